@@ -1,0 +1,55 @@
+"""`rule`: the paper's greedy bot for one ship."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from agents.halite.steering import step_towards, wander
+from agents.scripted import ScriptedBot
+from envs.core.kernel import Array, Compiled, record
+from envs.core.settings import Fraction, between
+from envs.core.tables import Rows
+from envs.halite.state import STAY, State
+
+
+class RuleBot(ScriptedBot):
+    @dataclass(frozen=True)
+    class Parameters:
+        return_at: Annotated[int, between(0, 100_000)] = 900
+        """Go home with more cargo than this."""
+        late_return_at: Annotated[int, between(0, 100_000)] = 300
+        """Late in the game, go home with more cargo than this."""
+        late: Fraction = 0.9
+        """The share of the turn limit after which it is late."""
+        mine_at: Annotated[int, between(0, 100_000)] = 100
+        """Stay on a cell that holds at least this much."""
+
+    MEMORY = record(returning=np.bool_)
+
+    def act(self, sight: State, rows: Rows) -> Array:
+        actions = np.empty(len(rows), np.int64)
+        _decide(sight, rows.info, self.parameters, self.memory, actions)
+        return actions
+
+
+@Compiled
+def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actions: Array) -> None:
+    for index in range(len(rows)):
+        row = rows[index]
+        rules, cells, bot = sight.rules[row.game], sight.cells[row.game], parameters[row.game]
+        ship, home = sight.ships[row.game, row.player, row.slot], sight.players[row.game, row.player]
+        memory = memories[row.game, row.player]
+        is_late = sight.games[row.game].turn + 1 > bot.late * rules.turn_limit
+
+        if row.first or (ship.x == home.x and ship.y == home.y):
+            memory.returning = False
+        elif ship.cargo > bot.return_at or (is_late and ship.cargo > bot.late_return_at):
+            memory.returning = True
+
+        if memory.returning:
+            actions[index] = step_towards(rules, cells, ship, home.x, home.y, False)
+        elif cells[ship.y, ship.x].halite >= bot.mine_at:
+            actions[index] = STAY
+        else:
+            actions[index] = wander(rules, cells, ship, row.dice)

@@ -1,0 +1,71 @@
+"""The forms in which an agent can be named."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from agents import store
+from envs.core.agent import Agent
+from envs.core.errors import InputError, unknown
+from envs.core.scenario import Scenario
+from envs.core.settings import parse_spec
+
+_EVERYWHERE = {"random": "agents.random:RandomAgent"}
+_KINDS = {
+    "network": "agents.network:NetworkAgent",
+}
+_IMPORT = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
+
+
+def built_in(scenario: Scenario) -> Mapping[str, str | Path]:
+    """By name: the "module:attribute" of an agent's class, or the file of a shipped agent."""
+    return _EVERYWHERE | resolve_name(scenario.game.agents)
+
+
+def load(name: str, scenario: Scenario) -> Agent:
+    """Make an agent for a scenario.
+
+    `name` is a built-in with optional settings ("rule:return_at=900"), a run directory, a weights
+    file, or the "module:attribute" of a callable that takes the scenario.
+    """
+    known = built_in(scenario)
+    if name.partition(":")[0].strip() in known:
+        key, settings = parse_spec(name)
+        source = known[key]
+        if isinstance(source, Path):
+            return _stored(source, scenario, settings)
+        return resolve_name(source)(scenario, **settings)
+    path = Path(name).expanduser()
+    if name.strip() and path.exists():
+        return _stored(path, scenario, {})
+    if _IMPORT.fullmatch(name):
+        return _imported(name, scenario)
+    if len(path.parts) > 1:
+        raise InputError(f"{name}: no such run directory or weights file")
+    raise unknown(f"{scenario.name} agent", name, known)
+
+
+def _stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agent:
+    stored = store.load(path)
+    if stored.scenario != scenario.name:
+        raise InputError(f"{path} was made for the scenario {stored.scenario!r}, not {scenario.name!r}")
+    if stored.kind not in _KINDS:
+        raise InputError(f"{path}: {unknown('kind of agent', stored.kind, _KINDS)}")
+    try:
+        return resolve_name(_KINDS[stored.kind]).from_stored(scenario, stored, **settings)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _imported(name: str, scenario: Scenario) -> Agent:
+    try:
+        found = resolve_name(name)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"cannot load the agent {name!r}: {error}") from None
+    is_ready = isinstance(found, Agent) and not isinstance(found, type)
+    agent = found(scenario) if callable(found) and not is_ready else found
+    if not isinstance(agent, Agent):
+        raise InputError(f"{name!r} is no agent: it needs `options`, `start(games)` and `act(sight, rows)`")
+    return agent

@@ -1,0 +1,41 @@
+"""Programming-contest games as reinforcement-learning environments.
+
+Importing this package registers the Gymnasium ids. It loads neither torch nor Numba.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from envs.core.errors import InputError
+from envs.registry import register, scenario
+
+if TYPE_CHECKING:
+    from envs.api.sb3 import SB3VecEnv
+    from envs.core.batch import Batch
+
+__all__ = ["InputError", "batch", "register", "sb3_vec_env", "scenario"]
+
+
+def batch(
+    name: str = "halite-solo",
+    games: int = 1,
+    seed: int | None = None,
+    *,
+    threads: int | None = None,
+    autoreset: bool = True,
+    **settings: Any,
+) -> Batch:
+    """Start `games` games on the seeds `seed`, `seed + 1`, ... and return them as a packed batch."""
+    from envs.core.batch import Batch
+
+    started = Batch(scenario(name, **settings), games, threads=threads, autoreset=autoreset)
+    started.reset(seed)
+    return started
+
+
+def sb3_vec_env(name: str = "halite-solo", num_envs: int = 1, **settings: Any) -> SB3VecEnv:
+    """Return a Stable-Baselines3 `VecEnv` that plays training seeds only."""
+    from envs.api.sb3 import SB3VecEnv
+
+    return SB3VecEnv(name, num_envs, **settings)

@@ -1,0 +1,113 @@
+"""`envs.sb3_vec_env`: many games as a Stable-Baselines3 `VecEnv`."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from envs.api.seat import RENDER_FPS, Seat, result_columns
+from envs.core import seeds
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+
+
+class SB3VecEnv(VecEnv):
+    """Plays training seeds only: SB3's `seed=` picks a stream of them, not the games themselves.
+
+    The last `info` of a game has its result and, as SB3's `Monitor` would give, `episode`.
+    """
+
+    def __init__(
+        self,
+        scenario: str,
+        num_envs: int,
+        seed: int | None = None,
+        render_mode: str | None = None,
+        threads: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self._seat = Seat(
+            scenario,
+            num_envs,
+            settings,
+            autoreset=True,
+            threads=threads,
+            render_mode=render_mode,
+            render_modes=["rgb_array"],
+        )
+        self.batch = self._seat.batch
+        self.render_mode = render_mode
+        super().__init__(self.batch.games, self._seat.observation_space, self._seat.action_space)
+        self.metadata["render_fps"] = RENDER_FPS
+        self._next_seeds = None if seed is None else seeds.training_seeds(seed, self.num_envs)
+        self._actions: Any = None
+        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+        self._created = time.time()
+
+    def seed(self, seed: int | None = None) -> Sequence[int]:
+        """Choose the games of the next `reset`, and return their seeds."""
+        self._next_seeds = seeds.training_seeds(seed, self.num_envs)
+        return self._next_seeds.tolist()
+
+    def reset(self) -> Array:
+        if any(self._options):
+            raise InputError("reset() takes no options: pass settings to sb3_vec_env")
+        rows = self.batch.reset(self._next_seeds)[0]
+        self._next_seeds = None
+        self._returns[:] = self._lengths[:] = 0
+        self.reset_infos = [{"game_seed": seed} for seed in self.batch.seeds.tolist()]
+        return self._seat.export(rows.observation)
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        rows, closed, finished = self.batch.step(self._actions)
+        rewards, dones = rows.reward.copy(), np.zeros(self.num_envs, np.bool_)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        rewards[closed.game], dones[closed.game] = closed.reward, True
+        self._returns += rewards
+        self._lengths += 1
+        if len(closed):
+            last, results = self._seat.export(closed.observation), result_columns(finished)
+            now, next_seeds = round(time.time() - self._created, 6), self.batch.seeds
+            for index, game in enumerate(closed.game.tolist()):
+                infos[game] = {name: column[index].item() for name, column in results.items()} | {
+                    "terminal_observation": last[index],
+                    "TimeLimit.truncated": closed.truncated[index].item(),
+                    "episode": {"r": self._returns[game].item(), "l": self._lengths[game].item(), "t": now},
+                }
+                self.reset_infos[game] = {"game_seed": next_seeds[game].item()}
+            self._returns[dones] = self._lengths[dones] = 0
+        return self._seat.export(rows.observation), rewards.astype(np.float32), dones, infos
+
+    def action_masks(self) -> Array:
+        return self.batch.rows.mask.copy()
+
+    def get_images(self) -> Sequence[Array | None]:
+        return [self._seat.render(game) for game in range(self.num_envs)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise InputError(f"cannot set {attr_name!r} on single games: pass settings to sb3_vec_env")
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"single games of this environment have no method {method_name!r}")
+        return list(self.action_masks()[list(self._get_indices(indices))])
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        """Only `Monitor` counts, since `info["episode"]` does its job."""
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,132 @@
+"""`gym.make_vec`: many games in one compiled call."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from envs.api.seat import RENDER_FPS, Seat, result_columns
+from envs.core.errors import InputError, unknown
+from envs.core.kernel import Array
+from envs.core.snapshot import Snapshot
+
+_MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
+
+
+class GymVectorEnv(VectorEnv[Array, Array, Array]):
+    """Returns what Gymnasium's `SyncVectorEnv` of single environments returns, for the same seeds."""
+
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        scenario: str = "halite-solo",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        threads: int | None = None,
+        **settings: Any,
+    ) -> None:
+        name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
+        if name not in _MODES:
+            raise unknown("autoreset mode", name, _MODES)
+        self._seat = Seat(
+            scenario,
+            num_envs,
+            settings,
+            autoreset=True,
+            threads=threads,
+            render_mode=render_mode,
+            render_modes=self.metadata["render_modes"],
+        )
+        self.batch = self._seat.batch
+        self.num_envs = self.batch.games
+        self.render_mode = render_mode
+        self.metadata = self.metadata | {"autoreset_mode": _MODES[name]}
+        self.single_observation_space = self._seat.observation_space
+        self.single_action_space = self._seat.action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._next_step = _MODES[name] is AutoresetMode.NEXT_STEP
+        self._everyone = np.ones(self.num_envs, np.bool_)
+        # In next-step mode, the games that the batch has already restarted and the caller has yet to see.
+        self._unseen: Array | None = None
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Start games on the seeds `seed`, `seed + 1`, ..., on a list of seeds, or on new training seeds."""
+        if options:
+            raise InputError(f"reset() takes no options, got {options!r}: pass settings to gym.make_vec")
+        rows = self.batch.reset(seed, ~self._unseen if seed is None and self._unseen is not None else None)[0]
+        super().reset(seed=None if seed is None else int(self.batch.seeds[0]))
+        self._unseen = None
+        info = self._for(self._everyone, action_mask=rows.mask, game_seed=self.batch.seeds)
+        return self._seat.export(rows.observation), info
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        restarted = self._unseen
+        rows, closed, finished = self.batch.step(actions, restarted)
+        self._unseen = None
+        observations, rewards = self._seat.export(rows.observation), rows.reward.copy()
+        terminated, truncated = np.zeros(self.num_envs, np.bool_), np.zeros(self.num_envs, np.bool_)
+        info: dict[str, Any] = {"action_mask": rows.mask.copy(), "_action_mask": self._everyone.copy()}
+        if restarted is not None:
+            info |= self._for(restarted, game_seed=self.batch.seeds[restarted])
+        if not len(closed.info):
+            return observations, rewards, terminated, truncated, info
+
+        games = closed.game
+        rewards[games], terminated[games], truncated[games] = (
+            closed.reward,
+            closed.terminated,
+            closed.truncated,
+        )
+        ended, last = terminated | truncated, self._seat.export(closed.observation)
+        results = self._for(ended, **result_columns(finished))
+        if self._next_step:
+            observations[games], info["action_mask"][games] = last, closed.mask
+            if restarted is not None:
+                results["game_seed"] += info["game_seed"]
+                results["_game_seed"] |= restarted
+            info |= results
+            self._unseen = ended
+        else:
+            final = np.full(self.num_envs, None)
+            for game, observation in zip(games.tolist(), last, strict=True):
+                final[game] = observation
+            info |= {"final_obs": final, "_final_obs": ended.copy(), "_final_info": ended.copy()}
+            info["final_info"] = results | self._for(ended, action_mask=closed.mask)
+            info |= self._for(ended, game_seed=self.batch.seeds[ended])
+        return observations, rewards, terminated, truncated, info
+
+    def action_masks(self) -> Array:
+        """Which actions are legal now, by game."""
+        return self.batch.rows.mask.copy()
+
+    def snapshot(self) -> Snapshot:
+        return self.batch.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> Array:
+        """Go back to a snapshot, and return the observations at that point."""
+        self.batch.restore(snapshot)
+        observations, closed = self._seat.export(self.batch.rows.observation), self.batch.closed
+        self._unseen = None
+        if self._next_step and len(closed):
+            self._unseen = np.isin(np.arange(self.num_envs), closed.game)
+            observations[closed.game] = self._seat.export(closed.observation)
+        return observations
+
+    def render(self) -> Any:
+        return tuple(self._seat.render(game) for game in range(self.num_envs))
+
+    def _for(self, games: Array, **columns: Array) -> dict[str, Array]:
+        """Spread values over the marked games, in the layout of Gymnasium's vector `info`."""
+        info = {}
+        for name, column in columns.items():
+            dtype = np.bool_ if column.dtype == np.bool_ else np.int64
+            info[name] = np.zeros((self.num_envs, *column.shape[1:]), dtype)
+            info[name][games] = column
+            info[f"_{name}"] = games.copy()
+        return info

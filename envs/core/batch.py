@@ -1,0 +1,267 @@
+"""The packed batch: many games, stepped by one compiled call. Every other interface wraps it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any
+
+import numpy as np
+
+from envs.core import seeds
+from envs.core.driver import HOLD, PLAY, START, driver
+from envs.core.errors import InputError
+from envs.core.kernel import Array, Compiled
+from envs.core.ledger import new_ledger, new_terms
+from envs.core.memory import copy_into, read_only
+from envs.core.scenario import Scenario
+from envs.core.settings import between, check
+from envs.core.snapshot import Snapshot
+from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers
+from envs.core.threads import MAX_THREADS, available_cores, run_all
+
+MAX_GAMES = 100_000
+MAX_BYTES = 16 * 2**30
+
+Games = Annotated[int, between(1, MAX_GAMES)]
+Threads = Annotated[int, between(1, MAX_THREADS)]
+
+# A row costs about this many nanoseconds, and a thread pays for itself from this much work.
+_ROW_NS, _BYTES_PER_NS, _SHARD_NS = 120, 20, 100_000
+
+
+@Compiled
+def _first_out_of_range(actions: Array, count: int) -> int:
+    for row in range(len(actions)):
+        if not 0 <= actions[row] < count:
+            return row
+    return -1
+
+
+class Batch:
+    """`games` games of one scenario. After `reset` and each `step`, read `closed`, then `rows`.
+
+    The tables are views of buffers that the next step overwrites: copy what you keep.
+    With `autoreset` a game that ends is replaced within the same step; without, it stays and has no rows.
+    """
+
+    rows: Rows
+    """The units that must act now."""
+    closed: Rows
+    """The units that had a row and have just ended, with their last reward and final observation."""
+    finished: Results
+    """The games that have just ended."""
+
+    def __init__(
+        self, scenario: Scenario, games: int, *, threads: int | None = None, autoreset: bool = True
+    ) -> None:
+        self.scenario = scenario
+        self.games: int = check("games", games, Games)
+        self.threads: int = available_cores() if threads is None else check("threads", threads, Threads)
+        self.autoreset = autoreset
+        self._spec = scenario.spec
+        self._action_count = len(scenario.game.actions)
+        self._frame_size = scenario.layout.size // scenario.options.frames
+        self._rows_per_shard = _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS)
+        self._terms = new_terms(scenario, autoreset)
+        self._all_play = np.full(self.games, PLAY, np.uint8)
+        self.started = False
+        slots = scenario.engine.slots_needed(scenario.engine.new_state(scenario.config, 1, 1), 0)
+        self._allocate(1, slots)
+        if (size := self.games * sum(array.nbytes for array in self._arrays().values())) > MAX_BYTES:
+            raise InputError(f"{games:,} games need {size / 2**30:.0f} GiB: the limit is {MAX_BYTES >> 30}")
+        self._allocate(self.games, slots)
+
+    @property
+    def seeds(self) -> Array:
+        """The seed of the game in each place."""
+        return self._ledger.episodes["seed"].copy()
+
+    def reset(self, seed: Any = None, which: Any = None) -> tuple[Rows, Rows, Results]:
+        """Start new games: all, or those that the boolean array `which` marks while the others wait.
+
+        `seed` is a list with an entry for every place, or one number, and place i gets `seed + i`.
+        Without a seed each place goes on to its next automatic one.
+        """
+        chosen = np.ones(self.games, np.bool_) if which is None else self._flags("which", which)
+        episodes = self._ledger.episodes
+        if seed is None and self.started:
+            for game in np.flatnonzero(chosen):
+                episode = episodes[game]
+                episode.number += 1
+                episode.seed = seeds.training_seeds(episode.first_seed, 1, int(episode.number))[0]
+        else:
+            given = seeds.for_games(seed, self.games)
+            chosen = chosen if self.started else np.ones_like(chosen)
+            episodes["seed"][chosen] = episodes["first_seed"][chosen] = given[chosen]
+            episodes["number"][chosen] = 0
+        self.started = True
+        return self._run(np.where(chosen, START, HOLD).astype(np.uint8), np.zeros(0, np.int64))
+
+    def step(self, actions: Any, hold: Any = None) -> tuple[Rows, Rows, Results]:
+        """Play one action for each row, and return `rows`, `closed` and `finished`.
+
+        Games that the boolean array `hold` marks ignore their actions, keep their rows and pay nothing.
+        """
+        if not self.started:
+            raise InputError("call reset() before step()")
+        actions = self._checked(actions)
+        return self._run(
+            self._all_play if hold is None else self._flags("hold", hold).view(np.uint8), actions
+        )
+
+    def snapshot(self) -> Snapshot:
+        """Copy all games, with their unpaid rewards, automatic seeds and tables."""
+        if not self.started:
+            raise InputError("call reset() before snapshot()")
+        return self._snapshot()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot of this batch, or of one with the same scenario and number of games."""
+        if not isinstance(snapshot, Snapshot):
+            raise InputError(f"expected what snapshot() returned, got {type(snapshot).__name__}")
+        games, slots, *counts = snapshot.arrays["sizes"].tolist()
+        if snapshot.scenario != self._spec or games != self.games:
+            raise InputError(
+                f"the snapshot is of {games} x {snapshot.scenario}, not of {self.games} x {self._spec}"
+            )
+        if slots != self._slots:
+            self._allocate(games, slots)
+        self._fill(snapshot)
+        self._show(*counts)
+        self.started = True
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.scenario, self.games, self.threads, self.autoreset, self.started and self._snapshot()
+
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:
+        scenario, games, threads, autoreset, snapshot = saved
+        Batch.__init__(self, scenario, games, threads=threads, autoreset=autoreset)
+        if snapshot:
+            self.restore(snapshot)
+
+    def _checked(self, actions: Any) -> Array:
+        try:
+            given = np.asarray(actions)
+        except ValueError:
+            raise InputError("expected a flat list of actions, one for each row") from None
+        if given.shape != self._action_shape:
+            raise InputError(f"expected actions of shape {self._action_shape}, got shape {given.shape}")
+        if given.dtype.kind not in "iu" and given.size:
+            raise InputError(f"actions must be integers, got {given.dtype}")
+        copy = given.astype(np.int64)  # ours alone, so it cannot change after the check
+        if (row := self._range_check(copy, self._action_count)) >= 0:
+            raise InputError(f"action {given[row]} in row {row} is not from 0 to {self._action_count - 1}")
+        return copy
+
+    def _flags(self, name: str, flags: Any) -> Array:
+        given = np.asarray(flags)
+        if given.shape != (self.games,) or given.dtype != np.bool_:
+            raise InputError(
+                f"{name} must be {self.games} booleans, got {given.dtype} of shape {given.shape}"
+            )
+        return given.copy()
+
+    @cached_property
+    def _range_check(self) -> Callable[..., int]:
+        return _first_out_of_range.bind(np.zeros(0, np.int64), 0)
+
+    @cached_property
+    def _driver(self) -> Callable[..., tuple[int, int, int, int]]:
+        step = driver(self.scenario.engine, self.scenario.view)
+        return step.bind(*self._arguments, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
+
+    def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
+        shards = min(self.threads, self.games, self._counts[0] // self._rows_per_shard)
+        if shards < 2:
+            rows, closed, finished, slots = self._driver(
+                *self._arguments, commands, actions, 0, self.games, 0
+            )
+        else:
+            rows, closed, finished, slots = self._run_shards(shards, commands, actions)
+        if (rows, closed, finished) != self._counts:
+            self._show(rows, closed, finished)
+        if slots > self._slots:
+            self._grow(max(slots, 2 * self._slots))
+        return self.rows, self.closed, self.finished
+
+    def _run_shards(self, shards: int, commands: Array, actions: Array) -> tuple[int, int, int, int]:
+        """Step ranges of games on several threads, then close the gaps between their parts of the tables."""
+        edges = [self.games * shard // shards for shard in range(shards + 1)]
+        starts = np.searchsorted(self.rows.game, np.array(edges, np.int32)).tolist()
+        ends = run_all(
+            self._driver,
+            [(*self._arguments, commands, actions, *span, at) for span, at in zip(pairwise(edges), starts)],  # noqa: B905
+        )
+        counts = list(ends[0][:3])
+        room = self.scenario.seats * self._slots
+        for first, end in zip(edges[1:-1], ends[1:], strict=True):
+            for index, start in enumerate((first * room, first * room, first)):
+                count = end[index] - start
+                if count and start != counts[index]:
+                    for buffer in self._buffers[index]:
+                        buffer[counts[index] : counts[index] + count] = buffer[start : start + count]
+                counts[index] += count
+        return counts[0], counts[1], counts[2], max(end[3] for end in ends)
+
+    def _allocate(self, games: int, slots: int) -> None:
+        scenario = self.scenario
+        state = scenario.engine.new_state(scenario.config, games, slots)
+        rows = games * scenario.seats * slots
+        self._slots = slots
+        self._ledger = new_ledger(scenario, games, slots)
+        self._memory = (state, scenario.view.new_canvas(scenario.config, games), self._ledger)
+        self._buffers = (
+            new_row_buffers(scenario, rows),
+            new_row_buffers(scenario, rows),
+            new_result_buffers(games, scenario.seats),
+        )
+        sight = scenario.engine.sight(state)
+        self._arguments = (state, sight, *self._memory[1:], self._terms, *self._buffers, self._frame_size)
+        self.state = read_only(state)
+        """The games themselves, for drawing and inspection."""
+        self.sight = read_only(sight)
+        """What the players may know, for agents."""
+        self._counts = (-1, -1, -1)
+        self._show(0, 0, 0)
+
+    def _grow(self, slots: int) -> None:
+        snapshot, counts = self._snapshot(), self._counts
+        self._allocate(self.games, slots)
+        self._fill(snapshot)
+        self._show(*counts)
+
+    def _show(self, rows: int, closed: int, finished: int) -> None:
+        """Point the tables at the filled part of their buffers."""
+        if rows != self._counts[0]:
+            self.rows = self._table(self._buffers[0], rows)
+            self._action_shape = (rows,)
+        if closed != self._counts[1]:
+            self.closed = self._table(self._buffers[1], closed)
+        if finished != self._counts[2]:
+            self.finished = Results(*(buffer[:finished] for buffer in self._buffers[2]))
+        self._counts = (rows, closed, finished)
+
+    def _table(self, buffers: Any, count: int) -> Rows:
+        info = buffers.info[:count]
+        info.flags.writeable = False  # agents and the next step index by these columns
+        observation = buffers.observation[:count].reshape(count, *self.scenario.layout.shape)
+        return Rows(info, observation, buffers.mask[:count])
+
+    def _arrays(self) -> dict[str, Array]:
+        names = ("state", "canvas", "ledger", "rows", "closed", "finished")
+        return {
+            f"{name}.{field}": array
+            for name, group in zip(names, (*self._memory, *self._buffers), strict=True)
+            for field, array in zip(group._fields, group, strict=True)
+        }
+
+    def _snapshot(self) -> Snapshot:
+        filled = dict(zip(("rows", "closed", "finished"), self._counts, strict=True))
+        arrays = {
+            name: array[: filled.get(name.partition(".")[0])].copy() for name, array in self._arrays().items()
+        }
+        return Snapshot(self._spec, arrays | {"sizes": np.array([self.games, self._slots, *self._counts])})
+
+    def _fill(self, snapshot: Snapshot) -> None:
+        arrays = self._arrays()
+        copy_into(tuple(arrays.values()), (snapshot.arrays[name] for name in arrays))

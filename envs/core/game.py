@@ -1,0 +1,110 @@
+"""The game contract: all that the core, the adapters, the trainers and the reports know of a game."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Protocol, TypeAlias
+
+from envs.core.kernel import Array
+from envs.core.view import Layout
+
+State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
+Sight: TypeAlias = Any  # the arrays of a State that hold what players may know
+Canvas: TypeAlias = Any  # a view's own NamedTuple of arrays, each with a leading game axis
+
+NO_UNIT = -1
+
+
+class Engine(Protocol):
+    """A module with a game's rules. All but the first three functions are kernels.
+
+    A unit lives in a slot of its player. The slot of a unit that ends keeps its last gain and
+    position until the next `play`, and a new unit may take it only in that `play` or a later one.
+    """
+
+    def seats(self, config: Any) -> int:
+        """The number of players that agents control."""
+
+    def new_state(self, config: Any, games: int, slots: int) -> State:
+        """Allocate games with room for `slots` units a player. More slots only lengthen axes."""
+
+    def sight(self, state: State) -> Sight:
+        """Select what views and agents may read."""
+
+    def reset(self, state: State, game: int, seed: int) -> None:
+        """Start a game. It depends on the config and the seed alone."""
+
+    def slots_needed(self, state: State, game: int) -> int:
+        """Enough slots a player for the next `play`, or in a new state for `reset`."""
+
+    def slots_used(self, state: State, game: int, player: int) -> int:
+        """One more than the last slot that holds a unit, or held one before the last `play`."""
+
+    def unit_id(self, state: State, game: int, player: int, slot: int) -> int:
+        """The living unit's id, never reused in a game, or `NO_UNIT`."""
+
+    def must_act(self, state: State, game: int, player: int, slot: int) -> bool:
+        """Whether this living unit decides now."""
+
+    def mask(self, sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
+        """Write which actions are legal; at least one always is."""
+
+    def order(self, state: State, game: int, player: int, slot: int, action: int) -> None:
+        """Take a unit's action for the next `play`. A masked action does nothing."""
+
+    def play(self, state: State, game: int) -> None:
+        """Carry out the orders."""
+
+    def gain(self, state: State, game: int, player: int, slot: int) -> float:
+        """The score that a unit earned in the last `play`."""
+
+    def potential(self, state: State, game: int, player: int, slot: int) -> float:
+        """The score that a unit is about to earn, for shaping."""
+
+    def is_over(self, state: State, game: int) -> bool: ...
+
+    def turns(self, state: State, game: int) -> int: ...
+
+    def score(self, state: State, game: int, player: int) -> int: ...
+
+    def rank(self, state: State, game: int, player: int) -> int:
+        """1 is first. Tied players share the better rank."""
+
+
+class View(Protocol):
+    """A module that turns sights into observations. `refresh` and `observe` are kernels."""
+
+    def layout(self, config: Any) -> Layout: ...
+
+    def new_canvas(self, config: Any, games: int) -> Canvas:
+        """Allocate what the view prepares once a turn for all units."""
+
+    def refresh(self, sight: Sight, canvas: Canvas, game: int, new_game: bool) -> None:
+        """Bring the canvas up to date, after each `reset` and each `play`."""
+
+    def observe(self, sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
+        """Write a unit's whole observation into the flat array `out`."""
+
+
+@dataclass(frozen=True)
+class Game:
+    """What a line of the registry points to."""
+
+    config: type
+    """A frozen dataclass whose defaults are the scenario's."""
+    engine: ModuleType
+    """An `Engine`."""
+    views: Mapping[str, ModuleType]
+    """`View`s by name."""
+    actions: tuple[str, ...]
+    """The actions' names."""
+    draw: Callable[[State, int], Array]
+    """Paint one game as an RGB image."""
+    describe: Callable[[State, int], str]
+    """Write one game as text."""
+    agents: str
+    """The "module:attribute" of the scenario's built-in agents."""
+    score_unit: float = 1.0
+    """A typical large gain. Trainers divide rewards by it."""
+    map_measure: tuple[str, Callable[[State], Array]] | None = None
+    """A name and a function for one number about each game's starting map, which reports plot against."""

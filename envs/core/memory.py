@@ -1,0 +1,55 @@
+"""Copies and views of arrays."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from envs.core.kernel import Array
+
+T = TypeVar("T", bound=tuple[Array, ...])
+
+
+def copy_items(target: Array, at: int, source: Array, start: int, count: int) -> None:
+    """Do `target.flat[at:at + count] = source.flat[start:start + count]` on contiguous arrays of one dtype.
+
+    In a kernel this is one unchecked `memcpy`, which a constant count turns into a few vector moves.
+    The two ranges may not overlap.
+    """
+    target.reshape(-1)[at : at + count] = source.reshape(-1)[start : start + count]
+
+
+@intrinsic
+def _memcpy(typing_context: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        to = builder.gep(context.make_array(target)(context, builder, args[0]).data, [args[1]])
+        of = builder.gep(context.make_array(source)(context, builder, args[2]).data, [args[3]])
+        size = context.get_abi_sizeof(context.get_data_type(target.dtype))
+        cgutils.raw_memcpy(builder, to, of, args[4], size)
+        return context.get_dummy_value()
+
+    if target.dtype != source.dtype or target.layout != "C" or source.layout != "C":
+        return None
+    return types.none(target, types.intp, source, types.intp, types.intp), generate
+
+
+@overload(copy_items, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+def _compiled_copy_items(target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
+    return lambda target, at, source, start, count: _memcpy(target, at, source, start, count)
+
+
+def read_only(arrays: T) -> T:
+    """Return a NamedTuple of arrays as views that cannot be written to."""
+    views = [array.view() for array in arrays]
+    for view in views:
+        view.flags.writeable = False
+    return type(arrays)(*views)
+
+
+def copy_into(targets: T, sources: Iterable[Array]) -> T:
+    """Copy each source into the leading corner of its target, which may be larger. Returns the targets."""
+    for target, source in zip(targets, sources, strict=True):
+        target[tuple(map(slice, source.shape))] = source
+    return targets

@@ -1,0 +1,34 @@
+"""Stateless random numbers: each is a hash of what it belongs to, so batching cannot change it."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from envs.core.kernel import kernel
+
+Key: TypeAlias = Any  # 64 random bits, as np.uint64
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND = np.uint64(0x94D049BB133111EB)
+
+
+@kernel
+def derive(key: Key, index: int) -> Key:
+    """Return output number `index` of the SplitMix64 stream that starts at `key`."""
+    bits = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GOLDEN
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
+    return bits ^ (bits >> np.uint64(31))
+
+
+@kernel
+def below(key: Key, count: int) -> int:
+    """Map a key to 0..count-1, for counts up to 2**32."""
+    return int(np.int64(((key >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)))
+
+
+@kernel
+def fraction(key: Key) -> float:
+    """Map a key to [0, 1)."""
+    return float(key >> np.uint64(11)) / 2.0**53

@@ -1,0 +1,74 @@
+"""A game together with checked settings."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any, cast
+
+from envs.core.errors import unknown
+from envs.core.game import Engine, Game, View
+from envs.core.options import Options
+from envs.core.settings import build, field_names
+from envs.core.view import Layout
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    source: str
+    """The "module:attribute" of the `Game`."""
+    config: Any
+    options: Options
+    given: frozenset[str] = field(compare=False)
+    """The settings that were named, not left to their defaults."""
+
+    @classmethod
+    def create(cls, name: str, source: str, settings: Mapping[str, Any]) -> "Scenario":
+        game: Game = resolve_name(source)
+        own, common = field_names(game.config), field_names(Options)
+        for key in settings:
+            if key not in own and key not in common:
+                raise unknown(f"{name} setting", key, own + common)
+        config: Any = build(game.config, {key: settings[key] for key in own if key in settings})
+        options = build(Options, {key: settings[key] for key in common if key in settings})
+        if options.view not in game.views:
+            raise unknown(f"{name} view", options.view, game.views)
+        return cls(name, source, config, options, frozenset(settings))
+
+    def replace(self, **settings: Any) -> "Scenario":
+        kept = {key: value for key, value in self.settings.items() if key in self.given}
+        return self.create(self.name, self.source, kept | settings)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every setting, as keywords that make this scenario again."""
+        return asdict(self.config) | asdict(self.options)
+
+    @property
+    def spec(self) -> str:
+        """The shortest text that makes this scenario again."""
+        defaults = self.create(self.name, self.source, {}).settings
+        changed = [f"{key}={value}" for key, value in self.settings.items() if value != defaults[key]]
+        return f"{self.name}:{','.join(changed)}" if changed else self.name
+
+    @property
+    def game(self) -> Game:
+        return resolve_name(self.source)
+
+    @property
+    def engine(self) -> Engine:
+        return cast(Engine, self.game.engine)
+
+    @property
+    def view(self) -> View:
+        return cast(View, self.game.views[self.options.view])
+
+    @cached_property
+    def seats(self) -> int:
+        return self.engine.seats(self.config)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The layout of the units' observations, with frames stacked."""
+        return self.view.layout(self.config).stacked(self.options.frames)

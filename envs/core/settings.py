@@ -1,0 +1,77 @@
+"""Turn users' keywords and "name:key=value" text into checked, frozen dataclasses."""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+
+import msgspec
+import numpy as np
+
+from envs.core.errors import InputError, unknown
+
+T = TypeVar("T")
+
+Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+def between(low: float, high: float) -> msgspec.Meta:
+    """Bound a field, both ends included: `Annotated[int, between(1, 64)]`."""
+    return msgspec.Meta(ge=low, le=high)
+
+
+def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
+    """Split "name:key=value,key=value" into the name and its settings, still as text."""
+    if not isinstance(spec, str):
+        raise InputError(f"expected a name, got {spec!r}")
+    name, _, rest = spec.partition(":")
+    settings: dict[str, Any] = {}
+    for item in filter(str.strip, rest.split(",")):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise InputError(f"expected key=value in {spec!r}, got {item!r}")
+        if key in settings:
+            raise InputError(f"{key!r} is given twice in {spec!r}")
+        settings[key] = value
+    return name.strip(), settings
+
+
+def field_names(kind: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def build(kind: type[T], values: Mapping[str, Any]) -> T:
+    """Make a dataclass from `values`, checking every name, type and bound."""
+    hints = get_type_hints(kind, include_extras=True)
+    names = field_names(kind)
+    checked = {}
+    for name, value in values.items():
+        if name not in names:
+            raise unknown("setting", name, names)
+        checked[name] = check(name, value, hints[name])
+    return kind(**checked)
+
+
+def validated(settings: T) -> T:
+    """Check a dataclass that was made by its own constructor."""
+    return build(type(settings), {name: getattr(settings, name) for name in field_names(settings)})
+
+
+def check(name: str, value: Any, hint: Any) -> Any:
+    """Convert one value, which may be text or a NumPy scalar, to its declared type."""
+    plain = value.item() if isinstance(value, np.generic) else value
+    try:
+        return msgspec.convert(plain, hint, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{name}={plain!r} is not allowed: {_expectation(hint, error)}") from None
+
+
+def _expectation(hint: Any, error: msgspec.ValidationError) -> str:
+    base, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+    for note in notes:
+        if isinstance(note, msgspec.Meta) and note.ge is not None and note.le is not None:
+            return f"expected {'a whole' if base is int else 'a'} number from {note.ge:,} to {note.le:,}"
+    choices = get_args(base)
+    if choices and all(isinstance(choice, str) for choice in choices):
+        return f"choose from: {', '.join(choices)}"
+    return re.sub("^Expected", "expected", str(error)).replace("`", "")

@@ -1,0 +1,94 @@
+"""The three tables that a batch step fills."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.kernel import Array, record
+from envs.core.scenario import Scenario
+
+ROW = record(
+    reward=np.float64,
+    id=np.int64,
+    dice=np.uint64,
+    game=np.int32,
+    player=np.int32,
+    slot=np.int32,
+    first=np.bool_,
+    terminated=np.bool_,
+    truncated=np.bool_,
+)
+RESULT = record(seed=np.int64, game=np.int32, turns=np.int32)
+
+
+class RowBuffers(NamedTuple):
+    info: Array
+    observation: Array
+    mask: Array
+
+
+class ResultBuffers(NamedTuple):
+    info: Array
+    scores: Array
+    ranks: Array
+
+
+def new_row_buffers(scenario: Scenario, rows: int) -> RowBuffers:
+    return RowBuffers(
+        np.zeros(rows, ROW),
+        np.zeros((rows, scenario.layout.size), scenario.layout.dtype),
+        np.zeros((rows, len(scenario.game.actions)), np.bool_),
+    )
+
+
+def new_result_buffers(games: int, seats: int) -> ResultBuffers:
+    return ResultBuffers(
+        np.zeros(games, RESULT), np.zeros((games, seats), np.int64), np.zeros((games, seats), np.int32)
+    )
+
+
+class Rows:
+    """Units in (game, player, slot) order. The next step overwrites these arrays."""
+
+    def __init__(self, info: Array, observation: Array, mask: Array) -> None:
+        self.info = info
+        """The columns from `reward` on as one record array, for kernels."""
+        self.observation = observation
+        """The view's compact codes."""
+        self.mask = mask
+        """Which actions are legal."""
+        self.reward = info["reward"]
+        """The reward since the unit's last row."""
+        self.game = info["game"]
+        self.player = info["player"]
+        self.slot = info["slot"]
+        self.id = info["id"]
+        """Never reused within a game."""
+        self.dice = info["dice"]
+        """64 random bits for this decision, fixed by the seed, the seat, the unit and the step."""
+        self.first = info["first"]
+        """Whether the unit has yet to act for the first time."""
+        self.terminated = info["terminated"]
+        self.truncated = info["truncated"]
+
+    def __len__(self) -> int:
+        return len(self.info)
+
+    def __getitem__(self, selection: Array | slice) -> "Rows":
+        return Rows(self.info[selection], self.observation[selection], self.mask[selection])
+
+
+class Results:
+    """The games that have just ended. The next step overwrites these arrays."""
+
+    def __init__(self, info: Array, scores: Array, ranks: Array) -> None:
+        self.game = info["game"]
+        self.seed = info["seed"]
+        self.turns = info["turns"]
+        self.scores = scores
+        """By game and seat."""
+        self.ranks = ranks
+        """By game and seat; 1 is first."""
+
+    def __len__(self) -> int:
+        return len(self.game)

@@ -1,0 +1,53 @@
+"""What an observation looks like, and its conversion from compact codes to floats."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from envs.core.kernel import Array, Compiled
+
+
+@dataclass(frozen=True, eq=False)
+class Symmetries:
+    """The turns and mirrors under which a view means the same. Row 0 of each table changes nothing."""
+
+    cells: Array
+    """`observation.flat[cells[s]]` is the observation of the world turned by s."""
+    actions: Array
+    """Action a in the turned world is action `actions[s, a]` in the real one."""
+    compass: Array
+    """Flat indices, most significant first. The standard pose is the one that makes these values largest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The shape and meaning of a view's codes, which run from 0 to `high`."""
+
+    shape: tuple[int, ...]
+    scale: float
+    """A network reads code x scale."""
+    dtype: Any = np.uint8
+    high: float = 255
+    symmetries: Symmetries | None = None
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def stacked(self, frames: int) -> "Layout":
+        """The layout of `frames` observations joined along the first axis."""
+        symmetries = self.symmetries
+        if symmetries is not None:
+            cells = np.hstack([symmetries.cells + frame * self.size for frame in range(frames)])
+            symmetries = Symmetries(cells, symmetries.actions, symmetries.compass + (frames - 1) * self.size)
+        return replace(self, shape=(frames * self.shape[0], *self.shape[1:]), symmetries=symmetries)
+
+
+@Compiled
+def scale_codes(codes: Array, scale: float, floats: Array) -> None:
+    """Write `codes x scale` into a float32 array; both are flat and of one length."""
+    factor = np.float32(scale)
+    for index in range(len(codes)):
+        floats[index] = np.float32(codes[index]) * factor

@@ -1,0 +1,150 @@
+"""The official fractal map generator, bit for bit."""
+
+import numpy as np
+
+from envs.core.kernel import Array, Compiled, Record, allocating_kernel, kernel
+from envs.halite import twister
+from envs.halite.state import NOBODY, State
+
+CONTEST_SIDES = (32, 40, 48, 56, 64)
+
+_JUST_BELOW_ONE = 1.0 - 2.0**-53
+
+
+@allocating_kernel
+def _first_output(seed: int) -> int:
+    return twister.outputs(seed, 1)[0]
+
+
+@Compiled
+def side_for_seed(seed: int) -> int:
+    """The width and height that the official engine picks when it is given none."""
+    return CONTEST_SIDES[_first_output(seed) % len(CONTEST_SIDES)]
+
+
+@allocating_kernel
+def generate(state: State, game: int, seed: int) -> None:
+    """Fill a game's cells, and give each player a shipyard and a last tie-break."""
+    rules, cells, players = state.rules[game], state.cells[game], state.players[game]
+    height, width = rules.height // rules.tile_rows, rules.width // rules.tile_columns
+    draws = twister.outputs(seed, max(2 * width * height + 1, len(players)))
+    tile = _tile(rules, draws, width, height)
+    yard_x, yard_y = _first_shipyard(rules, width, height)
+    tile[yard_y, yard_x] = 0
+
+    total = 0
+    for y in range(rules.height):
+        row = cells[y]
+        for x in range(len(row)):
+            cell = row[x]
+            cell.halite, cell.ships, cell.ship_owner, cell.owner = 0, 0, NOBODY, NOBODY
+    for tile_row in range(rules.tile_rows):
+        for y in range(height):
+            row, source = cells[_mirrored(y, tile_row, height)], tile[y]
+            for tile_column in range(rules.tile_columns):
+                for x in range(width):
+                    row[_mirrored(x, tile_column, width)].halite = source[x]
+                    total += int(source[x])
+    state.games[game].halite = total
+
+    for index in range(len(players)):
+        player = players[index]
+        player.tie_break = draws[index]
+        player.x, player.y = _shipyard(index, yard_x, yard_y, width, height)
+
+
+@kernel
+def _mirrored(position: int, tile: int, size: int) -> int:
+    return tile * size + (size - 1 - position if tile & 1 else position)
+
+
+@kernel
+def _first_shipyard(rules: Record, width: int, height: int) -> tuple[int, int]:
+    x, y = width // 2, height // 2
+    if 16 <= width <= 40 and 16 <= height <= 40:
+        x = 8 + (width - 16) * 5 // 6
+        if rules.tile_rows > 1:
+            y = 8 + (height - 16) * 5 // 6
+    return x, y
+
+
+@kernel
+def _shipyard(player: int, x: int, y: int, width: int, height: int) -> tuple[int, int]:
+    """The map doubles to the right and downward in turn; each bit of a player's id is one such mirror."""
+    while player:
+        if player & 1:
+            x = 2 * width - 1 - x
+        if player & 2:
+            y = 2 * height - 1 - y
+        player, width, height = player >> 2, 2 * width, 2 * height
+    return x, y
+
+
+@allocating_kernel
+def _tile(rules: Record, draws: Array, width: int, height: int) -> Array:
+    count = width * height
+    noise, field = np.empty(count), np.empty(count)
+    for index in range(count):
+        uniform = (float(draws[2 * index]) + float(draws[2 * index + 1]) * 2.0**32) / 2.0**64
+        noise[index], field[index] = min(uniform, _JUST_BELOW_ONE), 0.0
+    _raise(noise, rules.noise_power)
+
+    step = 1
+    while 2 * step <= min(width, height):
+        step *= 2
+    weight, lines = 1.0, np.empty(count)
+    while step > 2:
+        step //= 2
+        _add_smoothed(field, noise, lines, width, height, step, weight)
+        weight *= rules.persistence
+    # The last layer, smoothed with a step of 1, is the noise itself; then the noise enters once more.
+    for _ in range(step):
+        for index in range(count):
+            field[index] += weight * noise[index]
+        weight *= rules.persistence
+    _raise(field, rules.field_power)
+
+    top = 0.0
+    for index in range(count):
+        top = field[index] if field[index] > top else top
+    peak = rules.min_peak + int(draws[2 * count]) % int(rules.max_peak - rules.min_peak + 1)
+    factor = peak / top
+    tile = np.empty((height, width), np.int32)
+    flat = tile.reshape(count)
+    for index in range(count):
+        flat[index] = int(field[index] * factor + 0.5)
+    return tile
+
+
+@kernel
+def _raise(values: Array, power: float) -> None:
+    if power == 2.0:  # the contest's value, and far faster than `pow`
+        for index in range(len(values)):
+            values[index] *= values[index]
+    else:
+        for index in range(len(values)):
+            values[index] = values[index] ** power
+
+
+@kernel
+def _add_smoothed(
+    field: Array, noise: Array, lines: Array, width: int, height: int, step: int, weight: float
+) -> None:
+    """Add noise that is interpolated between every `step`-th sample, wrapping inside the tile."""
+    per_step = 1.0 / step  # exact: steps are powers of two
+    for y in range(0, height, step):
+        for left in range(0, width, step):
+            start, end = (
+                noise[y * width + left],
+                noise[y * width + (left + step if left + step < width else 0)],
+            )
+            for x in range(min(step, width - left)):
+                share = x * per_step
+                lines[y * width + left + x] = (1 - share) * start + share * end
+    for y in range(height):
+        top = y - (y & (step - 1))
+        bottom = top + step if top + step < height else 0
+        share = (y - top) * per_step
+        row, upper, lower = field[y * width :], lines[top * width :], lines[bottom * width :]
+        for x in range(width):
+            row[x] += weight * ((1 - share) * upper[x] + share * lower[x])

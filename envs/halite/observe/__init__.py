@@ -1,0 +1,1 @@
+"""The views of Halite, each an `envs.core.game.View`."""

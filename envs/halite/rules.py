@@ -1,0 +1,315 @@
+"""One turn of Halite III."""
+
+from envs.core.grid import DX, DY, offset, wrap
+from envs.core.kernel import Record, kernel
+from envs.halite import maps, standings
+from envs.halite.state import AFLOAT, CONSTRUCT, CONVERTED, FORFEITED, FREE, NOBODY, STAY, SUNK, State
+
+
+@kernel
+def play_turn(state: State, game: int) -> None:
+    """Carry out the orders on a game's ships and players, in the official engine's order."""
+    begin_turn(state, game)
+    terminate_faulty_players(state, game)
+    build_dropoffs(state, game)
+    if move_ships(state, game):
+        sink_collisions(state, game)
+    unload_cargo(state, game)
+    spawn_ships(state, game)
+    mine(state, game)
+    standings.end_turn(state, game)
+    inspire(state, game)
+
+
+@kernel
+def new_game(state: State, game: int, seed: int) -> None:
+    maps.generate(state, game, seed)
+    status = state.games[game]
+    status.turn = status.ships = status.next_ship = status.dropoffs = status.touched = 0
+    status.finished = False
+    for owner in range(state.players.shape[1]):
+        player = state.players[game, owner]
+        player.bank = state.rules[game].starting_bank
+        player.deposited = player.ships = player.slots = player.last_turn_alive = player.constructs = 0
+        player.spawns = player.at_fault = player.terminated = player.out = False
+        state.cells[game, player.y, player.x].owner = owner
+        for slot in range(state.ships.shape[2]):
+            state.ships[game, owner, slot].status = FREE
+    standings.record(state, game, 0)
+
+
+@kernel
+def slots_needed(state: State, game: int) -> int:
+    """Slots a player so that all may spawn, and all ships may become dropoffs, in the next turn."""
+    status, players = state.games[game], state.players.shape[1]
+    needed = (status.dropoffs + status.ships + players - 1) // players
+    for owner in range(players):
+        needed = max(needed, state.players[game, owner].ships + 1)
+    return needed
+
+
+@kernel
+def move_cost(rules: Record, halite: int, inspired: bool) -> int:
+    return halite // (rules.inspired_move_cost_ratio if inspired else rules.move_cost_ratio)
+
+
+@kernel
+def extraction(rules: Record, halite: int, cargo: int, inspired: bool) -> tuple[int, int]:
+    """What a cell loses and what the ship gains in one turn of mining."""
+    ratio = rules.inspired_extract_ratio if inspired else rules.extract_ratio
+    take = (halite + ratio - 1) // ratio
+    room = rules.max_cargo - cargo
+    gain = int(take + rules.inspired_bonus * take) if inspired else take
+    return min(take, room), min(gain, room)
+
+
+@kernel
+def dropoff_price(state: State, game: int, ship: Record) -> int:
+    """What the bank must hold for this ship to become a dropoff."""
+    credit = ship.cargo + state.cells[game, ship.y, ship.x].halite
+    return max(0, state.rules[game].dropoff_cost - credit)
+
+
+@kernel
+def begin_turn(state: State, game: int) -> None:
+    """Free the slots of the ships that the last turn removed."""
+    state.games[game].turn += 1
+    state.games[game].touched = 0
+    for owner in range(state.players.shape[1]):
+        player, used = state.players[game, owner], 0
+        for slot in range(player.slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == AFLOAT:
+                ship.delivered, ship.busy, used = 0, False, slot + 1
+            else:
+                ship.status = FREE
+        player.slots = used
+
+
+@kernel
+def terminate_faulty_players(state: State, game: int) -> None:
+    for owner in range(state.players.shape[1]):
+        player = state.players[game, owner]
+        if player.at_fault or (
+            (player.spawns or player.constructs) and _orders_are_illegal(state, game, owner)
+        ):
+            player.terminated, player.at_fault, player.spawns = True, False, False
+            player.bank = player.constructs = 0
+            for slot in range(player.slots):
+                ship = state.ships[game, owner, slot]
+                if ship.status == AFLOAT:
+                    _remove(state, game, owner, ship, FORFEITED)
+
+
+@kernel
+def _orders_are_illegal(state: State, game: int, owner: int) -> bool:
+    player = state.players[game, owner]
+    bill = int(state.rules[game].ship_cost) if player.spawns else 0
+    for slot in range(player.slots):
+        ship = state.ships[game, owner, slot]
+        if ship.status == AFLOAT and ship.order == CONSTRUCT:
+            if state.cells[game, ship.y, ship.x].owner != NOBODY:
+                return True
+            bill += int(dropoff_price(state, game, ship))
+    return bill > player.bank
+
+
+@kernel
+def build_dropoffs(state: State, game: int) -> None:
+    # The official engine numbers new dropoffs and ships from the last player to the first.
+    for owner in range(state.players.shape[1] - 1, -1, -1):
+        player, status = state.players[game, owner], state.games[game]
+        if not player.constructs:
+            continue
+        for slot in range(player.slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == AFLOAT and ship.order == CONSTRUCT:
+                cell = state.cells[game, ship.y, ship.x]
+                _deposit(player, ship.cargo + cell.halite)
+                player.bank -= state.rules[game].dropoff_cost
+                status.halite -= cell.halite
+                cell.halite, cell.owner, ship.delivered = 0, owner, ship.cargo
+                dropoff = state.dropoffs[game, status.dropoffs + ship.sequence]
+                dropoff.x, dropoff.y = ship.x, ship.y
+                _touch(state, game, ship)
+                _remove(state, game, owner, ship, CONVERTED)
+        status.dropoffs += player.constructs
+        player.constructs = 0
+
+
+@kernel
+def move_ships(state: State, game: int) -> bool:
+    """Move all ships at once. Returns whether any may have collided."""
+    rules, crowded = state.rules[game], False
+    for owner in range(state.players.shape[1]):
+        for slot in range(state.players[game, owner].slots):
+            ship = state.ships[game, owner, slot]
+            order, ship.order = ship.order, STAY
+            if ship.status != AFLOAT or order == STAY:
+                continue
+            cell = state.cells[game, ship.y, ship.x]
+            cost = move_cost(rules, cell.halite, ship.inspired)
+            if ship.cargo < cost:
+                continue
+            ship.cargo -= cost
+            ship.busy = True
+            cell.ships -= 1
+            ship.x, ship.y = wrap(ship.x + DX[order], rules.width), wrap(ship.y + DY[order], rules.height)
+            cell = state.cells[game, ship.y, ship.x]
+            cell.ships += 1
+            crowded |= cell.ships > 1
+    return crowded
+
+
+@kernel
+def sink_collisions(state: State, game: int) -> None:
+    for owner in range(state.players.shape[1]):
+        for slot in range(state.players[game, owner].slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == AFLOAT and state.cells[game, ship.y, ship.x].ships > 1:
+                ship.status = SUNK
+    for owner in range(state.players.shape[1]):
+        for slot in range(state.players[game, owner].slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == SUNK:
+                _touch(state, game, ship)
+                _wreck(state, game, owner, ship)
+
+
+@kernel
+def unload_cargo(state: State, game: int) -> None:
+    for owner in range(state.players.shape[1]):
+        player = state.players[game, owner]
+        for slot in range(player.slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == AFLOAT and state.cells[game, ship.y, ship.x].owner == owner:
+                _deposit(player, ship.cargo)
+                ship.delivered, ship.cargo = ship.cargo, 0
+                _touch(state, game, ship)
+
+
+@kernel
+def spawn_ships(state: State, game: int) -> None:
+    for owner in range(state.players.shape[1] - 1, -1, -1):
+        player = state.players[game, owner]
+        if player.spawns:
+            player.spawns = False
+            player.bank -= state.rules[game].ship_cost
+            launch(state, game, owner, player.x, player.y)
+            if state.cells[game, player.y, player.x].ships > 1:
+                _wreck_all_at(state, game, player.x, player.y)
+
+
+@kernel
+def launch(state: State, game: int, owner: int, x: int, y: int) -> int:
+    """Put an empty ship with the next id on a cell, and return its slot."""
+    player, status = state.players[game, owner], state.games[game]
+    slot = 0
+    while state.ships[game, owner, slot].status != FREE:
+        slot += 1
+    ship = state.ships[game, owner, slot]
+    ship.id, ship.x, ship.y, ship.cargo, ship.delivered = status.next_ship, x, y, 0, 0
+    ship.status, ship.order, ship.inspired, ship.busy = AFLOAT, STAY, False, True
+    status.next_ship += 1
+    status.ships += 1
+    player.ships += 1
+    player.slots = max(player.slots, slot + 1)
+    state.cells[game, y, x].ships += 1
+    return slot
+
+
+@kernel
+def mine(state: State, game: int) -> None:
+    rules = state.rules[game]
+    for owner in range(state.players.shape[1]):
+        for slot in range(state.players[game, owner].slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status != AFLOAT:
+                continue
+            cell = state.cells[game, ship.y, ship.x]
+            cell.ship_owner = owner
+            if not ship.busy and cell.owner != owner and ship.cargo < rules.max_cargo:
+                loss, gain = extraction(rules, cell.halite, ship.cargo, ship.inspired)
+                cell.halite -= loss
+                state.games[game].halite -= loss
+                ship.cargo += gain
+                _touch(state, game, ship)
+
+
+@kernel
+def inspire(state: State, game: int) -> None:
+    """Decide which ships are inspired in the next turn."""
+    rules = state.rules[game]
+    if not rules.inspiration:
+        return
+    for owner in range(state.players.shape[1]):
+        player = state.players[game, owner]
+        has_rivals = state.games[game].ships > player.ships
+        for slot in range(player.slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == AFLOAT:
+                near = _rivals_near(state, game, owner, ship) if has_rivals else 0
+                ship.inspired = near >= rules.inspiration_ships
+
+
+@kernel
+def _rivals_near(state: State, game: int, owner: int, ship: Record) -> int:
+    """Count by offsets as the official engine does: on a tiny map it meets one ship several times."""
+    rules = state.rules[game]
+    radius, count = rules.inspiration_radius, 0
+    for dy in range(-radius, radius + 1):
+        y = wrap(ship.y + dy, rules.height)
+        reach = radius - abs(offset(ship.y, y, rules.height))
+        span = reach if 2 * radius < rules.width else radius
+        for dx in range(-span, span + 1):
+            x = wrap(ship.x + dx, rules.width)
+            cell = state.cells[game, y, x]
+            if cell.ships and cell.ship_owner != owner and abs(offset(ship.x, x, rules.width)) <= reach:
+                count += 1
+    return count
+
+
+@kernel
+def _wreck_all_at(state: State, game: int, x: int, y: int) -> None:
+    for owner in range(state.players.shape[1]):
+        for slot in range(state.players[game, owner].slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == AFLOAT and ship.x == x and ship.y == y:
+                _wreck(state, game, owner, ship)
+
+
+@kernel
+def _wreck(state: State, game: int, owner: int, ship: Record) -> None:
+    """Sink a ship. Its cargo falls on the cell, or to whoever owns a structure there."""
+    cell = state.cells[game, ship.y, ship.x]
+    if cell.owner == NOBODY:
+        cell.halite += ship.cargo
+        state.games[game].halite += ship.cargo
+    else:
+        _deposit(state.players[game, cell.owner], ship.cargo)
+        if cell.owner == owner:
+            ship.delivered += ship.cargo
+    _remove(state, game, owner, ship, SUNK)
+
+
+@kernel
+def _remove(state: State, game: int, owner: int, ship: Record, fate: int) -> None:
+    ship.status, ship.cargo = fate, 0
+    state.cells[game, ship.y, ship.x].ships -= 1
+    state.players[game, owner].ships -= 1
+    state.games[game].ships -= 1
+
+
+@kernel
+def _deposit(player: Record, amount: int) -> None:
+    player.bank += amount
+    player.deposited += amount
+
+
+@kernel
+def _touch(state: State, game: int, ship: Record) -> None:
+    """List a ship's cell as touched. No ship does this twice in a turn, so the list cannot overflow."""
+    status = state.games[game]
+    place = state.touched[game, status.touched]
+    place.x, place.y = ship.x, ship.y
+    status.touched += 1

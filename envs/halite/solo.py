@@ -1,0 +1,114 @@
+"""`halite-solo`: the whole rule set with one ship and an idle opponent, as an `envs.core.game.Engine`."""
+
+import sys
+
+from envs.core.game import Game
+from envs.core.kernel import Array, kernel
+from envs.halite import render, rules
+from envs.halite import state as arrays
+from envs.halite.config import SoloConfig
+from envs.halite.observe import compact, planes
+from envs.halite.state import STAY, State
+
+
+def seats(config: SoloConfig) -> int:
+    return 1
+
+
+def new_state(config: SoloConfig, games: int, slots: int) -> State:
+    return arrays.new_state(config.rules, games, slots)
+
+
+def sight(state: State) -> State:
+    return state
+
+
+@kernel
+def reset(state: State, game: int, seed: int) -> None:
+    rules.new_game(state, game, seed)
+    state.players[game, 0].spawns = True
+    rules.play_turn(state, game)
+
+
+@kernel
+def slots_needed(state: State, game: int) -> int:
+    return 1
+
+
+@kernel
+def slots_used(state: State, game: int, player: int) -> int:
+    return 1
+
+
+@kernel
+def unit_id(state: State, game: int, player: int, slot: int) -> int:
+    return 0
+
+
+@kernel
+def must_act(state: State, game: int, player: int, slot: int) -> bool:
+    return True
+
+
+@kernel
+def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
+    ship = sight.ships[game, player, slot]
+    cost = rules.move_cost(sight.rules[game], sight.cells[game, ship.y, ship.x].halite, ship.inspired)
+    for direction in range(STAY):
+        out[direction] = ship.cargo >= cost
+    out[STAY] = True
+
+
+@kernel
+def order(state: State, game: int, player: int, slot: int, action: int) -> None:
+    state.ships[game, player, slot].order = action
+
+
+play = rules.play_turn
+
+
+@kernel
+def gain(state: State, game: int, player: int, slot: int) -> float:
+    return float(state.ships[game, player, slot].delivered)
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    return float(state.ships[game, player, slot].cargo)
+
+
+@kernel
+def is_over(state: State, game: int) -> bool:
+    return state.games[game].finished
+
+
+@kernel
+def turns(state: State, game: int) -> int:
+    return state.games[game].turn
+
+
+@kernel
+def score(state: State, game: int, player: int) -> int:
+    return state.players[game, player].deposited
+
+
+@kernel
+def rank(state: State, game: int, player: int) -> int:
+    return 1
+
+
+def mean_halite(state: State) -> Array:
+    return state.cells["halite"].mean(axis=(1, 2))
+
+
+GAME = Game(
+    config=SoloConfig,
+    engine=sys.modules[__name__],
+    views={"compact": compact, "planes": planes},
+    actions=("north", "south", "east", "west", "stay"),
+    draw=render.draw,
+    describe=render.describe,
+    agents="agents.halite:SOLO",
+    score_unit=1000.0,
+    map_measure=("mean halite per cell", mean_halite),
+)

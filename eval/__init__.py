@@ -1,0 +1,1 @@
+"""Comparing agents: games on shared seeds, statistics and reports."""

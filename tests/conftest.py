@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--traces",
+        type=Path,
+        default=Path(__file__).parent / "parity" / "sample",
+        help="a folder with a subfolder of traces for each game (default: the committed sample)",
+    )

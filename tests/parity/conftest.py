@@ -1,0 +1,19 @@
+"""Gives a test that names a kind of trace below each such file under --traces."""
+
+import pytest
+
+PATTERNS = {
+    "halite_game": "halite/*.jsonl*",
+    "halite_map_table": "halite/maps/*.csv",
+    "halite_map_examples": "halite/maps/*.jsonl",
+    "halite_paper_maps": "halite/maps/*.npz",
+}
+
+
+def pytest_generate_tests(metafunc):
+    folder = metafunc.config.getoption("--traces")
+    found = {name: sorted(folder.glob(pattern)) for name, pattern in PATTERNS.items()}
+    if not any(found.values()):
+        pytest.exit(f"no traces under {folder}: expected files such as halite/*.jsonl.gz", returncode=2)
+    for name in found.keys() & set(metafunc.fixturenames):
+        metafunc.parametrize(name, found[name], ids=lambda path: path.name)

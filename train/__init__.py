@@ -1,0 +1,1 @@
+"""Training commands. Each writes a run directory that loads as an agent."""

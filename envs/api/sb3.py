@@ -41,7 +41,7 @@ class SB3VecEnv(VecEnv):
         self.batch = self._seat.batch
         self.render_mode = render_mode
         super().__init__(self.batch.games, self._seat.observation_space, self._seat.action_space)
-        self.metadata["render_fps"] = RENDER_FPS
+        self.metadata = dict[str, Any](self.metadata, render_fps=RENDER_FPS)
         self._next_seeds = None if seed is None else seeds.training_seeds(seed, self.num_envs)
         self._actions: Any = None
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)

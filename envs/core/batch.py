@@ -167,7 +167,8 @@ class Batch:
 
     @cached_property
     def _driver(self) -> Callable[..., tuple[int, int, int, int]]:
-        step = driver(self.scenario.engine, self.scenario.view)
+        game = self.scenario.game
+        step = driver(game.engine, game.views[self.scenario.options.view])
         return step.bind(*self._arguments, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:

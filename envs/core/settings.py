@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -61,9 +62,13 @@ def check(name: str, value: Any, hint: Any) -> Any:
     """Convert one value, which may be text or a NumPy scalar, to its declared type."""
     plain = value.item() if isinstance(value, np.generic) else value
     try:
-        return msgspec.convert(plain, hint, strict=False)
+        return msgspec.convert(plain, hint, strict=False, dec_hook=_path)
     except msgspec.ValidationError as error:
         raise InputError(f"{name}={plain!r} is not allowed: {_expectation(hint, error)}") from None
+
+
+def _path(kind: type, value: Any) -> Path:
+    return Path(value)
 
 
 def _expectation(hint: Any, error: msgspec.ValidationError) -> str:

@@ -1,0 +1,140 @@
+"""A run directory: its config, its TensorBoard log, its agents and its final evaluation."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+import filelock
+import msgspec
+import numpy as np
+from rich.console import Console
+
+from agents import store
+from agents.files import write_json
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+from envs.core.scenario import Scenario
+from envs.core.settings import build
+from eval import folders
+from train.config import RunConfig
+
+if TYPE_CHECKING:
+    from torch.utils.tensorboard import SummaryWriter
+
+FORMAT = 1
+CONFIG, EVALUATION = "config.json", "evaluation.json"
+BASELINE = "rule"
+
+C = TypeVar("C", bound=RunConfig)
+
+
+class _Header(msgspec.Struct):
+    format: int
+    trainer: str
+    config: dict[str, Any]
+
+
+def read_config(folder: Path, trainer: str, kind: type[C]) -> C:
+    """Read back the config of a run of this trainer."""
+    path = folder / CONFIG
+    if not path.is_file():
+        raise InputError(f"{folder} is no run directory: it has no {CONFIG}")
+    try:
+        header = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Header)
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if header.format != FORMAT:
+        raise InputError(f"{path} has format {header.format}, and this version reads format {FORMAT}")
+    if header.trainer != trainer:
+        raise InputError(f"{folder} is a run of train.{header.trainer}, not of train.{trainer}")
+    return build(kind, header.config | {"out": folder})
+
+
+class Run(Generic[C]):
+    """Holds a run directory for one process. Use it in a `with` block."""
+
+    def __init__(self, trainer: str, config: C, scenario: Scenario, folder: Path) -> None:
+        self.trainer, self.config, self.scenario, self.folder = trainer, config, scenario, folder
+        self.console = Console(quiet=config.quiet, highlight=False, markup=False, emoji=False, soft_wrap=True)
+        self.resumed_at: int | None = None
+        """TensorBoard drops what an earlier process logged from this step on. Set it before logging."""
+        self._lock = filelock.FileLock(folder / ".lock", blocking=False)
+
+    @classmethod
+    def create(cls, trainer: str, config: C, scenario: Scenario) -> "Run[C]":
+        """Claim a folder and write the config. Check all input first, so that an error leaves nothing."""
+        folder = folders.claim(config.out, f"{trainer}-{scenario.name}", CONFIG)
+        settings = {name: value for name, value in asdict(config).items() if name != "out"}
+        write_json(folder / CONFIG, _Header(FORMAT, trainer, settings))
+        return cls(trainer, config, scenario, folder)
+
+    def __enter__(self) -> Self:
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise InputError(f"{self.folder} is in use by another process") from None
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if "writer" in vars(self):
+            self.writer.close()
+        self._lock.release()
+
+    @property
+    def command(self) -> str:
+        """The command that makes this run again."""
+        words = ["python", "-m", f"train.{self.trainer}"]
+        for field in fields(self.config):
+            value, flag = getattr(self.config, field.name), field.name.replace("_", "-")
+            if value == field.default or field.name in ("out", "quiet"):
+                continue
+            if isinstance(value, bool):
+                words.append(f"--{flag}" if value else f"--no-{flag}")
+            else:
+                words += [f"--{flag}", *map(str, value if isinstance(value, tuple) else [value])]
+        return shlex.join(words)
+
+    @cached_property
+    def writer(self) -> "SummaryWriter":
+        from torch.utils.tensorboard import SummaryWriter
+        from torch.utils.tensorboard.summary import hparams
+
+        writer = SummaryWriter(str(self.folder), purge_step=self.resumed_at, flush_secs=5)
+        settings = {
+            name: value if isinstance(value, int | float) else str(value)
+            for name, value in asdict(self.config).items()
+        }
+        # `add_hparams` would open a second run in a subfolder, apart from the curves.
+        for summary in hparams(settings, {"score/train": 0, "score/validation": 0}):
+            writer._get_file_writer().add_summary(summary)
+        return writer
+
+    def log(self, step: int, scalars: Mapping[str, float]) -> None:
+        for tag, value in scalars.items():
+            self.writer.add_scalar(tag, value, step)
+
+    def save_agent(self, name: str, kind: str, settings: dict[str, Any], arrays: dict[str, Array]) -> None:
+        """Write `store.BEST`, which the run directory loads as, or `store.LAST`."""
+        store.save(self.folder / name, store.Stored(kind, self.scenario.name, settings, self.command, arrays))
+
+    def finish(self) -> None:
+        """Play the best agent beside the baseline on evaluation seeds, and say what to type next."""
+        from eval import comparison, table
+
+        self.writer.flush()
+        agent = str(self.folder.absolute() if len(self.folder.parts) == 1 else self.folder)
+        if self.config.final_games:
+            seeds = np.arange(1, self.config.final_games + 1)
+            result = comparison.compare(self.scenario, [agent, BASELINE], seeds)
+            write_json(self.folder / EVALUATION, comparison.summary(result))
+            table.show(result, self.console)
+        compare = ["python", "-m", "eval.compare", "--env", self.config.env, "--agents", agent, BASELINE]
+        self.console.print(f"\nThe run is in {self.folder}. Next:")
+        self.console.print(" ", shlex.join(compare))
+        self.console.print(" ", shlex.join(["tensorboard", "--logdir", str(self.folder.parent)]))

@@ -250,9 +250,10 @@ class Batch:
 
     def _arrays(self) -> dict[str, Array]:
         names = ("state", "canvas", "ledger", "rows", "closed", "finished")
+        groups: tuple[Any, ...] = (*self._memory, *self._buffers)
         return {
             f"{name}.{field}": array
-            for name, group in zip(names, (*self._memory, *self._buffers), strict=True)
+            for name, group in zip(names, groups, strict=True)
             for field, array in zip(group._fields, group, strict=True)
         }
 

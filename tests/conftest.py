@@ -11,3 +11,8 @@ def pytest_addoption(parser):
         default=Path(__file__).parent / "parity" / "sample",
         help="a folder with a subfolder of traces for each game (default: the committed sample)",
     )
+    parser.addoption(
+        "--replays",
+        type=Path,
+        help="a folder of official replays to play again, in place of those under --traces",
+    )

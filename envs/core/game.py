@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any, Protocol, TypeAlias
 
 from envs.core.kernel import Array
+from envs.core.recording import ReplayFormat
 from envs.core.view import Layout
 
 State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
@@ -108,3 +109,5 @@ class Game:
     """A typical large gain. Trainers divide rewards by it."""
     map_measure: tuple[str, Callable[[State], Array]] | None = None
     """A name and a function for one number about each game's starting map, which reports plot against."""
+    replays: ReplayFormat | None = None
+    """How to read the games that the contest's own engine recorded."""

@@ -8,11 +8,12 @@ from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
 from envs.core.memory import copy_into
+from envs.core.recording import NO_ORDER
 from envs.core.settings import validated
 from envs.halite import rules, standings
 from envs.halite.config import Config
-from envs.halite.protocol import parse_commands
-from envs.halite.state import AFLOAT, CONSTRUCT, NOBODY, State, new_state
+from envs.halite.protocol import Commands, parse_commands
+from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, State, new_state
 
 
 @Compiled
@@ -24,6 +25,22 @@ def _new_game(state: State, seed: int) -> None:
 def _play_turn(state: State) -> int:
     rules.play_turn(state, 0)
     return rules.slots_needed(state, 0)
+
+
+@Compiled
+def _give_orders(state: State, owner: int, commands: Array, spawn: bool) -> bool:
+    """`commands` has a row of ids and a row of orders. Returns whether the player owns all those ships."""
+    player, ships = state.players[0, owner], state.ships[0, owner]
+    for index in range(commands.shape[1]):
+        slot = 0
+        while slot < player.slots and (ships[slot].id != commands[0, index] or ships[slot].status != AFLOAT):
+            slot += 1
+        if slot == player.slots:
+            return False
+        ships[slot].order, ships[slot].sequence = commands[1, index], player.constructs
+        player.constructs += commands[1, index] == CONSTRUCT
+    player.spawns = spawn
+    return True
 
 
 @Compiled
@@ -81,33 +98,56 @@ class Referee:
 
     def play(self, lines: Sequence[str | None]) -> None:
         """Play a turn from each player's answer; `None` is no answer."""
+        self.take([None if line is None else parse_commands(line) for line in lines])
+        self.advance()
+
+    def take(self, answers: Sequence[Commands | None]) -> tuple[Array, Array]:
+        """Take each player's commands for the next `advance`; `None` is a fault.
+
+        Returns the orders by player and slot, with `NO_ORDER` where no ship has one, and who spawns.
+        """
         if self.finished:
             raise InputError("the game is over")
-        if len(lines) != self.config.players:
-            raise InputError(f"expected a line for each of {self.config.players} players, got {len(lines)}")
-        for owner, line in enumerate(lines):
-            player = self.state.players[0, owner]
-            if not player.terminated:
-                player.at_fault = line is None or not self._take_orders(owner, line)
+        if len(answers) != self.config.players:
+            raise InputError(f"expected a line for each of {self.config.players} players, got {len(answers)}")
+        players, ships = self.state.players[0], self.state.ships[0]
+        for owner, commands in enumerate(answers):
+            if not players["terminated"][owner]:
+                players["at_fault"][owner] = commands is None or not self._take_orders(owner, commands)
+        obeying = (ships["status"] == AFLOAT) & ~players["at_fault"][:, None]
+        return np.where(obeying, ships["order"], NO_ORDER), players["spawns"].copy()
+
+    def advance(self, spawn_order: Sequence[int] | None = None) -> None:
+        """Play a turn. `spawn_order` lists the owners of its new ships by rising id.
+
+        That order depends on how the official engine was built, so a replay has to supply its own.
+        """
+        first = int(self.state.games[0].next_ship)
         self._make_room(_play_turn(self.state))
+        if spawn_order is not None and (spawn_order or self.state.games[0].next_ship > first):
+            self._renumber(first, spawn_order)
 
     def standings(self) -> list[tuple[int, int]]:
         """Each player's score and rank."""
         return [_standing(self.state, owner) for owner in range(self.config.players)]
 
-    def _take_orders(self, owner: int, line: str) -> bool:
-        commands = parse_commands(line)
-        player, ships = self.state.players[0, owner], self.state.ships[0, owner]
-        afloat = np.flatnonzero(ships["status"] == AFLOAT)
-        slots = dict(zip(ships["id"][afloat].tolist(), afloat, strict=True))
-        if commands is None or not commands.orders.keys() <= slots.keys():
+    def _take_orders(self, owner: int, commands: Commands) -> bool:
+        ids, orders = list(commands.orders), list(commands.orders.values())
+        if ids and not 0 <= min(ids) <= max(ids) < self.state.games["next_ship"][0]:
             return False
-        player.spawns = commands.spawn
-        for ship_id, order in commands.orders.items():
-            ship = ships[slots[ship_id]]
-            ship.order, ship.sequence = order, player.constructs
-            player.constructs += order == CONSTRUCT
-        return True
+        if ids and not 0 <= min(orders) <= max(orders) <= CONSTRUCT:
+            raise InputError(f"a ship's order is a number from 0 to {CONSTRUCT}")
+        return _give_orders(self.state, owner, np.array([ids, orders], np.int64), bool(commands.spawn))
+
+    def _renumber(self, first: int, spawn_order: Sequence[int]) -> None:
+        ships = self.state.ships[0]
+        owners, slots = np.nonzero((ships["id"] >= first) & (ships["status"] != FREE))
+        if sorted(spawn_order) != owners.tolist():
+            raise InputError(
+                f"turn {self.state.games[0].turn} has new ships for the players {owners.tolist()}, "
+                f"not for {sorted(spawn_order)}"
+            )
+        ships["id"][owners, slots] = first + np.argsort(spawn_order)
 
     def _make_room(self, slots: int) -> None:
         if slots > self.state.ships.shape[2]:

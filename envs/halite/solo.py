@@ -4,7 +4,7 @@ import sys
 
 from envs.core.game import Game
 from envs.core.kernel import Array, kernel
-from envs.halite import render, rules
+from envs.halite import render, replay, rules
 from envs.halite import state as arrays
 from envs.halite.config import SoloConfig
 from envs.halite.observe import compact, planes
@@ -111,4 +111,5 @@ GAME = Game(
     agents="agents.halite:SOLO",
     score_unit=1000.0,
     map_measure=("mean halite per cell", mean_halite),
+    replays=replay.FORMAT,
 )

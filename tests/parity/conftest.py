@@ -7,12 +7,17 @@ PATTERNS = {
     "halite_map_table": "halite/maps/*.csv",
     "halite_map_examples": "halite/maps/*.jsonl",
     "halite_paper_maps": "halite/maps/*.npz",
+    "halite_replay": "halite/replays/*.hlt",
 }
 
 
 def pytest_generate_tests(metafunc):
     folder = metafunc.config.getoption("--traces")
     found = {name: sorted(folder.glob(pattern)) for name, pattern in PATTERNS.items()}
+    if replays := metafunc.config.getoption("--replays"):
+        found["halite_replay"] = sorted(replays.rglob("*.hlt"))
+        if not found["halite_replay"]:
+            pytest.exit(f"no .hlt files under {replays}", returncode=2)
     if not any(found.values()):
         pytest.exit(f"no traces under {folder}: expected files such as halite/*.jsonl.gz", returncode=2)
     for name in found.keys() & set(metafunc.fixturenames):

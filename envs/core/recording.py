@@ -1,0 +1,56 @@
+"""Games that a contest's own engine recorded, as trainers see them in any game."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+
+NO_ORDER = -1
+
+
+class Turn(NamedTuple):
+    """A position and what the players did in it. Later turns leave these arrays alone."""
+
+    sight: Any
+    """The position before the turn, as game 0. It shows no orders."""
+    orders: Array
+    """By player and slot: the action that was sent, legal or not, or `NO_ORDER` where no unit decided."""
+    spawns: Array
+    """By player: whether it ordered a new unit."""
+
+
+class Recording(Protocol):
+    path: Path
+    config: Any
+    """The settings of the recorded game, which may differ from any scenario's."""
+    names: list[str]
+    """By player, as are the scores and the ranks."""
+    scores: list[int]
+    ranks: list[int]
+
+    def turns(self) -> Iterator[Turn]:
+        """Play the game again on our engine. Raises `InputError` where that departs from the file."""
+
+
+@dataclass(frozen=True)
+class ReplayFormat:
+    suffix: str
+    read: Callable[[Path], Recording]
+
+    def files(self, path: Path) -> list[Path]:
+        """The file itself, or the replays in a folder and its subfolders, by name."""
+        if not path.exists():
+            raise InputError(f"{path}: no such replay file or folder")
+        if not path.is_dir():
+            return [path]
+        found = sorted(
+            file
+            for file in path.rglob("*")
+            if file.suffix.lower() == self.suffix and not file.name.startswith(".") and file.is_file()
+        )
+        if not found:
+            raise InputError(f"{path} holds no {self.suffix} files")
+        return found

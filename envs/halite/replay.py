@@ -1,0 +1,228 @@
+"""The official engine's `.hlt` replays: read, checked and played again."""
+
+import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+import zstandard
+
+from envs.core.errors import InputError
+from envs.core.memory import read_only
+from envs.core.recording import ReplayFormat, Turn
+from envs.core.settings import between, build
+from envs.halite.config import MAX_SIDE, MAX_TURNS, Amount, Config
+from envs.halite.protocol import DIRECTIONS, Commands, settings_from_constants
+from envs.halite.referee import Referee
+from envs.halite.state import CONSTRUCT, State
+
+VERSION = 3
+MAX_BYTES = 128 * 2**20
+"""Of a replay's JSON. The largest ladder games come to about a tenth of this."""
+
+# zstd expands at most 32,768 times, so a piece this short cannot overshoot the limit by much.
+_PIECE = 1024
+
+_Id = Annotated[int, between(0, 2**31 - 1)]
+
+
+class _Part(msgspec.Struct, gc=False):
+    pass
+
+
+class _Move(_Part, tag="m"):
+    id: _Id
+    direction: Literal["n", "s", "e", "w", "o"]
+
+
+class _Construct(_Part, tag="c"):
+    id: _Id
+
+
+class _Spawn(_Part, tag="g"):
+    pass
+
+
+class _Event(_Part):
+    type: str
+    owner_id: int = -1
+    id: int = -1
+
+
+class _Frame(_Part):
+    moves: dict[int, list[_Move | _Construct | _Spawn]]
+    events: list[_Event]
+    energy: dict[int, int]
+
+
+class _Cell(_Part):
+    energy: Amount
+
+
+class _Map(_Part):
+    width: int
+    height: int
+    grid: Annotated[list[list[_Cell]], msgspec.Meta(max_length=MAX_SIDE)]
+
+
+class _Place(_Part):
+    x: int
+    y: int
+
+
+class _Player(_Part):
+    player_id: int
+    name: str
+    energy: Amount
+    factory_location: _Place
+
+
+class _Result(_Part):
+    player_id: int
+    rank: int
+    final_production: int
+
+
+class _Statistics(_Part):
+    player_statistics: list[_Result]
+
+
+class _File(_Part):
+    GAME_CONSTANTS: dict[str, Any]
+    map_generator_seed: int
+    production_map: _Map
+    players: list[_Player]
+    full_frames: Annotated[list[_Frame], msgspec.Meta(min_length=3, max_length=MAX_TURNS + 2)]
+    game_statistics: _Statistics
+
+
+class _Version(_Part):
+    REPLAY_FILE_VERSION: int
+
+
+class Replay:
+    """One `.hlt` file, as an `envs.core.recording.Recording`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._naming_the_file():
+            self._file = file = _parse(read_json(path))
+            self._players = sorted(file.players, key=lambda player: player.player_id)
+            results = sorted(file.game_statistics.player_statistics, key=lambda result: result.player_id)
+            for listed in (self._players, results):
+                if [entry.player_id for entry in listed] != list(range(len(self._players))):
+                    raise InputError("its players and their results are not numbered alike from 0")
+            board = file.production_map
+            size = {"width": board.width, "height": board.height, "players": len(self._players)}
+            self.config = build(Config, settings_from_constants(file.GAME_CONSTANTS) | size)
+            if [len(row) for row in board.grid] != [board.width] * board.height:
+                raise InputError(f"its map does not have {board.height} rows of {board.width} cells")
+        self.names = [player.name for player in self._players]
+        self.scores = [result.final_production for result in results]
+        self.ranks = [result.rank for result in results]
+
+    def turns(self) -> Iterator[Turn]:
+        """Play the game again, checking the banks after each turn, and scores and ranks at the end."""
+        with self._naming_the_file():
+            referee = self._start()
+            owners = range(self.config.players)
+            for number, frame in enumerate(self._file.full_frames[1:-1], 1):
+                if referee.finished:
+                    raise InputError(f"it goes on after turn {number - 1}, where the rules end the game")
+                sight = read_only(State(*(array.copy() for array in referee.state)))
+                orders, spawns = referee.take([_commands(frame.moves.get(owner)) for owner in owners])
+                launched = sorted(
+                    (event.id, event.owner_id) for event in frame.events if event.type == "spawn"
+                )
+                referee.advance([owner for _, owner in launched])
+                banks = [frame.energy.get(owner) for owner in owners]
+                _expect(f"banks after turn {number}", banks, referee.state.players["bank"][0].tolist())
+                yield Turn(sight, orders, spawns)
+            if not referee.finished:
+                raise InputError(f"it stops after turn {number}, before the end of the game")
+            scores, ranks = zip(*referee.standings(), strict=True)
+            _expect("scores", self.scores, list(scores))
+            _expect("ranks", self.ranks, list(ranks))
+
+    def _start(self) -> Referee:
+        referee = Referee(self.config, self._file.map_generator_seed)
+        referee.stage(
+            np.array([[cell.energy for cell in row] for row in self._file.production_map.grid]),
+            [(player.factory_location.x, player.factory_location.y) for player in self._players],
+            [player.energy for player in self._players],
+        )
+        return referee
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+
+
+FORMAT = ReplayFormat(".hlt", Replay)
+
+
+def read_json(path: Path) -> bytes:
+    """A replay's JSON, decompressed if need be."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(content) <= MAX_BYTES and content.startswith(zstandard.FRAME_HEADER):
+        content = _decompress(content)
+    if len(content) > MAX_BYTES:
+        raise InputError(f"too large: the limit is {MAX_BYTES >> 20} MiB of JSON")
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def _decompress(packed: bytes) -> bytes:
+    """Stops early once the result is over the limit."""
+    stream, pieces, size = zstandard.ZstdDecompressor().decompressobj(), [], 0
+    try:
+        for start in range(0, len(packed), _PIECE):
+            pieces.append(stream.decompress(packed[start : start + _PIECE]))
+            size += len(pieces[-1])
+            if stream.eof or size > MAX_BYTES:
+                return b"".join(pieces)
+    except zstandard.ZstdError as error:
+        raise InputError(f"damaged: {error}") from None
+    raise InputError("truncated: the compressed data ends early")
+
+
+def _parse(text: bytes) -> _File:
+    if not text.lstrip().startswith(b"{"):
+        cause = "it holds no JSON object, plain or compressed with zstd" if text else "it is empty"
+        raise InputError(f"not a Halite III replay: {cause}")
+    try:
+        if (version := msgspec.json.decode(text, type=_Version).REPLAY_FILE_VERSION) != VERSION:
+            raise InputError(f"its replay version is {version}, and Halite III's is {VERSION}")
+        return msgspec.json.decode(text, type=_File)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not a Halite III replay: {error}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"truncated or damaged: {error}") from None
+
+
+def _commands(moves: list[_Move | _Construct | _Spawn] | None) -> Commands | None:
+    """A player has no list from the turn of its fault on: the faulty commands are not recorded."""
+    if moves is None:
+        return None
+    spawn, orders = False, {}
+    for move in moves:
+        if isinstance(move, _Spawn):
+            spawn = True
+        else:
+            orders[move.id] = DIRECTIONS.index(move.direction) if isinstance(move, _Move) else CONSTRUCT
+    has_repeats = spawn + len(orders) < len(moves)
+    return None if has_repeats else Commands(spawn, orders)
+
+
+def _expect(what: str, recorded: list[Any], ours: list[int]) -> None:
+    if recorded != ours:
+        raise InputError(f"it records the {what} as {recorded}, but its moves lead to {ours}")

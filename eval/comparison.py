@@ -1,0 +1,238 @@
+"""Play several agents on the same seeds, and work out how they differ."""
+
+import contextlib
+import itertools
+import platform
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from envs.core import seeds as seed_ranges
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+from envs.core.scenario import Scenario
+from eval import games, lineup, statistics
+from eval.lineup import Entrant, Origin
+from eval.statistics import Estimate
+
+FORMAT = 1
+MAX_GAMES = 20_000_000
+
+_PACKAGES = ("contestgym", "numpy", "numba", "scipy", "torch")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """The games of one agent, or of a group of runs. The arrays are runs x seeds x seats."""
+
+    name: str
+    origins: tuple[Origin, ...]
+    scores: Array
+    ranks: Array
+    won: Array
+
+    @property
+    def is_group(self) -> bool:
+        return len(self.origins) > 1
+
+    @cached_property
+    def by_run(self) -> Array:
+        """The scores as runs x seeds, averaged over seats."""
+        return self.scores.mean(axis=2)
+
+    @cached_property
+    def by_seed(self) -> Array:
+        """One score for each seed. A group's is the mean of the runs that its interquartile mean keeps."""
+        return statistics.middle_runs(self.by_run).mean(axis=0)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one entry did. Only games with several seats have a rank and a win rate."""
+
+    entry: Entry
+    score: Estimate
+    rank: Estimate | None
+    win_rate: Estimate | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`agent`'s score less `against`'s, and the numbers of seeds on which it is higher, equal and lower."""
+
+    agent: str
+    against: str
+    difference: Estimate
+    wins: int
+    ties: int
+    losses: int
+
+    def reversed(self) -> "Pair":
+        return Pair(self.against, self.agent, -self.difference, self.losses, self.ties, self.wins)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    scenario: Scenario
+    seeds: Array
+    entries: tuple[Entry, ...]
+    map_measures: Array | None = None
+    """The game's `map_measure` for each seed, if it has one."""
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """In the order of `entries`."""
+        return [self._standing(entry) for entry in self.entries]
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every entry against every later one."""
+        return [self._pair(*two) for two in itertools.combinations(self.entries, 2)]
+
+    @property
+    def seed_list(self) -> str:
+        """The seeds as `--seeds` takes them."""
+        spans = np.split(self.seeds, np.flatnonzero(np.diff(self.seeds) != 1) + 1)
+        return ",".join(f"{span[0]}-{span[-1]}" if len(span) > 1 else f"{span[0]}" for span in spans)
+
+    @property
+    def command(self) -> str:
+        """The command that plays these games again. It names every run that a pattern matched."""
+        agents = [
+            origin.agent if origin.agent == entry.name else f"{entry.name}={origin.agent}"
+            for entry in self.entries
+            for origin in entry.origins
+        ]
+        flags = ["--env", self.scenario.spec, "--agents", *agents, "--seeds", self.seed_list]
+        return shlex.join(["python", "-m", "eval.compare", *flags])
+
+    @cached_property
+    def _draws(self) -> dict[Entry, Array]:
+        draws = statistics.bootstrap([entry.by_run for entry in self.entries])
+        return dict(zip(self.entries, draws, strict=True))
+
+    def _standing(self, entry: Entry) -> Standing:
+        if entry.is_group:
+            score = statistics.from_draws(float(entry.by_seed.mean()), self._draws[entry])
+        else:
+            score = statistics.mean(entry.by_seed)
+        if self.scenario.seats == 1:
+            return Standing(entry, score, None, None)
+        rank = _bounded(entry.ranks, 1, self.scenario.seats)
+        return Standing(entry, score, rank, _bounded(entry.won, 0, 1))
+
+    def _pair(self, first: Entry, second: Entry) -> Pair:
+        gaps = first.by_seed - second.by_seed
+        gaps[np.isclose(first.by_seed, second.by_seed, rtol=1e-12, atol=1e-12)] = 0  # averaging rounds
+        if first.is_group or second.is_group:
+            difference = statistics.from_draws(float(gaps.mean()), self._draws[first] - self._draws[second])
+        else:
+            difference = statistics.mean(gaps)
+        wins, ties, losses = (int((np.sign(gaps) == sign).sum()) for sign in (1, 0, -1))
+        return Pair(first.name, second.name, difference, wins, ties, losses)
+
+
+def _bounded(values: Array, least: float, most: float) -> Estimate:
+    by_run = values.mean(axis=2)
+    estimate = statistics.interquartile_mean(by_run) if len(by_run) > 1 else statistics.mean(by_run[0])
+    if estimate.low is None or estimate.high is None:
+        return estimate
+    return Estimate(estimate.value, max(estimate.low, least), min(estimate.high, most))
+
+
+def compare(
+    scenario: Scenario,
+    names: Sequence[str],
+    seeds: Any,
+    *,
+    batch_size: int = games.BATCH_SIZE,
+    threads: int | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Comparison:
+    """Load the agents, named as `lineup.load` takes them, and `play` them."""
+    entrants = lineup.load(scenario, names)
+    return play(scenario, entrants, seeds, batch_size=batch_size, threads=threads, progress=progress)
+
+
+def count_games(entrants: Sequence[Entrant], seeds: Array) -> int:
+    """Return the number of games in a comparison, or refuse it."""
+    if not len(seeds):
+        raise InputError("a comparison needs at least one seed")
+    values, counts = np.unique(seeds, return_counts=True)
+    if (counts > 1).any():
+        raise InputError(f"seed {values[counts > 1][0]} is listed twice")
+    if (total := len(seeds) * sum(len(entrant.agents) for entrant in entrants)) > MAX_GAMES:
+        raise InputError(f"{total:,} games are too many for one comparison: the limit is {MAX_GAMES:,}")
+    return total
+
+
+def play(
+    scenario: Scenario,
+    entrants: Sequence[Entrant],
+    seeds: Any,
+    *,
+    batch_size: int = games.BATCH_SIZE,
+    threads: int | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Comparison:
+    """Play every agent on every seed. `progress` is told of each number of games that have ended."""
+    seeds = seed_ranges.checked(seeds)
+    count_games(entrants, seeds)
+    entries, map_measures = [], None
+    for entrant in entrants:
+        runs = []
+        for agent, origin in zip(entrant.agents, entrant.origins, strict=True):
+            try:
+                run = games.play(
+                    scenario, agent, seeds, batch_size=batch_size, threads=threads, progress=progress
+                )
+            except InputError as error:
+                raise InputError(f"playing {origin.agent}: {error}") from None
+            runs.append((run.scores, run.ranks, run.won))
+            map_measures = run.map_measures
+        columns = (np.reshape(column, (len(runs), len(seeds), -1)) for column in zip(*runs, strict=True))
+        entries.append(Entry(entrant.name, entrant.origins, *columns))
+    return Comparison(scenario, seeds, tuple(entries), map_measures)
+
+
+def summary(result: Comparison) -> dict[str, Any]:
+    """The content of summary.json."""
+    return {
+        "format": FORMAT,
+        "command": result.command,
+        "scenario": result.scenario.name,
+        "settings": result.scenario.settings,
+        "seeds": result.seed_list,
+        "seed_count": len(result.seeds),
+        "confidence": statistics.CONFIDENCE,
+        "agents": [_describe(standing) for standing in result.standings],
+        "pairs": [asdict(pair) for pair in result.pairs],
+        "versions": _versions(),
+    }
+
+
+def _describe(standing: Standing) -> dict[str, Any]:
+    entry = standing.entry
+    estimates = {"score": standing.score, "rank": standing.rank, "win_rate": standing.win_rate}
+    return {
+        "name": entry.name,
+        "statistic": "interquartile mean" if entry.is_group else "mean",
+        **{key: asdict(estimate) for key, estimate in estimates.items() if estimate},
+        "runs": [
+            asdict(origin) | {"mean": float(scores.mean())}
+            for origin, scores in zip(entry.origins, entry.by_run, strict=True)
+        ],
+    }
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    for package in _PACKAGES:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions

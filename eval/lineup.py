@@ -1,0 +1,114 @@
+"""Who takes part in a comparison: agents and groups of runs, loaded and checked."""
+
+import glob
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from agents import loading, store
+from envs.core.agent import Agent
+from envs.core.errors import InputError
+from envs.core.scenario import Scenario
+
+MAX_ENTRANTS, MAX_AGENTS = 50, 1000
+
+_LABELLED = re.compile(r"([^:=/]+)=(.+)")
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What identifies an agent."""
+
+    agent: str
+    """The name that loads it."""
+    settings: dict[str, Any]
+    command: str | None = None
+    """The command that makes its weights file again."""
+    sha256: str | None = None
+    """The checksum of that file."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One agent, or several runs of one recipe."""
+
+    name: str
+    agents: tuple[Agent, ...]
+    origins: tuple[Origin, ...]
+
+
+def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
+    """Load every agent. "LABEL=AGENT" renames one; agents under one label, or one pattern, form a group."""
+    if isinstance(names, str) or not names:
+        raise InputError(f"expected a list of one or more agents, got {names!r}")
+    members: dict[str, list[str]] = {}
+    for name in names:
+        label, agents = _parse(name)
+        if label in members and label in names:
+            raise InputError(f"{label!r} is listed twice: give one of them another label, as in again=AGENT")
+        members.setdefault(label, []).extend(agents)
+    if len(members) > MAX_ENTRANTS:
+        raise InputError(f"{len(members):,} agents and groups are too many: the limit is {MAX_ENTRANTS}")
+    if (count := sum(map(len, members.values()))) > MAX_AGENTS:
+        raise InputError(f"{count:,} runs are too many: the limit is {MAX_AGENTS:,}")
+    return [_entrant(scenario, label, agents) for label, agents in members.items()]
+
+
+def _parse(name: str) -> tuple[str, list[str]]:
+    """Return the label and the agents that one argument stands for."""
+    labelled = _LABELLED.fullmatch(_text(name))
+    if not labelled or _exists(name):
+        return name, [name]
+    label, agent = labelled.groups()
+    if _exists(agent) or glob.escape(agent) == agent:
+        return label, [agent]
+    matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
+    if not matches:
+        raise InputError(f"{agent} matches no run directory or weights file")
+    return label, [_text(match) for match in matches]
+
+
+def _text(name: str) -> str:
+    if not isinstance(name, str) or _NOT_TEXT.search(name):
+        raise InputError(f"an agent's name must be printable text, got {name!r}")
+    return name
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111 (these never raise)
+
+
+def _entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
+    agents, origins = [], []
+    seen: dict[str, str] = {}
+    for name in names:
+        agent = loading.load(name, scenario)
+        try:
+            scenario.replace(**agent.options)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        origin = _origin(scenario, name, agent)
+        identity = origin.sha256 if origin.sha256 and _exists(name) else name
+        if identity in seen:
+            raise InputError(f"the group {label!r} holds one agent twice: {seen[identity]} and {name}")
+        seen[identity] = name
+        agents.append(agent)
+        origins.append(origin)
+    return Entrant(label, tuple(agents), tuple(origins))
+
+
+def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
+    source = loading.built_in(scenario).get(name.partition(":")[0].strip())
+    if source is None and _exists(name):
+        source = Path(name).expanduser()
+    if isinstance(source, Path):
+        file = source / store.BEST if source.is_dir() else source
+        stored = store.load(file)
+        return Origin(name, stored.settings, stored.command, hashlib.sha256(file.read_bytes()).hexdigest())
+    settings: Any = getattr(agent, "settings", None) if source else None
+    return Origin(name, asdict(settings) if is_dataclass(type(settings)) else {})

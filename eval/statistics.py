@@ -1,0 +1,118 @@
+"""Means, interquartile means and paired differences, with 95% intervals."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri, stdtrit  # scipy.stats takes several times as long to import
+
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+
+CONFIDENCE = 0.95
+RESAMPLES = 2000
+
+_TAIL = (1 - CONFIDENCE) / 2
+_BOOTSTRAP_SEED = 0
+_DRAWS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its interval. One observation gives no interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+    def __neg__(self) -> "Estimate":
+        if self.low is None or self.high is None:
+            return Estimate(-self.value)
+        return Estimate(-self.value, -self.high, -self.low)
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
+
+
+def mean(values: Any) -> Estimate:
+    """The mean of one value for each seed, with Student's t interval."""
+    values = _checked(values, "seeds")
+    count, centre = len(values), float(values.mean())
+    if count == 1:
+        return Estimate(centre)
+    margin = float(stdtrit(count - 1, 1 - _TAIL) * values.std(ddof=1) / np.sqrt(count))
+    return Estimate(centre, centre - margin, centre + margin)
+
+
+def interquartile_mean(scores: Any) -> Estimate:
+    """The interquartile mean of the runs' mean scores, with its interval. `scores` is runs x seeds."""
+    scores = _checked(scores, "runs", "seeds")
+    return from_draws(float(middle_runs(scores).mean()), bootstrap([scores])[0])
+
+
+def middle_runs(scores: Array) -> Array:
+    """Drop the best and the worst quarter of the runs, rounded down, from a runs x seeds array."""
+    return scores[np.argsort(scores.mean(axis=1), kind="stable")[_middle(len(scores))]]
+
+
+def bootstrap(groups: Sequence[Array]) -> list[Array]:
+    """Draw each group's interquartile mean again and again, from resampled runs and seeds.
+
+    A group is a runs x seeds array. All groups get the same seeds in a draw, so the differences of their
+    draws are paired. A group's draws depend on its own scores alone.
+    """
+    means = _resampled_means(np.concatenate(groups, dtype=float))
+    parts = np.split(means, np.cumsum([len(group) for group in groups])[:-1], axis=1)
+    return [_resample_runs(part, group) for part, group in zip(parts, groups, strict=True)]
+
+
+def from_draws(value: float, draws: Array) -> Estimate:
+    """Give a value the percentile interval of its bootstrap draws."""
+    low, high = np.quantile(draws, [_TAIL, 1 - _TAIL])
+    return Estimate(value, float(low), float(high))
+
+
+def _middle(runs: int) -> slice:
+    return slice(runs // 4, runs - runs // 4)
+
+
+def _middle_mean(means: Array) -> Array:
+    return np.sort(means, axis=1)[:, _middle(means.shape[1])].mean(axis=1)
+
+
+def _resampled_means(scores: Array) -> Array:
+    """Each run's mean under each resampling of the seeds, as draws x runs."""
+    seeds, random = scores.shape[1], np.random.default_rng(_BOOTSTRAP_SEED)
+    at_once, totals = max(1, _DRAWS_AT_ONCE // seeds), []
+    for first in range(0, RESAMPLES, at_once):
+        picks = random.integers(seeds, size=(min(at_once, RESAMPLES - first), seeds))
+        totals.append(np.array([np.bincount(row, minlength=seeds) for row in picks], float) @ scores.T)
+    return np.concatenate(totals) / seeds
+
+
+def _resample_runs(means: Array, scores: Array) -> Array:
+    runs, centre = len(scores), _middle_mean(means)
+    if runs == 1:
+        return centre
+    # Seeding by content keeps two groups' picks independent, wherever they stand in a comparison.
+    random = np.random.default_rng(zlib.crc32(scores.astype("<f8").tobytes()))
+    picked = np.take_along_axis(means, random.integers(runs, size=(RESAMPLES, runs)), axis=1)
+    # A few runs understate their own spread: unwidened, a 95% interval of three holds three times in four.
+    widening = np.sqrt(runs / (runs - 1)) * stdtrit(runs - 1, 1 - _TAIL) / ndtri(1 - _TAIL)
+    return centre + widening * (_middle_mean(picked) - centre)
+
+
+def _checked(values: Any, *axes: str) -> Array:
+    expected = f"expected finite scores as an array of {' x '.join(axes)}"
+    try:
+        array = np.asarray(values, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{expected}: {error}") from None
+    if array.ndim != len(axes) or not array.size:
+        raise InputError(f"{expected}, got the shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise InputError(f"{expected}, got {array[~np.isfinite(array)][0]}")
+    return array

@@ -14,6 +14,7 @@ from envs.core.settings import parse_spec
 
 _EVERYWHERE = {"random": "agents.random:RandomAgent"}
 _KINDS = {
+    "bot": "agents.scripted:ScriptedBot",
     "network": "agents.network:NetworkAgent",
 }
 _IMPORT = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")

@@ -1,5 +1,11 @@
 """The built-in agents of Halite's scenarios."""
 
+from pathlib import Path
+
+_SHIPPED = Path(__file__).parent / "shipped"
+
 SOLO = {
     "rule": "agents.halite.rule:RuleBot",
+    "genetic": "agents.halite.genetic:GeneticBot",
+    "ga": _SHIPPED / "halite-solo" / "ga.safetensors",
 }

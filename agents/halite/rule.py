@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 
 from agents.halite.steering import step_towards, wander
-from agents.scripted import ScriptedBot
+from agents.scripted import ScriptedBot, Search
 from envs.core.kernel import Array, Compiled, record
-from envs.core.settings import Fraction, between
+from envs.core.settings import between
 from envs.core.tables import Rows
 from envs.halite.state import STAY, State
 
@@ -16,13 +16,13 @@ from envs.halite.state import STAY, State
 class RuleBot(ScriptedBot):
     @dataclass(frozen=True)
     class Parameters:
-        return_at: Annotated[int, between(0, 100_000)] = 900
+        return_at: Annotated[int, between(0, 100_000), Search(300, 999)] = 900
         """Go home with more cargo than this."""
-        late_return_at: Annotated[int, between(0, 100_000)] = 300
+        late_return_at: Annotated[int, between(0, 100_000), Search(0, 900)] = 300
         """Late in the game, go home with more cargo than this."""
-        late: Fraction = 0.9
+        late: Annotated[float, between(0, 1), Search(0.7, 1)] = 0.9
         """The share of the turn limit after which it is late."""
-        mine_at: Annotated[int, between(0, 100_000)] = 100
+        mine_at: Annotated[int, between(0, 100_000), Search(1, 300)] = 100
         """Stay on a cell that holds at least this much."""
 
     MEMORY = record(returning=np.bool_)

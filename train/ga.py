@@ -1,0 +1,201 @@
+"""Tune a scripted bot's parameters with a genetic algorithm.
+
+Examples:
+    python -m train.ga
+    python -m train.ga --bot rule --generations 50
+    python -m train.ga --bot genetic:scan_radius=8 --env halite-solo:turns=200
+    python -m train.ga --resume runs/my-run
+"""
+
+from __future__ import annotations
+
+import time
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import msgspec
+
+from envs.core.errors import InputError
+from envs.core.settings import between, field_names, parse_spec, validated
+from eval import command
+from train.config import RunConfig
+
+if TYPE_CHECKING:
+    from agents.scripted import ScriptedBot
+    from train.evolution import Genome
+    from train.run import Run
+
+TRAINER = "ga"
+CHECKPOINT, FORMAT = "population.json", 1
+
+
+@dataclass(frozen=True)
+class GAConfig(RunConfig):
+    bot: str | None = None
+    """A scripted bot with search ranges; by default genetic, or rule where there is none.
+    Settings named here are held fixed: rule:late=0.95."""
+    population: Annotated[int, between(2, 10_000)] = 20
+    """Individuals in a generation."""
+    generations: Annotated[int, between(1, 1_000_000)] = 200
+    """Generations to play."""
+    games: Annotated[int, between(1, 10_000)] = 5
+    """Games for each individual. A generation shares its training seeds, and the next gets new ones."""
+    selection: Literal["tournament", "truncation"] = "tournament"
+    """A parent is the fittest of a few drawn at random, or any of the fittest quarter."""
+    tournament: Annotated[int, between(1, 100)] = 4
+    """Individuals drawn for a tournament."""
+    validate_every: Annotated[int, between(1, 1_000_000)] = 10
+    """Generations between trials of the fittest on validation seeds. The last generation is tried whole."""
+    validation_games: Annotated[int, between(1, 100_000)] = 200
+    """Games in such a trial. The run keeps the individual with the best one."""
+    resume: Path | None = None
+    """Go on with this interrupted run, with its own settings."""
+
+
+class _Checkpoint(msgspec.Struct):
+    format: int
+    generation: int
+    """How many have been played."""
+    genes: list[list[Annotated[float, between(0, 1)]]]
+    """Of the generation that plays next."""
+    best_score: float | None = None
+    best: list[Annotated[float, between(0, 1)]] = []
+
+
+def train(config: GAConfig) -> Path:
+    """Evolve a bot, or go on with `config.resume`, and return the run directory."""
+    import envs
+    from train.run import Run
+
+    config = validated(config)
+    folder = config.resume
+    if folder:
+        config = _resumed(config, folder)
+    scenario = envs.scenario(config.env)
+    bot, genome = _subject(config.bot, scenario)
+    with Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run:
+        try:
+            best = _evolve(run, bot, genome)
+        except KeyboardInterrupt:
+            run.console.print(f"The best so far is kept. Go on with --resume {run.folder}")
+            raise
+        run.console.print("Best:", ",".join(f"{name}={value}" for name, value in asdict(best).items()))
+        if bot.built_in_name:
+            run.finish()
+        else:
+            run.console.print(f"The run is in {run.folder}. Load it with {type(bot).__name__}.from_stored().")
+    return run.folder
+
+
+def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome) -> Any:
+    """Play the generations that are left, and return the `Parameters` that did best in validation."""
+    import numpy as np
+    from rich.progress import Progress
+
+    from agents import scripted, store
+    from agents.files import write_json
+    from envs.core import seeds
+    from train.evolution import breed, fitness, founders
+
+    def save_agent(name: str, individual: Any) -> None:
+        run.save_agent(name, scripted.KIND, bot.stored_settings(genome.express(np.array(individual))), {})
+
+    config = run.config
+    first = founders(config.population, genome, np.random.default_rng([config.seed, 0]))
+    saved = _read_checkpoint(run.folder / CHECKPOINT, first.shape) or _Checkpoint(FORMAT, 0, first.tolist())
+    genes, validation_seeds = np.array(saved.genes), seeds.validation_seeds(config.validation_games)
+    run.resumed_at = saved.generation + 1 if saved.generation else None
+    started, left = time.perf_counter(), range(saved.generation + 1, config.generations + 1)
+
+    with Progress(console=run.console, transient=True, disable=not run.console.is_terminal) as progress:
+        task = progress.add_task("Evolving", total=config.generations, completed=saved.generation)
+        for generation in left:
+            variants = list(map(genome.express, genes))
+            training_seeds = seeds.training_seeds(config.seed, config.games, (generation - 1) * config.games)
+            scores = fitness(bot, variants, training_seeds)
+            run.log(generation, {"score/train": scores.mean(), "score/train_best": scores.max()})
+            rng = np.random.default_rng([config.seed, generation])
+            played, genes = genes, breed(genes, scores, config.selection, config.tournament, rng)
+
+            is_last = generation == config.generations
+            if is_last or generation == 1 or generation % config.validate_every == 0:
+                tried = played if is_last else played[[scores.argmax()]]
+                results = fitness(bot, list(map(genome.express, tried)), validation_seeds)
+                run.log(generation, {"score/validation": results.max()})
+                if saved.best_score is None or results.max() > saved.best_score:
+                    saved.best_score, saved.best = float(results.max()), tried[results.argmax()].tolist()
+                    save_agent(store.BEST, saved.best)
+                save_agent(store.LAST, tried[results.argmax()])
+                saved.generation, saved.genes = generation, genes.tolist()
+                write_json(run.folder / CHECKPOINT, saved)
+            progress.update(task, advance=1, description=f"Evolving, validation {saved.best_score:,.0f}")
+
+    run.console.print(
+        f"Played {len(left) * config.population * config.games:,} training games, with validation, "
+        f"in {time.perf_counter() - started:.1f} s. Best validation score: {saved.best_score:,.0f}."
+    )
+    return genome.express(np.array(saved.best))
+
+
+def _subject(name: str | None, scenario: Any) -> tuple[ScriptedBot, Genome]:
+    from agents import loading
+    from agents.scripted import ScriptedBot
+    from train.evolution import Genome
+
+    known = loading.built_in(scenario)
+    if name is None:
+        name = "genetic" if "genetic" in known else "rule"
+    bot = loading.load(name, scenario)
+    if not isinstance(bot, ScriptedBot):
+        raise InputError(f"{name!r} is no scripted bot, so it has no parameters to tune")
+    genome = Genome(bot, held=parse_spec(name)[1] if name.partition(":")[0].strip() in known else ())
+    if not len(genome):
+        raise InputError(f"{name!r} has no free parameter with a search range")
+    return bot, genome
+
+
+def _resumed(given: GAConfig, folder: Path) -> GAConfig:
+    from train.run import read_config
+
+    config, defaults = read_config(folder, TRAINER, GAConfig), GAConfig()
+    for name in field_names(GAConfig):
+        value = getattr(given, name)
+        if name not in ("resume", "quiet") and value not in (getattr(defaults, name), getattr(config, name)):
+            raise InputError(f"--{name.replace('_', '-')} cannot change when a run is resumed")
+    if config.bot != given.bot and _is_import(config):
+        raise InputError(f"{folder} tunes your own bot: name it again with --bot")
+    return replace(config, quiet=given.quiet)
+
+
+def _is_import(config: GAConfig) -> bool:
+    """Whether loading the bot could import a module, which a file alone may never cause."""
+    import envs
+    from agents import loading
+
+    known = loading.built_in(envs.scenario(config.env))
+    return config.bot is not None and ":" in config.bot and config.bot.partition(":")[0].strip() not in known
+
+
+def _read_checkpoint(path: Path, shape: tuple[int, ...]) -> _Checkpoint | None:
+    if not path.exists():
+        return None
+    try:
+        saved = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Checkpoint)
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if saved.format != FORMAT:
+        raise InputError(f"{path} has format {saved.format}, and this version reads format {FORMAT}")
+    sizes = {len(individual) for individual in (*saved.genes, saved.best)}
+    if (
+        len(saved.genes) != shape[0]
+        or sizes != {shape[1]}
+        or saved.generation < 1
+        or saved.best_score is None
+    ):
+        raise InputError(f"{path} does not fit the run's population and bot")
+    return saved
+
+
+if __name__ == "__main__":
+    command.run(GAConfig, "train.ga", __doc__, train)

@@ -1,0 +1,73 @@
+"""Play agents on the same seeds, and report who is better and how sure that is.
+
+Writes results.csv, summary.json and report.html. LABEL=AGENT renames an agent.
+Several runs of one recipe under one label are reported as one group.
+
+Examples:
+    python -m eval.compare --agents random rule
+    python -m eval.compare --agents runs/my-run rule:return_at=800 --seeds 1-2000
+    python -m eval.compare --agents 'dqn=runs/dqn-*' 'ppo=runs/ppo-*' rule
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from eval import command
+
+
+@dataclass(frozen=True)
+class CompareConfig:
+    env: str = "halite-solo"
+    """The scenario, with any settings: halite-solo:turns=200."""
+    agents: tuple[str, ...] = ("random", "rule")
+    """Built-ins, run directories, weights files or module:attribute. LABEL=PATTERN makes a group of runs."""
+    seeds: str = "1-500"
+    """Seeds and ranges, such as 3,7,10-20."""
+    out: Path | None = None
+    """A new or empty folder for the files; by default a new one under runs/."""
+    batch_size: int = 512
+    """Games played at once. It changes speed and memory, never a result."""
+    threads: int | None = None
+    """Threads that step the games; by default one for each core. It never changes a result."""
+
+
+def main(config: CompareConfig) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    import envs
+    from envs.core import seeds as seed_ranges
+    from envs.core.batch import Games, Threads
+    from envs.core.settings import check
+    from eval import comparison, folders, lineup, report, table
+
+    check("batch_size", config.batch_size, Games)
+    if config.threads is not None:
+        check("threads", config.threads, Threads)
+    seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
+    entrants = lineup.load(scenario, config.agents)
+    games = comparison.count_games(entrants, seeds)
+
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with (
+        folders.reserved(config.out, f"compare-{scenario.name}", report.RESULTS) as folder,
+        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+    ):
+        task = bar.add_task("Playing", total=games)
+        result = comparison.play(
+            scenario,
+            entrants,
+            seeds,
+            batch_size=config.batch_size,
+            threads=config.threads,
+            progress=lambda ended: bar.advance(task, ended),
+        )
+        bar.update(task, description="Writing the report")
+        page = report.write(result, folder)
+    table.show(result, console)
+    console.print(f"\nThe report is {page}, beside {report.RESULTS} and {report.SUMMARY}.")
+
+
+if __name__ == "__main__":
+    command.run(CompareConfig, "eval.compare", __doc__, main)

@@ -1,0 +1,122 @@
+"""The three files of a comparison: every game, the statistics, and a page that needs nothing else."""
+
+import base64
+import csv
+import io
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from agents.files import write_atomically, write_json
+from eval import comparison, figures, table
+from eval.comparison import Comparison
+
+RESULTS, SUMMARY, PAGE = "results.csv", "summary.json", "report.html"
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of the page. All its text is shown as it is, never as HTML."""
+
+    title: str
+    text: str = ""
+    rows: Sequence[Sequence[object]] = ()
+    """A table: its header, then rows of a name and numbers."""
+    figure: Figure | None = None
+
+
+def write(
+    result: Comparison,
+    folder: Path,
+    sections: Sequence[Section] = (),
+    *,
+    title: str | None = None,
+    command: str | None = None,
+) -> Path:
+    """Write or replace the three files in a folder that the caller holds, and return the page's path.
+
+    `sections` follow the table of scores. `command` stands in for the `eval.compare` line.
+    """
+    summary = comparison.summary(result) | ({"command": command} if command else {})
+    folder.mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / RESULTS, _results(result))
+    write_json(folder / SUMMARY, summary)
+    write_atomically(folder / PAGE, _page(result, summary, sections, title).encode())
+    return folder / PAGE
+
+
+def _results(result: Comparison) -> bytes:
+    file = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(["agent", "seed", "seat", "score", "rank", "won"])
+    for entry in result.entries:
+        seed_index, seats = np.indices(entry.scores.shape[1:])
+        for run, origin in enumerate(entry.origins):
+            name = f"{entry.name}={origin.agent}" if entry.is_group else entry.name
+            if name.lstrip().startswith(_FORMULA_SIGNS):
+                name = f"'{name}"  # or a spreadsheet would run it
+            columns = result.seeds[seed_index], seats, entry.scores[run], entry.ranks[run], 1 * entry.won[run]
+            writer.writerows(zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns)))
+    return file.detach().getvalue()
+
+
+def _page(result: Comparison, summary: dict[str, Any], extra: Sequence[Section], title: str | None) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("eval", "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["data_url"] = _data_url
+    standings, pairs = table.best_first(result), table.pairs_best_first(result)
+    return pages.get_template("report.html").render(
+        title=title or _headline(result),
+        subtitle=table.title(result),
+        games=sum(entry.scores.size for entry in result.entries),
+        scores=table.score_cells(result),
+        colours=[figures.colour(place) for place in range(len(standings))],
+        bars=_bars([standing.score.value for standing in standings]),
+        notes=table.notes(result),
+        pairs=table.pair_cells(pairs),
+        is_clear=[pair.difference.excludes_zero for pair in pairs],
+        extra=extra,
+        plots=_plots(result),
+        summary=summary,
+    )
+
+
+def _headline(result: Comparison) -> str:
+    names = [standing.entry.name for standing in table.best_first(result)]
+    return " vs ".join(names) if len(names) <= 2 else f"{len(names)} agents compared"
+
+
+def _bars(scores: Sequence[float]) -> list[float]:
+    """Each score as a percentage of the best. Negative scores have no bars."""
+    return [100 * score / max(scores) if min(scores) >= 0 < max(scores) else 0 for score in scores]
+
+
+def _plots(result: Comparison) -> list[Section]:
+    maps, plots = len(result.seeds), []
+    if (measure := result.scenario.game.map_measure) and result.map_measures is not None:
+        if maps > (window := figures.window_for(maps)):
+            text = f"The maps are sorted by {measure[0]}, and each point averages {window:,} neighbours."
+            plots.append(Section("Moving average over maps", text, figure=figures.moving_average(result)))
+        text = "Each dot is an agent's score on one map."
+        if maps > figures.MOST_POINTS:
+            text += f" Of the {maps:,} sorted maps, {figures.MOST_POINTS:,} are shown, at even steps."
+        plots.append(Section(f"Score against {measure[0]}", text, figure=figures.score_against_map(result)))
+    text = "A shape is thickest at the scores that are most common."
+    return [*plots, Section("Score distributions", text, figure=figures.distributions(result))]
+
+
+def _data_url(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(figures.svg(figure)).decode()

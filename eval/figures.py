@@ -158,6 +158,7 @@ def learning_curves(
             handles[name] = axes.axhline(level, color="#555555", lw=1, dashes=(6, 2, *(1, 2) * place))
         axes.set(title=title, xlabel=x_label, ylabel="" if index % columns else y_label)
         axes.tick_params(labelleft=not index % columns)
+        axes.locator_params("x", nbins=5)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(_tick)
     _legend(figure, list(handles.values()), list(handles))

@@ -3,7 +3,7 @@
 import itertools
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from rich import box
 from rich.cells import cell_len
@@ -57,11 +57,10 @@ def score_cells(result: Comparison) -> Cells:
 
 
 def pair_cells(pairs: Sequence[Pair]) -> Cells:
-    digits = _digits([pair.difference for pair in pairs])
     rows = [
         [
             f"{pair.agent} vs {pair.against}",
-            *_written(pair.difference, f"+z,.{digits}f"),
+            *_written(pair.difference, f"+z,.{_digits([pair.difference])}f"),
             f"{pair.wins:,}/{pair.ties:,}/{pair.losses:,}",
         ]
         for pair in pairs
@@ -85,6 +84,8 @@ def notes(result: Comparison) -> list[str]:
             "A group's score is the interquartile mean of its runs' mean scores."
             " Its intervals come from a bootstrap of runs and seeds."
         )
+    if result.entries[0].scores.shape[2] < result.scenario.seats:
+        lines.append("Each agent played against itself, and these are the first seat's results.")
     if len(result.seeds) == 1:
         lines.append("One seed cannot show how scores vary between games.")
     if result.seeds.max() >= FIRST_VALIDATION_SEED:
@@ -123,9 +124,9 @@ def _print(cells: Cells, console: Console) -> None:
 
 
 def _digits(estimates: Sequence[Estimate]) -> int:
-    """Enough decimals for about four figures of the largest value."""
-    largest = max((abs(estimate.value) for estimate in estimates), default=0)
-    return 0 if largest >= 1000 else 1 if largest >= 100 else 2
+    """Enough decimals for three figures of the largest number."""
+    largest = max(abs(number or 0) for estimate in estimates for number in astuple(estimate))
+    return 0 if largest >= 100 else 1 if largest >= 10 else 2
 
 
 def _written(estimate: Estimate, spec: str) -> list[str]:

@@ -26,6 +26,12 @@ def test_every_agent_gets_the_scores_that_it_gets_alone(scenario):
     assert result.seed_list == "9,3-4"
 
 
+def test_progress_counts_every_game_once(scenario):
+    ended = []
+    comparison.compare(scenario, ["rule", "random"], range(1, 6), batch_size=2, progress=ended.append)
+    assert sum(ended) == 10
+
+
 def test_every_pair_is_compared_seed_by_seed(made_up):
     a, b = [1010, 2020, 3000, 3990, 5030], [1000, 2000, 3000, 4000, 5000]
     pairs = made_up({"a": a, "b": b, "c": b}).pairs

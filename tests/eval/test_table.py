@@ -34,6 +34,10 @@ def test_no_number_or_name_is_cut_at_any_width(made_up, width, soft_wrap):
     assert max(map(len, text.splitlines())) <= 80
 
 
+def test_a_small_difference_keeps_its_decimals_beside_large_ones(made_up):
+    assert "+0.50" in shown(made_up({"a": [5000, 5001], "b": [5000, 5000], "c": [0, 0]}))
+
+
 def test_names_are_not_markup(made_up):
     assert "[/bold]:smile:" in shown(made_up({"[/bold]:smile:": [1, 2]}))
 

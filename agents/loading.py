@@ -1,5 +1,6 @@
 """The forms in which an agent can be named."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -38,7 +39,7 @@ def load(name: str, scenario: Scenario) -> Agent:
         if isinstance(source, Path):
             return _stored(source, scenario, settings)
         return resolve_name(source)(scenario, **settings)
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (the method raises for an unknown user)
     if name.strip() and path.exists():
         return _stored(path, scenario, {})
     if _IMPORT.fullmatch(name):

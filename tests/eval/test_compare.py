@@ -54,6 +54,7 @@ def test_the_reported_command_gives_the_same_results_after_more_runs_appear(run,
     [
         ("--agents rule rulle", "did you mean 'rule'"),
         ("--agents rule rule:return_at=-1", "return_at"),
+        ("--agents ~no-such-user/run", "no such run directory"),
         ("--agents rule rule", "'rule' is listed twice"),
         ("--agents rule rule=random", "'rule' is listed twice"),
         ("--agents g=rule g=rule", "holds one agent twice"),

@@ -40,3 +40,4 @@ def scenario(spec: str, /, **settings: Any) -> Scenario:
 
 
 register("halite-solo", "envs.halite.solo:GAME", "contestgym/HaliteSolo-v0")
+register("halite", "envs.halite.fleet:GAME", "contestgym/Halite-v0")

@@ -9,3 +9,6 @@ SOLO = {
     "genetic": "agents.halite.genetic:GeneticBot",
     "ga": _SHIPPED / "halite-solo" / "ga.safetensors",
 }
+FLEET = {
+    "rule": "agents.halite.fleet.bot:FleetBot",
+}

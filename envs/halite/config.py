@@ -1,7 +1,7 @@
 """The settings of Halite III. The defaults are the contest's."""
 
 from dataclasses import asdict, dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from envs.core.errors import InputError
 from envs.core.settings import Fraction, between
@@ -10,6 +10,7 @@ MAX_SIDE = 128
 MAX_TURNS = 10_000
 
 Side = Annotated[int, between(1, MAX_SIDE)]
+ContestSide = Annotated[int, between(32, 64)]
 Turns = Annotated[int, between(1, MAX_TURNS)]
 Ratio = Annotated[int, between(1, 1000)]
 Amount = Annotated[int, between(0, 1_000_000)]
@@ -74,6 +75,30 @@ class Config(Physics):
     @property
     def turn_limit(self) -> int:
         return self.turns or 400 + max(0, max(self.width, self.height) - 32) * 100 // 32
+
+
+@dataclass(frozen=True)
+class FleetConfig(Config):
+    """The whole game, at the contest's sizes."""
+
+    width: ContestSide = 32
+    height: ContestSide = 32
+    players: Literal[1, 2, 4] = 2
+    inspiration_radius: Annotated[int, between(0, 7)] = 4
+    size: ContestSide | None = None
+    """Sets both `width` and `height`."""
+
+    def __post_init__(self) -> None:
+        for name in ("width", "height"):
+            if self.size and getattr(self, name) not in (self.size, getattr(FleetConfig, name)):
+                raise InputError(f"size={self.size} contradicts {name}={getattr(self, name)}")
+            object.__setattr__(self, name, self.size or getattr(self, name))
+        super().__post_init__()
+        columns, rows = self.tiles
+        if self.width % columns or self.height % rows:
+            raise InputError(
+                f"a {self.width}x{self.height} map does not divide into {columns}x{rows} equal tiles"
+            )
 
 
 @dataclass(frozen=True)

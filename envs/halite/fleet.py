@@ -1,0 +1,110 @@
+"""`halite`: whole fleets, as an `envs.core.game.Engine`.
+
+A player's unit 0 is its shipyard, and the ship in slot s of the state is its unit s + 1.
+"""
+
+import sys
+
+from envs.core.game import NO_UNIT, Game
+from envs.core.kernel import Array, kernel
+from envs.halite import orders, render, replay, rules, solo, standings
+from envs.halite import state as arrays
+from envs.halite.config import FleetConfig
+from envs.halite.observe import fleet_compact, fleet_planes
+from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
+from envs.halite.state import AFLOAT, CONSTRUCT, STAY, State
+
+
+def seats(config: FleetConfig) -> int:
+    return config.players
+
+
+new_state = arrays.new_state
+sight = solo.sight
+reset = rules.new_game
+
+
+@kernel
+def slots_needed(state: State, game: int) -> int:
+    return FIRST_SHIP + rules.slots_needed(state, game)
+
+
+@kernel
+def slots_used(state: State, game: int, player: int) -> int:
+    return FIRST_SHIP + state.players[game, player].slots
+
+
+@kernel
+def unit_id(state: State, game: int, player: int, slot: int) -> int:
+    if slot == SHIPYARD:
+        return player
+    ship = state.ships[game, player, slot - FIRST_SHIP]
+    return state.players.shape[1] + ship.id if ship.status == AFLOAT else NO_UNIT
+
+
+@kernel
+def must_act(state: State, game: int, player: int, slot: int) -> bool:
+    return True
+
+
+@kernel
+def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
+    moves = constructs = spawns = False
+    if slot == SHIPYARD:
+        spawns = sight.players[game, player].spawns or orders.can_spawn(sight, game, player)
+    else:
+        ship = sight.ships[game, player, slot - FIRST_SHIP]
+        moves = orders.can_move(sight, game, ship)
+        constructs = ship.order == CONSTRUCT or orders.can_construct(sight, game, player, ship)
+    for direction in range(STAY):
+        out[direction] = moves
+    out[STAY], out[CONSTRUCT], out[SPAWN] = True, constructs, spawns
+
+
+@kernel
+def order(state: State, game: int, player: int, slot: int, action: int) -> None:
+    if slot == SHIPYARD:
+        orders.order_shipyard(state, game, player, action)
+    else:
+        orders.order_ship(state, game, player, state.ships[game, player, slot - FIRST_SHIP], action)
+
+
+play = rules.play_turn
+
+
+@kernel
+def gain(state: State, game: int, player: int, slot: int) -> float:
+    if slot != SHIPYARD:
+        return float(state.ships[game, player, slot - FIRST_SHIP].delivered)
+    turn, owner = state.games[game].turn, state.players[game, player]
+    was_out = owner.out and owner.last_turn_alive < turn
+    return 0.0 if was_out else float(score(state, game, player) - state.history[game, turn - 1, player])
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    if slot != SHIPYARD:
+        return float(state.ships[game, player, slot - FIRST_SHIP].cargo)
+    cargo = 0.0
+    for index in range(state.players[game, player].slots):
+        cargo += state.ships[game, player, index].cargo
+    return cargo
+
+
+is_over = solo.is_over
+turns = solo.turns
+score = standings.score
+rank = standings.rank
+
+GAME = Game(
+    config=FleetConfig,
+    engine=sys.modules[__name__],
+    views={"compact": fleet_compact, "planes": fleet_planes},
+    actions=("north", "south", "east", "west", "stay", "construct", "spawn"),
+    draw=render.draw,
+    describe=render.describe,
+    agents="agents.halite:FLEET",
+    score_unit=1000.0,
+    map_measure=solo.GAME.map_measure,
+    replays=replay.FORMAT,
+)

@@ -1,0 +1,61 @@
+"""A fleet's orders, taken one unit at a time so that together they are always legal."""
+
+from envs.core.kernel import Record, kernel
+from envs.halite import rules
+from envs.halite.state import AFLOAT, CONSTRUCT, NOBODY, STAY, State
+
+SPAWN = CONSTRUCT + 1
+
+SHIPYARD, FIRST_SHIP = range(2)
+"""Slots of units."""
+
+
+@kernel
+def spare_bank(state: State, game: int, owner: int) -> int:
+    """The bank, less the price of the orders that are already given."""
+    player = state.players[game, owner]
+    spare = player.bank - (state.rules[game].ship_cost if player.spawns else 0)
+    if player.constructs:
+        for slot in range(player.slots):
+            ship = state.ships[game, owner, slot]
+            if ship.status == AFLOAT and ship.order == CONSTRUCT:
+                spare -= rules.dropoff_price(state, game, ship)
+    return spare
+
+
+@kernel
+def can_move(state: State, game: int, ship: Record) -> bool:
+    halite = state.cells[game, ship.y, ship.x].halite
+    return ship.cargo >= halite or ship.cargo >= rules.move_cost(state.rules[game], halite, ship.inspired)
+
+
+@kernel
+def can_construct(state: State, game: int, owner: int, ship: Record) -> bool:
+    is_free = state.cells[game, ship.y, ship.x].owner == NOBODY
+    return is_free and rules.dropoff_price(state, game, ship) <= spare_bank(state, game, owner)
+
+
+@kernel
+def can_spawn(state: State, game: int, owner: int) -> bool:
+    return state.rules[game].ship_cost <= spare_bank(state, game, owner)
+
+
+@kernel
+def order_shipyard(state: State, game: int, owner: int, action: int) -> None:
+    player = state.players[game, owner]
+    player.spawns = action == SPAWN and (player.spawns or can_spawn(state, game, owner))
+
+
+@kernel
+def order_ship(state: State, game: int, owner: int, ship: Record, action: int) -> None:
+    """Replace a ship's order. An illegal one counts as staying."""
+    player = state.players[game, owner]
+    if ship.order == CONSTRUCT:
+        player.constructs -= 1
+        for slot in range(player.slots):
+            other = state.ships[game, owner, slot]
+            other.sequence -= other.order == CONSTRUCT and other.sequence > ship.sequence
+    ship.order = min(action, STAY)
+    if action == CONSTRUCT and can_construct(state, game, owner, ship):
+        ship.order, ship.sequence = CONSTRUCT, player.constructs
+        player.constructs += 1

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from agents.scripted import Search
 from envs.core.settings import Fraction, between
 
 Weight = Annotated[float, between(0, 100)]
@@ -11,53 +12,53 @@ Amount = Annotated[float, between(0, 1_000_000)]
 
 @dataclass(frozen=True)
 class Parameters:
-    patience: Annotated[float, between(0.1, 100)] = 3.0
+    patience: Annotated[float, between(0.1, 100), Search(1, 8)] = 3.0
     """The turns that a stop takes. A target scores its worth over these turns plus those of the way."""
-    way_back: Weight = 0.3
+    way_back: Annotated[Weight, Search(0, 1)] = 0.3
     """How much the way from a target back home counts."""
-    stay_bias: Weight = 1.8
+    stay_bias: Annotated[Weight, Search(1, 3)] = 1.8
     """The factor on the score of the ship's own cell."""
-    stay_above: Weight = 1.5
+    stay_above: Annotated[Weight, Search(0.5, 4)] = 1.5
     """Always mine a cell that is worth this many times the map's mean."""
-    leave_below: Weight = 0.3
+    leave_below: Annotated[Weight, Search(0, 1)] = 0.3
     """Never mine a cell that is worth less than this many times the map's mean."""
-    inspiration: Fraction = 0.7
+    inspiration: Annotated[Fraction, Search(0, 1)] = 0.7
     """The share of the inspiration bonus that is expected at another cell."""
-    surroundings: Weight = 0.3
+    surroundings: Annotated[Weight, Search(0, 1.5)] = 0.3
     """The weight of the mean halite around a target."""
-    far: Weight = 2.0
+    far: Annotated[Weight, Search(0.5, 4)] = 2.0
     """The weight of the mean halite of a distant block."""
-    far_company: Weight = 0.3
+    far_company: Annotated[Weight, Search(0, 1)] = 0.3
     """What each of up to two rival ships adds to a distant block's worth."""
-    crowding: Weight = 0.15
+    crowding: Annotated[Weight, Search(0, 0.5)] = 0.15
     """What each own ship in a distant block takes from its worth."""
-    taken: Fraction = 0.5
+    taken: Annotated[Fraction, Search(0, 1)] = 0.5
     """The factor on a target that a nearer ship has claimed."""
-    return_at: Fraction = 0.9
+    return_at: Annotated[Fraction, Search(0.7, 1)] = 0.9
     """The share of a full hold at which a ship goes home."""
-    return_near: Fraction = 0.65
+    return_near: Annotated[Fraction, Search(0.3, 1)] = 0.65
     """The same on the doorstep; it rises with each step away."""
-    top_up: Weight = 1.0
+    top_up: Annotated[Weight, Search(0.3, 3)] = 1.0
     """A laden ship stops where it gains more than on a cell with this many times the map's mean."""
-    recall: Annotated[int, between(-10, 100)] = 0
+    recall: Annotated[int, between(-10, 100), Search(-1, 6)] = 0
     """The final recall starts this many turns before the right of way expects it."""
-    caution: Annotated[float, between(-2, 2)] = 0.2
+    caution: Annotated[float, between(-2, 2), Search(-0.5, 1)] = 0.2
     """With two players, avoid a rival's reach when carrying this share of a hold more than it."""
-    melee_caution: Annotated[float, between(-2, 2)] = -0.5
+    melee_caution: Annotated[float, between(-2, 2), Search(-1, 1)] = -0.5
     """The same with more players, where every crash helps the others."""
-    outnumbering: Fraction = 0.1
+    outnumbering: Annotated[Fraction, Search(0, 0.3)] = 0.1
     """What each ship of local superiority adds to both."""
-    flee: Annotated[float, between(0, 4)] = 0.5
+    flee: Annotated[float, between(0, 4), Search(0, 1.5)] = 0.5
     """A ship leaves its own cell only at this much more."""
-    spawn_above: Amount = 2000.0
+    spawn_above: Annotated[Amount, Search(1000, 3500)] = 2000.0
     """Spawn while the map holds this much for each ship afloat."""
-    spawn_turns: Amount = 250.0
+    spawn_turns: Annotated[Amount, Search(150, 400)] = 250.0
     """With fewer turns left than this, that halite counts in proportion."""
-    spawn_until: Amount = 110.0
+    spawn_until: Annotated[Amount, Search(50, 220)] = 110.0
     """Never spawn with fewer turns left."""
-    site_above: Amount = 130.0
+    site_above: Annotated[Amount, Search(60, 260)] = 130.0
     """Build on the fleet's best site if it has this much."""
-    site_ships: Amount = 14.0
+    site_ships: Annotated[Amount, Search(6, 24)] = 14.0
     """Build only with this many ships for each structure."""
-    site_until: Amount = 100.0
+    site_until: Annotated[Amount, Search(50, 220)] = 100.0
     """Never build with fewer turns left."""

@@ -4,7 +4,16 @@ import numpy as np
 
 from envs.core.grid import DX, DY
 from envs.core.kernel import Record, kernel
-from envs.halite.observe.survey import EMPTY_LOAD, FULL_LOAD, Survey, around, lightest_threat, own, rivals
+from envs.halite.observe.survey import (
+    EMPTY_LOAD,
+    FULL_LOAD,
+    Survey,
+    around,
+    lightest_threat,
+    own,
+    rivals,
+    signed,
+)
 from envs.halite.state import STAY, State
 
 MINE, SEEK, RETURN = range(3)
@@ -46,7 +55,7 @@ def step(
         else:
             appeal = 0.5 * richness
         if rivals(here.block_ships, player) and sight.cells[game, y, x].owner != player:
-            appeal -= _DANGER * _is_dangerous(survey, game, player, here, np.int64(x), np.int64(y), move, bot)
+            appeal -= _DANGER * _is_dangerous(survey, game, player, here, signed(x), signed(y), move, bot)
         if appeal > best:
             choice, best = move, appeal
     return choice
@@ -59,9 +68,9 @@ def _is_dangerous(
     threat, spot = lightest_threat(survey, game, player, x, y), survey.spots[game, y, x]
     if not threat:
         return False
-    stake = (np.int64(here.load) - threat) / (FULL_LOAD - EMPTY_LOAD)
+    stake = (signed(here.load) - threat) / (FULL_LOAD - EMPTY_LOAD)
     limit = bot.caution if survey.slots.shape[1] == 2 else bot.melee_caution
     limit += bot.outnumbering * (own(spot.block_ships, player) - rivals(spot.block_ships, player))
     if move == STAY:
         return stake > limit + bot.flee
-    return spot.load and spot.owner != player or stake > limit
+    return (spot.load and spot.owner != player) or stake > limit

@@ -12,7 +12,7 @@ from envs.halite import orders, rules
 from envs.halite.config import Config
 from envs.halite.observe import survey as surveys
 from envs.halite.observe import traffic as right_of_way
-from envs.halite.observe.survey import BLOCK, Survey, around, inspires, own, rivals
+from envs.halite.observe.survey import BLOCK, Survey, around, inspires, own, rivals, signed, unsigned
 from envs.halite.observe.traffic import Traffic, directions, nearest_structure
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.state import CONSTRUCT, STAY, State
@@ -101,7 +101,7 @@ def new_canvas(config: Config, games: int) -> Canvas:
 
 @kernel
 def level(amount: int) -> int:
-    return np.int64(_LEVELS[np.uint64(min(amount, len(_LEVELS) - 1))])  # type: ignore[return-value]
+    return signed(_LEVELS[unsigned(min(amount, len(_LEVELS) - 1))])
 
 
 @kernel
@@ -163,10 +163,10 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
             sight.ships[game, player, slot - FIRST_SHIP],
             canvas.courses[game, player, slot - FIRST_SHIP],
         )
-        x, y, cargo, cleared = ship.x, ship.y, ship.cargo, np.int64(course.cleared)
+        x, y, cargo, cleared = ship.x, ship.y, ship.cargo, signed(course.cleared)
         distance = abs(course.dx) + abs(course.dy)
         _write_way(limits, course.dx, course.dy, out, HOME)
-        out[HOMEBOUND], out[SITE] = YES * course.homebound, _byte(np.int64(course.site))
+        out[HOMEBOUND], out[SITE] = YES * course.homebound, _byte(signed(course.site))
         out[IS_BUILDER] = YES * (fleet.builder == slot - FIRST_SHIP)
         out[CAN_PAY] = YES * (bank >= rules.dropoff_price(sight, game, ship))
     share = int(np.float32(cargo) * 250 / np.float32(limits.max_cargo))
@@ -192,7 +192,7 @@ def _write_way(limits: Record, dx: int, dy: int, out: Array, at: int) -> None:
 
 @kernel
 def _write_near(limits: Record, spots: Array, player: int, x: int, y: int, out: Array) -> None:
-    """A cell's worth counts inspiration, and is 0 under another ship. A prospect is the best worth one way."""
+    """A cell's worth counts inspiration, and is 0 under another ship. A prospect is the best one way."""
     height, width = spots.shape
     bonus = int(16 + 16 * limits.inspired_bonus)
     index = north = south = east = west = 0
@@ -200,13 +200,13 @@ def _write_near(limits: Record, spots: Array, player: int, x: int, y: int, out: 
         row = spots[around(y + dy, height)]
         for dx in range(abs(dy) - RADIUS, RADIUS - abs(dy) + 1):
             spot = row[around(x + dx, width)]
-            halite, load = np.int64(spot.halite), np.int64(spot.load)
+            halite, load = signed(spot.halite), signed(spot.load)
             worth = level(halite * bonus >> 4 if inspires(limits, spot, player) else halite)
             worth = 0 if load and (dx or dy) else worth
             friend = load if spot.owner == player else 0
             out[HALITE + index], out[WORTH + index] = level(halite), worth
             out[FRIENDS + index], out[RIVALS + index] = friend, load - friend
-            worth -= np.int64(_TOLLS[abs(dx) + abs(dy)])
+            worth -= signed(_TOLLS[abs(dx) + abs(dy)])
             north, south = max(north, worth if dy < 0 else 0), max(south, worth if dy > 0 else 0)
             east, west = max(east, worth if dx > 0 else 0), max(west, worth if dx < 0 else 0)
             index += 1
@@ -222,11 +222,11 @@ def _write_far(spots: Array, player: int, x: int, y: int, out: Array) -> None:
         row = spots[around(y + dy, height)]
         for dx in range(-BLOCK * (BLOCKS // 2), BLOCK * (BLOCKS // 2) + 1, BLOCK):
             spot = row[around(x + dx, width)]
-            worth = level(np.int64(np.uint32(spot.block_halite) // np.uint32(BLOCK**2)))
+            worth = level(signed(np.uint32(spot.block_halite) // np.uint32(BLOCK**2)))
             out[FAR_HALITE + index] = worth
             out[FAR_FRIENDS + index] = min(32 * own(spot.block_ships, player), 255)
             out[FAR_RIVALS + index] = min(32 * rivals(spot.block_ships, player), 255)
-            worth -= np.int64(_TOLLS[abs(dx) + abs(dy)])
+            worth -= signed(_TOLLS[abs(dx) + abs(dy)])
             north, south = max(north, worth if dy < 0 else 0), max(south, worth if dy > 0 else 0)
             east, west = max(east, worth if dx > 0 else 0), max(west, worth if dx < 0 else 0)
             index += 1
@@ -250,7 +250,7 @@ def _write_targets(
         if home.spawns and u == home.x and v == home.y:
             out[BOOKED + target] = YES
         if rivals(company, player):
-            threat = surveys.lightest_threat(_survey(canvas), game, player, np.int64(u), np.int64(v))
+            threat = surveys.lightest_threat(_survey(canvas), game, player, signed(u), signed(v))
             if threat:
                 out[THREAT + target], out[STAKE + target] = YES, _byte(2 * (load - threat))
     if own(company, player) > (slot != SHIPYARD):

@@ -1,6 +1,7 @@
 """What surrounds each cell: sums of halite and counts of ships, kept up to date at a cost for each ship."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,10 @@ RICHEST = 2047
 """A richer cell counts as this."""
 
 _REACH = BLOCK // 2
+
+# In a kernel `int` keeps an unsigned type, and only an unsigned index skips the test for a negative one.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
 # The two counts hold a byte for each player.
 SPOT = record(
@@ -58,18 +63,18 @@ def new_survey(config: Config, games: int) -> Survey:
 def around(position: int, size: int) -> int:
     """Wrap a position that is less than one side off the map, without a branch."""
     position += size if position < 0 else 0
-    return np.uint64(position - (size if position >= size else 0))  # type: ignore[return-value]
+    return unsigned(position - (size if position >= size else 0))
 
 
 @kernel
 def own(counts: int, player: int) -> int:
-    return (np.int64(counts) >> 8 * player) & 0xFF  # type: ignore[return-value]
+    return (signed(counts) >> 8 * player) & 0xFF
 
 
 @kernel
 def rivals(counts: int, player: int) -> int:
-    others = np.int64(counts) & ~(0xFF << 8 * player)
-    return (others * 0x01010101 >> 24) & 0xFF  # type: ignore[return-value]
+    others = signed(counts) & ~(0xFF << 8 * player)
+    return (others * 0x01010101 >> 24) & 0xFF
 
 
 @kernel
@@ -87,7 +92,7 @@ def lightest_threat(survey: Survey, game: int, player: int, x: int, y: int) -> i
         spot = survey.spots[game, around(y + dy, height), around(x + dx, width)]
         is_rival = spot.load and spot.owner != player
         if is_rival and (dx == dy or not survey.fixes[game, spot.owner, spot.slot].stuck):
-            lightest = min(lightest, np.int64(spot.load))
+            lightest = min(lightest, signed(spot.load))
     return lightest & 0xFF
 
 
@@ -111,16 +116,16 @@ def begin(sight: State, survey: Survey, game: int) -> None:
             spot.halite, spot.owner, spot.load = min(cells[x].halite, RICHEST), NOBODY, 0
             spot.block_ships = 0
         for x in range(-_REACH - 1, _REACH):
-            total += np.int64(row[around(x, width)].halite)
+            total += signed(row[around(x, width)].halite)
         for x in range(width):
-            total += np.int64(row[around(x + _REACH, width)].halite)
-            total -= np.int64(row[around(x - _REACH - 1, width)].halite)
+            total += signed(row[around(x + _REACH, width)].halite)
+            total -= signed(row[around(x - _REACH - 1, width)].halite)
             row[x].near_ships = total
     for y in range(height):
         for x in range(width):
             total = 0
             for dy in range(-_REACH, _REACH + 1):
-                total += np.int64(spots[around(y + dy, height), x].near_ships)
+                total += signed(spots[around(y + dy, height), x].near_ships)
             spots[y, x].block_halite = total
     for y in range(height):
         for x in range(width):
@@ -138,9 +143,9 @@ def follow(sight: State, survey: Survey, game: int) -> None:
     height, width = spots.shape
     for index in range(sight.games[game].touched):
         place = sight.touched[game, index]
-        x, y = np.int64(place.x), np.int64(place.y)
+        x, y = signed(place.x), signed(place.y)
         halite = min(sight.cells[game, y, x].halite, RICHEST)
-        change = halite - np.int64(spots[y, x].halite)
+        change = halite - signed(spots[y, x].halite)
         spots[y, x].halite = halite
         for dy in range(-_REACH, _REACH + 1):
             row = spots[around(y + dy, height)]

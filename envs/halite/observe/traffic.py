@@ -11,11 +11,11 @@ import numpy as np
 from envs.core.grid import DX, DY, EAST, NORTH, SOUTH, WEST, offset
 from envs.core.kernel import Array, Record, kernel, record
 from envs.halite.config import Config
-from envs.halite.observe.survey import BLOCK, Survey, around, most_slots
+from envs.halite.observe.survey import BLOCK, Survey, around, most_slots, signed
 from envs.halite.state import AFLOAT, NOBODY, STAY, State
 
 SITE_DISTANCE, FULL_SITE_DISTANCE = 7, 14
-"""A site for a dropoff counts from the first distance to the nearest own structure, in full from the second."""
+"""A site counts from the first distance to the nearest own structure, and in full from the second."""
 
 _HERE = 1 << STAY
 _SLOT_BITS = 13
@@ -117,7 +117,7 @@ def _set_courses(sight: State, survey: Survey, traffic: Traffic, game: int, play
             for v in range(-BLOCK, BLOCK + 1, BLOCK):
                 row = survey.spots[game, around(ship.y + v, height)]
                 for u in range(-BLOCK, BLOCK + 1, BLOCK):
-                    halite += np.int64(row[around(ship.x + u, width)].block_halite) * (1 if u or v else 4)
+                    halite += signed(row[around(ship.x + u, width)].block_halite) * (1 if u or v else 4)
             course.site = halite * min(distance, FULL_SITE_DISTANCE) // (12 * BLOCK**2 * FULL_SITE_DISTANCE)
             if course.site > fleet.best_site:
                 fleet.best_site, fleet.builder = course.site, slot
@@ -127,9 +127,9 @@ def _set_courses(sight: State, survey: Survey, traffic: Traffic, game: int, play
 def _bid(survey: Survey, game: int, fix: Record, course: Record, slot: int, direction: int) -> int:
     """Homebound ships on their way come first, the heaviest of them first; then those on the poorest cell."""
     spot = survey.spots[game, np.uint8(fix.y), np.uint8(fix.x)]
-    urgency = 2 + max(0, 2047 - np.int64(spot.halite))
+    urgency = 2 + max(0, 2047 - signed(spot.halite))
     if course.homebound:
-        urgency = _MOST_URGENT - 255 + np.int64(spot.load) if course.homeward >> direction & 1 else 1
+        urgency = _MOST_URGENT - 255 + signed(spot.load) if course.homeward >> direction & 1 else 1
     return urgency << _SLOT_BITS | _SLOTS - slot
 
 
@@ -161,7 +161,7 @@ def _share_free_cells(sight: State, survey: Survey, traffic: Traffic, game: int,
             # A light ship has no business on a structure.
             is_light = 4 * sight.ships[game, player, slot].cargo < sight.rules[game].max_cargo
             if is_light and not course.homebound and abs(course.dx) + abs(course.dy) == 1:
-                won &= ~np.int64(course.homeward)
+                won &= ~signed(course.homeward)
             course.cleared = won
     for slot in range(slots):
         fix = fixes[slot]
@@ -209,7 +209,7 @@ def _give_way(sight: State, survey: Survey, traffic: Traffic, game: int, player:
 def _make_way(survey: Survey, traffic: Traffic, game: int, player: int, slot: int) -> bool:
     spots, fixes, courses = survey.spots[game], survey.fixes[game, player], traffic.courses[game, player]
     fix, course = fixes[slot], courses[slot]
-    yields, poorest = NOBODY, 2 * np.int64(spots[fix.y, fix.x].halite) + 100
+    yields, poorest = NOBODY, 2 * signed(spots[fix.y, fix.x].halite) + 100
     for direction in range(STAY):
         spot = spots[_target(spots, fix, direction)]
         if not course.homeward >> direction & 1 or spot.owner != player or fixes[spot.slot].stuck:
@@ -224,7 +224,7 @@ def _make_way(survey: Survey, traffic: Traffic, game: int, player: int, slot: in
             course.cleared |= 1 << direction
             return True
         if not ahead.homebound and spot.halite < poorest:
-            yields, poorest = direction, np.int64(spot.halite)
+            yields, poorest = direction, signed(spot.halite)
     if yields == NOBODY:
         return False
     ahead = courses[spots[_target(spots, fix, yields)].slot]

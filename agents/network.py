@@ -1,0 +1,97 @@
+"""An agent that plays a trained network's favourite legal action."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import torch
+
+from agents import pose
+from agents.networks import Design, Network, masked
+from agents.store import Stored
+from envs.core.errors import InputError, unknown
+from envs.core.game import Sight
+from envs.core.kernel import Array
+from envs.core.scenario import Scenario
+from envs.core.settings import build
+from envs.core.tables import Rows
+
+KIND = "network"
+
+
+@dataclass(frozen=True)
+class _Settings:
+    design: Design
+    view: str
+    frames: int
+    shape: tuple[int, ...]
+    standard_pose: bool
+    steps: int
+    """How many rows it has learnt from."""
+
+
+class NetworkAgent:
+    """Plays a copy of `network` on the scenario's view.
+
+    The copy computes in float64 on the CPU. In float32 the order of a matrix product's sums, which
+    changes with the batch size and the thread count, would now and then change a decision.
+    """
+
+    def __init__(self, scenario: Scenario, network: Network, standard_pose: bool) -> None:
+        self.scenario, self.standard_pose = scenario, standard_pose
+        self.network = copy.deepcopy(network).to("cpu", torch.float64).requires_grad_(False)
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return {"view": self.scenario.options.view, "frames": self.scenario.options.frames}
+
+    def start(self, games: int) -> None:
+        pass
+
+    def act(self, sight: Sight, rows: Rows) -> Array:
+        layout = self.scenario.layout
+        codes, masks = rows.observation.reshape(len(rows), layout.size), rows.mask
+        if not self.standard_pose:
+            return self._favourites(codes, masks)
+        symmetries = pose.symmetries_of(layout)
+        turns = pose.standard_turns(symmetries, codes)
+        return pose.real_actions(
+            symmetries, turns, self._favourites(*pose.turn(symmetries, turns, codes, masks))
+        )
+
+    def _favourites(self, codes: Array, masks: Array) -> Array:
+        preferences, _ = self.network(torch.from_numpy(codes))
+        return masked(preferences, torch.from_numpy(masks)).numpy().argmax(1)
+
+    def to_stored(self, steps: int) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The settings and arrays of its weights file."""
+        shape = self.scenario.layout.shape
+        settings = _Settings(
+            self.network.design, **self.options, shape=shape, standard_pose=self.standard_pose, steps=steps
+        )
+        return asdict(settings), {
+            name: value.float().numpy() for name, value in self.network.state_dict().items()
+        }
+
+    @classmethod
+    def from_stored(cls, scenario: Scenario, stored: Stored, /, **given: Any) -> "NetworkAgent":
+        for name in given:
+            raise unknown("setting", name, [])
+        settings = build(_Settings, stored.settings)
+        for name in scenario.given & {"view", "frames"}:
+            if (trained := getattr(settings, name)) != (asked := getattr(scenario.options, name)):
+                raise InputError(f"it was trained with {name}={trained}, and the scenario has {name}={asked}")
+        scenario = scenario.replace(view=settings.view, frames=settings.frames)
+        if settings.shape != scenario.layout.shape:
+            raise InputError(f"it reads a view of shape {settings.shape}, not {scenario.layout.shape}")
+        with torch.device("meta"):  # nothing is allocated on the word of a file's header
+            network = Network(settings.design, scenario.layout, len(scenario.game.actions))
+        weights = {name: torch.tensor(array) for name, array in stored.arrays.items()}
+        expected = {name: value.shape for name, value in network.state_dict().items()}
+        if {name: value.shape for name, value in weights.items()} != expected:
+            raise InputError("its arrays do not fit the network that its header describes")
+        if not all(value.is_floating_point() and value.isfinite().all() for value in weights.values()):
+            raise InputError("its weights are not all finite numbers")
+        network.load_state_dict(weights, assign=True)
+        return cls(scenario, network, settings.standard_pose)

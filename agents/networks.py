@@ -1,0 +1,73 @@
+"""The networks that every learner shares: a view's codes in, a value and one number an action out."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Annotated, Literal
+
+import torch
+from torch import Tensor, nn
+
+from envs.core.errors import InputError
+from envs.core.settings import between
+from envs.core.view import Layout
+
+
+@dataclass(frozen=True)
+class Design:
+    body: Literal["mlp", "cnn", "paper"]
+    hidden: tuple[Annotated[int, between(1, 4096)], ...]
+    """The widths of the dense layers."""
+
+
+def convolutions(body: str, shape: tuple[int, ...]) -> tuple[nn.Sequential, int]:
+    """Return the layers that read planes of this shape, and how many features they give."""
+    if len(shape) != 3:
+        raise InputError(f"the {body} network needs a view of planes, not one of shape {shape}")
+    # (filters, side, stride, padding). The paper's are those of the Atari DQN, padded to fit.
+    plan = (
+        [(32, 8, 4, 4), (64, 4, 2, 2), (64, 3, 1, 1)] if body == "paper" else [(16, 3, 3, 0), (16, 3, 2, 0)]
+    )
+    layers: list[nn.Module] = []
+    channels, *sides = shape
+    for filters, side, stride, padding in plan:
+        layers += [nn.Conv2d(channels, filters, side, stride, padding), nn.ReLU(inplace=True)]
+        channels, sides = filters, [(size + 2 * padding - side) // stride + 1 for size in sides]
+    return nn.Sequential(*layers, nn.Flatten()), channels * math.prod(sides)
+
+
+class Network(nn.Module):
+    """The best action has the largest preference: an advantage for DQN, a logit for PPO and imitation."""
+
+    def __init__(self, design: Design, layout: Layout, actions: int) -> None:
+        super().__init__()
+        self.design, self._shape, self._scale = design, layout.shape, layout.scale
+        self.planes, features = (
+            (None, layout.size) if design.body == "mlp" else convolutions(design.body, layout.shape)
+        )
+        widths = [features, *design.hidden]
+        self.dense = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
+        self.head = nn.Linear(widths[-1], actions + 1)
+
+    def forward(self, codes: Tensor) -> tuple[Tensor, Tensor]:
+        """Map flat rows of codes to preferences and values."""
+        features = codes.to(self.head.weight.dtype, copy=True).mul_(self._scale)
+        if self.planes is not None:
+            features = self.planes(features.view(-1, *self._shape))
+        for layer in self.dense:
+            features = layer(features).relu_()
+        outputs = self.head(features)
+        return outputs[:, :-1], outputs[:, -1]
+
+    def initialise(self, generator: torch.Generator) -> None:
+        """Draw orthogonal weights, with a head so small that all actions start out equal."""
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear | nn.Conv2d):
+                nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else math.sqrt(2), generator)
+                assert layer.bias is not None
+                nn.init.zeros_(layer.bias)
+
+
+def masked(preferences: Tensor, masks: Tensor) -> Tensor:
+    """Put illegal actions so far down that no maximum picks them and softmax gives them nothing."""
+    return torch.where(masks, preferences, -1e9)

@@ -1,0 +1,158 @@
+"""A ring of rows in which each row points to the same unit's next one.
+
+Rows are known by serial number; row n is stored at `n % capacity` until the ring comes round.
+Each observation is stored once, as the view's compact codes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.kernel import Array, Compiled, Record, kernel, record
+from envs.core.scenario import Scenario
+from envs.core.tables import Rows
+
+# Values of `next` beside serial numbers.
+WAITING = -1  # the unit has had no later row yet; also a truncated unit's last row, which has no action
+TERMINATED = -2
+
+LINK = record(next=np.int64, reward=np.float32, action=np.int32)
+
+
+class Returns(NamedTuple):
+    """A sample for n-step learning: `total + discount x value(row ahead)` estimates the row's value."""
+
+    rows: Array
+    ahead: Array
+    total: Array
+    discount: Array
+
+
+class Experience:
+    def __init__(self, scenario: Scenario, games: int, capacity: int) -> None:
+        self.capacity = capacity
+        self.codes = np.zeros((capacity, scenario.layout.size), scenario.layout.dtype)
+        self.masks = np.zeros((capacity, len(scenario.game.actions)), np.bool_)
+        self.links = np.zeros(capacity, LINK)
+        """The action taken in each row, the reward that followed it, and the unit's next row."""
+        self.count = 0
+        """Rows ever added: the next serial number."""
+        self._latest = np.full((games, scenario.seats, 1), WAITING)
+
+    @property
+    def oldest(self) -> int:
+        return max(0, self.count - self.capacity)
+
+    def places(self, first: int, end: int) -> Array:
+        return np.arange(first, end) % self.capacity
+
+    def add(self, rows: Rows, codes: Array, masks: Array) -> Array:
+        """Take a table of `rows` or `closed`, with its codes and masks as the learner sees them.
+
+        A terminated unit only closes its last row. Returns the places of the rows that were stored.
+        """
+        slots = int(rows.slot.max(initial=0)) + 1
+        if slots > self._latest.shape[2]:
+            self._latest = np.pad(self._latest, ((0, 0), (0, 0), (0, slots)), constant_values=WAITING)
+        stored = ~rows.terminated
+        first, self.count = self.count, _link(rows.info, self.links, self._latest, self.count)
+        places = self.places(first, self.count)
+        everything = len(places) == len(rows)
+        self.codes[places], self.masks[places] = (
+            (codes, masks) if everything else (codes[stored], masks[stored])
+        )
+        return places
+
+    def sample(self, rng: np.random.Generator, size: int, steps: int, gamma: float) -> Returns:
+        """Draw up to `size` rows, each with up to `steps` rewards. Rows that still wait are left out."""
+        serials = rng.integers(self.oldest, self.count, size)
+        sample = Returns(*(np.empty(size, dtype) for dtype in (np.int64, np.int64, np.float32, np.float32)))
+        kept = _look_ahead(self.links, serials, steps, gamma, *sample)
+        return Returns(*(column[:kept] for column in sample))
+
+    def advantages(self, first: int, values: Array, gamma: float, smoothing: float) -> tuple[Array, Array]:
+        """Generalised advantage estimates for the rows from `first` on, given all their `values`.
+
+        Returns the estimates, and which rows have one: those that do not wait.
+        """
+        estimates = np.zeros(self.count - first, np.float32)
+        _estimate(self.links, first, values, gamma, smoothing, estimates)
+        return estimates, self.links["next"][self.places(first, self.count)] != WAITING
+
+    def state(self) -> dict[str, Array]:
+        filled = min(self.count, self.capacity)
+        ring = {"codes": self.codes[:filled], "masks": self.masks[:filled], "links": self.links[:filled]}
+        return ring | {"latest": self._latest, "count": np.array([self.count])}
+
+    def restore(self, state: dict[str, Array]) -> None:
+        self.count, self._latest = int(state["count"][0]), state["latest"].copy()
+        for name in ("codes", "masks", "links"):
+            getattr(self, name)[: len(state[name])] = state[name]
+
+
+@kernel
+def _link_of(links: Array, serial: int) -> Record:
+    return links[np.uint64(serial) % np.uint64(len(links))]
+
+
+@Compiled
+def _link(rows: Array, links: Array, latest: Array, count: int) -> int:
+    for index in range(len(rows)):
+        row = rows[index]
+        previous = latest[row.game, row.player, row.slot]
+        # A first row belongs to a new unit, whoever had the slot before.
+        if not row.first and previous >= max(0, count - len(links)):
+            link = _link_of(links, previous)
+            link.reward, link.next = row.reward, TERMINATED if row.terminated else count
+        if not row.terminated:
+            link = _link_of(links, count)
+            link.reward, link.next, link.action = 0.0, WAITING, 0
+            latest[row.game, row.player, row.slot] = count
+            count += 1
+    return count
+
+
+@Compiled
+def _look_ahead(
+    links: Array,
+    serials: Array,
+    steps: int,
+    gamma: float,
+    rows: Array,
+    ahead: Array,
+    totals: Array,
+    discounts: Array,
+) -> int:
+    kept = 0
+    for start in serials:
+        serial, total, discount = start, 0.0, 1.0
+        if _link_of(links, start).next == WAITING:
+            continue
+        for _ in range(steps):
+            link = _link_of(links, serial)
+            if link.next == WAITING:
+                break
+            total += discount * link.reward
+            if link.next == TERMINATED:
+                discount = 0.0
+                break
+            serial, discount = link.next, discount * gamma
+        rows[kept], ahead[kept] = start % len(links), serial % len(links)
+        totals[kept], discounts[kept] = total, discount
+        kept += 1
+    return kept
+
+
+@Compiled
+def _estimate(
+    links: Array, first: int, values: Array, gamma: float, smoothing: float, estimates: Array
+) -> None:
+    for index in range(len(estimates) - 1, -1, -1):
+        link = _link_of(links, first + index)
+        if link.next == TERMINATED:
+            estimates[index] = link.reward - values[index]
+        elif link.next != WAITING:
+            later = link.next - first
+            estimates[index] = (
+                link.reward + gamma * (values[later] + smoothing * estimates[later]) - values[index]
+            )

@@ -1,0 +1,1 @@
+"""The learning algorithms behind the commands of the same names."""

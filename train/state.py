@@ -1,0 +1,75 @@
+"""A trainer's whole state as named arrays, and the checkpoint file that holds it."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+
+from agents.files import write_atomically
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+
+FORMAT = 1
+CHECKPOINT = "checkpoint.safetensors"
+
+State: TypeAlias = dict[str, Array]
+
+
+class _Header(msgspec.Struct):
+    format: int
+    checksum: int
+    shapes: dict[str, tuple[int, ...]]
+    dtypes: dict[str, str | list[tuple[str, str]]]
+
+
+def nested(prefix: str, state: Mapping[str, Array]) -> State:
+    return {f"{prefix}/{name}": array for name, array in state.items()}
+
+
+def part(prefix: str, state: State) -> State:
+    """The inverse of `nested`."""
+    return {
+        name.removeprefix(f"{prefix}/"): array
+        for name, array in state.items()
+        if name.startswith(f"{prefix}/")
+    }
+
+
+def save(path: Path, state: State) -> None:
+    """Replace the checkpoint in one step. Arrays are stored as bytes, since safetensors has no records."""
+    raw = {name: array.ravel().view(np.uint8) for name, array in state.items()}
+    shapes = {name: array.shape for name, array in state.items()}
+    dtypes = {name: dtype_to_descr(array.dtype) for name, array in state.items()}
+    header = msgspec.json.encode(_Header(FORMAT, _checksum(raw), shapes, dtypes))
+    write_atomically(path, safetensors.numpy.save(raw, {"contestgym": header.decode()}))
+
+
+def load(path: Path) -> State:
+    try:
+        with safetensors.safe_open(path, "np") as file:
+            header = msgspec.json.decode((file.metadata() or {}).get("contestgym", ""), type=_Header)
+            raw = {name: file.get_tensor(name) for name in header.shapes}
+        state = {
+            name: array.view(descr_to_dtype(header.dtypes[name])).reshape(header.shapes[name])
+            for name, array in raw.items()
+        }
+    except (safetensors.SafetensorError, msgspec.MsgspecError, ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if header.format != FORMAT:
+        raise InputError(f"{path} has format {header.format}, and this version reads format {FORMAT}")
+    if header.checksum != _checksum(raw):
+        raise InputError(f"{path} is damaged: its checksum does not match")
+    return state
+
+
+def _checksum(raw: State) -> int:
+    total = 0
+    for name in sorted(raw):
+        total = zlib.crc32(raw[name].data, total)
+    return total

@@ -8,6 +8,7 @@ SOLO = {
     "rule": "agents.halite.rule:RuleBot",
     "genetic": "agents.halite.genetic:GeneticBot",
     "ga": _SHIPPED / "halite-solo" / "ga.safetensors",
+    "planner": "agents.halite.planner:PlannerBot",
 }
 FLEET = {
     "rule": "agents.halite.fleet.bot:FleetBot",

@@ -17,6 +17,7 @@ _EVERYWHERE = {"random": "agents.random:RandomAgent"}
 _KINDS = {
     "bot": "agents.scripted:ScriptedBot",
     "network": "agents.network:NetworkAgent",
+    "svm": "agents.svm:SvmAgent",
 }
 _IMPORT = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
 

@@ -24,6 +24,8 @@ class Turn(NamedTuple):
 
 class Recording(Protocol):
     path: Path
+    digest: bytes
+    """The same for copies of one replay, compressed or not."""
     config: Any
     """The settings of the recorded game, which may differ from any scenario's."""
     names: list[str]

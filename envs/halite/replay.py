@@ -1,6 +1,7 @@
 """The official engine's `.hlt` replays: read, checked and played again."""
 
 import codecs
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -120,6 +121,7 @@ class Replay:
             self.config = build(Config, settings_from_constants(file.GAME_CONSTANTS) | size)
             if [len(row) for row in board.grid] != [board.width] * board.height:
                 raise InputError(f"its map does not have {board.height} rows of {board.width} cells")
+        self.digest = hashlib.sha256(msgspec.json.encode(file)).digest()
         self.names = [player.name for player in self._players]
         self.scores = [result.final_production for result in results]
         self.ranks = [result.rank for result in results]

@@ -1,0 +1,72 @@
+"""`svm`: the paper's bot for one ship. A classifier mines, and a fixed rule goes home."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from agents.halite import svm_features
+from agents.halite.steering import step_towards
+from agents.halite.svm_features import CARGO, CLOCKWISE, TO_HOME
+from agents.svm import SvmAgent
+from envs.core.grid import distance
+from envs.core.kernel import Array, Compiled
+from envs.core.settings import between
+from envs.core.tables import Rows
+from envs.halite.state import STAY, State
+
+_UNDECIDED = -1
+_LADEN = 0.7
+"""A teacher's step towards home with this share of a full hold counts as going home."""
+
+
+class SvmBot(SvmAgent):
+    @dataclass(frozen=True)
+    class Settings:
+        full: Annotated[float, between(0.01, 1)] = 1.0
+        """Go home with at least this share of a full hold."""
+        late_return: bool = True
+        """Also go home when the turns left are just enough."""
+
+    IS_FLAG = svm_features.IS_FLAG
+
+    def start(self, games: int) -> None:
+        self._returning = np.zeros((games, self.scenario.seats), np.bool_)
+
+    def act(self, sight: State, rows: Rows) -> Array:
+        actions = np.empty(len(rows), np.int64)
+        _go_home(sight, rows.info, self.settings.full, self.settings.late_return, self._returning, actions)
+        mining = actions == _UNDECIDED
+        actions[mining] = self.classifier.predict(svm_features.describe(sight, rows.info[mining]))
+        return actions
+
+    @staticmethod
+    def examples(sight: State, units: Array, actions: Array) -> tuple[Array, Array]:
+        features = svm_features.describe(sight, units)
+        homeward = (features[:, TO_HOME : TO_HOME + 4] * (actions[:, None] == CLOCKWISE)).any(axis=1)
+        keep = (actions <= STAY) & ~(homeward & (features[:, CARGO] >= _LADEN))
+        return features[keep], actions[keep]
+
+    rotated = staticmethod(svm_features.rotated)
+
+
+@Compiled
+def _go_home(
+    sight: State, rows: Array, full: float, late_return: bool, returning: Array, actions: Array
+) -> None:
+    for index in range(len(rows)):
+        row = rows[index]
+        rules, home = sight.rules[row.game], sight.players[row.game, row.player]
+        ship = sight.ships[row.game, row.player, row.slot]
+        way_home = distance(ship.x, ship.y, home.x, home.y, rules.width, rules.height)
+        # A step outward costs two turns: itself, and one more on the way back.
+        is_late = rules.turn_limit - sight.games[row.game].turn < way_home + 2
+        if row.first or way_home == 0:
+            returning[row.game, row.player] = False
+        elif ship.cargo >= full * rules.max_cargo or (late_return and is_late):
+            returning[row.game, row.player] = True
+
+        if returning[row.game, row.player]:
+            actions[index] = step_towards(rules, sight.cells[row.game], ship, home.x, home.y, True)
+        else:
+            actions[index] = _UNDECIDED

@@ -103,7 +103,12 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
 
     def action_masks(self) -> Array:
         """Which actions are legal now, by game."""
-        return self.batch.rows.mask.copy()
+        if not self.batch.started:
+            raise InputError("call reset() before action_masks()")
+        masks = self.batch.rows.mask.copy()
+        if self._unseen is not None:
+            masks[self._unseen] = self.batch.closed.mask
+        return masks
 
     def snapshot(self) -> Snapshot:
         return self.batch.snapshot()

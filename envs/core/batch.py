@@ -14,7 +14,7 @@ from envs.core.kernel import Array, Compiled
 from envs.core.ledger import new_ledger, new_terms
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
-from envs.core.settings import between, check
+from envs.core.settings import between, check, flat_array
 from envs.core.snapshot import Snapshot
 from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers
 from envs.core.threads import MAX_THREADS, available_cores, run_all
@@ -61,7 +61,7 @@ class Batch:
         self._spec = scenario.spec
         self._action_count = len(scenario.game.actions)
         self._frame_size = scenario.layout.size // scenario.options.frames
-        self._rows_per_shard = _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS)
+        self._rows_per_shard = max(1, _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS))
         self._terms = new_terms(scenario, autoreset)
         self._all_play = np.full(self.games, PLAY, np.uint8)
         self.started = False
@@ -75,6 +75,11 @@ class Batch:
     def seeds(self) -> Array:
         """The seed of the game in each place."""
         return self._ledger.episodes["seed"].copy()
+
+    @property
+    def live(self) -> Array:
+        """Whether each place has a game under way."""
+        return self._ledger.episodes["live"].copy()
 
     def reset(self, seed: Any = None, which: Any = None) -> tuple[Rows, Rows, Results]:
         """Start new games: all, or those that the boolean array `which` marks while the others wait.
@@ -119,6 +124,10 @@ class Batch:
         """Go back to a snapshot of this batch, or of one with the same scenario and number of games."""
         if not isinstance(snapshot, Snapshot):
             raise InputError(f"expected what snapshot() returned, got {type(snapshot).__name__}")
+        layout = {name: (array.dtype, array.ndim) for name, array in self._arrays().items()}
+        found = {name: (array.dtype, array.ndim) for name, array in snapshot.arrays.items()}
+        if snapshot.scenario == self._spec and not layout.items() <= found.items():
+            raise InputError("the snapshot is incomplete, or from another version of contestgym")
         games, slots, *counts = snapshot.arrays["sizes"].tolist()
         if snapshot.scenario != self._spec or games != self.games:
             raise InputError(
@@ -140,10 +149,7 @@ class Batch:
             self.restore(snapshot)
 
     def _checked(self, actions: Any) -> Array:
-        try:
-            given = np.asarray(actions)
-        except ValueError:
-            raise InputError("expected a flat list of actions, one for each row") from None
+        given = flat_array("actions", actions)
         if given.shape != self._action_shape:
             raise InputError(f"expected actions of shape {self._action_shape}, got shape {given.shape}")
         if given.dtype.kind not in "iu" and given.size:
@@ -154,7 +160,7 @@ class Batch:
         return copy
 
     def _flags(self, name: str, flags: Any) -> Array:
-        given = np.asarray(flags)
+        given = flat_array(name, flags)
         if given.shape != (self.games,) or given.dtype != np.bool_:
             raise InputError(
                 f"{name} must be {self.games} booleans, got {given.dtype} of shape {given.shape}"

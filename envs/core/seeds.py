@@ -2,7 +2,6 @@
 
 import re
 import secrets
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled, kernel
 from envs.core.rng import below, derive
+from envs.core.settings import flat_array
 
 FIRST_VALIDATION_SEED = 500_000
 FIRST_TRAINING_SEED = 1_000_000
@@ -43,9 +43,9 @@ def validation_seeds(count: int) -> Array:
 
 def checked(seeds: Any) -> Array:
     """Return a sequence of seeds as an array, or refuse it."""
-    if isinstance(seeds, str) or not isinstance(seeds, Sequence | np.ndarray) or np.ndim(seeds) != 1:
+    array = flat_array("seeds", seeds)
+    if array.ndim != 1:
         raise InputError(f"expected a whole number or a list of them as the seed, got {seeds!r}")
-    array = np.asarray(seeds)
     if array.dtype.kind not in "iu" or (array < 0).any() or (array > LAST_SEED).any():
         for seed in seeds:
             if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed <= LAST_SEED:

@@ -67,6 +67,13 @@ def check(name: str, value: Any, hint: Any) -> Any:
         raise InputError(f"{name}={plain!r} is not allowed: {_expectation(hint, error)}") from None
 
 
+def flat_array(name: str, values: Any) -> np.ndarray[Any, Any]:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} must be a flat list") from None
+
+
 def _path(kind: type, value: Any) -> Path:
     return Path(value)
 

@@ -1,0 +1,29 @@
+"""Every registered scenario runs these tests, in short games. So does a toy that uses the whole contract."""
+
+import gymnasium
+import pytest
+
+import envs
+from tests.envs import toy
+
+SPECS = [f"{name}:turns=24" for name in ["halite-solo"]]
+SPECS += ["toy:turns=12", "toy:turns=24,players=3,in_turn=true"]
+
+
+@pytest.fixture(autouse=True)
+def toy_game():
+    with toy.registered():
+        yield
+
+
+@pytest.fixture(params=SPECS)
+def spec(request):
+    return request.param
+
+
+@pytest.fixture
+def gym_id(spec):
+    name = envs.scenario(spec).name
+    if name != "halite-solo":
+        pytest.skip("fleets")
+    return next(key for key, entry in gymnasium.registry.items() if entry.kwargs.get("scenario") == name)

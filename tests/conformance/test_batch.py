@@ -1,0 +1,212 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import envs
+from envs.core import batch as batch_module
+from envs.core.seeds import FIRST_TRAINING_SEED
+from tests.envs.play import assert_same, legal, lives, play, returns, tables
+
+
+def start(spec, games=4, **settings):
+    return envs.batch(spec, games, seed=11, **({"threads": 1, "autoreset": False} | settings))
+
+
+def of_game(history, game):
+    return [
+        [{name: table[name][table["game"] == game] for name in table.keys() - {"game"}} for table in step]
+        for step in history
+    ]
+
+
+def test_rows_are_ordered_and_every_one_has_a_legal_action(spec):
+    for rows, _, _ in play(start(spec, autoreset=True), 60):
+        keys = list(zip(rows["game"], rows["player"], rows["slot"], strict=True))
+        assert keys == sorted(set(keys))
+        assert rows["mask"].any(axis=1).all()
+
+
+def test_every_unit_opens_once_and_closes_once(spec):
+    for life in lives(start(spec)).values():
+        assert [bool(row.first) for row, _ in life] == [True] + [False] * (len(life) - 1)
+        assert [bool(row.terminated) for row, _ in life] == [False] * (len(life) - 1) + [True]
+        assert not any(row.truncated for row, _ in life)
+
+
+def test_a_game_is_the_same_in_any_place_of_any_batch(spec):
+    together = play(start(spec, 5, autoreset=True), 60)
+    for game in (0, 3):
+        alone = play(envs.batch(spec, 1, seed=11 + game), 60)
+        assert_same(of_game(together, game), of_game(alone, 0))
+
+
+@pytest.mark.parametrize("threads", [2, 3, 16])
+def test_any_thread_count_gives_the_same_tables(spec, threads, monkeypatch):
+    expected = play(start(spec, 7, autoreset=True, frames=2), 60)
+    monkeypatch.setattr(batch_module, "_SHARD_NS", 0)
+    assert_same(play(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
+
+
+def test_automatic_seeds_are_distinct_training_seeds(spec):
+    seeds = np.concatenate([finished["seed"] for *_, finished in play(start(spec, autoreset=True), 100)])
+    automatic = seeds[~np.isin(seeds, range(11, 15))]
+    assert len(seeds) - len(automatic) == 4 and len(set(automatic)) == len(automatic) >= 8
+    assert automatic.min() >= FIRST_TRAINING_SEED
+
+
+def test_a_masked_action_does_what_a_legal_one_does_and_legal_ones_differ(spec):
+    batch, masked, distinct, legal_count = start(spec, 3), 0, 0, 0
+    for _ in range(16):
+        before, masks, usual = batch.snapshot(), batch.rows.mask.copy(), legal(batch.rows)
+        games, chosen = np.unique(batch.rows.game[::-1], return_index=True)
+        chosen, outcomes = len(usual) - 1 - chosen, []
+        corners = [tuple(map(slice, array.shape)) for array in batch.state]  # a step may add slots
+        for action in range(masks.shape[1]):
+            actions = usual.copy()
+            actions[chosen] = action
+            batch.step(actions)
+            state = [array[corner] for array, corner in zip(batch.state, corners, strict=True)]
+            outcomes.append([str([array[game].tolist() for array in state]) for game in games])
+            batch.restore(before)
+        for mask, outcome in zip(masks[chosen], zip(*outcomes, strict=True), strict=True):
+            allowed = {outcome[action] for action in np.flatnonzero(mask)}
+            assert set(outcome) == allowed
+            masked, distinct = masked + (~mask).sum(), distinct + len(allowed)
+            legal_count += mask.sum()
+        batch.step(usual)
+    assert masked > 0 and distinct > 0.9 * legal_count
+
+
+@pytest.mark.parametrize("settings", [{"reward": "interval", "interval": 5}, {"reward": "delayed"}])
+def test_reward_schedules_pay_every_unit_the_same_total(spec, settings):
+    immediate = returns(start(spec, 16))
+    assert any(immediate.values())
+    assert returns(start(spec, 16, **settings)) == immediate
+
+
+def test_the_delayed_schedule_pays_only_at_a_units_end(spec):
+    for life in lives(start(spec, reward="delayed")).values():
+        assert not any(row.reward for row, _ in life[:-1])
+
+
+def test_shaping_changes_a_return_by_a_constant_of_the_first_row_alone(spec):
+    plain, shaped = returns(start(spec), 0.9), returns(start(spec, shaping=0.5, gamma=0.9), 0.9)
+    undiscounted, telescoped = returns(start(spec)), returns(start(spec, shaping=0.5, gamma=1.0))
+    for unit in plain:
+        assert shaped[unit] - plain[unit] == pytest.approx(telescoped[unit] - undiscounted[unit], abs=1e-6)
+    assert returns(start(spec, shaping=0.5, gamma=0.9)) != undiscounted
+
+
+def test_a_step_limit_truncates_with_the_observation_that_would_have_come(spec):
+    cut, whole = lives(start(spec, max_episode_steps=6)), lives(start(spec))
+    assert any(life[-1][0].truncated for life in cut.values())
+    for unit, life in cut.items():
+        (last, observation), (uncut, expected) = life[-1], whole[unit][len(life) - 1]
+        assert last.truncated != last.terminated
+        assert uncut.terminated or not last.terminated
+        if "in_turn" not in spec:
+            assert np.array_equal(observation, expected) and last.reward == uncut.reward
+
+
+def test_stacked_frames_follow_each_unit(spec):
+    for view in envs.scenario(spec).game.views:
+        single, stacked = lives(start(spec, 2, view=view)), lives(start(spec, 2, view=view, frames=3))
+        for unit, life in single.items():
+            frames = [life[0][1]] * 2 + [observation for _, observation in life]
+            for step, (_, stack) in enumerate(stacked[unit]):
+                assert np.array_equal(stack, np.concatenate(frames[step : step + 3]))
+
+
+def test_a_held_game_keeps_its_rows_pays_nothing_and_goes_on_unchanged(spec):
+    settings = {"autoreset": True, "frames": 2, "shaping": 1.0}
+    expected = of_game(play(start(spec, 3, **settings), 30), 1)
+    batch = start(spec, 3, **settings)
+    history = [tables(batch)]
+    for _ in range(30):
+        batch.step(legal(batch.rows), hold=[False, True, False])
+        (rows, closed, finished), (before, _, _) = of_game([tables(batch), history[-1]], 1)
+        assert_same(rows, before | {"reward": np.zeros_like(before["reward"])})
+        assert not len(closed["id"]) and not len(finished["seed"])
+        batch.step(legal(batch.rows))
+        history.append(tables(batch))
+    assert_same(of_game(history, 1), expected)
+
+
+def test_a_snapshot_replays_in_the_same_batch_and_in_a_new_one(spec):
+    settings = {"autoreset": True, "frames": 2, "shaping": 1.0, "reward": "interval", "interval": 5}
+    batch = start(spec, **settings)
+    play(batch, 3)
+    snapshot = pickle.loads(pickle.dumps(batch.snapshot()))
+    expected = play(batch, 50)
+    for restored in (batch, batch, envs.batch(spec, 4, seed=99, **settings)):
+        restored.restore(snapshot)
+        assert_same(play(restored, 50), expected)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
+def test_a_copy_plays_the_same_and_leaves_the_original_alone(spec, clone):
+    batch = start(spec, autoreset=True)
+    play(batch, 9)
+    assert_same(play(clone(batch), 100), play(batch, 100))
+
+
+def test_bad_input_is_refused_before_anything_changes(spec):
+    batch = start(spec)
+    play(batch, 3)
+    before, good = batch.snapshot(), legal(batch.rows)
+    count = len(batch.scenario.game.actions)
+    refused = [
+        *(
+            lambda actions=actions: batch.step(actions)
+            for actions in (
+                [*good[:-1], count],
+                [*good[:-1], -1],
+                [*good[:-1], 2**70],
+                [*good[:-1], [0]],
+                np.full(len(good), 2**63, np.uint64),
+                good[:-1],
+                good[:, None],
+                good.astype(float),
+                good.astype(bool),
+                "north",
+                None,
+            )
+        ),
+        *(lambda hold=hold: batch.step(good, hold) for hold in ([True], [0, 1, 0, 1], [[True], True], True)),
+        *(
+            lambda seed=seed: batch.reset(seed)
+            for seed in (-1, 2**32 - 2, 1.5, "1", True, [1, 2], [1, 2, 3, None], [1, 2, 3, [4]], {}, 2**70)
+        ),
+        lambda: batch.reset(1, which=[True]),
+        lambda: batch.restore(start(spec, 3).snapshot()),
+        lambda: batch.restore(start(spec, frames=2).snapshot()),
+        lambda: batch.restore(type(before)(before.scenario, {"sizes": before.arrays["sizes"]})),
+        lambda: batch.restore(None),
+    ]
+    for call in refused:
+        with pytest.raises(envs.InputError):
+            call()
+        assert_same(dict(batch.snapshot().arrays), dict(before.arrays))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"view": "x-ray"},
+        {"reward": "soon"},
+        {"frames": 0},
+        {"frames": 1.5},
+        {"shaping": float("nan")},
+        {"gamma": 2},
+        {"turns": "many"},
+        {"colour": "red"},
+        {"games": 0},
+        {"games": 10**9},
+        {"threads": 0},
+    ],
+)
+def test_a_bad_setting_is_named(spec, settings):
+    with pytest.raises(envs.InputError, match=next(iter(settings))):
+        envs.batch(spec, **settings)

@@ -1,0 +1,203 @@
+import copy
+import pickle
+import warnings
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
+
+import envs
+from tests.envs.play import assert_same, nth_legal
+
+MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
+
+
+@pytest.fixture
+def make(gym_id, spec):
+    return lambda **settings: gym.make(gym_id, scenario=spec, **settings)
+
+
+@pytest.fixture
+def make_vec(gym_id, spec):
+    return lambda games=3, **settings: gym.make_vec(gym_id, games, scenario=spec, **settings)
+
+
+def episode(env, seed):
+    steps, numbers = [env.reset(seed=seed)], np.random.default_rng(0)
+    while len(steps) == 1 or not any(steps[-1][2:4]):
+        steps.append(env.step(nth_legal(steps[-1][-1]["action_mask"], numbers.integers(1000))))
+    return steps
+
+
+def run(env, steps):
+    """Take seeded random actions, masked ones too. A single environment is reset when it ends."""
+    is_vector, history = isinstance(env, gym.vector.VectorEnv), []
+    count = (env.single_action_space if is_vector else env.action_space).n
+    for actions in np.random.default_rng(1).integers(count, size=(steps, *env.action_space.shape)):
+        history.append(env.step(actions))
+        if not is_vector and any(history[-1][2:4]):
+            history.append(env.reset())
+    return history
+
+
+def test_gymnasiums_checker_finds_nothing(make, spec):
+    for view in envs.scenario(spec).game.views:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            check_env(make(view=view))
+
+
+@pytest.mark.parametrize("dtype", ["auto", "float32", "native"])
+def test_observations_lie_inside_the_space(make, make_vec, spec, dtype):
+    for view in envs.scenario(spec).game.views:
+        for env in (make(view=view, dtype=dtype, frames=2), make_vec(view=view, dtype=dtype, frames=2)):
+            assert all(step[0] in env.observation_space for step in [env.reset(seed=1), *run(env, 60)])
+
+
+@pytest.mark.parametrize("reward", ["immediate", "interval", "delayed"])
+def test_an_episodes_rewards_sum_to_the_change_in_score(make, reward):
+    env, totals = make(reward=reward, interval=5), []
+    for seed in range(8):
+        env.reset(seed=seed)
+        opening = env.batch.scenario.engine.score(env.batch.state, 0, 0)
+        steps = episode(env, seed)
+        totals.append(sum(step[1] for step in steps[1:]))
+        assert totals[-1] == steps[-1][-1]["score"] - opening
+    assert any(totals)
+
+
+def test_shaping_telescopes_at_the_learners_discount(make):
+    def value(gamma, **settings):
+        steps = episode(make(gamma=gamma, **settings), 3)[1:]
+        return sum(gamma**index * step[1] for index, step in enumerate(steps))
+
+    assert value(0.9, shaping=2) - value(0.9) == pytest.approx(value(1, shaping=2) - value(1), abs=1e-6)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_native_vector_equals_sync_vector_env(make_vec, mode):
+    native = make_vec(autoreset_mode=mode, shaping=1.0)
+    sync = make_vec(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, shaping=1.0)
+    assert native.metadata["autoreset_mode"] == mode and native.observation_space == sync.observation_space
+    assert_same(native.reset(seed=5), sync.reset(seed=5))
+    history = run(native, 200)
+    assert sum(step[2].sum() for step in history) >= 3
+    assert_same(history, run(sync, 200))
+    while not run(native, 1)[0][2].any():
+        run(sync, 1)
+    run(sync, 1)
+    assert_same(native.reset(), sync.reset())
+    assert_same(run(native, 5), run(sync, 5))
+    assert_same(native.reset(seed=[9, 2, 9]), sync.reset(seed=[9, 2, 9]))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_step_limit_truncates_where_gymnasiums_time_limit_does(make, make_vec, mode):
+    native = make_vec(autoreset_mode=mode, max_episode_steps=5)
+    sync = gym.vector.SyncVectorEnv([lambda: make(max_episode_steps=5)] * 3, autoreset_mode=mode)
+    native.reset(seed=5), sync.reset(seed=5)
+    history = run(native, 30)
+    assert history[4][3].any()
+    for ours, theirs in zip(history, run(sync, 30), strict=True):
+        assert_same(ours[:3], theirs[:3])
+        assert_same(ours[3], theirs[3] & ~theirs[2])
+        assert_same(ours[4].get("final_obs"), theirs[4].get("final_obs"))
+
+
+def test_subprocesses_play_the_same_games(make_vec):
+    native, workers = make_vec(2), make_vec(2, vectorization_mode="async")
+    try:
+        assert_same(workers.reset(seed=5), native.reset(seed=5))
+        assert_same(run(workers, 60), run(native, 60))
+    finally:
+        workers.close()
+    assert not any(process.is_alive() for process in workers.processes)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "native"])
+def test_nothing_returned_is_overwritten_later(make, make_vec, dtype):
+    for env in (make(dtype=dtype), *(make_vec(dtype=dtype, autoreset_mode=mode) for mode in MODES)):
+        kept = [env.reset(seed=1)]
+        copies = copy.deepcopy(kept)
+        for _ in range(80):
+            returned = [run(env, 1), env.action_masks()]
+            kept.append(returned), copies.append(copy.deepcopy(returned))
+        assert_same(kept, copies)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_made_after_rendering_plays_the_same(make, make_vec, clone):
+    for env in (make(render_mode="rgb_array"), make_vec(render_mode="rgb_array")):
+        env.reset(seed=1)
+        run(env, 23), env.render()
+        twin = clone(env)
+        assert_same(run(twin, 100), run(env, 100))
+        assert_same(twin.render(), env.render())
+
+
+def test_a_snapshot_replays_from_every_step(make, make_vec):
+    for env in (make(), *(make_vec(autoreset_mode=mode) for mode in MODES)):
+        env.reset(seed=1)
+        for _ in range(30):
+            observation, snapshot = run(env, 1)[-1][0], env.snapshot()
+            expected = run(env, 3)
+            assert_same(env.restore(snapshot), observation)
+            assert_same(run(env, 3), expected)
+            env.restore(snapshot)
+
+
+def test_action_masks_agree_with_info(make, make_vec):
+    for env in (make(), *(make_vec(autoreset_mode=mode) for mode in MODES)):
+        env.reset(seed=1)
+        for _ in range(80):
+            assert_same(run(env, 1)[-1][-1]["action_mask"], env.action_masks())
+
+
+def test_pictures_and_text_follow_the_game(make):
+    for mode, kind in (("rgb_array", np.ndarray), ("ansi", str)):
+        env = make(render_mode=mode)
+        env.reset(seed=1)
+        first = env.render()
+        run(env, 7)
+        assert isinstance(first, kind) and not np.array_equal(first, env.render())
+
+
+def test_the_window_shows_the_picture_and_is_left_out_of_copies(make):
+    shown, drawn = make(render_mode="human"), make(render_mode="rgb_array")
+    shown.reset(seed=1), drawn.reset(seed=1)
+    shown.step(0), drawn.step(0)
+    import pygame
+
+    assert_same(pygame.surfarray.array3d(pygame.display.get_surface()).swapaxes(0, 1), drawn.render())
+    assert_same(copy.deepcopy(shown).step(1), shown.step(1))
+    shown.close()
+    assert not pygame.display.get_init()
+
+
+def test_bad_input_is_refused_before_anything_changes(make, make_vec):
+    single, vector = make(), make_vec()
+    count = single.action_space.n
+    for env, actions in (
+        (single, [count, -1, 0.0, "0", None, [0, 0], 2**70]),
+        (vector, [[0, 0, count], [0, 0, -1], [0.0] * 3, [0, 0], [[0]] * 3, 0, None]),
+    ):
+        with pytest.raises(envs.InputError, match="reset"):
+            run(env, 1)
+        env.reset(seed=1)
+        twin = copy.deepcopy(env)
+        for action in actions:
+            with pytest.raises(envs.InputError):
+                env.step(action)
+        for keywords in ({"seed": -1}, {"seed": 2**32}, {"seed": 1.0}, {"seed": [1]}, {"options": {"a": 1}}):
+            with pytest.raises(envs.InputError):
+                env.reset(**keywords)
+        assert_same(run(env, 60), run(twin, 60))
+
+
+def test_a_finished_game_cannot_be_stepped(make):
+    env = make()
+    episode(env, 1)
+    with pytest.raises(gym.error.ResetNeeded):
+        env.step(0)

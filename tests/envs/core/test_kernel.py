@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[3]
+
+CALLER = """
+import callee
+from envs.core.kernel import Compiled
+
+def specialised(module):
+    def answer():
+        return module.add(1)
+    return Compiled(answer, "the answer")
+
+print(specialised(callee).bind()())
+"""
+CALLEE = """
+from constants import STEP
+from envs.core.kernel import kernel
+
+@kernel
+def add(number):
+    return number + STEP
+"""
+
+
+def run(folder, **environment):
+    environment = {name: value for name, value in os.environ.items() if "NUMBA" not in name} | environment
+    done = subprocess.run(
+        [sys.executable, "-B", folder / "caller.py"],
+        env=environment | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return int(done.stdout), "Compiling the answer" in done.stderr
+
+
+def write(folder):
+    for name, text in {"caller": CALLER, "callee": CALLEE, "constants": "STEP = 1"}.items():
+        (folder / f"{name}.py").write_text(text)
+
+
+def test_the_cache_is_used_and_never_stale(tmp_path):
+    write(tmp_path)
+    assert run(tmp_path) == (2, True)
+    assert run(tmp_path) == (2, False)
+    (tmp_path / "constants.py").write_text("STEP = 5")
+    assert run(tmp_path) == (6, True)
+    (tmp_path / "callee.py").write_text(CALLEE.replace("+", "-"))
+    assert run(tmp_path) == (-4, True)
+    assert len(list(tmp_path.glob("__pycache__/*.nbi"))) == 1
+
+
+def test_kernels_run_where_nothing_is_writable(tmp_path):
+    write(tmp_path)
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()  # a file in a folder's place stops root too
+    assert run(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == (2, True)
+    assert not list(tmp_path.rglob("*.nbi"))

@@ -9,6 +9,7 @@ Examples:
 
 from __future__ import annotations
 
+import shlex
 import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from train.config import RunConfig
 
 if TYPE_CHECKING:
     from agents.scripted import ScriptedBot
+    from envs.core.scenario import Scenario
     from train.evolution import Genome
     from train.run import Run
 
@@ -78,7 +80,7 @@ def train(config: GAConfig) -> Path:
         try:
             best = _evolve(run, bot, genome)
         except KeyboardInterrupt:
-            run.console.print(f"The best so far is kept. Go on with --resume {run.folder}")
+            run.console.print("Go on with: python -m train.ga --resume", shlex.quote(str(run.folder)))
             raise
         run.console.print("Best:", ",".join(f"{name}={value}" for name, value in asdict(best).items()))
         if bot.built_in_name:
@@ -138,7 +140,7 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome) -> Any:
     return genome.express(np.array(saved.best))
 
 
-def _subject(name: str | None, scenario: Any) -> tuple[ScriptedBot, Genome]:
+def _subject(name: str | None, scenario: Scenario) -> tuple[ScriptedBot, Genome]:
     from agents import loading
     from agents.scripted import ScriptedBot
     from train.evolution import Genome

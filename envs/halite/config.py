@@ -84,7 +84,6 @@ class FleetConfig(Config):
     width: ContestSide = 32
     height: ContestSide = 32
     players: Literal[1, 2, 4] = 2
-    inspiration_radius: Annotated[int, between(0, 7)] = 4
     size: ContestSide | None = None
     """Sets both `width` and `height`."""
 
@@ -111,4 +110,4 @@ class SoloConfig(Physics):
 
     @property
     def rules(self) -> Config:
-        return Config(players=2, **asdict(self))
+        return Config(players=2, inspiration=False, **asdict(self))  # no rival ever has a ship

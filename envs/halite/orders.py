@@ -26,7 +26,7 @@ def spare_bank(state: State, game: int, owner: int) -> int:
 @kernel
 def can_move(state: State, game: int, ship: Record) -> bool:
     halite = state.cells[game, ship.y, ship.x].halite
-    return ship.cargo >= halite or ship.cargo >= rules.move_cost(state.rules[game], halite, ship.inspired)
+    return ship.cargo >= rules.move_cost(state.rules[game], halite, ship.inspired)
 
 
 @kernel
@@ -43,6 +43,7 @@ def can_spawn(state: State, game: int, owner: int) -> bool:
 @kernel
 def order_shipyard(state: State, game: int, owner: int, action: int) -> None:
     player = state.players[game, owner]
+    player.has_ordered = True
     player.spawns = action == SPAWN and (player.spawns or can_spawn(state, game, owner))
 
 
@@ -50,6 +51,7 @@ def order_shipyard(state: State, game: int, owner: int, action: int) -> None:
 def order_ship(state: State, game: int, owner: int, ship: Record, action: int) -> None:
     """Replace a ship's order. An illegal one counts as staying."""
     player = state.players[game, owner]
+    player.has_ordered = True
     if ship.order == CONSTRUCT:
         player.constructs -= 1
         for slot in range(player.slots):

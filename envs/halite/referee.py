@@ -10,7 +10,7 @@ from envs.core.kernel import Array, Compiled
 from envs.core.memory import copy_into
 from envs.core.recording import NO_ORDER
 from envs.core.settings import validated
-from envs.halite import rules, standings
+from envs.halite import inspiration, rules, standings
 from envs.halite.config import Config
 from envs.halite.protocol import Commands, parse_commands
 from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, State, new_state
@@ -49,7 +49,7 @@ def _place_ships(state: State, ships: Array) -> None:
         owner, x, y, cargo = ships[index, 0], ships[index, 1], ships[index, 2], ships[index, 3]
         state.ships[0, owner, rules.launch(state, 0, owner, x, y)].cargo = cargo
         state.cells[0, y, x].ship_owner = owner
-    rules.inspire(state, 0)
+    inspiration.inspire(state, 0)
     standings.record(state, 0, 0)
 
 

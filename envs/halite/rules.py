@@ -1,8 +1,9 @@
 """One turn of Halite III."""
 
-from envs.core.grid import DX, DY, offset, wrap
+from envs.core.grid import DX, DY, wrap
 from envs.core.kernel import Record, kernel
 from envs.halite import maps, standings
+from envs.halite.inspiration import inspire
 from envs.halite.state import AFLOAT, CONSTRUCT, CONVERTED, FORFEITED, FREE, NOBODY, STAY, SUNK, State
 
 
@@ -31,11 +32,12 @@ def new_game(state: State, game: int, seed: int) -> None:
         player = state.players[game, owner]
         player.bank = state.rules[game].starting_bank
         player.deposited = player.ships = player.slots = player.last_turn_alive = player.constructs = 0
-        player.spawns = player.at_fault = player.terminated = player.out = False
+        player.spawns = player.has_ordered = player.at_fault = player.terminated = player.out = False
         state.cells[game, player.y, player.x].owner = owner
         for slot in range(state.ships.shape[2]):
             state.ships[game, owner, slot].status = FREE
     standings.record(state, game, 0)
+    inspire(state, game)
 
 
 @kernel
@@ -83,7 +85,7 @@ def begin_turn(state: State, game: int) -> None:
                 ship.delivered, ship.busy, used = 0, False, slot + 1
             else:
                 ship.status = FREE
-        player.slots = used
+        player.slots, player.has_ordered = used, False
 
 
 @kernel
@@ -128,7 +130,8 @@ def build_dropoffs(state: State, game: int) -> None:
                 _deposit(player, ship.cargo + cell.halite)
                 player.bank -= state.rules[game].dropoff_cost
                 status.halite -= cell.halite
-                cell.halite, cell.owner, ship.delivered = 0, owner, ship.cargo
+                ship.delivered = ship.cargo + cell.halite - state.rules[game].dropoff_cost
+                cell.halite, cell.owner = 0, owner
                 dropoff = state.dropoffs[game, status.dropoffs + ship.sequence]
                 dropoff.x, dropoff.y = ship.x, ship.y
                 _touch(state, game, ship)
@@ -234,39 +237,6 @@ def mine(state: State, game: int) -> None:
                 state.games[game].halite -= loss
                 ship.cargo += gain
                 _touch(state, game, ship)
-
-
-@kernel
-def inspire(state: State, game: int) -> None:
-    """Decide which ships are inspired in the next turn."""
-    rules = state.rules[game]
-    if not rules.inspiration:
-        return
-    for owner in range(state.players.shape[1]):
-        player = state.players[game, owner]
-        has_rivals = state.games[game].ships > player.ships
-        for slot in range(player.slots):
-            ship = state.ships[game, owner, slot]
-            if ship.status == AFLOAT:
-                near = _rivals_near(state, game, owner, ship) if has_rivals else 0
-                ship.inspired = near >= rules.inspiration_ships
-
-
-@kernel
-def _rivals_near(state: State, game: int, owner: int, ship: Record) -> int:
-    """Count by offsets as the official engine does: on a tiny map it meets one ship several times."""
-    rules = state.rules[game]
-    radius, count = rules.inspiration_radius, 0
-    for dy in range(-radius, radius + 1):
-        y = wrap(ship.y + dy, rules.height)
-        reach = radius - abs(offset(ship.y, y, rules.height))
-        span = reach if 2 * radius < rules.width else radius
-        for dx in range(-span, span + 1):
-            x = wrap(ship.x + dx, rules.width)
-            cell = state.cells[game, y, x]
-            if cell.ships and cell.ship_owner != owner and abs(offset(ship.x, x, rules.width)) <= reach:
-                count += 1
-    return count
 
 
 @kernel

@@ -16,6 +16,9 @@ FREE, AFLOAT, SUNK, CONVERTED, FORFEITED = range(5)
 
 NOBODY = -1
 
+WORD = 64
+"""Cells in a word of bits."""
+
 RULES = record(
     width=np.int32,
     height=np.int32,
@@ -66,6 +69,7 @@ PLAYER = record(
     last_turn_alive=np.int32,
     constructs=np.int32,  # ordered for this turn
     spawns=np.bool_,  # ordered for this turn
+    has_ordered=np.bool_,  # some of its units have their orders for this turn
     at_fault=np.bool_,  # in this turn
     terminated=np.bool_,
     out=np.bool_,
@@ -75,7 +79,7 @@ SHIP = record(
     x=np.int32,
     y=np.int32,
     cargo=np.int32,
-    delivered=np.int32,  # to its own player in the last turn
+    delivered=np.int32,  # to its own player in the last turn, less the price if it became a dropoff
     sequence=np.int32,  # the place of a construct order among its player's
     status=np.int8,
     order=np.int8,
@@ -101,12 +105,15 @@ class State(NamedTuple):
     """The places that the last turn mined, built on, crashed on or unloaded at. They may repeat."""
     history: Array
     """By turn and player: the bank as it counts for ranks."""
+    rivalry: Array
+    """See `envs.halite.inspiration`."""
 
 
 def new_state(config: Config, games: int, slots: int) -> State:
     values = asdict(config) | {"turn_limit": config.turn_limit}
     values["tile_columns"], values["tile_rows"] = config.tiles
     rules = np.array([tuple(values[name] for name in RULES.names or ())], RULES)
+    depth = config.inspiration_ships if config.inspiration else 0
     return State(
         rules=rules.repeat(games),
         games=np.zeros(games, GAME),
@@ -116,4 +123,5 @@ def new_state(config: Config, games: int, slots: int) -> State:
         dropoffs=np.zeros((games, config.players * slots), PLACE),
         touched=np.zeros((games, config.players * slots), PLACE),
         history=np.zeros((games, config.turn_limit + 2, config.players), np.int64),
+        rivalry=np.zeros((games, config.players, config.height, -(-config.width // WORD), depth), np.uint64),
     )

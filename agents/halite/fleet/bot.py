@@ -7,12 +7,13 @@ from agents.halite.fleet.parameters import Parameters
 from agents.halite.fleet.routing import MINE, RETURN, SEEK
 from agents.halite.fleet.targets import AIM, NEAR, UNCLAIMED
 from agents.scripted import ScriptedBot
+from envs.core.indices import around, signed
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.tables import Rows
 from envs.halite import orders
 from envs.halite.observe import survey as surveys
 from envs.halite.observe import traffic as right_of_way
-from envs.halite.observe.survey import Survey, around
+from envs.halite.observe.survey import Survey
 from envs.halite.observe.traffic import Traffic
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.state import AFLOAT, CONSTRUCT, STAY, State
@@ -63,12 +64,13 @@ def _decide(
         fleet = traffic.fleets[game, player]
         builds = economy.wants_dropoff(sight, game, player, fleet, bot)
         if row.slot == SHIPYARD:
-            spawns = fleet.may_spawn and not builds and economy.wants_ship(sight, game, player, bot)
+            is_clear = traffic.courses[game, player, SHIPYARD].cleared > 0
+            spawns = is_clear and not builds and economy.wants_ship(sight, game, player, bot)
             can_pay = sight.players[game, player].bank >= sight.rules[game].ship_cost
             actions[index] = SPAWN if spawns and can_pay else STAY
             continue
         slot = row.slot - FIRST_SHIP
-        ship, course = sight.ships[game, player, slot], traffic.courses[game, player, slot]
+        ship, course = sight.ships[game, player, slot], traffic.courses[game, player, FIRST_SHIP + slot]
         if builds and slot == fleet.builder and orders.can_construct(sight, game, player, ship):
             actions[index] = CONSTRUCT
         else:
@@ -96,18 +98,18 @@ def _assign(
         for slot in range(sight.players[game, player].slots):
             ship, course, aim = (
                 sight.ships[game, player, slot],
-                traffic.courses[game, player, slot],
+                traffic.courses[game, player, FIRST_SHIP + slot],
                 aims[slot],
             )
             if ship.status != AFLOAT:
                 continue
             spot = spots[ship.y, ship.x]
-            value = targets.worth(rules, spot, player, 1.0)
+            value = targets.worth(sight, spots, game, player, signed(ship.x), signed(ship.y), 1.0)
             if not again:
                 aim.task = _task(rules, ship, course, value, mean, turns_left - recall, bot)
             if aim.task != SEEK or (again and not _is_beaten(claims, ship, aim)):
                 continue
-            best = targets.choose(rules, spots, claims, player, ship, course, turns_left, bot, aim)
+            best = targets.choose(sight, spots, claims, game, player, ship, course, bot, aim)
             here = bot.stay_bias * targets.score_here(spot, value, course, bot)
             if value > bot.leave_below * mean and here >= best:
                 aim.task = MINE
@@ -134,7 +136,7 @@ def _is_beaten(claims: Array, ship: Record, aim: Record) -> bool:
 def _task(
     rules: Record, ship: Record, course: Record, value: float, mean: float, turns_left: int, bot: Record
 ) -> int:
-    distance, room = abs(course.dx) + abs(course.dy), rules.max_cargo - ship.cargo
+    distance, room = course.distance, rules.max_cargo - ship.cargo
     if turns_left <= distance and ship.cargo:
         return RETURN
     if ship.cargo >= min(bot.return_near + 0.05 * distance, bot.return_at) * rules.max_cargo and ship.cargo:

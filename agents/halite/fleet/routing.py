@@ -3,18 +3,10 @@
 import numpy as np
 
 from envs.core.grid import DX, DY
+from envs.core.indices import around, signed
 from envs.core.kernel import Record, kernel
-from envs.halite.observe.survey import (
-    EMPTY_LOAD,
-    FULL_LOAD,
-    Survey,
-    around,
-    lightest_threat,
-    own,
-    rivals,
-    signed,
-)
-from envs.halite.state import STAY, State
+from envs.halite.observe.survey import EMPTY_LOAD, FULL_LOAD, Survey, load, own, rivals
+from envs.halite.state import NOBODY, STAY, State
 
 MINE, SEEK, RETURN = range(3)
 """A ship's tasks."""
@@ -35,7 +27,7 @@ def step(
 ) -> int:
     """The cleared move that suits the ship's task best. Appeal runs from -1 to 2, less any danger."""
     _, height, width = survey.spots.shape
-    here = survey.spots[game, ship.y, ship.x]
+    cargo = load(sight.rules[game], ship.cargo)
     scores = (aim.north, aim.south, aim.east, aim.west)
     top = max(max(aim.north, aim.south), max(aim.east, aim.west)) + 1e-6
     choice, best = STAY, -np.inf
@@ -54,8 +46,8 @@ def step(
             appeal = scores[move] / top + 0.01 * richness
         else:
             appeal = 0.5 * richness
-        if rivals(here.block_ships, player) and sight.cells[game, y, x].owner != player:
-            appeal -= _DANGER * _is_dangerous(survey, game, player, here, signed(x), signed(y), move, bot)
+        if survey.threats[game, player, y, x] and sight.cells[game, y, x].owner != player:
+            appeal -= _DANGER * _is_dangerous(survey, game, player, cargo, signed(x), signed(y), move, bot)
         if appeal > best:
             choice, best = move, appeal
     return choice
@@ -63,14 +55,12 @@ def step(
 
 @kernel
 def _is_dangerous(
-    survey: Survey, game: int, player: int, here: Record, x: int, y: int, move: int, bot: Record
+    survey: Survey, game: int, player: int, cargo: int, x: int, y: int, move: int, bot: Record
 ) -> bool:
-    threat, spot = lightest_threat(survey, game, player, x, y), survey.spots[game, y, x]
-    if not threat:
-        return False
-    stake = (signed(here.load) - threat) / (FULL_LOAD - EMPTY_LOAD)
+    threat, spot = 255 - signed(survey.threats[game, player, y, x]), survey.spots[game, y, x]
+    stake = (cargo - threat) / (FULL_LOAD - EMPTY_LOAD)
     limit = bot.caution if survey.slots.shape[1] == 2 else bot.melee_caution
     limit += bot.outnumbering * (own(spot.block_ships, player) - rivals(spot.block_ships, player))
     if move == STAY:
         return stake > limit + bot.flee
-    return (spot.load and spot.owner != player) or stake > limit
+    return (spot.owner != NOBODY and spot.owner != player) or stake > limit

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel, record
-from envs.halite.observe.survey import BLOCK, around, inspires, own, rivals
+from envs.halite import inspiration
+from envs.halite.observe.survey import BLOCK, own, rivals
+from envs.halite.state import NOBODY, State
 
 NEAR = 4
 """Single cells are targets up to this distance."""
@@ -23,42 +26,44 @@ AIM = record(
 
 
 @kernel
-def worth(rules: Record, spot: Record, player: int, trust: float) -> float:
+def worth(sight: State, spots: Array, game: int, player: int, x: int, y: int, trust: float) -> float:
     """A cell's halite, with a share of the inspiration bonus."""
-    return spot.halite * (1.0 + trust * rules.inspired_bonus * inspires(rules, spot, player))
+    bonus = sight.rules[game].inspired_bonus * inspiration.inspires(sight, game, player, x, y)
+    return spots[unsigned(y), unsigned(x)].halite * (1.0 + trust * bonus)
 
 
 @kernel
 def score_here(spot: Record, value: float, course: Record, bot: Record) -> float:
     value += bot.surroundings / BLOCK**2 * spot.block_halite
-    return value / (bot.patience + bot.way_back * (abs(course.dx) + abs(course.dy)))
+    return value / (bot.patience + bot.way_back * (course.distance))
 
 
 @kernel
 def choose(
-    rules: Record,
+    sight: State,
     spots: Array,
     claims: Array,
+    game: int,
     player: int,
     ship: Record,
     course: Record,
-    turns_left: int,
     bot: Record,
     aim: Record,
 ) -> float:
     """Score all targets into `aim`, and return the best score."""
     height, width = spots.shape
     aim.north = aim.south = aim.east = aim.west = aim.dx = aim.dy = 0
-    best = 0.0
+    rules = sight.rules[game]
+    best, turns_left = 0.0, rules.turn_limit - sight.games[game].turn
     for dy in range(-NEAR, NEAR + 1):
         y = around(ship.y + dy, height)
         for dx in range(abs(dy) - NEAR, NEAR - abs(dy) + 1):
             x = around(ship.x + dx, width)
             spot = spots[y, x]
-            value = worth(rules, spot, player, bot.inspiration)
+            value = worth(sight, spots, game, player, signed(x), signed(y), bot.inspiration)
             value += bot.surroundings / BLOCK**2 * spot.block_halite
             value *= bot.taken if claims[y, x] < abs(dx) + abs(dy) else 1.0
-            best = _consider(0.0 if spot.load else value, dx, dy, course, turns_left, bot, aim, best)
+            best = _consider(value * (spot.owner == NOBODY), dx, dy, course, turns_left, bot, aim, best)
     for dy in range(-FAR, FAR + 1, BLOCK):
         row = spots[around(ship.y + dy, height)]
         for dx in range(-FAR, FAR + 1, BLOCK):

@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core import grid
-from envs.core.grid import DX, DY, EAST, NORTH, SOUTH, WEST
+from envs.core import grid, lanes
+from envs.core.grid import DX, DY, NORTH, WEST
+from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel
+from envs.core.memory import copy_items
 from envs.core.view import Layout, Symmetries
-from envs.halite import orders, rules
+from envs.halite import inspiration, orders, rules
 from envs.halite.config import Config
 from envs.halite.observe import survey as surveys
 from envs.halite.observe import traffic as right_of_way
-from envs.halite.observe.survey import BLOCK, Survey, around, inspires, own, rivals, signed, unsigned
-from envs.halite.observe.traffic import Traffic, directions, nearest_structure
+from envs.halite.observe.survey import BLOCK, Survey, own, rivals
+from envs.halite.observe.traffic import Traffic, directions
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.state import CONSTRUCT, STAY, State
 
@@ -65,18 +67,37 @@ _TARGET_DX, _TARGET_DY = (*DX, 0), (*DY, 0)
 
 # Amounts are logarithms, so that a network compares them by subtraction: twice as much is 32 more.
 _LEVELS = np.round(32 * np.log2(1 + np.arange(3960) / 16)).astype(np.uint8)
-_TOLLS = np.round(32 * np.log2(1 + np.arange(2 * BLOCK * (BLOCKS // 2) + 1) / 6)).astype(np.uint8)
+
+# The canvas's planes of bytes are padded by RADIUS at both sides, and a row's lanes fit behind any cell.
+_PLAIN, _INSPIRED, _LOADS, _OWN_LOADS = range(4)
+_PADDING = RADIUS + lanes.COUNT
+
+
+def _tolls(dx: Array, dy: Array) -> Array:
+    """By direction: what the way to each offset takes from its level; everything, if it lies another way."""
+    toll = np.round(32 * np.log2(1 + (abs(dx) + abs(dy)) / 6))
+    tolls = np.where([dx * DX[way] + dy * DY[way] > 0 for way in range(STAY)], toll, 255)
+    return np.pad(tolls, [(0, 0), (0, -len(dx) % lanes.COUNT)], constant_values=255).astype(np.uint8)
+
+
+_NEAR_TOLLS = _tolls(_DX[_IS_NEAR], _DY[_IS_NEAR])
+_FAR_TOLLS = _tolls(*BLOCK * (np.indices((BLOCKS, BLOCKS)).reshape(2, -1)[::-1] - BLOCKS // 2))
 
 
 class Canvas(NamedTuple):
+    """A `Survey`, a `Traffic`, and this view's own arrays."""
+
     spots: Array
+    threats: Array
     fixes: Array
     slots: Array
     courses: Array
     fleets: Array
     bids: Array
-    gauges: Array
-    """By player: the gauges that all its units share."""
+    planes: Array
+    """By plane, y and x: each cell's level, the same when inspired, ships' loads, and each player's."""
+    blanks: Array
+    """By player: an observation with only the gauges that all its units share."""
 
 
 def layout(config: Config) -> Layout:
@@ -95,8 +116,12 @@ def layout(config: Config) -> Layout:
 
 
 def new_canvas(config: Config, games: int) -> Canvas:
-    gauges = np.zeros((games, config.players, SIZE - TURNS_LEFT), np.uint8)
-    return Canvas(*surveys.new_survey(config, games), *right_of_way.new_traffic(config, games), gauges)
+    return Canvas(
+        *surveys.new_survey(config, games),
+        *right_of_way.new_traffic(config, games),
+        np.zeros((games, _OWN_LOADS + config.players, config.height, config.width + _PADDING), np.uint8),
+        np.zeros((games, config.players, SIZE), np.uint8),
+    )
 
 
 @kernel
@@ -110,20 +135,39 @@ def _byte(value: int) -> int:
 
 
 @kernel
-def _survey(canvas: Canvas) -> Survey:
-    return Survey(canvas.spots, canvas.fixes, canvas.slots)
-
-
-@kernel
 def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
-    survey, traffic = _survey(canvas), Traffic(canvas.courses, canvas.fleets, canvas.bids)
+    survey = Survey(canvas.spots, canvas.threats, canvas.fixes, canvas.slots)
+    traffic, planes = Traffic(canvas.courses, canvas.fleets, canvas.bids), canvas.planes[game]
+    _, height, width = sight.cells.shape
+    bonus = int(16 + 16 * sight.rules[game].inspired_bonus)
     if new_game:
         surveys.begin(sight, survey, game)
     else:
         surveys.follow(sight, survey, game)
+    for index in range(width * height if new_game else sight.games[game].touched):
+        if new_game:
+            y, x = divmod(index, width)
+        else:
+            y, x = signed(sight.touched[game, index].y), signed(sight.touched[game, index].x)
+        halite = signed(canvas.spots[game, unsigned(y), unsigned(x)].halite)
+        _paint(planes, _PLAIN, x, y, level(halite))
+        _paint(planes, _INSPIRED, x, y, level(halite * bonus >> 4))
+    planes[_LOADS:] = 0
     for player in range(sight.players.shape[1]):
+        for slot in range(canvas.slots[game, player]):
+            fix = canvas.fixes[game, player, slot]
+            if fix.load:
+                _paint(planes, _LOADS, signed(fix.x), signed(fix.y), signed(fix.load))
+                _paint(planes, _OWN_LOADS + player, signed(fix.x), signed(fix.y), signed(fix.load))
         right_of_way.plan(sight, survey, traffic, game, player)
-        _gauge_fleet(sight, canvas.fleets[game, player], game, player, canvas.gauges[game, player])
+        _gauge_fleet(sight, canvas.fleets[game, player], game, player, canvas.blanks[game, player])
+
+
+@kernel
+def _paint(planes: Array, plane: int, x: int, y: int, code: int) -> None:
+    row, width = planes[unsigned(plane), unsigned(y)], planes.shape[2] - _PADDING
+    copy = x + (width if x < RADIUS else 0) - (width if x >= width - RADIUS else 0)
+    row[unsigned(RADIUS + x)] = row[unsigned(RADIUS + copy)] = code
 
 
 @kernel
@@ -133,128 +177,155 @@ def _gauge_fleet(sight: State, fleet: Record, game: int, player: int, gauges: Ar
     best_rival = 0 if others else me.bank
     for other in range(others + 1):
         best_rival = best_rival if other == player else max(best_rival, sight.players[game, other].bank)
-    gauges[TURNS_LEFT - TURNS_LEFT] = _byte(turns_left // 2)
-    gauges[LAST_TURNS - TURNS_LEFT] = _byte((50 - turns_left) * 5)
-    gauges[RICHNESS - TURNS_LEFT] = level(status.halite // (limits.width * limits.height))
-    gauges[HALITE_A_SHIP - TURNS_LEFT] = level(status.halite // (16 * (status.ships + 1)))
-    gauges[LEAD - TURNS_LEFT] = _byte(128 + (me.bank - best_rival) // 128)
-    gauges[SHIPS - TURNS_LEFT] = _byte(3 * me.ships)
-    gauges[RIVAL_SHIPS - TURNS_LEFT] = _byte(3 * (status.ships - me.ships) // max(others, 1))
-    gauges[SHIPS_A_STRUCTURE - TURNS_LEFT] = _byte(8 * me.ships // fleet.structures)
-    gauges[BEST_SITE - TURNS_LEFT] = _byte(fleet.best_site)
-    gauges[RIVAL_PLAYERS - TURNS_LEFT] = 64 * others
+    gauges[TURNS_LEFT] = _byte(turns_left // 2)
+    gauges[LAST_TURNS] = _byte((50 - turns_left) * 5)
+    gauges[RICHNESS] = level(status.halite // (limits.width * limits.height))
+    gauges[HALITE_A_SHIP] = level(status.halite // (16 * (status.ships + 1)))
+    gauges[BANK] = level(me.bank // 32)
+    gauges[LEAD] = _byte(128 + (me.bank - best_rival) // 128)
+    gauges[SHIPS] = _byte(3 * me.ships)
+    gauges[RIVAL_SHIPS] = _byte(3 * (status.ships - me.ships) // max(others, 1))
+    gauges[SHIPS_A_STRUCTURE] = _byte(8 * me.ships // fleet.structures)
+    gauges[BEST_SITE] = _byte(fleet.best_site)
+    gauges[RIVAL_PLAYERS] = 64 * others
 
 
 @kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
-    limits, home, fleet = sight.rules[game], sight.players[game, player], canvas.fleets[game, player]
-    for index in range(NEXT, TURNS_LEFT):
-        out[index] = 0
-    for index in range(SIZE - TURNS_LEFT):
-        out[TURNS_LEFT + index] = canvas.gauges[game, player, index]
-    bank = orders.spare_bank(sight, game, player)
-    out[BANK] = level(max(bank, 0) // 32)
-
-    if slot == SHIPYARD:
-        x, y, cargo, distance, cleared = home.x, home.y, 0, 0, fleet.may_spawn << STAY
-        out[IS_SHIPYARD], out[CAN_PAY] = YES, YES * (bank >= limits.ship_cost)
-    else:
-        ship, course = (
-            sight.ships[game, player, slot - FIRST_SHIP],
-            canvas.courses[game, player, slot - FIRST_SHIP],
+    home = sight.players[game, player]
+    x, y, cargo, price = signed(home.x), signed(home.y), 0, signed(sight.rules[game].ship_cost)
+    if slot != SHIPYARD:
+        ship = sight.ships[game, player, slot - FIRST_SHIP]
+        x, y, cargo, price = (
+            signed(ship.x),
+            signed(ship.y),
+            ship.cargo,
+            rules.dropoff_price(sight, game, ship),
         )
-        x, y, cargo, cleared = ship.x, ship.y, ship.cargo, signed(course.cleared)
-        distance = abs(course.dx) + abs(course.dy)
-        _write_way(limits, course.dx, course.dy, out, HOME)
-        out[HOMEBOUND], out[SITE] = YES * course.homebound, _byte(signed(course.site))
-        out[IS_BUILDER] = YES * (fleet.builder == slot - FIRST_SHIP)
-        out[CAN_PAY] = YES * (bank >= rules.dropoff_price(sight, game, ship))
-    share = int(np.float32(cargo) * 250 / np.float32(limits.max_cargo))
-    out[CARGO], out[NEARLY_FULL] = share, max(0, share - 200) * 5
-    out[DISTANCE], out[AT_HOME] = _byte(10 * distance), YES * (distance == 0)
-    out[SLACK] = _byte(16 * (12 + fleet.recall + distance + sight.games[game].turn - limits.turn_limit))
-    dx, dy = nearest_structure(sight, game, player, x, y, False)
-    _write_way(limits, dx, dy, out, RIVAL_HOME)
-
-    _write_near(limits, canvas.spots[game], player, x, y, out)
+    # Lanes overshoot, so the parts are written in their order.
+    _write_near(sight, canvas.planes[game], game, player, x, y, out)
     _write_far(canvas.spots[game], player, x, y, out)
+    copy_items(out, NEXT, canvas.blanks[game, player], NEXT, SIZE - NEXT)
     _write_targets(sight, canvas, game, player, slot, x, y, cargo, out)
-    for target in range(TARGETS):
-        out[CLEARED + target] = YES * (cleared >> target & 1)
+    _write_course(sight, canvas, game, player, slot, cargo, out)
+    _write_prospects(out, WORTH, _NEAR_TOLLS, PROSPECT)
+    _write_prospects(out, FAR_HALITE, _FAR_TOLLS, FAR_PROSPECT)
+    bank = home.bank
+    if home.has_ordered:
+        bank = orders.spare_bank(sight, game, player)
+        out[BANK] = level(bank // 32)
+        _write_orders(sight, canvas.spots[game], game, player, slot, x, y, out)
+    out[CAN_PAY] = YES * (bank >= price)
 
 
 @kernel
-def _write_way(limits: Record, dx: int, dy: int, out: Array, at: int) -> None:
-    ways = directions(dx, dy, limits.width, limits.height)
-    for way in range(STAY):
-        out[at + way] = min(64 + 12 * abs(dx if DX[way] else dy), 255) * (ways >> way & 1)
-
-
-@kernel
-def _write_near(limits: Record, spots: Array, player: int, x: int, y: int, out: Array) -> None:
-    """A cell's worth counts inspiration, and is 0 under another ship. A prospect is the best one way."""
-    height, width = spots.shape
-    bonus = int(16 + 16 * limits.inspired_bonus)
-    index = north = south = east = west = 0
+def _write_near(sight: State, planes: Array, game: int, player: int, x: int, y: int, out: Array) -> None:
+    """A cell's worth counts inspiration, and is 0 under another ship."""
+    _, height, stride = planes.shape
+    width, area = stride - _PADDING, height * stride
+    own_loads = (_OWN_LOADS + player) * area
     for dy in range(-RADIUS, RADIUS + 1):
-        row = spots[around(y + dy, height)]
-        for dx in range(abs(dy) - RADIUS, RADIUS - abs(dy) + 1):
-            spot = row[around(x + dx, width)]
-            halite, load = signed(spot.halite), signed(spot.load)
-            worth = level(halite * bonus >> 4 if inspires(limits, spot, player) else halite)
-            worth = 0 if load and (dx or dy) else worth
-            friend = load if spot.owner == player else 0
-            out[HALITE + index], out[WORTH + index] = level(halite), worth
-            out[FRIENDS + index], out[RIVALS + index] = friend, load - friend
-            worth -= signed(_TOLLS[abs(dx) + abs(dy)])
-            north, south = max(north, worth if dy < 0 else 0), max(south, worth if dy > 0 else 0)
-            east, west = max(east, worth if dx > 0 else 0), max(west, worth if dx < 0 else 0)
-            index += 1
-    out[PROSPECT + NORTH], out[PROSPECT + SOUTH] = north, south
-    out[PROSPECT + EAST], out[PROSPECT + WEST] = east, west
+        at, source = _near_row(x, y, dy, height, stride)
+        lanes.store(out, HALITE + at, lanes.load(planes, source))
+    for dy in range(-RADIUS, RADIUS + 1):
+        at, source = _near_row(x, y, dy, height, stride)
+        bits = inspiration.inspiring(sight, game, player, signed(around(y + dy, height)), 0)
+        first = around(x + abs(dy) - RADIUS, width)
+        bits = bits >> first | bits << unsigned(1) << unsigned(width - 1 - signed(first))
+        worth = lanes.choose(bits, lanes.load(planes, _INSPIRED * area + source), lanes.load(planes, source))
+        lanes.store(
+            out, WORTH + at, lanes.subtract(worth, _four_times(lanes.load(planes, _LOADS * area + source)))
+        )
+    for dy in range(-RADIUS, RADIUS + 1):
+        at, source = _near_row(x, y, dy, height, stride)
+        lanes.store(out, FRIENDS + at, lanes.load(planes, own_loads + source))
+    for dy in range(-RADIUS, RADIUS + 1):
+        at, source = _near_row(x, y, dy, height, stride)
+        loads = lanes.load(planes, _LOADS * area + source)
+        lanes.store(out, RIVALS + at, lanes.subtract(loads, lanes.load(planes, own_loads + source)))
+    plane = _INSPIRED if inspiration.inspires(sight, game, player, x, y) else _PLAIN
+    out[WORTH + CELLS // 2] = planes[plane, unsigned(y), unsigned(RADIUS + x)]
+
+
+@kernel
+def _near_row(x: int, y: int, dy: int, height: int, stride: int) -> tuple[int, int]:
+    """Where a row of the near cells begins among them, and in a plane."""
+    at = (RADIUS + dy) ** 2 if dy <= 0 else CELLS - (RADIUS + 1 - dy) ** 2
+    return at, signed(around(y + dy, height)) * stride + x + abs(dy)
+
+
+@kernel
+def _four_times(values: lanes.Lanes) -> lanes.Lanes:
+    twice = lanes.add(values, values)
+    return lanes.add(twice, twice)
 
 
 @kernel
 def _write_far(spots: Array, player: int, x: int, y: int, out: Array) -> None:
     height, width = spots.shape
-    index = north = south = east = west = 0
-    for dy in range(-BLOCK * (BLOCKS // 2), BLOCK * (BLOCKS // 2) + 1, BLOCK):
-        row = spots[around(y + dy, height)]
-        for dx in range(-BLOCK * (BLOCKS // 2), BLOCK * (BLOCKS // 2) + 1, BLOCK):
-            spot = row[around(x + dx, width)]
-            worth = level(signed(np.uint32(spot.block_halite) // np.uint32(BLOCK**2)))
-            out[FAR_HALITE + index] = worth
-            out[FAR_FRIENDS + index] = min(32 * own(spot.block_ships, player), 255)
-            out[FAR_RIVALS + index] = min(32 * rivals(spot.block_ships, player), 255)
-            worth -= signed(_TOLLS[abs(dx) + abs(dy)])
-            north, south = max(north, worth if dy < 0 else 0), max(south, worth if dy > 0 else 0)
-            east, west = max(east, worth if dx > 0 else 0), max(west, worth if dx < 0 else 0)
-            index += 1
-    out[FAR_PROSPECT + NORTH], out[FAR_PROSPECT + SOUTH] = north, south
-    out[FAR_PROSPECT + EAST], out[FAR_PROSPECT + WEST] = east, west
+    for row in range(BLOCKS):
+        line = spots[around(y + BLOCK * (row - BLOCKS // 2), height)]
+        for column in range(BLOCKS):
+            spot, at = line[around(x + BLOCK * (column - BLOCKS // 2), width)], row * BLOCKS + column
+            halite, ships = np.uint32(spot.block_halite), 8 * signed(spot.block_ships)
+            out[FAR_HALITE + at] = _LEVELS[halite // np.uint32(BLOCK**2)]
+            out[FAR_FRIENDS + at], out[FAR_RIVALS + at] = own(ships, player), rivals(ships, player)
+    for at in range(FAR_FRIENDS, NEXT, lanes.COUNT):
+        lanes.store(out, at, _four_times(lanes.load(out, at)))
+
+
+@kernel
+def _write_prospects(out: Array, levels: int, tolls: Array, at: int) -> None:
+    """A prospect is the best level that lies one way, less the toll for its distance."""
+    for way in range(STAY):
+        best = lanes.zeros()
+        for first in range(0, tolls.shape[1], lanes.COUNT):
+            net = lanes.subtract(
+                lanes.load(out, levels + first), lanes.load(tolls, way * tolls.shape[1] + first)
+            )
+            best = lanes.maximum(best, net)
+        out[at + way] = lanes.largest(best)
 
 
 @kernel
 def _write_targets(
     sight: State, canvas: Canvas, game: int, player: int, slot: int, x: int, y: int, cargo: int, out: Array
 ) -> None:
-    limits, spots, home = sight.rules[game], canvas.spots[game], sight.players[game, player]
-    height, width = spots.shape
-    load, company = surveys.load(limits, cargo), spots[y, x].block_ships
+    _, height, width = sight.cells.shape
+    load, cleared = surveys.load(sight.rules[game], cargo), signed(canvas.courses[game, player, slot].cleared)
     for target in range(TARGETS):
         u, v = around(x + _TARGET_DX[target], width), around(y + _TARGET_DY[target], height)
-        spot = spots[v, u]
-        out[INSPIRED + target] = YES * inspires(limits, spot, player)
-        if spot.load:
-            out[STUCK + target] = YES * canvas.fixes[game, spot.owner, spot.slot].stuck
-        if home.spawns and u == home.x and v == home.y:
-            out[BOOKED + target] = YES
-        if rivals(company, player):
-            threat = surveys.lightest_threat(_survey(canvas), game, player, signed(u), signed(v))
-            if threat:
-                out[THREAT + target], out[STAKE + target] = YES, _byte(2 * (load - threat))
-    if own(company, player) > (slot != SHIPYARD):
-        _write_orders(sight, spots, game, player, slot, x, y, out)
+        threat = signed(canvas.threats[game, player, v, u])
+        out[CLEARED + target] = YES * (cleared >> target & 1)
+        out[STUCK + target] = YES * canvas.spots[game, v, u].stuck
+        out[INSPIRED + target] = YES * inspiration.inspires(sight, game, player, signed(u), signed(v))
+        out[THREAT + target], out[STAKE + target] = YES * (threat > 0), _byte(2 * (load + threat - 255))
+
+
+@kernel
+def _write_course(
+    sight: State, canvas: Canvas, game: int, player: int, slot: int, cargo: int, out: Array
+) -> None:
+    limits, fleet, course = sight.rules[game], canvas.fleets[game, player], canvas.courses[game, player, slot]
+    distance, share = signed(course.distance), int(cargo * 250 / limits.max_cargo)
+    _write_way(sight, signed(course.dx), signed(course.dy), out, HOME)
+    _write_way(sight, signed(course.rival_dx), signed(course.rival_dy), out, RIVAL_HOME)
+    out[IS_SHIPYARD], out[CARGO], out[NEARLY_FULL] = YES * (slot == SHIPYARD), share, max(0, share - 200) * 5
+    out[HOMEBOUND], out[DISTANCE], out[AT_HOME] = (
+        YES * course.homebound,
+        _byte(10 * distance),
+        YES * (distance == 0),
+    )
+    out[SLACK] = _byte(16 * (12 + fleet.recall + distance + sight.games[game].turn - limits.turn_limit))
+    out[SITE] = _byte(signed(course.site))
+    out[IS_BUILDER] = YES * ((slot != SHIPYARD) & (fleet.builder == slot - FIRST_SHIP))
+
+
+@kernel
+def _write_way(sight: State, dx: int, dy: int, out: Array, at: int) -> None:
+    ways = directions(dx, dy, sight.cells.shape[2], sight.cells.shape[1])
+    for way in range(STAY):
+        out[at + way] = min(64 + 12 * abs(dx if DX[way] else dy), 255) * (ways >> way & 1)
 
 
 @kernel
@@ -263,6 +334,10 @@ def _write_orders(
 ) -> None:
     """Mark the target cells that friends have been ordered to enter or to leave."""
     height, width = spots.shape
+    home = sight.players[game, player]
+    for target in range(TARGETS):
+        u, v = around(x + _TARGET_DX[target], width), around(y + _TARGET_DY[target], height)
+        out[BOOKED + target] = YES * (home.spawns and u == home.x and v == home.y)
     for dy in range(-2, 3):
         for dx in range(abs(dy) - 2, 3 - abs(dy)):
             spot = spots[around(y + dy, height), around(x + dx, width)]
@@ -272,8 +347,8 @@ def _write_orders(
             if ship.order == STAY or (ship.order != CONSTRUCT and not orders.can_move(sight, game, ship)):
                 continue
             for target in range(TARGETS):
-                u, v = _TARGET_DX[target] - dx, _TARGET_DY[target] - dy
-                if u == 0 and v == 0:
+                step = _TARGET_DX[target] - dx, _TARGET_DY[target] - dy
+                if step == (0, 0):
                     out[VACATED + target] = YES
-                elif ship.order < STAY and u == DX[ship.order] and v == DY[ship.order]:
+                elif ship.order < STAY and step == (DX[ship.order], DY[ship.order]):
                     out[BOOKED + target] = YES

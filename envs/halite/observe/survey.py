@@ -1,11 +1,11 @@
-"""What surrounds each cell: sums of halite and counts of ships, kept up to date at a cost for each ship."""
+"""What surrounds each cell: sums of halite, counts of ships and threats, followed from turn to turn."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from envs.core.grid import offset
+from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel, record
 from envs.halite import orders
 from envs.halite.config import Config
@@ -15,33 +15,28 @@ BLOCK = 5
 """The side of the square around a cell that its sums cover."""
 RICHEST = 2047
 """A richer cell counts as this."""
+EMPTY_LOAD, FULL_LOAD = 64, 192
 
 _REACH = BLOCK // 2
 
-# In a kernel `int` keeps an unsigned type, and only an unsigned index skips the test for a negative one.
-signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
-unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
-
-# The two counts hold a byte for each player.
 SPOT = record(
-    block_ships=np.uint32,
-    near_ships=np.uint32,  # within the radius of inspiration
+    block_ships=np.uint32,  # a byte for each player
     block_halite=np.uint16,
     halite=np.uint16,
-    slot=np.int16,  # this and the rest are of the ship on the cell
+    slot=np.uint16,  # this and the rest are of the ship on the cell
     owner=np.int8,
-    load=np.uint8,  # 0 without a ship
+    stuck=np.bool_,  # it cannot pay for a move
 )
-FIX = record(x=np.int8, y=np.int8, afloat=np.bool_, stuck=np.bool_)
-
-EMPTY_LOAD, FULL_LOAD = 64, 192
+FIX = record(x=np.uint8, y=np.uint8, load=np.uint8, stuck=np.bool_)  # `load` is 0 without a ship
 
 
 class Survey(NamedTuple):
     spots: Array
     """By y and x."""
+    threats: Array
+    """By player, y and x: 255 less the load of the lightest rival that could end the turn there, or 0."""
     fixes: Array
-    """By player and slot: where a ship is counted, and whether it cannot pay for a move."""
+    """By player and slot: the ships as they are counted."""
     slots: Array
     """By player: one more than the last slot with a fix."""
 
@@ -54,16 +49,10 @@ def most_slots(config: Config) -> int:
 def new_survey(config: Config, games: int) -> Survey:
     return Survey(
         np.zeros((games, config.height, config.width), SPOT),
+        np.zeros((games, config.players, config.height, config.width), np.uint8),
         np.zeros((games, config.players, most_slots(config)), FIX),
         np.zeros((games, config.players), np.int32),
     )
-
-
-@kernel
-def around(position: int, size: int) -> int:
-    """Wrap a position that is less than one side off the map, without a branch."""
-    position += size if position < 0 else 0
-    return unsigned(position - (size if position >= size else 0))
 
 
 @kernel
@@ -78,28 +67,9 @@ def rivals(counts: int, player: int) -> int:
 
 
 @kernel
-def inspires(rules: Record, spot: Record, player: int) -> bool:
-    """Whether a ship of this player would be inspired on the cell, if no rival moved."""
-    return rules.inspiration & (rivals(spot.near_ships, player) >= rules.inspiration_ships)
-
-
-@kernel
-def lightest_threat(survey: Survey, game: int, player: int, x: int, y: int) -> int:
-    """The `load` of the lightest rival ship that could end the turn on a cell, or 0 if there is none."""
-    _, height, width = survey.spots.shape
-    lightest = 256
-    for dx, dy in ((0, 0), (0, -1), (0, 1), (1, 0), (-1, 0)):
-        spot = survey.spots[game, around(y + dy, height), around(x + dx, width)]
-        is_rival = spot.load and spot.owner != player
-        if is_rival and (dx == dy or not survey.fixes[game, spot.owner, spot.slot].stuck):
-            lightest = min(lightest, signed(spot.load))
-    return lightest & 0xFF
-
-
-@kernel
 def load(rules: Record, cargo: int) -> int:
     """A ship's cargo as a code that is never 0."""
-    return EMPTY_LOAD + int(np.float32(cargo) * (FULL_LOAD - EMPTY_LOAD) / np.float32(rules.max_cargo))
+    return EMPTY_LOAD + int(cargo * (FULL_LOAD - EMPTY_LOAD) / rules.max_cargo)
 
 
 @kernel
@@ -107,32 +77,30 @@ def begin(sight: State, survey: Survey, game: int) -> None:
     """Survey a position from nothing."""
     spots = survey.spots[game]
     height, width = spots.shape
-    # Block sums run along the rows first, and wait in `near_ships`.
+    # Block sums run along the rows first, and wait in `block_ships`.
     for y in range(height):
         cells, row = sight.cells[game, y], spots[y]
         total = 0
         for x in range(width):
-            spot = row[x]
-            spot.halite, spot.owner, spot.load = min(cells[x].halite, RICHEST), NOBODY, 0
-            spot.block_ships = 0
+            row[x].halite, row[x].owner, row[x].stuck = min(cells[x].halite, RICHEST), NOBODY, False
         for x in range(-_REACH - 1, _REACH):
             total += signed(row[around(x, width)].halite)
         for x in range(width):
             total += signed(row[around(x + _REACH, width)].halite)
             total -= signed(row[around(x - _REACH - 1, width)].halite)
-            row[x].near_ships = total
+            row[x].block_ships = total
     for y in range(height):
         for x in range(width):
             total = 0
             for dy in range(-_REACH, _REACH + 1):
-                total += signed(spots[around(y + dy, height), x].near_ships)
+                total += signed(spots[around(y + dy, height), x].block_ships)
             spots[y, x].block_halite = total
     for y in range(height):
         for x in range(width):
-            spots[y, x].near_ships = 0
+            spots[y, x].block_ships = 0
     for owner in range(survey.slots.shape[1]):
         for slot in range(survey.slots[game, owner]):
-            survey.fixes[game, owner, slot].afloat = False
+            survey.fixes[game, owner, slot].load = 0
     _follow_ships(sight, survey, game)
 
 
@@ -144,70 +112,76 @@ def follow(sight: State, survey: Survey, game: int) -> None:
     for index in range(sight.games[game].touched):
         place = sight.touched[game, index]
         x, y = signed(place.x), signed(place.y)
-        halite = min(sight.cells[game, y, x].halite, RICHEST)
-        change = halite - signed(spots[y, x].halite)
-        spots[y, x].halite = halite
+        halite, spot = min(sight.cells[game, y, x].halite, RICHEST), spots[y, x]
+        change, spot.halite = halite - signed(spot.halite), halite
         for dy in range(-_REACH, _REACH + 1):
             row = spots[around(y + dy, height)]
             for dx in range(-_REACH, _REACH + 1):
-                row[around(x + dx, width)].block_halite += change
+                spot = row[around(x + dx, width)]
+                spot.block_halite = signed(spot.block_halite) + change
     _follow_ships(sight, survey, game)
 
 
 @kernel
 def _follow_ships(sight: State, survey: Survey, game: int) -> None:
-    rules, spots = sight.rules[game], survey.spots[game]
-    for owner in range(survey.slots.shape[1]):
+    rules, spots, players = sight.rules[game], survey.spots[game], survey.slots.shape[1]
+    height, width = spots.shape
+    survey.threats[game] = 0
+    for owner in range(players):
         for slot in range(survey.slots[game, owner]):
             fix = survey.fixes[game, owner, slot]
-            spot = spots[np.uint8(fix.y), np.uint8(fix.x)]
-            spot.owner, spot.load = NOBODY, 0
-    for owner in range(survey.slots.shape[1]):
+            spots[fix.y, fix.x].owner, spots[fix.y, fix.x].stuck = NOBODY, False
+    for owner in range(players):
         used, one = sight.players[game, owner].slots, 1 << 8 * owner
         for slot in range(max(used, survey.slots[game, owner])):
             fix = survey.fixes[game, owner, slot]
             if slot >= used or sight.ships[game, owner, slot].status != AFLOAT:
-                if fix.afloat:
-                    _count(spots, rules.inspiration_radius, fix.x, fix.y, -one)
-                fix.afloat = False
+                if fix.load:
+                    _count(spots, signed(fix.x), signed(fix.y), -one)
+                fix.load = 0
                 continue
             ship = sight.ships[game, owner, slot]
-            dx, dy = offset(fix.x, ship.x, rules.width), offset(fix.y, ship.y, rules.height)
-            if fix.afloat and abs(dx) + abs(dy) == 1:
-                _slide(spots, rules.inspiration_radius, ship.x, ship.y, dx, dy, one)
-            elif dx or dy or not fix.afloat:
-                if fix.afloat:
-                    _count(spots, rules.inspiration_radius, fix.x, fix.y, -one)
-                _count(spots, rules.inspiration_radius, ship.x, ship.y, one)
-            fix.x, fix.y, fix.afloat = ship.x, ship.y, True
-            fix.stuck = not orders.can_move(sight, game, ship)
-            spot = spots[ship.y, ship.x]
-            spot.owner, spot.slot, spot.load = owner, slot, load(rules, ship.cargo)
+            x, y = signed(ship.x), signed(ship.y)
+            dx, dy = offset(signed(fix.x), x, width), offset(signed(fix.y), y, height)
+            # A slot is free for a turn's end between two ships, so a counted ship has gone one step at most.
+            if not fix.load:
+                _count(spots, x, y, one)
+            elif dx or dy:
+                _slide(spots, x, y, dx, dy, one)
+            stuck, weight = not orders.can_move(sight, game, ship), load(rules, ship.cargo)
+            fix.x, fix.y, fix.load, fix.stuck = x, y, weight, stuck
+            spot = spots[unsigned(y), unsigned(x)]
+            spot.owner, spot.slot, spot.stuck = owner, slot, stuck
+            for other in range(players):
+                if other != owner:
+                    _threaten(survey.threats[game, other], x, y, 255 - weight, stuck)
         survey.slots[game, owner] = used
 
 
 @kernel
-def _count(spots: Array, radius: int, x: int, y: int, change: int) -> None:
-    height, width = spots.shape
-    for dy in range(-_REACH, _REACH + 1):
-        row = spots[around(y + dy, height)]
-        for dx in range(-_REACH, _REACH + 1):
-            row[around(x + dx, width)].block_ships += change
-    for dy in range(-radius, radius + 1):
-        row = spots[around(y + dy, height)]
-        for dx in range(abs(dy) - radius, radius - abs(dy) + 1):
-            row[around(x + dx, width)].near_ships += change
+def _threaten(threats: Array, x: int, y: int, threat: int, stuck: bool) -> None:
+    height, width = threats.shape
+    column, row, beside = unsigned(x), unsigned(y), np.uint8(0 if stuck else threat)
+    threats[row, column] = max(threats[row, column], np.uint8(threat))
+    for step in range(-1, 2, 2):
+        u, v = around(x + step, width), around(y + step, height)
+        threats[row, u], threats[v, column] = max(threats[row, u], beside), max(threats[v, column], beside)
 
 
 @kernel
-def _slide(spots: Array, radius: int, x: int, y: int, dx: int, dy: int, one: int) -> None:
-    """Count a ship that has stepped onto (x, y): only the edges of its two shapes change."""
+def _count(spots: Array, x: int, y: int, change: int) -> None:
+    height, width = spots.shape
+    for dy in range(-_REACH, _REACH + 1):
+        for dx in range(-_REACH, _REACH + 1):
+            spot = spots[around(y + dy, height), around(x + dx, width)]
+            spot.block_ships = signed(spot.block_ships) + change
+
+
+@kernel
+def _slide(spots: Array, x: int, y: int, dx: int, dy: int, one: int) -> None:
+    """Count a ship that has stepped onto (x, y): only two edges of its block change."""
     height, width = spots.shape
     for side in range(-_REACH, _REACH + 1):
         u, v = x + side * dy, y + side * dx
         spots[around(v + _REACH * dy, height), around(u + _REACH * dx, width)].block_ships += one
         spots[around(v - (_REACH + 1) * dy, height), around(u - (_REACH + 1) * dx, width)].block_ships -= one
-    for side in range(-radius, radius + 1):
-        u, v, reach = x + side * dy, y + side * dx, radius - abs(side)
-        spots[around(v + reach * dy, height), around(u + reach * dx, width)].near_ships += one
-        spots[around(v - (reach + 1) * dy, height), around(u - (reach + 1) * dx, width)].near_ships -= one

@@ -1,0 +1,134 @@
+"""Sixteen bytes at a time, for the views' inner loops.
+
+In a kernel each function is a few vector instructions, which Numba does not find by itself in loops
+this short. Without the JIT they are the NumPy below. Like `copy_items`, loads and stores are unchecked.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.datamodel import models, register_default
+from numba.extending import lower_builtin, type_callable
+
+from envs.core.kernel import Array
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+COUNT = 16
+Lanes: TypeAlias = Any
+
+_BYTE = ir.IntType(8)
+_VECTOR = ir.VectorType(_BYTE, COUNT)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+@register_default(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_LANES = _LanesType("Lanes")
+
+
+def _lowered(result: Any, generate: Callable[..., Any]) -> Callable[[F], F]:
+    """Compile a function as `generate(builder, *values)`: an array is its data pointer, a number 64 bits."""
+
+    def register(function: F) -> F:
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            values = []
+            for kind, value in zip(signature.args, args, strict=True):
+                if isinstance(kind, types.Array):
+                    if kind.dtype != types.uint8 or kind.layout != "C":
+                        raise TypeError(f"{function.__name__} needs a contiguous array of bytes")
+                    value = context.make_array(kind)(context, builder, value).data
+                elif kind != _LANES:
+                    value = context.cast(builder, value, kind, types.int64)
+                values.append(value)
+            made = generate(builder, *values)
+            return context.get_dummy_value() if result is types.none else made
+
+        type_callable(function)(lambda context: wraps(function)(lambda *args: result))
+        lower_builtin(function, types.VarArg(types.Any))(lower)
+        return function
+
+    return register
+
+
+def _pointer(builder: Any, data: Any, at: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [at]), _VECTOR.as_pointer())
+
+
+def _instruction(name: str) -> Callable[..., Any]:
+    def generate(builder: Any, one: Any, other: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [one, other])
+
+    return generate
+
+
+def _largest(builder: Any, lanes: Any) -> Any:
+    kind = ir.FunctionType(_BYTE, [_VECTOR])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.umax.v16i8")
+    return builder.zext(builder.call(function, [lanes]), ir.IntType(64))
+
+
+def _choose(builder: Any, bits: Any, if_set: Any, if_clear: Any) -> Any:
+    pair = builder.bitcast(builder.trunc(bits, ir.IntType(COUNT)), ir.VectorType(_BYTE, 2))
+    order = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), [lane // 8 for lane in range(COUNT)])
+    own_bit = ir.Constant(_VECTOR, [1 << lane % 8 for lane in range(COUNT)])
+    spread = builder.and_(builder.shuffle_vector(pair, pair, order), own_bit)
+    return builder.select(builder.icmp_unsigned("==", spread, own_bit), if_set, if_clear)
+
+
+@_lowered(_LANES, lambda builder: ir.Constant(_VECTOR, None))
+def zeros() -> Lanes:
+    return np.zeros(COUNT, np.uint8)
+
+
+@_lowered(_LANES, lambda builder, data, at: builder.load(_pointer(builder, data, at), align=1))
+def load(array: Array, at: int) -> Lanes:
+    """Read `array.flat[at:at + 16]`."""
+    return array.reshape(-1)[at : at + COUNT].reshape(COUNT).copy()
+
+
+@_lowered(types.none, lambda builder, data, at, lanes: builder.store(lanes, _pointer(builder, data, at), 1))
+def store(array: Array, at: int, lanes: Lanes) -> None:
+    """Write `array.flat[at:at + 16]`."""
+    array.reshape(-1)[at : at + COUNT] = lanes
+
+
+@_lowered(_LANES, _instruction("llvm.uadd.sat.v16i8"))
+def add(one: Lanes, other: Lanes) -> Lanes:
+    """The sums, or 255 where they are larger."""
+    return one + np.minimum(other, 255 - one)
+
+
+@_lowered(_LANES, _instruction("llvm.usub.sat.v16i8"))
+def subtract(one: Lanes, other: Lanes) -> Lanes:
+    """The differences, or 0 where they are negative."""
+    return one - np.minimum(one, other)
+
+
+@_lowered(_LANES, _instruction("llvm.umax.v16i8"))
+def maximum(one: Lanes, other: Lanes) -> Lanes:
+    return np.maximum(one, other)
+
+
+@_lowered(types.int64, _largest)
+def largest(lanes: Lanes) -> int:
+    return int(lanes.max())
+
+
+@_lowered(_LANES, _choose)
+def choose(bits: int, if_set: Lanes, if_clear: Lanes) -> Lanes:
+    """Pick lane i by bit i."""
+    return np.where((int(bits) & 0xFFFF) >> np.arange(COUNT) & 1, if_set, if_clear)

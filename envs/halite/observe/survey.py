@@ -11,6 +11,7 @@ from envs.halite import orders
 from envs.halite.config import Config
 from envs.halite.state import AFLOAT, NOBODY, State
 
+MAX_PLAYERS = 4
 BLOCK = 5
 """The side of the square around a cell that its sums cover."""
 RICHEST = 2047

@@ -12,7 +12,7 @@ from envs.core.grid import DX, DY, EAST, NORTH, SOUTH, WEST, offset
 from envs.core.indices import around, signed
 from envs.core.kernel import Array, Record, kernel, record
 from envs.halite.config import Config
-from envs.halite.observe.survey import BLOCK, EMPTY_LOAD, FULL_LOAD, RICHEST, Survey, most_slots
+from envs.halite.observe.survey import BLOCK, EMPTY_LOAD, FULL_LOAD, MAX_PLAYERS, RICHEST, Survey, most_slots
 from envs.halite.orders import FIRST_SHIP, SHIPYARD
 from envs.halite.state import NOBODY, STAY, State
 
@@ -20,6 +20,7 @@ SITE_DISTANCE, FULL_SITE_DISTANCE = 7, 14
 """A site counts from the first distance to the nearest own structure, and in full from the second."""
 
 _HERE = 1 << STAY
+_MOVES = _HERE - 1
 _SLOT_BITS = 13
 _SLOTS = (1 << _SLOT_BITS) - 1
 _MOST_URGENT = 4095
@@ -94,12 +95,15 @@ def _find_structures(sight: State, traffic: Traffic, game: int, player: int) -> 
         course.distance = course.rival_distance = _FAR_AWAY
         course.rival_dx = course.rival_dy = 0
     structures = 0
-    for index in range(players + sight.games[game].dropoffs):
-        if index < players:
-            x, y = signed(sight.players[game, index].x), signed(sight.players[game, index].y)
-        else:
-            place = sight.dropoffs[game, index - players]
+    for index in range(MAX_PLAYERS + sight.games[game].dropoffs):
+        if index >= MAX_PLAYERS:
+            place = sight.dropoffs[game, index - MAX_PLAYERS]
             x, y = signed(place.x), signed(place.y)
+        elif index ^ player < players:  # in mirror order, so that all seats break ties alike
+            yard = sight.players[game, index ^ player]
+            x, y = signed(yard.x), signed(yard.y)
+        else:
+            continue
         is_own = sight.cells[game, y, x].owner == player
         structures += is_own
         _compare(courses[SHIPYARD], offset(home.x, x, width), offset(home.y, y, height), is_own)
@@ -235,9 +239,9 @@ def _make_way(spots: Array, courses: Array, player: int, fix: Record, course: Re
         if not ahead.cleared & _HERE:
             continue
         # A ship that is on its way, or has a way off a structure, gives up its cell.
-        exits = ahead.cleared & (signed(ahead.homeward) if ahead.distance else _HERE - 1)
+        exits = ahead.cleared & (signed(ahead.homeward) if ahead.distance else _MOVES)
         if exits and (ahead.homebound or not ahead.distance):
-            ahead.cleared &= ~_HERE
+            ahead.cleared &= _MOVES
             course.cleared |= 1 << direction
             return True
         if not ahead.homebound and spot.halite < poorest:
@@ -245,8 +249,8 @@ def _make_way(spots: Array, courses: Array, player: int, fix: Record, course: Re
     if yields == NOBODY:
         return False
     ahead = courses[spots[_target(spots, fix.x, fix.y, yields)].slot]
-    ahead.cleared = ahead.cleared & ~_HERE | 1 << (yields ^ 1)
-    course.cleared = course.cleared & ~_HERE | 1 << yields
+    ahead.cleared = ahead.cleared & _MOVES | 1 << (yields ^ 1)
+    course.cleared = course.cleared & _MOVES | 1 << yields
     return True
 
 
@@ -257,8 +261,8 @@ def _clear_shipyard(sight: State, survey: Survey, traffic: Traffic, game: int, p
     is_clear, yard = True, spots[home.y, home.x]
     if yard.owner == player:
         course = courses[FIRST_SHIP + yard.slot]
-        if course.cleared & ~_HERE and home.bank >= sight.rules[game].ship_cost:
-            course.cleared &= ~_HERE
+        if course.cleared & _MOVES and home.bank >= sight.rules[game].ship_cost:
+            course.cleared &= _MOVES
         is_clear = not course.cleared & _HERE
     for direction in range(STAY):
         spot = spots[_target(spots, home.x, home.y, direction)]

@@ -13,6 +13,7 @@ from envs.registry import register, scenario
 if TYPE_CHECKING:
     from envs.api.sb3 import SB3VecEnv
     from envs.core.batch import Batch
+    from envs.core.opponents import Opponents
 
 __all__ = ["InputError", "batch", "register", "sb3_vec_env", "scenario"]
 
@@ -22,14 +23,24 @@ def batch(
     games: int = 1,
     seed: int | None = None,
     *,
+    opponents: Opponents | None = None,
+    seat: Any = None,
     threads: int | None = None,
     autoreset: bool = True,
     **settings: Any,
 ) -> Batch:
-    """Start `games` games on the seeds `seed`, `seed + 1`, ... and return them as a packed batch."""
-    from envs.core.batch import Batch
+    """Start `games` games on the seeds `seed`, `seed + 1`, ... and return them as a packed batch.
 
-    started = Batch(scenario(name, **settings), games, threads=threads, autoreset=autoreset)
+    The rows are every player's, or with `opponents` or a `seat` the learner's alone.
+    """
+    from envs.core.batch import Batch
+    from envs.core.match import Match
+
+    chosen = scenario(name, **settings)
+    if opponents is None and seat is None:
+        started = Batch(chosen, games, threads=threads, autoreset=autoreset)
+    else:
+        started = Match(chosen, games, opponents, seat=seat, threads=threads, autoreset=autoreset)
     started.reset(seed)
     return started
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from envs.core import seeds as seed_ranges
 from envs.core.agent import Agent
-from envs.core.batch import Batch, Games
+from envs.core.batch import Games
 from envs.core.kernel import Array
+from envs.core.match import Match
+from envs.core.opponents import Opponents, load_opponents
 from envs.core.scenario import Scenario
 from envs.core.settings import check
 
@@ -18,13 +21,15 @@ BATCH_SIZE = 512
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One entry for each seed, in the order given."""
+    """The arrays are by seed, in the order given, and by the seat that the agent had."""
 
     seeds: Array
     scores: Array
     ranks: Array
     won: Array
     """Whether it was a sole first place."""
+    opponent_scores: Array
+    """A last axis holds the other seats, from the one after the agent's on."""
     map_measures: Array | None
     """The game's `map_measure` of each starting map, if it has one."""
 
@@ -34,35 +39,47 @@ def play(
     agent: Agent,
     seeds: Any,
     *,
+    opponents: Opponents | None = None,
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Outcomes:
-    """Play every seed to its end. `progress` is told of each number of games that have ended."""
+    """Play every seed to its end from every seat, against `opponents`, which are `rule` by default.
+
+    `progress` is told of each number of games that have ended.
+    """
     seeds = seed_ranges.checked(seeds)
     batch_size = check("batch_size", batch_size, Games)
-    scenario = scenario.replace(**agent.options)
-    scores = np.zeros((len(seeds), scenario.seats), np.int64)
-    ranks = np.zeros_like(scores)
+    scenario, seats = scenario.replace(**agent.options), scenario.seats
+    opponents = load_opponents(opponents, scenario)
+    scores = np.zeros((len(seeds), seats, seats), np.int64)
+    ranks, won = np.zeros(scores.shape[:2], np.int64), np.zeros(scores.shape[:2], np.bool_)
     measure, measures = scenario.game.map_measure, np.zeros(len(seeds))
 
-    batch = None
-    for first in range(0, len(seeds), batch_size):
+    for seat, first in product(range(seats), range(0, len(seeds), batch_size)):
         chunk = seeds[first : first + batch_size]
-        if batch is None or batch.games != len(chunk):
-            batch = Batch(scenario, len(chunk), threads=threads, autoreset=False)
-        rows = batch.reset(chunk)[0]
+        agent.start(len(chunk))
+        match = Match(
+            scenario,
+            len(chunk),
+            opponents,
+            seat=seat,
+            threads=threads,
+            autoreset=False,
+            observe=bool(agent.options),
+        )
+        rows = match.reset(chunk)[0]
         if measure:
-            measures[first : first + len(chunk)] = measure[1](batch.state)
-        agent.start(batch.games)
-        unfinished = batch.games
+            measures[first : first + len(chunk)] = measure[1](match.state)
+        unfinished = match.games
         while unfinished:
-            rows, _, finished = batch.step(agent.act(batch.sight, rows))
+            rows, _, finished = match.step(agent.act(match.sight, rows) if len(rows) else [])
             if len(finished):
-                scores[first + finished.game], ranks[first + finished.game] = finished.scores, finished.ranks
+                places = first + finished.game, seat
+                scores[places] = np.roll(finished.scores, -seat, axis=1)
+                ranks[places], won[places] = finished.rank, finished.won
                 unfinished -= len(finished)
                 if progress:
                     progress(len(finished))
 
-    won = (ranks[:, 0] == 1) & ((ranks == 1).sum(axis=1) == 1)
-    return Outcomes(seeds, scores[:, 0], ranks[:, 0], won, measures if measure else None)
+    return Outcomes(seeds, scores[..., 0], ranks, won, scores[..., 1:], measures if measure else None)

@@ -14,6 +14,8 @@ class Agent(Protocol):
 
     Results do not depend on batching as long as an agent keeps its memory by `rows.game`, clears it
     on `rows.first`, and takes its random numbers from `rows.dice`.
+    An agent that remembers keeps it all in `memory`, an array or a dict or NamedTuple of arrays,
+    so that a `Match` can put it in snapshots.
     """
 
     @property

@@ -1,6 +1,6 @@
 """The packed batch: many games, stepped by one compiled call. Every other interface wraps it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any
@@ -15,7 +15,7 @@ from envs.core.ledger import new_ledger, new_terms
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check, flat_array
-from envs.core.snapshot import Snapshot
+from envs.core.snapshot import Snapshot, check_fit, flattened, misfit
 from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers
 from envs.core.threads import MAX_THREADS, available_cores, run_all
 
@@ -27,6 +27,8 @@ Threads = Annotated[int, between(1, MAX_THREADS)]
 
 # A row costs about this many nanoseconds, and a thread pays for itself from this much work.
 _ROW_NS, _BYTES_PER_NS, _SHARD_NS = 120, 20, 100_000
+
+_TABLES = ("rows", "closed", "finished")
 
 
 @Compiled
@@ -42,6 +44,7 @@ class Batch:
 
     The tables are views of buffers that the next step overwrites: copy what you keep.
     With `autoreset` a game that ends is replaced within the same step; without, it stays and has no rows.
+    Without `observe` the rows have no observations, which saves time when scripted bots play.
     """
 
     rows: Rows
@@ -52,24 +55,30 @@ class Batch:
     """The games that have just ended."""
 
     def __init__(
-        self, scenario: Scenario, games: int, *, threads: int | None = None, autoreset: bool = True
+        self,
+        scenario: Scenario,
+        games: int,
+        *,
+        threads: int | None = None,
+        autoreset: bool = True,
+        observe: bool = True,
     ) -> None:
         self.scenario = scenario
         self.games: int = check("games", games, Games)
         self.threads: int = available_cores() if threads is None else check("threads", threads, Threads)
-        self.autoreset = autoreset
+        self.autoreset, self.observe = autoreset, observe
         self._spec = scenario.spec
         self._action_count = len(scenario.game.actions)
-        self._frame_size = scenario.layout.size // scenario.options.frames
+        self._frame_size = scenario.layout.size // scenario.options.frames if observe else 0
         self._rows_per_shard = max(1, _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS))
         self._terms = new_terms(scenario, autoreset)
         self._all_play = np.full(self.games, PLAY, np.uint8)
         self.started = False
         slots = scenario.engine.slots_needed(scenario.engine.new_state(scenario.config, 1, 1), 0)
-        self._allocate(1, slots)
-        if (size := self.games * sum(array.nbytes for array in self._arrays().values())) > MAX_BYTES:
+        one_game = flattened(self._new_groups(1, slots))
+        if (size := self.games * sum(array.nbytes for array in one_game.values())) > MAX_BYTES:
             raise InputError(f"{games:,} games need {size / 2**30:.0f} GiB: the limit is {MAX_BYTES >> 30}")
-        self._allocate(self.games, slots)
+        self._adopt(self._new_groups(self.games, slots))
 
     @property
     def seeds(self) -> Array:
@@ -109,7 +118,7 @@ class Batch:
         """
         if not self.started:
             raise InputError("call reset() before step()")
-        actions = self._checked(actions)
+        actions = self._checked(actions, self._action_shape)
         return self._run(
             self._all_play if hold is None else self._flags("hold", hold).view(np.uint8), actions
         )
@@ -118,40 +127,51 @@ class Batch:
         """Copy all games, with their unpaid rewards, automatic seeds and tables."""
         if not self.started:
             raise InputError("call reset() before snapshot()")
-        return self._snapshot()
+        arrays = {name: array.copy() for name, array in _filled(self._groups, self._counts).items()}
+        return Snapshot(self._spec, arrays | {"sizes": np.array([self.games, self._slots, *self._counts])})
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this batch, or of one with the same scenario and number of games."""
         if not isinstance(snapshot, Snapshot):
             raise InputError(f"expected what snapshot() returned, got {type(snapshot).__name__}")
-        layout = {name: (array.dtype, array.ndim) for name, array in self._arrays().items()}
-        found = {name: (array.dtype, array.ndim) for name, array in snapshot.arrays.items()}
-        if snapshot.scenario == self._spec and not layout.items() <= found.items():
-            raise InputError("the snapshot is incomplete, or from another version of contestgym")
+        check_fit(snapshot.arrays, {"sizes": np.zeros(5, np.int64)})
         games, slots, *counts = snapshot.arrays["sizes"].tolist()
         if snapshot.scenario != self._spec or games != self.games:
             raise InputError(
                 f"the snapshot is of {games} x {snapshot.scenario}, not of {self.games} x {self._spec}"
             )
-        if slots != self._slots:
-            self._allocate(games, slots)
-        self._fill(snapshot)
+        groups = self._groups if slots == self._slots else self._new_groups(games, slots)
+        targets = _filled(groups, counts)
+        check_fit(snapshot.arrays, targets)
+        self._restore_rest(
+            {name: snapshot.arrays[name] for name in snapshot.arrays.keys() - {*targets, "sizes"}}
+        )
+        copy_into(tuple(targets.values()), (snapshot.arrays[name] for name in targets))
+        if groups is not self._groups:
+            self._adopt(groups)
         self._show(*counts)
         self.started = True
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self.scenario, self.games, self.threads, self.autoreset, self.started and self._snapshot()
+    def __getstate__(self) -> dict[str, Any]:
+        arguments = {
+            name: getattr(self, name) for name in ("scenario", "games", "threads", "autoreset", "observe")
+        }
+        return {"arguments": arguments, "snapshot": self.started and self.snapshot()}
 
-    def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        scenario, games, threads, autoreset, snapshot = saved
-        Batch.__init__(self, scenario, games, threads=threads, autoreset=autoreset)
-        if snapshot:
-            self.restore(snapshot)
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        Batch.__init__(self, **saved["arguments"])
+        if saved["snapshot"]:
+            self.restore(saved["snapshot"])
 
-    def _checked(self, actions: Any) -> Array:
+    def _restore_rest(self, arrays: Mapping[str, Array]) -> None:
+        """Take the arrays that a subclass added to a snapshot, or refuse them and change nothing."""
+        if arrays:
+            raise misfit(min(arrays))
+
+    def _checked(self, actions: Any, shape: tuple[int]) -> Array:
         given = flat_array("actions", actions)
-        if given.shape != self._action_shape:
-            raise InputError(f"expected actions of shape {self._action_shape}, got shape {given.shape}")
+        if given.shape != shape:
+            raise InputError(f"expected actions of shape {shape}, got shape {given.shape}")
         if given.dtype.kind not in "iu" and given.size:
             raise InputError(f"actions must be integers, got {given.dtype}")
         copy = given.astype(np.int64)  # ours alone, so it cannot change after the check
@@ -210,20 +230,25 @@ class Batch:
                 counts[index] += count
         return counts[0], counts[1], counts[2], max(end[3] for end in ends)
 
-    def _allocate(self, games: int, slots: int) -> None:
-        scenario = self.scenario
-        state = scenario.engine.new_state(scenario.config, games, slots)
-        rows = games * scenario.seats * slots
-        self._slots = slots
-        self._ledger = new_ledger(scenario, games, slots)
-        self._memory = (state, scenario.view.new_canvas(scenario.config, games), self._ledger)
-        self._buffers = (
-            new_row_buffers(scenario, rows),
-            new_row_buffers(scenario, rows),
-            new_result_buffers(games, scenario.seats),
-        )
-        sight = scenario.engine.sight(state)
-        self._arguments = (state, sight, *self._memory[1:], self._terms, *self._buffers, self._frame_size)
+    def _new_groups(self, games: int, slots: int) -> dict[str, Any]:
+        """Allocate every array, in NamedTuples."""
+        scenario, rows = self.scenario, games * self.scenario.seats * slots
+        return {
+            "state": scenario.engine.new_state(scenario.config, games, slots),
+            "canvas": scenario.view.new_canvas(scenario.config, games if self.observe else 0),
+            "ledger": new_ledger(scenario, games, slots, self._frame_size),
+            "rows": new_row_buffers(scenario, rows, self._frame_size),
+            "closed": new_row_buffers(scenario, rows, self._frame_size),
+            "finished": new_result_buffers(games, scenario.seats),
+        }
+
+    def _adopt(self, groups: dict[str, Any]) -> None:
+        state, sight = groups["state"], self.scenario.engine.sight(groups["state"])
+        self._groups, self._ledger = groups, groups["ledger"]
+        self._slots: int = self._ledger.accounts.shape[2]
+        self._buffers = tuple(groups[name] for name in _TABLES)
+        memory = (state, sight, groups["canvas"], self._ledger, self._terms)
+        self._arguments = (*memory, *self._buffers, self._frame_size)
         self.state = read_only(state)
         """The games themselves, for drawing and inspection."""
         self.sight = read_only(sight)
@@ -232,44 +257,24 @@ class Batch:
         self._show(0, 0, 0)
 
     def _grow(self, slots: int) -> None:
-        snapshot, counts = self._snapshot(), self._counts
-        self._allocate(self.games, slots)
-        self._fill(snapshot)
+        groups, counts = self._new_groups(self.games, slots), self._counts
+        copy_into(tuple(flattened(groups).values()), _filled(self._groups, counts).values())
+        self._adopt(groups)
         self._show(*counts)
 
     def _show(self, rows: int, closed: int, finished: int) -> None:
         """Point the tables at the filled part of their buffers."""
         if rows != self._counts[0]:
-            self.rows = self._table(self._buffers[0], rows)
+            self.rows = Rows.filled(self._buffers[0], rows, self.scenario.layout.shape)
             self._action_shape = (rows,)
         if closed != self._counts[1]:
-            self.closed = self._table(self._buffers[1], closed)
+            self.closed = Rows.filled(self._buffers[1], closed, self.scenario.layout.shape)
         if finished != self._counts[2]:
             self.finished = Results(*(buffer[:finished] for buffer in self._buffers[2]))
         self._counts = (rows, closed, finished)
 
-    def _table(self, buffers: Any, count: int) -> Rows:
-        info = buffers.info[:count]
-        info.flags.writeable = False  # agents and the next step index by these columns
-        observation = buffers.observation[:count].reshape(count, *self.scenario.layout.shape)
-        return Rows(info, observation, buffers.mask[:count])
 
-    def _arrays(self) -> dict[str, Array]:
-        names = ("state", "canvas", "ledger", "rows", "closed", "finished")
-        groups: tuple[Any, ...] = (*self._memory, *self._buffers)
-        return {
-            f"{name}.{field}": array
-            for name, group in zip(names, groups, strict=True)
-            for field, array in zip(group._fields, group, strict=True)
-        }
-
-    def _snapshot(self) -> Snapshot:
-        filled = dict(zip(("rows", "closed", "finished"), self._counts, strict=True))
-        arrays = {
-            name: array[: filled.get(name.partition(".")[0])].copy() for name, array in self._arrays().items()
-        }
-        return Snapshot(self._spec, arrays | {"sizes": np.array([self.games, self._slots, *self._counts])})
-
-    def _fill(self, snapshot: Snapshot) -> None:
-        arrays = self._arrays()
-        copy_into(tuple(arrays.values()), (snapshot.arrays[name] for name in arrays))
+def _filled(groups: Mapping[str, Any], counts: Any) -> dict[str, Array]:
+    """Views of a batch's arrays by name, without the unused rows of the tables."""
+    lengths = dict(zip(_TABLES, counts, strict=True))
+    return {name: array[: lengths.get(name.partition(".")[0])] for name, array in flattened(groups).items()}

@@ -3,44 +3,16 @@
 from functools import cache
 from typing import Any
 
-import numpy as np
-
+from envs.core.frames import stack_frames
 from envs.core.game import NO_UNIT, Canvas, Sight, State
-from envs.core.kernel import Array, Compiled, Record, kernel
-from envs.core.ledger import Ledger, credit, open_account, pay
+from envs.core.kernel import Array, Compiled, Record
+from envs.core.ledger import EVERY_SEAT, Ledger, begin_episode, credit, name_row, open_account, pay, verdict
 from envs.core.memory import copy_items
-from envs.core.rng import derive
 from envs.core.seeds import training_seed
 from envs.core.tables import ResultBuffers, RowBuffers
 
 # What a step does with each game.
 PLAY, HOLD, START = range(3)
-
-_DICE_STREAM = np.uint64(0xD1CE)
-
-
-@kernel
-def _begin_episode(ledger: Ledger, terms: Record, game: int) -> None:
-    episode = ledger.episodes[game]
-    episode.steps = 0
-    episode.next_payday = terms.payday_every
-    episode.dice = derive(_DICE_STREAM, episode.seed)
-    episode.live = True
-    for player in range(ledger.accounts.shape[1]):
-        for slot in range(ledger.accounts.shape[2]):
-            open_account(ledger.accounts[game, player, slot], NO_UNIT)
-
-
-@kernel
-def _stack_frames(history: Array, stack: Array, size: int, had_row: bool) -> None:
-    """Put the older frames before the newest, which ends `stack`. A new unit repeats its only frame."""
-    older = len(stack) - size
-    if had_row:
-        copy_items(stack, 0, history, size, older)
-    else:
-        for at in range(0, older, size):
-            copy_items(stack, at, stack, older, size)
-    copy_items(history, 0, stack, 0, len(stack))
 
 
 @cache
@@ -68,6 +40,7 @@ def driver(engine: Any, view: Any) -> Compiled:
     ) -> tuple[int, int, int, int]:
         """Step a range of games, whose actions begin at `action_at`, into that range's part of the tables.
 
+        A `frame_size` of 0 leaves out the observations.
         Returns where its rows, closed rows and results end, and the slots that the next step needs.
         """
         terms = all_terms[0]
@@ -78,36 +51,44 @@ def driver(engine: Any, view: Any) -> Compiled:
         older = rows.observation.shape[1] - frame_size
 
         # Numba inlines these inner functions.
+        def is_shown(episode: Record, player: int) -> bool:
+            return terms.writes_rows and (episode.seat == EVERY_SEAT or episode.seat == player)
+
         def write_row(table: RowBuffers, at: int, game: int, player: int, slot: int, is_new: bool) -> Record:
             account, episode = ledger.accounts[game, player, slot], ledger.episodes[game]
             observation = table.observation[at]
-            view.observe(sight, canvas, game, player, slot, observation[older:])
+            if frame_size:
+                view.observe(sight, canvas, game, player, slot, observation[older:])
             if older and is_new:
-                _stack_frames(ledger.frames[game, player, slot], observation, frame_size, account.had_row)
+                stack_frames(ledger.frames[game, player, slot], observation, frame_size, account.had_row)
             elif older:
                 copy_items(observation, 0, ledger.frames[game, player, slot], 0, older)
             engine.mask(sight, game, player, slot, table.mask[at])
             row = table.info[at]
-            row.game, row.player, row.slot, row.id = game, player, slot, account.id
-            row.dice = derive(derive(episode.dice, (account.id << 16) + player), episode.steps)
+            name_row(row, episode, game, player, slot, account.id)
             row.first = not account.has_acted
             return row
 
         for game in range(first_game, end_game):
             episode, command = ledger.episodes[game], commands[game]
+            if command == HOLD and not terms.writes_rows:
+                continue
 
             for player in range(seats):
+                shown = is_shown(episode, player)
                 for slot in range(engine.slots_used(state, game, player)):
                     account = ledger.accounts[game, player, slot]
                     if account.has_row:
                         if command == PLAY:
-                            engine.order(state, game, player, slot, actions[action_at])
+                            action = actions[action_at] if shown else account.action
+                            engine.order(state, game, player, slot, action)
                             account.has_row, account.has_acted = False, True
-                        action_at += 1
+                        action_at += shown
 
             if command == PLAY and episode.live:
                 engine.play(state, game)
-                view.refresh(sight, canvas, game, False)
+                if frame_size:
+                    view.refresh(sight, canvas, game, False)
                 episode.steps += 1
                 payday = episode.steps == episode.next_payday
                 if payday:
@@ -115,14 +96,28 @@ def driver(engine: Any, view: Any) -> Compiled:
                 over = engine.is_over(state, game)
                 episode.live = not over and episode.steps < terms.step_limit
 
+                if not episode.live:
+                    result = finished.info[finished_at]
+                    result.game, result.seed, result.seat = game, episode.seed, max(episode.seat, 0)
+                    result.turns = engine.turns(state, game)
+                    for player in range(seats):
+                        finished.scores[finished_at, player] = engine.score(state, game, player)
+                        finished.ranks[finished_at, player] = engine.rank(state, game, player)
+                    finished_at += 1
+
                 for player in range(seats):
+                    team, score = ledger.players[game, player], engine.score(state, game, player)
+                    team_gain, team.score = float(score - team.score), score
+                    prize = terms.win_reward * verdict(finished.ranks[finished_at - 1], player) if over else 0
+                    credit(team, team_gain + prize, payday)
                     for slot in range(engine.slots_used(state, game, player)):
                         account = ledger.accounts[game, player, slot]
                         if account.id == NO_UNIT:
                             continue
                         terminated = over or engine.unit_id(state, game, player, slot) != account.id
                         ends = terminated or not episode.live
-                        credit(account, engine.gain(state, game, player, slot), payday or ends)
+                        gain = engine.gain(state, game, player, slot)
+                        credit(account, gain + terms.team_share * (team_gain - gain) + prize, payday or ends)
                         if ends and account.had_row:
                             row = write_row(closed, closed_at, game, player, slot, True)
                             potential = 0.0 if terminated else engine.potential(state, game, player, slot)
@@ -132,27 +127,24 @@ def driver(engine: Any, view: Any) -> Compiled:
                         if ends:
                             account.id = NO_UNIT
 
-                if not episode.live:
-                    result = finished.info[finished_at]
-                    result.game, result.seed, result.turns = game, episode.seed, engine.turns(state, game)
-                    for player in range(seats):
-                        finished.scores[finished_at, player] = engine.score(state, game, player)
-                        finished.ranks[finished_at, player] = engine.rank(state, game, player)
-                    finished_at += 1
-                    if terms.autoreset:
-                        episode.number += 1
-                        episode.seed = training_seed(episode.first_seed, episode.number)
-                        command = START
+                if terms.autoreset and not episode.live:
+                    episode.number += 1
+                    episode.seed = training_seed(episode.first_seed, episode.number)
+                    command = START
 
             if command == START:
-                _begin_episode(ledger, terms, game)
+                begin_episode(ledger, terms, game)
                 engine.reset(state, game, episode.seed)
-                view.refresh(sight, canvas, game, True)
+                if frame_size:
+                    view.refresh(sight, canvas, game, True)
+                for player in range(seats):
+                    ledger.players[game, player].score = engine.score(state, game, player)
 
             if not episode.live:
                 continue
             slots_needed = max(slots_needed, engine.slots_needed(state, game))
             for player in range(seats):
+                shown = is_shown(episode, player)
                 for slot in range(engine.slots_used(state, game, player)):
                     unit = engine.unit_id(state, game, player, slot)
                     if unit == NO_UNIT:
@@ -160,14 +152,17 @@ def driver(engine: Any, view: Any) -> Compiled:
                     account = ledger.accounts[game, player, slot]
                     if account.id == NO_UNIT:
                         open_account(account, unit)
-                    if engine.must_act(state, game, player, slot):
+                    if not engine.must_act(state, game, player, slot):
+                        continue
+                    if shown:
                         row = write_row(rows, row_at, game, player, slot, not account.has_row)
                         if account.has_row:
                             row.reward = 0.0
                         else:
                             row.reward = pay(account, terms, engine.potential(state, game, player, slot))
-                        account.has_row = account.had_row = True
+                        account.had_row = True
                         row_at += 1
+                    account.has_row = True
 
         return row_at, closed_at, finished_at, slots_needed
 

@@ -62,6 +62,9 @@ class Engine(Protocol):
     def potential(self, state: State, game: int, player: int, slot: int) -> float:
         """The score that a unit is about to earn, for shaping."""
 
+    def player_potential(self, state: State, game: int, player: int) -> float:
+        """The score that a player is about to earn. A game with a `lone_unit` needs none."""
+
     def is_over(self, state: State, game: int) -> bool: ...
 
     def turns(self, state: State, game: int) -> int: ...
@@ -105,6 +108,10 @@ class Game:
     """Write one game as text."""
     agents: str
     """The "module:attribute" of the scenario's built-in agents."""
+    overview: Callable[[State, int], Array]
+    """One whole game for centralised critics: float32 from 0 up, in a shape that the config fixes."""
+    lone_unit: bool = False
+    """Whether there is one player, whose one unit decides at every step until the game ends."""
     score_unit: float = 1.0
     """A typical large gain. Trainers divide rewards by it."""
     map_measure: tuple[str, Callable[[State], Array]] | None = None

@@ -4,11 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from envs.core.frames import new_frames
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Record, kernel, record
+from envs.core.rng import below, derive
 from envs.core.scenario import Scenario
 
 NEVER = 2**62
+
+# In place of the learner's seat.
+EVERY_SEAT, DRAWN_SEAT = -1, -2
+
+_DICE_STREAM, _SEAT_STREAM = np.uint64(0xD1CE), np.uint64(0x5EA7)
 
 EPISODE = record(
     seed=np.int64,
@@ -17,6 +24,8 @@ EPISODE = record(
     steps=np.int64,
     next_payday=np.int64,
     dice=np.uint64,
+    seat=np.int32,  # the learner's in this game
+    seating=np.int32,  # the learner's in every game of this place
     live=np.bool_,
 )
 ACCOUNT = record(
@@ -24,8 +33,10 @@ ACCOUNT = record(
     pending=np.float64,  # gains that wait for the next payday
     due=np.float64,  # gains that the unit's next row carries
     potential=np.float64,  # at the unit's last row
-    has_row=np.bool_,  # now
-    had_row=np.bool_,  # ever
+    score=np.int64,  # in a player's account: after the last play
+    action=np.int32,  # in the account of an opponent's unit: for the next play
+    has_row=np.bool_,  # it must act now
+    had_row=np.bool_,  # the learner has seen it
     has_acted=np.bool_,
 )
 TERMS = record(
@@ -34,7 +45,10 @@ TERMS = record(
     shaping=np.float64,
     gamma=np.float64,
     scale=np.float64,
+    team_share=np.float64,
+    win_reward=np.float64,
     autoreset=np.bool_,
+    writes_rows=np.bool_,
 )
 
 
@@ -42,23 +56,60 @@ class Ledger(NamedTuple):
     episodes: Array
     accounts: Array
     """By game, player and slot."""
+    players: Array
+    """By game and player: the account of its changes in score."""
     frames: Array
     """By game, player and slot: the stacked observations of the unit's last row, if frames are stacked."""
 
 
-def new_ledger(scenario: Scenario, games: int, slots: int) -> Ledger:
-    units = (games, scenario.seats, slots)
-    accounts = np.zeros(units, ACCOUNT)
-    accounts["id"] = NO_UNIT
-    stacked = scenario.layout.size if scenario.options.frames > 1 else 0
-    return Ledger(np.zeros(games, EPISODE), accounts, np.zeros((*units, stacked), scenario.layout.dtype))
+def new_ledger(scenario: Scenario, games: int, slots: int, frame_size: int) -> Ledger:
+    episodes, accounts = np.zeros(games, EPISODE), np.zeros((games, scenario.seats, slots), ACCOUNT)
+    episodes["seating"], accounts["id"] = EVERY_SEAT, NO_UNIT
+    players = np.zeros((games, scenario.seats), ACCOUNT)
+    return Ledger(episodes, accounts, players, new_frames(scenario, games, slots, frame_size))
 
 
 def new_terms(scenario: Scenario, autoreset: bool) -> Array:
-    options = scenario.options
-    every = {"immediate": 1, "interval": options.interval, "delayed": NEVER}[options.reward]
-    limit = options.max_episode_steps or NEVER
-    return np.array([(every, limit, options.shaping, options.gamma, options.reward_scale, autoreset)], TERMS)
+    options, terms = scenario.options, np.zeros(1, TERMS)
+    terms["payday_every"] = {"immediate": 1, "interval": options.interval, "delayed": NEVER}[options.reward]
+    terms["step_limit"] = options.max_episode_steps or NEVER
+    terms["shaping"], terms["gamma"], terms["scale"] = options.shaping, options.gamma, options.reward_scale
+    terms["team_share"], terms["win_reward"] = options.team_share, options.win_reward
+    terms["autoreset"], terms["writes_rows"] = autoreset, True
+    return terms
+
+
+@kernel
+def begin_episode(ledger: Ledger, terms: Record, game: int) -> None:
+    episode, seats = ledger.episodes[game], ledger.accounts.shape[1]
+    episode.steps = 0
+    episode.next_payday = terms.payday_every
+    episode.dice = derive(_DICE_STREAM, episode.seed)
+    episode.seat = episode.seating
+    if episode.seating == DRAWN_SEAT:
+        episode.seat = below(derive(_SEAT_STREAM, episode.seed), seats)
+    episode.live = True
+    for player in range(seats):
+        open_account(ledger.players[game, player], player)
+        for slot in range(ledger.accounts.shape[2]):
+            open_account(ledger.accounts[game, player, slot], NO_UNIT)
+
+
+@kernel
+def name_row(row: Record, episode: Record, game: int, player: int, slot: int, unit: int) -> None:
+    row.game, row.player, row.slot, row.id = game, player, slot, unit
+    row.dice = derive(derive(episode.dice, (unit << 16) + player), episode.steps)
+
+
+@kernel
+def verdict(ranks: Array, player: int) -> int:
+    """1 for a sole first place among several, 0 for a shared one or a lone player, -1 for any other."""
+    if ranks[player] > 1:
+        return -1
+    for other in range(len(ranks)):
+        if other != player and ranks[other] == 1:
+            return 0
+    return 1 if len(ranks) > 1 else 0
 
 
 @kernel

@@ -20,6 +20,10 @@ class Options:
     """When gains are paid: at once, every `interval` steps, or when the unit ends."""
     interval: Annotated[int, between(1, 1_000_000)] = 25
     """Steps between payments of the interval schedule."""
+    team_share: Fraction = 0.0
+    """A unit's gain is this share of its player's gain, and the rest of its own."""
+    win_reward: Annotated[float, between(0, 1e9)] = 0.0
+    """Added at the end for a sole first place, and taken away for any place but first."""
     shaping: Annotated[float, between(0, 100)] = 0.0
     """The weight of the game's potential; 0 is no shaping."""
     gamma: Fraction = 0.99

@@ -40,6 +40,10 @@ class Scenario:
         kept = {key: value for key, value in self.settings.items() if key in self.given}
         return self.create(self.name, self.source, kept | settings)
 
+    def with_config(self, config: Any) -> "Scenario":
+        """This scenario for games of any config that its engine takes. It has no `spec` to make it again."""
+        return Scenario(self.name, self.source, config, self.options, self.given)
+
     @property
     def settings(self) -> dict[str, Any]:
         """Every setting, as keywords that make this scenario again."""

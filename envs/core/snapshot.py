@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from envs.core.errors import InputError
 from envs.core.kernel import Array
 
 
@@ -18,3 +20,21 @@ class Snapshot:
     def __post_init__(self) -> None:
         for array in self.arrays.values():
             array.flags.writeable = False
+
+
+def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:
+    """The arrays of some NamedTuples, under the names "group.field"."""
+    return {
+        f"{name}.{field}": array for name, group in groups.items() for field, array in group._asdict().items()
+    }
+
+
+def misfit(name: str) -> InputError:
+    return InputError(f"the snapshot is damaged, or of another kind of batch or opponent: see its {name!r}")
+
+
+def check_fit(saved: Mapping[str, Array], targets: Mapping[str, Array]) -> None:
+    """Refuse saved arrays that lack one of the targets, or have it in another shape or dtype."""
+    for name, target in targets.items():
+        if name not in saved or (saved[name].shape, saved[name].dtype) != (target.shape, target.dtype):
+            raise misfit(name)

@@ -18,7 +18,7 @@ ROW = record(
     terminated=np.bool_,
     truncated=np.bool_,
 )
-RESULT = record(seed=np.int64, game=np.int32, turns=np.int32)
+RESULT = record(seed=np.int64, game=np.int32, turns=np.int32, seat=np.int32)
 
 
 class RowBuffers(NamedTuple):
@@ -33,10 +33,10 @@ class ResultBuffers(NamedTuple):
     ranks: Array
 
 
-def new_row_buffers(scenario: Scenario, rows: int) -> RowBuffers:
+def new_row_buffers(scenario: Scenario, rows: int, frame_size: int) -> RowBuffers:
     return RowBuffers(
         np.zeros(rows, ROW),
-        np.zeros((rows, scenario.layout.size), scenario.layout.dtype),
+        np.zeros((rows, frame_size * scenario.options.frames), scenario.layout.dtype),
         np.zeros((rows, len(scenario.game.actions)), np.bool_),
     )
 
@@ -71,6 +71,15 @@ class Rows:
         self.terminated = info["terminated"]
         self.truncated = info["truncated"]
 
+    @classmethod
+    def filled(cls, buffers: RowBuffers, count: int, shape: tuple[int, ...]) -> "Rows":
+        """A view of the first rows of some buffers, whose observations have this shape or are left out."""
+        info, observation = buffers.info[:count], buffers.observation[:count]
+        info.flags.writeable = False  # agents and the next step index by these columns
+        if observation.shape[1]:
+            observation = observation.reshape(count, *shape)
+        return cls(info, observation, buffers.mask[:count])
+
     def __len__(self) -> int:
         return len(self.info)
 
@@ -85,10 +94,26 @@ class Results:
         self.game = info["game"]
         self.seed = info["seed"]
         self.turns = info["turns"]
+        self.seat = info["seat"]
+        """The learner's in a `Match`, and otherwise 0."""
         self.scores = scores
         """By game and seat."""
         self.ranks = ranks
         """By game and seat; 1 is first."""
+
+    @property
+    def score(self) -> Array:
+        """The score in `seat`."""
+        return self.scores[np.arange(len(self)), self.seat]
+
+    @property
+    def rank(self) -> Array:
+        return self.ranks[np.arange(len(self)), self.seat]
+
+    @property
+    def won(self) -> Array:
+        """Whether `seat` has a sole first place."""
+        return (self.rank == 1) & ((self.ranks == 1).sum(axis=1) == 1)
 
     def __len__(self) -> int:
         return len(self.game)

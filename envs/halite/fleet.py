@@ -7,7 +7,7 @@ import sys
 
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
-from envs.halite import orders, render, replay, rules, solo, standings
+from envs.halite import orders, overview, render, replay, rules, solo, standings
 from envs.halite import state as arrays
 from envs.halite.config import FleetConfig
 from envs.halite.observe import fleet_compact, fleet_planes
@@ -91,6 +91,11 @@ def potential(state: State, game: int, player: int, slot: int) -> float:
     return cargo
 
 
+@kernel
+def player_potential(state: State, game: int, player: int) -> float:
+    return potential(state, game, player, SHIPYARD)
+
+
 is_over = solo.is_over
 turns = solo.turns
 score = standings.score
@@ -104,6 +109,7 @@ GAME = Game(
     draw=render.draw_fleets,
     describe=render.describe_fleets,
     agents="agents.halite:FLEET",
+    overview=overview.planes,
     score_unit=1000.0,
     map_measure=solo.GAME.map_measure,
     replays=replay.FORMAT,

@@ -4,7 +4,7 @@ import sys
 
 from envs.core.game import Game
 from envs.core.kernel import Array, kernel
-from envs.halite import render, replay, rules
+from envs.halite import overview, render, replay, rules
 from envs.halite import state as arrays
 from envs.halite.config import SoloConfig
 from envs.halite.observe import compact, planes
@@ -109,6 +109,8 @@ GAME = Game(
     draw=render.draw,
     describe=render.describe,
     agents="agents.halite:SOLO",
+    overview=overview.planes,
+    lone_unit=True,
     score_unit=1000.0,
     map_measure=("mean halite per cell", mean_halite),
     replays=replay.FORMAT,

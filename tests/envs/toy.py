@@ -165,6 +165,11 @@ def potential(state, game, player, slot):
 
 
 @kernel
+def player_potential(state, game, player):
+    return float(state.players[game, player].grubs)
+
+
+@kernel
 def is_over(state, game):
     grubs = 0
     for player in range(state.players.shape[1]):
@@ -225,7 +230,7 @@ class Counter:
         self.memory[rows.game[is_new], rows.player[is_new]] = 0
         np.add.at(self.memory, (rows.game, rows.player), 1)
         actions = (
-            self.memory[rows.game, rows.player] + rows.id + rows.observation.sum(axis=1, dtype=int)
+            self.memory[rows.game, rows.player] + rows.id + rows.observation.sum(axis=1, dtype=np.int64)
         ) % 5
         return np.where(rows.mask[np.arange(len(rows)), actions], actions, EAT)
 
@@ -239,6 +244,7 @@ GAME = Game(
         (8, RING, 3), state.food[game, :, None] + state.games[game].turn, np.uint8
     ),
     describe=lambda state, game: f"turn {state.games[game].turn}: {state.food[game]}\n",
+    overview=lambda state, game: np.float32([*state.food[game], *state.players["score"][game]]),
     agents="tests.envs.toy:AGENTS",
 )
 

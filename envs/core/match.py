@@ -1,0 +1,106 @@
+"""A batch in which the learner has one seat of each game, and agents play the others."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from envs.core.batch import Batch
+from envs.core.driver import HOLD
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+from envs.core.ledger import DRAWN_SEAT
+from envs.core.opponents import Opponent, Opponents, load_opponents
+from envs.core.scenario import Scenario
+from envs.core.settings import flat_array
+from envs.core.snapshot import Snapshot, misfit
+from envs.core.tables import Results, Rows
+
+
+class Match(Batch):
+    """`rows` and `closed` hold the learner's units alone. `finished.score`, `rank` and `won` are its own.
+
+    `seat` is one number, or one for each game; by default each game's seed draws it.
+    A step is one turn, and a game in which the learner has nothing to decide has no rows in it.
+    Opponents decide as soon as a turn begins, and their orders reach the game together with the learner's.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        games: int,
+        opponents: Opponents | None = None,
+        *,
+        seat: Any = None,
+        threads: int | None = None,
+        autoreset: bool = True,
+        observe: bool = True,
+    ) -> None:
+        super().__init__(scenario, games, threads=threads, autoreset=autoreset, observe=observe)
+        self._ledger.episodes["seating"] = DRAWN_SEAT if seat is None else self._checked_seat(seat)
+        self.opponents = load_opponents(opponents, scenario)
+        """The agent in each seat after the learner's."""
+        self._seat_opponents()
+        for opponent in self._opponents:
+            opponent.agent.start(self.games)
+
+    @property
+    def seats(self) -> Array:
+        """The learner's seat in each game."""
+        return self._ledger.episodes["seat"].copy()
+
+    def snapshot(self) -> Snapshot:
+        """Copy all games, and the opponents' orders and memory."""
+        arrays = dict(super().snapshot().arrays)
+        for index, opponent in enumerate(self._opponents):
+            arrays |= {f"opponent{index}.{name}": array.copy() for name, array in opponent.arrays().items()}
+        return Snapshot(self._spec, arrays)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {
+            "opponents": self.opponents,
+            "seating": self._ledger.episodes["seating"].copy(),
+        }
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        super().__setstate__(saved | {"snapshot": None})
+        self._ledger.episodes["seating"], self.opponents = saved["seating"], saved["opponents"]
+        self._seat_opponents()
+        if saved["snapshot"]:
+            self.restore(saved["snapshot"])
+
+    def _checked_seat(self, seat: Any) -> Array:
+        given, seats = flat_array("seat", seat), self.scenario.seats
+        if given.shape not in ((), (self.games,)) or given.dtype.kind not in "iu":
+            raise InputError(f"seat must be a whole number, or one for each of {self.games} games")
+        if (outside := (given < 0) | (given >= seats)).any():
+            raise InputError(f"seat {given[outside].flat[0]} is not from 0 to {seats - 1}")
+        return given
+
+    def _seat_opponents(self) -> None:
+        distinct = {id(agent): agent for agent in self.opponents}.values()
+        self._opponents = [Opponent(agent, self.opponents, self.scenario, self.games) for agent in distinct]
+
+    def _restore_rest(self, arrays: Mapping[str, Array]) -> None:
+        parts: dict[str, dict[str, Array]] = {f"opponent{index}": {} for index in range(len(self._opponents))}
+        for name, array in arrays.items():
+            owner, _, field = name.partition(".")
+            if owner not in parts:
+                raise misfit(name)
+            parts[owner][field] = array
+        pairs = zip(self._opponents, parts.values(), strict=True)
+        for restore in [opponent.restorer(part) for opponent, part in pairs]:
+            restore()
+
+    def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
+        tables = Batch._run(self, commands, actions)
+        for opponent in self._opponents:
+            episodes = self._ledger.episodes
+            wanted = opponent.plays.take(episodes["seat"], axis=0)
+            rows = opponent.observer.look(self.state, self.sight, episodes, commands != HOLD, wanted)
+            if len(rows):
+                chosen = opponent.agent.act(self.sight, rows)
+                try:
+                    chosen = self._checked(chosen, (len(rows),))
+                except InputError as error:
+                    raise InputError(f"the opponent {type(opponent.agent).__name__}: {error}") from None
+                self._ledger.accounts["action"][rows.game, rows.player, rows.slot] = chosen
+        return tables

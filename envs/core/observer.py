@@ -1,0 +1,166 @@
+"""Rows from games that are stepped elsewhere: for an opponent with its own view, or from a replay."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from envs.core.errors import InputError
+from envs.core.frames import new_frames, stack_frames
+from envs.core.game import NO_UNIT, Canvas, Sight, State
+from envs.core.kernel import Array, Compiled
+from envs.core.ledger import EPISODE, name_row
+from envs.core.memory import copy_into, read_only
+from envs.core.scenario import Scenario
+from envs.core.snapshot import check_fit, flattened, misfit
+from envs.core.tables import RowBuffers, Rows, new_row_buffers
+
+
+class _Seen(NamedTuple):
+    """By game, player and slot: the id and the stacked observations of the last row."""
+
+    ids: Array
+    frames: Array
+
+
+@cache
+def _looker(engine: Any, view: Any) -> Compiled:
+    def look(
+        state: State,
+        sight: Sight,
+        episodes: Array,
+        moved: Array,
+        wanted: Array,
+        canvas: Canvas,
+        seen: _Seen,
+        rows: RowBuffers,
+        frame_size: int,
+    ) -> int:
+        """Return the number of rows written, or minus the slots that it needs first."""
+        games, seats, slots = seen.ids.shape
+        for game in range(games):
+            for player in range(seats):
+                used = engine.slots_used(state, game, player)
+                if used > slots:
+                    return -used
+        count, older = 0, rows.observation.shape[1] - frame_size
+        for game in range(games):
+            episode = episodes[game]
+            if not (moved[game] and episode.live):
+                continue
+            if episode.steps == 0:
+                seen.ids[game] = NO_UNIT
+            if frame_size:
+                view.refresh(sight, canvas, game, episode.steps == 0)
+            for player in range(seats):
+                for slot in range(engine.slots_used(state, game, player) if wanted[game, player] else 0):
+                    unit = engine.unit_id(state, game, player, slot)
+                    if unit == NO_UNIT or not engine.must_act(state, game, player, slot):
+                        continue
+                    row, observation = rows.info[count], rows.observation[count]
+                    name_row(row, episode, game, player, slot, unit)
+                    row.first = seen.ids[game, player, slot] != unit
+                    seen.ids[game, player, slot] = unit
+                    if frame_size:
+                        view.observe(sight, canvas, game, player, slot, observation[older:])
+                    if older:
+                        stack_frames(seen.frames[game, player, slot], observation, frame_size, not row.first)
+                    engine.mask(sight, game, player, slot, rows.mask[count])
+                    count += 1
+        return count
+
+    name = f"{engine.__name__}.{view.__name__}"
+    return Compiled(look, f"an observer of {engine.__name__} with {view.__name__}", name)
+
+
+class Observer:
+    """Writes the rows that a batch of the scenario would, without rewards. The next call overwrites them.
+
+    `config` stands in for the scenario's, for games with other settings such as a `Recording`'s.
+    """
+
+    def __init__(
+        self, scenario: Scenario, games: int = 1, *, config: Any = None, observe: bool = True
+    ) -> None:
+        self.scenario = scenario if config is None else scenario.with_config(config)
+        self.games = games
+        self._frame_size = self.scenario.layout.size // scenario.options.frames if observe else 0
+        self._canvas = scenario.view.new_canvas(self.scenario.config, games if observe else 0)
+        self._episodes = np.zeros(games, EPISODE)
+        self._look: Callable[..., int] | None = None
+        self._adopt(self._new_seen(1))
+
+    def rows(self, state: State, players: Iterable[int] | None = None, *, follows: bool = False) -> Rows:
+        """The rows of the units that must act, of all players or of some.
+
+        `follows` says that `state` is one turn after that of the last call. It is faster, and stacked
+        frames, `first` and views that remember need it.
+        """
+        self._check(state)
+        seats = range(self.scenario.seats)
+        chosen = list(seats if players is None else players)
+        if not set(chosen) <= set(seats):
+            raise InputError(f"the players {chosen} are not all from 0 to {seats[-1]}")
+        episodes = self._episodes
+        episodes["steps"] = episodes["steps"] + episodes["live"] if follows else 0
+        episodes["live"] = True
+        wanted = np.tile(np.isin(seats, chosen), (self.games, 1))
+        state = read_only(type(state)(*map(np.ascontiguousarray, state)))
+        return self.look(
+            state, self.scenario.engine.sight(state), episodes, np.ones(self.games, np.bool_), wanted
+        )
+
+    def look(self, state: State, sight: Sight, episodes: Array, moved: Array, wanted: Array) -> Rows:
+        """Like `rows` without its checks, for the `wanted` seats of the games that have just `moved`."""
+        if self._look is None:
+            game = self.scenario.game
+            looker = _looker(game.engine, game.views[self.scenario.options.view])
+            self._look = looker.bind(state, sight, episodes, moved, wanted, *self._memory)
+        while (count := self._look(state, sight, episodes, moved, wanted, *self._memory)) < 0:
+            self._adopt(copy_into(self._new_seen(-2 * count), self._seen))
+        return Rows.filled(self._buffers, count, self.scenario.layout.shape)
+
+    def arrays(self) -> dict[str, Array]:
+        """All that it remembers, by name."""
+        return flattened({"canvas": self._canvas, "seen": self._seen})
+
+    def restorer(self, arrays: Mapping[str, Array]) -> Callable[[], None]:
+        """Check what `arrays()` gave, and return the function that goes back to it."""
+        if np.ndim(arrays.get("seen.ids", 0)) != 3:
+            raise misfit("seen.ids")
+        seen = self._new_seen(arrays["seen.ids"].shape[2])
+        targets = flattened({"canvas": self._canvas, "seen": seen})
+        check_fit(arrays, targets)
+
+        def restore() -> None:
+            copy_into(tuple(targets.values()), (arrays[name] for name in targets))
+            self._adopt(seen)
+
+        return restore
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_look": None}
+
+    def _new_seen(self, slots: int) -> _Seen:
+        ids = np.full((self.games, self.scenario.seats, slots), NO_UNIT, np.int64)
+        return _Seen(ids, new_frames(self.scenario, self.games, slots, self._frame_size))
+
+    def _adopt(self, seen: _Seen) -> None:
+        self._seen, self._buffers = seen, new_row_buffers(self.scenario, seen.ids.size, self._frame_size)
+        self._memory = (self._canvas, seen, self._buffers, self._frame_size)
+
+    @cached_property
+    def _samples(self) -> list[State]:
+        return [self.scenario.engine.new_state(self.scenario.config, self.games, slots) for slots in (1, 2)]
+
+    def _check(self, state: State) -> None:
+        """Only the axes that grow with the slots may differ from a new state's."""
+        if type(state) is not type(self._samples[0]):
+            raise InputError(f"expected a state of {self.scenario.name}, got {type(state).__name__}")
+        for name, array, small, large in zip(state._fields, state, *self._samples, strict=True):
+            fits = array.dtype == small.dtype and array.ndim == small.ndim
+            if not fits or any(
+                a != b == c for a, b, c in zip(array.shape, small.shape, large.shape, strict=True)
+            ):
+                raise InputError(f"the state's {name} do not fit {self.games} games of the observer's config")

@@ -1,0 +1,88 @@
+"""The agents in the seats that the learner does not have."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pkgutil import resolve_name
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from envs.core.agent import Agent
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+from envs.core.observer import Observer
+from envs.core.scenario import Scenario
+from envs.core.snapshot import misfit
+
+Opponents: TypeAlias = str | Agent | Sequence[str | Agent]
+"""One agent for all other seats, or one for each from the seat after the learner's on."""
+
+DEFAULT = "rule"
+
+_LOADER = "agents:load"  # the one place where this package reaches up, and only when given a name
+
+
+def load_opponents(opponents: Opponents | None, scenario: Scenario) -> list[Agent]:
+    """Return an agent for each seat after the learner's."""
+    others = scenario.seats - 1
+    if opponents is None:
+        opponents = [DEFAULT] if others else []
+    given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+    if given and not others:
+        raise InputError(f"{scenario.spec} has one seat, so it takes no opponents")
+    if len(given) not in (1, others):
+        counts = "1 opponent" if others == 1 else f"1 or {others} opponents"
+        raise InputError(f"{scenario.spec} takes {counts}, got {len(given)}")
+    for opponent in given:
+        if not isinstance(opponent, str | Agent) or isinstance(opponent, type):
+            raise InputError(f"an opponent must be an agent or its name, got {opponent!r}")
+    named = {name: resolve_name(_LOADER)(name, scenario) for name in given if isinstance(name, str)}
+    agents: list[Any] = [named[opponent] if isinstance(opponent, str) else opponent for opponent in given]
+    return agents if len(agents) == others else agents * others
+
+
+class Opponent:
+    """An agent with its own observer, in all the places of `lineup` that it has."""
+
+    def __init__(self, agent: Agent, lineup: Sequence[Agent], scenario: Scenario, games: int) -> None:
+        self.agent = agent
+        own = scenario.replace(**({"frames": 1} | dict(agent.options)))
+        self.observer = Observer(own, games, observe=bool(agent.options))
+        after_learner = [False, *(other is agent for other in lineup)]
+        self.plays = np.array([np.roll(after_learner, seat) for seat in range(scenario.seats)])
+        """By the learner's seat and player: whether this agent is that player."""
+
+    def arrays(self) -> dict[str, Array]:
+        return self.observer.arrays() | self._memory()
+
+    def restorer(self, arrays: Mapping[str, Array]) -> Callable[[], None]:
+        """Check what `arrays()` gave, and return the function that goes back to it."""
+        now = self._memory()
+        for name in sorted(arrays.keys() ^ self.arrays().keys()):
+            raise misfit(name)
+        for name, array in now.items():
+            if (arrays[name].dtype, arrays[name].ndim) != (array.dtype, array.ndim):
+                raise misfit(name)
+        restore_observer = self.observer.restorer(arrays)
+
+        def restore() -> None:
+            restore_observer()
+            # An agent's memory may grow, so it is replaced and not filled.
+            copies = {name.removeprefix("memory."): arrays[name].astype(now[name].dtype) for name in now}
+            agent: Any = self.agent
+            if "memory" in now:
+                agent.memory = copies["memory"]
+            elif now:
+                agent.memory = type(agent.memory)(**copies)
+
+        return restore
+
+    def _memory(self) -> dict[str, Array]:
+        memory: Any = getattr(self.agent, "memory", {})
+        if isinstance(memory, np.ndarray):
+            return {"memory": memory} if memory.itemsize else {}
+        parts = memory._asdict() if hasattr(memory, "_asdict") else memory
+        if not isinstance(parts, Mapping) or not all(isinstance(part, np.ndarray) for part in parts.values()):
+            raise InputError(
+                "a snapshot needs an opponent's `memory` to be an array, or a dict or NamedTuple of them"
+            )
+        return {f"memory.{name}": array for name, array in parts.items()}

@@ -7,6 +7,7 @@ Examples:
     python -m eval.compare --agents random rule
     python -m eval.compare --agents runs/my-run rule:return_at=800 --seeds 1-2000
     python -m eval.compare --agents 'dqn=runs/dqn-*' 'ppo=runs/ppo-*' rule
+    python -m eval.compare --env halite:players=4 --agents rule random --opponents rule --seeds 1-50
 """
 
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ class CompareConfig:
     """The scenario, with any settings: halite-solo:turns=200."""
     agents: tuple[str, ...] = ("random", "rule")
     """Built-ins, run directories, weights files or module:attribute. LABEL=PATTERN makes a group of runs."""
+    opponents: tuple[str, ...] = ()
+    """In a game of several players: one agent for all other seats, or one for each. By default rule."""
     seeds: str = "1-500"
     """Seeds and ranges, such as 3,7,10-20."""
     out: Path | None = None
@@ -45,8 +48,8 @@ def main(config: CompareConfig) -> None:
     if config.threads is not None:
         check("threads", config.threads, Threads)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
-    entrants = lineup.load(scenario, config.agents)
-    games = comparison.count_games(entrants, seeds)
+    entrants, opponents = lineup.load(scenario, config.agents), lineup.opponents(scenario, config.opponents)
+    games = comparison.count_games(entrants, seeds, scenario.seats)
 
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -59,6 +62,7 @@ def main(config: CompareConfig) -> None:
             scenario,
             entrants,
             seeds,
+            opponents=opponents,
             batch_size=config.batch_size,
             threads=config.threads,
             progress=lambda ended: bar.advance(task, ended),

@@ -83,6 +83,7 @@ class Comparison:
     entries: tuple[Entry, ...]
     map_measures: Array | None = None
     """The game's `map_measure` for each seed, if it has one."""
+    opponents: tuple[Origin, ...] = ()
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -109,6 +110,8 @@ class Comparison:
             for origin in entry.origins
         ]
         flags = ["--env", self.scenario.spec, "--agents", *agents, "--seeds", self.seed_list]
+        if self.opponents:
+            flags += ["--opponents", *(origin.agent for origin in self.opponents)]
         return shlex.join(["python", "-m", "eval.compare", *flags])
 
     @cached_property
@@ -150,23 +153,26 @@ def compare(
     names: Sequence[str],
     seeds: Any,
     *,
+    opponents: Sequence[str] = (),
     batch_size: int = games.BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Comparison:
     """Load the agents, named as `lineup.load` takes them, and `play` them."""
-    entrants = lineup.load(scenario, names)
-    return play(scenario, entrants, seeds, batch_size=batch_size, threads=threads, progress=progress)
+    entrants, others = lineup.load(scenario, names), lineup.opponents(scenario, opponents)
+    return play(
+        scenario, entrants, seeds, opponents=others, batch_size=batch_size, threads=threads, progress=progress
+    )
 
 
-def count_games(entrants: Sequence[Entrant], seeds: Array) -> int:
+def count_games(entrants: Sequence[Entrant], seeds: Array, seats: int = 1) -> int:
     """Return the number of games in a comparison, or refuse it."""
     if not len(seeds):
         raise InputError("a comparison needs at least one seed")
     values, counts = np.unique(seeds, return_counts=True)
     if (counts > 1).any():
         raise InputError(f"seed {values[counts > 1][0]} is listed twice")
-    if (total := len(seeds) * sum(len(entrant.agents) for entrant in entrants)) > MAX_GAMES:
+    if (total := len(seeds) * seats * sum(len(entrant.agents) for entrant in entrants)) > MAX_GAMES:
         raise InputError(f"{total:,} games are too many for one comparison: the limit is {MAX_GAMES:,}")
     return total
 
@@ -176,28 +182,35 @@ def play(
     entrants: Sequence[Entrant],
     seeds: Any,
     *,
+    opponents: Entrant | None = None,
     batch_size: int = games.BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Comparison:
-    """Play every agent on every seed. `progress` is told of each number of games that have ended."""
+    """Play every agent on every seed from every seat. `progress` is told of each number of ended games."""
     seeds = seed_ranges.checked(seeds)
-    count_games(entrants, seeds)
+    count_games(entrants, seeds, scenario.seats)
+    opponents = opponents or lineup.opponents(scenario)
     entries, map_measures = [], None
     for entrant in entrants:
         runs = []
         for agent, origin in zip(entrant.agents, entrant.origins, strict=True):
             try:
                 run = games.play(
-                    scenario, agent, seeds, batch_size=batch_size, threads=threads, progress=progress
+                    scenario,
+                    agent,
+                    seeds,
+                    opponents=opponents.agents,
+                    batch_size=batch_size,
+                    threads=threads,
+                    progress=progress,
                 )
             except InputError as error:
                 raise InputError(f"playing {origin.agent}: {error}") from None
             runs.append((run.scores, run.ranks, run.won))
             map_measures = run.map_measures
-        columns = (np.reshape(column, (len(runs), len(seeds), -1)) for column in zip(*runs, strict=True))
-        entries.append(Entry(entrant.name, entrant.origins, *columns))
-    return Comparison(scenario, seeds, tuple(entries), map_measures)
+        entries.append(Entry(entrant.name, entrant.origins, *map(np.array, zip(*runs, strict=True))))
+    return Comparison(scenario, seeds, tuple(entries), map_measures, opponents.origins)
 
 
 def summary(result: Comparison) -> dict[str, Any]:
@@ -211,6 +224,7 @@ def summary(result: Comparison) -> dict[str, Any]:
         "seed_count": len(result.seeds),
         "confidence": statistics.CONFIDENCE,
         "agents": [_describe(standing) for standing in result.standings],
+        "opponents": [asdict(origin) for origin in result.opponents],
         "pairs": [asdict(pair) for pair in result.pairs],
         "versions": _versions(),
     }

@@ -33,6 +33,13 @@ class Outcomes:
     map_measures: Array | None
     """The game's `map_measure` of each starting map, if it has one."""
 
+    @property
+    def shares(self) -> Array:
+        """The agent's part of all players' scores above 0, or an equal part where nobody scored."""
+        own = np.maximum(self.scores, 0)
+        total = own + np.maximum(self.opponent_scores, 0).sum(axis=2)
+        return np.divide(own, total, out=np.full(own.shape, 1 / own.shape[1]), where=total > 0)
+
 
 def play(
     scenario: Scenario,

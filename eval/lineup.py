@@ -12,6 +12,7 @@ from typing import Any
 from agents import loading, store
 from envs.core.agent import Agent
 from envs.core.errors import InputError
+from envs.core.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
 
 MAX_ENTRANTS, MAX_AGENTS = 50, 1000
@@ -57,6 +58,16 @@ def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
     if (count := sum(map(len, members.values()))) > MAX_AGENTS:
         raise InputError(f"{count:,} runs are too many: the limit is {MAX_AGENTS:,}")
     return [_entrant(scenario, label, agents) for label, agents in members.items()]
+
+
+def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
+    """Load the agents of the other seats: one for all, one for each, or by default `rule`."""
+    if isinstance(names, str):
+        raise InputError(f"expected a list of opponents, got {names!r}")
+    names = [_text(name) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
+    agents = load_opponents(names, scenario)
+    origins = (_origin(scenario, name, agent) for name, agent in zip(names, agents, strict=False))
+    return Entrant(", ".join(names), tuple(agents), tuple(origins))
 
 
 def _parse(name: str) -> tuple[str, list[str]]:

@@ -69,11 +69,14 @@ def pair_cells(pairs: Sequence[Pair]) -> Cells:
 
 
 def title(result: Comparison) -> str:
+    games = result.scenario.spec
+    if result.opponents:
+        games += f" against {' and '.join(origin.agent for origin in result.opponents)}"
     if len(result.seeds) == 1:
-        return f"{result.scenario.spec}, seed {result.seed_list}"
+        return f"{games}, seed {result.seed_list}"
     if "," in result.seed_list:
-        return f"{result.scenario.spec}, {len(result.seeds):,} seeds"
-    return f"{result.scenario.spec}, seeds {result.seed_list}"
+        return f"{games}, {len(result.seeds):,} seeds"
+    return f"{games}, seeds {result.seed_list}"
 
 
 def notes(result: Comparison) -> list[str]:
@@ -84,8 +87,10 @@ def notes(result: Comparison) -> list[str]:
             "A group's score is the interquartile mean of its runs' mean scores."
             " Its intervals come from a bootstrap of runs and seeds."
         )
-    if result.entries[0].scores.shape[2] < result.scenario.seats:
-        lines.append("Each agent played against itself, and these are the first seat's results.")
+    if result.opponents:
+        lines.append(
+            "Every seed was played from every seat. Pairs compare scores against the same opponents."
+        )
     if len(result.seeds) == 1:
         lines.append("One seed cannot show how scores vary between games.")
     if result.seeds.max() >= FIRST_VALIDATION_SEED:

@@ -20,6 +20,7 @@ from pymoo.operators.selection.tournament import TournamentSelection
 from agents.scripted import ScriptedBot
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.opponents import Opponents
 from envs.core.settings import build
 from eval import games
 
@@ -54,14 +55,20 @@ class Genome:
         return kind(min(math.floor(low + gene * (high + 1 - low)), high))
 
 
-def fitness(bot: ScriptedBot, variants: Sequence[Any], seeds: Array) -> Array:
-    """The mean score of each `Parameters` over the same seeds, as many at a time as fill a batch."""
+def fitness(
+    bot: ScriptedBot, variants: Sequence[Any], seeds: Array, opponents: Opponents | None = None
+) -> Array:
+    """The mean score of each `Parameters` over the same seeds, as many at a time as fill a batch.
+
+    Against opponents it is the mean share of all players' scores, in percent, from every seat.
+    """
     means, together = [], max(1, _BATCH_GAMES // len(seeds))
     for first in range(0, len(variants), together):
         bot.variants = variants[first : first + together]
         dealt = np.tile(seeds, len(bot.variants))
-        outcomes = games.play(bot.scenario, bot, dealt, batch_size=_BATCH_GAMES)
-        means.append(outcomes.scores.reshape(len(bot.variants), -1).mean(axis=1))
+        outcomes = games.play(bot.scenario, bot, dealt, opponents=opponents, batch_size=_BATCH_GAMES)
+        results = outcomes.scores if bot.scenario.seats == 1 else 100 * outcomes.shares
+        means.append(results.reshape(len(bot.variants), -1).mean(axis=1))
     return np.concatenate(means)
 
 

@@ -4,6 +4,7 @@ Examples:
     python -m train.ga
     python -m train.ga --bot rule --generations 50
     python -m train.ga --bot genetic:scan_radius=8 --env halite-solo:turns=200
+    python -m train.ga --env halite --opponents rule --generations 30
     python -m train.ga --resume runs/my-run
 """
 
@@ -24,6 +25,7 @@ from train.config import RunConfig
 
 if TYPE_CHECKING:
     from agents.scripted import ScriptedBot
+    from envs.core.agent import Agent
     from envs.core.scenario import Scenario
     from train.evolution import Genome
     from train.run import Run
@@ -37,6 +39,9 @@ class GAConfig(RunConfig):
     bot: str | None = None
     """A scripted bot with search ranges; by default genetic, or rule where there is none.
     Settings named here are held fixed: rule:late=0.95."""
+    opponents: tuple[str, ...] = ()
+    """In a game of several players: one agent for all other seats, or one for each. By default rule.
+    Every game is played from every seat, and fitness is the percentage of all players' scores."""
     population: Annotated[int, between(2, 10_000)] = 20
     """Individuals in a generation."""
     generations: Annotated[int, between(1, 1_000_000)] = 200
@@ -68,6 +73,7 @@ class _Checkpoint(msgspec.Struct):
 def train(config: GAConfig) -> Path:
     """Evolve a bot, or go on with `config.resume`, and return the run directory."""
     import envs
+    from envs.core.opponents import load_opponents
     from train.run import Run
 
     config = validated(config)
@@ -76,9 +82,10 @@ def train(config: GAConfig) -> Path:
         config = _resumed(config, folder)
     scenario = envs.scenario(config.env)
     bot, genome = _subject(config.bot, scenario)
+    opponents = load_opponents(config.opponents or None, scenario)
     with Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run:
         try:
-            best = _evolve(run, bot, genome)
+            best = _evolve(run, bot, genome, opponents)
         except KeyboardInterrupt:
             run.console.print("Go on with: python -m train.ga --resume", shlex.quote(str(run.folder)))
             raise
@@ -90,7 +97,7 @@ def train(config: GAConfig) -> Path:
     return run.folder
 
 
-def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome) -> Any:
+def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome, opponents: list[Agent]) -> Any:
     """Play the generations that are left, and return the `Parameters` that did best in validation."""
     import numpy as np
     from rich.progress import Progress
@@ -102,6 +109,9 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome) -> Any:
 
     def save_agent(name: str, individual: Any) -> None:
         run.save_agent(name, scripted.KIND, bot.stored_settings(genome.express(np.array(individual))), {})
+
+    def written(fitness: float | None) -> str:
+        return f"{fitness:.1f}% of all scores" if opponents else f"{fitness:,.0f}"
 
     config = run.config
     first = founders(config.population, genome, np.random.default_rng([config.seed, 0]))
@@ -115,7 +125,7 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome) -> Any:
         for generation in left:
             variants = list(map(genome.express, genes))
             training_seeds = seeds.training_seeds(config.seed, config.games, (generation - 1) * config.games)
-            scores = fitness(bot, variants, training_seeds)
+            scores = fitness(bot, variants, training_seeds, opponents)
             run.log(generation, {"score/train": scores.mean(), "score/train_best": scores.max()})
             rng = np.random.default_rng([config.seed, generation])
             played, genes = genes, breed(genes, scores, config.selection, config.tournament, rng)
@@ -123,7 +133,7 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome) -> Any:
             is_last = generation == config.generations
             if is_last or generation == 1 or generation % config.validate_every == 0:
                 tried = played if is_last else played[[scores.argmax()]]
-                results = fitness(bot, list(map(genome.express, tried)), validation_seeds)
+                results = fitness(bot, list(map(genome.express, tried)), validation_seeds, opponents)
                 run.log(generation, {"score/validation": results.max()})
                 if saved.best_score is None or results.max() > saved.best_score:
                     saved.best_score, saved.best = float(results.max()), tried[results.argmax()].tolist()
@@ -131,11 +141,12 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome) -> Any:
                 save_agent(store.LAST, tried[results.argmax()])
                 saved.generation, saved.genes = generation, genes.tolist()
                 write_json(run.folder / CHECKPOINT, saved)
-            progress.update(task, advance=1, description=f"Evolving, validation {saved.best_score:,.0f}")
+            progress.update(task, advance=1, description=f"Evolving, validation {written(saved.best_score)}")
 
+    games = len(left) * config.population * config.games * run.scenario.seats
     run.console.print(
-        f"Played {len(left) * config.population * config.games:,} training games, with validation, "
-        f"in {time.perf_counter() - started:.1f} s. Best validation score: {saved.best_score:,.0f}."
+        f"Played {games:,} training games, with validation, "
+        f"in {time.perf_counter() - started:.1f} s. Best validation score: {written(saved.best_score)}."
     )
     return genome.express(np.array(saved.best))
 
@@ -165,18 +176,20 @@ def _resumed(given: GAConfig, folder: Path) -> GAConfig:
         value = getattr(given, name)
         if name not in ("resume", "quiet") and value not in (getattr(defaults, name), getattr(config, name)):
             raise InputError(f"--{name.replace('_', '-')} cannot change when a run is resumed")
-    if config.bot != given.bot and _is_import(config):
+    if config.bot != given.bot and _is_import(config.bot, config.env):
         raise InputError(f"{folder} tunes your own bot: name it again with --bot")
+    if config.opponents != given.opponents and any(_is_import(name, config.env) for name in config.opponents):
+        raise InputError(f"{folder} plays against your own agent: name it again with --opponents")
     return replace(config, quiet=given.quiet)
 
 
-def _is_import(config: GAConfig) -> bool:
-    """Whether loading the bot could import a module, which a file alone may never cause."""
+def _is_import(name: str | None, env: str) -> bool:
+    """Whether loading an agent could import a module, which a file alone may never cause."""
     import envs
     from agents import loading
 
-    known = loading.built_in(envs.scenario(config.env))
-    return config.bot is not None and ":" in config.bot and config.bot.partition(":")[0].strip() not in known
+    known = loading.built_in(envs.scenario(env))
+    return name is not None and ":" in name and name.partition(":")[0].strip() not in known
 
 
 def _read_checkpoint(path: Path, shape: tuple[int, ...]) -> _Checkpoint | None:

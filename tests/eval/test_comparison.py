@@ -22,7 +22,7 @@ def test_every_agent_gets_the_scores_that_it_gets_alone(scenario):
     for name, entry in zip(names, result.entries, strict=True):
         alone = games.play(scenario, agents.load(name, scenario), seeds, threads=1)
         assert entry.name == name
-        assert entry.scores[0, :, 0].tolist() == alone.scores.tolist()
+        assert entry.scores[0].tolist() == alone.scores.tolist()
     assert result.seed_list == "9,3-4"
 
 

@@ -15,7 +15,7 @@ SOLO = envs.scenario("halite-solo")
 
 
 def scores(name, seeds, scenario=SOLO, **options):
-    return play(scenario, agents.load(name, scenario), seeds, threads=1, **options).scores
+    return play(scenario, agents.load(name, scenario), seeds, threads=1, **options).scores[:, 0]
 
 
 class Watched(PlannerBot):

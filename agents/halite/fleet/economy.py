@@ -19,4 +19,6 @@ def wants_ship(sight: State, game: int, player: int, bot: Record) -> bool:
     status = sight.games[game]
     turns_left = sight.rules[game].turn_limit - status.turn
     in_reach = status.halite * min(1.0, turns_left / max(bot.spawn_turns, 1.0))
-    return turns_left >= bot.spawn_until and in_reach >= bot.spawn_above * (status.ships + 1)
+    # The fewer the rivals, the more of a new ship's haul is taken from its own fleet.
+    needed = bot.spawn_above * (0.5 + 1 / sight.players.shape[1]) * (status.ships + 1)
+    return turns_left >= bot.spawn_until and in_reach >= needed

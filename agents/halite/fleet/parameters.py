@@ -18,7 +18,7 @@ class Parameters:
     """How much the way from a target back home counts."""
     stay_bias: Annotated[Weight, Search(1, 3)] = 1.8
     """The factor on the score of the ship's own cell."""
-    stay_above: Annotated[Weight, Search(0.5, 4)] = 1.5
+    stay_above: Annotated[Weight, Search(1, 6)] = 2.5
     """Always mine a cell that is worth this many times the map's mean."""
     leave_below: Annotated[Weight, Search(0, 1)] = 0.3
     """Never mine a cell that is worth less than this many times the map's mean."""
@@ -34,9 +34,9 @@ class Parameters:
     """What each own ship in a distant block takes from its worth."""
     taken: Annotated[Fraction, Search(0, 1)] = 0.5
     """The factor on a target that a nearer ship has claimed."""
-    return_at: Annotated[Fraction, Search(0.7, 1)] = 0.9
+    return_at: Annotated[Fraction, Search(0.7, 0.95)] = 0.9
     """The share of a full hold at which a ship goes home."""
-    return_near: Annotated[Fraction, Search(0.3, 1)] = 0.65
+    return_near: Annotated[Fraction, Search(0.3, 0.9)] = 0.65
     """The same on the doorstep; it rises with each step away."""
     top_up: Annotated[Weight, Search(0.3, 3)] = 1.0
     """A laden ship stops where it gains more than on a cell with this many times the map's mean."""
@@ -44,14 +44,14 @@ class Parameters:
     """The final recall starts this many turns before the right of way expects it."""
     caution: Annotated[float, between(-2, 2), Search(-0.5, 1)] = 0.2
     """With two players, avoid a rival's reach when carrying this share of a hold more than it."""
-    melee_caution: Annotated[float, between(-2, 2), Search(-1, 1)] = -0.5
+    melee_caution: Annotated[float, between(-2, 2), Search(-1, 1)] = 0.0
     """The same with more players, where every crash helps the others."""
     outnumbering: Annotated[Fraction, Search(0, 0.3)] = 0.1
     """What each ship of local superiority adds to both."""
     flee: Annotated[float, between(0, 4), Search(0, 1.5)] = 0.5
     """A ship leaves its own cell only at this much more."""
-    spawn_above: Annotated[Amount, Search(1000, 3500)] = 2000.0
-    """Spawn while the map holds this much for each ship afloat."""
+    spawn_above: Annotated[Amount, Search(700, 2500)] = 1600.0
+    """With two players, spawn while the map holds this much for each ship afloat."""
     spawn_turns: Annotated[Amount, Search(150, 400)] = 250.0
     """With fewer turns left than this, that halite counts in proportion."""
     spawn_until: Annotated[Amount, Search(50, 220)] = 110.0

@@ -127,7 +127,7 @@ def _set_courses(sight: State, survey: Survey, traffic: Traffic, game: int, play
     rules, status, fleet = sight.rules[game], sight.games[game], traffic.fleets[game, player]
     spots, courses = survey.spots[game], traffic.courses[game, player, FIRST_SHIP:]
     height, width = spots.shape
-    fleet.recall = 2 + sight.players[game, player].ships // (6 * fleet.structures)
+    fleet.recall = 2 + sight.players[game, player].ships // (4 + 2 * fleet.structures)
     mean, reach = status.halite // (width * height), rules.turn_limit - status.turn - fleet.recall
     best_site, builder = 0, NOBODY
 

@@ -11,11 +11,13 @@ from envs.core.errors import InputError
 from envs.registry import register, scenario
 
 if TYPE_CHECKING:
+    from envs.api.aec import AECGame
+    from envs.api.parallel import ParallelGame
     from envs.api.sb3 import SB3VecEnv
     from envs.core.batch import Batch
     from envs.core.opponents import Opponents
 
-__all__ = ["InputError", "batch", "register", "sb3_vec_env", "scenario"]
+__all__ = ["InputError", "aec_env", "batch", "parallel_env", "register", "sb3_vec_env", "scenario"]
 
 
 def batch(
@@ -50,3 +52,17 @@ def sb3_vec_env(name: str = "halite-solo", num_envs: int = 1, **settings: Any) -
     from envs.api.sb3 import SB3VecEnv
 
     return SB3VecEnv(name, num_envs, **settings)
+
+
+def parallel_env(name: str, **settings: Any) -> ParallelGame:
+    """Return a PettingZoo `ParallelEnv` whose agents are the game's units."""
+    from envs.api.parallel import ParallelGame
+
+    return ParallelGame(name, **settings)
+
+
+def aec_env(name: str, **settings: Any) -> AECGame:
+    """Return a PettingZoo `AECEnv` whose agents are the game's units."""
+    from envs.api.aec import AECGame
+
+    return AECGame(name, **settings)

@@ -1,25 +1,17 @@
 """`gym.make`: one game."""
 
-from __future__ import annotations
-
-import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
 
-from envs.api.seat import RENDER_FPS, Seat, result_columns
+from envs.api.presenter import RENDER_FPS, Presenter, ResetNeeded
+from envs.api.seat import one_seat, result_columns, turns_done
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from envs.api.window import Window
-
-
-class ResetNeeded(InputError, gymnasium.error.ResetNeeded):
-    """`step` was called with no game under way."""
+from envs.core.tables import Rows
 
 
 class GymEnv(gymnasium.Env[Array, Any]):
@@ -28,21 +20,14 @@ class GymEnv(gymnasium.Env[Array, Any]):
     def __init__(
         self, scenario: str = "halite-solo", render_mode: str | None = None, **settings: Any
     ) -> None:
-        self._seat = Seat(
-            scenario,
-            1,
-            settings,
-            autoreset=False,
-            threads=1,
-            render_mode=render_mode,
-            render_modes=self.metadata["render_modes"],
+        self.batch = one_seat(scenario, 1, settings, autoreset=False, threads=1)
+        self._presenter = Presenter(self.batch, render_mode, self.metadata["render_modes"])
+        self.observation_space, self.action_space = (
+            self._presenter.observation_space,
+            self._presenter.action_space,
         )
-        self.batch = self._seat.batch
-        self.observation_space, self.action_space = self._seat.observation_space, self._seat.action_space
         self.render_mode = render_mode
         self._action = np.zeros(1, np.int64)
-        self._action_count = int(self._seat.action_space.n)
-        self._window: Window | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -54,35 +39,33 @@ class GymEnv(gymnasium.Env[Array, Any]):
         rows = self.batch.reset(seed)[0]
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": rows.mask[0].copy(), "game_seed": int(self.batch.seeds[0])}
-        return self._seat.export(rows.observation[0]), info
+        return self._presenter.export(rows.observation[0]), self._info(rows) | {
+            "game_seed": int(self.batch.seeds[0])
+        }
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        try:
-            index = operator.index(action)
-        except TypeError:
-            raise InputError(f"the action must be one integer, got {action!r}") from None
-        if not 0 <= index < self._action_count:
-            raise InputError(f"action {index} is not from 0 to {self._action_count - 1}")
+        self._action[0] = self._presenter.action(action)
         if not len(self.batch.rows.info):
             raise ResetNeeded("no game is under way: call reset() before step()")
-        self._action[0] = index
         rows, closed, finished = self.batch.step(self._action)
-        if self.render_mode == "human":
+        if self.render_mode == "human" and self._info(self._shown).get("turn_done", True):
             self.render()
         if len(rows.info):
-            info = {"action_mask": rows.mask[0].copy()}
-            return self._seat.export(rows.observation[0]), rows.reward.item(), False, False, info
-        info = {name: column.item() for name, column in result_columns(finished).items()}
-        info["action_mask"] = closed.mask[0].copy()
-        observation = self._seat.export(closed.observation[0])
+            return (
+                self._presenter.export(rows.observation[0]),
+                rows.reward.item(),
+                False,
+                False,
+                self._info(rows),
+            )
+        info = {name: column.item() for name, column in result_columns(finished).items()} | self._info(closed)
+        observation = self._presenter.export(closed.observation[0])
         return observation, closed.reward.item(), closed.terminated.item(), closed.truncated.item(), info
 
     def action_masks(self) -> Array:
         """Which actions are legal now, as sb3-contrib asks for them."""
-        if not self.batch.started:
-            raise ResetNeeded("call reset() before action_masks()")
-        return (self.batch.rows if len(self.batch.rows) else self.batch.closed).mask[0].copy()
+        self._presenter.require_reset("action_masks")
+        return self._shown.mask[0].copy()
 
     def snapshot(self) -> Snapshot:
         return self.batch.snapshot()
@@ -90,25 +73,19 @@ class GymEnv(gymnasium.Env[Array, Any]):
     def restore(self, snapshot: Snapshot) -> Array:
         """Go back to a snapshot, and return the observation at that point."""
         self.batch.restore(snapshot)
-        return self._seat.export(
-            (self.batch.rows if len(self.batch.rows) else self.batch.closed).observation[0]
-        )
+        return self._presenter.export(self._shown.observation[0])
 
     def render(self) -> Any:
-        picture = self._seat.render(0)
-        if self.render_mode != "human":
-            return picture
-        if self._window is None:
-            from envs.api.window import Window
-
-            self._window = Window(self.batch.scenario.name, self.metadata["render_fps"])
-        self._window.show(picture)
-        return None
+        return self._presenter.render(0)
 
     def close(self) -> None:
-        if self._window is not None:
-            self._window.close()
-            self._window = None
+        self._presenter.close()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_window": None}
+    @property
+    def _shown(self) -> Rows:
+        return self.batch.rows if len(self.batch.rows) else self.batch.closed
+
+    def _info(self, table: Rows) -> dict[str, Any]:
+        if (done := turns_done(self.batch)) is None:
+            return {"action_mask": table.mask[0].copy()}
+        return {"action_mask": table.mask[0].copy(), "turn_done": done.item()}

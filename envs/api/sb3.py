@@ -8,7 +8,8 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from envs.api.seat import RENDER_FPS, Seat, result_columns
+from envs.api.presenter import RENDER_FPS, Presenter
+from envs.api.seat import one_seat, result_columns, turns_done
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array
@@ -29,18 +30,10 @@ class SB3VecEnv(VecEnv):
         threads: int | None = None,
         **settings: Any,
     ) -> None:
-        self._seat = Seat(
-            scenario,
-            num_envs,
-            settings,
-            autoreset=True,
-            threads=threads,
-            render_mode=render_mode,
-            render_modes=["rgb_array"],
-        )
-        self.batch = self._seat.batch
+        self.batch = one_seat(scenario, num_envs, settings, autoreset=True, threads=threads)
+        self._presenter = Presenter(self.batch, render_mode, ["rgb_array"])
         self.render_mode = render_mode
-        super().__init__(self.batch.games, self._seat.observation_space, self._seat.action_space)
+        super().__init__(self.batch.games, self._presenter.observation_space, self._presenter.action_space)
         self.metadata = dict[str, Any](self.metadata, render_fps=RENDER_FPS)
         self._next_seeds = None if seed is None else seeds.training_seeds(seed, self.num_envs)
         self._actions: Any = None
@@ -59,7 +52,7 @@ class SB3VecEnv(VecEnv):
         self._next_seeds = None
         self._returns[:] = self._lengths[:] = 0
         self.reset_infos = [{"game_seed": seed} for seed in self.batch.seeds.tolist()]
-        return self._seat.export(rows.observation)
+        return self._presenter.export(rows.observation)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -67,28 +60,32 @@ class SB3VecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         rows, closed, finished = self.batch.step(self._actions)
         rewards, dones = rows.reward.copy(), np.zeros(self.num_envs, np.bool_)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos: list[dict[str, Any]]
+        if (turn_done := turns_done(self.batch)) is None:
+            infos = [{} for _ in range(self.num_envs)]
+        else:
+            infos = [{"turn_done": done} for done in turn_done.tolist()]
         rewards[closed.game], dones[closed.game] = closed.reward, True
         self._returns += rewards
         self._lengths += 1
         if len(closed):
-            last, results = self._seat.export(closed.observation), result_columns(finished)
+            last, results = self._presenter.export(closed.observation), result_columns(finished)
             now, next_seeds = round(time.time() - self._created, 6), self.batch.seeds
             for index, game in enumerate(closed.game.tolist()):
-                infos[game] = {name: column[index].item() for name, column in results.items()} | {
+                infos[game] |= {name: column[index].item() for name, column in results.items()} | {
                     "terminal_observation": last[index],
                     "TimeLimit.truncated": closed.truncated[index].item(),
                     "episode": {"r": self._returns[game].item(), "l": self._lengths[game].item(), "t": now},
                 }
                 self.reset_infos[game] = {"game_seed": next_seeds[game].item()}
             self._returns[dones] = self._lengths[dones] = 0
-        return self._seat.export(rows.observation), rewards.astype(np.float32), dones, infos
+        return self._presenter.export(rows.observation), rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> Array:
         return self.batch.rows.mask.copy()
 
     def get_images(self) -> Sequence[Array | None]:
-        return [self._seat.render(game) for game in range(self.num_envs)]
+        return [self._presenter.render(game) for game in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]

@@ -6,7 +6,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from envs.api.seat import RENDER_FPS, Seat, result_columns
+from envs.api.presenter import RENDER_FPS, Presenter
+from envs.api.seat import one_seat, result_columns, turns_done
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from envs.core.snapshot import Snapshot
@@ -31,21 +32,13 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         if name not in _MODES:
             raise unknown("autoreset mode", name, _MODES)
-        self._seat = Seat(
-            scenario,
-            num_envs,
-            settings,
-            autoreset=True,
-            threads=threads,
-            render_mode=render_mode,
-            render_modes=self.metadata["render_modes"],
-        )
-        self.batch = self._seat.batch
+        self.batch = one_seat(scenario, num_envs, settings, autoreset=True, threads=threads)
+        self._presenter = Presenter(self.batch, render_mode, self.metadata["render_modes"])
         self.num_envs = self.batch.games
         self.render_mode = render_mode
         self.metadata = self.metadata | {"autoreset_mode": _MODES[name]}
-        self.single_observation_space = self._seat.observation_space
-        self.single_action_space = self._seat.action_space
+        self.single_observation_space = self._presenter.observation_space
+        self.single_action_space = self._presenter.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._next_step = _MODES[name] is AutoresetMode.NEXT_STEP
@@ -63,15 +56,19 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         super().reset(seed=None if seed is None else int(self.batch.seeds[0]))
         self._unseen = None
         info = self._for(self._everyone, action_mask=rows.mask, game_seed=self.batch.seeds)
-        return self._seat.export(rows.observation), info
+        if turns_done(self.batch) is not None:
+            info |= self._for(self._everyone, turn_done=~self._everyone)
+        return self._presenter.export(rows.observation), info
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         restarted = self._unseen
         rows, closed, finished = self.batch.step(actions, restarted)
         self._unseen = None
-        observations, rewards = self._seat.export(rows.observation), rows.reward.copy()
+        observations, rewards = self._presenter.export(rows.observation), rows.reward.copy()
         terminated, truncated = np.zeros(self.num_envs, np.bool_), np.zeros(self.num_envs, np.bool_)
         info: dict[str, Any] = {"action_mask": rows.mask.copy(), "_action_mask": self._everyone.copy()}
+        if (turn_done := turns_done(self.batch)) is not None:
+            info |= {"turn_done": turn_done, "_turn_done": self._everyone.copy()}
         if restarted is not None:
             info |= self._for(restarted, game_seed=self.batch.seeds[restarted])
         if not len(closed.info):
@@ -83,7 +80,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
             closed.terminated,
             closed.truncated,
         )
-        ended, last = terminated | truncated, self._seat.export(closed.observation)
+        ended, last = terminated | truncated, self._presenter.export(closed.observation)
         results = self._for(ended, **result_columns(finished))
         if self._next_step:
             observations[games], info["action_mask"][games] = last, closed.mask
@@ -98,13 +95,15 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
                 final[game] = observation
             info |= {"final_obs": final, "_final_obs": ended.copy(), "_final_info": ended.copy()}
             info["final_info"] = results | self._for(ended, action_mask=closed.mask)
+            if turn_done is not None:
+                info["final_info"] |= self._for(ended, turn_done=turn_done[ended])
+                turn_done[ended] = False
             info |= self._for(ended, game_seed=self.batch.seeds[ended])
         return observations, rewards, terminated, truncated, info
 
     def action_masks(self) -> Array:
         """Which actions are legal now, by game."""
-        if not self.batch.started:
-            raise InputError("call reset() before action_masks()")
+        self._presenter.require_reset("action_masks")
         masks = self.batch.rows.mask.copy()
         if self._unseen is not None:
             masks[self._unseen] = self.batch.closed.mask
@@ -116,15 +115,15 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
     def restore(self, snapshot: Snapshot) -> Array:
         """Go back to a snapshot, and return the observations at that point."""
         self.batch.restore(snapshot)
-        observations, closed = self._seat.export(self.batch.rows.observation), self.batch.closed
+        observations, closed = self._presenter.export(self.batch.rows.observation), self.batch.closed
         self._unseen = None
         if self._next_step and len(closed):
             self._unseen = np.isin(np.arange(self.num_envs), closed.game)
-            observations[closed.game] = self._seat.export(closed.observation)
+            observations[closed.game] = self._presenter.export(closed.observation)
         return observations
 
     def render(self) -> Any:
-        return tuple(self._seat.render(game) for game in range(self.num_envs))
+        return tuple(self._presenter.render(game) for game in range(self.num_envs))
 
     def _for(self, games: Array, **columns: Array) -> dict[str, Array]:
         """Spread values over the marked games, in the layout of Gymnasium's vector `info`."""

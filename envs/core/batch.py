@@ -71,7 +71,7 @@ class Batch:
         self._action_count = len(scenario.game.actions)
         self._frame_size = scenario.layout.size // scenario.options.frames if observe else 0
         self._rows_per_shard = max(1, _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS))
-        self._terms = new_terms(scenario, autoreset)
+        self._terms = self._new_terms()
         self._all_play = np.full(self.games, PLAY, np.uint8)
         self.started = False
         slots = scenario.engine.slots_needed(scenario.engine.new_state(scenario.config, 1, 1), 0)
@@ -229,6 +229,9 @@ class Batch:
                         buffer[counts[index] : counts[index] + count] = buffer[start : start + count]
                 counts[index] += count
         return counts[0], counts[1], counts[2], max(end[3] for end in ends)
+
+    def _new_terms(self) -> Array:
+        return new_terms(self.scenario, self.autoreset)
 
     def _new_groups(self, games: int, slots: int) -> dict[str, Any]:
         """Allocate every array, in NamedTuples."""

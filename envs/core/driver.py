@@ -6,9 +6,18 @@ from typing import Any
 from envs.core.frames import stack_frames
 from envs.core.game import NO_UNIT, Canvas, Sight, State
 from envs.core.kernel import Array, Compiled, Record
-from envs.core.ledger import EVERY_SEAT, Ledger, begin_episode, credit, name_row, open_account, pay, verdict
+from envs.core.ledger import (
+    EVERY_SEAT,
+    Ledger,
+    begin_episode,
+    credit,
+    name_row,
+    next_episode,
+    open_account,
+    pay,
+    verdict,
+)
 from envs.core.memory import copy_items
-from envs.core.seeds import training_seed
 from envs.core.tables import ResultBuffers, RowBuffers
 
 # What a step does with each game.
@@ -128,8 +137,7 @@ def driver(engine: Any, view: Any) -> Compiled:
                             account.id = NO_UNIT
 
                 if terms.autoreset and not episode.live:
-                    episode.number += 1
-                    episode.seed = training_seed(episode.first_seed, episode.number)
+                    next_episode(episode)
                     command = START
 
             if command == START:

@@ -9,6 +9,7 @@ from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Record, kernel, record
 from envs.core.rng import below, derive
 from envs.core.scenario import Scenario
+from envs.core.seeds import training_seed
 
 NEVER = 2**62
 
@@ -93,6 +94,12 @@ def begin_episode(ledger: Ledger, terms: Record, game: int) -> None:
         open_account(ledger.players[game, player], player)
         for slot in range(ledger.accounts.shape[2]):
             open_account(ledger.accounts[game, player, slot], NO_UNIT)
+
+
+@kernel
+def next_episode(episode: Record) -> None:
+    episode.number += 1
+    episode.seed = training_seed(episode.first_seed, episode.number)
 
 
 @kernel

@@ -6,7 +6,7 @@ import pytest
 import envs
 from tests.envs import toy
 
-SPECS = [f"{name}:turns=24" for name in ["halite-solo"]]
+SPECS = [f"{name}:turns=24" for name in envs.registry.SOURCES]
 SPECS += ["toy:turns=12", "toy:turns=24,players=3,in_turn=true"]
 
 
@@ -24,6 +24,4 @@ def spec(request):
 @pytest.fixture
 def gym_id(spec):
     name = envs.scenario(spec).name
-    if name != "halite-solo":
-        pytest.skip("fleets")
     return next(key for key, entry in gymnasium.registry.items() if entry.kwargs.get("scenario") == name)

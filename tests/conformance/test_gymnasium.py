@@ -9,7 +9,8 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
 import envs
-from tests.envs.play import assert_same, nth_legal
+from envs.core.match import Match
+from tests.envs.play import assert_same, legal, nth_legal
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 
@@ -57,11 +58,11 @@ def test_observations_lie_inside_the_space(make, make_vec, spec, dtype):
 
 
 @pytest.mark.parametrize("reward", ["immediate", "interval", "delayed"])
-def test_an_episodes_rewards_sum_to_the_change_in_score(make, reward):
+def test_an_episodes_rewards_sum_to_the_change_in_score(make, spec, reward):
     env, totals = make(reward=reward, interval=5), []
+    start = envs.batch(spec, seed=0)
+    opening = start.scenario.engine.score(start.state, 0, 0)
     for seed in range(8):
-        env.reset(seed=seed)
-        opening = env.batch.scenario.engine.score(env.batch.state, 0, 0)
         steps = episode(env, seed)
         totals.append(sum(step[1] for step in steps[1:]))
         assert totals[-1] == steps[-1][-1]["score"] - opening
@@ -201,3 +202,22 @@ def test_a_finished_game_cannot_be_stepped(make):
     episode(env, 1)
     with pytest.raises(gym.error.ResetNeeded):
         env.step(0)
+
+
+def test_it_plays_the_game_that_the_batch_plays(make, spec):
+    """Each decision is that of the batch's row, in the same order, and so is the result."""
+    env, match = make(dtype="native"), Match(envs.scenario(spec), 1, autoreset=False)
+    match.reset(4)
+    observation, info = env.reset(seed=4)
+    while match.live.any():
+        actions = legal(match.rows)
+        if len(actions):
+            assert_same(observation, match.rows.observation[0])
+        for index, action in enumerate(actions):
+            assert_same(env.batch.rows.id, match.rows.id[index : index + 1])
+            observation, reward, terminated, _, info = env.step(action)
+            assert info.get("turn_done", True) == (index == len(actions) - 1)
+            assert info.get("turn_done", True) or reward == 0
+        finished = match.step(actions)[2]
+    assert terminated
+    assert [info[key] for key in ("score", "rank", "seat")] == [finished.score, finished.rank, finished.seat]

@@ -28,7 +28,7 @@ def trajectory_hash(name):
 
 
 def hashes():
-    return {name: trajectory_hash(name) for name in envs.registry.SOURCES if name == "halite-solo"}
+    return {name: trajectory_hash(name) for name in envs.registry.SOURCES if name != "toy"}
 
 
 def python(code, **environment):
@@ -49,7 +49,7 @@ def test_importing_loads_no_numba_and_stepping_no_torch():
     code = """
 import sys, envs, gymnasium as gym
 print("numba" in sys.modules)
-for name in [name for name in gym.registry if name.startswith("contestgym/HaliteSolo")]:
+for name in [name for name in gym.registry if name.startswith("contestgym/")]:
     for env in gym.make(name), gym.make_vec(f"envs:{name}", 2):
         env.reset()
         env.step(env.action_space.sample())

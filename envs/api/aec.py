@@ -1,0 +1,92 @@
+"""`envs.aec_env`: one game in PettingZoo's AEC API, on top of the Parallel one."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from envs.api.parallel import ParallelGame, Step
+from envs.api.presenter import ResetNeeded
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+
+
+class AECGame(AECEnv[str, Array, Any]):
+    """Selects only the agents that must decide. The turn is played when the last of them has.
+
+    PettingZoo's own conversion would also ask those that wait, and it needs `possible_agents`.
+    """
+
+    def __init__(self, scenario: str, render_mode: str | None = None, **settings: Any) -> None:
+        self._game = ParallelGame(scenario, render_mode, **settings)
+        self.metadata, self.render_mode, self.batch = self._game.metadata, render_mode, self._game.batch
+        self.agents: list[str] = []
+
+    @property
+    def state_space(self) -> spaces.Box:
+        return self._game.state_space
+
+    def observation_space(self, agent: str) -> spaces.Box:
+        return self._game.observation_space(agent)
+
+    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        return self._game.action_space(agent)
+
+    def reset(self, seed: int | None = None, options: Any = None) -> None:
+        observations, infos = self._game.reset(seed, options)
+        self._cumulative_rewards = {}
+        flags = dict.fromkeys(observations, False)
+        self._begin_turn((observations, dict.fromkeys(observations, 0.0), flags, flags.copy(), infos))
+
+    def observe(self, agent: str) -> Array:
+        if agent not in self.agents:
+            raise InputError(f"{agent!r} is no living agent")
+        return self._observations[agent].copy()
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise ResetNeeded("no game is under way: call reset() before step()")
+        name = self.agent_selection
+        if self.terminations[name] or self.truncations[name]:
+            if action is not None:
+                raise InputError(f"{name!r} has ended, so its action must be None, got {action!r}")
+            self.agents.remove(name)
+            for by_name in (
+                self.rewards,
+                self._cumulative_rewards,
+                self.terminations,
+                self.truncations,
+                self.infos,
+            ):
+                del by_name[name]
+        else:
+            self._actions[name] = self._game.presenter.action(action)
+            self._cumulative_rewards[name] = 0.0
+        self._queue.popleft()
+        if self._queue:
+            self.agent_selection = self._queue[0]
+            self._clear_rewards()
+        elif self.agents:
+            self._begin_turn(self._game.step(self._actions))
+
+    def state(self) -> Array:
+        """The whole game, for centralised critics."""
+        return self._game.state()
+
+    def render(self) -> Any:
+        return self._game.render()
+
+    def close(self) -> None:
+        self._game.close()
+
+    def _begin_turn(self, step: Step) -> None:
+        self._observations, self.rewards, self.terminations, self.truncations, self.infos = step
+        self.agents = list(self.rewards)
+        earlier = self._cumulative_rewards
+        self._cumulative_rewards = {name: earlier.get(name, 0.0) + self.rewards[name] for name in self.agents}
+        ended = [name for name in self.agents if self.terminations[name] or self.truncations[name]]
+        self._queue = deque(ended + self._game.deciding)
+        self._actions: dict[str, int] = {}
+        self.agent_selection = self._queue[0]

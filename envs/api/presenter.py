@@ -1,0 +1,93 @@
+"""What the adapters share: a batch's spaces, its observations as copies, and its rendering."""
+
+import operator
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from envs.core.batch import Batch
+from envs.core.errors import InputError, unknown
+from envs.core.kernel import Array
+from envs.core.view import scale_codes
+
+if TYPE_CHECKING:
+    from envs.api.window import Window
+
+RENDER_FPS = 15
+
+
+class ResetNeeded(InputError, gymnasium.error.ResetNeeded):
+    """No game is under way."""
+
+
+class Presenter:
+    def __init__(self, batch: Batch, render_mode: str | None, render_modes: Sequence[str]) -> None:
+        if render_mode is not None and render_mode not in render_modes:
+            raise unknown("render mode", render_mode, render_modes)
+        self.batch = batch
+        layout, dtype = batch.scenario.layout, batch.scenario.options.dtype
+        self._as_floats = dtype == "float32" or (dtype == "auto" and len(layout.shape) != 3)
+        self._scale = float(layout.scale)
+        self._render_mode = render_mode
+        self._window: Window | None = None
+        self._action_count = len(batch.scenario.game.actions)
+        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(self._action_count)
+        self.observation_space = (
+            spaces.Box(0, float(np.float32(layout.high) * np.float32(layout.scale)), layout.shape, np.float32)
+            if self._as_floats
+            else spaces.Box(0, layout.high, layout.shape, layout.dtype)
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_convert"} | {"_window": None}
+
+    @cached_property
+    def _convert(self) -> Any:
+        codes = np.zeros(1, self.batch.scenario.layout.dtype)
+        return scale_codes.bind(codes, self._scale, np.zeros(1, np.float32))
+
+    def export(self, codes: Array) -> Array:
+        """Copy some of the batch's observations into a new array of the space's dtype."""
+        if not self._as_floats:
+            return codes.copy()
+        floats = np.empty(codes.shape, np.float32)
+        self._convert(codes.ravel(), self._scale, floats.ravel())
+        return floats
+
+    def action(self, action: Any) -> int:
+        """Check one action."""
+        try:
+            index = operator.index(action)
+        except TypeError:
+            raise InputError(f"the action must be one integer, got {action!r}") from None
+        if not 0 <= index < self._action_count:
+            raise InputError(f"action {index} is not from 0 to {self._action_count - 1}")
+        return index
+
+    def require_reset(self, method: str) -> None:
+        if not self.batch.started:
+            raise ResetNeeded(f"call reset() before {method}()")
+
+    def render(self, game: int) -> Any:
+        if self._render_mode is None:
+            return None
+        self.require_reset("render")
+        rules = self.batch.scenario.game
+        picture = (rules.describe if self._render_mode == "ansi" else rules.draw)(self.batch.state, game)
+        if self._render_mode != "human":
+            return picture
+        if self._window is None:
+            from envs.api.window import Window
+
+            self._window = Window(self.batch.scenario.name, RENDER_FPS)
+        self._window.show(np.asarray(picture))
+        return None
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None

@@ -19,6 +19,8 @@ class AECGame(AECEnv[str, Array, Any]):
     PettingZoo's own conversion would also ask those that wait, and it needs `possible_agents`.
     """
 
+    agent_selection: str
+
     def __init__(self, scenario: str, render_mode: str | None = None, **settings: Any) -> None:
         self._game = ParallelGame(scenario, render_mode, **settings)
         self.metadata, self.render_mode, self.batch = self._game.metadata, render_mode, self._game.batch
@@ -36,7 +38,7 @@ class AECGame(AECEnv[str, Array, Any]):
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         observations, infos = self._game.reset(seed, options)
-        self._cumulative_rewards = {}
+        self._cumulative_rewards: dict[str, float] = {}
         flags = dict.fromkeys(observations, False)
         self._begin_turn((observations, dict.fromkeys(observations, 0.0), flags, flags.copy(), infos))
 

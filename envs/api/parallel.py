@@ -25,7 +25,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     With `opponents` or a `seat`, only one player's units are agents.
     """
 
-    metadata = {"render_modes": ["rgb_array", "ansi", "human"], "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array", "ansi", "human"], "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self,
@@ -128,7 +128,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
             self.render()
         return step
 
-    def _read(self, table: Rows, step: Step, decides: bool) -> list[str]:
+    def _read(self, table: Rows, step: tuple[dict[str, Any], ...], decides: bool) -> list[str]:
         players = table.player.tolist()
         names = [
             f"player_{player}_unit_{unit}" for player, unit in zip(players, table.id.tolist(), strict=True)

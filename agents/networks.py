@@ -63,7 +63,7 @@ class Network(nn.Module):
         """Draw orthogonal weights, with a head so small that all actions start out equal."""
         for layer in self.modules():
             if isinstance(layer, nn.Linear | nn.Conv2d):
-                nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else math.sqrt(2), generator)
+                nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else 0.6, generator)
                 assert layer.bias is not None
                 nn.init.zeros_(layer.bias)
 

@@ -20,6 +20,11 @@ class DQNConfig(ReinforcementConfig):
     """Rows learnt from for each row played."""
     n_steps: Annotated[int, between(1, 10_000)] = 3
     """Rewards to sum before the target network takes over."""
+    gap: Fraction = 0.0
+    temperature: float = 0.0
+    cool: float = 0.8
+    boost: float = 1.0
+    double: bool = True
     target_every: Count = 50
     """Gradient steps between copies to the target network."""
     exploration_fraction: Annotated[float, between(1e-6, 1)] = 0.1

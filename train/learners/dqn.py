@@ -11,7 +11,7 @@ from agents.networks import Network, masked
 from envs.core.scenario import Scenario
 from train.learner import Learner
 from train.recipes import DQNConfig
-from train.sampling import explore
+from train.sampling import draw, explore
 from train.state import State
 
 
@@ -30,7 +30,10 @@ class DQN(Learner[DQNConfig]):
         config, collector = self.config, self.collector
         explored = min(1.0, self.progress / config.exploration_fraction)
         epsilon = 1 + explored * (config.final_exploration - 1)
-        actions = self.greedy(self.tensor(collector.codes), self.tensor(collector.masks)).cpu().numpy()
+        with torch.no_grad():
+            advantages = masked(self.network(self.tensor(collector.codes))[0], self.tensor(collector.masks))
+        temperature = config.temperature * (1 - self.progress * config.cool)
+        actions = draw((advantages / temperature).softmax(1).cpu().numpy(), rng)
         collector.step(explore(actions, collector.masks, epsilon, rng))
 
         scalars = {"train/exploration": epsilon}
@@ -53,11 +56,22 @@ class DQN(Learner[DQNConfig]):
         sample = self.collector.experience.sample(rng, config.batch_size, config.n_steps, config.gamma)
         if not len(sample.rows):
             return {}
-        codes, _, actions = self.examples(sample.rows, rng)
+        codes, masks, actions = self.examples(sample.rows, rng)
         codes_ahead, masks_ahead, _ = self.examples(sample.ahead, rng)
-        values_ahead = action_values(self.target, codes_ahead, self.greedy(codes_ahead, masks_ahead))
+        T = config.temperature * (1 - self.progress * config.cool)
+
+        def adv(A, m, a):
+            p = (masked(A.detach(), m) / T).softmax(1)
+            return A.gather(1, a[:, None])[:, 0] - (p * A).sum(1)
+
+        A2, values_ahead = self.target(codes_ahead)
+        if config.double:
+            values_ahead = values_ahead + adv(A2, masks_ahead, self.greedy(codes_ahead, masks_ahead))
         targets = self.tensor(sample.total) + self.tensor(sample.discount) * values_ahead
-        loss = functional.huber_loss(action_values(self.network, codes, actions), targets)
+        advantages, values = self.network(codes)
+        a = adv(advantages, masks, actions)
+        a = a.detach() * (1 - config.gap) + config.boost * (a - a.detach())
+        loss = functional.huber_loss(values + a, targets)
         self.descend(loss)
         return {"train/loss": loss.item()}
 

@@ -1,10 +1,13 @@
-"""The default view: the cells near the ship, block means of the whole map, and a few gauges."""
+"""The default view of `halite-solo`: the nearest cells, where rich cells lie, and a few gauges.
+
+Further out only a cell's *surplus* is shown: what it holds beyond the amount that is not worth a stop.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from envs.core import grid
+from envs.core import grid, words
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel import Array, kernel
 from envs.core.view import Layout, Symmetries
@@ -12,15 +15,18 @@ from envs.halite.config import Physics
 from envs.halite.observe.codes import FULL, TURNED_ACTIONS, halite_code, new_planes, paint_map, share
 from envs.halite.state import State
 
-RADIUS = 4
+RADIUS = 2
 SIDE = 2 * RADIUS + 1
-BLOCK = 5
-BLOCKS = 7
+RINGS = 8  # the bytes of a word
+BLOCK = BLOCKS = 5
+REACH = BLOCKS // 2 * BLOCK
+NOT_WORTH_A_STOP = 120
 
-# Where the parts begin. HOME holds the steps to the shipyard in each direction.
-NEAR = 0
-FAR = NEAR + SIDE * SIDE
-HOME = FAR + BLOCKS * BLOCKS
+# Where the parts begin.
+NEAR = 0  # halite of the cells around the ship
+BEST = NEAR + SIDE * SIDE  # by direction and distance: the largest surplus that such a step brings nearer
+FAR = BEST + 4 * RINGS  # mean surplus of the blocks around the ship
+HOME = FAR + BLOCKS * BLOCKS  # by direction: the steps to the shipyard
 CARGO, NEARLY_FULL, HERE, DISTANCE, TURNS_LEFT, LAST_TURNS, SLACK, RICHNESS, DELIVERED, AT_HOME = range(
     HOME + 4, HOME + 14
 )
@@ -29,64 +35,94 @@ SIZE = AT_HOME + 1
 
 class Canvas(NamedTuple):
     halite: Array
+    surplus: Array
     blocks: Array
-    """For each cell, the sum of the codes in the block around it."""
+    """For each cell, the sum of the surplus in the block around it."""
+    wrapped: Array
+    """By axis: entry i is the coordinate `i - REACH` on the map."""
 
 
 def layout(config: Physics) -> Layout:
+    directions = grid.turned_directions()
     cells = np.hstack(
         [
             NEAR + grid.turned_squares(SIDE),
+            BEST + (directions[:, :, None] * RINGS + np.arange(RINGS)).reshape(8, -1),
             FAR + grid.turned_squares(BLOCKS),
-            HOME + grid.turned_directions(),
+            HOME + directions,
             np.tile(np.arange(CARGO, SIZE), (8, 1)),
         ]
     )
+    # Home lies north, or north-west; ties go by the best cells at middling distances.
     compass = np.array(
-        [HOME + NORTH, HOME + WEST, NEAR + (RADIUS - 1) * SIDE + RADIUS, NEAR + RADIUS * SIDE + RADIUS - 1]
+        [
+            HOME + NORTH,
+            HOME + WEST,
+            BEST + NORTH * RINGS + 3,
+            BEST + WEST * RINGS + 3,
+            BEST + WEST * RINGS + 2,
+        ]
     )
     return Layout((SIZE,), scale=1 / 64, symmetries=Symmetries(cells, TURNED_ACTIONS, compass))
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:
+    span = np.arange(-REACH, max(config.width, config.height) + REACH)
+    wrapped = np.array([span % config.width, span % config.height], np.uint8)
     return Canvas(
-        new_planes(config, games, RADIUS), np.zeros((games, config.height, config.width), np.uint16)
+        new_planes(config, games, RADIUS),
+        new_planes(config, games, RINGS),
+        np.zeros((games, config.height, config.width), np.uint16),
+        np.tile(wrapped, (games, 1, 1)),
     )
 
 
 @kernel
-def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
-    plane, blocks = canvas.halite[game], canvas.blocks[game]
-    if new_game:
-        paint_map(sight, game, plane, RADIUS)
-        _sum_blocks(plane, blocks)
-        return
-    height, width = blocks.shape
-    for index in range(sight.games[game].touched):
-        place = sight.touched[game, index]
-        x, y = int(place.x), int(place.y)
-        code = halite_code(sight.cells[game, y, x].halite)
-        change = int(code) - int(plane[y + RADIUS, x + RADIUS])
-        grid.paint(plane, RADIUS, x, y, code)
-        for dy in range(BLOCK):
-            row = blocks[grid.wrap(y + dy - BLOCK // 2, height)]
-            for dx in range(BLOCK):
-                column = grid.wrap(x + dx - BLOCK // 2, width)
-                row[column] = int(row[column]) + change
+def _surplus(halite: int) -> int:
+    return min(max(0, int(halite) - NOT_WORTH_A_STOP), 3 * 255) * 0x5556 >> 16  # a third
 
 
 @kernel
-def _sum_blocks(plane: Array, blocks: Array) -> None:
-    height, width = blocks.shape
-    corner = RADIUS - BLOCK // 2
+def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
+    if new_game:
+        paint_map(sight, game, canvas.halite[game], RADIUS)
+        _paint_surplus(sight.cells[game], canvas.surplus[game], canvas.blocks[game])
+        return
+    for index in range(sight.games[game].touched):
+        place = sight.touched[game, index]
+        x, y = int(place.x), int(place.y)
+        halite = sight.cells[game, y, x].halite
+        grid.paint(canvas.halite[game], RADIUS, x, y, halite_code(halite))
+        change = _surplus(halite) - int(canvas.surplus[game, y + RINGS, x + RINGS])
+        if change:
+            grid.paint(canvas.surplus[game], RINGS, x, y, _surplus(halite))
+            corner = REACH - BLOCK // 2
+            columns, rows = canvas.wrapped[game, 0, x + corner :], canvas.wrapped[game, 1, y + corner :]
+            for dy in range(BLOCK):
+                blocks = canvas.blocks[game, rows[dy]]
+                for dx in range(BLOCK):
+                    blocks[columns[dx]] = int(blocks[columns[dx]]) + change
+
+
+@kernel
+def _paint_surplus(cells: Array, surplus: Array, blocks: Array) -> None:
+    height, width = cells.shape
+    for y in range(height):
+        row, source = surplus[y + RINGS, RINGS:], cells[y]
+        for x in range(width):
+            row[x] = _surplus(source[x].halite)
+    grid.fill_margins(surplus, RINGS)
+    corner = RINGS - BLOCK // 2
     for y in range(height):
         row = blocks[y]
-        for x in range(width):
-            total = 0
-            for dy in range(BLOCK):
+        row[:] = 0
+        for dy in range(BLOCK):
+            source = surplus[y + corner + dy, corner:]
+            for x in range(width):
+                total = int(row[x])
                 for dx in range(BLOCK):
-                    total += int(plane[y + corner + dy, x + corner + dx])
-            row[x] = total
+                    total += int(source[x + dx])
+                row[x] = total
 
 
 @kernel
@@ -94,12 +130,14 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     rules, ship, home = sight.rules[game], sight.ships[game, player, slot], sight.players[game, player]
     x, y, width, height = int(ship.x), int(ship.y), int(rules.width), int(rules.height)
     grid.crop(canvas.halite[game], RADIUS, x, y, out, NEAR)
-
-    for column in range(BLOCKS):
-        centre = grid.wrap(x + (column - BLOCKS // 2) * BLOCK, width)
-        for row in range(BLOCKS):
-            total = canvas.blocks[game, grid.wrap(y + (row - BLOCKS // 2) * BLOCK, height), centre]
-            out[FAR + row * BLOCKS + column] = total // (BLOCK * BLOCK)
+    _best_by_ring(canvas.surplus[game], x + RINGS, y + RINGS, out)
+    columns, rows = canvas.wrapped[game, 0, x:], canvas.wrapped[game, 1, y:]
+    for row in range(BLOCKS):
+        blocks = canvas.blocks[game, rows[row * BLOCK]]
+        for column in range(BLOCKS):
+            out[FAR + row * BLOCKS + column] = np.uint32(blocks[columns[column * BLOCK]]) // np.uint32(
+                BLOCK**2
+            )
 
     dx, dy = grid.offset(x, home.x, width), grid.offset(y, home.y, height)
     distance = abs(dx) + abs(dy)
@@ -119,6 +157,30 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     out[RICHNESS] = halite_code(sight.games[game].halite // (width * height))
     out[DELIVERED] = share(home.deposited, 16 * rules.max_cargo)
     out[AT_HOME] = FULL // 2 if distance == 0 else 0
+
+
+@kernel
+def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
+    """Work on words with a byte for each distance. Those to the west run backwards."""
+    stride = surplus.shape[1]
+    centre = y * stride + x
+    north = south = north_east = north_west = south_east = south_west = np.uint64(0)
+    for rows in range(1, RINGS + 1):
+        above, below, shift = centre - rows * stride, centre + rows * stride, np.uint64(8 * rows - 8)
+        north |= np.uint64(surplus.flat[above]) << shift
+        south |= np.uint64(surplus.flat[below]) << shift
+        eastern, western = words.ALL << shift << np.uint64(8), words.ALL >> shift >> np.uint64(8)
+        north_east = words.larger(north_east, words.load(surplus, above + 1 - rows, eastern))
+        south_east = words.larger(south_east, words.load(surplus, below + 1 - rows, eastern))
+        north_west = words.larger(north_west, words.load(surplus, above - RINGS + rows, western))
+        south_west = words.larger(south_west, words.load(surplus, below - RINGS + rows, western))
+    north_west, south_west = words.reverse(north_west), words.reverse(south_west)
+    east = words.load(surplus, centre + 1, words.ALL)
+    west = words.reverse(words.load(surplus, centre - RINGS, words.ALL))
+    words.store(out, BEST + NORTH * RINGS, words.larger(north, words.larger(north_east, north_west)))
+    words.store(out, BEST + SOUTH * RINGS, words.larger(south, words.larger(south_east, south_west)))
+    words.store(out, BEST + EAST * RINGS, words.larger(east, words.larger(north_east, south_east)))
+    words.store(out, BEST + WEST * RINGS, words.larger(west, words.larger(north_west, south_west)))
 
 
 @kernel

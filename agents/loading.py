@@ -27,6 +27,11 @@ def built_in(scenario: Scenario) -> Mapping[str, str | Path]:
     return _EVERYWHERE | resolve_name(scenario.game.agents)
 
 
+def is_import(name: str) -> bool:
+    """Whether a name has the form "module:attribute"."""
+    return _IMPORT.fullmatch(name) is not None
+
+
 def load(name: str, scenario: Scenario) -> Agent:
     """Make an agent for a scenario.
 
@@ -43,7 +48,7 @@ def load(name: str, scenario: Scenario) -> Agent:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (the method raises for an unknown user)
     if name.strip() and path.exists():
         return _stored(path, scenario, {})
-    if _IMPORT.fullmatch(name):
+    if is_import(name):
         return _imported(name, scenario)
     if len(path.parts) > 1:
         raise InputError(f"{name}: no such run directory or weights file")

@@ -34,13 +34,17 @@ class _Settings:
 class NetworkAgent:
     """Plays a copy of `network` on the scenario's view.
 
-    The copy computes in float64 on the CPU. In float32 the order of a matrix product's sums, which
+    An `exact` copy computes in float64 on the CPU. In float32 the order of a matrix product's sums, which
     changes with the batch size and the thread count, would now and then change a decision.
     """
 
-    def __init__(self, scenario: Scenario, network: Network, standard_pose: bool) -> None:
+    def __init__(
+        self, scenario: Scenario, network: Network, standard_pose: bool, *, exact: bool = True
+    ) -> None:
         self.scenario, self.standard_pose = scenario, standard_pose
-        self.network = copy.deepcopy(network).to("cpu", torch.float64).requires_grad_(False)
+        self.network = (
+            copy.deepcopy(network).to("cpu", torch.float64 if exact else torch.float32).requires_grad_(False)
+        )
 
     @property
     def options(self) -> Mapping[str, Any]:

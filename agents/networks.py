@@ -42,9 +42,10 @@ class Network(nn.Module):
     def __init__(self, design: Design, layout: Layout, actions: int) -> None:
         super().__init__()
         self.design, self._shape, self._scale = design, layout.shape, layout.scale
-        self.planes, features = (
-            (None, layout.size) if design.body == "mlp" else convolutions(design.body, layout.shape)
-        )
+        self.planes: nn.Module | None = None
+        features = layout.size
+        if design.body != "mlp":
+            self.planes, features = convolutions(design.body, layout.shape)
         widths = [features, *design.hidden]
         self.dense = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
         self.head = nn.Linear(widths[-1], actions + 1)
@@ -59,11 +60,11 @@ class Network(nn.Module):
         outputs = self.head(features)
         return outputs[:, :-1], outputs[:, -1]
 
-    def initialise(self, generator: torch.Generator) -> None:
+    def initialise(self, gain: float, generator: torch.Generator) -> None:
         """Draw orthogonal weights, with a head so small that all actions start out equal."""
         for layer in self.modules():
             if isinstance(layer, nn.Linear | nn.Conv2d):
-                nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else 0.6, generator)
+                nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else gain, generator)
                 assert layer.bias is not None
                 nn.init.zeros_(layer.bias)
 

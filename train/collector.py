@@ -1,4 +1,4 @@
-"""Plays training games and files every row in an `Experience`. DQN and PPO share it."""
+"""Plays training games and files every row in an `Experience`. All learners that play share it."""
 
 from collections import deque
 
@@ -6,12 +6,12 @@ import numpy as np
 
 from agents import pose
 from envs.core import seeds
-from envs.core.batch import Batch
+from envs.core.agent import Agent
 from envs.core.kernel import Array
+from envs.core.match import Match
 from envs.core.snapshot import Snapshot
 from envs.core.tables import Rows
 from train.experience import Experience
-from train.sampling import draw
 from train.state import State, nested, part
 
 RECENT_GAMES = 256
@@ -20,81 +20,94 @@ RECENT_GAMES = 256
 class Collector:
     """`codes` and `masks` are the rows that await actions, in the pose that the learner sees."""
 
-    def __init__(self, batch: Batch, seed: int, capacity: int, standard_pose: bool) -> None:
-        self.batch = batch
-        self.experience = Experience(batch.scenario, batch.games, capacity)
+    def __init__(self, match: Match, capacity: int, standard_pose: bool) -> None:
+        self.match = match
+        self.experience = Experience(match.scenario, match.games, capacity)
         self.steps = 0
         """Rows acted on."""
-        self.recent: deque[tuple[float, float, float]] = deque(maxlen=RECENT_GAMES)
-        """The score, return and length of the latest games."""
-        self._symmetries = pose.symmetries_of(batch.scenario.layout) if standard_pose else None
-        self._returns = np.zeros(batch.games)
-        self._spread_out(seed)
-        self._file_rows(batch.rows)
+        self.recent: deque[tuple[float, float, float, float]] = deque(maxlen=RECENT_GAMES)
+        """The score, victory, return and turns of the latest games."""
+        self._symmetries = pose.symmetries_of(match.scenario.layout) if standard_pose else None
+        self._returns = np.zeros(match.games)
 
-    def step(self, actions: Array) -> None:
-        self.experience.links["action"][self._places] = actions
+    def start(self, seed: int, player: Agent) -> None:
+        """Start games on the training seeds of stream `seed`, and let `player` bring each to another turn.
+
+        Games that start together also end together, and the learner would see one phase at a time.
+        """
+        match, places = self.match, np.arange(self.match.games)
+        starts = seeds.training_seeds(seed, match.games)
+
+        def advance(hold: Array) -> int:
+            return len(match.step(player.act(match.sight, match.rows) if len(match.rows) else [], hold)[2])
+
+        player.start(match.games)
+        match.reset(starts)
+        length = 1
+        while not advance(places > 0):
+            length += 1
+        match.reset(starts)
+        head_starts = places * length // match.games
+        for step in range(head_starts.max()):
+            advance(head_starts <= step)
+        self._file_rows(match.rows)
+
+    def step(self, actions: Array, labels: Array | None = None) -> None:
+        """Play an action in each row. If there are `labels`, they are stored in place of the actions."""
+        places = self.experience.places(self.experience.count - len(actions), self.experience.count)
+        self.experience.links["action"][places] = actions if labels is None else labels
         if self._symmetries:
             actions = pose.real_actions(self._symmetries, self._turns, actions)
-        rows, closed, finished = self.batch.step(actions)
+        rows, closed, finished = self.match.step(actions)
         self.steps += len(actions)
         if len(closed):
             self.experience.add(closed, *self._posed(closed)[1:])
             np.add.at(self._returns, closed.game, closed.reward)
         if len(finished):
-            columns = (finished.scores[:, 0], self._returns[finished.game], finished.turns)
-            self.recent.extend(zip(*(column.tolist() for column in columns), strict=True))
+            returns = self._returns[finished.game] / self.match.scenario.options.reward_scale
+            columns = (finished.score, finished.won, returns, finished.turns)
+            self.recent.extend(map(tuple, np.column_stack(columns).tolist()))
             self._returns[finished.game] = 0
         self._returns += np.bincount(rows.game, rows.reward, len(self._returns))
         self._file_rows(rows)
 
+    def advice(self, agent: Agent) -> Array:
+        """What an agent would do in the waiting rows, in the pose that the learner sees."""
+        actions = self.match.checked(agent.act(self.match.sight, self.match.rows) if len(self.codes) else [])
+        return pose.turned_actions(self._symmetries, self._turns, actions) if self._symmetries else actions
+
+    def scalars(self) -> dict[str, float]:
+        if not self.recent:
+            return {}
+        score, won, total, turns = np.mean(self.recent, axis=0).tolist()
+        scalars = {"score/train": score, "rollout/ep_rew_mean": total, "rollout/ep_len_mean": turns}
+        return scalars | ({"score/train_win_rate": won} if self.match.opponents else {})
+
     def state(self) -> State:
         own = {
             "steps": np.array([self.steps]),
-            "recent": np.array(self.recent, np.float64).reshape(-1, 3),
+            "recent": np.array(self.recent, np.float64).reshape(-1, 4),
             "returns": self._returns,
-            "places": self._places,
         }
         return (
             own
-            | nested("games", self.batch.snapshot().arrays)
+            | nested("games", self.match.snapshot().arrays)
             | nested("experience", self.experience.state())
         )
 
     def restore(self, state: State) -> None:
-        self.batch.restore(Snapshot(self.batch.scenario.spec, part("games", state)))
+        self.match.restore(Snapshot(self.match.scenario.spec, part("games", state)))
         self.experience.restore(part("experience", state))
-        self.steps, self._returns, self._places = (
-            int(state["steps"][0]),
-            state["returns"].copy(),
-            state["places"],
-        )
-        self.recent.clear()
+        self.steps, self._returns = int(state["steps"][0]), state["returns"].copy()
         self.recent.extend(map(tuple, state["recent"].tolist()))
-        self._turns, self.codes, self.masks = self._posed(self.batch.rows)
-
-    def _spread_out(self, seed: int) -> None:
-        """Bring the games to different turns by random play.
-
-        Games that start together also end together, and the learner would see one phase at a time.
-        """
-        batch, rng = self.batch, np.random.default_rng(seed)
-        starts = seeds.training_seeds(seed, batch.games)
-        batch.reset(starts)
-        length = 1
-        while not len(batch.step(draw(batch.rows.mask, rng), np.arange(batch.games) > 0)[2]):
-            length += 1
-        batch.reset(starts)
-        head_starts = np.arange(batch.games) * length // batch.games
-        for step in range(head_starts.max()):
-            batch.step(draw(batch.rows.mask, rng), head_starts <= step)
+        self._turns, self.codes, self.masks = self._posed(self.match.rows)
 
     def _file_rows(self, rows: Rows) -> None:
         self._turns, self.codes, self.masks = self._posed(rows)
-        self._places = self.experience.add(rows, self.codes, self.masks)
+        self.experience.add(rows, self.codes, self.masks)
 
     def _posed(self, rows: Rows) -> tuple[Array, Array, Array]:
-        codes = rows.observation.reshape(len(rows), self.batch.scenario.layout.size)
+        codes = rows.observation.reshape(len(rows), self.match.scenario.layout.size)
         if not self._symmetries:
             return np.zeros(len(rows), np.int64), codes, rows.mask
         turns = pose.standard_turns(self._symmetries, codes)

@@ -23,35 +23,51 @@ class RunConfig:
 
 
 Count = Annotated[int, between(1, 10**12)]
+Weight = Annotated[float, between(0, 1000)]
 
 
 @dataclass(frozen=True)
 class NetworkConfig(RunConfig):
-    """The flags of the trainers that fit a network to games as they are played."""
+    """The flags of the trainers that fit a network. A scenario or a preset may change their defaults."""
 
     resume: Path | None = None
     """Go on with the run in this folder, from its last checkpoint and with its own settings."""
+    init: str | None = None
+    """Start from the network of this agent, such as another run, and take over its view and shape."""
+    preset: str | None = None
+    """A named set of defaults. `paper` is the paper's view, network and unshaped reward."""
+    opponents: tuple[str, ...] = ()
+    """In a game of several players: one agent for all other seats, or one for each; by default rule.
+    `self` is a pool of the network's own past versions."""
     steps: Count = 1_000_000
     """How many decisions of the learner's units to play."""
     games: Annotated[int, between(1, 100_000)] = 256
     """How many games are played at once."""
     view: str | None = None
     """The view to learn from; by default the scenario's."""
+    reward: Schedule | None = None
+    """When the score is paid; by default as the scenario says, which is immediately."""
+    shaping: Annotated[float, between(0, 100)] = 0.9
+    """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
+    gamma: Fraction = 0.98
+    """The discount."""
     network: Literal["auto", "mlp", "cnn", "paper"] = "auto"
     """By default an MLP for a flat view and a CNN for planes."""
     hidden: tuple[Annotated[int, between(1, 4096)], ...] = (128, 128)
     """The widths of the dense layers."""
     symmetry: Literal["standard", "augment", "none"] = "standard"
     """Turn each observation to a standard pose, or learn from randomly turned copies, or neither."""
-    learning_rate: Annotated[float, between(1e-9, 1)] = 1e-3
+    learning_rate: Annotated[float, between(1e-9, 1)] = 1.5e-3
     """At the start. It falls linearly to 0."""
     batch_size: Annotated[int, between(2, 1_000_000)] = 512
     """Rows in each gradient step."""
     max_gradient_norm: Annotated[float, between(1e-6, 1e6)] = 10.0
+    pool_size: Annotated[int, between(1, 64)] = 4
+    """For self-play: how many past versions are kept. Each validation replaces the oldest."""
     validations: Annotated[int, between(1, 10_000)] = 10
-    """How often the network plays the validation games; the best of these is kept."""
+    """How often the network plays the validation games. The run keeps the version that did best."""
     validation_games: Annotated[int, between(1, 100_000)] = 256
-    checkpoint_seconds: Annotated[float, between(0, 1e6)] = 20.0
+    checkpoint_seconds: Annotated[float, between(0, 1e6)] = 15.0
     """The time between checkpoints."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """By default a GPU, if there is one, for convolutions, and the CPU for the small MLPs."""
@@ -60,14 +76,59 @@ class NetworkConfig(RunConfig):
 
 
 @dataclass(frozen=True)
-class ReinforcementConfig(NetworkConfig):
-    """The flags that DQN and PPO share."""
+class DQNConfig(NetworkConfig):
+    steps: Count = 4_000_000
+    """How many decisions of the learner's units to play."""
+    batch_size: Annotated[int, between(2, 1_000_000)] = 256
+    """Rows in each gradient step."""
+    buffer_size: Annotated[int, between(1000, 10**9)] = 100_000
+    """Rows in the replay buffer."""
+    learning_starts: Annotated[int, between(0, 10**9)] = 10_000
+    """Rows to play before the first gradient step."""
+    replay_ratio: Annotated[float, between(1e-3, 1000)] = 1.0
+    """Rows learnt from for each row played."""
+    n_steps: Annotated[int, between(1, 10_000)] = 10
+    """Rewards to sum before the target network takes over."""
+    target_every: Count = 50
+    """Gradient steps between copies to the target network."""
+    temperature: Annotated[float, between(1e-6, 1000)] = 0.06
+    """Actions are drawn by a softmax of their values at this temperature. It falls linearly to a fifth."""
+    advantage_weight: Weight = 5.0
+    """How much more the advantages learn from an error than the state's value does."""
 
-    preset: Literal["default", "paper"] = "default"
-    """`paper` changes the defaults to the paper's view, network and unshaped reward."""
-    reward: Schedule | None = None
-    """When the score is paid; by default as the scenario says, which is immediately."""
-    shaping: Annotated[float, between(0, 100)] = 0.5
-    """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
-    gamma: Fraction = 0.98
-    """The discount."""
+
+@dataclass(frozen=True)
+class RolloutConfig(NetworkConfig):
+    """The flags of the trainers that learn from their latest rows only."""
+
+    rollout: Annotated[int, between(2, 10**8)] = 8192
+    """Rows to play between rounds of learning."""
+    epochs: Annotated[int, between(1, 1000)] = 1
+    """Passes over each rollout."""
+    gae_lambda: Fraction = 0.9
+    """How far an advantage looks ahead: 0 is one step, 1 the whole rollout."""
+    value_weight: Weight = 1.0
+    """The weight of the value's error in the loss."""
+
+
+@dataclass(frozen=True)
+class PPOConfig(RolloutConfig):
+    steps: Count = 8_000_000
+    """How many decisions of the learner's units to play."""
+    clip: Annotated[float, between(1e-3, 1)] = 0.2
+    """How far one rollout may change an action's chance."""
+    entropy_weight: Weight = 0.01
+    """At the start. It falls linearly to 0."""
+    keep: tuple[str, ...] = ()
+    """With --init: actions whose chances stay those of the first network, such as orders that pay too late
+    for the discount."""
+
+
+@dataclass(frozen=True)
+class ImitateConfig(RolloutConfig):
+    teacher: str = "rule"
+    """The agent to clone. It labels every row, also in the games that the clone steers."""
+    teacher_fraction: Fraction = 0.3
+    """The share of the run over which the steering passes from the teacher to the clone."""
+    value_weight: Weight = 0.2
+    """The weight of the value's error in the loss. The value is learnt so that --init can use it."""

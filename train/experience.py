@@ -17,6 +17,7 @@ WAITING = -1  # the unit has had no later row yet; also a truncated unit's last 
 TERMINATED = -2
 
 LINK = record(next=np.int64, reward=np.float32, action=np.int32)
+_RING = ("codes", "masks", "links")
 
 
 class Returns(NamedTuple):
@@ -37,31 +38,31 @@ class Experience:
         """The action taken in each row, the reward that followed it, and the unit's next row."""
         self.count = 0
         """Rows ever added: the next serial number."""
+        self.oldest = 0
+        """The first serial number that is still stored."""
         self._latest = np.full((games, scenario.seats, 1), WAITING)
-
-    @property
-    def oldest(self) -> int:
-        return max(0, self.count - self.capacity)
 
     def places(self, first: int, end: int) -> Array:
         return np.arange(first, end) % self.capacity
 
-    def add(self, rows: Rows, codes: Array, masks: Array) -> Array:
+    def add(self, rows: Rows, codes: Array, masks: Array) -> None:
         """Take a table of `rows` or `closed`, with its codes and masks as the learner sees them.
 
-        A terminated unit only closes its last row. Returns the places of the rows that were stored.
+        A terminated unit only closes its last row.
         """
         slots = int(rows.slot.max(initial=0)) + 1
         if slots > self._latest.shape[2]:
             self._latest = np.pad(self._latest, ((0, 0), (0, 0), (0, slots)), constant_values=WAITING)
+        if 8 * len(rows) > self.capacity:  # fleets have grown
+            self._resize(8 * len(rows) + self.capacity)
         stored = ~rows.terminated
-        first, self.count = self.count, _link(rows.info, self.links, self._latest, self.count)
+        first, self.count = self.count, _link(rows.info, self.links, self._latest, self.oldest, self.count)
+        self.oldest = max(self.oldest, self.count - self.capacity)
         places = self.places(first, self.count)
         everything = len(places) == len(rows)
         self.codes[places], self.masks[places] = (
             (codes, masks) if everything else (codes[stored], masks[stored])
         )
-        return places
 
     def sample(self, rng: np.random.Generator, size: int, steps: int, gamma: float) -> Returns:
         """Draw up to `size` rows, each with up to `steps` rewards. Rows that still wait are left out."""
@@ -80,14 +81,24 @@ class Experience:
         return estimates, self.links["next"][self.places(first, self.count)] != WAITING
 
     def state(self) -> dict[str, Array]:
-        filled = min(self.count, self.capacity)
-        ring = {"codes": self.codes[:filled], "masks": self.masks[:filled], "links": self.links[:filled]}
-        return ring | {"latest": self._latest, "count": np.array([self.count])}
+        ring = {name: getattr(self, name)[: self.count] for name in _RING}
+        return ring | {"latest": self._latest, "sizes": np.array([self.capacity, self.oldest, self.count])}
 
     def restore(self, state: dict[str, Array]) -> None:
-        self.count, self._latest = int(state["count"][0]), state["latest"].copy()
-        for name in ("codes", "masks", "links"):
-            getattr(self, name)[: len(state[name])] = state[name]
+        capacity, oldest, count = state["sizes"].tolist()
+        self._resize(capacity)
+        self.oldest, self.count, self._latest = oldest, count, state["latest"].copy()
+        for name in _RING:
+            getattr(self, name)[:count] = state[name]
+
+    def _resize(self, capacity: int) -> None:
+        serials = np.arange(self.oldest, self.count)
+        for name in _RING:
+            old = getattr(self, name)
+            new = np.zeros((capacity, *old.shape[1:]), old.dtype)
+            new[serials % capacity] = old[serials % self.capacity]
+            setattr(self, name, new)
+        self.capacity = capacity
 
 
 @kernel
@@ -96,12 +107,12 @@ def _link_of(links: Array, serial: int) -> Record:
 
 
 @Compiled
-def _link(rows: Array, links: Array, latest: Array, count: int) -> int:
+def _link(rows: Array, links: Array, latest: Array, oldest: int, count: int) -> int:
     for index in range(len(rows)):
         row = rows[index]
         previous = latest[row.game, row.player, row.slot]
         # A first row belongs to a new unit, whoever had the slot before.
-        if not row.first and previous >= max(0, count - len(links)):
+        if not row.first and previous >= max(oldest, count - len(links)):
             link = _link_of(links, previous)
             link.reward, link.next = row.reward, TERMINATED if row.terminated else count
         if not row.terminated:

@@ -12,14 +12,14 @@ from __future__ import annotations
 
 import shlex
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 
 from envs.core.errors import InputError
-from envs.core.settings import between, field_names, parse_spec, validated
+from envs.core.settings import between, parse_spec, validated
 from eval import command
 from train.config import RunConfig
 
@@ -74,12 +74,12 @@ def train(config: GAConfig) -> Path:
     """Evolve a bot, or go on with `config.resume`, and return the run directory."""
     import envs
     from envs.core.opponents import load_opponents
-    from train.run import Run
+    from train.run import Run, resumed_config
 
     config = validated(config)
     folder = config.resume
     if folder:
-        config = _resumed(config, folder)
+        config = resumed_config(TRAINER, config, folder, agents=("bot", "opponents"))
     scenario = envs.scenario(config.env)
     bot, genome = _subject(config.bot, scenario)
     opponents = load_opponents(config.opponents or None, scenario)
@@ -166,30 +166,6 @@ def _subject(name: str | None, scenario: Scenario) -> tuple[ScriptedBot, Genome]
     if not len(genome):
         raise InputError(f"{name!r} has no free parameter with a search range")
     return bot, genome
-
-
-def _resumed(given: GAConfig, folder: Path) -> GAConfig:
-    from train.run import read_config
-
-    config, defaults = read_config(folder, TRAINER, GAConfig), GAConfig()
-    for name in field_names(GAConfig):
-        value = getattr(given, name)
-        if name not in ("resume", "quiet") and value not in (getattr(defaults, name), getattr(config, name)):
-            raise InputError(f"--{name.replace('_', '-')} cannot change when a run is resumed")
-    if config.bot != given.bot and _is_import(config.bot, config.env):
-        raise InputError(f"{folder} tunes your own bot: name it again with --bot")
-    if config.opponents != given.opponents and any(_is_import(name, config.env) for name in config.opponents):
-        raise InputError(f"{folder} plays against your own agent: name it again with --opponents")
-    return replace(config, quiet=given.quiet)
-
-
-def _is_import(name: str | None, env: str) -> bool:
-    """Whether loading an agent could import a module, which a file alone may never cause."""
-    import envs
-    from agents import loading
-
-    known = loading.built_in(envs.scenario(env))
-    return name is not None and ":" in name and name.partition(":")[0].strip() not in known
 
 
 def _read_checkpoint(path: Path, shape: tuple[int, ...]) -> _Checkpoint | None:

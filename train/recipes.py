@@ -1,49 +1,35 @@
-"""The settings of DQN and PPO, with their defaults."""
+"""Defaults that depend on the scenario and the preset.
 
-from dataclasses import dataclass
-from typing import Annotated
+A game's package of agents may hold `RECIPES`: by scenario, then by trainer, by preset or by
+"preset/trainer", the settings that replace a config's own defaults, in that order.
+"""
 
-from envs.core.errors import InputError
-from envs.core.settings import Fraction, between
-from train.config import Count, ReinforcementConfig
+from pkgutil import resolve_name
+from typing import Any, TypeVar
 
-Weight = Annotated[float, between(0, 1000)]
+import envs
+from envs.core.errors import unknown
+from envs.core.settings import build
+from train.config import DQNConfig, ImitateConfig, NetworkConfig, PPOConfig
 
+C = TypeVar("C", bound=NetworkConfig)
 
-@dataclass(frozen=True)
-class DQNConfig(ReinforcementConfig):
-    buffer_size: Annotated[int, between(1000, 10**9)] = 300_000
-    """Rows in the replay buffer."""
-    learning_starts: Annotated[int, between(0, 10**9)] = 10_000
-    """Rows to play before the first gradient step."""
-    replay_ratio: Annotated[float, between(1e-3, 1000)] = 2.0
-    """Rows learnt from for each row played."""
-    n_steps: Annotated[int, between(1, 10_000)] = 3
-    """Rewards to sum before the target network takes over."""
-    gap: Fraction = 0.0
-    temperature: float = 0.0
-    cool: float = 0.8
-    boost: float = 1.0
-    double: bool = True
-    target_every: Count = 50
-    """Gradient steps between copies to the target network."""
-    exploration_fraction: Annotated[float, between(1e-6, 1)] = 0.1
-    """The share of the run over which the chance of a random action falls from 1."""
-    final_exploration: Fraction = 0.02
-
-    def __post_init__(self) -> None:
-        if self.buffer_size < 4 * self.games:
-            raise InputError(f"buffer_size={self.buffer_size} is too small for {self.games} games")
+TRAINERS: dict[type, str] = {DQNConfig: "dqn", PPOConfig: "ppo", ImitateConfig: "imitate"}
 
 
-@dataclass(frozen=True)
-class PPOConfig(ReinforcementConfig):
-    rollout: Annotated[int, between(2, 10**8)] = 8192
-    """Rows to play between rounds of learning."""
-    epochs: Annotated[int, between(1, 1000)] = 1
-    """Passes over each rollout."""
-    gae_lambda: Fraction = 0.9
-    clip: Annotated[float, between(1e-3, 1)] = 0.2
-    value_weight: Weight = 1.0
-    entropy_weight: Weight = 0.01
-    """At the start. It falls linearly to 0."""
+def configure(kind: type[C], /, **given: Any) -> C:
+    """Make the config that a command makes from the same flags."""
+    scenario, preset = envs.scenario(given.get("env", kind.env)), given.get("preset")
+    package = resolve_name(scenario.game.agents.partition(":")[0])
+    recipes = getattr(package, "RECIPES", {}).get(scenario.name, {})
+    presets = {name for name in recipes if name not in TRAINERS.values() and "/" not in name}
+    if preset is not None and preset not in presets:
+        raise unknown(f"{scenario.name} preset", preset, presets)
+    settings: dict[str, Any] = {}
+    for name in (TRAINERS[kind], preset, f"{preset}/{TRAINERS[kind]}"):
+        settings |= recipes.get(name, {})
+    # What --env names outranks a default.
+    settings |= {
+        name: scenario.settings[name] for name in scenario.given & {"view", "reward", "shaping", "gamma"}
+    }
+    return build(kind, settings | given)

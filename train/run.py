@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -13,12 +13,13 @@ import msgspec
 import numpy as np
 from rich.console import Console
 
-from agents import store
+import envs
+from agents import loading, store
 from agents.files import write_json
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
-from envs.core.settings import build
+from envs.core.settings import build, field_names
 from eval import folders
 from train.config import RunConfig
 
@@ -54,12 +55,33 @@ def read_config(folder: Path, trainer: str, kind: type[C]) -> C:
     return build(kind, header.config | {"out": folder})
 
 
+def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]) -> C:
+    """Return a run's own config, once no flag in `given` contradicts it.
+
+    `agents` are the fields that name agents. A file alone never makes us import a module, so an agent
+    that is one must be named again.
+    """
+    config, defaults = read_config(folder, trainer, type(given)), type(given)()
+    known = loading.built_in(envs.scenario(config.env))
+    for name in field_names(config):
+        value, saved, flag = getattr(given, name), getattr(config, name), name.replace("_", "-")
+        if name not in ("resume", "quiet") and value not in (getattr(defaults, name), saved):
+            raise InputError(f"--{flag} cannot change when a run is resumed")
+        if name in agents and value != saved:
+            for agent in saved if isinstance(saved, tuple) else [saved or ""]:
+                if loading.is_import(agent) and agent.partition(":")[0] not in known:
+                    raise InputError(f"{folder} uses your own agent {agent}: name it again with --{flag}")
+    return replace(config, quiet=given.quiet)
+
+
 class Run(Generic[C]):
     """Holds a run directory for one process. Use it in a `with` block."""
 
     def __init__(self, trainer: str, config: C, scenario: Scenario, folder: Path) -> None:
         self.trainer, self.config, self.scenario, self.folder = trainer, config, scenario, folder
         self.console = Console(quiet=config.quiet, highlight=False, markup=False, emoji=False, soft_wrap=True)
+        self.defaults = type(config)()
+        """The config that the command gives with no flags but `--env` and `--preset`."""
         self.resumed_at: int | None = None
         """TensorBoard drops what an earlier process logged from this step on. Set it before logging."""
         self._lock = filelock.FileLock(folder / ".lock", blocking=False)
@@ -90,9 +112,9 @@ class Run(Generic[C]):
     def command(self) -> str:
         """The command that makes this run again."""
         words = ["python", "-m", f"train.{self.trainer}"]
-        for field in fields(self.config):
-            value, flag = getattr(self.config, field.name), field.name.replace("_", "-")
-            if value == field.default or field.name in ("out", "quiet"):
+        for name in field_names(self.config):
+            value, flag = getattr(self.config, name), name.replace("_", "-")
+            if value == getattr(self.defaults, name) or name in ("out", "quiet", "resume"):
                 continue
             if isinstance(value, bool):
                 words.append(f"--{flag}" if value else f"--no-{flag}")

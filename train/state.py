@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -25,7 +25,7 @@ class _Header(msgspec.Struct):
     format: int
     checksum: int
     shapes: dict[str, tuple[int, ...]]
-    dtypes: dict[str, str | list[tuple[str, str]]]
+    dtypes: dict[str, Any]
 
 
 def nested(prefix: str, state: Mapping[str, Array]) -> State:

@@ -16,3 +16,18 @@ FLEET = {
 }
 
 SVM = {"halite-solo": "agents.halite.svm:SvmBot"}
+
+_FLEETS = {"games": 32, "hidden": (256, 128), "validation_games": 32, "validations": 5, "final_games": 100}
+
+RECIPES = {
+    "halite-solo": {
+        "paper": {"view": "planes", "network": "paper", "hidden": (256,), "shaping": 0.0, "symmetry": "none"},
+        "paper/dqn": {"steps": 1_000_000, "learning_rate": 1e-3, "gamma": 0.99, "buffer_size": 50_000},
+        "paper/ppo": {"steps": 1_000_000, "learning_rate": 1e-3, "gamma": 0.99},
+    },
+    "halite": {
+        "dqn": _FLEETS | {"steps": 2_000_000},
+        "ppo": _FLEETS | {"steps": 4_000_000, "rollout": 32_768, "batch_size": 1024},
+        "imitate": _FLEETS | {"steps": 4_000_000, "rollout": 32_768},
+    },
+}

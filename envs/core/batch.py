@@ -123,6 +123,10 @@ class Batch:
             self._all_play if hold is None else self._flags("hold", hold).view(np.uint8), actions
         )
 
+    def checked(self, actions: Any) -> Array:
+        """Return a copy of these actions for the present rows, or refuse them as `step` would."""
+        return self._checked(actions, self._action_shape)
+
     def snapshot(self) -> Snapshot:
         """Copy all games, with their unpaid rewards, automatic seeds and tables."""
         if not self.started:

@@ -18,7 +18,7 @@ from typing import Any, TypeAlias, TypeVar
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,18 +40,6 @@ def kernel(function: F) -> F:
 def allocating_kernel(function: F) -> F:
     """Like `kernel`, for rare and long work such as map generation: not inlined, and free to allocate."""
     return _register(function, _nrt=True, forceinline=False)
-
-
-def instruction(definition: Callable[..., Any]) -> Callable[[F], F]:
-    """Have kernels run the Numba intrinsic `definition` where Python runs the decorated function."""
-
-    def decorate(function: F) -> F:
-        generated = intrinsic(definition)
-        options = _OPTIONS | {"_nrt": False, "forceinline": True}
-        overload(function, jit_options=options, strict=False)(lambda *types: lambda *args: generated(*args))
-        return function
-
-    return decorate
 
 
 def _register(function: F, **options: bool) -> F:

@@ -81,6 +81,11 @@ def _largest(builder: Any, lanes: Any) -> Any:
     return builder.zext(builder.call(function, [lanes]), ir.IntType(64))
 
 
+def _reverse(builder: Any, lanes: Any) -> Any:
+    order = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), list(reversed(range(COUNT))))
+    return builder.shuffle_vector(lanes, lanes, order)
+
+
 def _choose(builder: Any, bits: Any, if_set: Any, if_clear: Any) -> Any:
     pair = builder.bitcast(builder.trunc(bits, ir.IntType(COUNT)), ir.VectorType(_BYTE, 2))
     order = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), [lane // 8 for lane in range(COUNT)])
@@ -126,6 +131,11 @@ def maximum(one: Lanes, other: Lanes) -> Lanes:
 @_lowered(types.int64, _largest)
 def largest(lanes: Lanes) -> int:
     return int(lanes.max())
+
+
+@_lowered(_LANES, _reverse)
+def reverse(lanes: Lanes) -> Lanes:
+    return lanes[::-1]
 
 
 @_lowered(_LANES, _choose)

@@ -5,12 +5,23 @@ from typing import Any, TypeVar
 
 from numba import types
 from numba.core import cgutils
+from numba.extending import intrinsic, overload
 
-from envs.core.kernel import Array, instruction
+from envs.core.kernel import Array
 
 T = TypeVar("T", bound=tuple[Array, ...])
 
 
+def copy_items(target: Array, at: int, source: Array, start: int, count: int) -> None:
+    """Do `target.flat[at:at + count] = source.flat[start:start + count]` on contiguous arrays of one dtype.
+
+    In a kernel this is one unchecked `memcpy`, which a constant count turns into a few vector moves.
+    The two ranges may not overlap.
+    """
+    target.reshape(-1)[at : at + count] = source.reshape(-1)[start : start + count]
+
+
+@intrinsic
 def _memcpy(typing_context: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         to = builder.gep(context.make_array(target)(context, builder, args[0]).data, [args[1]])
@@ -24,14 +35,9 @@ def _memcpy(typing_context: Any, target: Any, at: Any, source: Any, start: Any, 
     return types.none(target, types.intp, source, types.intp, types.intp), generate
 
 
-@instruction(_memcpy)
-def copy_items(target: Array, at: int, source: Array, start: int, count: int) -> None:
-    """Do `target.flat[at:at + count] = source.flat[start:start + count]` on contiguous arrays of one dtype.
-
-    In a kernel this is one unchecked `memcpy`, which a constant count turns into a few vector moves.
-    The two ranges may not overlap.
-    """
-    target.reshape(-1)[at : at + count] = source.reshape(-1)[start : start + count]
+@overload(copy_items, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+def _compiled_copy_items(target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
+    return lambda target, at, source, start, count: _memcpy(target, at, source, start, count)
 
 
 def read_only(arrays: T) -> T:

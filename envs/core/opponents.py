@@ -52,37 +52,46 @@ class Opponent:
         """By the learner's seat and player: whether this agent is that player."""
 
     def arrays(self) -> dict[str, Array]:
-        return self.observer.arrays() | self._memory()
+        return self.observer.arrays() | memory_of(self.agent)
 
     def restorer(self, arrays: Mapping[str, Array]) -> Callable[[], None]:
         """Check what `arrays()` gave, and return the function that goes back to it."""
-        now = self._memory()
         for name in sorted(arrays.keys() ^ self.arrays().keys()):
             raise misfit(name)
-        for name, array in now.items():
-            if (arrays[name].dtype, arrays[name].ndim) != (array.dtype, array.ndim):
-                raise misfit(name)
-        restore_observer = self.observer.restorer(arrays)
+        restore_memory, restore_observer = memory_restorer(self.agent, arrays), self.observer.restorer(arrays)
 
         def restore() -> None:
             restore_observer()
-            # An agent's memory may grow, so it is replaced and not filled.
-            copies = {name.removeprefix("memory."): arrays[name].astype(now[name].dtype) for name in now}
-            agent: Any = self.agent
-            if "memory" in now:
-                agent.memory = copies["memory"]
-            elif now:
-                agent.memory = type(agent.memory)(**copies)
+            restore_memory()
 
         return restore
 
-    def _memory(self) -> dict[str, Array]:
-        memory: Any = getattr(self.agent, "memory", {})
-        if isinstance(memory, np.ndarray):
-            return {"memory": memory} if memory.itemsize else {}
-        parts = memory._asdict() if hasattr(memory, "_asdict") else memory
-        if not isinstance(parts, Mapping) or not all(isinstance(part, np.ndarray) for part in parts.values()):
-            raise InputError(
-                "a snapshot needs an opponent's `memory` to be an array, or a dict or NamedTuple of them"
-            )
-        return {f"memory.{name}": array for name, array in parts.items()}
+
+def memory_of(agent: Agent) -> dict[str, Array]:
+    memory: Any = getattr(agent, "memory", {})
+    if isinstance(memory, np.ndarray):
+        return {"memory": memory} if memory.itemsize else {}
+    parts = memory._asdict() if hasattr(memory, "_asdict") else memory
+    if not isinstance(parts, Mapping) or not all(isinstance(part, np.ndarray) for part in parts.values()):
+        raise InputError(
+            "a snapshot needs an agent's `memory` to be an array, or a dict or NamedTuple of them"
+        )
+    return {f"memory.{name}": array for name, array in parts.items()}
+
+
+def memory_restorer(agent: Any, arrays: Mapping[str, Array]) -> Callable[[], None]:
+    """Check what `memory_of` gave, and return the function that goes back to it."""
+    now = memory_of(agent)
+    for name, array in now.items():
+        if (arrays[name].dtype, arrays[name].ndim) != (array.dtype, array.ndim):
+            raise misfit(name)
+
+    def restore() -> None:
+        # An agent's memory may grow, so it is replaced and not filled.
+        copies = {name.removeprefix("memory."): arrays[name].astype(now[name].dtype) for name in now}
+        if "memory" in now:
+            agent.memory = copies["memory"]
+        elif now:
+            agent.memory = type(agent.memory)(**copies)
+
+    return restore

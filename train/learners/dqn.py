@@ -7,73 +7,71 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from agents.networks import Network, masked
-from envs.core.scenario import Scenario
-from train.learner import Learner
-from train.recipes import DQNConfig
-from train.sampling import draw, explore
+from agents.networks import masked
+from train.config import DQNConfig
+from train.learners.playing import PlayingLearner
+from train.sampling import draw
 from train.state import State
 
-
-def action_values(network: Network, codes: Tensor, actions: Tensor) -> Tensor:
-    advantages, values = network(codes)
-    return values + advantages.gather(1, actions[:, None])[:, 0] - advantages.mean(1)
+COOLING = 0.8
 
 
-class DQN(Learner[DQNConfig]):
-    def __init__(self, config: DQNConfig, scenario: Scenario) -> None:
-        super().__init__(config, scenario, config.buffer_size)
+class DQN(PlayingLearner[DQNConfig]):
+    GAIN = 0.6  # the gaps between actions are small, and a smooth start keeps noise from hiding them
+
+    def __init__(self, config: DQNConfig) -> None:
+        super().__init__(config, config.buffer_size)
         self.target = copy.deepcopy(self.network).requires_grad_(False)
         self.updates = 0
 
+    @property
+    def temperature(self) -> float:
+        return self.config.temperature * (1 - COOLING * self.progress)
+
     def learn(self, rng: np.random.Generator) -> dict[str, float]:
         config, collector = self.config, self.collector
-        explored = min(1.0, self.progress / config.exploration_fraction)
-        epsilon = 1 + explored * (config.final_exploration - 1)
         with torch.no_grad():
-            advantages = masked(self.network(self.tensor(collector.codes))[0], self.tensor(collector.masks))
-        temperature = config.temperature * (1 - self.progress * config.cool)
-        actions = draw((advantages / temperature).softmax(1).cpu().numpy(), rng)
-        collector.step(explore(actions, collector.masks, epsilon, rng))
+            preferences, _ = self.network(self.tensor(collector.codes))
+            chances = self.policy(preferences, self.tensor(collector.masks)).cpu().numpy()
+        collector.step(draw(chances, rng))
 
-        scalars = {"train/exploration": epsilon}
-        while (
-            self.updates
-            < (collector.steps - config.learning_starts) * config.replay_ratio / config.batch_size
-        ):
+        # Exploration is logged as the chance of an action other than the best.
+        scalars = {"train/exploration": 1 - float(chances.max(1).mean())} if len(chances) else {}
+        while self.updates < (self.steps - config.learning_starts) * config.replay_ratio / config.batch_size:
             if self.updates % config.target_every == 0:
                 self.target.load_state_dict(self.network.state_dict())
             scalars |= self.update(rng)
             self.updates += 1
         return scalars
 
-    @torch.no_grad()
-    def greedy(self, codes: Tensor, masks: Tensor) -> Tensor:
-        return masked(self.network(codes)[0], masks).argmax(1)
-
     def update(self, rng: np.random.Generator) -> dict[str, float]:
         config = self.config
         sample = self.collector.experience.sample(rng, config.batch_size, config.n_steps, config.gamma)
         if not len(sample.rows):
             return {}
-        codes, masks, actions = self.examples(sample.rows, rng)
-        codes_ahead, masks_ahead, _ = self.examples(sample.ahead, rng)
-        T = config.temperature * (1 - self.progress * config.cool)
+        with torch.no_grad():
+            codes, masks, _ = self.stored(sample.ahead, rng)
+            best = masked(self.network(codes)[0], masks).argmax(1)
+            preferences, values = self.target(codes)
+            ahead = values + self.advantages(preferences, masks, best)
+            targets = self.tensor(sample.total) + self.tensor(sample.discount) * ahead
 
-        def adv(A, m, a):
-            p = (masked(A.detach(), m) / T).softmax(1)
-            return A.gather(1, a[:, None])[:, 0] - (p * A).sum(1)
-
-        A2, values_ahead = self.target(codes_ahead)
-        if config.double:
-            values_ahead = values_ahead + adv(A2, masks_ahead, self.greedy(codes_ahead, masks_ahead))
-        targets = self.tensor(sample.total) + self.tensor(sample.discount) * values_ahead
-        advantages, values = self.network(codes)
-        a = adv(advantages, masks, actions)
-        a = a.detach() * (1 - config.gap) + config.boost * (a - a.detach())
-        loss = functional.huber_loss(values + a, targets)
+        codes, masks, actions = self.stored(sample.rows, rng)
+        preferences, values = self.network(codes)
+        advantages = self.advantages(preferences, masks, actions)
+        # The same numbers, with a gradient that is `advantage_weight` times as large.
+        advantages = torch.lerp(advantages.detach(), advantages, config.advantage_weight)
+        loss = functional.huber_loss(values + advantages, targets)
         self.descend(loss)
         return {"train/loss": loss.item()}
+
+    def policy(self, preferences: Tensor, masks: Tensor) -> Tensor:
+        return (masked(preferences.detach(), masks) / self.temperature).softmax(1)
+
+    def advantages(self, preferences: Tensor, masks: Tensor, actions: Tensor) -> Tensor:
+        """Centred on the policy, not on the plain mean, so that an error in the value moves none."""
+        centres = (self.policy(preferences, masks) * preferences).sum(1)
+        return preferences.gather(1, actions[:, None])[:, 0] - centres
 
     def modules(self) -> dict[str, torch.nn.Module]:
         return super().modules() | {"target": self.target}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core import grid, words
+from envs.core import grid, lanes
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel import Array, kernel
 from envs.core.view import Layout, Symmetries
@@ -17,7 +17,7 @@ from envs.halite.state import State
 
 RADIUS = 2
 SIDE = 2 * RADIUS + 1
-RINGS = 8  # the bytes of a word
+RINGS = 8
 BLOCK = BLOCKS = 5
 REACH = BLOCKS // 2 * BLOCK
 NOT_WORTH_A_STOP = 120
@@ -161,26 +161,29 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
 
 @kernel
 def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
-    """Work on words with a byte for each distance. Those to the west run backwards."""
-    stride = surplus.shape[1]
+    """Work on lanes, one for each distance; to the west they run backwards. Overwrites 8 bytes of FAR."""
+    stride, nothing = surplus.shape[1], lanes.zeros()
     centre = y * stride + x
-    north = south = north_east = north_west = south_east = south_west = np.uint64(0)
+    north = south = north_west = south_west = nothing
+    east, west = lanes.load(surplus, centre + 1), lanes.load(surplus, centre - lanes.COUNT)
     for rows in range(1, RINGS + 1):
-        above, below, shift = centre - rows * stride, centre + rows * stride, np.uint64(8 * rows - 8)
-        north |= np.uint64(surplus.flat[above]) << shift
-        south |= np.uint64(surplus.flat[below]) << shift
-        eastern, western = words.ALL << shift << np.uint64(8), words.ALL >> shift >> np.uint64(8)
-        north_east = words.larger(north_east, words.load(surplus, above + 1 - rows, eastern))
-        south_east = words.larger(south_east, words.load(surplus, below + 1 - rows, eastern))
-        north_west = words.larger(north_west, words.load(surplus, above - RINGS + rows, western))
-        south_west = words.larger(south_west, words.load(surplus, below - RINGS + rows, western))
-    north_west, south_west = words.reverse(north_west), words.reverse(south_west)
-    east = words.load(surplus, centre + 1, words.ALL)
-    west = words.reverse(words.load(surplus, centre - RINGS, words.ALL))
-    words.store(out, BEST + NORTH * RINGS, words.larger(north, words.larger(north_east, north_west)))
-    words.store(out, BEST + SOUTH * RINGS, words.larger(south, words.larger(south_east, south_west)))
-    words.store(out, BEST + EAST * RINGS, words.larger(east, words.larger(north_east, south_east)))
-    words.store(out, BEST + WEST * RINGS, words.larger(west, words.larger(north_west, south_west)))
+        above, below = centre - rows * stride, centre + rows * stride
+        on_axis, eastern, western = 0xFFFF << (rows - 1), 0xFFFF << rows, 0xFFFF >> rows
+        upper, lower = lanes.load(surplus, above + 1 - rows), lanes.load(surplus, below + 1 - rows)
+        north = lanes.maximum(north, lanes.choose(on_axis, upper, nothing))
+        south = lanes.maximum(south, lanes.choose(on_axis, lower, nothing))
+        east = lanes.maximum(east, lanes.choose(eastern, lanes.maximum(upper, lower), nothing))
+        upper, lower = (
+            lanes.load(surplus, above - lanes.COUNT + rows),
+            lanes.load(surplus, below - lanes.COUNT + rows),
+        )
+        north_west = lanes.maximum(north_west, lanes.choose(western, upper, nothing))
+        south_west = lanes.maximum(south_west, lanes.choose(western, lower, nothing))
+    west = lanes.maximum(west, lanes.maximum(north_west, south_west))
+    lanes.store(out, BEST + NORTH * RINGS, lanes.maximum(north, lanes.reverse(north_west)))
+    lanes.store(out, BEST + SOUTH * RINGS, lanes.maximum(south, lanes.reverse(south_west)))
+    lanes.store(out, BEST + EAST * RINGS, east)
+    lanes.store(out, BEST + WEST * RINGS, lanes.reverse(west))
 
 
 @kernel

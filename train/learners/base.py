@@ -1,0 +1,164 @@
+"""What all trainers of a network have in common: the network, its optimiser, and their state."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+import agents
+import envs
+from agents import pose
+from agents.network import NetworkAgent
+from agents.networks import Design, Network
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+from envs.core.opponents import DEFAULT, load_opponents
+from envs.core.scenario import Scenario
+from train.config import NetworkConfig
+from train.pool import SELF
+from train.state import State, nested, part
+
+C = TypeVar("C", bound=NetworkConfig)
+
+REWARD_PER_SCORE_UNIT = 5.0
+"""Makes values a few units large, where their errors teach the shared layers enough and not too much."""
+
+
+class Learner(ABC, Generic[C]):
+    """Checks a config and sets up its network. Call `start` or `restore` before `iterate`."""
+
+    GAIN: ClassVar[float] = 1.2
+    """The size of the first weights."""
+
+    def __init__(self, config: C) -> None:
+        self.config = config
+        scenario = self.scenario_to_learn()
+        if config.init is None:
+            layout = scenario.layout
+            body = config.network if config.network != "auto" else "cnn" if len(layout.shape) == 3 else "mlp"
+            self.network = Network(Design(body, config.hidden), layout, len(scenario.game.actions))
+            self.network.initialise(self.GAIN, torch.Generator().manual_seed(config.seed))
+            self.standard_pose = config.symmetry == "standard" and layout.symmetries is not None
+        else:
+            first = agents.load(config.init, scenario)
+            if not isinstance(first, NetworkAgent):
+                raise InputError(f"--init needs a network, and {config.init!r} is none: see train.imitate")
+            scenario, self.standard_pose = first.scenario, first.standard_pose
+            self.network = first.network.float().requires_grad_()
+        self.scenario = scenario
+        self.rivals = load_opponents(rival_names(config) or None, scenario)
+        """The opponents of validation games."""
+        self.device = _device(config.device, self.network.design.body)
+        self._parameters = list(self.network.to(self.device).parameters())
+        self.optimiser = torch.optim.Adam(self._parameters, config.learning_rate, eps=1e-5, fused=True)
+        self._augmentation = pose.symmetries_of(scenario.layout) if config.symmetry == "augment" else None
+        self.iterations = 0
+
+    def scenario_to_learn(self) -> Scenario:
+        """The scenario with the learner's view and rewards."""
+        config = self.config
+        named = {name: value for name in ("view", "reward") if (value := getattr(config, name)) is not None}
+        scenario = envs.scenario(config.env, shaping=config.shaping, gamma=config.gamma, **named)
+        scale = scenario.options.reward_scale * REWARD_PER_SCORE_UNIT / scenario.game.score_unit
+        return scenario.replace(reward_scale=scale)
+
+    @property
+    @abstractmethod
+    def steps(self) -> int:
+        """The rows used up, which the run's length and its schedules count."""
+
+    @abstractmethod
+    def start(self) -> None:
+        """Begin a new run."""
+
+    @abstractmethod
+    def learn(self, rng: np.random.Generator) -> dict[str, float]:
+        """Use up some rows. Returns scalars for TensorBoard."""
+
+    def scalars(self) -> dict[str, float]:
+        """Scalars that are worth computing only when they are logged."""
+        return {}
+
+    def validated(self, count: int) -> None:
+        """Called after validation number `count`."""
+
+    def iterate(self) -> dict[str, float]:
+        """Call `learn` with a random stream that depends on the seed and the count of calls alone."""
+        rate = self.config.learning_rate * (1 - self.progress)
+        self.optimiser.param_groups[0]["lr"] = rate
+        scalars = self.learn(np.random.default_rng([self.config.seed, self.iterations]))
+        self.iterations += 1
+        return scalars | {"train/learning_rate": rate}
+
+    @property
+    def progress(self) -> float:
+        return min(1.0, self.steps / self.config.steps)
+
+    def agent(self) -> NetworkAgent:
+        return NetworkAgent(self.scenario, self.network, self.standard_pose)
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def examples(
+        self, codes: Array, masks: Array, actions: Array, rng: np.random.Generator
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Hand rows to torch, each turned at random if the config asks for augmentation."""
+        if symmetries := self._augmentation:
+            turns = rng.integers(len(symmetries.cells), size=len(codes))
+            codes, masks = pose.turn(symmetries, turns, codes, masks)
+            actions = pose.turned_actions(symmetries, turns, actions)
+        return self.tensor(codes), self.tensor(masks), self.tensor(actions)
+
+    def descend(self, loss: Tensor) -> None:
+        """Take one gradient step."""
+        self.optimiser.zero_grad()
+        loss.backward()
+        norm = torch.nn.utils.clip_grad_norm_(self._parameters, self.config.max_gradient_norm, foreach=True)
+        if not norm.isfinite():
+            raise InputError(f"training diverged at step {self.steps:,}: try a lower --learning-rate")
+        self.optimiser.step()
+
+    def modules(self) -> dict[str, torch.nn.Module]:
+        """The networks that a checkpoint holds."""
+        return {"network": self.network}
+
+    def state(self) -> State:
+        state = {"iterations": np.array([self.iterations])}
+        for name, module in self.modules().items():
+            state |= nested(name, _arrays(module.state_dict()))
+        for index, moments in self.optimiser.state_dict()["state"].items():
+            state |= nested(f"optimiser/{index}", _arrays(moments))
+        return state
+
+    def restore(self, state: State) -> None:
+        self.iterations = int(state["iterations"][0])
+        for name, module in self.modules().items():
+            module.load_state_dict(_tensors(part(name, state)))
+        moments = {
+            index: _tensors(part(f"optimiser/{index}", state)) for index in range(len(self._parameters))
+        }
+        saved = {index: found for index, found in moments.items() if found}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": saved})
+
+
+def rival_names(config: NetworkConfig) -> tuple[str, ...]:
+    """The opponents of validation and of the closing table: those of training, with `rule` for `self`."""
+    return tuple(DEFAULT if name == SELF else name for name in config.opponents)
+
+
+def _device(name: str, body: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("--device cuda was asked for, and torch finds no GPU")
+    wanted = name == "cuda" or (name == "auto" and body != "mlp" and torch.cuda.is_available())
+    return torch.device("cuda" if wanted else "cpu")
+
+
+def _arrays(tensors: dict[str, Tensor]) -> State:
+    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+
+
+def _tensors(arrays: State) -> dict[str, Tensor]:
+    return {name: torch.tensor(array) for name, array in arrays.items()}

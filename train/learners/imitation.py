@@ -1,0 +1,52 @@
+"""Cloning an agent that labels every row, whoever steers (DAgger)."""
+
+import numpy as np
+from torch import Tensor
+from torch.nn import functional
+
+import agents
+from agents.networks import masked
+from envs.core.kernel import Array
+from envs.core.opponents import memory_of, memory_restorer
+from envs.core.scenario import Scenario
+from train.config import ImitateConfig
+from train.learners.rollout import Minibatch, RolloutLearner
+from train.state import State, nested, part
+
+
+def cloning_losses(logits: Tensor, masks: Tensor, labels: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+    """The cross-entropy and the accuracy over the rows whose label is a legal action."""
+    logits, legal = masked(logits, masks), masks.gather(1, labels[:, None])[:, 0]
+    count = legal.sum().clamp(min=1)
+    loss = functional.cross_entropy(logits, labels, reduction="none").where(legal, 0).sum() / count
+    return loss, {"accuracy": (logits.argmax(1) == labels).sum() / count}
+
+
+class Imitation(RolloutLearner[ImitateConfig]):
+    def scenario_to_learn(self) -> Scenario:
+        """A teacher that reads a view passes it on to its clone."""
+        scenario = super().scenario_to_learn()
+        self.teacher = agents.load(self.config.teacher, scenario)
+        return scenario.replace(**self.teacher.options)
+
+    def start(self) -> None:
+        self.collector.start(self.config.seed, self.teacher)
+
+    def act(self, logits: Tensor, rng: np.random.Generator) -> Array:
+        collector, config = self.collector, self.config
+        labels = collector.advice(self.teacher)
+        own = masked(logits, self.tensor(collector.masks)).cpu().numpy().argmax(1)
+        steered = (collector.match.rows.game + 1) / config.games * config.teacher_fraction <= self.progress
+        collector.step(np.where(steered, own, labels), labels)
+        return np.zeros((len(labels), 0), np.float32)
+
+    def policy_losses(self, logits: Tensor, batch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
+        return cloning_losses(logits, batch.masks, batch.actions)
+
+    def state(self) -> State:
+        return super().state() | nested("teacher", memory_of(self.teacher))
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self.teacher.start(self.config.games)
+        memory_restorer(self.teacher, part("teacher", state))()

@@ -1,0 +1,178 @@
+"""Runs a learner to its end: logs, validation, checkpoints, Ctrl-C and resuming."""
+
+import shlex
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+from agents import network, store
+from envs.core import seeds
+from envs.core.errors import InputError
+from envs.core.settings import validated
+from eval.games import play
+from train import recipes, state
+from train.learners.base import C, Learner, rival_names
+from train.run import Run, resumed_config
+
+LOGS = 200
+"""How often a run logs its scalars."""
+
+
+def fit(make_learner: Callable[[C], Learner[C]], config: C) -> Path:
+    """Train as `config` says, or go on with `config.resume`, and return the run directory."""
+    config, trainer = validated(config), recipes.TRAINERS[type(config)]
+    if folder := config.resume:
+        config = resumed_config(trainer, config, folder, agents=("opponents", "init", "teacher"))
+    learner = make_learner(config)
+    scenario = learner.scenario
+    run = Run(trainer, config, scenario, folder) if folder else Run.create(trainer, config, scenario)
+    recipe = recipes.configure(type(config), env=config.env, preset=config.preset)
+    run.defaults = replace(recipe, env=run.defaults.env, preset=None)
+    with run, _torch_settings(config.threads, convolutions=learner.network.planes is not None):
+        if not _is_complete(run):
+            Training(run, learner).go_on()
+        (run.folder / state.CHECKPOINT).unlink(missing_ok=True)
+        run.finish(rival_names(config))
+    return run.folder
+
+
+class Training:
+    def __init__(self, run: Run[C], learner: Learner[C]) -> None:
+        self.run, self.learner, self.config = run, learner, learner.config
+        self.checkpoint = run.folder / state.CHECKPOINT
+        self.validations, self.best = 0, -np.inf
+        self.scalars: dict[str, float] = {}
+
+    def go_on(self) -> None:
+        run, learner, config = self.run, self.learner, self.config
+        self.load() if self.checkpoint.exists() else learner.start()
+        run.resumed_at = learner.steps + 1
+        run.console.print(
+            f"Training in {run.folder}" + (f", from step {learner.steps:,}" if learner.steps else "")
+        )
+        saved_at = logged_at = time.monotonic()
+        logged_steps = learner.steps
+        columns = (
+            BarColumn(),
+            TextColumn("{task.percentage:3.0f}% {task.description}"),
+            TimeRemainingColumn(),
+        )
+        with (
+            Progress(*columns, console=run.console, transient=True) as bar,
+            _deferred_interrupt() as interrupt,
+        ):
+            task = bar.add_task("", total=config.steps, completed=learner.steps)
+            while learner.progress < 1:
+                self.scalars |= learner.iterate()
+                now = time.monotonic()
+                if learner.steps * LOGS // config.steps > logged_steps * LOGS // config.steps:
+                    self.scalars |= learner.scalars()
+                    self.scalars["speed/steps_per_second"] = (learner.steps - logged_steps) / max(
+                        now - logged_at, 1e-9
+                    )
+                    run.log(learner.steps, self.scalars)
+                    bar.update(task, completed=learner.steps, description=self.status())
+                    logged_at, logged_steps = now, learner.steps
+                if learner.progress * config.validations >= self.validations + 1:
+                    self.validate()
+                if learner.progress < 1 and (
+                    interrupt.is_set() or now - saved_at >= config.checkpoint_seconds
+                ):
+                    self.save()
+                    saved_at = time.monotonic()
+                    if interrupt.is_set():
+                        command = ["python", "-m", f"train.{run.trainer}", "--resume", str(run.folder)]
+                        run.console.print(
+                            f"Saved at step {learner.steps:,}. Go on with:", shlex.join(command)
+                        )
+                        raise KeyboardInterrupt
+        run.writer.flush()
+        self.save_agent(store.LAST)
+
+    def status(self) -> str:
+        score = f", score {self.scalars['score/train']:,.0f}" if "score/train" in self.scalars else ""
+        return f"{self.scalars.get('speed/steps_per_second', 0):,.0f} steps/s{score}"
+
+    def validate(self) -> None:
+        """Alone the measure is the score; against others it is the share of all scores."""
+        learner, config = self.learner, self.config
+        games = seeds.validation_seeds(config.validation_games)
+        outcomes = play(
+            learner.scenario, learner.agent(), games, opponents=learner.rivals, threads=config.threads
+        )
+        scalars = {"score/validation": outcomes.scores.mean()}
+        text = f"validation score {outcomes.scores.mean():,.0f}"
+        if learner.rivals:
+            scalars |= {
+                "score/validation_share": outcomes.shares.mean(),
+                "score/validation_win_rate": outcomes.won.mean(),
+            }
+            text += f", {outcomes.shares.mean():.1%} of all scores, {outcomes.won.mean():.0%} won"
+        self.run.log(learner.steps, scalars)
+        self.run.console.print(f"step {learner.steps:>11,}: {text} ({self.status()})")
+        measure = float((outcomes.shares if learner.rivals else outcomes.scores).mean())
+        if measure > self.best:
+            self.best = measure
+            self.save_agent(store.BEST)
+        self.validations = int(learner.progress * config.validations)
+        learner.validated(self.validations)
+
+    def save_agent(self, name: str) -> None:
+        self.run.save_agent(name, network.KIND, *self.learner.agent().to_stored(self.learner.steps))
+
+    def save(self) -> None:
+        self.run.writer.flush()
+        state.save(
+            self.checkpoint, self.learner.state() | {"validation": np.array([self.validations, self.best])}
+        )
+        self.save_agent(store.LAST)
+        if not self.validations:  # so that the run loads as an agent from its first checkpoint on
+            self.save_agent(store.BEST)
+
+    def load(self) -> None:
+        saved = state.load(self.checkpoint)
+        try:
+            self.learner.restore(saved)
+            self.validations, self.best = int(saved["validation"][0]), float(saved["validation"][1])
+        except (KeyError, ValueError, RuntimeError) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"{self.checkpoint} does not fit the run's config: {cause}") from None
+
+
+def _is_complete(run: Run[C]) -> bool:
+    last = run.folder / store.LAST
+    return last.exists() and store.load(last).settings.get("steps", 0) >= run.config.steps
+
+
+@contextmanager
+def _torch_settings(threads: int, convolutions: bool) -> Iterator[None]:
+    """oneDNN speeds up convolutions, but its cost per call halves the speed of small dense layers."""
+    before = torch.get_num_threads(), torch.backends.mkldnn.enabled
+    torch.set_num_threads(threads)
+    torch.backends.mkldnn.enabled = convolutions  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before[0])
+        torch.backends.mkldnn.enabled = before[1]
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into an event, so that training stops between two iterations."""
+    asked = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda *_: asked.set()) for number in numbers}
+    try:
+        yield asked
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

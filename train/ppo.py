@@ -1,0 +1,25 @@
+"""Train a policy with proximal policy optimisation. No flag is needed.
+
+Examples:
+    python -m train.ppo
+    python -m train.ppo --view planes --symmetry augment
+    python -m train.ppo --env halite --init runs/my-clone --keep construct spawn
+    python -m train.ppo --resume runs/my-run
+"""
+
+from pathlib import Path
+
+from train import cli
+from train.config import PPOConfig
+
+
+def train(config: PPOConfig) -> Path:
+    """Return the run directory. `train.recipes.configure` makes a config with a scenario's defaults."""
+    from train.learners.ppo import PPO
+    from train.loop import fit
+
+    return fit(PPO, config)
+
+
+if __name__ == "__main__":
+    cli.main(PPOConfig, __doc__, train)

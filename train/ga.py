@@ -91,7 +91,7 @@ def train(config: GAConfig) -> Path:
             raise
         run.console.print("Best:", ",".join(f"{name}={value}" for name, value in asdict(best).items()))
         if bot.built_in_name:
-            run.finish()
+            run.finish(config.opponents)
         else:
             run.console.print(f"The run is in {run.folder}. Load it with {type(bot).__name__}.from_stored().")
     return run.folder

@@ -1,7 +1,7 @@
 """A run directory: its config, its TensorBoard log, its agents and its final evaluation."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -145,7 +145,7 @@ class Run(Generic[C]):
         """Write `store.BEST`, which the run directory loads as, or `store.LAST`."""
         store.save(self.folder / name, store.Stored(kind, self.scenario.name, settings, self.command, arrays))
 
-    def finish(self) -> None:
+    def finish(self, opponents: Sequence[str] = ()) -> None:
         """Play the best agent beside the baseline on evaluation seeds, and say what to type next."""
         from eval import comparison, table
 
@@ -153,10 +153,13 @@ class Run(Generic[C]):
         agent = str(self.folder.absolute() if len(self.folder.parts) == 1 else self.folder)
         if self.config.final_games:
             seeds = np.arange(1, self.config.final_games + 1)
-            result = comparison.compare(self.scenario, [agent, BASELINE], seeds)
+            result = comparison.compare(
+                envs.scenario(self.config.env), [agent, BASELINE], seeds, opponents=opponents
+            )
             write_json(self.folder / EVALUATION, comparison.summary(result))
             table.show(result, self.console)
         compare = ["python", "-m", "eval.compare", "--env", self.config.env, "--agents", agent, BASELINE]
+        compare += ["--opponents", *opponents] if opponents else []
         self.console.print(f"\nThe run is in {self.folder}. Next:")
         self.console.print(" ", shlex.join(compare))
         self.console.print(" ", shlex.join(["tensorboard", "--logdir", str(self.folder.parent)]))

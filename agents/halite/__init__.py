@@ -13,6 +13,7 @@ SOLO = {
 }
 FLEET = {
     "rule": "agents.halite.fleet.bot:FleetBot",
+    "ga": _SHIPPED / "halite" / "ga.safetensors",
 }
 
 SVM = {"halite-solo": "agents.halite.svm:SvmBot"}

@@ -60,3 +60,9 @@ def test_every_parameter_can_be_tuned_around_its_default():
     ranges = FleetBot.search_ranges()
     for field in fields(FleetBot.Parameters):
         assert ranges[field.name].low <= field.default <= ranges[field.name].high
+
+
+def test_the_shipped_ga_beats_rule():
+    *_, batch = play("halite", ["ga", "rule"], games=16)
+    banks = batch.state.players["bank"]
+    assert (banks[:, 0] > banks[:, 1]).mean() >= 0.6

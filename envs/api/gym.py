@@ -47,7 +47,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         self._action[0] = self._presenter.action(action)
         if not len(self.batch.rows.info):
             raise ResetNeeded("no game is under way: call reset() before step()")
-        rows, closed, finished = self.batch.step(self._action)
+        rows, closed, finished = self.batch.step_unchecked(self._action)
         if self.render_mode == "human" and self._info(self._shown).get("turn_done", True):
             self.render()
         if len(rows.info):
@@ -86,6 +86,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         return self.batch.rows if len(self.batch.rows) else self.batch.closed
 
     def _info(self, table: Rows) -> dict[str, Any]:
-        if (done := turns_done(self.batch)) is None:
-            return {"action_mask": table.mask[0].copy()}
-        return {"action_mask": table.mask[0].copy(), "turn_done": done.item()}
+        info: dict[str, Any] = {"action_mask": table.mask[0].copy()}
+        if (done := turns_done(self.batch)) is not None:
+            info["turn_done"] = done.item()
+        return info

@@ -127,6 +127,10 @@ class Batch:
         """Return a copy of these actions for the present rows, or refuse them as `step` would."""
         return self._checked(actions, self._action_shape)
 
+    def step_unchecked(self, actions: Array) -> tuple[Rows, Rows, Results]:
+        """`step` for an adapter that vouches for one int64 action in range for each row."""
+        return self._run(self._all_play, actions)
+
     def snapshot(self) -> Snapshot:
         """Copy all games, with their unpaid rewards, automatic seeds and tables."""
         if not self.started:
@@ -202,8 +206,10 @@ class Batch:
         return step.bind(*self._arguments, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
-        shards = min(self.threads, self.games, self._counts[0] // self._rows_per_shard)
-        if shards < 2:
+        if (
+            self.threads == 1
+            or (shards := min(self.threads, self.games, self._counts[0] // self._rows_per_shard)) < 2
+        ):
             rows, closed, finished, slots = self._driver(
                 *self._arguments, commands, actions, 0, self.games, 0
             )

@@ -1,6 +1,7 @@
 """Where ships are inspired, as rows of bits.
 
 `state.rivalry[game, player, y, word, n]` marks the cells that have more than n rival ships in reach.
+The last n is the one that inspires.
 """
 
 from envs.core.grid import offset, wrap
@@ -9,7 +10,7 @@ from envs.core.kernel import Array, Record, kernel
 from envs.halite.state import AFLOAT, WORD, State
 
 _CONTEST_RADIUS, _CONTEST_SHIPS = 4, 2
-_ONE = unsigned(1)
+_NONE, _ONE = unsigned(0), unsigned(1)
 
 
 @kernel
@@ -18,7 +19,7 @@ def inspire(state: State, game: int) -> None:
     rules, players = state.rules[game], state.players.shape[1]
     if not rules.inspiration:
         return
-    state.rivalry[game] = 0
+    state.rivalry[game] = _NONE if rules.inspiration_ships else ~_NONE
     for owner in range(players):
         for rival in range(players):
             if rival != owner:
@@ -39,10 +40,9 @@ def inspires(state: State, game: int, owner: int, x: int, y: int) -> bool:
 @kernel
 def inspiring(state: State, game: int, owner: int, y: int, word: int) -> int:
     """The same for a row's 64 cells from `64 * word` on, a bit each."""
-    rules = state.rules[game]
-    if not rules.inspiration or not rules.inspiration_ships:
-        return unsigned(-1 if rules.inspiration else 0)
-    return state.rivalry[game, owner, unsigned(y), word, unsigned(rules.inspiration_ships - 1)]
+    return state.rivalry[
+        unsigned(game), unsigned(owner), unsigned(y), word, unsigned(state.rivalry.shape[4] - 1)
+    ]
 
 
 @kernel
@@ -66,7 +66,7 @@ def _count_fleet(state: State, game: int, owner: int, rivalry: Array) -> None:
 @kernel
 def _count_by_rows(rules: Record, rivalry: Array, ship: Record, radius: int, depth: int) -> None:
     x, y, width, height = signed(ship.x), signed(ship.y), signed(rules.width), signed(rules.height)
-    cells = unsigned(0)
+    cells = _NONE
     for reach in range(radius + 1):
         cells |= _ONE << around(x - reach, width) | _ONE << around(x + reach, width)
         _count(rivalry, around(y + reach - radius, height), 0, cells, depth)

@@ -113,7 +113,7 @@ def new_state(config: Config, games: int, slots: int) -> State:
     values = asdict(config) | {"turn_limit": config.turn_limit}
     values["tile_columns"], values["tile_rows"] = config.tiles
     rules = np.array([tuple(values[name] for name in RULES.names or ())], RULES)
-    depth = config.inspiration_ships if config.inspiration else 0
+    depth = max(1, config.inspiration_ships * config.inspiration)
     return State(
         rules=rules.repeat(games),
         games=np.zeros(games, GAME),

@@ -115,11 +115,18 @@ def _find_structures(sight: State, traffic: Traffic, game: int, player: int) -> 
 
 @kernel
 def _compare(course: Record, dx: int, dy: int, is_own: bool) -> None:
+    """Written as selections, because branches here are hard to predict."""
     distance = abs(dx) + abs(dy)
-    if is_own and distance < course.distance:
-        course.dx, course.dy, course.distance = dx, dy, distance
-    elif not is_own and distance < course.rival_distance:
-        course.rival_dx, course.rival_dy, course.rival_distance = dx, dy, distance
+    if is_own:
+        best = course.dx, course.dy, course.distance
+        found = np.int8(dx), np.int8(dy), np.int8(distance)
+        course.dx, course.dy, course.distance = found if distance < course.distance else best
+    else:
+        best = course.rival_dx, course.rival_dy, course.rival_distance
+        found = np.int8(dx), np.int8(dy), np.int8(distance)
+        course.rival_dx, course.rival_dy, course.rival_distance = (
+            found if distance < course.rival_distance else best
+        )
 
 
 @kernel

@@ -12,12 +12,16 @@ from envs.core.errors import InputError
 from envs.core.settings import between
 from envs.core.view import Layout
 
+_ILL_ADVISED = 30.0
+
 
 @dataclass(frozen=True)
 class Design:
     body: Literal["mlp", "cnn", "paper"]
     hidden: tuple[Annotated[int, between(1, 4096)], ...]
     """The widths of the dense layers."""
+    follows_advice: bool = True
+    """Whether actions that the view advises against get a preference so low that they come last."""
 
 
 def convolutions(body: str, shape: tuple[int, ...]) -> tuple[nn.Sequential, int]:
@@ -46,6 +50,8 @@ class Network(nn.Module):
         features = layout.size
         if design.body != "mlp":
             self.planes, features = convolutions(design.body, layout.shape)
+        advice = layout.advice if design.follows_advice else {}
+        self._advised, self._flags = list(advice), list(advice.values())
         widths = [features, *design.hidden]
         self.dense = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
         self.head = nn.Linear(widths[-1], actions + 1)
@@ -58,6 +64,10 @@ class Network(nn.Module):
         for layer in self.dense:
             features = layer(features).relu_()
         outputs = self.head(features)
+        if self._advised:
+            penalties = torch.zeros_like(outputs)
+            penalties[:, self._advised] = (codes[:, self._flags] == 0).to(outputs.dtype)
+            outputs = outputs.sub(penalties, alpha=_ILL_ADVISED)
         return outputs[:, :-1], outputs[:, -1]
 
     def initialise(self, gain: float, generator: torch.Generator) -> None:

@@ -57,6 +57,8 @@ class NetworkConfig(RunConfig):
     """The widths of the dense layers."""
     symmetry: Literal["standard", "augment", "none"] = "standard"
     """Turn each observation to a standard pose, or learn from randomly turned copies, or neither."""
+    follow_advice: bool = True
+    """Rule out actions that the view advises against, such as moves of a Halite ship without right of way."""
     learning_rate: Annotated[float, between(1e-9, 1)] = 1.5e-3
     """At the start. It falls linearly to 0."""
     batch_size: Annotated[int, between(2, 1_000_000)] = 512

@@ -1,7 +1,8 @@
 """What an observation looks like, and its conversion from compact codes to floats."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ class Layout:
     dtype: Any = np.uint8
     high: float = 255
     symmetries: Symmetries | None = None
+    advice: Mapping[int, int] = field(default_factory=dict)
+    """For some actions, the flat index of a flag that is 0 where the view advises against the action."""
 
     @property
     def size(self) -> int:
@@ -38,11 +41,14 @@ class Layout:
 
     def stacked(self, frames: int) -> "Layout":
         """The layout of `frames` observations joined along the first axis."""
-        symmetries = self.symmetries
+        symmetries, newest = self.symmetries, (frames - 1) * self.size
         if symmetries is not None:
             cells = np.hstack([symmetries.cells + frame * self.size for frame in range(frames)])
-            symmetries = Symmetries(cells, symmetries.actions, symmetries.compass + (frames - 1) * self.size)
-        return replace(self, shape=(frames * self.shape[0], *self.shape[1:]), symmetries=symmetries)
+            symmetries = Symmetries(cells, symmetries.actions, symmetries.compass + newest)
+        advice = {action: newest + index for action, index in self.advice.items()}
+        return replace(
+            self, shape=(frames * self.shape[0], *self.shape[1:]), symmetries=symmetries, advice=advice
+        )
 
 
 @Compiled

@@ -38,7 +38,9 @@ class Learner(ABC, Generic[C]):
         if config.init is None:
             layout = scenario.layout
             body = config.network if config.network != "auto" else "cnn" if len(layout.shape) == 3 else "mlp"
-            self.network = Network(Design(body, config.hidden), layout, len(scenario.game.actions))
+            self.network = Network(
+                Design(body, config.hidden, config.follow_advice), layout, len(scenario.game.actions)
+            )
             self.network.initialise(self.GAIN, torch.Generator().manual_seed(config.seed))
             self.standard_pose = config.symmetry == "standard" and layout.symmetries is not None
         else:

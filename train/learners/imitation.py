@@ -13,12 +13,19 @@ from train.config import ImitateConfig
 from train.learners.rollout import Minibatch, RolloutLearner
 from train.state import State, nested, part
 
+RARE, RARE_WEIGHT = 0.01, 5.0
+"""Labels with less than this share count this many times: orders such as building decide games."""
 
-def cloning_losses(logits: Tensor, masks: Tensor, labels: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+
+def cloning_losses(
+    logits: Tensor, masks: Tensor, labels: Tensor, weights: Tensor | float = 1.0
+) -> tuple[Tensor, dict[str, Tensor]]:
     """The cross-entropy and the accuracy over the rows whose label is a legal action."""
     logits, legal = masked(logits, masks), masks.gather(1, labels[:, None])[:, 0]
     count = legal.sum().clamp(min=1)
-    loss = functional.cross_entropy(logits, labels, reduction="none").where(legal, 0).sum() / count
+    loss = (weights * functional.cross_entropy(logits, labels, reduction="none")).where(
+        legal, 0
+    ).sum() / count
     return loss, {"accuracy": (logits.argmax(1) == labels).sum() / count}
 
 
@@ -38,10 +45,11 @@ class Imitation(RolloutLearner[ImitateConfig]):
         own = masked(logits, self.tensor(collector.masks)).cpu().numpy().argmax(1)
         steered = (collector.match.rows.game + 1) / config.games * config.teacher_fraction <= self.progress
         collector.step(np.where(steered, own, labels), labels)
-        return np.zeros((len(labels), 0), np.float32)
+        is_rare = np.bincount(labels)[labels] < RARE * len(labels)
+        return np.where(is_rare, RARE_WEIGHT, 1).astype(np.float32)[:, None]
 
     def policy_losses(self, logits: Tensor, batch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
-        return cloning_losses(logits, batch.masks, batch.actions)
+        return cloning_losses(logits, batch.masks, batch.actions, batch.notes[:, 0])
 
     def state(self) -> State:
         return super().state() | nested("teacher", memory_of(self.teacher))

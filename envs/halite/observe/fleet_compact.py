@@ -112,7 +112,8 @@ def layout(config: Config) -> Layout:
         ]
     )
     compass = np.array([at + way for at in (HOME, FAR_PROSPECT, PROSPECT) for way in (NORTH, WEST)])
-    return Layout((SIZE,), scale=1 / 128, symmetries=Symmetries(cells, TURNED_ACTIONS, compass))
+    advice = {target: CLEARED + target for target in range(TARGETS)} | {SPAWN: CLEARED + STAY}
+    return Layout((SIZE,), 1 / 128, symmetries=Symmetries(cells, TURNED_ACTIONS, compass), advice=advice)
 
 
 def new_canvas(config: Config, games: int) -> Canvas:

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 import envs
+from agents.loading import built_in
 from envs.core import batch as batch_module
+from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
 from tests.envs.play import assert_same, legal, lives, play, returns, tables
 
@@ -210,3 +212,16 @@ def test_bad_input_is_refused_before_anything_changes(spec):
 def test_a_bad_setting_is_named(spec, settings):
     with pytest.raises(envs.InputError, match=next(iter(settings))):
         envs.batch(spec, **settings)
+
+
+def test_a_match_against_each_built_in_bot_repeats_from_a_snapshot_and_from_its_seed(spec):
+    scenario = envs.scenario(spec)
+    bots = [name for name, source in built_in(scenario).items() if isinstance(source, str)]
+    for name in bots if scenario.seats > 1 else [None]:
+        first, second = (Match(scenario, 3, name, threads=1) for _ in range(2))
+        first.reset(1), second.reset(1)
+        assert_same(play(first, 10), play(second, 10))
+        snapshot = first.snapshot()
+        expected = play(first, 30)
+        play(second, 7), second.restore(snapshot)
+        assert_same(play(second, 30), expected)

@@ -28,6 +28,8 @@ class Config:
     players: int = 2
     turns: int = 30
     in_turn: bool = False
+    energy: int = 2
+    """A new grub's. Only a grub with none may die."""
 
 
 class State(NamedTuple):
@@ -46,8 +48,10 @@ def seats(config):
 
 
 def new_state(config, games, slots):
-    status = np.zeros(games, record(turn=np.int64, limit=np.int64, born=np.int64, in_turn=np.bool_))
-    status["limit"], status["in_turn"] = config.turns, config.in_turn
+    status = np.zeros(
+        games, record(turn=np.int64, limit=np.int64, born=np.int64, energy=np.int64, in_turn=np.bool_)
+    )
+    status["limit"], status["in_turn"], status["energy"] = config.turns, config.in_turn, config.energy
     player = record(score=np.int64, slots=np.int64, grubs=np.int64, orders=np.int64)
     grub = record(id=np.int64, place=np.int64, energy=np.int64, ate=np.int64, order=np.int64, alive=np.bool_)
     return State(
@@ -66,7 +70,7 @@ def sight(state):
 def _hatch(state, game, player, slot, place):
     grub, owner = state.grubs[game, player, slot], state.players[game, player]
     grub.id, grub.place, grub.alive = state.games[game].born, place, True
-    grub.energy, grub.ate, grub.order = 2, 0, EAT
+    grub.energy, grub.ate, grub.order = state.games[game].energy, 0, EAT
     state.games[game].born += 1
     owner.grubs += 1
     owner.slots = max(owner.slots, slot + 1)

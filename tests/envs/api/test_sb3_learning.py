@@ -2,7 +2,6 @@
 
 import gymnasium as gym
 import pytest
-import torch
 from stable_baselines3 import DQN, PPO
 
 import agents
@@ -27,16 +26,8 @@ RECIPES = {
 }
 
 
-@pytest.fixture
-def one_thread():
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(before)
-
-
 @pytest.mark.parametrize("algorithm", RECIPES)
-def test_it_learns_to_beat_random_play_by_far(algorithm, one_thread):
+def test_it_learns_to_beat_random_play_by_far(algorithm, one_torch_thread):
     steps, settings = RECIPES[algorithm]
     env = envs.sb3_vec_env(SPEC, 128, shaping=0.5, gamma=GAMMA, reward_scale=0.002, threads=1)
     model = algorithm("MlpPolicy", env, gamma=GAMMA, learning_rate=2e-3, seed=0, device="cpu", **settings)
@@ -48,5 +39,4 @@ def test_it_learns_to_beat_random_play_by_far(algorithm, one_thread):
     while "score" not in info:
         observations, *_, info = games.step(model.predict(observations, deterministic=algorithm is DQN)[0])
     baseline = play(scenario, agents.load("random", scenario), seeds).scores.mean()
-    print(info["score"].mean(), baseline)
     assert info["score"].mean() > 2.5 * baseline

@@ -134,3 +134,11 @@ class ImitateConfig(RolloutConfig):
     """The share of the run over which the steering passes from the teacher to the clone."""
     value_weight: Weight = 0.2
     """The weight of the value's error in the loss. The value is learnt so that --init can use it."""
+    replays: Path | None = None
+    """A replay of the contest's engine, or a folder of them, to learn from in place of a teacher."""
+    player: str | None = None
+    """Whom to follow in the replays: a name, with or without its version, or an id; by default winners."""
+    hold_out: Annotated[int, between(0, 100_000)] = 5
+    """Keep one replay in this many out of training, to measure accuracy; 0 keeps none out."""
+    megabytes: Annotated[int, between(1, 2**16)] = 1024
+    """The memory for the replays' decisions. Of more than fit, a uniform draw is kept."""

@@ -1,8 +1,9 @@
-"""Clone an agent into the network that DQN and PPO use, as a start for them.
+"""Clone an agent, or a player of official replays, into the network of DQN and PPO, as a start for them.
 
 Examples:
     python -m train.imitate --teacher planner:width=100 --teacher-fraction 1
     python -m train.imitate --env halite --teacher ga --out runs/my-clone
+    python -m train.imitate --env halite --replays replays/ --player teccles
 """
 
 from pathlib import Path
@@ -14,9 +15,10 @@ from train.config import ImitateConfig
 def train(config: ImitateConfig) -> Path:
     """Return the run directory. `train.recipes.configure` makes a config with a scenario's defaults."""
     from train.learners.imitation import Imitation
+    from train.learners.replays import ReplayImitation
     from train.loop import fit
 
-    return fit(Imitation, config)
+    return fit(lambda own: Imitation(own) if own.replays is None else ReplayImitation(own), config)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Runs a learner to its end: logs, validation, checkpoints, Ctrl-C and resuming."""
 
+import re
 import shlex
 import signal
 import threading
@@ -31,15 +32,16 @@ def fit(make_learner: Callable[[C], Learner[C]], config: C) -> Path:
     config, trainer = validated(config), recipes.TRAINERS[type(config)]
     if folder := config.resume:
         config = resumed_config(trainer, config, folder, agents=("opponents", "init", "teacher"))
+    else:
+        recipes.check_used(config)
     learner = make_learner(config)
     scenario = learner.scenario
     run = Run(trainer, config, scenario, folder) if folder else Run.create(trainer, config, scenario)
     recipe = recipes.configure(type(config), env=config.env, preset=config.preset)
     run.defaults = replace(recipe, env=run.defaults.env, preset=None)
     with run, _torch_settings(config.threads, convolutions=learner.network.planes is not None):
-        if not _is_complete(run):
+        if (run.folder / state.CHECKPOINT).exists() or not _is_complete(run):
             Training(run, learner).go_on()
-        (run.folder / state.CHECKPOINT).unlink(missing_ok=True)
         run.finish(rival_names(config))
     return run.folder
 
@@ -94,8 +96,11 @@ class Training:
                             f"Saved at step {learner.steps:,}. Go on with:", shlex.join(command)
                         )
                         raise KeyboardInterrupt
-        run.writer.flush()
-        self.save_agent(store.LAST)
+            run.writer.flush()
+            self.save_agent(store.LAST)
+            self.checkpoint.unlink(missing_ok=True)
+        if interrupt.is_set():
+            raise KeyboardInterrupt
 
     def status(self) -> str:
         score = f", score {self.scalars['score/train']:,.0f}" if "score/train" in self.scalars else ""
@@ -116,6 +121,9 @@ class Training:
                 "score/validation_win_rate": outcomes.won.mean(),
             }
             text += f", {outcomes.shares.mean():.1%} of all scores, {outcomes.won.mean():.0%} won"
+        for name, rate in learner.rates().items():
+            scalars[name] = rate
+            text += f", {re.sub('[/_]', ' ', name)} {rate:.1%}"
         self.run.log(learner.steps, scalars)
         self.run.console.print(f"step {learner.steps:>11,}: {text} ({self.status()})")
         measure = float((outcomes.shares if learner.rivals else outcomes.scores).mean())
@@ -138,7 +146,10 @@ class Training:
             self.save_agent(store.BEST)
 
     def load(self) -> None:
-        saved = state.load(self.checkpoint)
+        try:
+            saved = state.load(self.checkpoint)
+        except InputError as error:
+            raise InputError(f"{error}; delete it to start the run over") from None
         try:
             self.learner.restore(saved)
             self.validations, self.best = int(saved["validation"][0]), float(saved["validation"][1])

@@ -4,24 +4,36 @@ A game's package of agents may hold `RECIPES`: by scenario, then by trainer, by 
 "preset/trainer", the settings that replace a config's own defaults, in that order.
 """
 
+from __future__ import annotations
+
+from collections.abc import Collection
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import envs
-from envs.core.errors import unknown
-from envs.core.settings import build
+from envs.core.errors import InputError, unknown
+from envs.core.settings import build, field_names
 from train.config import DQNConfig, ImitateConfig, NetworkConfig, PPOConfig
+
+if TYPE_CHECKING:
+    from envs.core.scenario import Scenario
 
 C = TypeVar("C", bound=NetworkConfig)
 
 TRAINERS: dict[type, str] = {DQNConfig: "dqn", PPOConfig: "ppo", ImitateConfig: "imitate"}
+OPTIONS = frozenset({"view", "reward", "shaping", "gamma"})
+"""Settings of a scenario that are flags too."""
+
+
+def table(scenario: Scenario, name: str) -> Any:
+    """The scenario's entry in a table of its game's package of agents, or `None`."""
+    return getattr(resolve_name(scenario.game.agents.partition(":")[0]), name, {}).get(scenario.name)
 
 
 def configure(kind: type[C], /, **given: Any) -> C:
     """Make the config that a command makes from the same flags."""
     scenario, preset = envs.scenario(given.get("env", kind.env)), given.get("preset")
-    package = resolve_name(scenario.game.agents.partition(":")[0])
-    recipes = getattr(package, "RECIPES", {}).get(scenario.name, {})
+    recipes = table(scenario, "RECIPES") or {}
     presets = {name for name in recipes if name not in TRAINERS.values() and "/" not in name}
     if preset is not None and preset not in presets:
         raise unknown(f"{scenario.name} preset", preset, presets)
@@ -29,7 +41,35 @@ def configure(kind: type[C], /, **given: Any) -> C:
     for name in (TRAINERS[kind], preset, f"{preset}/{TRAINERS[kind]}"):
         settings |= recipes.get(name, {})
     # What --env names outranks a default.
-    settings |= {
-        name: scenario.settings[name] for name in scenario.given & {"view", "reward", "shaping", "gamma"}
-    }
+    settings |= {name: scenario.settings[name] for name in scenario.given & OPTIONS}
     return build(kind, settings | given)
+
+
+def check_used(config: NetworkConfig, named: Collection[str] = ()) -> None:
+    """Refuse a setting that the run would ignore, if it is `named` or is no default."""
+    defaults = type(config)(), configure(type(config), env=config.env, preset=config.preset)
+    scenario, unused = envs.scenario(config.env), _unused(config)
+    for name in field_names(config):
+        value, flag = getattr(config, name), name.replace("_", "-")
+        if name in named or all(value != getattr(default, name) for default in defaults):
+            if name in unused:
+                raise InputError(f"--{flag} has no effect {unused[name]}")
+            if name in scenario.given & OPTIONS and value != scenario.settings[name]:
+                raise InputError(f"--{flag} {value} contradicts --env {config.env}")
+
+
+def _unused(config: NetworkConfig) -> dict[str, str]:
+    """By setting: why it has no effect."""
+    unused = {} if "self" in config.opponents else {"pool_size": "without --opponents self"}
+    if config.init is not None:
+        taken = ["network", "hidden", "follow_advice"] + (
+            [] if config.symmetry == "augment" else ["symmetry"]
+        )
+        unused |= dict.fromkeys(taken, "with --init, whose network is taken over as it is")
+    if isinstance(config, ImitateConfig) and config.replays is None:
+        unused |= dict.fromkeys(["player", "hold_out", "megabytes"], "without --replays")
+    elif isinstance(config, ImitateConfig):
+        playing = ["teacher", "teacher_fraction", "games", "rollout", "epochs", "pool_size"]
+        valuing = ["reward", "shaping", "gamma", "gae_lambda", "value_weight"]
+        unused |= dict.fromkeys(playing + valuing, "with --replays")
+    return unused

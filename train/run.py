@@ -1,7 +1,7 @@
 """A run directory: its config, its TensorBoard log, its agents and its final evaluation."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -63,15 +63,23 @@ def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]
     """
     config, defaults = read_config(folder, trainer, type(given)), type(given)()
     known = loading.built_in(envs.scenario(config.env))
-    for name in field_names(config):
-        value, saved, flag = getattr(given, name), getattr(config, name), name.replace("_", "-")
-        if name not in ("resume", "quiet") and value not in (getattr(defaults, name), saved):
-            raise InputError(f"--{flag} cannot change when a run is resumed")
-        if name in agents and value != saved:
+    check_unchanged(
+        given, config, [n for n in field_names(config) if getattr(given, n) != getattr(defaults, n)]
+    )
+    for name in agents:
+        saved, flag = getattr(config, name, None), name.replace("_", "-")
+        if getattr(given, name, None) != saved:
             for agent in saved if isinstance(saved, tuple) else [saved or ""]:
                 if loading.is_import(agent) and agent.partition(":")[0] not in known:
                     raise InputError(f"{folder} uses your own agent {agent}: name it again with --{flag}")
     return replace(config, quiet=given.quiet)
+
+
+def check_unchanged(given: C, saved: C, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in ("resume", "quiet") and getattr(given, name) != getattr(saved, name):
+            flag, value = name.replace("_", "-"), getattr(saved, name)
+            raise InputError(f"--{flag} cannot change when a run is resumed: it was {value}")
 
 
 class Run(Generic[C]):
@@ -149,7 +157,8 @@ class Run(Generic[C]):
         """Play the best agent beside the baseline on evaluation seeds, and say what to type next."""
         from eval import comparison, table
 
-        self.writer.flush()
+        if "writer" in vars(self):
+            self.writer.flush()
         agent = str(self.folder.absolute() if len(self.folder.parts) == 1 else self.folder)
         if self.config.final_games:
             seeds = np.arange(1, self.config.final_games + 1)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from agents.halite import paper
+
 _SHIPPED = Path(__file__).parent / "shipped"
 
 SOLO = {
@@ -18,6 +20,10 @@ FLEET = {
 
 SVM = {"halite-solo": "agents.halite.svm:SvmBot"}
 
+LABELS = {"halite": "agents.halite.labels:fleet_actions"}
+
+STUDIES = {"halite-solo": paper.STUDY}
+
 _FLEETS = {"games": 32, "hidden": (256, 128), "validation_games": 32, "validations": 5, "final_games": 100}
 
 RECIPES = {
@@ -25,6 +31,7 @@ RECIPES = {
         "paper": {"view": "planes", "network": "paper", "hidden": (256,), "shaping": 0.0, "symmetry": "none"},
         "paper/dqn": {"steps": 1_000_000, "learning_rate": 1e-3, "gamma": 0.99, "buffer_size": 50_000},
         "paper/ppo": {"steps": 1_000_000, "learning_rate": 1e-3, "gamma": 0.99},
+        **paper.SCHEDULES,
     },
     "halite": {
         "dqn": _FLEETS | {"steps": 2_000_000},

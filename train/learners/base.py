@@ -48,6 +48,10 @@ class Learner(ABC, Generic[C]):
             if not isinstance(first, NetworkAgent):
                 raise InputError(f"--init needs a network, and {config.init!r} is none: see train.imitate")
             scenario, self.standard_pose = first.scenario, first.standard_pose
+            if self.standard_pose and config.symmetry == "augment":
+                raise InputError(
+                    f"--symmetry augment does not suit {config.init}, which sees a standard pose"
+                )
             self.network = first.network.float().requires_grad_()
         self.scenario = scenario
         self.rivals = load_opponents(rival_names(config) or None, scenario)
@@ -81,6 +85,10 @@ class Learner(ABC, Generic[C]):
 
     def scalars(self) -> dict[str, float]:
         """Scalars that are worth computing only when they are logged."""
+        return {}
+
+    def rates(self) -> dict[str, float]:
+        """Fractions to log and print with each validation."""
         return {}
 
     def validated(self, count: int) -> None:

@@ -1,0 +1,17 @@
+"""What a fleet's units did in a recorded turn."""
+
+import numpy as np
+
+from envs.core.kernel import Array
+from envs.core.recording import Turn
+from envs.core.tables import Rows
+from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
+from envs.halite.state import STAY
+
+
+def fleet_actions(turn: Turn, rows: Rows) -> Array:
+    """Each row's action, or `NO_ORDER`. A shipyard that does not spawn stays."""
+    actions = np.where(turn.spawns[rows.player], SPAWN, STAY)
+    ships = rows.slot != SHIPYARD
+    actions[ships] = turn.orders[rows.player[ships], rows.slot[ships] - FIRST_SHIP]
+    return actions

@@ -1,0 +1,57 @@
+"""Run the paper's whole experiment, and write one report.
+
+It trains the paper's bots and plays them beside the scripted ones. Then it trains DQN and PPO under
+each reward schedule, unshaped and on several seeds.
+
+Examples:
+    python -m train.paper
+    python -m train.paper --quick
+    python -m train.paper --resume runs/my-experiment
+"""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from envs.core.settings import between, validated
+from train import cli
+from train.config import RunConfig
+
+TRAINER = "paper"
+
+
+@dataclass(frozen=True)
+class PaperConfig(RunConfig):
+    final_games: Annotated[int, between(1, 100_000)] = 500
+    """The report plays evaluation seeds 1 to this."""
+    runs: Annotated[int, between(2, 100)] = 3
+    """Training seeds for each learner and reward schedule, from --seed on."""
+    quick: bool = False
+    """Train briefly and search narrowly. It shows that everything works, and nothing about the paper."""
+    resume: Path | None = None
+    """Go on with the experiment in this folder, with its own settings."""
+
+
+def train(config: PaperConfig) -> Path:
+    """Train what is not trained yet, play what is not played yet, report, and return the folder."""
+    from train import paper_report
+    from train.paper_experiment import Experiment
+    from train.run import Run, resumed_config
+
+    config = validated(config)
+    if folder := config.resume:
+        config = resumed_config(TRAINER, config, folder, agents=())
+    experiment = Experiment(config)
+    scenario = experiment.scenario
+    with Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run:
+        try:
+            paper_report.write(run, experiment.study, experiment.carry_out(run.folder, run.console))
+        except KeyboardInterrupt:
+            run.console.print("Go on with: python -m train.paper --resume", shlex.quote(str(run.folder)))
+            raise
+    return run.folder
+
+
+if __name__ == "__main__":
+    cli.run(PaperConfig, TRAINER, __doc__, train)

@@ -1,0 +1,169 @@
+"""The runs and games of a paper's experiment. Each is kept on disk, so that none is made twice.
+
+A game's package of agents may hold `STUDIES`: by scenario, the fields of a `Study`.
+"""
+
+import shutil
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+
+import numpy as np
+from rich.console import Console
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import envs
+from agents import loading
+from envs.core import seeds
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+from envs.core.options import Schedule
+from envs.core.settings import build
+from eval import comparison, lineup
+from eval.comparison import Comparison, Entry
+from eval.games import play
+from train import dqn, ga, ppo, recipes, state, svm
+from train.config import DQNConfig, NetworkConfig, PPOConfig
+from train.run import BASELINE, CONFIG
+
+if TYPE_CHECKING:
+    from train.paper import PaperConfig
+
+LEARNERS, SCHEDULES = ("dqn", "ppo"), get_args(Schedule)
+
+_TRAINERS: dict[str, tuple[Any, Callable[[Any], Path]]] = {
+    "ga": (ga.GAConfig, ga.train),
+    "svm": (svm.SvmConfig, svm.train),
+    "dqn": (DQNConfig, dqn.train),
+    "ppo": (PPOConfig, ppo.train),
+}
+
+
+@dataclass(frozen=True)
+class Study:
+    """The scenario also needs a preset for each reward schedule, of the same name."""
+
+    title: str
+    trained: tuple[str, ...]
+    """Trainers whose default run joins the comparison."""
+    scripted: tuple[str, ...]
+    """Built-in agents that join it."""
+    published: dict[str, tuple[str, float]]
+    """By our agent's name: the paper's bot that it stands beside, and that bot's score."""
+    sources: str
+    """Where those scores come from, and how our agents differ."""
+    quick: dict[str, dict[str, Any]]
+    """By trainer or scripted agent: the settings of the quick form."""
+
+
+class Findings(NamedTuple):
+    bots: Comparison
+    rewards: Comparison
+    """The baseline, then a group of runs for each learner and schedule."""
+    curves: dict[str, dict[str, tuple[Array, Array]]]
+    """By learner and schedule: the steps, and the validation scores as runs x steps."""
+    baseline: float
+    """The baseline's score on the same validation games."""
+
+
+def group_name(learner: str, schedule: str) -> str:
+    return f"{learner}-{schedule}"
+
+
+class Experiment:
+    """Checks a config and lays out its runs."""
+
+    def __init__(self, config: "PaperConfig") -> None:
+        self.config, self.scenario = config, envs.scenario(config.env)
+        if (study := recipes.table(self.scenario, "STUDIES")) is None:
+            raise InputError(f"the scenario {self.scenario.name!r} has no paper to reproduce")
+        for name in sorted(self.scenario.given & recipes.OPTIONS):
+            raise InputError(f"the experiment chooses its own {name}: leave it out of --env")
+        self.study = build(Study, study)
+        self._changes = self.study.quick if config.quick else {}
+        self.jobs = {trainer: self._job(trainer, config.seed) for trainer in self.study.trained}
+        """By the run's name: its trainer and config."""
+        self.groups: dict[tuple[str, str], list[str]] = {}
+        for learner in LEARNERS:
+            for schedule in SCHEDULES:
+                jobs = {
+                    f"{group_name(learner, schedule)}-{seed}": self._job(learner, seed, preset=schedule)
+                    for seed in range(config.seed, config.seed + config.runs)
+                }
+                self.jobs |= jobs
+                self.groups[learner, schedule] = list(jobs)
+
+    def carry_out(self, folder: Path, console: Console) -> Findings:
+        runs = {name: folder / "runs" / name for name in self.jobs}
+        for number, (name, job) in enumerate(self.jobs.items(), 1):
+            console.print(f"Training {name} ({number} of {len(self.jobs)})")
+            _train(*job, runs[name])
+        bots = {name: [self._scripted(name)] for name in self.study.scripted}
+        bots |= {name: [str(runs[name])] for name in self.study.trained}
+        groups = {BASELINE: [BASELINE]}
+        curves: dict[str, dict[str, tuple[Array, Array]]] = {learner: {} for learner in LEARNERS}
+        for (learner, schedule), names in self.groups.items():
+            groups[group_name(learner, schedule)] = [str(runs[name]) for name in names]
+            steps, scores = zip(*(_validations(runs[name]) for name in names), strict=True)
+            curves[learner][schedule] = np.mean(steps, axis=0), np.array(scores)
+        games = seeds.validation_seeds(self.jobs[names[0]][1].validation_games)
+        baseline = play(self.scenario, loading.load(BASELINE, self.scenario), games).scores.mean()
+        first, second = (self._compare(agents, folder / "games", console) for agents in (bots, groups))
+        return Findings(first, second, curves, float(baseline))
+
+    def _job(self, trainer: str, seed: int, **settings: Any) -> tuple[str, Any]:
+        kind = _TRAINERS[trainer][0]
+        settings |= {"env": self.config.env, "seed": seed, "final_games": 0, "quiet": True}
+        settings |= self._changes.get(trainer, {})
+        is_network = issubclass(kind, NetworkConfig)
+        return trainer, recipes.configure(kind, **settings) if is_network else build(kind, settings)
+
+    def _scripted(self, name: str) -> str:
+        settings = ",".join(f"{key}={value}" for key, value in self._changes.get(name, {}).items())
+        return f"{name}:{settings}" if settings else name
+
+    def _compare(self, agents: Mapping[str, Sequence[str]], kept: Path, console: Console) -> Comparison:
+        """Play each entrant, unless `kept` has the games of these very weights and settings."""
+        games, entries = np.arange(1, self.config.final_games + 1), []
+        kept.mkdir(exist_ok=True)
+        for name, members in agents.items():
+            (entrant,) = lineup.load(self.scenario, [f"{name}={member}" for member in members])
+            identity = repr([(origin.settings, origin.sha256) for origin in entrant.origins])
+            path = kept / f"{name}-{zlib.crc32(identity.encode()):08x}.safetensors"
+            if not path.exists():
+                console.print(f"Playing {name} on {len(games):,} seeds")
+                result = comparison.play(self.scenario, [entrant], games)
+                (entry,) = result.entries
+                played = {"scores": entry.scores, "ranks": entry.ranks, "won": entry.won}
+                state.save(
+                    path, played | ({} if result.map_measures is None else {"maps": result.map_measures})
+                )
+            saved = state.load(path)
+            entries.append(Entry(name, entrant.origins, saved["scores"], saved["ranks"], saved["won"]))
+        return Comparison(self.scenario, games, tuple(entries), saved.get("maps"))
+
+
+def _train(trainer: str, config: Any, folder: Path) -> None:
+    """Make a run or go on with it. One that cannot be resumed is made in a draft folder."""
+    kind, train = _TRAINERS[trainer]
+    if hasattr(config, "resume"):
+        if (folder / CONFIG).exists() and (folder / CONFIG).stat().st_size:
+            train(kind(resume=folder, quiet=True))
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+            train(replace(config, out=folder))
+    elif not folder.exists():
+        draft = folder.with_name(f".{folder.name}.part")
+        shutil.rmtree(draft, ignore_errors=True)
+        train(replace(config, out=draft)).rename(folder)
+
+
+def _validations(folder: Path) -> tuple[list[int], list[float]]:
+    """A resumed run may have logged a step twice, with the same score."""
+    events = EventAccumulator(str(folder), {"scalars": 0}, purge_orphaned_data=False).Reload()
+    if "score/validation" not in events.Tags()["scalars"]:
+        raise InputError(f"{folder} has lost its TensorBoard log: delete the folder to train it again")
+    scores = {event.step: event.value for event in events.Scalars("score/validation")}
+    return sorted(scores), [scores[step] for step in sorted(scores)]

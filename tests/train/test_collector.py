@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+import agents
+import envs
+from envs.core.match import Match
+from tests.envs import toy
+from tests.envs.play import legal
+from train.collector import Collector
+from train.experience import TERMINATED, WAITING
+from train.sampling import draw
+
+pytestmark = pytest.mark.usefixtures("toys")
+
+
+def started(spec, games, capacity):
+    scenario = envs.scenario(spec)
+    collector = Collector(Match(scenario, games, threads=1), capacity, standard_pose=False)
+    collector.start(0, agents.load("rule", scenario))
+    return collector
+
+
+@pytest.mark.parametrize("capacity", [2, 500, 100_000], ids=["grows", "wraps", "roomy"])
+@pytest.mark.parametrize("spec", ["toy", "toy:in_turn=true", "toy:max_episode_steps=17"])
+def test_a_row_leads_only_to_the_same_units_next_row(spec, capacity):
+    collector = started(spec, 4, capacity)
+    match, experience = collector.match, collector.experience
+    expected, codes, waiting, tenants = [], [], {}, {}
+
+    def note(rows, seeds):
+        """Follow units by their ids, which are never reused."""
+        for at in range(len(rows)):
+            unit = seeds[rows.game[at]], rows.id[at]
+            tenants.setdefault((unit[0], rows.slot[at]), set()).add(unit)
+            if unit in waiting:
+                link = expected[waiting.pop(unit)]
+                link[:2] = TERMINATED if rows.terminated[at] else len(expected), rows.reward[at]
+            if not rows.terminated[at]:
+                waiting[unit] = len(expected)
+                expected.append([WAITING, 0, 0])
+                codes.append(rows.observation[at].copy())
+
+    note(match.rows, match.seeds)
+    for _ in range(250):
+        actions, seeds = legal(match.rows), match.seeds
+        for link, action in zip(expected[len(expected) - len(actions) :], actions, strict=True):
+            link[2] = action
+        collector.step(actions)
+        note(match.closed, seeds)
+        note(match.rows, match.seeds)
+        places = experience.places(experience.oldest, experience.count)
+        assert experience.links[places].tolist() == list(map(tuple, expected[experience.oldest :]))
+    assert (experience.codes[places] == codes[experience.oldest :]).all()
+    assert max(map(len, tenants.values())) > 1
+    assert (experience.oldest > 0, experience.capacity > capacity) == (capacity < 100_000, capacity == 2)
+
+
+@pytest.mark.parametrize(
+    ("limits", "bootstraps"),
+    [("max_episode_steps=5", True), ("turns=5", False), ("turns=5,max_episode_steps=5", False)],
+)
+def test_only_a_limit_from_outside_bootstraps(limits, bootstraps):
+    collector, gamma = started(f"toy:players=1,{limits}", 1, 1000), 0.5
+    food, experience = collector.match.state.food[0, 0], collector.experience
+    for _ in range(5):
+        collector.step(np.array([toy.EAT]))
+    for_ever, steps_left = food / (1 - gamma), 5 - np.arange(5)
+    returns = for_ever * (1 - (not bootstraps) * gamma**steps_left)
+
+    sample = experience.sample(np.random.default_rng(0), 200, 10, gamma)
+    assert set(sample.rows) == set(range(5))
+    assert np.allclose(sample.total + sample.discount * for_ever, returns[sample.rows])
+    if bootstraps:
+        assert (experience.codes[sample.ahead, toy.TURN] == 5).all()  # not the next game's first row
+
+    values = np.full(experience.count, for_ever, np.float32)
+    advantages, known = experience.advantages(0, values, gamma, 1.0)
+    assert np.allclose((advantages + values)[known], returns)
+
+
+def test_games_start_at_different_turns():
+    assert len(set(started("toy", 8, 1000).match.state.games["turn"])) == 8
+
+
+def test_each_row_draws_its_own_action_by_its_chances():
+    actions = draw(np.tile(np.float32([0, 0.25, 0, 0.75, 0]), (10_000, 1)), np.random.default_rng(0))
+    assert set(actions) == {1, 3}
+    assert np.mean(actions == 3) == pytest.approx(0.75, abs=0.02)

@@ -1,0 +1,197 @@
+import json
+import shlex
+
+import numpy as np
+import pytest
+import torch
+
+import agents
+import envs
+from agents import store
+from envs.core import seeds
+from envs.core.batch import Batch
+from envs.core.errors import InputError
+from eval.games import play
+from tests.envs import toy
+from tests.train import runs
+from tests.train.runs import FLEETS, SOLO, curve, files, train, weights
+from train import ppo
+from train.config import PPOConfig
+from train.pool import Pool
+
+pytestmark = pytest.mark.usefixtures("toys")
+
+
+def score(agent, spec):
+    scenario = envs.scenario(spec)
+    return play(scenario, agents.load(str(agent), scenario), seeds.validation_seeds(32)).scores.mean()
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    return train("imitate", tmp_path_factory.mktemp("clone"), env=FLEETS, games=4)
+
+
+@pytest.mark.parametrize(
+    ("trainer", "settings"),
+    [
+        ("dqn", {"steps": 200_000, "buffer_size": 30_000, "target_every": 20, "gamma": 0.95}),
+        ("ppo", {"steps": 250_000, "rollout": 2048}),
+        ("imitate", {"rollout": 512}),
+    ],
+)
+def test_a_learner_learns_to_bring_halite_home(trainer, settings, tmp_path):
+    spec = "halite-solo:turns=60"
+    sizes = {"steps": 150_000, "games": 128, "hidden": (64,), "batch_size": 256, "learning_rate": 5e-3}
+    run = train(trainer, tmp_path, env=spec, **sizes | settings)
+    assert score(run, spec) > max(5 * score("random", spec), score("rule", spec) / 2)
+
+
+@pytest.mark.parametrize("trainer", ["dqn", "ppo"])
+@pytest.mark.parametrize(("limit", "last_value"), [("max_episode_steps", 2), ("turns", 1)])
+def test_values_look_past_a_truncation_and_never_past_the_end(trainer, limit, last_value, tmp_path):
+    spec = f"grazing:players=1,{limit}=3"
+    settings = {"gamma": 0.5, "shaping": 0, "steps": 16_000, "games": 64, "learning_rate": 0.03}
+    agent = agents.load(str(train(trainer, tmp_path, env=spec, **settings) / store.LAST), envs.scenario(spec))
+    batch = envs.batch(spec, 1, seeds.FIRST_VALIDATION_SEED)
+    batch.step([toy.EAT])
+    last = batch.step([toy.EAT])[0].observation
+    assert agent.network(torch.from_numpy(last))[1].item() == pytest.approx(last_value, abs=0.25)
+
+
+@pytest.mark.parametrize("trainer", runs.TRAINERS)
+@pytest.mark.parametrize("symmetry", ["standard", "augment"])
+def test_nobody_takes_a_masked_action_or_trains_on_a_reserved_seed(trainer, symmetry, tmp_path, monkeypatch):
+    checked, seen, masks = Batch._run, {True: set(), False: set()}, []
+
+    def watch(batch, commands, actions):
+        if len(actions):
+            assert batch.rows.mask[np.arange(len(actions)), actions].all()
+            masks.append(batch.rows.mask[:, :5].all())
+            seen[batch.autoreset].update(batch.seeds)
+        return checked(batch, commands, actions)
+
+    def watch_pool(pool, sight, rows, act=Pool.act):
+        actions = act(pool, sight, rows)
+        assert rows.mask[np.arange(len(rows)), actions].all()
+        return actions
+
+    monkeypatch.setattr(Batch, "_run", watch)
+    monkeypatch.setattr(Pool, "act", watch_pool)
+    train(trainer, tmp_path, env=FLEETS, games=4, symmetry=symmetry, opponents=("self",), seed=1)
+    assert not all(masks)
+    assert len(seen[True]) > 4 and min(seen[True]) >= seeds.FIRST_TRAINING_SEED
+    assert seen[False] == set(seeds.validation_seeds(4))
+
+
+@pytest.mark.parametrize(
+    ("trainer", "settings", "stored"),
+    [
+        ("dqn", {"view": "planes"}, ("planes", "cnn", True)),
+        ("ppo", {"view": "planes", "symmetry": "augment"}, ("planes", "cnn", False)),
+        ("imitate", {"symmetry": "none"}, ("compact", "mlp", False)),
+        ("dqn", {"preset": "paper"}, ("planes", "paper", False)),
+        ("ppo", {"preset": "paper"}, ("planes", "paper", False)),
+    ],
+    ids=str,
+)
+def test_views_networks_and_poses_combine(trainer, settings, stored, tmp_path):
+    train(trainer, tmp_path, steps=256, validations=1, final_games=2, **settings)
+    saved = store.load(tmp_path).settings
+    assert (saved["view"], saved["design"]["body"], saved["standard_pose"]) == stored
+    assert json.loads((tmp_path / "evaluation.json").read_text())["seeds"] == "1-2"
+
+
+def test_a_run_keeps_the_weights_that_did_best_in_validation(tmp_path):
+    step, best = max(curve(train("imitate", tmp_path, steps=5000), "score/validation"), key=lambda at: at[1])
+    scenario = envs.scenario(SOLO)
+    assert store.load(tmp_path).settings["steps"] == step
+    assert (
+        play(scenario, agents.load(str(tmp_path), scenario), seeds.validation_seeds(4)).scores.mean() == best
+    )
+
+
+def test_the_stored_command_makes_the_same_weights(tmp_path):
+    first = train("ppo", tmp_path / "first", preset="interval", seed=5)
+    flags = shlex.split(store.load(first).command)[3:]
+    assert runs.command("ppo", *flags, "--out", tmp_path / "again") == 0
+    assert files(first) == files(tmp_path / "again")
+
+
+@pytest.mark.parametrize("trainer", runs.TRAINERS)
+def test_init_starts_from_another_runs_network(trainer, clone, tmp_path):
+    run = train(trainer, tmp_path, env=FLEETS, games=4, steps=200, init=str(clone), learning_rate=1e-9)
+    for name, array in store.load(clone).arrays.items():
+        assert np.allclose(store.load(run).arrays[name], array, atol=1e-6)
+
+
+def test_kept_actions_keep_their_chances(clone, tmp_path):
+    scenario = envs.scenario(FLEETS)
+    rows = envs.batch(FLEETS, 8, seeds.FIRST_VALIDATION_SEED).rows
+
+    def spawning(path):
+        logits = agents.load(str(path), scenario).network(torch.from_numpy(rows.observation))[0]
+        return logits.where(torch.from_numpy(rows.mask), -torch.inf).softmax(1)[:, -1].mean().item()
+
+    settings = {"env": FLEETS, "games": 4, "init": str(clone), "steps": 2500, "learning_rate": 5e-3}
+    free, kept = (train("ppo", tmp_path / str(len(keep)), keep=keep, **settings) for keep in [(), ("spawn",)])
+    drifts = [abs(spawning(run / store.LAST) - spawning(clone)) for run in (free, kept)]
+    assert drifts[1] < 0.05 < drifts[0]
+
+
+def test_self_play_meets_newer_versions(tmp_path, monkeypatch):
+    settings = {"env": "toy", "opponents": ("self",), "pool_size": 2, "learning_rate": 0.03}
+    renewed = train("ppo", tmp_path / "renewed", **settings)
+    monkeypatch.setattr(Pool, "admit", lambda *_: None)
+    assert weights(renewed) != weights(train("ppo", tmp_path / "frozen", **settings))
+
+
+@pytest.mark.parametrize(
+    ("trainer", "flags", "cause"),
+    [
+        ("dqn", "--steps 0", "steps=0 is not allowed"),
+        ("dqn", "--stpes 5", "--steps"),
+        ("dqn", "--gamma nan", "gamma=nan"),
+        ("dqn", "--env chess", "unknown scenario"),
+        ("dqn", "--view pixels", "unknown halite-solo view"),
+        ("dqn", "--preset papre", "did you mean 'paper'"),
+        ("dqn", "--network cnn", "needs a view of planes"),
+        ("dqn", "--buffer-size 1000000000", "the limit is"),
+        ("dqn", "--opponents self", "takes no opponents"),
+        ("dqn", "--env halite --opponents rule rule", "takes 1 opponent"),
+        ("dqn", "--env toy --symmetry augment", "no symmetries"),
+        ("dqn", "--env halite-solo:view=planes --view compact", "contradicts --env"),
+        ("dqn", "--pool-size 4", "no effect without --opponents self"),
+        ("dqn", "--resume nowhere", "no run directory"),
+        ("ppo", "--init rule", "--init needs a network"),
+        ("ppo", "--init {clone}", "made for the scenario 'halite'"),
+        ("ppo", "--env halite --init {clone} --view planes", "trained with view=compact"),
+        ("ppo", "--env halite --init {clone} --hidden 256 128", "--hidden has no effect with --init"),
+        ("ppo", "--env halite --init {clone} --no-follow-advice", "--follow-advice has no effect"),
+        ("ppo", "--env halite --init {clone} --network mlp", "--network has no effect"),
+        ("ppo", "--env halite --init {clone} --symmetry none", "--symmetry has no effect"),
+        ("ppo", "--env halite --init {clone} --symmetry augment", "sees a standard pose"),
+        ("ppo", "--env halite --init {clone} --keep fly", "unknown action"),
+        ("ppo", "--keep stay", "--keep needs --init"),
+        ("ppo", "--out {clone}", "already in use"),
+        ("imitate", "--teacher nobody", "unknown halite-solo agent"),
+        ("imitate", "--player teccles", "no effect without --replays"),
+        ("imitate", "--env halite --replays . --teacher rule", "no effect with --replays"),
+        ("imitate", "--env halite --replays . --hold-out 1", "no game to learn from"),
+        ("imitate", "--env halite --replays .", "holds no .hlt files"),
+        ("imitate", "--replays .", "learns from no replays"),
+    ],
+)
+def test_bad_flags_get_one_line_and_leave_nothing(
+    trainer, flags, cause, clone, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    assert runs.command(trainer, *(flag.format(clone=clone) for flag in flags.split())) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("error: ") and cause in line
+    assert not list(tmp_path.iterdir())
+
+
+def test_python_callers_are_told_of_an_unused_setting_too(clone):
+    with pytest.raises(InputError, match="--hidden has no effect"):
+        ppo.train(PPOConfig(env="halite", init=str(clone), hidden=(8,)))

@@ -130,7 +130,7 @@ class PPOConfig(RolloutConfig):
 class ImitateConfig(RolloutConfig):
     teacher: str = "rule"
     """The agent to clone. It labels every row, also in the games that the clone steers."""
-    teacher_fraction: Fraction = 0.3
+    teacher_fraction: Fraction = 0.1
     """The share of the run over which the steering passes from the teacher to the clone."""
     value_weight: Weight = 0.2
     """The weight of the value's error in the loss. The value is learnt so that --init can use it."""

@@ -3,7 +3,7 @@
 Examples:
     python -m train.ppo
     python -m train.ppo --view planes --symmetry augment
-    python -m train.ppo --env halite --init runs/my-clone --keep construct spawn
+    python -m train.ppo --env halite --init runs/my-clone --preset fine-tune
     python -m train.ppo --resume runs/my-run
 """
 

@@ -24,7 +24,7 @@ LABELS = {"halite": "agents.halite.labels:fleet_actions"}
 
 STUDIES = {"halite-solo": paper.STUDY}
 
-_FLEETS = {"games": 32, "hidden": (256, 128), "validation_games": 32, "validations": 5, "final_games": 100}
+_FLEETS = {"games": 32, "validation_games": 32, "validations": 5, "final_games": 100}
 
 RECIPES = {
     "halite-solo": {
@@ -36,6 +36,8 @@ RECIPES = {
     "halite": {
         "dqn": _FLEETS | {"steps": 2_000_000},
         "ppo": _FLEETS | {"steps": 4_000_000, "rollout": 32_768, "batch_size": 1024},
-        "imitate": _FLEETS | {"steps": 4_000_000, "rollout": 32_768},
+        "imitate": _FLEETS | {"steps": 4_000_000, "rollout": 32_768, "learning_rate": 3e-3},
+        "fine-tune": {"learning_rate": 3e-4},
+        "fine-tune/ppo": {"keep": ("construct", "spawn"), "entropy_weight": 0.0, "value_weight": 0.3},
     },
 }

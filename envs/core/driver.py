@@ -30,6 +30,7 @@ def driver(engine: Any, view: Any) -> Compiled:
 
     It closes over the two modules: closing over their functions would defeat Numba's disk cache.
     """
+    fixed_seats = getattr(engine, "SEATS", 0)
 
     def step(
         state: State,
@@ -53,7 +54,7 @@ def driver(engine: Any, view: Any) -> Compiled:
         Returns where its rows, closed rows and results end, and the slots that the next step needs.
         """
         terms = all_terms[0]
-        _, seats, slots = ledger.accounts.shape
+        seats, slots = fixed_seats or ledger.accounts.shape[1], ledger.accounts.shape[2]
         row_at = closed_at = first_game * seats * slots
         finished_at = first_game
         slots_needed = 0

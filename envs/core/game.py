@@ -21,6 +21,7 @@ class Engine(Protocol):
 
     A unit lives in a slot of its player. The slot of a unit that ends keeps its last gain and
     position until the next `play`, and a new unit may take it only in that `play` or a later one.
+    An engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code.
     """
 
     def seats(self, config: Any) -> int:

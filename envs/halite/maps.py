@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from envs.core.indices import unsigned
 from envs.core.kernel import Array, Compiled, Record, allocating_kernel, kernel
+from envs.core.memory import copy_items
 from envs.halite import twister
 from envs.halite.state import NOBODY, State
 
@@ -32,20 +34,24 @@ def generate(state: State, game: int, seed: int) -> None:
     yard_x, yard_y = _first_shipyard(rules, width, height)
     tile[yard_y, yard_x] = 0
 
-    total = 0
-    for y in range(rules.height):
-        row = cells[y]
+    for y in range(height):
+        row, source = cells[y], tile[y]
         for x in range(len(row)):
-            cell = row[x]
-            cell.halite, cell.ships, cell.ship_owner, cell.owner = 0, 0, NOBODY, NOBODY
-    for tile_row in range(rules.tile_rows):
-        for y in range(height):
-            row, source = cells[_mirrored(y, tile_row, height)], tile[y]
-            for tile_column in range(rules.tile_columns):
-                for x in range(width):
-                    row[_mirrored(x, tile_column, width)].halite = source[x]
-                    total += int(source[x])
-    state.games[game].halite = total
+            _clear(row[x])
+        for tile_column in range(rules.tile_columns):
+            part = row[tile_column * width :]
+            for x in range(width):
+                part[x].halite = source[unsigned(width - 1 - x if tile_column & 1 else x)]
+        for tile_row in range(1, rules.tile_rows):
+            mirrored = tile_row * height + (height - 1 - y if tile_row & 1 else y)
+            copy_items(cells, mirrored * len(row), row, 0, len(row))
+    for y in range(height * rules.tile_rows, rules.height):  # rows that the tiles do not reach
+        for x in range(rules.width):
+            _clear(cells[y, x])
+    total, flat = 0, tile.reshape(width * height)
+    for index in range(len(flat)):
+        total += int(flat[index])
+    state.games[game].halite = total * int(rules.tile_columns * rules.tile_rows)
 
     for index in range(len(players)):
         player = players[index]
@@ -54,8 +60,8 @@ def generate(state: State, game: int, seed: int) -> None:
 
 
 @kernel
-def _mirrored(position: int, tile: int, size: int) -> int:
-    return tile * size + (size - 1 - position if tile & 1 else position)
+def _clear(cell: Record) -> None:
+    cell.halite, cell.ships, cell.ship_owner, cell.owner = 0, 0, NOBODY, NOBODY
 
 
 @kernel
@@ -104,9 +110,10 @@ def _tile(rules: Record, draws: Array, width: int, height: int) -> Array:
         weight *= rules.persistence
     _raise(field, rules.field_power)
 
-    top = 0.0
+    bits, top_bits = field.view(np.int64), 0  # positive doubles sort like their bits, and those vectorise
     for index in range(count):
-        top = field[index] if field[index] > top else top
+        top_bits = max(top_bits, bits[index])
+    top = np.int64(top_bits).view(np.float64)
     peak = rules.min_peak + int(draws[2 * count]) % int(rules.max_peak - rules.min_peak + 1)
     factor = peak / top
     tile = np.empty((height, width), np.int32)
@@ -140,11 +147,11 @@ def _add_smoothed(
             )
             for x in range(min(step, width - left)):
                 share = x * per_step
-                lines[y * width + left + x] = (1 - share) * start + share * end
+                lines[unsigned(y * width + left + x)] = (1 - share) * start + share * end
     for y in range(height):
         top = y - (y & (step - 1))
         bottom = top + step if top + step < height else 0
         share = (y - top) * per_step
-        row, upper, lower = field[y * width :], lines[top * width :], lines[bottom * width :]
         for x in range(width):
-            row[x] += weight * ((1 - share) * upper[x] + share * lower[x])
+            upper, lower = lines[unsigned(top * width + x)], lines[unsigned(bottom * width + x)]
+            field[unsigned(y * width + x)] += weight * ((1 - share) * upper + share * lower)

@@ -9,6 +9,7 @@ import numpy as np
 
 from envs.core import grid, lanes
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
+from envs.core.indices import unsigned
 from envs.core.kernel import Array, kernel
 from envs.core.view import Layout, Symmetries
 from envs.halite.config import Physics
@@ -21,6 +22,9 @@ RINGS = 8
 BLOCK = BLOCKS = 5
 REACH = BLOCKS // 2 * BLOCK
 NOT_WORTH_A_STOP = 120
+_WEIGHT = 256 // BLOCK**2  # of a cell in its block's sum, whose high byte is then close to the mean
+# Subtracting a window of these clears a row's first or last lanes.
+_BLINDS = np.repeat(np.array([255, 0, 255], np.uint8), [RINGS, lanes.COUNT, RINGS])
 
 # Where the parts begin.
 NEAR = 0  # halite of the cells around the ship
@@ -37,7 +41,7 @@ class Canvas(NamedTuple):
     halite: Array
     surplus: Array
     blocks: Array
-    """For each cell, the sum of the surplus in the block around it."""
+    """For each cell, the weighted sum of the surplus in the block around it."""
     wrapped: Array
     """By axis: entry i is the coordinate `i - REACH` on the map."""
 
@@ -101,7 +105,7 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
             for dy in range(BLOCK):
                 blocks = canvas.blocks[game, rows[dy]]
                 for dx in range(BLOCK):
-                    blocks[columns[dx]] = int(blocks[columns[dx]]) + change
+                    blocks[columns[dx]] = int(blocks[columns[dx]]) + _WEIGHT * change
 
 
 @kernel
@@ -114,15 +118,14 @@ def _paint_surplus(cells: Array, surplus: Array, blocks: Array) -> None:
     grid.fill_margins(surplus, RINGS)
     corner = RINGS - BLOCK // 2
     for y in range(height):
-        row = blocks[y]
-        row[:] = 0
-        for dy in range(BLOCK):
-            source = surplus[y + corner + dy, corner:]
-            for x in range(width):
-                total = int(row[x])
+        row, stride = blocks[y], surplus.shape[1]
+        first = (y + corner) * stride + corner
+        for x in range(width):
+            total = np.uint16(0)
+            for dy in range(BLOCK):
                 for dx in range(BLOCK):
-                    total += int(source[x + dx])
-                row[x] = total
+                    total = np.uint16(total + surplus.flat[unsigned(first + dy * stride + dx + x)])
+            row[x] = total * np.uint16(_WEIGHT)
 
 
 @kernel
@@ -131,13 +134,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     x, y, width, height = int(ship.x), int(ship.y), int(rules.width), int(rules.height)
     grid.crop(canvas.halite[game], RADIUS, x, y, out, NEAR)
     _best_by_ring(canvas.surplus[game], x + RINGS, y + RINGS, out)
-    columns, rows = canvas.wrapped[game, 0, x:], canvas.wrapped[game, 1, y:]
-    for row in range(BLOCKS):
-        blocks = canvas.blocks[game, rows[row * BLOCK]]
-        for column in range(BLOCKS):
-            out[FAR + row * BLOCKS + column] = np.uint32(blocks[columns[column * BLOCK]]) // np.uint32(
-                BLOCK**2
-            )
+    _far_blocks(canvas.blocks[game], canvas.wrapped[game], x, y, out)
 
     dx, dy = grid.offset(x, home.x, width), grid.offset(y, home.y, height)
     distance = abs(dx) + abs(dy)
@@ -154,31 +151,41 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     out[TURNS_LEFT] = share(turns_left, rules.turn_limit)
     out[LAST_TURNS] = max(0, 50 - turns_left) * 5
     out[SLACK] = min(max(0, 10 - (turns_left - distance)) * 20, 255)
-    out[RICHNESS] = halite_code(sight.games[game].halite // (width * height))
+    out[RICHNESS] = halite_code(int(sight.games[game].halite / (width * height)))
     out[DELIVERED] = share(home.deposited, 16 * rules.max_cargo)
     out[AT_HOME] = FULL // 2 if distance == 0 else 0
 
 
 @kernel
+def _far_blocks(blocks: Array, wrapped: Array, x: int, y: int, out: Array) -> None:
+    def column(index: int) -> int:
+        return wrapped[0, unsigned(x + index * BLOCK)]
+
+    columns = (column(0), column(1), column(2), column(3), column(4))  # read once, before `out` is written
+    for row in range(BLOCKS):
+        line = blocks[wrapped[1, unsigned(y + row * BLOCK)]]
+        for index in range(BLOCKS):
+            out[FAR + row * BLOCKS + index] = line[columns[index]] >> 8
+
+
+@kernel
 def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
     """Work on lanes, one for each distance; to the west they run backwards. Overwrites 8 bytes of FAR."""
-    stride, nothing = surplus.shape[1], lanes.zeros()
+    stride, north = surplus.shape[1], lanes.zeros()
     centre = y * stride + x
-    north = south = north_west = south_west = nothing
+    south = north_west = south_west = north
     east, west = lanes.load(surplus, centre + 1), lanes.load(surplus, centre - lanes.COUNT)
     for rows in range(1, RINGS + 1):
         above, below = centre - rows * stride, centre + rows * stride
-        on_axis, eastern, western = 0xFFFF << (rows - 1), 0xFFFF << rows, 0xFFFF >> rows
         upper, lower = lanes.load(surplus, above + 1 - rows), lanes.load(surplus, below + 1 - rows)
-        north = lanes.maximum(north, lanes.choose(on_axis, upper, nothing))
-        south = lanes.maximum(south, lanes.choose(on_axis, lower, nothing))
-        east = lanes.maximum(east, lanes.choose(eastern, lanes.maximum(upper, lower), nothing))
-        upper, lower = (
-            lanes.load(surplus, above - lanes.COUNT + rows),
-            lanes.load(surplus, below - lanes.COUNT + rows),
-        )
-        north_west = lanes.maximum(north_west, lanes.choose(western, upper, nothing))
-        south_west = lanes.maximum(south_west, lanes.choose(western, lower, nothing))
+        west_of_axis = lanes.load(_BLINDS, RINGS + 1 - rows)
+        north = lanes.maximum(north, lanes.subtract(upper, west_of_axis))
+        south = lanes.maximum(south, lanes.subtract(lower, west_of_axis))
+        up_to_axis = lanes.load(_BLINDS, RINGS - rows)
+        east = lanes.maximum(east, lanes.subtract(lanes.maximum(upper, lower), up_to_axis))
+        from_axis, back = lanes.load(_BLINDS, RINGS + rows), lanes.COUNT - rows
+        north_west = lanes.maximum(north_west, lanes.subtract(lanes.load(surplus, above - back), from_axis))
+        south_west = lanes.maximum(south_west, lanes.subtract(lanes.load(surplus, below - back), from_axis))
     west = lanes.maximum(west, lanes.maximum(north_west, south_west))
     lanes.store(out, BEST + NORTH * RINGS, lanes.maximum(north, lanes.reverse(north_west)))
     lanes.store(out, BEST + SOUTH * RINGS, lanes.maximum(south, lanes.reverse(south_west)))

@@ -5,6 +5,7 @@ from typing import Any
 
 from envs.core.frames import stack_frames
 from envs.core.game import NO_UNIT, Canvas, Sight, State
+from envs.core.indices import natural
 from envs.core.kernel import Array, Compiled, Record
 from envs.core.ledger import (
     EVERY_SEAT,
@@ -68,7 +69,7 @@ def driver(engine: Any, view: Any) -> Compiled:
             account, episode = ledger.accounts[game, player, slot], ledger.episodes[game]
             observation = table.observation[at]
             if frame_size:
-                view.observe(sight, canvas, game, player, slot, observation[older:])
+                view.observe(sight, canvas, game, player, slot, observation[natural(older) :])
             if older and is_new:
                 stack_frames(ledger.frames[game, player, slot], observation, frame_size, account.had_row)
             elif older:
@@ -79,7 +80,8 @@ def driver(engine: Any, view: Any) -> Compiled:
             row.first = not account.has_acted
             return row
 
-        for game in range(first_game, end_game):
+        for place in range(first_game, end_game):
+            game = natural(place)
             episode, command = ledger.episodes[game], commands[game]
             if command == HOLD and not terms.writes_rows:
                 continue
@@ -90,7 +92,7 @@ def driver(engine: Any, view: Any) -> Compiled:
                     account = ledger.accounts[game, player, slot]
                     if account.has_row:
                         if command == PLAY:
-                            action = actions[action_at] if shown else account.action
+                            action = actions[natural(action_at)] if shown else account.action
                             engine.order(state, game, player, slot, action)
                             account.has_row, account.has_acted = False, True
                         action_at += shown
@@ -164,7 +166,7 @@ def driver(engine: Any, view: Any) -> Compiled:
                     if not engine.must_act(state, game, player, slot):
                         continue
                     if shown:
-                        row = write_row(rows, row_at, game, player, slot, not account.has_row)
+                        row = write_row(rows, natural(row_at), game, player, slot, not account.has_row)
                         if account.has_row:
                             row.reward = 0.0
                         else:

@@ -11,7 +11,7 @@ from envs.core.view import Layout
 
 State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
 Sight: TypeAlias = Any  # the arrays of a State that hold what players may know
-Canvas: TypeAlias = Any  # a view's own NamedTuple of arrays, each with a leading game axis
+Canvas: TypeAlias = Any  # a view's own NamedTuple of arrays
 
 NO_UNIT = -1
 

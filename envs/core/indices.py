@@ -13,6 +13,12 @@ unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
 
 @kernel
+def natural(index: int) -> int:
+    """An index below 2**32 as a signed number that the compiler knows not to be negative."""
+    return signed(np.uint32(index))
+
+
+@kernel
 def around(position: int, size: int) -> int:
     """Wrap a position that is at most one side off the board into an unsigned index, without a branch."""
     position += size if position < 0 else 0

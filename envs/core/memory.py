@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
@@ -38,6 +39,28 @@ def _memcpy(typing_context: Any, target: Any, at: Any, source: Any, start: Any, 
 @overload(copy_items, jit_options={"_nrt": False, "forceinline": True}, strict=False)
 def _compiled_copy_items(target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
     return lambda target, at, source, start, count: _memcpy(target, at, source, start, count)
+
+
+def prefetch(array: Array, at: int) -> None:
+    """Hint that `array.flat[at]` will be read soon. Any index is harmless."""
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        read_data_to_keep = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), *read_data_to_keep])
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), generate
+
+
+@overload(prefetch, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+def _compiled_prefetch(array: Any, at: Any) -> Any:
+    return lambda array, at: _prefetch(array, at)
 
 
 def read_only(arrays: T) -> T:

@@ -78,7 +78,7 @@ def gain(state: State, game: int, player: int, slot: int) -> float:
         return float(state.ships[game, player, slot - FIRST_SHIP].delivered)
     turn, owner = state.games[game].turn, state.players[game, player]
     was_out = owner.out and owner.last_turn_alive < turn
-    return 0.0 if was_out else float(score(state, game, player) - state.history[game, turn - 1, player])
+    return 0.0 if was_out else float(score(state, game, player) - owner.before)
 
 
 @kernel

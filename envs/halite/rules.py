@@ -1,10 +1,15 @@
 """One turn of Halite III."""
 
-from envs.core.grid import DX, DY, wrap
+import numpy as np
+
+from envs.core.grid import DX, DY
+from envs.core.indices import around, natural
 from envs.core.kernel import Record, kernel
 from envs.halite import maps, standings
 from envs.halite.inspiration import inspire
 from envs.halite.state import AFLOAT, CONSTRUCT, CONVERTED, FORFEITED, FREE, NOBODY, STAY, SUNK, State
+
+_DX, _DY = np.array(DX), np.array(DY)  # an array is looked up, where a tuple is branched on
 
 
 @kernel
@@ -51,15 +56,20 @@ def slots_needed(state: State, game: int) -> int:
 
 
 @kernel
+def cell_of(state: State, game: int, ship: Record) -> Record:
+    return state.cells[game, natural(ship.y), natural(ship.x)]
+
+
+@kernel
 def move_cost(rules: Record, halite: int, inspired: bool) -> int:
-    return halite // (rules.inspired_move_cost_ratio if inspired else rules.move_cost_ratio)
+    return natural(halite) // natural(rules.inspired_move_cost_ratio if inspired else rules.move_cost_ratio)
 
 
 @kernel
 def extraction(rules: Record, halite: int, cargo: int, inspired: bool) -> tuple[int, int]:
     """What a cell loses and what the ship gains in one turn of mining."""
     ratio = rules.inspired_extract_ratio if inspired else rules.extract_ratio
-    take = (halite + ratio - 1) // ratio
+    take = natural(halite + ratio - 1) // natural(ratio)
     room = rules.max_cargo - cargo
     gain = int(take + rules.inspired_bonus * take) if inspired else take
     return min(take, room), min(gain, room)
@@ -68,7 +78,7 @@ def extraction(rules: Record, halite: int, cargo: int, inspired: bool) -> tuple[
 @kernel
 def dropoff_price(state: State, game: int, ship: Record) -> int:
     """What the bank must hold for this ship to become a dropoff."""
-    credit = ship.cargo + state.cells[game, ship.y, ship.x].halite
+    credit = ship.cargo + cell_of(state, game, ship).halite
     return max(0, state.rules[game].dropoff_cost - credit)
 
 
@@ -110,7 +120,7 @@ def _orders_are_illegal(state: State, game: int, owner: int) -> bool:
     for slot in range(player.slots):
         ship = state.ships[game, owner, slot]
         if ship.status == AFLOAT and ship.order == CONSTRUCT:
-            if state.cells[game, ship.y, ship.x].owner != NOBODY:
+            if cell_of(state, game, ship).owner != NOBODY:
                 return True
             bill += int(dropoff_price(state, game, ship))
     return bill > player.bank
@@ -126,7 +136,7 @@ def build_dropoffs(state: State, game: int) -> None:
         for slot in range(player.slots):
             ship = state.ships[game, owner, slot]
             if ship.status == AFLOAT and ship.order == CONSTRUCT:
-                cell = state.cells[game, ship.y, ship.x]
+                cell = cell_of(state, game, ship)
                 _deposit(player, ship.cargo + cell.halite)
                 player.bank -= state.rules[game].dropoff_cost
                 status.halite -= cell.halite
@@ -150,15 +160,18 @@ def move_ships(state: State, game: int) -> bool:
             order, ship.order = ship.order, STAY
             if ship.status != AFLOAT or order == STAY:
                 continue
-            cell = state.cells[game, ship.y, ship.x]
+            cell = cell_of(state, game, ship)
             cost = move_cost(rules, cell.halite, ship.inspired)
             if ship.cargo < cost:
                 continue
             ship.cargo -= cost
             ship.busy = True
             cell.ships -= 1
-            ship.x, ship.y = wrap(ship.x + DX[order], rules.width), wrap(ship.y + DY[order], rules.height)
-            cell = state.cells[game, ship.y, ship.x]
+            ship.x, ship.y = (
+                around(ship.x + _DX[natural(order)], rules.width),
+                around(ship.y + _DY[natural(order)], rules.height),
+            )
+            cell = cell_of(state, game, ship)
             cell.ships += 1
             crowded |= cell.ships > 1
     return crowded
@@ -169,7 +182,7 @@ def sink_collisions(state: State, game: int) -> None:
     for owner in range(state.players.shape[1]):
         for slot in range(state.players[game, owner].slots):
             ship = state.ships[game, owner, slot]
-            if ship.status == AFLOAT and state.cells[game, ship.y, ship.x].ships > 1:
+            if ship.status == AFLOAT and cell_of(state, game, ship).ships > 1:
                 ship.status = SUNK
     for owner in range(state.players.shape[1]):
         for slot in range(state.players[game, owner].slots):
@@ -185,7 +198,7 @@ def unload_cargo(state: State, game: int) -> None:
         player = state.players[game, owner]
         for slot in range(player.slots):
             ship = state.ships[game, owner, slot]
-            if ship.status == AFLOAT and state.cells[game, ship.y, ship.x].owner == owner:
+            if ship.status == AFLOAT and cell_of(state, game, ship).owner == owner:
                 _deposit(player, ship.cargo)
                 ship.delivered, ship.cargo = ship.cargo, 0
                 _touch(state, game, ship)
@@ -229,7 +242,7 @@ def mine(state: State, game: int) -> None:
             ship = state.ships[game, owner, slot]
             if ship.status != AFLOAT:
                 continue
-            cell = state.cells[game, ship.y, ship.x]
+            cell = cell_of(state, game, ship)
             cell.ship_owner = owner
             if not ship.busy and cell.owner != owner and ship.cargo < rules.max_cargo:
                 loss, gain = extraction(rules, cell.halite, ship.cargo, ship.inspired)
@@ -251,7 +264,7 @@ def _wreck_all_at(state: State, game: int, x: int, y: int) -> None:
 @kernel
 def _wreck(state: State, game: int, owner: int, ship: Record) -> None:
     """Sink a ship. Its cargo falls on the cell, or to whoever owns a structure there."""
-    cell = state.cells[game, ship.y, ship.x]
+    cell = cell_of(state, game, ship)
     if cell.owner == NOBODY:
         cell.halite += ship.cargo
         state.games[game].halite += ship.cargo
@@ -265,7 +278,7 @@ def _wreck(state: State, game: int, owner: int, ship: Record) -> None:
 @kernel
 def _remove(state: State, game: int, owner: int, ship: Record, fate: int) -> None:
     ship.status, ship.cargo = fate, 0
-    state.cells[game, ship.y, ship.x].ships -= 1
+    cell_of(state, game, ship).ships -= 1
     state.players[game, owner].ships -= 1
     state.games[game].ships -= 1
 
@@ -280,6 +293,6 @@ def _deposit(player: Record, amount: int) -> None:
 def _touch(state: State, game: int, ship: Record) -> None:
     """List a ship's cell as touched. No ship does this twice in a turn, so the list cannot overflow."""
     status = state.games[game]
-    place = state.touched[game, status.touched]
+    place = state.touched[game, natural(status.touched)]
     place.x, place.y = ship.x, ship.y
     status.touched += 1

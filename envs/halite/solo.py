@@ -3,13 +3,14 @@
 import sys
 
 from envs.core.game import Game
+from envs.core.indices import natural
 from envs.core.kernel import Array, kernel
+from envs.core.memory import prefetch
 from envs.halite import overview, render, replay, rules
 from envs.halite import state as arrays
 from envs.halite.config import SoloConfig
 from envs.halite.observe import compact, planes
 from envs.halite.state import STAY, State
-
 
 SEATS = 1
 
@@ -56,15 +57,22 @@ def must_act(state: State, game: int, player: int, slot: int) -> bool:
 @kernel
 def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
     ship = sight.ships[game, player, slot]
-    cost = rules.move_cost(sight.rules[game], sight.cells[game, ship.y, ship.x].halite, ship.inspired)
+    cost = rules.move_cost(sight.rules[game], rules.cell_of(sight, game, ship).halite, ship.inspired)
+    can_move = ship.cargo >= cost
     for direction in range(STAY):
-        out[direction] = ship.cargo >= cost
+        out[direction] = can_move
     out[STAY] = True
 
 
 @kernel
 def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.ships[game, player, slot].order = action
+    # The maps of a batch do not fit the cache, and a lone ship has no other work to hide the wait.
+    games, height, width = state.cells.shape
+    following = natural(min(game + 1, games - 1))
+    ship = state.ships[following, player, slot]
+    for dy in range(-1, 2):
+        prefetch(state.cells, (following * height + ship.y + dy) * width + ship.x)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The end of a Halite game, its scores and its ranks."""
 
-from envs.core.kernel import Record, kernel
+from envs.core.kernel import Array, Record, kernel
 from envs.halite.state import AFLOAT, State
 
 
@@ -16,11 +16,33 @@ def end_turn(state: State, game: int) -> None:
 
 @kernel
 def record(state: State, game: int, turn: int) -> None:
-    for owner in range(state.players.shape[1]):
-        player = state.players[game, owner]
-        state.history[game, turn, owner] = score(state, game, owner)
-        if not (player.terminated or player.out) and _has_means(state.rules[game], player):
-            player.last_turn_alive = turn
+    """Note the scores. The official engine keeps them all; the order that they give is enough."""
+    players, changed = state.players[game], False
+    for owner in range(len(players)):
+        player, now = players[owner], score(state, game, owner)
+        if turn == 0:
+            player.recorded = player.lead = 0
+        changed |= now != player.recorded
+        if turn <= state.games[game].turn:
+            player.before = player.recorded
+        player.recorded = now
+    if changed:
+        _reorder(players)
+    for owner in range(len(players)):
+        player = players[owner]
+        if turn == 0 or (not (player.terminated or player.out) and _has_means(state.rules[game], player)):
+            player.last_turn_alive, player.last_lead = turn, player.lead
+
+
+@kernel
+def _reorder(players: Array) -> None:
+    for player in players:
+        player.next_lead = 0
+        for other in players:
+            is_level = player.recorded == other.recorded
+            player.next_lead += player.lead > other.lead if is_level else player.recorded > other.recorded
+    for player in players:
+        player.lead = player.next_lead
 
 
 @kernel
@@ -45,9 +67,8 @@ def _beats(state: State, game: int, one: int, other: int) -> bool:
     first, second = state.players[game, one], state.players[game, other]
     if first.last_turn_alive != second.last_turn_alive:
         return first.last_turn_alive > second.last_turn_alive
-    for turn in range(first.last_turn_alive, -1, -1):
-        if state.history[game, turn, one] != state.history[game, turn, other]:
-            return state.history[game, turn, one] > state.history[game, turn, other]
+    if first.last_lead != second.last_lead:
+        return first.last_lead > second.last_lead
     return first.tie_break > second.tie_break
 
 
@@ -77,5 +98,5 @@ def _too_few_can_play(state: State, game: int) -> bool:
         if _has_means(state.rules[game], player):
             playing += 1
         elif not player.out:
-            player.out, player.last_turn_alive = True, state.games[game].turn
+            player.out, player.last_turn_alive, player.last_lead = True, state.games[game].turn, player.lead
     return playing == 0 or (playing == 1 and players > 1)

@@ -61,12 +61,17 @@ CELL = record(
 PLAYER = record(
     bank=np.int64,
     deposited=np.int64,
+    recorded=np.int64,  # the score as last recorded
+    before=np.int64,  # the same a turn earlier
     tie_break=np.int64,
     x=np.int32,  # of the shipyard
     y=np.int32,
     ships=np.int32,  # afloat
     slots=np.int32,  # one more than the last slot that is not free
     last_turn_alive=np.int32,
+    lead=np.int8,  # how many players it leads, going by the latest recorded scores that differ
+    next_lead=np.int8,
+    last_lead=np.int8,  # in its last turn alive
     constructs=np.int32,  # ordered for this turn
     spawns=np.bool_,  # ordered for this turn
     has_ordered=np.bool_,  # some of its units have their orders for this turn
@@ -103,8 +108,6 @@ class State(NamedTuple):
     """Places, by dropoff id."""
     touched: Array
     """The places that the last turn mined, built on, crashed on or unloaded at. They may repeat."""
-    history: Array
-    """By turn and player: the bank as it counts for ranks."""
     rivalry: Array
     """See `envs.halite.inspiration`."""
 
@@ -122,6 +125,5 @@ def new_state(config: Config, games: int, slots: int) -> State:
         ships=np.zeros((games, config.players, slots), SHIP),
         dropoffs=np.zeros((games, config.players * slots), PLACE),
         touched=np.zeros((games, config.players * slots), PLACE),
-        history=np.zeros((games, config.turn_limit + 2, config.players), np.int64),
         rivalry=np.zeros((games, config.players, config.height, -(-config.width // WORD), depth), np.uint64),
     )

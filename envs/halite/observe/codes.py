@@ -21,7 +21,7 @@ def halite_code(halite: int) -> int:
 @kernel
 def share(part: int, whole: int) -> int:
     """`part / whole` as a code, capped at a byte."""
-    return int(min(np.uint64(part) * np.uint64(FULL) // np.uint64(whole), np.uint64(255)))
+    return min(int(np.float32(part) * np.float32(FULL) / np.float32(whole)), 255)
 
 
 def new_planes(config: Physics, games: int, margin: int) -> Array:

@@ -9,10 +9,10 @@ import numpy as np
 
 from envs.core import grid, lanes
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
-from envs.core.indices import unsigned
+from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel
 from envs.core.view import Layout, Symmetries
-from envs.halite.config import Physics
+from envs.halite.config import MAX_SIDE, Physics
 from envs.halite.observe.codes import FULL, TURNED_ACTIONS, halite_code, new_planes, paint_map, share
 from envs.halite.state import State
 
@@ -43,7 +43,9 @@ class Canvas(NamedTuple):
     blocks: Array
     """For each cell, the weighted sum of the surplus in the block around it."""
     wrapped: Array
-    """By axis: entry i is the coordinate `i - REACH` on the map."""
+    """By axis: entry i is the coordinate `i - REACH` on the map. All games share this table and the next."""
+    ways: Array
+    """By axis and `MAX_SIDE + target - start`: the short way's code backwards and forwards, and its length."""
 
 
 def layout(config: Physics) -> Layout:
@@ -77,8 +79,15 @@ def new_canvas(config: Physics, games: int) -> Canvas:
         new_planes(config, games, RADIUS),
         new_planes(config, games, RINGS),
         np.zeros((games, config.height, config.width), np.uint16),
-        np.tile(wrapped, (games, 1, 1)),
+        wrapped,
+        np.array([_ways(config.width), _ways(config.height)], np.uint8),
     )
+
+
+def _ways(size: int) -> Array:
+    steps = np.array([grid.offset(0, ahead % size, size) for ahead in range(-MAX_SIDE, MAX_SIDE)])
+    backwards, forwards = ((way > 0) * np.minimum(48 + 16 * way, 255) for way in (-steps, steps))
+    return np.column_stack([backwards, forwards, abs(steps)])
 
 
 @kernel
@@ -94,14 +103,14 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
         return
     for index in range(sight.games[game].touched):
         place = sight.touched[game, index]
-        x, y = int(place.x), int(place.y)
+        x, y = natural(place.x), natural(place.y)
         halite = sight.cells[game, y, x].halite
         grid.paint(canvas.halite[game], RADIUS, x, y, halite_code(halite))
         change = _surplus(halite) - int(canvas.surplus[game, y + RINGS, x + RINGS])
         if change:
             grid.paint(canvas.surplus[game], RINGS, x, y, _surplus(halite))
             corner = REACH - BLOCK // 2
-            columns, rows = canvas.wrapped[game, 0, x + corner :], canvas.wrapped[game, 1, y + corner :]
+            columns, rows = canvas.wrapped[0, x + corner :], canvas.wrapped[1, y + corner :]
             for dy in range(BLOCK):
                 blocks = canvas.blocks[game, rows[dy]]
                 for dx in range(BLOCK):
@@ -131,18 +140,18 @@ def _paint_surplus(cells: Array, surplus: Array, blocks: Array) -> None:
 @kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     rules, ship, home = sight.rules[game], sight.ships[game, player, slot], sight.players[game, player]
-    x, y, width, height = int(ship.x), int(ship.y), int(rules.width), int(rules.height)
+    x, y, width, height = natural(ship.x), natural(ship.y), int(rules.width), int(rules.height)
     grid.crop(canvas.halite[game], RADIUS, x, y, out, NEAR)
     _best_by_ring(canvas.surplus[game], x + RINGS, y + RINGS, out)
-    _far_blocks(canvas.blocks[game], canvas.wrapped[game], x, y, out)
+    _far_blocks(canvas.blocks[game], canvas.wrapped, x, y, out)
 
-    dx, dy = grid.offset(x, home.x, width), grid.offset(y, home.y, height)
-    distance = abs(dx) + abs(dy)
-    turns_left = rules.turn_limit - sight.games[game].turn
-    out[HOME + NORTH] = _steps(-dy)
-    out[HOME + SOUTH] = _steps(dy)
-    out[HOME + EAST] = _steps(dx)
-    out[HOME + WEST] = _steps(-dx)
+    across, down = (
+        canvas.ways[0, natural(MAX_SIDE + home.x - x)],
+        canvas.ways[1, natural(MAX_SIDE + home.y - y)],
+    )
+    distance, turns_left = signed(across[2]) + signed(down[2]), rules.turn_limit - sight.games[game].turn
+    out[HOME + NORTH], out[HOME + SOUTH] = down[0], down[1]
+    out[HOME + WEST], out[HOME + EAST] = across[0], across[1]
     cargo = share(ship.cargo, rules.max_cargo)
     out[CARGO] = cargo
     out[NEARLY_FULL] = max(0, cargo - 200) * 5
@@ -151,7 +160,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     out[TURNS_LEFT] = share(turns_left, rules.turn_limit)
     out[LAST_TURNS] = max(0, 50 - turns_left) * 5
     out[SLACK] = min(max(0, 10 - (turns_left - distance)) * 20, 255)
-    out[RICHNESS] = halite_code(int(sight.games[game].halite / (width * height)))
+    out[RICHNESS] = halite_code(int(np.float32(sight.games[game].halite) / np.float32(width * height)))
     out[DELIVERED] = share(home.deposited, 16 * rules.max_cargo)
     out[AT_HOME] = FULL // 2 if distance == 0 else 0
 
@@ -191,8 +200,3 @@ def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
     lanes.store(out, BEST + SOUTH * RINGS, lanes.maximum(south, lanes.reverse(south_west)))
     lanes.store(out, BEST + EAST * RINGS, east)
     lanes.store(out, BEST + WEST * RINGS, lanes.reverse(west))
-
-
-@kernel
-def _steps(count: int) -> int:
-    return min(48 + 16 * count, 255) if count > 0 else 0

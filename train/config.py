@@ -49,7 +49,7 @@ class NetworkConfig(RunConfig):
     """When the score is paid; by default as the scenario says, which is immediately."""
     shaping: Annotated[float, between(0, 100)] = 0.9
     """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
-    gamma: Fraction = 0.98
+    gamma: Fraction = 0.99
     """The discount."""
     network: Literal["auto", "mlp", "cnn", "paper"] = "auto"
     """By default an MLP for a flat view and a CNN for planes."""

@@ -16,6 +16,7 @@ SOLO = {
 FLEET = {
     "rule": "agents.halite.fleet.bot:FleetBot",
     "ga": _SHIPPED / "halite" / "ga.safetensors",
+    "clone": _SHIPPED / "halite" / "clone.safetensors",
 }
 
 SVM = {"halite-solo": "agents.halite.svm:SvmBot"}
@@ -24,13 +25,14 @@ LABELS = {"halite": "agents.halite.labels:fleet_actions"}
 
 STUDIES = {"halite-solo": paper.STUDY}
 
-_FLEETS = {"games": 32, "validation_games": 32, "validations": 5, "final_games": 100}
+_FLEETS = {"games": 32, "gamma": 0.98, "validation_games": 32, "validations": 5, "final_games": 100}
 
 RECIPES = {
     "halite-solo": {
+        "ppo": {"games": 1024, "rollout": 32_768, "gae_lambda": 0.85},
         "paper": {"view": "planes", "network": "paper", "hidden": (256,), "shaping": 0.0, "symmetry": "none"},
-        "paper/dqn": {"steps": 1_000_000, "learning_rate": 1e-3, "gamma": 0.99, "buffer_size": 50_000},
-        "paper/ppo": {"steps": 1_000_000, "learning_rate": 1e-3, "gamma": 0.99},
+        "paper/dqn": {"steps": 1_000_000, "learning_rate": 1e-3, "buffer_size": 50_000},
+        "paper/ppo": {"steps": 1_000_000, "learning_rate": 1e-3, "games": 256, "rollout": 8192},
         **paper.SCHEDULES,
     },
     "halite": {

@@ -1,7 +1,10 @@
 """The experiment of "Mastering Halite with Reinforcement Learning", as data for `train.paper`."""
 
-_UNSHAPED = {"shaping": 0.0, "validation_games": 100}
-_DQN, _PPO = {"steps": 1_500_000}, {"steps": 3_000_000}
+_UNSHAPED = {"shaping": 0.0, "validation_games": 100, "gamma": 0.98}
+_DQN, _PPO = (
+    {"steps": 1_500_000},
+    {"steps": 3_000_000, "games": 256, "rollout": 8192, "gae_lambda": 0.9, "learning_rate": 1.5e-3},
+)
 _LONG_RETURNS = {
     "games": 64,
     "rollout": 8192,

@@ -45,7 +45,7 @@ class Canvas(NamedTuple):
     wrapped: Array
     """By axis: entry i is the coordinate `i - REACH` on the map. All games share this table and the next."""
     ways: Array
-    """By axis and `MAX_SIDE + target - start`: the short way's code backwards and forwards, and its length."""
+    """By axis and `MAX_SIDE + target - start`: the short way as codes back and forth, and its length."""
 
 
 def layout(config: Physics) -> Layout:

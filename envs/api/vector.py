@@ -42,7 +42,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._next_step = _MODES[name] is AutoresetMode.NEXT_STEP
-        self._everyone = np.ones(self.num_envs, np.bool_)
+        self._everyone, self._nobody = np.ones(self.num_envs, np.bool_), np.zeros(self.num_envs, np.bool_)
         # In next-step mode, the games that the batch has already restarted and the caller has yet to see.
         self._unseen: Array | None = None
 
@@ -65,7 +65,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         rows, closed, finished = self.batch.step(actions, restarted)
         self._unseen = None
         observations, rewards = self._presenter.export(rows.observation), rows.reward.copy()
-        terminated, truncated = np.zeros(self.num_envs, np.bool_), np.zeros(self.num_envs, np.bool_)
+        terminated, truncated = self._nobody.copy(), self._nobody.copy()
         info: dict[str, Any] = {"action_mask": rows.mask.copy(), "_action_mask": self._everyone.copy()}
         if (turn_done := turns_done(self.batch)) is not None:
             info |= {"turn_done": turn_done, "_turn_done": self._everyone.copy()}

@@ -37,6 +37,11 @@ def kernel(function: F) -> F:
     return _register(function, _nrt=False, forceinline=True)
 
 
+def rare_kernel(function: F) -> F:
+    """Like `kernel`, for work that most steps skip: not inlined, so that it does not slow the rest."""
+    return _register(function, _nrt=False, forceinline=False)
+
+
 def allocating_kernel(function: F) -> F:
     """Like `kernel`, for rare and long work such as map generation: not inlined, and free to allocate."""
     return _register(function, _nrt=True, forceinline=False)

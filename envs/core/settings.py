@@ -33,7 +33,7 @@ def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
             raise InputError(f"expected key=value in {spec!r}, got {item!r}")
         if key in settings:
             raise InputError(f"{key!r} is given twice in {spec!r}")
-        settings[key] = value
+        settings[key] = re.sub(r"^(-?)(?=\.\d)", r"\g<1>0", value)  # msgspec wants the 0 of 0.5
     return name.strip(), settings
 
 

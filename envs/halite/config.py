@@ -110,4 +110,5 @@ class SoloConfig(Physics):
 
     @property
     def rules(self) -> Config:
-        return Config(players=2, inspiration=False, **asdict(self))  # no rival ever has a ship
+        """A player that never has a ship changes nothing, so only its half of the map is there."""
+        return Config(players=1, map_players=2, inspiration=False, **asdict(self))

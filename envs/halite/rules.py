@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core.grid import DX, DY
 from envs.core.indices import around, natural
-from envs.core.kernel import Record, kernel
+from envs.core.kernel import Record, kernel, rare_kernel
 from envs.halite import maps, standings
 from envs.halite.inspiration import inspire
 from envs.halite.state import AFLOAT, CONSTRUCT, CONVERTED, FORFEITED, FREE, NOBODY, STAY, SUNK, State
@@ -16,18 +16,21 @@ _DX, _DY = np.array(DX), np.array(DY)  # an array is looked up, where a tuple is
 def play_turn(state: State, game: int) -> None:
     """Carry out the orders on a game's ships and players, in the official engine's order."""
     begin_turn(state, game)
-    terminate_faulty_players(state, game)
-    build_dropoffs(state, game)
+    has_business = _has_business(state, game)
+    if has_business:
+        terminate_faulty_players(state, game)
+        build_dropoffs(state, game)
     if move_ships(state, game):
         sink_collisions(state, game)
     unload_cargo(state, game)
-    spawn_ships(state, game)
+    if has_business:
+        spawn_ships(state, game)
     mine(state, game)
     standings.end_turn(state, game)
     inspire(state, game)
 
 
-@kernel
+@rare_kernel
 def new_game(state: State, game: int, seed: int) -> None:
     maps.generate(state, game, seed)
     status = state.games[game]
@@ -99,6 +102,15 @@ def begin_turn(state: State, game: int) -> None:
 
 
 @kernel
+def _has_business(state: State, game: int) -> bool:
+    """Whether any player is at fault, builds or spawns."""
+    found = False
+    for player in state.players[game]:
+        found |= player.at_fault | player.spawns | (player.constructs > 0)
+    return found
+
+
+@rare_kernel
 def terminate_faulty_players(state: State, game: int) -> None:
     for owner in range(state.players.shape[1]):
         player = state.players[game, owner]
@@ -126,7 +138,7 @@ def _orders_are_illegal(state: State, game: int, owner: int) -> bool:
     return bill > player.bank
 
 
-@kernel
+@rare_kernel
 def build_dropoffs(state: State, game: int) -> None:
     # The official engine numbers new dropoffs and ships from the last player to the first.
     for owner in range(state.players.shape[1] - 1, -1, -1):
@@ -177,7 +189,7 @@ def move_ships(state: State, game: int) -> bool:
     return crowded
 
 
-@kernel
+@rare_kernel
 def sink_collisions(state: State, game: int) -> None:
     for owner in range(state.players.shape[1]):
         for slot in range(state.players[game, owner].slots):
@@ -204,7 +216,7 @@ def unload_cargo(state: State, game: int) -> None:
                 _touch(state, game, ship)
 
 
-@kernel
+@rare_kernel
 def spawn_ships(state: State, game: int) -> None:
     for owner in range(state.players.shape[1] - 1, -1, -1):
         player = state.players[game, owner]

@@ -4,7 +4,7 @@ import sys
 
 from envs.core.game import Game
 from envs.core.indices import natural
-from envs.core.kernel import Array, kernel
+from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.memory import prefetch
 from envs.halite import overview, render, replay, rules
 from envs.halite import state as arrays
@@ -27,7 +27,7 @@ def sight(state: State) -> State:
     return state
 
 
-@kernel
+@rare_kernel
 def reset(state: State, game: int, seed: int) -> None:
     rules.new_game(state, game, seed)
     state.players[game, 0].spawns = True
@@ -77,8 +77,8 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
 
 @kernel
 def play(state: State, game: int) -> None:
-    # Always true. Told so, the compiler unrolls the rules' loops over players.
-    if state.players.shape[1] == 2 and state.ships.shape[1] == 2 and state.ships.shape[2] == 1:
+    # Always true. Told so, the compiler drops the rules' loops over players.
+    if state.players.shape[1] == 1 and state.ships.shape[1] == 1 and state.ships.shape[2] == 1:
         rules.play_turn(state, game)
 
 

@@ -23,9 +23,6 @@ BLOCK = BLOCKS = 5
 REACH = BLOCKS // 2 * BLOCK
 NOT_WORTH_A_STOP = 120
 _WEIGHT = 256 // BLOCK**2  # of a cell in its block's sum, whose high byte is then close to the mean
-# Subtracting a window of these clears a row's first or last lanes.
-_BLINDS = np.repeat(np.array([255, 0, 255], np.uint8), [RINGS, lanes.COUNT, RINGS])
-
 # Where the parts begin.
 NEAR = 0  # halite of the cells around the ship
 BEST = NEAR + SIDE * SIDE  # by direction and distance: the largest surplus that such a step brings nearer
@@ -43,9 +40,11 @@ class Canvas(NamedTuple):
     blocks: Array
     """For each cell, the weighted sum of the surplus in the block around it."""
     wrapped: Array
-    """By axis: entry i is the coordinate `i - REACH` on the map. All games share this table and the next."""
+    """By axis: entry i is the coordinate `i - REACH` on the map. All games share these tables."""
     ways: Array
     """By axis and `MAX_SIDE + target - start`: the short way as codes back and forth, and its length."""
+    blinds: Array
+    """Subtracting a window of these clears a row's first or last lanes."""
 
 
 def layout(config: Physics) -> Layout:
@@ -81,6 +80,7 @@ def new_canvas(config: Physics, games: int) -> Canvas:
         np.zeros((games, config.height, config.width), np.uint16),
         wrapped,
         np.array([_ways(config.width), _ways(config.height)], np.uint8),
+        np.repeat(np.array([255, 0, 255], np.uint8), [RINGS, lanes.COUNT, RINGS]),
     )
 
 
@@ -142,7 +142,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     rules, ship, home = sight.rules[game], sight.ships[game, player, slot], sight.players[game, player]
     x, y, width, height = natural(ship.x), natural(ship.y), int(rules.width), int(rules.height)
     grid.crop(canvas.halite[game], RADIUS, x, y, out, NEAR)
-    _best_by_ring(canvas.surplus[game], x + RINGS, y + RINGS, out)
+    _best_by_ring(canvas.surplus[game], canvas.blinds, x + RINGS, y + RINGS, out)
     _far_blocks(canvas.blocks[game], canvas.wrapped, x, y, out)
 
     across, down = (
@@ -178,7 +178,7 @@ def _far_blocks(blocks: Array, wrapped: Array, x: int, y: int, out: Array) -> No
 
 
 @kernel
-def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
+def _best_by_ring(surplus: Array, blinds: Array, x: int, y: int, out: Array) -> None:
     """Work on lanes, one for each distance; to the west they run backwards. Overwrites 8 bytes of FAR."""
     stride, north = surplus.shape[1], lanes.zeros()
     centre = y * stride + x
@@ -187,12 +187,12 @@ def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
     for rows in range(1, RINGS + 1):
         above, below = centre - rows * stride, centre + rows * stride
         upper, lower = lanes.load(surplus, above + 1 - rows), lanes.load(surplus, below + 1 - rows)
-        west_of_axis = lanes.load(_BLINDS, RINGS + 1 - rows)
+        west_of_axis = lanes.load(blinds, RINGS + 1 - rows)
         north = lanes.maximum(north, lanes.subtract(upper, west_of_axis))
         south = lanes.maximum(south, lanes.subtract(lower, west_of_axis))
-        up_to_axis = lanes.load(_BLINDS, RINGS - rows)
+        up_to_axis = lanes.load(blinds, RINGS - rows)
         east = lanes.maximum(east, lanes.subtract(lanes.maximum(upper, lower), up_to_axis))
-        from_axis, back = lanes.load(_BLINDS, RINGS + rows), lanes.COUNT - rows
+        from_axis, back = lanes.load(blinds, RINGS + rows), lanes.COUNT - rows
         north_west = lanes.maximum(north_west, lanes.subtract(lanes.load(surplus, above - back), from_axis))
         south_west = lanes.maximum(south_west, lanes.subtract(lanes.load(surplus, below - back), from_axis))
     west = lanes.maximum(west, lanes.maximum(north_west, south_west))

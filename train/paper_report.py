@@ -41,8 +41,9 @@ def write(run: Run[Any], study: Study, findings: Findings) -> None:
         Section("Beside the paper", study.sources + _caveat(run), [published.header, *published.rows]),
         Section(
             "Reward schedules",
-            f"Each learner was trained on the unshaped reward from {run.config.runs} seeds. Each run played"
-            f" the evaluation seeds with the weights that did best in validation. "
+            f"Each learner was trained on the unshaped reward from {run.config.runs} seeds, with the preset"
+            " of the schedule's name, which also sets how far its returns look ahead. Each run played"
+            " the evaluation seeds with the weights that did best in validation. "
             + table.notes(findings.rewards)[0],
             [rewards.header, *rewards.rows],
         ),

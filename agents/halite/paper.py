@@ -1,26 +1,19 @@
 """The experiment of "Mastering Halite with Reinforcement Learning", as data for `train.paper`."""
 
-_UNSHAPED = {"shaping": 0.0, "validation_games": 100, "gamma": 0.98}
-_DQN, _PPO = (
-    {"steps": 1_500_000},
-    {"steps": 3_000_000, "games": 256, "rollout": 8192, "gae_lambda": 0.9, "learning_rate": 1.5e-3},
-)
-_LONG_RETURNS = {
-    "games": 64,
-    "rollout": 8192,
-    "gae_lambda": 0.98,
-    "entropy_weight": 0.003,
-    "learning_rate": 2e-3,
-}
+_UNSHAPED = {"shaping": 0.0, "validation_games": 100, "games": 256}
+_DQN, _PPO = {"steps": 1_500_000}, {"steps": 3_000_000, "rollout": 8192}
+_LONG_RETURNS = {"games": 64, "gae_lambda": 0.98, "entropy_weight": 0.003, "learning_rate": 2e-3}
 
 SCHEDULES = {
-    **{name: _UNSHAPED | {"reward": name} for name in ("immediate", "interval", "delayed")},
+    "immediate": _UNSHAPED | {"reward": "immediate", "gamma": 0.98},
     "immediate/dqn": _DQN,
-    "immediate/ppo": _PPO,
-    "interval/dqn": _DQN | {"gamma": 0.99, "n_steps": 25},
-    "interval/ppo": _PPO | {"games": 128, "gae_lambda": 1.0, "entropy_weight": 0.0, "learning_rate": 3e-3},
-    "delayed/dqn": _DQN | {"gamma": 1.0, "n_steps": 15, "temperature": 0.3, "buffer_size": 200_000},
-    "delayed/ppo": _PPO | _LONG_RETURNS | {"gamma": 1.0},
+    "immediate/ppo": _PPO | {"gae_lambda": 0.9},
+    "interval": _UNSHAPED | {"reward": "interval", "gamma": 0.99},
+    "interval/dqn": _DQN | {"n_steps": 25},
+    "interval/ppo": _PPO | _LONG_RETURNS,
+    "delayed": _UNSHAPED | {"reward": "delayed", "gamma": 1.0},
+    "delayed/dqn": _DQN | {"n_steps": 15, "temperature": 0.3, "buffer_size": 200_000},
+    "delayed/ppo": _PPO | _LONG_RETURNS,
 }
 """A preset for each reward schedule. The later the pay, the further a return has to look."""
 

@@ -76,11 +76,11 @@ def test_weights_that_contradict_their_header_are_refused(settings, arrays, caus
 
 def seen(scenario, world, marks, action=None):
     """The codes of a ship on mark 1 whose shipyard is on mark 2, after any step."""
-    (x, y), home, other = (np.argwhere(marks == mark)[0, ::-1] for mark in (1, 2, 3))
+    (x, y), home = (np.argwhere(marks == mark)[0, ::-1] for mark in (1, 2))
     if action is not None:
         x, y = (x + DX[action]) % 32, (y + DY[action]) % 32
     game = Referee(scenario.config.rules, 0)
-    game.stage(world, [home, other], [0, 0], [(0, x, y, 700)])
+    game.stage(world, [home], [0], [(0, x, y, 700)])
     return Observer(scenario).rows(game.state).observation.reshape(1, -1).copy()
 
 
@@ -90,7 +90,7 @@ def test_the_symmetry_tables_are_those_of_the_turned_world(view, ship):
     scenario = envs.scenario("halite-solo", view=view)
     symmetries, masks = scenario.layout.symmetries, np.ones((1, 5), bool)
     world, marks = np.random.default_rng(0).integers(0, 1000, (32, 32)), np.zeros((32, 32), int)
-    marks[ship], marks[8, 5], marks[20, 20] = 1, 2, 3
+    marks[ship], marks[8, 5] = 1, 2
     poses = set()
     for index, (flips, turns) in enumerate(np.ndindex(2, 4)):
         turned = [np.rot90(plane.T if flips else plane, turns) for plane in (world, marks)]

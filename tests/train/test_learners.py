@@ -35,15 +35,15 @@ def clone(tmp_path_factory):
 @pytest.mark.parametrize(
     ("trainer", "settings"),
     [
-        ("dqn", {"steps": 200_000, "buffer_size": 30_000, "target_every": 20, "gamma": 0.95}),
+        ("dqn", {"buffer_size": 30_000, "target_every": 20, "replay_ratio": 2, "n_steps": 5}),
         ("ppo", {"steps": 250_000, "rollout": 2048}),
         ("imitate", {"rollout": 512}),
     ],
 )
 def test_a_learner_learns_to_bring_halite_home(trainer, settings, tmp_path):
     spec = "halite-solo:turns=60"
-    sizes = {"steps": 150_000, "games": 128, "hidden": (64,), "batch_size": 256, "learning_rate": 5e-3}
-    run = train(trainer, tmp_path, env=spec, **sizes | settings)
+    sizes = {"steps": 150_000, "games": 128, "hidden": (64, 64), "batch_size": 256, "gamma": 0.95}
+    run = train(trainer, tmp_path, env=spec, learning_rate=3e-3, **sizes | settings)
     assert score(run, spec) > max(5 * score("random", spec), score("rule", spec) / 2)
 
 

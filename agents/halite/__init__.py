@@ -11,12 +11,15 @@ SOLO = {
     "genetic": "agents.halite.genetic:GeneticBot",
     "ga": _SHIPPED / "halite-solo" / "ga.safetensors",
     "svm": _SHIPPED / "halite-solo" / "svm.safetensors",
+    "dqn": _SHIPPED / "halite-solo" / "dqn.safetensors",
+    "ppo": _SHIPPED / "halite-solo" / "ppo.safetensors",
     "planner": "agents.halite.planner:PlannerBot",
 }
 FLEET = {
     "rule": "agents.halite.fleet.bot:FleetBot",
     "ga": _SHIPPED / "halite" / "ga.safetensors",
     "clone": _SHIPPED / "halite" / "clone.safetensors",
+    "ppo": _SHIPPED / "halite" / "ppo.safetensors",
 }
 
 SVM = {"halite-solo": "agents.halite.svm:SvmBot"}

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -98,3 +99,20 @@ def test_changed_or_damaged_replays_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"cut\.hlt: truncated"):
         train("imitate", tmp_path / "other", env=FLEETS, replays=replays)
     assert not (tmp_path / "other").exists()
+
+
+@pytest.mark.parametrize(
+    "change", [{"width": 8}, {"height": 9}, {"width": 66}, {"height": 128}, {"players": 8}], ids=str
+)
+def test_a_game_that_the_view_cannot_show_is_refused(change, monkeypatch):
+    read = Replay.__init__
+
+    def read_changed(replay, path):
+        read(replay, path)
+        replay.config = replace(replay.config, **change)
+
+    monkeypatch.setattr(Replay, "__init__", read_changed)
+    with pytest.raises(
+        InputError, match=r"melee-4p\.hlt: the compact view takes sides of 10 to 64 and up to 4"
+    ):
+        reader(MELEE)

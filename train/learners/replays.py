@@ -97,7 +97,10 @@ class ReplayImitation(Learner[ImitateConfig]):
 
     def _decisions(self, recording: Recording, player: int) -> Iterator[tuple[Array, Array, Array]]:
         """Turn by turn, the rows in which the player took one of several legal actions."""
-        observer, layout = Observer(self.scenario, config=recording.config), self.scenario.layout
+        try:
+            observer, layout = Observer(self.scenario, config=recording.config), self.scenario.layout
+        except InputError as error:
+            raise InputError(f"{recording.path}: {error}") from None
         if (shape := observer.scenario.layout.shape) != layout.shape:
             raise InputError(f"{recording.path}: its game has a view of shape {shape}, not {layout.shape}")
         for turn in recording.turns():

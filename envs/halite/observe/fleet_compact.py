@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import grid, lanes
+from envs.core.errors import InputError
 from envs.core.grid import DX, DY, NORTH, WEST
 from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel
@@ -14,10 +15,10 @@ from envs.halite import inspiration, orders, rules
 from envs.halite.config import Config
 from envs.halite.observe import survey as surveys
 from envs.halite.observe import traffic as right_of_way
-from envs.halite.observe.survey import BLOCK, Survey, own, rivals
+from envs.halite.observe.survey import BLOCK, MAX_PLAYERS, Survey, own, rivals
 from envs.halite.observe.traffic import Traffic, directions
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
-from envs.halite.state import CONSTRUCT, STAY, State
+from envs.halite.state import CONSTRUCT, STAY, WORD, State
 
 RADIUS = 4
 CELLS = 2 * RADIUS * (RADIUS + 1) + 1
@@ -61,6 +62,8 @@ GAUGES = FAR_PROSPECT + 4
 
 TURNED_ACTIONS = np.column_stack([grid.turned_directions(), np.tile([STAY, CONSTRUCT, SPAWN], (8, 1))])
 
+_SHORTEST_SIDE = BLOCKS // 2 * BLOCK  # offsets wrap round the map once at most
+
 _DY, _DX = np.mgrid[-RADIUS : RADIUS + 1, -RADIUS : RADIUS + 1].reshape(2, -1)
 _IS_NEAR = abs(_DX) + abs(_DY) <= RADIUS
 _TARGET_DX, _TARGET_DY = (*DX, 0), (*DY, 0)
@@ -101,6 +104,12 @@ class Canvas(NamedTuple):
 
 
 def layout(config: Config) -> Layout:
+    sides = config.width, config.height
+    if min(sides) < _SHORTEST_SIDE or max(sides) > WORD or config.players > MAX_PLAYERS:
+        raise InputError(
+            f"the compact view takes sides of {_SHORTEST_SIDE} to {WORD} and up to {MAX_PLAYERS} players, "
+            f"not {config.width}x{config.height} with {config.players}"
+        )
     near = (np.cumsum(_IS_NEAR) - 1)[grid.turned_squares(2 * RADIUS + 1)[:, _IS_NEAR]]
     cells = np.hstack(
         [

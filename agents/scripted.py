@@ -45,8 +45,8 @@ class ScriptedBot(ABC):
 
     parameters: Array
     """The parameters as a record for each game, so that one batch can play many variants."""
-    memory: Array
-    """By game and player."""
+    memory: Any
+    """By game and player. A bot that remembers more puts it all here, in a NamedTuple."""
 
     def __init__(self, scenario: Scenario, /, **settings: Any) -> None:
         self.scenario = scenario

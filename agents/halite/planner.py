@@ -1,7 +1,7 @@
 """`planner`: searches the rest of the game once, and follows that plan for as long as it comes true."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,12 @@ from envs.halite.rules import extraction, move_cost
 from envs.halite.state import STAY, State
 
 MAX_BYTES = 4 * 2**30
+
+
+class _Memory(NamedTuple):
+    expected: Array
+    plans: Array
+    """By game and turns played."""
 
 
 class PlannerBot(ScriptedBot):
@@ -43,22 +49,21 @@ class PlannerBot(ScriptedBot):
 
     def start(self, games: int) -> None:
         super().start(games)
-        self.plans = np.full((games, self.scenario.config.turns), STAY, np.uint8)
-        """By game and turns played."""
+        self.memory = _Memory(self.memory, np.full((games, self.scenario.config.turns), STAY, np.uint8))
 
     def act(self, sight: State, rows: Rows) -> Array:
         surprised, actions = np.empty(len(rows), np.bool_), np.empty(len(rows), np.int64)
-        _find_surprises(sight, rows.info, self.memory, surprised)
+        _find_surprises(sight, rows.info, self.memory.expected, surprised)
         if surprised.any():
             self._plan(sight, rows.game[surprised].tolist())
-        _follow(sight, rows.info, self.plans, self.memory, actions)
+        _follow(sight, rows.info, self.memory.plans, self.memory.expected, actions)
         return actions
 
     def _plan(self, sight: State, games: list[int]) -> None:
         threads = min(self._threads, len(games))
         workspaces = [planner_search.new_workspace(*self._sizes) for _ in range(threads)]
         calls = [
-            (sight, game, workspaces[index % threads], self.plans[game, sight.games[game].turn :])
+            (sight, game, workspaces[index % threads], self.memory.plans[game, sight.games[game].turn :])
             for index, game in enumerate(games)
         ]
         search = planner_search.search.bind(*calls[0])

@@ -31,11 +31,12 @@ class SvmBot(SvmAgent):
     IS_FLAG = svm_features.IS_FLAG
 
     def start(self, games: int) -> None:
-        self._returning = np.zeros((games, self.scenario.seats), np.bool_)
+        self.memory = np.zeros((games, self.scenario.seats), np.bool_)
+        """By game and player: whether the ship is on its way home."""
 
     def act(self, sight: State, rows: Rows) -> Array:
         actions = np.empty(len(rows), np.int64)
-        _go_home(sight, rows.info, self.settings.full, self.settings.late_return, self._returning, actions)
+        _go_home(sight, rows.info, self.settings.full, self.settings.late_return, self.memory, actions)
         mining = actions == _UNDECIDED
         actions[mining] = self.classifier.predict(svm_features.describe(sight, rows.info[mining]))
         return actions

@@ -42,6 +42,8 @@ def test_threads_do_not_change_a_small_mlp(tmp_path):
         ("ppo", {"env": "toy:players=3,in_turn=true", "opponents": ("self", "rule")}),
         ("ppo", {"env": f"{FLEETS},players=4", "opponents": ("self", "rule", "self"), "games": 4}),
         ("imitate", {"teacher": "genetic"}),
+        ("imitate", {"teacher": "planner:width=5", "teacher_fraction": 1.0}),
+        ("imitate", {"teacher": "svm:full=0.1"}),
         ("imitate", {"env": FLEETS, "games": 4}),
     ],
     ids=str,

@@ -39,7 +39,12 @@ class Collector:
         starts = seeds.training_seeds(seed, match.games)
 
         def advance(hold: Array) -> int:
-            return len(match.step(player.act(match.sight, match.rows) if len(match.rows) else [], hold)[2])
+            actions, moving = np.zeros(len(match.rows), np.int64), ~hold[match.rows.game]
+            if moving.any():  # a planner would search anew at each sight of a game that waits
+                rows = match.rows[moving]
+                rows.info.flags.writeable = False  # or a bot is compiled a second time
+                actions[moving] = match.checked(player.act(match.sight, rows), len(rows))
+            return len(match.step(actions, hold)[2])
 
         player.start(match.games)
         match.reset(starts)

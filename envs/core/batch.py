@@ -123,9 +123,9 @@ class Batch:
             self._all_play if hold is None else self._flags("hold", hold).view(np.uint8), actions
         )
 
-    def checked(self, actions: Any) -> Array:
-        """Return a copy of these actions for the present rows, or refuse them as `step` would."""
-        return self._checked(actions, self._action_shape)
+    def checked(self, actions: Any, rows: int | None = None) -> Array:
+        """Return a copy of actions for the present rows, or for so many, or refuse them as `step` would."""
+        return self._checked(actions, self._action_shape if rows is None else (rows,))
 
     def step_unchecked(self, actions: Array) -> tuple[Rows, Rows, Results]:
         """`step` for an adapter that vouches for one int64 action in range for each row."""

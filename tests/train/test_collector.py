@@ -86,3 +86,14 @@ def test_each_row_draws_its_own_action_by_its_chances():
     actions = draw(np.tile(np.float32([0, 0.25, 0, 0.75, 0]), (10_000, 1)), np.random.default_rng(0))
     assert set(actions) == {1, 3}
     assert np.mean(actions == 3) == pytest.approx(0.75, abs=0.02)
+
+
+def test_the_player_that_staggers_the_games_sees_each_position_once():
+    scenario = envs.scenario("halite-solo:turns=21")
+    player, seen = agents.load("rule", scenario), []
+    act = player.act
+    player.act = lambda sight, rows: seen.extend(rows.game.tolist()) or act(sight, rows)
+    match = Match(scenario, 4, threads=1)
+    Collector(match, 100, standard_pose=False).start(0, player)
+    assert match.state.games["turn"].tolist() == [1, 6, 11, 16]
+    assert np.bincount(seen).tolist() == [20, 5, 10, 15]  # the first game is played once, to measure it

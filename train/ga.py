@@ -20,7 +20,7 @@ import msgspec
 
 from envs.core.errors import InputError
 from envs.core.settings import between, parse_spec, validated
-from eval import command
+from train import cli
 from train.config import RunConfig
 
 if TYPE_CHECKING:
@@ -189,4 +189,4 @@ def _read_checkpoint(path: Path, shape: tuple[int, ...]) -> _Checkpoint | None:
 
 
 if __name__ == "__main__":
-    command.run(GAConfig, "train.ga", __doc__, train)
+    cli.run(GAConfig, TRAINER, __doc__, train)

@@ -13,6 +13,7 @@ from agents import loading, store
 from agents.scripted import ScriptedBot, Search
 from envs.core import seeds
 from eval.games import play
+from tests.train import runs
 from train import evolution, ga
 
 SOLO = envs.scenario("halite-solo")
@@ -159,3 +160,9 @@ def test_the_shipped_ga_is_what_its_command_writes(tmp_path, monkeypatch):
     monkeypatch.setattr("train.run.Run.finish", lambda run: None)
     folder = ga.train(ga.GAConfig(out=tmp_path, quiet=True))
     assert (folder / store.BEST).read_bytes() == shipped.read_bytes()
+
+
+def test_a_flag_at_its_default_cannot_change_a_resumed_run_either(tmp_path, capsys):
+    folder = ga.train(replace(SMALL, out=tmp_path / "run"))
+    assert runs.command("ga", "--resume", folder, "--generations", 200) == 2
+    assert "--generations cannot change" in capsys.readouterr().err

@@ -3,17 +3,18 @@
 import pytest
 
 PATTERNS = {
-    "halite_game": "halite/*.jsonl*",
+    "halite_game": "halite/**/*.jsonl*",
     "halite_map_table": "halite/maps/*.csv",
     "halite_map_examples": "halite/maps/*.jsonl",
     "halite_paper_maps": "halite/maps/*.npz",
-    "halite_replay": "halite/replays/*.hlt",
+    "halite_replay": "halite/**/*.hlt",
 }
 
 
 def pytest_generate_tests(metafunc):
     folder = metafunc.config.getoption("--traces")
     found = {name: sorted(folder.glob(pattern)) for name, pattern in PATTERNS.items()}
+    found["halite_game"] = [path for path in found["halite_game"] if path not in found["halite_map_examples"]]
     if replays := metafunc.config.getoption("--replays"):
         found["halite_replay"] = sorted(replays.rglob("*.hlt"))
         if not found["halite_replay"]:

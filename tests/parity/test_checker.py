@@ -1,5 +1,6 @@
 """The parity check itself must notice a difference."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -55,3 +56,14 @@ def test_solo_replays_a_benchmark_game_of_the_official_engine():
         ship = batch.state.ships[0, 0, 0]
         assert [ship.x, ship.y, ship.cargo] == turn["state"]["ships"][0][2:5]
     assert batch.finished.scores.tolist() == [[last["result"]["scores"][0] - 4000]]
+
+
+def test_a_trace_in_a_subfolder_is_replayed(tmp_path):
+    lines = halite.read(SAMPLE / "089-dropoff-ids.jsonl.gz")
+    lines[3]["state"]["bank"][0] += 1
+    (tmp_path / "halite" / "mine").mkdir(parents=True)
+    (tmp_path / "halite" / "mine" / "changed.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    command = [sys.executable, "-m", "pytest", Path(__file__).with_name("test_halite.py"), "--traces", "."]
+    run = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert run.returncode == 1
+    assert "changed.jsonl, turn 3, field 'bank'" in run.stdout

@@ -1,0 +1,50 @@
+"""A script with worker processes ends, and takes them along, however it is stopped."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+SCRIPT = """
+import gymnasium as gym, envs
+envs.batch(games=2000, threads=2).step([4] * 2000)  # the thread pool is up when the workers are forked
+{make}
+env.reset()
+print("playing", flush=True)
+while True:
+    env.step([4, {action}])
+"""
+MAKERS = {
+    "gymnasium": "env = gym.make_vec('contestgym/HaliteSolo-v0', 2, vectorization_mode='async')",
+    "sb3": "from stable_baselines3.common.vec_env import SubprocVecEnv\n"
+    "env = SubprocVecEnv([lambda: gym.make('envs:contestgym/HaliteSolo-v0')] * 2)",
+}
+
+
+@pytest.mark.parametrize("library", MAKERS)
+@pytest.mark.parametrize("cause", ["KeyboardInterrupt", "action 9 is not from 0 to 4"])
+def test_no_worker_outlives_its_script(library, cause):
+    by_ctrl_c = cause == "KeyboardInterrupt"
+    with subprocess.Popen(
+        [sys.executable, "-c", SCRIPT.format(make=MAKERS[library], action=4 if by_ctrl_c else 9)],
+        cwd=Path(__file__).parents[2],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs ignore it
+    ) as script:
+        try:
+            assert script.stdout.readline() == "playing\n"
+            if by_ctrl_c:
+                os.killpg(script.pid, signal.SIGINT)
+            errors = script.communicate(timeout=60)[1]  # the pipes stay open while any worker lives
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(script.pid, signal.SIGKILL)
+    assert script.returncode != 0
+    assert cause in errors

@@ -49,7 +49,12 @@ def measure(scenario: Scenario, games: int | None, repeats: int) -> Iterator[Tim
         steps = sum(map(np.size, actions))
         source = np.ones((max(1, steps // len(actions)), sample[0].nbytes), np.uint8)
         target = source.copy()
-        copying = _median_seconds(lambda: [np.copyto(target, source) for _ in actions], lambda: None, repeats)
+
+        def copy() -> None:
+            for _ in actions:
+                np.copyto(target, source)
+
+        copying = _median_seconds(copy, lambda: None, repeats)
         rates = steps / seconds, width * len(actions) / seconds
         return Timing(
             scenario.spec,

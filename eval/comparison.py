@@ -142,7 +142,9 @@ class Comparison:
 
 def _bounded(values: Array, least: float, most: float) -> Estimate:
     by_run = values.mean(axis=2)
-    estimate = statistics.interquartile_mean(by_run) if len(by_run) > 1 else statistics.mean(by_run[0])
+    if len(by_run) == 1:
+        return statistics.bounded_mean(by_run[0], least, most)
+    estimate = statistics.interquartile_mean(by_run)
     if estimate.low is None or estimate.high is None:
         return estimate
     return Estimate(estimate.value, max(estimate.low, least), min(estimate.high, most))

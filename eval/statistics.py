@@ -47,6 +47,20 @@ def mean(values: Any) -> Estimate:
     return Estimate(centre, centre - margin, centre + margin)
 
 
+def bounded_mean(values: Any, least: float, most: float) -> Estimate:
+    """The mean of one bounded value for each seed, such as a win, with Wilson's interval.
+
+    Student's would have no width after a few games that were all won.
+    """
+    values = _checked(values, "seeds")
+    share, doubt = (values.mean() - least) / (most - least), ndtri(1 - _TAIL) ** 2 / len(values)
+    margin = np.sqrt(doubt * (share * (1 - share) + doubt / 4))
+    ends = ((share + doubt / 2 + sign * margin) / (1 + doubt) for sign in (-1, 1))
+    return Estimate(
+        float(values.mean()), *(least + (most - least) * float(np.clip(end, 0, 1)) for end in ends)
+    )
+
+
 def interquartile_mean(scores: Any) -> Estimate:
     """The interquartile mean of the runs' mean scores, with its interval. `scores` is runs x seeds."""
     scores = _checked(scores, "runs", "seeds")

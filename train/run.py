@@ -163,7 +163,7 @@ class Run(Generic[C]):
         if self.config.final_games:
             seeds = np.arange(1, self.config.final_games + 1)
             result = comparison.compare(
-                envs.scenario(self.config.env), [agent, BASELINE], seeds, opponents=opponents
+                envs.scenario(self.config.env), [f"this run={agent}", BASELINE], seeds, opponents=opponents
             )
             write_json(self.folder / EVALUATION, comparison.summary(result))
             table.show(result, self.console)

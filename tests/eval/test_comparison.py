@@ -50,7 +50,7 @@ def test_seats_are_averaged_before_the_interval_over_seeds(made_up):
     assert standing.score == Estimate(5, 5, 5)
     assert standing.rank.value == pytest.approx(4 / 3)
     assert (standing.win_rate.value, standing.win_rate.low, standing.win_rate.high) == pytest.approx(
-        (2 / 3, 0, 1)
+        (2 / 3, *scipy.stats.binomtest(2, 3).proportion_ci(method="wilson"))
     )
 
 

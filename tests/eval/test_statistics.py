@@ -65,3 +65,10 @@ def test_intervals_of_few_runs_hold_the_truth_about_as_often_as_they_claim(runs,
 def test_scores_that_are_no_table_of_numbers_are_refused(scores):
     with pytest.raises(InputError, match="runs x seeds"):
         statistics.interquartile_mean(scores)
+
+
+@pytest.mark.parametrize("wins", [0, 5, 12])
+def test_a_win_rate_has_wilsons_interval(wins):
+    estimate = statistics.bounded_mean(np.arange(12) < wins, 0, 1)
+    expected = scipy.stats.binomtest(wins, 12).proportion_ci(method="wilson")
+    assert (estimate.value, estimate.low, estimate.high) == pytest.approx((wins / 12, *expected))

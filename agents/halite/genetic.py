@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
+from agents.halite.sights import check_sight
 from agents.halite.steering import step_towards, wander
 from agents.scripted import ScriptedBot, Search
 from envs.core.grid import distance, wrap
@@ -41,6 +42,7 @@ class GeneticBot(ScriptedBot):
     MEMORY = record(mean_halite=np.float64, returning=np.bool_)
 
     def act(self, sight: State, rows: Rows) -> Array:
+        check_sight(sight, self.scenario, len(self.parameters))
         actions = np.empty(len(rows), np.int64)
         _decide(sight, rows.info, self.parameters, self.memory, actions)
         return actions

@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from agents.halite import planner_search
+from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
 from envs.core.errors import InputError
 from envs.core.grid import DX, DY, wrap
@@ -52,6 +53,9 @@ class PlannerBot(ScriptedBot):
         self.memory = _Memory(self.memory, np.full((games, self.scenario.config.turns), STAY, np.uint8))
 
     def act(self, sight: State, rows: Rows) -> Array:
+        check_sight(sight, self.scenario, len(self.parameters))
+        if (turns := sight.rules["turn_limit"][0]) > self.scenario.config.turns:
+            raise InputError(f"the bot was made for {self.scenario.spec} and is shown {turns} turns")
         surprised, actions = np.empty(len(rows), np.bool_), np.empty(len(rows), np.int64)
         _find_surprises(sight, rows.info, self.memory.expected, surprised)
         if surprised.any():

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from agents.halite import svm_features
+from agents.halite.sights import check_sight
 from agents.halite.steering import step_towards
 from agents.halite.svm_features import CARGO, CLOCKWISE, TO_HOME
 from agents.svm import SvmAgent
@@ -35,6 +36,7 @@ class SvmBot(SvmAgent):
         """By game and player: whether the ship is on its way home."""
 
     def act(self, sight: State, rows: Rows) -> Array:
+        check_sight(sight, self.scenario, len(self.memory))
         actions = np.empty(len(rows), np.int64)
         _go_home(sight, rows.info, self.settings.full, self.settings.late_return, self.memory, actions)
         mining = actions == _UNDECIDED

@@ -6,6 +6,7 @@ from agents.halite.fleet import economy, routing, targets
 from agents.halite.fleet.parameters import Parameters
 from agents.halite.fleet.routing import MINE, RETURN, SEEK
 from agents.halite.fleet.targets import AIM, NEAR, UNCLAIMED
+from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
 from envs.core.indices import around, signed
 from envs.core.kernel import Array, Compiled, Record, kernel
@@ -34,6 +35,7 @@ class FleetBot(ScriptedBot):
         )
 
     def act(self, sight: State, rows: Rows) -> Array:
+        check_sight(sight, self.scenario, len(self.parameters))
         actions = np.empty(len(rows), np.int64)
         _decide(sight, rows.info, self.parameters, *self._scratch, actions)
         return actions

@@ -1,8 +1,10 @@
 """The forms in which an agent can be named."""
 
+import inspect
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -73,7 +75,17 @@ def _imported(name: str, scenario: Scenario) -> Agent:
     except (ImportError, AttributeError) as error:
         raise InputError(f"cannot load the agent {name!r}: {error}") from None
     is_ready = isinstance(found, Agent) and not isinstance(found, type)
-    agent = found(scenario) if callable(found) and not is_ready else found
+    agent = _made(name, found, scenario) if callable(found) and not is_ready else found
     if not isinstance(agent, Agent):
         raise InputError(f"{name!r} is no agent: it needs `options`, `start(games)` and `act(sight, rows)`")
     return agent
+
+
+def _made(name: str, maker: Callable[..., Any], scenario: Scenario) -> Any:
+    """An error inside the user's own code keeps its traceback."""
+    try:
+        with suppress(ValueError):  # some built-ins have no signature
+            inspect.signature(maker).bind(scenario)
+    except TypeError:
+        raise InputError(f"{name!r} must take the scenario as its one argument") from None
+    return maker(scenario)

@@ -84,6 +84,6 @@ def _expectation(hint: Any, error: msgspec.ValidationError) -> str:
         if isinstance(note, msgspec.Meta) and note.ge is not None and note.le is not None:
             return f"expected {'a whole' if base is int else 'a'} number from {note.ge:,} to {note.le:,}"
     choices = get_args(base)
-    if choices and all(isinstance(choice, str) for choice in choices):
-        return f"choose from: {', '.join(choices)}"
+    if choices and all(isinstance(choice, str | int) for choice in choices):
+        return f"choose from: {', '.join(map(str, choices))}"
     return re.sub("^Expected", "expected", str(error)).replace("`", "")

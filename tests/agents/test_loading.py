@@ -83,3 +83,13 @@ def test_a_file_that_does_not_fit_is_refused_and_imports_nothing(own_module, tmp
     with pytest.raises(envs.InputError, match=cause):
         agents.load(saved(tmp_path, **header), SOLO)
     assert "own_agents" not in sys.modules
+
+
+class Unmade:
+    """Has no constructor."""
+
+
+def test_a_class_that_takes_no_scenario_is_refused_in_one_line(monkeypatch):
+    monkeypatch.setattr(agents, "Unmade", Unmade, raising=False)
+    with pytest.raises(envs.InputError, match="'agents:Unmade' must take the scenario as its one argument"):
+        agents.load("agents:Unmade", envs.scenario("halite-solo"))

@@ -101,3 +101,8 @@ def test_pictures_and_text_show_every_fleet():
     size = picture.shape[1] // 6
     first, second = (tuple(picture[-size - size // 4, x * size + size // 2]) for x in (1, 3))
     assert (first, second) == ((0xE6, 0x9F, 0x00), (0xCC, 0x79, 0xA7))
+
+
+def test_a_wrong_number_of_players_is_told_the_choices():
+    with pytest.raises(envs.InputError, match="players=3 is not allowed: choose from: 1, 2, 4"):
+        envs.scenario("halite", players=3)

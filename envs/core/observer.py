@@ -88,6 +88,7 @@ class Observer:
         self._frame_size = self.scenario.layout.size // scenario.options.frames if observe else 0
         self._canvas = scenario.view.new_canvas(self.scenario.config, games if observe else 0)
         self._episodes = np.zeros(games, EPISODE)
+        self._turns = np.zeros(games, np.int64)
         self._look: Callable[..., int] | None = None
         self._adopt(self._new_seen(1))
 
@@ -103,6 +104,10 @@ class Observer:
         if not set(chosen) <= set(seats):
             raise InputError(f"the players {chosen} are not all from 0 to {seats[-1]}")
         episodes = self._episodes
+        turns = np.array([self.scenario.engine.turns(state, game) for game in range(self.games)])
+        if follows and episodes["live"].any() and not np.isin(turns - self._turns, (0, 1)).all():
+            raise InputError(f"the turns {turns.tolist()} do not follow the turns {self._turns.tolist()}")
+        self._turns = turns
         episodes["steps"] = episodes["steps"] + episodes["live"] if follows else 0
         episodes["live"] = True
         wanted = np.tile(np.isin(seats, chosen), (self.games, 1))

@@ -116,3 +116,13 @@ def test_a_game_that_the_view_cannot_show_is_refused(change, monkeypatch):
         InputError, match=r"melee-4p\.hlt: the compact view takes sides of 10 to 64 and up to 4"
     ):
         reader(MELEE)
+
+
+def test_an_observer_refuses_to_follow_a_jump():
+    replay = Replay(MELEE)
+    observer, turns = Observer(envs.scenario("halite"), config=replay.config), list(replay.turns())
+    observer.rows(turns[5].sight, follows=True)
+    for turn in (0, 9):
+        with pytest.raises(InputError, match=rf"turns \[{turn}\] do not follow the turns \[5\]"):
+            observer.rows(turns[turn].sight, follows=True)
+    assert len(observer.rows(turns[6].sight, follows=True)) == 4 + turns[6].sight.games["ships"][0]

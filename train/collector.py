@@ -39,7 +39,7 @@ class Collector:
         starts = seeds.training_seeds(seed, match.games)
 
         def advance(hold: Array) -> int:
-            actions, moving = np.zeros(len(match.rows), np.int64), ~hold[match.rows.game]
+            actions, moving = match.rows.mask.argmax(axis=1), ~hold[match.rows.game]
             if moving.any():  # a planner would search anew at each sight of a game that waits
                 rows = match.rows[moving]
                 rows.info.flags.writeable = False  # or a bot is compiled a second time

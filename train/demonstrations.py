@@ -1,6 +1,7 @@
 """Decisions to learn from: a teacher's, played now, or a player's, from a replay."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from envs.core.kernel import Array
 from envs.core.recording import NO_ORDER, Recording
 from envs.core.scenario import Scenario
 from envs.core.tables import ROW
+
+_NAMES_SHOWN = 12
 
 
 class Decisions(NamedTuple):
@@ -55,6 +58,30 @@ def recorded(recording: Recording, player: int) -> Iterator[Decisions]:
         units = np.zeros(len(slots), ROW)
         units["player"], units["slot"] = player, slots
         yield Decisions(number, turn.sight, units, turn.orders[player, slots].astype(np.int64))
+
+
+def followed(
+    read: Callable[[Path], Recording], files: Iterable[Path], player: str | None
+) -> Iterator[tuple[Recording, int]]:
+    """The replays that have `player`, or all with their winners. A copy of a game is passed over."""
+    names: set[str] = set()
+    seen: set[bytes] = set()
+    for file in files:
+        recording = read(file)
+        names.update(recording.names)
+        seat = find_player(recording, player)
+        if seat is not None and recording.digest not in seen:
+            seen.add(recording.digest)
+            yield recording, seat
+    if not seen:
+        listed = ", ".join(map(repr, sorted(names)[:_NAMES_SHOWN]))
+        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+        raise InputError(f"no replay has the player {player!r}; there are {listed}{more}")
+
+
+def is_held_out(game: int, one_in: int) -> bool:
+    """One game in `one_in` is held out, beginning with the second; none with 0."""
+    return one_in > 0 and game % one_in == 1
 
 
 def find_player(recording: Recording, wanted: str | None) -> int | None:

@@ -1,21 +1,20 @@
 """A classifier's examples, drawn from demonstrations and split by whole games."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from agents.svm import SvmAgent
 from envs.core.agent import Agent
-from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.recording import Recording
 from envs.core.scenario import Scenario
-from train.demonstrations import Decisions, find_player, played, recorded
+from train.demonstrations import Decisions, followed, is_held_out, played, recorded
 
 _GAMES_AT_ONCE = 256
-_NAMES_SHOWN = 12
 
 
 class Sample:
@@ -70,28 +69,18 @@ class Examples:
         self, read: Callable[[Path], Recording], files: Sequence[Path], player: str | None, games: int
     ) -> None:
         """Follow `player`, or the winners, through the first `games` different replays that have it."""
-        names: set[str] = set()
-        seen: set[bytes] = set()
+        for game, (recording, seat) in enumerate(islice(followed(read, self._counted(files), player), games)):
+            sample = self._sample_for(game)
+            sample.games.append(str(recording.path))
+            self._take(sample, recorded(recording, seat))
+
+    def _counted(self, files: Sequence[Path]) -> Iterator[Path]:
         for file in files:
-            recording = read(file)
-            names.update(recording.names)
-            seat = find_player(recording, player)
-            # A copy of a training game must not be held out.
-            if seat is not None and recording.digest not in seen:
-                sample = self._sample_for(len(seen))
-                seen.add(recording.digest)
-                sample.games.append(str(file))
-                self._take(sample, recorded(recording, seat))
             self.progress(1)
-            if len(seen) == games:
-                break
-        if not seen:
-            listed = ", ".join(map(repr, sorted(names)[:_NAMES_SHOWN]))
-            more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-            raise InputError(f"no replay has the player {player!r}; there are {listed}{more}")
+            yield file
 
     def _sample_for(self, game: int) -> Sample:
-        return self.held_out if self.hold_out and game % self.hold_out == 1 else self.training
+        return self.held_out if is_held_out(game, self.hold_out) else self.training
 
     def _take(self, sample: Sample, decisions: Iterable[Decisions]) -> None:
         for turn, sight, units, actions in decisions:  # to the end, where a replay's ranks are checked

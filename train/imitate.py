@@ -1,7 +1,7 @@
 """Clone an agent, or a player of official replays, into the network of DQN and PPO, as a start for them.
 
 Examples:
-    python -m train.imitate --teacher planner:width=100 --teacher-fraction 1
+    python -m train.imitate --teacher ga
     python -m train.imitate --env halite --teacher ga --out runs/my-clone
     python -m train.imitate --env halite --replays replays/ --player teccles
 """

@@ -34,3 +34,10 @@ def test_maskable_ppo_improves_a_fleet(one_torch_thread):
 def test_a_plain_pettingzoo_loop_improves_its_players(one_torch_thread):
     scores = runpy.run_path(DOCS / "examples" / "pettingzoo_loop.py")["train"](80)
     assert np.mean(scores[40:]) > 1.3 * np.mean(scores[:20])
+
+
+def test_the_readmes_snippet_runs():
+    (snippet,) = re.findall(r"```python\n(.*?)```", (DOCS.parent / "README.md").read_text(), re.DOTALL)
+    names = {}
+    exec(snippet, names)
+    assert names["observations"].shape == (256, 96)

@@ -62,7 +62,7 @@ def test_the_winner_is_followed_unless_a_player_is_named():
         reader(MELEE, player=player).training.offered for player in (None, str(winner), str(3 - winner))
     ]
     assert counts[0] == counts[1] != counts[2]
-    with pytest.raises(InputError, match=r"unknown player 'nobody'.*choose from"):
+    with pytest.raises(InputError, match=r"no replay has the player 'nobody'; there are"):
         reader(MELEE, player="nobody")
 
 

@@ -16,14 +16,14 @@ from rich.progress import track
 
 from agents import pose
 from agents.networks import masked
-from envs.core.errors import InputError, unknown
+from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.observer import Observer
 from envs.core.recording import NO_ORDER, Recording
 from envs.core.scenario import Scenario
 from train import recipes
 from train.config import ImitateConfig
-from train.demonstrations import find_player
+from train.demonstrations import followed, is_held_out
 from train.learners.base import Learner
 from train.learners.imitation import RARE, RARE_WEIGHT, cloning_losses
 from train.state import State
@@ -75,21 +75,15 @@ class ReplayImitation(Learner[ImitateConfig]):
         self.held_out = Reservoir(self.scenario, size * HELD_OUT_SHARE, rng)
 
         files = replays.files(Path(config.replays or "").expanduser())
-        console, names, seen = Console(quiet=config.quiet), set[str](), set[bytes]()
-        for file in track(files, "Reading", console=console, transient=True, disable=not console.is_terminal):
-            recording = replays.read(file)
-            names.update(recording.names)
-            player = find_player(recording, config.player)
-            if player is not None and recording.digest not in seen:  # a copy must not be held out
-                is_held_out = config.hold_out and len(seen) % config.hold_out == 1
-                reservoir = self.held_out if is_held_out else self.training
-                seen.add(recording.digest)
-                self._digest.update(recording.digest)
-                reservoir.games += 1
-                for columns in self._decisions(recording, player):
-                    reservoir.offer(*(columns if is_held_out else self._playable(*columns)))
-        if not seen:
-            raise unknown("player", config.player, names)
+        console = Console(quiet=config.quiet)
+        shown = track(files, "Reading", console=console, transient=True, disable=not console.is_terminal)
+        for game, (recording, player) in enumerate(followed(replays.read, shown, config.player)):
+            held_out = is_held_out(game, config.hold_out)
+            reservoir = self.held_out if held_out else self.training
+            self._digest.update(recording.digest)
+            reservoir.games += 1
+            for columns in self._decisions(recording, player):
+                reservoir.offer(*(columns if held_out else self._playable(*columns)))
         if not len(self.training):
             raise InputError(f"{config.replays} shows no choice to learn from")
         for title, part in (("Learning from", self.training), ("Holding out", self.held_out)):

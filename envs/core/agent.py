@@ -1,6 +1,7 @@
 """What it takes to play."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from envs.core.game import Sight
@@ -27,3 +28,34 @@ class Agent(Protocol):
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         """Return one action for each row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Why a unit did what it did. Every part is optional. Places are those of `envs.core.scene`."""
+
+    text: str = ""
+    """Such as the rule that fired."""
+    values: Array | None = None
+    """A number for each action; NaN where it has none."""
+    measure: str = "value"
+    """What `values` are, such as "Q-value" or "probability"."""
+    fields: Mapping[str, Array] = field(default_factory=dict)
+    """Overlays by name: numbers by y and x, stretched over the whole board. NaN and infinity stay clear.
+
+    Give the same array object to all the units that share it, and it is stored once.
+    """
+    paths: Sequence[Array] = ()
+    """Planned routes, each an array of (x, y). Two points make a line to a target."""
+
+
+@runtime_checkable
+class Explainer(Protocol):
+    """An `Agent` may be one too."""
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
+        """Explain each row of the `act` that has just returned these actions for this sight and these rows.
+
+        It is called after some decisions and not after others, so it must not change `memory` or any later
+        decision. It may read what `act` left behind, and the arrays that it returns may be views of that.
+        """

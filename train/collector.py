@@ -7,6 +7,7 @@ import numpy as np
 from agents import pose
 from envs.core import seeds
 from envs.core.agent import Agent
+from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match
 from envs.core.snapshot import Snapshot
@@ -43,7 +44,10 @@ class Collector:
             if moving.any():  # a planner would search anew at each sight of a game that waits
                 rows = match.rows[moving]
                 rows.info.flags.writeable = False  # or a bot is compiled a second time
-                actions[moving] = match.checked(player.act(match.sight, rows), len(rows))
+                chosen = match.checked(player.act(match.sight, rows), len(rows))
+                if chosen.ndim > 1:
+                    actions = np.zeros((len(moving), chosen.shape[1]))
+                actions[moving] = chosen
             return len(match.step(actions, hold)[2])
 
         player.start(match.games)
@@ -79,6 +83,8 @@ class Collector:
     def advice(self, agent: Agent) -> Array:
         """What an agent would do in the waiting rows, in the pose that the learner sees."""
         actions = self.match.checked(agent.act(self.match.sight, self.match.rows) if len(self.codes) else [])
+        if actions.ndim > 1:
+            raise InputError("the teacher's actions are continuous, and the network learns numbered ones")
         return pose.turned_actions(self._symmetries, self._turns, actions) if self._symmetries else actions
 
     def scalars(self) -> dict[str, float]:

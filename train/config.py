@@ -49,6 +49,8 @@ class NetworkConfig(RunConfig):
     """When the score is paid; by default as the scenario says, which is immediately."""
     shaping: Annotated[float, between(0, 100)] = 0.9
     """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
+    bonuses: Annotated[float, between(0, 1000)] = 0.0
+    """The weight of the game's training bonuses, if it has any (in Ants: food, kills and losses)."""
     gamma: Fraction = 0.99
     """The discount."""
     network: Literal["auto", "mlp", "cnn", "paper"] = "auto"

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 C = TypeVar("C", bound=NetworkConfig)
 
 TRAINERS: dict[type, str] = {DQNConfig: "dqn", PPOConfig: "ppo", ImitateConfig: "imitate"}
-OPTIONS = frozenset({"view", "reward", "shaping", "gamma"})
+OPTIONS = frozenset({"view", "reward", "shaping", "bonuses", "gamma"})
 """Settings of a scenario that are flags too."""
 
 
@@ -70,6 +70,6 @@ def _unused(config: NetworkConfig) -> dict[str, str]:
         unused |= dict.fromkeys(["player", "hold_out", "megabytes"], "without --replays")
     elif isinstance(config, ImitateConfig):
         playing = ["teacher", "teacher_fraction", "games", "rollout", "epochs", "pool_size"]
-        valuing = ["reward", "shaping", "gamma", "gae_lambda", "value_weight"]
+        valuing = ["reward", "shaping", "bonuses", "gamma", "gae_lambda", "value_weight"]
         unused |= dict.fromkeys(playing + valuing, "with --replays")
     return unused

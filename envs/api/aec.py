@@ -3,7 +3,6 @@
 from collections import deque
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
@@ -33,7 +32,7 @@ class AECGame(AECEnv[str, Array, Any]):
     def observation_space(self, agent: str) -> spaces.Box:
         return self._game.observation_space(agent)
 
-    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+    def action_space(self, agent: str) -> spaces.Space[Any]:
         return self._game.action_space(agent)
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
@@ -90,5 +89,5 @@ class AECGame(AECEnv[str, Array, Any]):
         self._cumulative_rewards = {name: earlier.get(name, 0.0) + self.rewards[name] for name in self.agents}
         ended = [name for name in self.agents if self.terminations[name] or self.truncations[name]]
         self._queue = deque(ended + self._game.deciding)
-        self._actions: dict[str, int] = {}
+        self._actions: dict[str, Any] = {}
         self.agent_selection = self._queue[0]

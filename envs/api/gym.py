@@ -44,10 +44,14 @@ class GymEnv(gymnasium.Env[Array, Any]):
         }
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        self._action[0] = self._presenter.action(action)
+        action = self._presenter.action(action)
         if not len(self.batch.rows.info):
             raise ResetNeeded("no game is under way: call reset() before step()")
-        rows, closed, finished = self.batch.step_unchecked(self._action)
+        if self._presenter.continuous:
+            rows, closed, finished = self.batch.step([action])
+        else:
+            self._action[0] = action
+            rows, closed, finished = self.batch.step_unchecked(self._action)
         if self.render_mode == "human" and self._info(self._shown).get("turn_done", True):
             self.render()
         if len(rows.info):

@@ -55,7 +55,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     def observation_space(self, agent: str) -> spaces.Box:
         return self.presenter.observation_space
 
-    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+    def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.presenter.action_space
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Array], Infos]:
@@ -110,11 +110,9 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
             observation, info = self._latest[name]
             observations[name], rewards[name] = observation.copy(), 0.0
             terminations[name] = truncations[name] = False
-            infos[name] = {
-                "action_mask": info["action_mask"].copy(),
-                "player": info["player"],
-                "decides": False,
-            }
+            infos[name] = {"player": info["player"], "decides": False}
+            if "action_mask" in info:
+                infos[name]["action_mask"] = info["action_mask"].copy()
         for name in self._latest if len(batch.finished) else ():
             info, finished = infos[name], batch.finished
             info["score"], info["rank"] = (
@@ -137,6 +135,8 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
             {"action_mask": mask, "player": player, "decides": decides}
             for mask, player in zip(table.mask.astype(np.int8), players, strict=True)
         ]
+        for info in infos if self.presenter.continuous else ():
+            del info["action_mask"]  # PettingZoo would pass it to `sample`, which a Box refuses
         flags = table.terminated.tolist(), table.truncated.tolist()
         columns: tuple[Any, ...] = (
             self.presenter.export(table.observation),

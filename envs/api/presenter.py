@@ -1,6 +1,5 @@
 """What the adapters share: a batch's spaces, its observations as copies, and its rendering."""
 
-import operator
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -34,8 +33,12 @@ class Presenter:
         self._scale = float(layout.scale)
         self._render_mode = render_mode
         self._window: Window | None = None
-        self._action_count = len(batch.scenario.game.actions)
-        self.action_space: spaces.Discrete[np.int64] = spaces.Discrete(self._action_count)
+        self.continuous = batch.scenario.options.continuous
+        self.action_space: spaces.Space[Any] = (
+            spaces.Box(-1, 1, (batch.actions.controls,), np.float32)
+            if self.continuous
+            else spaces.Discrete(batch.actions.count)
+        )
         self.observation_space = (
             spaces.Box(0, float(np.float32(layout.high) * np.float32(layout.scale)), layout.shape, np.float32)
             if self._as_floats
@@ -58,15 +61,10 @@ class Presenter:
         self._convert(codes.ravel(), self._scale, floats.ravel())
         return floats
 
-    def action(self, action: Any) -> int:
-        """Check one action."""
-        try:
-            index = operator.index(action)
-        except TypeError:
-            raise InputError(f"the action must be one integer, got {action!r}") from None
-        if not 0 <= index < self._action_count:
-            raise InputError(f"action {index} is not from 0 to {self._action_count - 1}")
-        return index
+    def action(self, action: Any) -> Any:
+        """Check one action of the action space."""
+        actions = self.batch.actions
+        return actions.control(action) if self.continuous else actions.number(action)
 
     def require_reset(self, method: str) -> None:
         if not self.batch.started:

@@ -8,10 +8,11 @@ from typing import Annotated, Any
 import numpy as np
 
 from envs.core import seeds
+from envs.core.actions import Actions
 from envs.core.driver import HOLD, PLAY, START, driver
 from envs.core.errors import InputError
-from envs.core.kernel import Array, Compiled
-from envs.core.ledger import new_ledger, new_terms
+from envs.core.kernel import Array
+from envs.core.ledger import STEER, new_ledger, new_terms
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check, flat_array
@@ -29,14 +30,6 @@ Threads = Annotated[int, between(1, MAX_THREADS)]
 _ROW_NS, _BYTES_PER_NS, _SHARD_NS = 120, 20, 100_000
 
 _TABLES = ("rows", "closed", "finished")
-
-
-@Compiled
-def _first_out_of_range(actions: Array, count: int) -> int:
-    for row in range(len(actions)):
-        if not 0 <= actions[row] < count:
-            return row
-    return -1
 
 
 class Batch:
@@ -68,7 +61,7 @@ class Batch:
         self.threads: int = available_cores() if threads is None else check("threads", threads, Threads)
         self.autoreset, self.observe = autoreset, observe
         self._spec = scenario.spec
-        self._action_count = len(scenario.game.actions)
+        self.actions = Actions(scenario.game)
         self._frame_size = scenario.layout.size // scenario.options.frames if observe else 0
         self._rows_per_shard = max(1, _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS))
         self._terms = self._new_terms()
@@ -114,18 +107,19 @@ class Batch:
     def step(self, actions: Any, hold: Any = None) -> tuple[Rows, Rows, Results]:
         """Play one action for each row, and return `rows`, `closed` and `finished`.
 
+        In a game with controls, the actions may be continuous: an array with a line for each row.
         Games that the boolean array `hold` marks ignore their actions, keep their rows and pay nothing.
         """
         if not self.started:
             raise InputError("call reset() before step()")
-        actions = self._checked(actions, self._action_shape)
+        actions = self._orders(actions, self.rows)
         return self._run(
             self._all_play if hold is None else self._flags("hold", hold).view(np.uint8), actions
         )
 
     def checked(self, actions: Any, rows: int | None = None) -> Array:
         """Return a copy of actions for the present rows, or for so many, or refuse them as `step` would."""
-        return self._checked(actions, self._action_shape if rows is None else (rows,))
+        return self.actions.checked(actions, len(self.rows) if rows is None else rows)
 
     def step_unchecked(self, actions: Array) -> tuple[Rows, Rows, Results]:
         """`step` for an adapter that vouches for one int64 action in range for each row."""
@@ -176,16 +170,13 @@ class Batch:
         if arrays:
             raise misfit(min(arrays))
 
-    def _checked(self, actions: Any, shape: tuple[int]) -> Array:
-        given = flat_array("actions", actions)
-        if given.shape != shape:
-            raise InputError(f"expected actions of shape {shape}, got shape {given.shape}")
-        if given.dtype.kind not in "iu" and given.size:
-            raise InputError(f"actions must be integers, got {given.dtype}")
-        copy = given.astype(np.int64)  # ours alone, so it cannot change after the check
-        if (row := self._range_check(copy, self._action_count)) >= 0:
-            raise InputError(f"action {given[row]} in row {row} is not from 0 to {self._action_count - 1}")
-        return copy
+    def _orders(self, actions: Any, rows: Rows) -> Array:
+        """Check the actions of some rows, and put continuous ones where the driver finds them."""
+        checked = self.actions.checked(actions, len(rows.info))
+        if checked.ndim == 1:
+            return checked
+        self._ledger.controls[rows.game, rows.player, rows.slot] = checked
+        return np.full(len(checked), STEER, np.int64)
 
     def _flags(self, name: str, flags: Any) -> Array:
         given = flat_array(name, flags)
@@ -194,10 +185,6 @@ class Batch:
                 f"{name} must be {self.games} booleans, got {given.dtype} of shape {given.shape}"
             )
         return given.copy()
-
-    @cached_property
-    def _range_check(self) -> Callable[..., int]:
-        return _first_out_of_range.bind(np.zeros(0, np.int64), 0)
 
     @cached_property
     def _driver(self) -> Callable[..., tuple[int, int, int, int]]:
@@ -279,7 +266,6 @@ class Batch:
         """Point the tables at the filled part of their buffers."""
         if rows != self._counts[0]:
             self.rows = Rows.filled(self._buffers[0], rows, self.scenario.layout.shape)
-            self._action_shape = (rows,)
         if closed != self._counts[1]:
             self.closed = Rows.filled(self._buffers[1], closed, self.scenario.layout.shape)
         if finished != self._counts[2]:

@@ -9,6 +9,7 @@ from envs.core.indices import natural
 from envs.core.kernel import Array, Compiled, Record
 from envs.core.ledger import (
     EVERY_SEAT,
+    STEER,
     Ledger,
     begin_episode,
     credit,
@@ -32,6 +33,7 @@ def driver(engine: Any, view: Any) -> Compiled:
     It closes over the two modules: closing over their functions would defeat Numba's disk cache.
     """
     fixed_seats = getattr(engine, "SEATS", 0)
+    steers, has_bonuses = hasattr(engine, "steer"), hasattr(engine, "bonus")  # Numba drops dead branches
 
     def step(
         state: State,
@@ -93,7 +95,10 @@ def driver(engine: Any, view: Any) -> Compiled:
                     if account.has_row:
                         if command == PLAY:
                             action = actions[natural(action_at)] if shown else account.action
-                            engine.order(state, game, player, slot, action)
+                            if steers and action == STEER:
+                                engine.steer(state, game, player, slot, ledger.controls[game, player, slot])
+                            else:
+                                engine.order(state, game, player, slot, action)
                             account.has_row, account.has_acted = False, True
                         action_at += shown
 
@@ -129,7 +134,12 @@ def driver(engine: Any, view: Any) -> Compiled:
                         terminated = over or engine.unit_id(state, game, player, slot) != account.id
                         ends = terminated or not episode.live
                         gain = engine.gain(state, game, player, slot)
-                        credit(account, gain + terms.team_share * (team_gain - gain) + prize, payday or ends)
+                        gain += terms.team_share * (team_gain - gain)
+                        if has_bonuses:
+                            bonus = terms.bonuses * engine.bonus(state, game, player, slot)
+                            credit(team, bonus, payday)
+                            gain += bonus
+                        credit(account, gain + prize, payday or ends)
                         if ends and account.had_row:
                             row = write_row(closed, closed_at, game, player, slot, True)
                             potential = 0.0 if terminated else engine.potential(state, game, player, slot)

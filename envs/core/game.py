@@ -22,6 +22,7 @@ class Engine(Protocol):
     A unit lives in a slot of its player. The slot of a unit that ends keeps its last gain and
     position until the next `play`, and a new unit may take it only in that `play` or a later one.
     An engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code.
+    `steer` and `bonus` may be left out.
     """
 
     def seats(self, config: Any) -> int:
@@ -54,11 +55,17 @@ class Engine(Protocol):
     def order(self, state: State, game: int, player: int, slot: int, action: int) -> None:
         """Take a unit's action for the next `play`. A masked action does nothing."""
 
+    def steer(self, state: State, game: int, player: int, slot: int, control: Array) -> None:
+        """Like `order` for a continuous action: a float64 from -1 to 1 for each of `Game.controls`."""
+
     def play(self, state: State, game: int) -> None:
         """Carry out the orders."""
 
     def gain(self, state: State, game: int, player: int, slot: int) -> float:
         """The score that a unit earned in the last `play`."""
+
+    def bonus(self, state: State, game: int, player: int, slot: int) -> float:
+        """What a unit did in the last `play` that is worth a reward in training but is no score."""
 
     def potential(self, state: State, game: int, player: int, slot: int) -> float:
         """The score that a unit is about to earn, for shaping."""
@@ -111,6 +118,8 @@ class Game:
     """The "module:attribute" of the scenario's built-in agents."""
     overview: Callable[[State, int], Array]
     """One whole game for centralised critics: float32 from 0 up, in a shape that the config fixes."""
+    controls: tuple[str, ...] = ()
+    """The names of a continuous action's numbers, if the engine can `steer`."""
     lone_unit: bool = False
     """Whether there is one player, whose one unit decides at every step until the game ends."""
     score_unit: float = 1.0

@@ -16,6 +16,9 @@ NEVER = 2**62
 # In place of the learner's seat.
 EVERY_SEAT, DRAWN_SEAT = -1, -2
 
+STEER = -1
+"""In place of an action: the unit's entry in `Ledger.controls`."""
+
 _DICE_STREAM, _SEAT_STREAM = np.uint64(0xD1CE), np.uint64(0x5EA7)
 
 EPISODE = record(
@@ -48,6 +51,7 @@ TERMS = record(
     scale=np.float64,
     team_share=np.float64,
     win_reward=np.float64,
+    bonuses=np.float64,
     autoreset=np.bool_,
     writes_rows=np.bool_,
 )
@@ -61,13 +65,16 @@ class Ledger(NamedTuple):
     """By game and player: the account of its changes in score."""
     frames: Array
     """By game, player and slot: the stacked observations of the unit's last row, if frames are stacked."""
+    controls: Array
+    """By game, player and slot: the unit's continuous action for the next play."""
 
 
 def new_ledger(scenario: Scenario, games: int, slots: int, frame_size: int) -> Ledger:
     episodes, accounts = np.zeros(games, EPISODE), np.zeros((games, scenario.seats, slots), ACCOUNT)
     episodes["seating"], accounts["id"] = EVERY_SEAT, NO_UNIT
     players = np.zeros((games, scenario.seats), ACCOUNT)
-    return Ledger(episodes, accounts, players, new_frames(scenario, games, slots, frame_size))
+    controls = np.zeros((*accounts.shape, len(scenario.game.controls)))
+    return Ledger(episodes, accounts, players, new_frames(scenario, games, slots, frame_size), controls)
 
 
 def new_terms(scenario: Scenario, autoreset: bool) -> Array:
@@ -76,7 +83,7 @@ def new_terms(scenario: Scenario, autoreset: bool) -> Array:
     terms["step_limit"] = options.max_episode_steps or NEVER
     terms["shaping"], terms["gamma"], terms["scale"] = options.shaping, options.gamma, options.reward_scale
     terms["team_share"], terms["win_reward"] = options.team_share, options.win_reward
-    terms["autoreset"], terms["writes_rows"] = autoreset, True
+    terms["bonuses"], terms["autoreset"], terms["writes_rows"] = options.bonuses, autoreset, True
     return terms
 
 

@@ -99,7 +99,7 @@ class Match(Batch):
             if len(rows):
                 chosen = opponent.agent.act(self.sight, rows)
                 try:
-                    chosen = self._checked(chosen, (len(rows),))
+                    chosen = self._orders(chosen, rows)
                 except InputError as error:
                     raise InputError(f"the opponent {type(opponent.agent).__name__}: {error}") from None
                 self._ledger.accounts["action"][rows.game, rows.player, rows.slot] = chosen

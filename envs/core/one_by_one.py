@@ -10,7 +10,7 @@ from envs.core.driver import HOLD, PLAY, START
 from envs.core.frames import stack_frames
 from envs.core.game import Canvas, Sight, State
 from envs.core.kernel import Array, Compiled, record
-from envs.core.ledger import NEVER, Ledger, credit, name_row, new_terms, next_episode, pay
+from envs.core.ledger import NEVER, STEER, Ledger, credit, name_row, new_terms, next_episode, pay
 from envs.core.match import Match
 from envs.core.memory import copy_items
 from envs.core.tables import ResultBuffers, Results, RowBuffers, Rows, new_result_buffers, new_row_buffers
@@ -30,6 +30,8 @@ class _Cursors(NamedTuple):
 
 @cache
 def _advancer(engine: Any, view: Any) -> Compiled:
+    steers = hasattr(engine, "steer")
+
     def advance(
         state: State,
         sight: Sight,
@@ -64,7 +66,11 @@ def _advancer(engine: Any, view: Any) -> Compiled:
                 if command == START:
                     commands[game], cursor.needs_row = START, False
                 elif command == PLAY and episode.live:
-                    engine.order(state, game, player, cursor.slot, actions[action_at])
+                    if steers and actions[action_at] == STEER:
+                        control = ledger.controls[game, player, cursor.slot]
+                        engine.steer(state, game, player, cursor.slot, control)
+                    else:
+                        engine.order(state, game, player, cursor.slot, actions[action_at])
                     accounts[cursor.slot].has_row, accounts[cursor.slot].has_acted = False, True
                     cursor.decisions += 1
                     cursor.needs_row = True
@@ -199,4 +205,3 @@ class OneByOne(Match):
             self.rows = self.rows[live]
         self.closed = Rows.filled(endings, self.games, shape)[ended]
         self.finished = Results(*(buffer[ended] for buffer in results))
-        self._action_shape = (len(self.rows),)

@@ -16,6 +16,8 @@ class Options:
     """How many of a unit's latest observations are stacked along the first axis, oldest first."""
     dtype: Literal["auto", "float32", "native"] = "auto"
     """What Gymnasium and SB3 get: scaled floats, the view's own bytes, or floats unless it is an image."""
+    continuous: bool = False
+    """Whether the action space is a Box of the game's controls, in place of its numbered actions."""
     reward: Schedule = "immediate"
     """When gains are paid: at once, every `interval` steps, or when the unit ends."""
     interval: Annotated[int, between(1, 1_000_000)] = 25
@@ -24,6 +26,8 @@ class Options:
     """A unit's gain is this share of its player's gain, and the rest of its own."""
     win_reward: Annotated[float, between(0, 1e9)] = 0.0
     """Added at the end for a sole first place, and taken away for any place but first."""
+    bonuses: Annotated[float, between(0, 1000)] = 0.0
+    """The weight of the game's training bonuses, which are paid on the schedule of gains."""
     shaping: Annotated[float, between(0, 100)] = 0.0
     """The weight of the game's potential; 0 is no shaping."""
     gamma: Fraction = 0.99

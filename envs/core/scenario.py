@@ -6,7 +6,7 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, cast
 
-from envs.core.errors import unknown
+from envs.core.errors import InputError, unknown
 from envs.core.game import Engine, Game, View
 from envs.core.options import Options
 from envs.core.settings import build, field_names
@@ -34,6 +34,10 @@ class Scenario:
         options = build(Options, {key: settings[key] for key in common if key in settings})
         if options.view not in game.views:
             raise unknown(f"{name} view", options.view, game.views)
+        if options.continuous and not game.controls:
+            raise InputError(f"{name} has no continuous actions")
+        if options.bonuses and not hasattr(game.engine, "bonus"):
+            raise InputError(f"{name} has no training bonuses")
         return cls(name, source, config, options, frozenset(settings))
 
     def replace(self, **settings: Any) -> "Scenario":

@@ -130,6 +130,11 @@ def order(state, game, player, slot, action):
 
 
 @kernel
+def steer(state, game, player, slot, control):
+    order(state, game, player, slot, EAT if control[1] > 0 else RIGHT if control[0] > 0 else LEFT)
+
+
+@kernel
 def play(state, game):
     for player in range(state.players.shape[1]):
         owner, grubs = state.players[game, player], state.grubs[game, player]
@@ -161,6 +166,11 @@ def play(state, game):
 @kernel
 def gain(state, game, player, slot):
     return float(state.grubs[game, player, slot].ate)
+
+
+@kernel
+def bonus(state, game, player, slot):
+    return 1.0 if state.grubs[game, player, slot].ate else 0.0
 
 
 @kernel
@@ -244,6 +254,7 @@ GAME = Game(
     engine=sys.modules[__name__],
     views={"compact": sys.modules[__name__]},
     actions=("eat", "left", "right", "split", "die"),
+    controls=("way", "hunger"),
     draw=lambda state, game: np.full(
         (8, RING, 3), state.food[game, :, None] + state.games[game].turn, np.uint8
     ),

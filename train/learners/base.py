@@ -18,6 +18,7 @@ from envs.core.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
 from train.config import NetworkConfig
 from train.pool import SELF
+from train.recipes import OPTIONS
 from train.state import State, nested, part
 
 C = TypeVar("C", bound=NetworkConfig)
@@ -65,8 +66,8 @@ class Learner(ABC, Generic[C]):
     def scenario_to_learn(self) -> Scenario:
         """The scenario with the learner's view and rewards."""
         config = self.config
-        named = {name: value for name in ("view", "reward") if (value := getattr(config, name)) is not None}
-        scenario = envs.scenario(config.env, shaping=config.shaping, gamma=config.gamma, **named)
+        named = {name: value for name in OPTIONS if (value := getattr(config, name)) is not None}
+        scenario = envs.scenario(config.env, **named)
         scale = scenario.options.reward_scale * REWARD_PER_SCORE_UNIT / scenario.game.score_unit
         return scenario.replace(reward_scale=scale)
 

@@ -1,0 +1,72 @@
+"""The checks on actions, which the kernels rely on."""
+
+import operator
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from envs.core.errors import InputError
+from envs.core.game import Game
+from envs.core.kernel import Array, Compiled
+from envs.core.settings import flat_array
+
+
+@Compiled
+def _first_out_of_range(actions: Array, count: int) -> int:
+    for row in range(len(actions)):
+        if not 0 <= actions[row] < count:
+            return row
+    return -1
+
+
+class Actions:
+    """An action is a number below `count`, or in a game with controls a vector from -1 to 1."""
+
+    def __init__(self, game: Game) -> None:
+        self.count, self.controls = len(game.actions), len(game.controls)
+
+    def checked(self, actions: Any, rows: int) -> Array:
+        """A copy of one action for each row. Controls are clipped, as learners expect of a Box."""
+        given = flat_array("actions", actions)
+        if given.shape != (rows,):
+            if self.controls and given.shape == (rows, self.controls):
+                return self._clipped(given)
+            shapes = f"({rows},) or ({rows}, {self.controls})" if self.controls else f"({rows},)"
+            raise InputError(f"expected actions of shape {shapes}, got shape {given.shape}")
+        if given.dtype.kind not in "iu" and given.size:
+            raise InputError(f"actions must be integers, got {given.dtype}")
+        copy = given.astype(np.int64)  # ours alone, so it cannot change after the check
+        if (row := self._range_check(copy, self.count)) >= 0:
+            raise InputError(f"action {given[row]} in row {row} is not from 0 to {self.count - 1}")
+        return copy
+
+    def number(self, action: Any) -> int:
+        """Check one numbered action."""
+        try:
+            index = operator.index(action)
+        except TypeError:
+            raise InputError(f"the action must be one integer, got {action!r}") from None
+        if not 0 <= index < self.count:
+            raise InputError(f"action {index} is not from 0 to {self.count - 1}")
+        return index
+
+    def control(self, action: Any) -> Array:
+        """Check one continuous action."""
+        given = flat_array("the action", action)
+        if given.shape != (self.controls,):
+            raise InputError(f"the action must be {self.controls} numbers, got shape {given.shape}")
+        return self._clipped(given[None])[0]
+
+    @staticmethod
+    def _clipped(controls: Array) -> Array:
+        if controls.dtype.kind not in "iuf":
+            raise InputError(f"continuous actions must be numbers, got {controls.dtype}")
+        if not (finite := np.isfinite(controls)).all():
+            raise InputError(f"the action {controls[~finite.all(axis=1)][0].tolist()} is not finite")
+        return controls.astype(np.float64).clip(-1, 1)
+
+    @cached_property
+    def _range_check(self) -> Callable[..., int]:
+        return _first_out_of_range.bind(np.zeros(0, np.int64), 0)

@@ -11,6 +11,7 @@ from gymnasium import spaces
 from envs.core.batch import Batch
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
+from envs.core.painter import paint
 from envs.core.view import scale_codes
 
 if TYPE_CHECKING:
@@ -75,14 +76,16 @@ class Presenter:
             return None
         self.require_reset("render")
         rules = self.batch.scenario.game
-        picture = (rules.describe if self._render_mode == "ansi" else rules.draw)(self.batch.state, game)
+        if self._render_mode == "ansi":
+            return rules.describe(self.batch.state, game)
+        picture = paint(rules.scene(self.batch.state, game))
         if self._render_mode != "human":
             return picture
         if self._window is None:
             from envs.api.window import Window
 
             self._window = Window(self.batch.scenario.name, RENDER_FPS)
-        self._window.show(np.asarray(picture))
+        self._window.show(picture)
         return None
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeAlias
 
 from envs.core.kernel import Array
 from envs.core.recording import ReplayFormat
+from envs.core.scene import Scene
 from envs.core.view import Layout
 
 State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
@@ -110,8 +111,8 @@ class Game:
     """`View`s by name."""
     actions: tuple[str, ...]
     """The actions' names."""
-    draw: Callable[[State, int], Array]
-    """Paint one game as an RGB image."""
+    scene: Callable[[State, int], Scene]
+    """Describe the drawing of one game, for frames and the viewer."""
     describe: Callable[[State, int], str]
     """Write one game as text."""
     agents: str

@@ -1,4 +1,4 @@
-"""Games that a contest's own engine recorded, as trainers see them in any game."""
+"""Games that a contest's own engine recorded, as trainers and the viewer see them in any game."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -35,6 +35,9 @@ class Recording(Protocol):
 
     def turns(self) -> Iterator[Turn]:
         """Play the game again on our engine. Raises `InputError` where that departs from the file."""
+
+    def states(self) -> Iterator[Any]:
+        """The whole state as game 0, before the first turn and after each. The next may overwrite it."""
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ class Layout:
     symmetries: Symmetries | None = None
     advice: Mapping[int, int] = field(default_factory=dict)
     """For some actions, the flat index of a flag that is 0 where the view advises against the action."""
+    parts: Mapping[str, Array] = field(default_factory=dict)
+    """For the viewer, by name: the flat indices of one number, of a list or of a plane. See `in_a_row`."""
 
     @property
     def size(self) -> int:
@@ -46,9 +48,22 @@ class Layout:
             cells = np.hstack([symmetries.cells + frame * self.size for frame in range(frames)])
             symmetries = Symmetries(cells, symmetries.actions, symmetries.compass + newest)
         advice = {action: newest + index for action, index in self.advice.items()}
-        return replace(
-            self, shape=(frames * self.shape[0], *self.shape[1:]), symmetries=symmetries, advice=advice
-        )
+        parts = {
+            f"{name}, {age} earlier" if age else name: newest - age * self.size + indices
+            for age in range(frames)
+            for name, indices in self.parts.items()
+        }
+        shape = (frames * self.shape[0], *self.shape[1:])
+        return replace(self, shape=shape, symmetries=symmetries, advice=advice, parts=parts)
+
+
+def in_a_row(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+    """The `Layout.parts` of pieces that follow each other from index 0. One number has the shape ()."""
+    parts, start = {}, 0
+    for name, shape in shapes.items():
+        parts[name] = np.arange(start, start + math.prod(shape)).reshape(shape)
+        start += parts[name].size
+    return parts
 
 
 @Compiled

@@ -1,34 +1,47 @@
-"""Halite games as pictures and as text."""
-
-from itertools import cycle
+"""Halite games as scenes and as text."""
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
-from envs.core.kernel import Array
+from envs.core import shapes
+from envs.core.scene import Kind, Marks, Ramp, Scene
+from envs.halite.orders import FIRST_SHIP, SHIPYARD
 from envs.halite.state import AFLOAT, NOBODY, SUNK, State
 
-_BOARD_PIXELS, _CAPTION_PIXELS = 512, 32
-_SEA, _HALITE = np.array([12, 20, 40]), np.array([190, 232, 255])
-_PLAYERS = ("#E69F00", "#CC79A7", "#009E73", "#F0E442")  # Okabe and Ito's colour-blind-safe set
-_WRECK = "#FF4B33"
 _SHADES = " .:-=+*#%"
 _RICH = 1000
 
+_SEA = Ramp("halite", _RICH, "#0C1428", "#C9D6E8", gamma=0.8)
+_SHIPYARD = Kind("shipyard", shapes.FRAME)
+_DROPOFF = Kind("dropoff", shapes.HOLLOW_DIAMOND)
+_SHIP = Kind("ship and its cargo", shapes.GAUGE, measure="cargo")
+_INSPIRED = Kind("inspired", colour=shapes.LIGHT)
+_WRECK = Kind("wreck", shapes.CROSS, "#FF4B33")
 
-def draw(state: State, game: int) -> Array:
+
+def scene(state: State, game: int) -> Scene:
     """A game of one ship."""
-    return _picture(state, game, [(_lone_caption(state, game), "white")])
+    shipyard = Marks(_SHIPYARD, *state.players[game, 0][["x", "y"]], owner=0, size=1.5)
+    return _scene(state, game, [shipyard, _ships(state, game, 0)], [_lone_status(state, game)])
 
 
-def draw_fleets(state: State, game: int) -> Array:
-    """A game of fleets, under each player's bank and number of ships."""
-    captions = [(text, _colour(owner)) for owner, text in enumerate(_fleet_captions(state, game))]
-    return _picture(state, game, [(_turn(state, game), "white"), *captions])
+def fleet_scene(state: State, game: int) -> Scene:
+    players, ships = state.players[game], state.ships[game]
+    dropoffs = state.dropoffs[game, : state.games[game].dropoffs]
+    builders = state.cells["owner"][game, dropoffs["y"], dropoffs["x"]]
+    inspired, sunk = ships[(ships["status"] == AFLOAT) & ships["inspired"]], ships[ships["status"] == SUNK]
+    marks = [
+        Marks(_SHIPYARD, players["x"], players["y"], np.arange(len(players)), SHIPYARD, size=1.5),
+        Marks(_DROPOFF, dropoffs["x"], dropoffs["y"], builders, size=2),
+        _ships(state, game, FIRST_SHIP),
+        Marks(_INSPIRED, inspired["x"], inspired["y"], size=0.3),
+        Marks(_WRECK, sunk["x"], sunk["y"], size=1.3),
+    ]
+    statuses = ["out" if fleet.out else f"bank {fleet.bank:,}, ships {fleet.ships}" for fleet in players]
+    return _scene(state, game, marks, statuses)
 
 
 def describe(state: State, game: int) -> str:
-    return _text(state, game, _lone_caption(state, game))
+    return _text(state, game, f"{_turn(state, game)}   {_lone_status(state, game)}")
 
 
 def describe_fleets(state: State, game: int) -> str:
@@ -37,50 +50,16 @@ def describe_fleets(state: State, game: int) -> str:
     )
 
 
-def _picture(state: State, game: int, captions: list[tuple[str, str]]) -> Array:
-    """Paint halite as brightness, shipyards as squares, dropoffs as diamonds, and wrecks as crosses.
+def _scene(state: State, game: int, marks: list[Marks], statuses: list[str]) -> Scene:
+    halite = state.cells["halite"][game]
+    height, width = halite.shape
+    return Scene(width, height, marks, _turn(state, game), statuses, halite, _SEA, wraps=True)
 
-    A ship is a disc that fills with cargo, with a white centre while it is inspired.
-    """
-    cells = state.cells[game]
-    height, width = cells.shape
-    size = max(4, _BOARD_PIXELS // max(width, height) // 2 * 2)  # video codecs need even sides
-    richness = np.minimum(cells["halite"] / _RICH, 1)[..., None] ** 0.7
-    board = Image.fromarray((_SEA + richness * (_HALITE - _SEA)).astype(np.uint8))
-    image = Image.new("RGB", (width * size, height * size + _CAPTION_PIXELS), tuple(_SEA))
-    image.paste(board.resize((width * size, height * size), Image.Resampling.NEAREST), (0, _CAPTION_PIXELS))
-    pen = ImageDraw.Draw(image)
 
-    def box(x: int, y: int, margin: float = 0) -> tuple[float, float, float, float]:
-        left, top = x * size, y * size + _CAPTION_PIXELS
-        return left - margin, top - margin, left + size - 1 + margin, top + size - 1 + margin
-
-    line = max(1, size // 8)
-    for player, colour in zip(state.players[game], cycle(_PLAYERS)):
-        pen.rectangle(box(player.x, player.y, size // 4), fill=tuple(_SEA), outline=colour, width=2 * line)
-    for place in state.dropoffs[game, : state.games[game].dropoffs]:
-        left, top, right, bottom = box(place.x, place.y, size // 2)
-        x, y, colour = (left + right) / 2, (top + bottom) / 2, _colour(cells[place.y, place.x].owner)
-        corners = [(x, top), (right, y), (x, bottom), (left, y)]
-        pen.polygon(corners, fill=tuple(_SEA), outline=colour, width=line + 1)
-    for owner, slot in np.argwhere(state.ships["status"][game] == AFLOAT):
-        ship, colour = state.ships[game, owner, slot], _colour(owner)
-        pen.ellipse(box(ship.x, ship.y), fill="black", outline=colour, width=line)
-        if ship.cargo:
-            angle = 360 * ship.cargo / state.rules[game].max_cargo
-            pen.pieslice(box(ship.x, ship.y), -90, angle - 90, fill=colour)
-        if ship.inspired:
-            pen.ellipse(box(ship.x, ship.y, -3 * size // 8), fill="white")
-    for ship in state.ships[game][state.ships["status"][game] == SUNK]:
-        left, top, right, bottom = box(ship.x, ship.y)
-        for ends in ((left, top, right, bottom), (left, bottom, right, top)):
-            pen.line(ends, fill=_WRECK, width=line + 1)
-
-    font, left = ImageFont.load_default(16 if len(captions) <= 3 else 13), 8.0
-    for text, colour in captions:
-        pen.text((left, _CAPTION_PIXELS // 2), text, fill=colour, font=font, anchor="lm")
-        left += pen.textlength(f"{text}    ", font)
-    return np.array(image)
+def _ships(state: State, game: int, first_slot: int) -> Marks:
+    owners, slots = np.nonzero(state.ships["status"][game] == AFLOAT)
+    ships, full = state.ships[game, owners, slots], state.rules[game].max_cargo
+    return Marks(_SHIP, ships["x"], ships["y"], owners, first_slot + slots, value=ships["cargo"], full=full)
 
 
 def _text(state: State, game: int, caption: str) -> str:
@@ -99,10 +78,6 @@ def _text(state: State, game: int, caption: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _colour(owner: int) -> str:
-    return _PLAYERS[owner % len(_PLAYERS)]
-
-
 def _turn(state: State, game: int) -> str:
     return f"turn {state.games[game].turn}/{state.rules[game].turn_limit}"
 
@@ -111,12 +86,5 @@ def _fleet_captions(state: State, game: int) -> list[str]:
     return ["out" if fleet.out else f"{fleet.bank:,} ({fleet.ships})" for fleet in state.players[game]]
 
 
-def _lone_caption(state: State, game: int) -> str:
-    """The turn, then cargo and deliveries of each player that has ships or has delivered."""
-    players, cargo = state.players[game], state.ships["cargo"][game] * (state.ships["status"][game] == AFLOAT)
-    active = np.flatnonzero(players["ships"] + players["deposited"])
-    return (
-        f"{_turn(state, game)}"
-        f"   cargo {' | '.join(str(cargo[owner].sum()) for owner in active)}"
-        f"   delivered {' | '.join(str(players[owner].deposited) for owner in active)}"
-    )
+def _lone_status(state: State, game: int) -> str:
+    return f"cargo {state.ships[game, 0, 0].cargo}, delivered {state.players[game, 0].deposited}"

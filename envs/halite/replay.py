@@ -128,8 +128,16 @@ class Replay:
 
     def turns(self) -> Iterator[Turn]:
         """Play the game again, checking the banks after each turn, and scores and ranks at the end."""
+        return self._played(self._start())
+
+    def states(self) -> Iterator[State]:
+        referee = self._start()
+        yield referee.state
+        for _ in self._played(referee):
+            yield referee.state
+
+    def _played(self, referee: Referee) -> Iterator[Turn]:
         with self._naming_the_file():
-            referee = self._start()
             owners = range(self.config.players)
             for number, frame in enumerate(self._file.full_frames[1:-1], 1):
                 if referee.finished:
@@ -150,12 +158,13 @@ class Replay:
             _expect("ranks", self.ranks, list(ranks))
 
     def _start(self) -> Referee:
-        referee = Referee(self.config, self._file.map_generator_seed)
-        referee.stage(
-            np.array([[cell.energy for cell in row] for row in self._file.production_map.grid]),
-            [(player.factory_location.x, player.factory_location.y) for player in self._players],
-            [player.energy for player in self._players],
-        )
+        with self._naming_the_file():
+            referee = Referee(self.config, self._file.map_generator_seed)
+            referee.stage(
+                np.array([[cell.energy for cell in row] for row in self._file.production_map.grid]),
+                [(player.factory_location.x, player.factory_location.y) for player in self._players],
+                [player.energy for player in self._players],
+            )
         return referee
 
     @contextmanager

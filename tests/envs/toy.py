@@ -15,6 +15,8 @@ import envs
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import kernel, record
 from envs.core.rng import below, derive
+from envs.core.scene import VISION, Kind, Marks, Ramp, Scene
+from envs.core.shapes import BADGE
 from envs.core.view import Layout
 
 EAT, LEFT, RIGHT, SPLIT, DIE = range(5)
@@ -230,6 +232,29 @@ def observe(sight, canvas, game, player, slot, out):
     out[ORDERS] = sight.players[game, player].orders
 
 
+FOOD, GRUB = Ramp("food", 9, "#101820", "#406040"), Kind("grub", BADGE, measure="energy")
+
+
+def scene(state, game):
+    """The ring lies along x, and each grub has a row of its own."""
+    players, used = (
+        state.players[game],
+        np.arange(state.grubs.shape[2]) < state.players["slots"][game, :, None],
+    )
+    owners, slots = np.nonzero(state.grubs["alive"][game] & used)
+    grubs, y = state.grubs[game, owners, slots], (slots * len(players) + owners) % MAX_GRUBS
+    return Scene(
+        RING,
+        MAX_GRUBS,
+        [Marks(GRUB, grubs["place"], y, owners, slots, value=grubs["energy"])],
+        f"turn {state.games[game].turn}",
+        [f"{player.score} eaten" for player in players],
+        np.tile(state.food[game], (MAX_GRUBS, 1)),
+        FOOD,
+        vision=Marks(VISION, grubs["place"], y, owners, size=3),
+    )
+
+
 class Counter:
     """Picks actions by how many decisions its player has made, so it plays differently if it forgets."""
 
@@ -255,9 +280,7 @@ GAME = Game(
     views={"compact": sys.modules[__name__]},
     actions=("eat", "left", "right", "split", "die"),
     controls=("way", "hunger"),
-    draw=lambda state, game: np.full(
-        (8, RING, 3), state.food[game, :, None] + state.games[game].turn, np.uint8
-    ),
+    scene=scene,
     describe=lambda state, game: f"turn {state.games[game].turn}: {state.food[game]}\n",
     overview=lambda state, game: np.float32([*state.food[game], *state.players["score"][game]]),
     agents="tests.envs.toy:AGENTS",

@@ -97,10 +97,10 @@ def test_pictures_and_text_show_every_fleet():
         "[0@0[1@1[1  ",
         "    %%      ",
     ]
-    picture = fleet.GAME.draw(game.state, 0)
-    size = picture.shape[1] // 6
-    first, second = (tuple(picture[-size - size // 4, x * size + size // 2]) for x in (1, 3))
-    assert (first, second) == ((0xE6, 0x9F, 0x00), (0xCC, 0x79, 0xA7))
+    scene = fleet.GAME.scene(game.state, 0)
+    assert scene.players == ["bank 1,200, ships 1", "bank 70, ships 1"]
+    assert scene.marks[2].table()[:4].T.tolist() == [[1, 0, 0, 1], [3, 0, 1, 1]]  # x, y, owner, slot
+    assert scene.ground[1, 2] == 900
 
 
 def test_a_wrong_number_of_players_is_told_the_choices():

@@ -228,7 +228,7 @@ def summary(result: Comparison) -> dict[str, Any]:
         "agents": [_describe(standing) for standing in result.standings],
         "opponents": [asdict(origin) for origin in result.opponents],
         "pairs": [asdict(pair) for pair in result.pairs],
-        "versions": _versions(),
+        "versions": versions(),
     }
 
 
@@ -246,9 +246,9 @@ def _describe(standing: Standing) -> dict[str, Any]:
     }
 
 
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
     for package in _PACKAGES:
         with contextlib.suppress(metadata.PackageNotFoundError):
-            versions[package] = metadata.version(package)
-    return versions
+            found[package] = metadata.version(package)
+    return found

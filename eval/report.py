@@ -1,25 +1,22 @@
 """The three files of a comparison: every game, the statistics, and a page that needs nothing else."""
 
 import base64
-import csv
-import io
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 
 from agents.files import write_atomically, write_json
-from eval import comparison, figures, table
+from eval import comparison, documents, figures, table
 from eval.comparison import Comparison
 
 RESULTS, SUMMARY, PAGE = "results.csv", "summary.json", "report.html"
 
-_FORMULA_SIGNS = ("=", "+", "-", "@")
+_COLUMNS = ("agent", "seed", "seat", "score", "rank", "won")
 
 
 @dataclass(frozen=True)
@@ -47,35 +44,23 @@ def write(
     """
     summary = comparison.summary(result) | ({"command": command} if command else {})
     folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / RESULTS, _results(result))
+    write_atomically(folder / RESULTS, documents.sheet(_COLUMNS, _games(result)))
     write_json(folder / SUMMARY, summary)
     write_atomically(folder / PAGE, _page(result, summary, sections, title).encode())
     return folder / PAGE
 
 
-def _results(result: Comparison) -> bytes:
-    file = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["agent", "seed", "seat", "score", "rank", "won"])
+def _games(result: Comparison) -> Iterator[tuple[object, ...]]:
     for entry in result.entries:
         seed_index, seats = np.indices(entry.scores.shape[1:])
         for run, origin in enumerate(entry.origins):
-            name = f"{entry.name}={origin.agent}" if entry.is_group else entry.name
-            if name.lstrip().startswith(_FORMULA_SIGNS):
-                name = f"'{name}"  # or a spreadsheet would run it
+            name = documents.cell(f"{entry.name}={origin.agent}" if entry.is_group else entry.name)
             columns = result.seeds[seed_index], seats, entry.scores[run], entry.ranks[run], 1 * entry.won[run]
-            writer.writerows(zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns)))
-    return file.detach().getvalue()
+            yield from zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns))
 
 
 def _page(result: Comparison, summary: dict[str, Any], extra: Sequence[Section], title: str | None) -> str:
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("eval", "assets"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    pages = documents.pages()
     pages.filters["data_url"] = _data_url
     standings, pairs = table.best_first(result), table.pairs_best_first(result)
     return pages.get_template("report.html").render(

@@ -42,16 +42,16 @@ def pairs_best_first(result: Comparison) -> list[Pair]:
 
 def score_cells(result: Comparison) -> Cells:
     standings = best_first(result)
-    digits = _digits([standing.score for standing in standings])
+    digits = decimals([standing.score for standing in standings])
     has_groups = any(entry.is_group for entry in result.entries)
     header = ["Agent", "Score" if has_groups else "Mean score", INTERVAL]
     rows = []
     for standing in standings:
         entry = standing.entry
         row = [f"{entry.name} ({len(entry.origins)} runs)" if entry.is_group else entry.name]
-        row += _written(standing.score, f"z,.{digits}f")
+        row += written(standing.score, f"z,.{digits}f")
         if standing.rank and standing.win_rate:
-            row += [f"{standing.rank.value:.2f}", *_written(standing.win_rate, ".1%")]
+            row += [f"{standing.rank.value:.2f}", *written(standing.win_rate, ".1%")]
         rows.append(row)
     return Cells(header + (["Rank", "Won", INTERVAL] if result.scenario.seats > 1 else []), rows)
 
@@ -60,7 +60,7 @@ def pair_cells(pairs: Sequence[Pair]) -> Cells:
     rows = [
         [
             f"{pair.agent} vs {pair.against}",
-            *_written(pair.difference, f"+z,.{_digits([pair.difference])}f"),
+            *written(pair.difference, f"+z,.{decimals([pair.difference])}f"),
             f"{pair.wins:,}/{pair.ties:,}/{pair.losses:,}",
         ]
         for pair in pairs
@@ -105,14 +105,14 @@ def show(result: Comparison, console: Console) -> None:
         pairs = pairs[: len(result.entries) - 1]
         remarks.append("Only the best agent's pairs are shown here.")
     console.print(Text(f"\n{title(result)}", "bold"))
-    _print(score_cells(result), console)
+    print_cells(score_cells(result), console)
     if pairs:
-        _print(pair_cells(pairs), console)
+        print_cells(pair_cells(pairs), console)
     if remarks:
         console.print(Text("\n" + "\n".join(textwrap.fill(remark, console.width) for remark in remarks)))
 
 
-def _print(cells: Cells, console: Console) -> None:
+def print_cells(cells: Cells, console: Console) -> None:
     """Names fold to fit. Numbers are never cut: on a very narrow terminal the lines run over instead."""
     rows = [[str(cell) for cell in row] for row in cells.rows]
     name, *numbers = (max(map(cell_len, column)) for column in zip(cells.header, *rows, strict=True))
@@ -128,12 +128,12 @@ def _print(cells: Cells, console: Console) -> None:
     console.print(table, crop=False)
 
 
-def _digits(estimates: Sequence[Estimate]) -> int:
+def decimals(estimates: Sequence[Estimate]) -> int:
     """Enough decimals for three figures of the largest number."""
     largest = max(abs(number or 0) for estimate in estimates for number in astuple(estimate))
     return 0 if largest >= 100 else 1 if largest >= 10 else 2
 
 
-def _written(estimate: Estimate, spec: str) -> list[str]:
+def written(estimate: Estimate, spec: str) -> list[str]:
     interval = "n/a" if estimate.low is None else f"{estimate.low:{spec}} to {estimate.high:{spec}}"
     return [format(estimate.value, spec), interval]

@@ -1,7 +1,7 @@
 """The game contract: all that the core, the adapters, the trainers and the reports know of a game."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Protocol, TypeAlias
 
@@ -127,5 +127,7 @@ class Game:
     """A typical large gain. Trainers divide rewards by it."""
     map_measure: tuple[str, Callable[[State], Array]] | None = None
     """A name and a function for one number about each game's starting map, which reports plot against."""
+    map_kinds: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By name, the settings that choose each kind of map. A league plays all, unless one of those is set."""
     replays: ReplayFormat | None = None
     """How to read the games that the contest's own engine recorded."""

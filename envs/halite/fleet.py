@@ -112,5 +112,6 @@ GAME = Game(
     overview=overview.planes,
     score_unit=1000.0,
     map_measure=solo.GAME.map_measure,
+    map_kinds={f"{n}x{n}": {"size": n, "width": n, "height": n} for n in range(32, 65, 8)},
     replays=replay.FORMAT,
 )

@@ -40,10 +40,11 @@ class Presenter:
             if self.continuous
             else spaces.Discrete(batch.actions.count)
         )
+        low, high = (float(np.float32(code) * np.float32(layout.scale)) for code in (layout.low, layout.high))
         self.observation_space = (
-            spaces.Box(0, float(np.float32(layout.high) * np.float32(layout.scale)), layout.shape, np.float32)
+            spaces.Box(low, high, layout.shape, np.float32)
             if self._as_floats
-            else spaces.Box(0, layout.high, layout.shape, layout.dtype)
+            else spaces.Box(layout.low, layout.high, layout.shape, layout.dtype)
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Copies and views of arrays."""
+"""Copies, searches and views of arrays."""
 
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -39,6 +39,36 @@ def _memcpy(typing_context: Any, target: Any, at: Any, source: Any, start: Any, 
 @overload(copy_items, jit_options={"_nrt": False, "forceinline": True}, strict=False)
 def _compiled_copy_items(target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
     return lambda target, at, source, start, count: _memcpy(target, at, source, start, count)
+
+
+def find_byte(array: Array, start: int, end: int, value: int) -> int:
+    """The first index from `start` to before `end` at which a flat array of bytes holds `value`, or -1.
+
+    In a kernel this is one unchecked `memchr`.
+    """
+    return array.tobytes().find(value & 0xFF, start, end)
+
+
+@intrinsic
+def _memchr(typing_context: Any, array: Any, start: Any, end: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        kind = ir.FunctionType(data.type, [data.type, cgutils.int32_t, cgutils.intp_t])
+        found = builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "memchr"),
+            [builder.gep(data, [args[1]]), args[3], builder.sub(args[2], args[1])],
+        )
+        index = builder.sub(*(builder.ptrtoint(pointer, cgutils.intp_t) for pointer in (found, data)))
+        return builder.select(cgutils.is_null(builder, found), cgutils.intp_t(-1), index)
+
+    if array.dtype.bitwidth != 8 or array.layout != "C":
+        return None
+    return types.intp(array, types.intp, types.intp, types.int32), generate
+
+
+@overload(find_byte, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+def _compiled_find_byte(array: Any, start: Any, end: Any, value: Any) -> Any:
+    return lambda array, start, end, value: _memchr(array, start, end, value)
 
 
 def prefetch(array: Array, at: int) -> None:

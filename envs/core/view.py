@@ -24,7 +24,7 @@ class Symmetries:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The shape and meaning of a view's codes, which run from 0 to `high`."""
+    """The shape and meaning of a view's codes, which run from `low` to `high`."""
 
     shape: tuple[int, ...]
     scale: float
@@ -36,6 +36,7 @@ class Layout:
     """For some actions, the flat index of a flag that is 0 where the view advises against the action."""
     parts: Mapping[str, Array] = field(default_factory=dict)
     """For the viewer, by name: the flat indices of one number, of a list or of a plane. See `in_a_row`."""
+    low: float = 0
 
     @property
     def size(self) -> int:

@@ -1,0 +1,96 @@
+"""Test a candidate against a baseline on paired seeds, and stop as soon as the answer is sure.
+
+Exit status: 0 better, or no difference larger than the margin; 1 worse; 2 bad input; 3 out of seeds.
+
+Examples:
+    python -m eval.ab rule:mine_at=50 rule
+    python -m eval.ab runs/new runs/old --margin 0.5% --require-better
+    python -m eval.ab --env halite ga rule
+    python -m eval.ab --env halite:players=4 runs/new ga --opponents rule --measure score
+"""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tyro.conf import FlagCreatePairsOff, Positional
+
+from eval import command
+
+FAILED, UNDECIDED = 1, 3
+
+
+@dataclass(frozen=True)
+class ABConfig:
+    candidate: Positional[str]
+    """The agent under test: a built-in, a run directory, a weights file, module:attribute or exec:COMMAND."""
+    baseline: Positional[str]
+    """The agent that it must beat."""
+    env: str = "halite-solo"
+    """The scenario, with any settings: halite-solo:turns=200."""
+    opponents: tuple[str, ...] = ()
+    """Agents for the other seats, one for all or one for each. By default the two play each other."""
+    measure: Literal["score", "rank"] | None = None
+    """The game's score, or the percentage of other seats outranked. By default rank, if there are any."""
+    margin: str | None = None
+    """The largest difference that does not matter: 50, or 2% of the baseline. By default 1%, for rank 5."""
+    error_rate: float = 0.05
+    """The greatest chance of a false verdict."""
+    require_better: FlagCreatePairsOff[bool] = False
+    """Also exit with 1 when there is no difference larger than the margin."""
+    seeds: str = "1-20000"
+    """The seeds that it may use, in order."""
+    out: Path | None = None
+    """A new or empty folder for verdict.json; by default a new one under runs/."""
+    batch_size: int = 512
+    """The most games played at once. It changes speed and memory, never a result."""
+    threads: int | None = None
+    """Threads that step the games; by default one for each core. It never changes a result."""
+
+
+def main(config: ABConfig) -> None:
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn
+
+    import envs
+    from agents.files import write_json
+    from envs.core import seeds
+    from eval import folders, trial, verdict
+    from eval.sequential import Verdict
+
+    scenario = envs.scenario(config.env)
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
+    with (
+        folders.reserved(config.out, f"ab-{scenario.name}", verdict.FILE) as folder,
+        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+    ):
+        task = bar.add_task("Playing", total=None)
+        result = trial.run(
+            scenario,
+            config.candidate,
+            config.baseline,
+            seeds.parse(config.seeds),
+            opponents=config.opponents,
+            measure=config.measure,
+            margin=config.margin,
+            error_rate=config.error_rate,
+            batch_size=config.batch_size,
+            threads=config.threads,
+            progress=lambda finding: bar.update(task, description=verdict.so_far(finding)),
+        )
+        write_json(folder / verdict.FILE, verdict.summary(result))
+    console.print("\n".join(verdict.lines(result)))
+    console.print(f"The record is {folder / verdict.FILE}.")
+    statuses = {
+        Verdict.WORSE: FAILED,
+        Verdict.SAME: FAILED * config.require_better,
+        Verdict.UNDECIDED: UNDECIDED,
+    }
+    if status := statuses.get(result.finding.verdict):
+        sys.exit(status)
+
+
+if __name__ == "__main__":
+    command.run(ABConfig, "eval.ab", __doc__, main)

@@ -1,0 +1,94 @@
+"""Play a league in which everybody gets the same games, seats and kinds of map, and rate its entrants.
+
+Games go to league.sqlite as they end. Then it writes leaderboard.html, standings.json and results.csv.
+
+Examples:
+    python -m eval.arena --env halite --agents random rule ga ppo --out runs/league
+    python -m eval.arena --resume runs/league
+    python -m eval.arena --resume runs/league --agents new=runs/my-run --seeds 1-100
+    python -m eval.arena --env halite:players=4 --agents rule ga 'exec:./bot' --maps 32x32 huge:size=64
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from eval import command
+
+ENV, AGENTS, SEEDS = "halite-solo", ("random", "rule"), "1-50"
+
+
+@dataclass(frozen=True)
+class ArenaConfig:
+    env: str | None = None
+    """The scenario, with any settings: halite:players=4. By default halite-solo."""
+    agents: tuple[str, ...] = ()
+    """The entrants, or with --resume the new ones: any agent, or LABEL=AGENT. By default random and rule."""
+    seeds: str | None = None
+    """Every table plays each seed from every seat on every kind of map. By default 1-50."""
+    maps: tuple[str, ...] = ()
+    """Kinds of map: the game's by name, or your own as NAME:key=value. By default all of the game's."""
+    out: Path | None = None
+    """A new or empty folder for the league; by default a new one under runs/."""
+    resume: Path | None = None
+    """The folder of a league to go on with."""
+    batch_size: int = 512
+    """The most games played at once. It changes speed and memory, never a result."""
+    threads: int | None = None
+    """Threads that step the games; by default one for each core. It never changes a result."""
+
+
+def main(config: ArenaConfig) -> None:
+    from contextlib import ExitStack
+
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    import envs
+    from envs.core.batch import Games, Threads
+    from envs.core.settings import check
+    from eval import folders, leaderboard, league, league_file, standings
+
+    check("batch_size", config.batch_size, Games)
+    check("threads", config.threads, Threads | None)
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with ExitStack() as stack:
+        if config.resume is None:
+            scenario = envs.scenario(config.env or ENV)
+            charter = league.found(scenario, config.agents or AGENTS, config.seeds or SEEDS, config.maps)
+            label = f"arena-{scenario.name}"
+            folder = stack.enter_context(folders.reserved(config.out, label, league_file.NAME))
+            file = stack.enter_context(league_file.opened(folder, is_new=True))
+        else:
+            folder = config.resume
+            file = stack.enter_context(league_file.opened(folder))
+            if config.out and config.out.resolve() != folder.resolve():
+                raise envs.InputError("a league goes on in its own folder: leave out --out")
+            league.check_same_games(file.charter(), config.env, config.maps)
+            charter = league.amended(file.charter(), config.agents, config.seeds)
+        bar = stack.enter_context(
+            Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+        )
+        task = bar.add_task("Playing", total=None)
+        try:
+            results = league.play(
+                file,
+                charter,
+                config.agents,
+                batch_size=config.batch_size,
+                threads=config.threads,
+                progress=lambda ended, total: bar.update(task, completed=ended, total=total),
+            )
+        except KeyboardInterrupt:
+            if file.version:
+                console.print(f"The games so far are kept. Go on with --resume {folder}")
+            raise
+        bar.update(task, description="Rating")
+        table = standings.table(charter, results)
+        page = leaderboard.write(charter, results, table, folder)
+    leaderboard.show(charter, results, table, console)
+    console.print(f"\nThe leaderboard is {page}.")
+
+
+if __name__ == "__main__":
+    command.run(ArenaConfig, "eval.arena", __doc__, main)

@@ -1,0 +1,48 @@
+"""Play a list of games, each with its own seed and its own agent in every seat."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from envs.core.agent import Agent
+from envs.core.kernel import Array
+from envs.core.scenario import Scenario
+from envs.core.seated import SeatedBatch
+from eval.games import BATCH_SIZE
+
+
+class Ended(NamedTuple):
+    """Games that have ended in the same step."""
+
+    games: Array
+    """Their places in the list."""
+    turns: Array
+    scores: Array
+    """By game and seat, as are the ranks."""
+    ranks: Array
+
+
+def play(
+    scenario: Scenario,
+    agents: Sequence[Agent],
+    seeds: Array,
+    seating: Array,
+    *,
+    batch_size: int = BATCH_SIZE,
+    threads: int | None = None,
+) -> Iterator[Ended]:
+    """Yield the games as they end. `seating` gives, by game and seat, a number in `agents`."""
+    for first in range(0, len(seeds), batch_size):
+        chunk = slice(first, first + batch_size)
+        batch = SeatedBatch(scenario, agents, seating[chunk], threads=threads)
+        batch.reset(seeds[chunk])
+        unfinished = batch.games
+        while unfinished:
+            if len(ended := batch.step_unchecked(batch.decide())[2]):
+                unfinished -= len(ended)
+                yield Ended(first + ended.game, ended.turns.copy(), ended.scores.copy(), ended.ranks.copy())
+
+
+def duels(ranks: Array) -> Array:
+    """By game, seat and other seat: 1 for a better rank, a half for an equal one and 0 for a worse one."""
+    own, other = ranks[..., :, None], ranks[..., None, :]
+    return (own < other) + (own == other) / 2

@@ -1,0 +1,150 @@
+"""Found a league, change its entrants and seeds, and play the games that it still lacks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import envs
+from agents import loading
+from envs.core import seeds as seed_ranges
+from envs.core.agent import Agent
+from envs.core.errors import InputError, unknown
+from envs.core.scenario import Scenario
+from envs.core.settings import parse_spec
+from eval import fixtures, lineup, schedule
+from eval.games import BATCH_SIZE
+from eval.league_file import Charter, Fixture, LeagueFile, Place, Result
+from eval.lineup import Origin
+
+MAX_GAMES, MAX_KINDS = 500_000, 20
+ANY_MAP = "default"
+
+
+def found(scenario: Scenario, agents: Sequence[str], seeds: str, maps: Sequence[str] = ()) -> Charter:
+    """`maps` are the game's kinds by name, or "NAME:key=value"; by default all that are left open."""
+    return amended(Charter(scenario.spec, _kinds(scenario, maps), seeds, {}), agents)
+
+
+def amended(charter: Charter, agents: Sequence[str] = (), seeds: str | None = None) -> Charter:
+    """Add entrants as `lineup.load` takes them, each run of a group alone, and replace the seeds."""
+    entrants, scenario = dict(charter.entrants), next(iter(_scenarios(charter).values()))
+    for group in lineup.load(scenario, agents) if agents else ():
+        for origin in group.origins:
+            name = group.name if len(group.origins) == 1 else origin.agent
+            _check_unchanged(name, entrants.get(name, origin), origin)
+            entrants[name] = origin
+    if not 2 <= len(entrants) <= lineup.MAX_ENTRANTS:
+        raise InputError(f"a league takes from 2 to {lineup.MAX_ENTRANTS} entrants, got {len(entrants)}")
+    return replace(charter, seeds=seeds or charter.seeds, entrants=dict(sorted(entrants.items())))
+
+
+def check_same_games(charter: Charter, env: str | None, maps: Sequence[str]) -> None:
+    """A league that goes on may be given its scenario and kinds of map again, but no others."""
+    scenario = envs.scenario(env or charter.scenario)
+    if scenario.spec != charter.scenario or (maps and _kinds(scenario, maps) != charter.kinds):
+        kinds = ", ".join(charter.kinds)
+        raise InputError(f"the league plays {charter.scenario} on {kinds} maps: leave out --env and --maps")
+
+
+def fixture_list(charter: Charter) -> list[Fixture]:
+    """All games of the league, by kind and seed."""
+    seats, seeds = envs.scenario(charter.scenario).seats, np.sort(seed_ranges.parse(charter.seeds)).tolist()
+    total = len(charter.kinds) * len(seeds) * len(schedule.seatings(charter.entrants, seats, seeds[0]))
+    if total > MAX_GAMES:
+        raise InputError(f"{total:,} games are too many for one league: the limit is {MAX_GAMES:,}")
+    games = [
+        (seed, seating) for seed in seeds for seating in schedule.seatings(charter.entrants, seats, seed)
+    ]
+    return [Fixture(kind, *game) for kind in charter.kinds for game in games]
+
+
+def play(
+    file: LeagueFile,
+    charter: Charter,
+    trusted: Sequence[str] = (),
+    *,
+    batch_size: int = BATCH_SIZE,
+    threads: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[Fixture, Result]:
+    """Store the charter, play and store the games that the file lacks, and return all of the charter's.
+
+    An entrant that runs a command or imports a module plays only if `trusted` names it, as `agents` did.
+    `progress` is told how many games have ended, and of how many.
+    """
+    games, results = fixture_list(charter), file.results() if file.version else {}
+    # Games of the same entrants share a batch, which then needs few agents.
+    missing = sorted((game for game in games if game not in results), key=lambda game: sorted(game.seating))
+    sessions = []
+    for kind, scenario in _scenarios(charter).items():
+        pending = [game for game in missing if game.kind == kind]
+        names = sorted({name for game in pending for name in game.seating})
+        agents = [_load(name, charter.entrants[name], scenario, trusted) for name in names]
+        sessions.append((scenario, pending, names, agents))
+    file.set_charter(charter)
+
+    left = len(missing)
+    for scenario, pending, names, agents in sessions:
+        seeds = np.array([game.seed for game in pending])
+        seating = np.array([[names.index(name) for name in game.seating] for game in pending])
+        for ended in fixtures.play(scenario, agents, seeds, seating, batch_size=batch_size, threads=threads):
+            new = {pending[game]: _result(ended, at) for at, game in enumerate(ended.games)}
+            file.add(new)
+            results |= new
+            left -= len(new)
+            if progress:
+                progress(len(games) - left, len(games))
+    return {game: results[game] for game in games}
+
+
+def _result(ended: fixtures.Ended, at: int) -> Result:
+    return Result(
+        int(ended.turns[at]), tuple(map(Place, ended.scores[at].tolist(), ended.ranks[at].tolist()))
+    )
+
+
+def _kinds(scenario: Scenario, maps: Sequence[str]) -> dict[str, dict[str, Any]]:
+    known = scenario.game.map_kinds
+    if not maps:
+        is_open = known and not any(scenario.given & settings.keys() for settings in known.values())
+        return {name: dict(settings) for name, settings in known.items()} if is_open else {ANY_MAP: {}}
+    if len(maps) > MAX_KINDS:
+        raise InputError(f"{len(maps):,} kinds of map are too many: the limit is {MAX_KINDS}")
+    kinds: dict[str, dict[str, Any]] = {}
+    for name, settings in map(parse_spec, maps):
+        if not settings and name not in known:
+            raise unknown(f"kind of {scenario.name} map", name, known)
+        if name in kinds or not name or not name.isprintable():
+            raise InputError(f"each kind of map needs a printable name of its own, got {name!r}")
+        kinds[name] = settings or dict(known[name])
+    return kinds
+
+
+def _scenarios(charter: Charter) -> dict[str, Scenario]:
+    base = envs.scenario(charter.scenario)
+    scenarios = {kind: base.replace(**settings) for kind, settings in charter.kinds.items()}
+    if {scenario.seats for scenario in scenarios.values()} != {base.seats}:
+        raise InputError(f"a league needs kinds of map that all have the {base.seats} seats of {base.spec}")
+    return scenarios
+
+
+def _load(name: str, origin: Origin, scenario: Scenario, trusted: Sequence[str]) -> Agent:
+    is_trusted = origin.agent in trusted or f"{name}={origin.agent}" in trusted
+    if loading.is_import(origin.agent) and not is_trusted:
+        given = origin.agent if name == origin.agent else f"{name}={origin.agent}"
+        raise InputError(f"the league would run {origin.agent}: to allow it, add {given!r} to --agents")
+    try:
+        (entrant,) = lineup.load(scenario, [f"entrant={origin.agent}"])
+    except InputError as error:
+        raise InputError(f"{name} cannot play {scenario.spec}: {error}") from None
+    _check_unchanged(name, origin, entrant.origins[0])
+    return entrant.agents[0]
+
+
+def _check_unchanged(name: str, before: Origin, now: Origin) -> None:
+    """A weights file may move, but another agent may not take over an entrant's results."""
+    is_same = before.sha256 == now.sha256 and (before.agent == now.agent or bool(now.sha256))
+    if not is_same or before.settings != now.settings:
+        raise InputError(f"{name} is no longer the agent that entered the league: give it a new label")

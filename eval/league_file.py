@@ -1,0 +1,134 @@
+"""A league's SQLite file. Every write is one transaction, so a killed process leaves it whole."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from envs.core.errors import InputError
+from eval.lineup import Origin
+
+NAME = "league.sqlite"
+FORMAT = 1
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE league (scenario TEXT NOT NULL, kinds TEXT NOT NULL, seeds TEXT NOT NULL);
+CREATE TABLE entrants (name TEXT PRIMARY KEY, origin TEXT NOT NULL);
+CREATE TABLE games (
+    id INTEGER PRIMARY KEY, kind TEXT NOT NULL, seed INTEGER NOT NULL, turns INTEGER NOT NULL
+);
+CREATE TABLE seats (
+    game INTEGER NOT NULL REFERENCES games, seat INTEGER NOT NULL, entrant TEXT NOT NULL REFERENCES entrants,
+    score INTEGER NOT NULL, rank INTEGER NOT NULL, fault TEXT, stderr TEXT, PRIMARY KEY (game, seat)
+);
+PRAGMA user_version = {FORMAT};
+"""
+
+
+@dataclass(frozen=True)
+class Charter:
+    """What a league plays."""
+
+    scenario: str
+    kinds: dict[str, dict[str, Any]]
+    """The settings of each kind of map."""
+    seeds: str
+    entrants: dict[str, Origin]
+
+
+class Fixture(NamedTuple):
+    kind: str
+    seed: int
+    seating: tuple[str, ...]
+
+
+class Place(NamedTuple):
+    """How one seat did in one game."""
+
+    score: int
+    rank: int
+    fault: str | None = None
+    stderr: str | None = None
+
+
+class Result(NamedTuple):
+    turns: int
+    places: tuple[Place, ...]
+
+
+class LeagueFile:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @property
+    def version(self) -> int:
+        """0 until the first charter is set."""
+        return self._database.execute("PRAGMA user_version").fetchone()[0]
+
+    def charter(self) -> Charter:
+        row = self._database.execute("SELECT scenario, kinds, seeds FROM league").fetchone()
+        if row is None:
+            raise sqlite3.DatabaseError("it names no scenario")
+        entrants = self._database.execute("SELECT name, origin FROM entrants ORDER BY name")
+        origins = {name: msgspec.json.decode(origin, type=Origin) for name, origin in entrants}
+        return Charter(row[0], msgspec.json.decode(row[1], type=dict[str, dict[str, Any]]), row[2], origins)
+
+    def set_charter(self, charter: Charter) -> None:
+        with self._database as database:
+            if not self.version:
+                database.executescript(_SCHEMA)
+            database.execute("DELETE FROM league")
+            row = charter.scenario, _json(charter.kinds), charter.seeds
+            database.execute("INSERT INTO league VALUES (?, ?, ?)", row)
+            origins = [(name, _json(origin)) for name, origin in charter.entrants.items()]
+            database.executemany("REPLACE INTO entrants VALUES (?, ?)", origins)
+
+    def results(self) -> dict[Fixture, Result]:
+        seats: dict[int, list[tuple[str, Place]]] = {}
+        query = "SELECT game, entrant, score, rank, fault, stderr FROM seats ORDER BY game, seat"
+        for game, entrant, *place in self._database.execute(query):
+            seats.setdefault(game, []).append((entrant, Place(*place)))
+        results = {}
+        for game, kind, seed, turns in self._database.execute("SELECT id, kind, seed, turns FROM games"):
+            if game in seats:
+                seating, places = zip(*seats[game], strict=True)
+                results[Fixture(kind, seed, seating)] = Result(turns, places)
+        return results
+
+    def add(self, results: Mapping[Fixture, Result]) -> None:
+        with self._database as database:
+            for (kind, seed, seating), (turns, places) in results.items():
+                game = database.execute("INSERT INTO games VALUES (NULL, ?, ?, ?)", (kind, seed, turns))
+                seats: Iterable[Any] = (
+                    (game.lastrowid, seat, seating[seat], *place) for seat, place in enumerate(places)
+                )
+                database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", seats)
+
+
+@contextlib.contextmanager
+def opened(folder: Path, *, is_new: bool = False) -> Iterator[LeagueFile]:
+    """Hold a folder's league for this process alone, until the block ends or the process dies."""
+    path = folder / NAME
+    if not is_new and not (path.is_file() and path.stat().st_size):
+        raise InputError(f"{folder} holds no league: it has no {NAME}")
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=1)) as database:
+            database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK;")
+            file = LeagueFile(database)
+            if not is_new and file.version != FORMAT:
+                raise InputError(f"{path} has format {file.version}, and this version reads {FORMAT}")
+            yield file
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+        raise InputError(
+            f"{path} {'is in use by another process' if is_busy else f'failed: {error}'}"
+        ) from None
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

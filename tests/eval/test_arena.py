@@ -1,0 +1,163 @@
+import contextlib
+import csv
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import envs
+from eval import arena, fixtures, league, league_file
+from eval.arena import ArenaConfig
+from tests.envs import toy
+
+FILES = ("results.csv", "standings.json", "leaderboard.html")
+SOLO = "halite-solo:turns=60"
+
+
+@pytest.fixture(autouse=True)
+def toy_game(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with toy.registered():
+        yield
+
+
+def play(folder, *agents, resume=False, **flags):
+    arena.main(ArenaConfig(agents=agents, **{"resume" if resume else "out": Path(folder)}, **flags))
+    return [Path(folder, name).read_text() for name in FILES]
+
+
+def stored_games(folder):
+    with contextlib.closing(sqlite3.connect(Path(folder, league_file.NAME))) as database:
+        return database.execute("SELECT count(*) FROM games").fetchone()[0]
+
+
+@pytest.mark.parametrize("name", envs.registry.SOURCES)
+def test_every_scenario_has_a_league_with_equal_games_seats_and_kinds(name):
+    scenario = envs.scenario(name)
+    sheet, summary, _ = play("league", "random", "rule", env=f"{name}:turns=24", seeds="1-2")
+    places = Counter((row["agent"], row["seat"], row["kind"]) for row in csv.DictReader(sheet.splitlines()))
+    assert len(places) == 2 * scenario.seats * max(1, len(scenario.game.map_kinds))
+    assert len(set(places.values())) == 1
+    assert {line["games"] for line in json.loads(summary)["entrants"]} == {places.total() // 2}
+
+
+@pytest.mark.parametrize("env", [SOLO, "toy:players=2", "toy:players=3,in_turn=true"])
+def test_a_league_that_grew_equals_one_played_at_once_and_plays_no_game_twice(env):
+    play("grown", "rule", "b=random", "random", env=env, seeds="1-3", batch_size=5)
+    grown = play("grown", "a=rule", resume=True, seeds="1-6")
+    assert grown == play("whole", "a=rule", "b=random", "random", "rule", env=env, seeds="1-6")
+    assert stored_games("grown") == stored_games("whole")
+
+
+def test_a_league_survives_kill_9():
+    script = f"""
+import os, signal, sys
+from pathlib import Path
+from eval import arena, league_file
+add = league_file.LeagueFile.add
+def add_or_die(file, results):
+    if file.results():
+        file._database.execute("INSERT INTO games VALUES (NULL, 'half written', 0, 0)")
+        os.kill(os.getpid(), signal.SIGKILL)
+    add(file, results)
+league_file.LeagueFile.add = add_or_die
+arena.main(arena.ArenaConfig({SOLO!r}, seeds="1-10", out=Path(sys.argv[1]), batch_size=7))
+"""
+    ended = subprocess.run(
+        [sys.executable, "-c", script, Path("killed").resolve()], cwd=Path(envs.__file__).parents[1]
+    )
+    assert ended.returncode == -signal.SIGKILL and stored_games("killed") == 7
+    assert play("killed", resume=True) == play("whole", env=SOLO, seeds="1-10")
+    assert stored_games("killed") == 20
+
+
+def test_a_setting_that_chooses_the_map_leaves_one_kind():
+    def kinds(env, *maps):
+        return list(league.found(envs.scenario(env), ["rule", "random"], "1", maps).kinds)
+
+    assert kinds("halite") == ["32x32", "40x40", "48x48", "56x56", "64x64"]
+    assert kinds("halite:size=32") == kinds("halite:width=40") == ["default"]
+    assert kinds("halite", "40x40", "wide:width=64") == ["40x40", "wide"]
+
+
+def test_each_kind_is_played_with_its_own_settings():
+    summary = play("league", env="toy", seeds="1-4", maps=("short:turns=2", "long:turns=40"))[1]
+    for line in json.loads(summary)["entrants"]:
+        assert line["score_by_kind"]["long"] > 3 * line["score_by_kind"]["short"]
+
+
+def test_names_stay_text():
+    names = ["<script>alert(1)<script>", "@SUM(A1)", "[bold]'\";--"]
+    maps = ("+<i>:turns=5", "b:turns=6")
+    sheet, _, page = play("league", *(f"{name}=rule" for name in names), env="toy", seeds="1", maps=maps)
+    assert "<script" not in page and "<i>" not in page and "&lt;script&gt;alert(1)" in page
+    rows = list(csv.DictReader(sheet.splitlines()))
+    assert {row["agent"] for row in rows} == {names[0], "'@SUM(A1)", names[2]}
+    assert rows[0]["kind"] == "'+<i>"
+
+
+def test_a_stored_league_imports_nothing_until_the_user_names_it_again():
+    own = "own=tests.envs.toy:Counter"
+    first = play("league", own, "random", env="toy", seeds="1-2")
+    assert play("league", resume=True) == first
+    with pytest.raises(envs.InputError, match=f"add '{own}' to --agents"):
+        play("league", resume=True, seeds="1-3")
+    assert play("league", resume=True) == first
+    play("league", own, resume=True, seeds="1-3")
+    assert stored_games("league") == 6
+
+
+def test_an_entrant_whose_weights_changed_is_refused(save_run):
+    save_run("run-1", 100), save_run("run-2", 200)
+    summary = play("league", "runs=run-*", env=SOLO, seeds="1")[1]
+    assert {line["name"] for line in json.loads(summary)["entrants"]} == {"run-1", "run-2"}
+    Path("run-2/best.safetensors").replace("run-1/best.safetensors")
+    with pytest.raises(envs.InputError, match="run-1 is no longer the agent"):
+        play("league", resume=True, seeds="1-2")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {"agents": ("rule",)},
+        {"agents": ("rule", "nobody")},
+        {"seeds": "1-900000"},
+        {"seeds": "x"},
+        {"maps": ("swamp",)},
+        {"maps": ("a:turns=5", "a:turns=6")},
+        {"maps": ("a:players=3",)},
+    ],
+    ids=str,
+)
+def test_a_bad_league_leaves_no_folder(flags):
+    with pytest.raises(envs.InputError):
+        arena.main(ArenaConfig("toy", out=Path("league"), **flags))
+    assert not Path("league").exists()
+
+
+def test_only_the_same_free_and_sound_league_is_resumed(monkeypatch):
+    play("league", env="toy", seeds="1")
+    monkeypatch.setattr(fixtures, "play", None)
+    for flags, cause in (
+        ({"env": "toy:turns=9"}, "the league plays toy"),
+        ({"agents": ("rule=random",)}, "no longer the agent"),
+        ({"out": Path("other")}, "its own folder"),
+    ):
+        with pytest.raises(envs.InputError, match=cause):
+            arena.main(ArenaConfig(resume=Path("league"), **flags))
+    with league_file.opened(Path("league")), pytest.raises(envs.InputError, match="in use"):
+        play("league", resume=True)
+    with contextlib.closing(sqlite3.connect("league/league.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(envs.InputError, match="has format 2"):
+        play("league", resume=True)
+    Path("league/league.sqlite").write_text("not a database" * 100)
+    with pytest.raises(envs.InputError, match="not a database"):
+        play("league", resume=True)
+    with pytest.raises(envs.InputError, match="holds no league"):
+        play("nowhere", resume=True)

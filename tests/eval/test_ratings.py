@@ -1,0 +1,84 @@
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from eval import ratings, schedule, standings
+from eval.league_file import Charter, Fixture, Place, Result
+from eval.lineup import Origin
+
+
+@pytest.mark.parametrize("seats", [1, 2, 3, 4, 10])
+@pytest.mark.parametrize("entrants", [2, 3, 4, 5, 9, 23])
+def test_every_entrant_has_every_seat_equally_often_on_every_seed(entrants, seats):
+    names = [f"bot{number}" for number in range(entrants)]
+    for seed in range(5):
+        games = schedule.seatings(names, seats, seed)
+        places = Counter(place for game in games for place in enumerate(game))
+        assert len(places) == entrants * seats and len(set(places.values())) == 1
+        assert {len(set(game)) for game in games} == {min(entrants, seats)}
+        assert games == schedule.seatings(names[::-1], seats, seed)
+        assert len(games) == len(set(games)) == len(schedule.seatings(names, seats, 0))
+
+
+@pytest.mark.parametrize(("entrants", "seats", "dropped"), [(3, 1, 0), (20, 2, 0), (4, 4, 0), (20, 4, 12)])
+def test_a_newcomer_leaves_the_others_games_in_place(entrants, seats, dropped):
+    names = [f"bot{number}" for number in range(entrants)]
+    before, after = (set(schedule.seatings(each, seats, 1)) for each in (names, [*names, "new"]))
+    assert len(before - after) == dropped
+
+
+def test_neighbours_change_from_seed_to_seed():
+    games = {game for seed in range(40) for game in schedule.seatings("abcd", 4, seed)}
+    assert games == set(itertools.permutations("abcd"))
+
+
+def test_the_fit_finds_the_strengths_behind_the_points():
+    elos = np.array([-600.0, -50, 50, 600])
+    points = 1e6 / (1 + 10 ** ((elos - elos[:, None]) / 400))
+    assert ratings.fit(points) == pytest.approx(elos, abs=0.1)
+
+
+def test_an_unbeaten_entrant_has_a_finite_rating():
+    elos = ratings.fit(np.triu(np.full((6, 6), 1e5), 1))
+    assert np.isfinite(elos).all() and (np.diff(elos) < 0).all()
+
+
+def simulated(strengths, seats, seeds, random):
+    """A league in which a seed favours some entrants in all of its games."""
+    charter = Charter("toy", {"a": {}, "b": {}}, f"1-{seeds}", {name: Origin(name, {}) for name in strengths})
+    results = {}
+    for seed in range(1, seeds + 1):
+        form = {name: strength + random.normal() for name, strength in strengths.items()}
+        for kind, seating in itertools.product(charter.kinds, schedule.seatings(strengths, seats, seed)):
+            scores = [round(100 * (form[name] + random.normal(0, 0.3))) for name in seating]
+            places = tuple(Place(own, 1 + sum(other > own for other in scores)) for own in scores)
+            results[Fixture(kind, seed, seating)] = Result(1, places)
+    return charter, results
+
+
+@pytest.mark.parametrize("seats", [1, 2, 4])
+def test_standings_do_not_depend_on_the_order_of_the_games(seats):
+    charter, results = simulated({"weak": -2, "fair": 0, "strong": 2}, seats, 30, np.random.default_rng(0))
+    table = standings.table(charter, results)
+    assert table == standings.table(charter, dict(reversed(results.items())))
+    assert [(line.name, line.rank_interval) for line in table] == [
+        ("strong", (1, 1)),
+        ("fair", (2, 2)),
+        ("weak", (3, 3)),
+    ]
+    strong, fair, weak = table
+    assert strong.conservative > fair.conservative > weak.conservative == weak.mu - 3 * weak.sigma
+    assert strong.games == fair.games == weak.games
+    assert strong.against["weak"].wins == weak.against["strong"].losses > weak.against["strong"].wins
+    assert sum(kind.wins for kind in fair.by_kind.values()) == sum(
+        other.wins for other in fair.against.values()
+    )
+
+
+def test_intervals_hold_the_truth_although_a_seeds_games_are_alike():
+    random = np.random.default_rng(0)
+    tables = [standings.table(*simulated({"a": 0, "b": 0}, 2, 25, random)) for _ in range(60)]
+    assert sum(table[0].rank_interval == (1, 2) for table in tables) >= 53
+    assert sum(table[0].elo.low <= 0 for table in tables) >= 53

@@ -41,3 +41,4 @@ def scenario(spec: str, /, **settings: Any) -> Scenario:
 
 register("halite-solo", "envs.halite.solo:GAME", "contestgym/HaliteSolo-v0")
 register("halite", "envs.halite.fleet:GAME", "contestgym/Halite-v0")
+register("snake", "envs.snake.engine:GAME", "contestgym/Snake-v0")

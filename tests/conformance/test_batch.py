@@ -11,6 +11,9 @@ from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
 from tests.envs.play import assert_same, legal, lives, play, returns, tables
 
+WITHOUT_MASKS = {"snake"}
+"""Games whose originals take every action at any time."""
+
 
 def start(spec, games=4, **settings):
     return envs.batch(spec, games, seed=11, **({"threads": 1, "autoreset": False} | settings))
@@ -78,7 +81,8 @@ def test_a_masked_action_does_what_a_legal_one_does_and_legal_ones_differ(spec):
             masked, distinct = masked + (~mask).sum(), distinct + len(allowed)
             legal_count += mask.sum()
         batch.step(usual)
-    assert masked > 0 and distinct > 0.9 * legal_count
+    assert (masked == 0) == (batch.scenario.name in WITHOUT_MASKS)
+    assert distinct > 0.9 * legal_count
 
 
 @pytest.mark.parametrize("settings", [{"reward": "interval", "interval": 5}, {"reward": "delayed"}])

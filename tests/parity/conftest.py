@@ -8,6 +8,8 @@ PATTERNS = {
     "halite_map_examples": "halite/maps/*.jsonl",
     "halite_paper_maps": "halite/maps/*.npz",
     "halite_replay": "halite/**/*.hlt",
+    "snake_game": "snake/**/*.jsonl*",
+    "snake_learner": "snake/learner/**/*.jsonl*",
 }
 
 
@@ -15,6 +17,7 @@ def pytest_generate_tests(metafunc):
     folder = metafunc.config.getoption("--traces")
     found = {name: sorted(folder.glob(pattern)) for name, pattern in PATTERNS.items()}
     found["halite_game"] = [path for path in found["halite_game"] if path not in found["halite_map_examples"]]
+    found["snake_game"] = [path for path in found["snake_game"] if path not in found["snake_learner"]]
     if replays := metafunc.config.getoption("--replays"):
         found["halite_replay"] = sorted(replays.rglob("*.hlt"))
         if not found["halite_replay"]:

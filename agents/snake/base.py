@@ -1,0 +1,23 @@
+"""What Snake Master's bots share."""
+
+from agents.scripted import ScriptedBot
+from envs.core.errors import InputError
+from envs.snake.state import Sight, board_cells
+
+
+class SnakeBot(ScriptedBot):
+    def check(self, sight: Sight) -> None:
+        """Kernels check no bounds, so refuse games that this bot's arrays do not fit."""
+        if not hasattr(self, "parameters"):
+            raise InputError("call the bot's start() before act()")
+        config, games = self.scenario.config, len(self.parameters)
+        fits = (
+            isinstance(sight, Sight)
+            and sight.board.shape[1] == board_cells(config)
+            and sight.players.shape[1] <= config.players
+            and len(sight.board) <= games
+        )
+        if not fits:
+            raise InputError(
+                f"the bot was started for {games} games of {self.scenario.spec}, and not for these"
+            )

@@ -1,0 +1,74 @@
+"""The article's network: one layer of sigmoids over the 9x9 marks, and its correction after a move."""
+
+import math
+
+import numpy as np
+
+from envs.core.kernel import Array, Record, kernel, record
+from envs.core.memory import copy_items
+from envs.snake.observe.window import ARTICLE_RADIUS
+from envs.snake.state import MARK_SCALE
+
+INPUTS = (2 * ARTICLE_RADIUS + 1) ** 2
+DEPTH = 8
+
+_depths = np.arange(DEPTH)
+RATES = {
+    "none": np.where(_depths == 0, 0.2, 0.0),
+    "constant": np.full(DEPTH, 0.2),
+    "linear": 0.05 + 0.25 * (DEPTH - _depths) / DEPTH,
+    "halving": 0.5 / 2.0**_depths,
+}
+"""By schedule of credit: the learning rate for the move that was made 0 to 7 moves ago."""
+
+TRAIL = record(moves=np.int64, views=(np.int8, (DEPTH, INPUTS)), actions=(np.int8, DEPTH))
+"""A snake's last moves. Move number n is in place n % DEPTH."""
+
+
+@kernel
+def activation(weights: Array, view: Array) -> float:
+    """An output before its sigmoid. Four sums in a fixed order are fast, and the same on every machine."""
+    first = second = third = fourth = 0.0
+    for at in range(0, INPUTS - 1, 4):
+        first += weights[at] * view[at]
+        second += weights[at + 1] * view[at + 1]
+        third += weights[at + 2] * view[at + 2]
+        fourth += weights[at + 3] * view[at + 3]
+    return MARK_SCALE * (first + second + third + fourth + weights[INPUTS - 1] * view[INPUTS - 1])
+
+
+@kernel
+def sigmoid(value: float) -> float:
+    return 1 / (1 + math.exp(min(-value, 700.0)))
+
+
+@kernel
+def choose(weights: Array, view: Array, outputs: Array) -> int:
+    """Fill in `outputs`, and return the first action with the largest. `weights` are by action and input."""
+    best = 0
+    for action in range(len(weights)):
+        outputs[action] = sigmoid(activation(weights[action], view))
+        if outputs[action] > outputs[best]:
+            best = action
+    return best
+
+
+@kernel
+def remember(trail: Record, view: Array, action: int) -> None:
+    copy_items(trail.views[trail.moves % DEPTH], 0, view, 0, INPUTS)
+    trail.actions[trail.moves % DEPTH] = action
+    trail.moves += 1
+
+
+@kernel
+def correct(weights: Array, trail: Record, rates: Array, target: float) -> None:
+    """Move the output of each remembered action towards one target, the latest first."""
+    for depth in range(min(trail.moves, DEPTH)):
+        if rates[depth] == 0:
+            continue
+        place = (trail.moves - 1 - depth) % DEPTH
+        view, own = trail.views[place], weights[trail.actions[place]]
+        output = sigmoid(activation(own, view))
+        change = MARK_SCALE * rates[depth] * (target - output) * output * (1 - output)
+        for at in range(INPUTS):
+            own[at] += change * view[at]

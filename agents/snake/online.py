@@ -1,0 +1,138 @@
+"""`online`: the article's learner. A player's snakes share a network, which starts each game from chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from agents.snake import network
+from agents.snake.base import SnakeBot
+from envs.core.agent import Explanation
+from envs.core.kernel import Array, Compiled, Record, kernel, record
+from envs.core.memory import copy_into
+from envs.core.rng import Key, below, derive
+from envs.core.tables import Rows
+from envs.snake.observe.window import ARTICLE_RADIUS, crop
+from envs.snake.state import ALIVE, FOOD, MOVES, SPLIT, Sight
+
+ATE, STUCK, STOOD, SHRANK, MOVED = range(5)
+TARGETS = (0.99, 0.01, 0.1, 0.2, 0.5)
+"""By outcome. The first outcome that applies counts."""
+NEW = len(TARGETS)
+_OUTCOMES = ("ate", "stood still with one segment", "stood still", "lost a segment", "moved")
+
+ACTIONS = SPLIT + 1
+_SIDE = 2 * ARTICLE_RADIUS + 1
+_NEIGHBOURS = tuple(network.INPUTS // 2 + offset for offset in (-1, 1, -_SIDE, _SIDE))
+
+_BEFORE = record(id=np.int64, cell=np.int32, length=np.int32, ahead=np.int8, is_known=np.bool_)
+"""A snake at its last decision. `ahead` is the mark that it made for, or 0 for a split."""
+_THOUGHT = record(outputs=(np.float64, ACTIONS), marks=(np.int8, network.INPUTS), outcome=np.int8)
+
+
+class Memory(NamedTuple):
+    """By game and player, and after that by action and input or by slot."""
+
+    weights: Array
+    trails: Array
+    before: Array
+
+
+class OnlineLearner(SnakeBot):
+    @dataclass(frozen=True)
+    class Parameters:
+        credit: Literal["none", "constant", "linear", "halving"] = "halving"
+        """How the learning rate falls over a snake's last eight moves; `none` corrects only the last."""
+
+    def start(self, games: int) -> None:
+        self.parameters = np.array([network.RATES[self.settings.credit]]).repeat(games, axis=0)
+        self.memory = self._new_memory(games, 1)
+
+    def act(self, sight: Sight, rows: Rows) -> Array:
+        self.check(sight)
+        if sight.snakes.shape[2] > self.memory.trails.shape[2]:
+            self.memory = copy_into(
+                self._new_memory(len(self.parameters), sight.snakes.shape[2]), self.memory
+            )
+        actions, self._thoughts = np.empty(len(rows), np.int64), np.empty(len(rows), _THOUGHT)
+        _decide(sight, rows.info, self.parameters, self.memory, self._thoughts, actions)
+        return actions
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
+        texts = [
+            f"{outcome}: corrected towards {target}"
+            for outcome, target in zip(_OUTCOMES, TARGETS, strict=True)
+        ]
+        return [
+            Explanation([*texts, "first move"][thought.outcome], thought.outputs, "output")
+            for thought in self._thoughts
+        ]
+
+    def _new_memory(self, games: int, slots: int) -> Memory:
+        players = games, self.scenario.seats
+        return Memory(
+            np.zeros((*players, ACTIONS, network.INPUTS)),
+            np.zeros((*players, slots), network.TRAIL),
+            np.zeros((*players, slots), _BEFORE),
+        )
+
+
+@Compiled
+def _decide(sight: Sight, rows: Array, rates: Array, memory: Memory, thoughts: Array, actions: Array) -> None:
+    for index in range(len(rows)):
+        row, thought = rows[index], thoughts[index]
+        game, player = row.game, row.player
+        rules, snake = sight.rules[game], sight.snakes[game, player, row.slot]
+        weights, trail = memory.weights[game, player], memory.trails[game, player, row.slot]
+        before = memory.before[game, player, row.slot]
+
+        if index == 0 or game != rows[index - 1].game or player != rows[index - 1].player:
+            if row.first and snake.energy > 0:  # a half is born with none, so this is a new game
+                _forget(weights, memory.before[game, player], row.dice)
+            _learn_from_the_dead(sight, game, player, memory, rates[game])
+
+        if before.is_known:
+            thought.outcome = outcome(rules, before, snake)
+            network.correct(weights, trail, rates[game], TARGETS[thought.outcome])
+        else:
+            thought.outcome, trail.moves = NEW, 0
+
+        crop(rules, sight.board[game], snake.cell, ARTICLE_RADIUS, thought.marks)
+        action = actions[index] = network.choose(weights, thought.marks, thought.outputs)
+        network.remember(trail, thought.marks, action)
+        before.id, before.cell, before.length, before.is_known = snake.id, snake.cell, snake.length, True
+        before.ahead = thought.marks[_NEIGHBOURS[action]] if action < MOVES else 0
+
+
+@kernel
+def outcome(rules: Record, before: Record, snake: Record) -> int:
+    """What a snake's last move led to, going by what the server tells of it."""
+    if snake.cell == before.cell:
+        return STUCK if before.length == 1 else STOOD
+    if snake.energy < rules.energy:
+        return ATE if snake.length > before.length else MOVED
+    # Hunger struck. A player's last snake keeps its one segment whether it ate or starved.
+    ate = before.ahead == FOOD if before.length == 1 else snake.length == before.length
+    return ATE if ate else SHRANK
+
+
+@kernel
+def _forget(weights: Array, before: Array, dice: Key) -> None:
+    for action in range(ACTIONS):
+        for at in range(network.INPUTS):
+            weights[action, at] = (below(derive(dice, action * network.INPUTS + at), 1000) - 500) / 1000
+    for slot in range(len(before)):
+        before[slot].is_known = False
+
+
+@kernel
+def _learn_from_the_dead(sight: Sight, game: int, player: int, memory: Memory, rates: Array) -> None:
+    """Correct the last moves of the snakes that have starved since the last tick."""
+    snakes, weights = sight.snakes[game, player], memory.weights[game, player]
+    for slot in range(min(len(snakes), memory.before.shape[2])):
+        before = memory.before[game, player, slot]
+        if before.is_known and (snakes[slot].status != ALIVE or snakes[slot].id != before.id):
+            ending = SHRANK if before.ahead > 0 else STUCK if before.length == 1 else STOOD
+            network.correct(weights, memory.trails[game, player, slot], rates, TARGETS[ending])
+            before.is_known = False

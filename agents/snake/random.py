@@ -1,0 +1,34 @@
+"""`random`: the original's random policy."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from agents.snake.base import SnakeBot
+from envs.core.kernel import Array, Compiled
+from envs.core.rng import below
+from envs.core.settings import between
+from envs.core.tables import Rows
+from envs.snake.state import MOVES, SPLIT, Sight
+
+
+class RandomBot(SnakeBot):
+    @dataclass(frozen=True)
+    class Parameters:
+        split_above: Annotated[int, between(1, 100_000)] = 8
+        """A longer snake splits. Any other takes one of the four moves, blocked or not."""
+
+    def act(self, sight: Sight, rows: Rows) -> Array:
+        self.check(sight)
+        actions = np.empty(len(rows), np.int64)
+        _decide(sight.snakes, rows.info, self.parameters, actions)
+        return actions
+
+
+@Compiled
+def _decide(snakes: Array, rows: Array, parameters: Array, actions: Array) -> None:
+    for index in range(len(rows)):
+        row = rows[index]
+        is_long = snakes[row.game, row.player, row.slot].length > parameters[row.game].split_above
+        actions[index] = SPLIT if is_long else below(row.dice, MOVES)

@@ -1,0 +1,148 @@
+"""`rule`: takes shortest paths to the food that it reaches before any other head, and splits to spread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from agents.scripted import Search
+from agents.snake.base import SnakeBot
+from envs.core.agent import Explanation
+from envs.core.kernel import Array, Compiled, Record, kernel, record
+from envs.core.rng import Key, derive, fraction
+from envs.core.settings import Fraction, between
+from envs.core.tables import Rows
+from envs.snake.board import NOWHERE
+from envs.snake.state import MOVES, SPLIT, Sight, place_of
+from envs.snake.survey import FIRST, LEAST_REACH, TIED, Survey, find_nearest_heads, look_around, new_survey
+
+Length = Annotated[int, between(2, 100_000)]
+Weight = Annotated[float, between(0, 100)]
+
+FEED, ROAM, GROW, TOO_LONG, ESCAPE, WAIT = range(6)
+_REASONS = (
+    "feed: the most food that it can expect lies this way",
+    "roam: no food in reach this way",
+    "split: there is food for two",
+    "split: too long",
+    "split: trapped",
+    "wait: trapped",
+)
+_THOUGHT = record(values=(np.float64, MOVES), target=np.int32, reason=np.int8)
+_NOISE = 1e-6
+
+
+class RuleBot(SnakeBot):
+    @dataclass(frozen=True)
+    class Parameters:
+        decay: Annotated[Fraction, Search(0.2, 0.9)] = 0.5
+        """A food is worth 1 next to the head, times this for each further step."""
+        tied: Annotated[Fraction, Search(0, 1)] = 0.5
+        """The factor on a food that another head is as near to."""
+        late: Annotated[Fraction, Search(0, 0.5)] = 0.1
+        """The factor on a food that another head is nearer to."""
+        ground: Annotated[Weight, Search(0, 0.02)] = 0.001
+        """The worth of a cell that it is the nearest head to, since food may appear there."""
+        dead_end: Annotated[Weight, Search(0, 2)] = 1.0
+        """The cost of a way that ends within three steps, to a snake that could not turn round."""
+        split_at: Annotated[Length, Search(3, 10)] = 6
+        """Split from this length, if there is food for two."""
+        split_food: Annotated[Weight, Search(0, 1.5)] = 0.25
+        """There is food for two if all food in reach is worth this much."""
+        meal_first: Annotated[Weight, Search(0, 3)] = 1.0
+        """Put off that split while a move is worth this much."""
+        longest: Annotated[Length, Search(5, 30)] = 12
+        """Split from this length in any case."""
+        reach: Annotated[int, between(1, 100)] = 30
+        """How far to search if no food is near."""
+
+    def start(self, games: int) -> None:
+        super().start(games)
+        self._survey = new_survey(self.scenario.config, 1)
+
+    def act(self, sight: Sight, rows: Rows) -> Array:
+        self.check(sight)
+        actions, self._thoughts = np.empty(len(rows), np.int64), np.empty(len(rows), _THOUGHT)
+        _decide(sight, rows.info, self.parameters, self._survey, self._thoughts, actions)
+        return actions
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
+        explanations = []
+        heads = sight.snakes["cell"][rows.game, rows.player, rows.slot]
+        for game, head, thought in zip(rows.game, heads, self._thoughts, strict=True):
+            line = np.column_stack(place_of(sight.rules[game], np.array([head, thought.target])))
+            paths = [line] if thought.reason == FEED else []
+            values = np.append(thought["values"], np.nan)
+            explanations.append(Explanation(_REASONS[thought.reason], values, "worth", paths=paths))
+        return explanations
+
+
+@Compiled
+def _decide(
+    sight: Sight, rows: Array, parameters: Array, survey: Survey, thoughts: Array, actions: Array
+) -> None:
+    for index in range(len(rows)):
+        row, thought = rows[index], thoughts[index]
+        rules, board, bot = sight.rules[row.game], sight.board[row.game], parameters[row.game]
+        snake = sight.snakes[row.game, row.player, row.slot]
+        if index == 0 or row.game != rows[index - 1].game:
+            find_nearest_heads(rules, board, survey.nearest[0], survey.queue[0])
+        count, searched = look_around(rules, board, survey, 0, snake.cell, bot.reach)
+        meals = survey.meals[0, :count]
+        food = _value_moves(bot, snake, meals, survey.ways[0], searched, thought.values)
+        move = _best_move(thought.values, row.dice)
+
+        if move == NOWHERE:
+            # A split frees the rear half. A single segment stands still by it.
+            thought.reason = ESCAPE if snake.length > 1 else WAIT
+        elif snake.length >= bot.longest:
+            thought.reason = TOO_LONG
+        elif (
+            snake.length >= bot.split_at and food >= bot.split_food and thought.values[move] < bot.meal_first
+        ):
+            thought.reason = GROW
+        else:
+            thought.target = _first_meal(meals, move)
+            thought.reason = ROAM if thought.target == NOWHERE else FEED
+        actions[index] = move if thought.reason <= ROAM else SPLIT
+
+
+@kernel
+def _value_moves(
+    bot: Record, snake: Record, meals: Array, ways: Array, searched: int, values: Array
+) -> float:
+    """Write the worth of each move, or NaN if it is blocked, and return that of all food in reach."""
+    for move in range(MOVES):
+        way = ways[move]
+        is_trap = snake.length > 1 and way.depth < min(searched, LEAST_REACH)
+        values[move] = bot.ground * way.ground - (bot.dead_end if is_trap else 0.0) if way.depth else np.nan
+    total, nearness, distance = 0.0, 1.0, 1
+    for index in range(len(meals)):
+        meal = meals[index]
+        while distance < meal.distance:
+            nearness, distance = nearness * bot.decay, distance + 1
+        worth = nearness * (1.0 if meal.claim == FIRST else bot.tied if meal.claim == TIED else bot.late)
+        total += worth
+        for move in range(MOVES):
+            values[move] += worth if meal.moves >> move & 1 else 0.0
+    return total
+
+
+@kernel
+def _best_move(values: Array, dice: Key) -> int:
+    """The dice break ties."""
+    best, most = NOWHERE, -np.inf
+    for move in range(MOVES):
+        value = values[move] + _NOISE * abs(values[move]) * fraction(derive(dice, move))
+        if value > most:
+            best, most = move, value
+    return best
+
+
+@kernel
+def _first_meal(meals: Array, move: int) -> int:
+    for index in range(len(meals)):
+        if meals[index].moves >> move & 1:
+            return meals[index].cell
+    return NOWHERE

@@ -1,0 +1,1 @@
+"""Snake Master: snakes that eat, starve and split on a walled grid."""

@@ -1,0 +1,48 @@
+"""The settings of Snake Master."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from envs.core.errors import InputError
+from envs.core.settings import between
+
+MAX_SIDE = 256
+MAX_PLAYERS = 256
+
+Side = Annotated[int, between(3, MAX_SIDE)]
+Cells = Annotated[int, between(0, MAX_SIDE**2)]
+
+
+@dataclass(frozen=True)
+class Config:
+    """The default board is a quarter of the article's, with the same share of walls and of food."""
+
+    players: Annotated[int, between(1, MAX_PLAYERS)] = 2
+    snakes: Annotated[int, between(1, 256)] = 1
+    """How many snakes each player starts with."""
+    turns: Annotated[int, between(1, 1_000_000)] = 500
+    """The tick limit. The original has none."""
+    width: Side = 40
+    height: Side = 30
+    """Both sides include the ring of walls."""
+    walls: Cells = 75
+    """Single wall cells inside the ring."""
+    balance: Cells = 250
+    """The total of food and segments that the engine maintains."""
+    start_length: Annotated[int, between(1, 100)] = 4
+    energy: Annotated[int, between(1, 10_000)] = 10
+    """Ticks between two shrinks."""
+    mortal: bool = False
+    """Whether a player's last snake can die, as in the article."""
+    eat_restores_energy: bool = False
+    """Whether a meal puts off the next shrink, as in the article."""
+    radius: Annotated[int, between(1, 32)] = 4
+    """How far the view `compact` sees: 4 is the article's 9x9 cells."""
+
+    def __post_init__(self) -> None:
+        room, snakes = (self.width - 2) * (self.height - 2), self.players * self.snakes
+        if self.walls + self.balance + snakes > room:
+            raise InputError(
+                f"walls={self.walls}, balance={self.balance} and {snakes} snakes do not fit the {room} cells "
+                f"inside a {self.width}x{self.height} board"
+            )

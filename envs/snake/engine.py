@@ -1,0 +1,121 @@
+"""`snake` as an `envs.core.game.Engine`. A unit is a snake, and each gets a command in every tick."""
+
+import sys
+
+from envs.core.game import NO_UNIT, Game
+from envs.core.kernel import Array, kernel
+from envs.snake import overview, render, rules
+from envs.snake import state as arrays
+from envs.snake.config import Config
+from envs.snake.observe import paths, planes, window
+from envs.snake.state import ALIVE, SPLIT, Sight, State
+
+
+def seats(config: Config) -> int:
+    return config.players
+
+
+new_state = arrays.new_state
+sight = arrays.sight
+reset = rules.new_game
+
+
+@kernel
+def slots_needed(state: State, game: int) -> int:
+    return state.games[game].slots_needed
+
+
+@kernel
+def slots_used(state: State, game: int, player: int) -> int:
+    return state.players[game, player].slots
+
+
+@kernel
+def unit_id(state: State, game: int, player: int, slot: int) -> int:
+    snake = state.snakes[game, player, slot]
+    return snake.id if snake.status == ALIVE else NO_UNIT
+
+
+@kernel
+def must_act(state: State, game: int, player: int, slot: int) -> bool:
+    return True
+
+
+@kernel
+def mask(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
+    """The server takes every command. A blocked move and a split of one segment are how to stand still."""
+    for action in range(SPLIT + 1):
+        out[action] = True
+
+
+@kernel
+def order(state: State, game: int, player: int, slot: int, action: int) -> None:
+    state.snakes[game, player, slot].command = action
+
+
+play = rules.play_tick
+
+
+@kernel
+def gain(state: State, game: int, player: int, slot: int) -> float:
+    return float(state.snakes[game, player, slot].gain)
+
+
+@kernel
+def bonus(state: State, game: int, player: int, slot: int) -> float:
+    """A new half earns for itself, so without this nothing would pay a snake to split."""
+    snake = state.snakes[game, player, slot]
+    return 1.0 if snake.has_split and snake.length > 1 else 0.0
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    """The part of a segment that hunger has yet to take."""
+    return state.snakes[game, player, slot].energy / state.rules[game].energy
+
+
+@kernel
+def player_potential(state: State, game: int, player: int) -> float:
+    total = 0.0
+    for slot in range(slots_used(state, game, player)):
+        if unit_id(state, game, player, slot) != NO_UNIT:
+            total += potential(state, game, player, slot)
+    return total
+
+
+@kernel
+def is_over(state: State, game: int) -> bool:
+    totals = state.games[game]
+    return totals.tick >= state.rules[game].turns or totals.length == 0
+
+
+@kernel
+def turns(state: State, game: int) -> int:
+    return state.games[game].tick
+
+
+@kernel
+def score(state: State, game: int, player: int) -> int:
+    return state.players[game, player].score
+
+
+@kernel
+def rank(state: State, game: int, player: int) -> int:
+    place = 1
+    for other in range(state.players.shape[1]):
+        if score(state, game, other) > score(state, game, player):
+            place += 1
+    return place
+
+
+GAME = Game(
+    config=Config,
+    engine=sys.modules[__name__],
+    views={"compact": window, "paths": paths, "planes": planes},
+    actions=("left", "right", "up", "down", "split"),
+    scene=render.scene,
+    describe=render.describe,
+    agents="agents.snake:AGENTS",
+    overview=overview.planes,
+    score_unit=5.0,
+)

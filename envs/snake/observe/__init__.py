@@ -1,0 +1,1 @@
+"""Snake Master's views."""

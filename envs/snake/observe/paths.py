@@ -1,0 +1,87 @@
+"""`paths`: the marks near the head, and for each move the food and room that way and who is nearer."""
+
+import numpy as np
+
+from envs.core import grid
+from envs.core.indices import natural
+from envs.core.kernel import Array, kernel
+from envs.core.view import Layout, Symmetries, in_a_row
+from envs.snake.config import Config
+from envs.snake.observe import window
+from envs.snake.state import FOOD, HEAD, MOVES, SPLIT, Sight
+from envs.snake.survey import CLAIMS, Survey, find_nearest_heads, look_around, new_survey
+
+UNIT, HIGH = 64, 127
+"""The code of 1, and the largest code."""
+REACH = 20
+RADIUS = 3
+SIDE = 2 * RADIUS + 1
+
+# After the square of marks, a block for each move. NEAREST and PLENTY have a place for each claim.
+OPEN, DEPTH, GROUND, NEAREST = range(4)
+PLENTY = NEAREST + CLAIMS
+PER_MOVE = PLENTY + CLAIMS
+FIRST_MOVE = SIDE * SIDE
+LENGTH = FIRST_MOVE + MOVES * PER_MOVE
+SINGLE, ENERGY, FOODS, SEARCHED, SPLITS, SIZE = range(LENGTH + 1, LENGTH + 7)
+
+_NEARNESS = np.rint(100 * 0.8 ** np.arange(-1, REACH)).clip(1).astype(np.int64)
+_SPLITS_FROM = 4
+
+new_canvas = new_survey
+
+
+def layout(config: Config) -> Layout:
+    actions, blocks = window.turned_actions(), FIRST_MOVE + PER_MOVE * np.arange(MOVES)
+    moves = (blocks[actions[:, :MOVES], None] + np.arange(PER_MOVE)).reshape(len(actions), -1)
+    scalars = np.tile(np.arange(LENGTH, SIZE), (len(actions), 1))
+    compass = np.concatenate([blocks + PLENTY, blocks + GROUND, window.nearest_first(RADIUS)[1:]])
+    return Layout(
+        (SIZE,),
+        1 / UNIT,
+        np.int8,
+        high=HIGH,
+        low=HEAD,
+        symmetries=Symmetries(np.hstack([grid.turned_squares(SIDE), moves, scalars]), actions, compass),
+        advice=dict(enumerate((blocks + OPEN).tolist())) | {SPLIT: SPLITS},
+        parts=in_a_row(
+            {"marks": (SIDE, SIDE), "by move": (MOVES, PER_MOVE)}
+            | dict.fromkeys(("length", "one segment", "energy", "foods found", "searched", "may split"), ())
+        ),
+    )
+
+
+@kernel
+def refresh(sight: Sight, canvas: Survey, game: int, new_game: bool) -> None:
+    find_nearest_heads(sight.rules[game], sight.board[game], canvas.nearest[game], canvas.queue[game])
+
+
+@kernel
+def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out: Array) -> None:
+    rules, board, snake = sight.rules[game], sight.board[game], sight.snakes[game, player, slot]
+    window.crop(rules, board, snake.cell, RADIUS, out)
+    for at in range(FIRST_MOVE):
+        # The article's three values for obstacles are too close for a network to tell heads from the rest.
+        out[at] = UNIT if out[at] == FOOD else 0 if out[at] > 0 else HEAD if out[at] == HEAD else HEAD // 3
+
+    count, searched = look_around(rules, board, canvas, game, snake.cell, REACH)
+    deepest = 0
+    for move in range(MOVES):
+        way, at = canvas.ways[game, move], FIRST_MOVE + move * PER_MOVE
+        out[at : at + PER_MOVE] = 0
+        out[at + OPEN] = UNIT if way.depth else 0
+        out[at + DEPTH] = UNIT * way.depth // searched
+        out[at + GROUND] = min(4 * way.ground, HIGH)
+        deepest = max(deepest, way.depth)
+    for index in range(count):
+        meal = canvas.meals[game, index]
+        for move in range(MOVES):
+            nearness = _NEARNESS[natural(meal.distance)] if meal.moves >> move & 1 else 0
+            at = natural(FIRST_MOVE + move * PER_MOVE + meal.claim)
+            out[at + NEAREST] = max(out[at + NEAREST], nearness)
+            out[at + PLENTY] = min(out[at + PLENTY] + nearness // 2, HIGH)
+
+    out[LENGTH], out[SINGLE] = min(6 * snake.length, HIGH), UNIT if snake.length == 1 else 0
+    out[ENERGY] = UNIT * snake.energy // rules.energy
+    out[FOODS], out[SEARCHED] = min(8 * count, HIGH), 6 * searched
+    out[SPLITS] = UNIT if snake.length >= _SPLITS_FROM or deepest == 0 else 0

@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from agents import store
+from agents.contest import ContestBot
 from envs.core.agent import Agent
 from envs.core.errors import InputError, unknown
 from envs.core.scenario import Scenario
@@ -29,17 +30,29 @@ def built_in(scenario: Scenario) -> Mapping[str, str | Path]:
     return _EVERYWHERE | resolve_name(scenario.game.agents)
 
 
+def is_command(name: str) -> bool:
+    """Whether a name has the form "exec:COMMAND"."""
+    return name.lstrip().startswith("exec:")
+
+
 def is_import(name: str) -> bool:
     """Whether a name has the form "module:attribute"."""
     return _IMPORT.fullmatch(name) is not None
+
+
+def needs_consent(name: str, scenario: Scenario) -> bool:
+    """Whether loading a name may run a command or import a module, which a file alone may not ask for."""
+    return is_command(name) or (is_import(name) and name.partition(":")[0] not in built_in(scenario))
 
 
 def load(name: str, scenario: Scenario) -> Agent:
     """Make an agent for a scenario.
 
     `name` is a built-in with optional settings ("rule:return_at=900"), a run directory, a weights
-    file, or the "module:attribute" of a callable that takes the scenario.
+    file, the "module:attribute" of a callable that takes the scenario, or "exec:COMMAND".
     """
+    if is_command(name):
+        return ContestBot.from_name(scenario, name)
     known = built_in(scenario)
     if name.partition(":")[0].strip() in known:
         key, settings = parse_spec(name)

@@ -16,7 +16,8 @@ from envs.core import seeds as seed_ranges
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
-from eval import games, lineup, statistics
+from envs.core.wire import Failure
+from eval import faults, games, lineup, statistics
 from eval.lineup import Entrant, Origin
 from eval.statistics import Estimate
 
@@ -84,6 +85,8 @@ class Comparison:
     map_measures: Array | None = None
     """The game's `map_measure` for each seed, if it has one."""
     opponents: tuple[Origin, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    """The faults of contest bots, opponents included."""
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -212,7 +215,8 @@ def play(
             runs.append((run.scores, run.ranks, run.won))
             map_measures = run.map_measures
         entries.append(Entry(entrant.name, entrant.origins, *map(np.array, zip(*runs, strict=True))))
-    return Comparison(scenario, seeds, tuple(entries), map_measures, opponents.origins)
+    failures = faults.take(agent for entrant in (*entrants, opponents) for agent in entrant.agents)
+    return Comparison(scenario, seeds, tuple(entries), map_measures, opponents.origins, tuple(failures))
 
 
 def summary(result: Comparison) -> dict[str, Any]:
@@ -228,6 +232,7 @@ def summary(result: Comparison) -> dict[str, Any]:
         "agents": [_describe(standing) for standing in result.standings],
         "opponents": [asdict(origin) for origin in result.opponents],
         "pairs": [asdict(pair) for pair in result.pairs],
+        "faults": faults.summary(result.failures),
         "versions": versions(),
     }
 

@@ -1,6 +1,7 @@
 """Play an agent on a list of seeds."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from envs.core import seeds as seed_ranges
-from envs.core.agent import Agent
+from envs.core.agent import Agent, batch_limit
 from envs.core.batch import Games
 from envs.core.kernel import Array
 from envs.core.match import Match
@@ -59,6 +60,7 @@ def play(
     batch_size = check("batch_size", batch_size, Games)
     scenario, seats = scenario.replace(**agent.options), scenario.seats
     opponents = load_opponents(opponents, scenario)
+    batch_size = batch_limit([agent, *opponents], batch_size)
     scores = np.zeros((len(seeds), seats, seats), np.int64)
     ranks, won = np.zeros(scores.shape[:2], np.int64), np.zeros(scores.shape[:2], np.bool_)
     measure, measures = scenario.game.map_measure, np.zeros(len(seeds))
@@ -75,18 +77,20 @@ def play(
             autoreset=False,
             observe=bool(agent.options),
         )
+        match.invite(agent)
         rows = match.reset(chunk)[0]
         if measure:
             measures[first : first + len(chunk)] = measure[1](match.state)
         unfinished = match.games
-        while unfinished:
-            rows, _, finished = match.step(agent.act(match.sight, rows) if len(rows) else [])
-            if len(finished):
-                places = first + finished.game, seat
-                scores[places] = np.roll(finished.scores, -seat, axis=1)
-                ranks[places], won[places] = finished.rank, finished.won
-                unfinished -= len(finished)
-                if progress:
-                    progress(len(finished))
+        with closing(match):
+            while unfinished:
+                rows, _, finished = match.step(agent.act(match.sight, rows) if len(rows) else [])
+                if len(finished):
+                    places = first + finished.game, seat
+                    scores[places] = np.roll(finished.scores, -seat, axis=1)
+                    ranks[places], won[places] = finished.rank, finished.won
+                    unfinished -= len(finished)
+                    if progress:
+                        progress(len(finished))
 
     return Outcomes(seeds, scores[..., 0], ranks, won, scores[..., 1:], measures if measure else None)

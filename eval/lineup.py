@@ -76,7 +76,7 @@ def _parse(name: str) -> tuple[str, list[str]]:
     if not labelled or _exists(name):
         return name, [name]
     label, agent = labelled.groups()
-    if _exists(agent) or glob.escape(agent) == agent:
+    if loading.is_command(agent) or _exists(agent) or glob.escape(agent) == agent:
         return label, [agent]
     matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
     if not matches:
@@ -114,6 +114,8 @@ def _entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
 
 
 def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
+    if loading.is_command(name):
+        return Origin(name, {})
     source = loading.built_in(scenario).get(name.partition(":")[0].strip())
     if source is None and _exists(name):
         source = Path(name).expanduser()

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from agents.files import write_atomically, write_json
-from eval import comparison, documents, figures, table
+from eval import comparison, documents, faults, figures, table
 from eval.comparison import Comparison
 
 RESULTS, SUMMARY, PAGE = "results.csv", "summary.json", "report.html"
@@ -46,6 +46,10 @@ def write(
     folder.mkdir(parents=True, exist_ok=True)
     write_atomically(folder / RESULTS, documents.sheet(_COLUMNS, _games(result)))
     write_json(folder / SUMMARY, summary)
+    if result.failures:
+        faults.write(result.failures, folder)
+        text = f"The end of each bot's stderr is in {faults.LOG}, beside this page."
+        sections = [Section("Faults", text, faults.rows(result.failures)), *sections]
     write_atomically(folder / PAGE, _page(result, summary, sections, title).encode())
     return folder / PAGE
 

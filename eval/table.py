@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from envs.core.seeds import FIRST_VALIDATION_SEED
+from eval import faults
 from eval.comparison import Comparison, Pair, Standing
 from eval.statistics import CONFIDENCE, Estimate
 
@@ -95,7 +96,7 @@ def notes(result: Comparison) -> list[str]:
         lines.append("One seed cannot show how scores vary between games.")
     if result.seeds.max() >= FIRST_VALIDATION_SEED:
         lines.append(f"Agents may have been tuned or trained on seeds from {FIRST_VALIDATION_SEED:,} up.")
-    return lines
+    return lines + faults.notes(result.failures)
 
 
 def show(result: Comparison, console: Console) -> None:

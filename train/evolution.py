@@ -18,9 +18,10 @@ from pymoo.operators.selection.rnd import RandomSelection
 from pymoo.operators.selection.tournament import TournamentSelection
 
 from agents.scripted import ScriptedBot
+from envs.core.agent import batch_limit
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.opponents import Opponents
+from envs.core.opponents import Opponents, load_opponents
 from envs.core.settings import build
 from eval import games
 
@@ -62,7 +63,8 @@ def fitness(
 
     Against opponents it is the mean share of all players' scores, in percent, from every seat.
     """
-    means, together = [], max(1, _BATCH_GAMES // len(seeds))
+    opponents = load_opponents(opponents, bot.scenario)
+    means, together = [], max(1, batch_limit(opponents, _BATCH_GAMES) // len(seeds))
     for first in range(0, len(variants), together):
         bot.variants = variants[first : first + together]
         dealt = np.tile(seeds, len(bot.variants))

@@ -127,6 +127,7 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome, opponents: lis
             training_seeds = seeds.training_seeds(config.seed, config.games, (generation - 1) * config.games)
             scores = fitness(bot, variants, training_seeds, opponents)
             run.log(generation, {"score/train": scores.mean(), "score/train_best": scores.max()})
+            run.log_faults(opponents)
             rng = np.random.default_rng([config.seed, generation])
             played, genes = genes, breed(genes, scores, config.selection, config.tournament, rng)
 

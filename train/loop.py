@@ -16,6 +16,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from agents import network, store
 from envs.core import seeds
+from envs.core.agent import Guest
 from envs.core.errors import InputError
 from envs.core.settings import validated
 from eval.games import play
@@ -62,6 +63,7 @@ class Training:
         )
         saved_at = logged_at = time.monotonic()
         logged_steps = learner.steps
+        guests = [agent for agent in (*learner.opponents, *learner.rivals) if isinstance(agent, Guest)]
         columns = (
             BarColumn(),
             TextColumn("{task.percentage:3.0f}% {task.description}"),
@@ -85,6 +87,7 @@ class Training:
                     logged_at, logged_steps = now, learner.steps
                 if learner.progress * config.validations >= self.validations + 1:
                     self.validate()
+                run.log_faults(guests)
                 if learner.progress < 1 and (
                     interrupt.is_set() or now - saved_at >= config.checkpoint_seconds
                 ):

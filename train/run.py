@@ -16,11 +16,12 @@ from rich.console import Console
 import envs
 from agents import loading, store
 from agents.files import write_json
+from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import build, field_names
-from eval import folders
+from eval import faults, folders
 from train.config import RunConfig
 
 if TYPE_CHECKING:
@@ -58,11 +59,11 @@ def read_config(folder: Path, trainer: str, kind: type[C]) -> C:
 def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]) -> C:
     """Return a run's own config, once no flag in `given` contradicts it.
 
-    `agents` are the fields that name agents. A file alone never makes us import a module, so an agent
-    that is one must be named again.
+    `agents` are the fields that name agents. A file alone never makes us import a module or run a
+    command, so an agent that is one must be named again.
     """
     config, defaults = read_config(folder, trainer, type(given)), type(given)()
-    known = loading.built_in(envs.scenario(config.env))
+    scenario = envs.scenario(config.env)
     check_unchanged(
         given, config, [n for n in field_names(config) if getattr(given, n) != getattr(defaults, n)]
     )
@@ -70,7 +71,7 @@ def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]
         saved, flag = getattr(config, name, None), name.replace("_", "-")
         if getattr(given, name, None) != saved:
             for agent in saved if isinstance(saved, tuple) else [saved or ""]:
-                if loading.is_import(agent) and agent.partition(":")[0] not in known:
+                if loading.needs_consent(agent, scenario):
                     raise InputError(f"{folder} uses your own agent {agent}: name it again with --{flag}")
     return replace(config, quiet=given.quiet)
 
@@ -149,6 +150,9 @@ class Run(Generic[C]):
         for tag, value in scalars.items():
             self.writer.add_scalar(tag, value, step)
 
+    def log_faults(self, opponents: Iterable[Agent]) -> None:
+        faults.write(faults.take(opponents), self.folder)
+
     def save_agent(self, name: str, kind: str, settings: dict[str, Any], arrays: dict[str, Array]) -> None:
         """Write `store.BEST`, which the run directory loads as, or `store.LAST`."""
         store.save(self.folder / name, store.Stored(kind, self.scenario.name, settings, self.command, arrays))
@@ -166,6 +170,7 @@ class Run(Generic[C]):
                 envs.scenario(self.config.env), [f"this run={agent}", BASELINE], seeds, opponents=opponents
             )
             write_json(self.folder / EVALUATION, comparison.summary(result))
+            faults.write(result.failures, self.folder)
             table.show(result, self.console)
         compare = ["python", "-m", "eval.compare", "--env", self.config.env, "--agents", agent, BASELINE]
         compare += ["--opponents", *opponents] if opponents else []

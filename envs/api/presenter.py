@@ -90,6 +90,7 @@ class Presenter:
         return None
 
     def close(self) -> None:
+        self.batch.close()
         if self._window is not None:
             self._window.close()
             self._window = None

@@ -107,4 +107,4 @@ class SB3VecEnv(VecEnv):
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        pass
+        self._presenter.close()

@@ -125,6 +125,9 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
     def render(self) -> Any:
         return tuple(self._presenter.render(game) for game in range(self.num_envs))
 
+    def close_extras(self, **kwargs: Any) -> None:
+        self._presenter.close()
+
     def _for(self, games: Array, **columns: Array) -> dict[str, Array]:
         """Spread values over the marked games, in the layout of Gymnasium's vector `info`."""
         info = {}

@@ -11,6 +11,7 @@ from envs.core.errors import InputError
 from envs.core.game import Game
 from envs.core.kernel import Array, Compiled
 from envs.core.settings import flat_array
+from envs.core.wire import NO_ANSWER
 
 
 @Compiled
@@ -41,6 +42,13 @@ class Actions:
         if (row := self._range_check(copy, self.count)) >= 0:
             raise InputError(f"action {given[row]} in row {row} is not from 0 to {self.count - 1}")
         return copy
+
+    def with_silence(self, actions: Any, rows: int) -> tuple[Array, Array]:
+        """Like `checked`, for contest bots. Also says which rows had `NO_ANSWER`, and now hold 0."""
+        given = flat_array("actions", actions)
+        silent = given == NO_ANSWER
+        checked = self.checked(np.where(silent, 0, given) if silent.any() else given, rows)
+        return checked, silent.all(axis=1) if silent.ndim == 2 else silent
 
     def number(self, action: Any) -> int:
         """Check one numbered action."""

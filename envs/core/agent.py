@@ -1,12 +1,13 @@
 """What it takes to play."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
-from envs.core.game import Sight
+from envs.core.game import Sight, State
 from envs.core.kernel import Array
 from envs.core.tables import Rows
+from envs.core.wire import Failure
 
 
 @runtime_checkable
@@ -28,6 +29,31 @@ class Agent(Protocol):
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         """Return one action for each row."""
+
+
+@runtime_checkable
+class Guest(Protocol):
+    """An `Agent` that relays to other programs, and so plays the engine's part towards them.
+
+    It plays only in the batch that invited it last.
+    """
+
+    games: int
+    """The most games that an evaluation should give it at once."""
+
+    def follow(self, state: State, sight: Sight, seeds: Array, ended: Collection[int]) -> None:
+        """See a batch after each change. `ended` are the places whose games are over or replaced."""
+
+    def take_faults(self) -> list[Failure]:
+        """The faults since the last call."""
+
+    def close(self) -> None:
+        """End the programs."""
+
+
+def batch_limit(agents: Iterable[Agent], games: int) -> int:
+    """`games`, or fewer if one of the agents asks for that."""
+    return min([games, *(agent.games for agent in agents if isinstance(agent, Guest))])
 
 
 @dataclass(frozen=True, eq=False)

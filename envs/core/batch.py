@@ -1,6 +1,6 @@
 """The packed batch: many games, stepped by one compiled call. Every other interface wraps it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from envs.core import seeds
 from envs.core.actions import Actions
+from envs.core.agent import Agent, Guest
 from envs.core.driver import HOLD, PLAY, START, driver
 from envs.core.errors import InputError
 from envs.core.kernel import Array
@@ -19,6 +20,7 @@ from envs.core.settings import between, check, flat_array
 from envs.core.snapshot import Snapshot, check_fit, flattened, misfit
 from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers
 from envs.core.threads import MAX_THREADS, available_cores, run_all
+from envs.core.wire import NO_ANSWER
 
 MAX_GAMES = 100_000
 MAX_BYTES = 16 * 2**30
@@ -62,6 +64,7 @@ class Batch:
         self.autoreset, self.observe = autoreset, observe
         self._spec = scenario.spec
         self.actions = Actions(scenario.game)
+        self._guests: list[Guest] = []
         self._frame_size = scenario.layout.size // scenario.options.frames if observe else 0
         self._rows_per_shard = max(1, _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS))
         self._terms = self._new_terms()
@@ -125,6 +128,17 @@ class Batch:
         """`step` for an adapter that vouches for one int64 action in range for each row."""
         return self._run(self._all_play, actions)
 
+    def invite(self, agent: Agent) -> None:
+        """Let a contest bot, which needs more than sights, play in these games. Other agents need not be."""
+        if isinstance(agent, Guest) and agent not in self._guests:
+            self._guests.append(agent)
+            agent.follow(self.state, self.sight, self.seeds, range(self.games))
+
+    def close(self) -> None:
+        """End the invited contest bots now, and not when they are collected as garbage."""
+        for guest in self._guests:
+            guest.close()
+
     def snapshot(self) -> Snapshot:
         """Copy all games, with their unpaid rewards, automatic seeds and tables."""
         if not self.started:
@@ -153,6 +167,7 @@ class Batch:
             self._adopt(groups)
         self._show(*counts)
         self.started = True
+        self._tell_guests(range(self.games))
 
     def __getstate__(self) -> dict[str, Any]:
         arguments = {
@@ -172,7 +187,12 @@ class Batch:
 
     def _orders(self, actions: Any, rows: Rows) -> Array:
         """Check the actions of some rows, and put continuous ones where the driver finds them."""
-        checked = self.actions.checked(actions, len(rows.info))
+        if not self._guests:
+            return self._placed(self.actions.checked(actions, len(rows.info)), rows)
+        checked, silent = self.actions.with_silence(actions, len(rows.info))
+        return np.where(silent, NO_ANSWER, self._placed(checked, rows))
+
+    def _placed(self, checked: Array, rows: Rows) -> Array:
         if checked.ndim == 1:
             return checked
         self._ledger.controls[rows.game, rows.player, rows.slot] = checked
@@ -206,7 +226,13 @@ class Batch:
             self._show(rows, closed, finished)
         if slots > self._slots:
             self._grow(max(slots, 2 * self._slots))
+        if self._guests:
+            self._tell_guests({*self.finished.game.tolist(), *np.flatnonzero(commands == START).tolist()})
         return self.rows, self.closed, self.finished
+
+    def _tell_guests(self, ended: Collection[int]) -> None:
+        for guest in self._guests:
+            guest.follow(self.state, self.sight, self.seeds, ended)
 
     def _run_shards(self, shards: int, commands: Array, actions: Array) -> tuple[int, int, int, int]:
         """Step ranges of games on several threads, then close the gaps between their parts of the tables."""

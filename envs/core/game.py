@@ -6,9 +6,10 @@ from types import ModuleType
 from typing import Any, Protocol, TypeAlias
 
 from envs.core.kernel import Array
-from envs.core.recording import ReplayFormat
+from envs.core.recording import Export, ReplayFormat
 from envs.core.scene import Scene
 from envs.core.view import Layout
+from envs.core.wire import Wire
 
 State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
 Sight: TypeAlias = Any  # the arrays of a State that hold what players may know
@@ -54,7 +55,10 @@ class Engine(Protocol):
         """Write which actions are legal; at least one always is."""
 
     def order(self, state: State, game: int, player: int, slot: int, action: int) -> None:
-        """Take a unit's action for the next `play`. A masked action does nothing."""
+        """Take a unit's action for the next `play`. A masked action does nothing.
+
+        In a game with a `wire` it may be `NO_ANSWER`.
+        """
 
     def steer(self, state: State, game: int, player: int, slot: int, control: Array) -> None:
         """Like `order` for a continuous action: a float64 from -1 to 1 for each of `Game.controls`."""
@@ -131,3 +135,7 @@ class Game:
     """By name, the settings that choose each kind of map. A league plays all, unless one of those is set."""
     replays: ReplayFormat | None = None
     """How to read the games that the contest's own engine recorded."""
+    export: Export | None = None
+    """How to write a game for the contest's own viewer."""
+    wire: Wire | None = None
+    """The contest's protocol on standard input and output."""

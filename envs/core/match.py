@@ -78,6 +78,8 @@ class Match(Batch):
     def _seat_opponents(self) -> None:
         distinct = {id(agent): agent for agent in self.opponents}.values()
         self._opponents = [Opponent(agent, self.opponents, self.scenario, self.games) for agent in distinct]
+        for agent in distinct:
+            self.invite(agent)
 
     def _restore_rest(self, arrays: Mapping[str, Array]) -> None:
         parts: dict[str, dict[str, Array]] = {f"opponent{index}": {} for index in range(len(self._opponents))}

@@ -1,6 +1,6 @@
 """Games that a contest's own engine recorded, as trainers and the viewer see them in any game."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -59,3 +59,13 @@ class ReplayFormat:
         if not found:
             raise InputError(f"{path} holds no {self.suffix} files")
         return found
+
+
+@dataclass(frozen=True)
+class Export:
+    suffix: str
+    write: Callable[[Any, int, Sequence[str], Iterable[Any]], bytes]
+    """From the config, the seed, the players' names, and game 0 after `reset` and after every `play`.
+
+    Each of those states may overwrite the one before.
+    """

@@ -7,7 +7,8 @@ import sys
 
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
-from envs.halite import orders, overview, render, replay, rules, solo, standings
+from envs.core.wire import NO_ANSWER
+from envs.halite import export, orders, overview, render, replay, rules, solo, standings, wire
 from envs.halite import state as arrays
 from envs.halite.config import FleetConfig
 from envs.halite.observe import fleet_compact, fleet_planes
@@ -63,7 +64,9 @@ def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
 
 @kernel
 def order(state: State, game: int, player: int, slot: int, action: int) -> None:
-    if slot == SHIPYARD:
+    if action == NO_ANSWER:
+        state.players[game, player].at_fault = not state.players[game, player].terminated
+    elif slot == SHIPYARD:
         orders.order_shipyard(state, game, player, action)
     else:
         orders.order_ship(state, game, player, state.ships[game, player, slot - FIRST_SHIP], action)
@@ -114,4 +117,6 @@ GAME = Game(
     map_measure=solo.GAME.map_measure,
     map_kinds={f"{n}x{n}": {"size": n, "width": n, "height": n} for n in range(32, 65, 8)},
     replays=replay.FORMAT,
+    export=export.FLEET,
+    wire=wire.FLEET,
 )

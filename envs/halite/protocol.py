@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from envs.core.errors import InputError
+from envs.halite.config import Config
+from envs.halite.maps import side_for_seed
 from envs.halite.state import CONSTRUCT
 
 DIRECTIONS = "nsewo"
@@ -31,6 +33,17 @@ CONSTANTS = {
     "INSPIRED_EXTRACT_RATIO": "inspired_extract_ratio",
 }
 
+_FIXED_CONSTANTS = {
+    "CAPTURE_ENABLED": False,
+    "CAPTURE_RADIUS": 3,
+    "SHIPS_ABOVE_FOR_CAPTURE": 3,
+    "DROPOFF_PENALTY_RATIO": 4,
+    "MAX_PLAYERS": 16,
+    "MIN_TURN_THRESHOLD": 32,
+    "MAX_TURN_THRESHOLD": 64,
+    "STRICT_ERRORS": False,
+}
+
 _COMMAND = re.compile(
     rf"\s*(?:(?P<spawn>g)|m\s*(?P<mover>[+-]?\d+)\s*(?P<way>[{DIRECTIONS}])|c\s*(?P<builder>[+-]?\d+)"
     r"|c.*|\Z)",  # the engine drops a `c` without a number, and the rest of the line with it
@@ -43,6 +56,20 @@ class Commands(NamedTuple):
     spawn: bool
     orders: dict[int, int]
     """By ship id, in the order sent."""
+
+    def text(self) -> str:
+        words = [
+            f"c {ship}" if order == CONSTRUCT else f"m {ship} {DIRECTIONS[order]}"
+            for ship, order in self.orders.items()
+        ]
+        return " ".join(["g"] * self.spawn + words) + "\n"
+
+
+def constants_of(config: Config, seed: int) -> dict[str, Any]:
+    """All that the engine tells bots and writes into replays."""
+    own, side = {name: getattr(config, field) for name, field in CONSTANTS.items()}, side_for_seed(seed)
+    turns = {"MIN_TURNS": config.turns or 400, "MAX_TURNS": config.turn_limit}
+    return _FIXED_CONSTANTS | own | turns | {"DEFAULT_MAP_WIDTH": side, "DEFAULT_MAP_HEIGHT": side}
 
 
 def settings_from_constants(constants: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from envs.core.game import Game
 from envs.core.indices import natural
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.memory import prefetch
-from envs.halite import overview, render, replay, rules
+from envs.core.wire import NO_ANSWER
+from envs.halite import export, overview, render, replay, rules, wire
 from envs.halite import state as arrays
 from envs.halite.config import SoloConfig
 from envs.halite.observe import compact, planes
@@ -66,6 +67,9 @@ def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
 
 @kernel
 def order(state: State, game: int, player: int, slot: int, action: int) -> None:
+    if action == NO_ANSWER:
+        state.players[game, player].at_fault = True
+        return
     state.ships[game, player, slot].order = action
     # The maps of a batch do not fit the cache, and a lone ship has no other work to hide the wait.
     games, height, width = state.cells.shape
@@ -104,7 +108,8 @@ def turns(state: State, game: int) -> int:
 
 @kernel
 def score(state: State, game: int, player: int) -> int:
-    return state.players[game, player].deposited
+    owner = state.players[game, player]
+    return 0 if owner.terminated else owner.deposited
 
 
 @kernel
@@ -129,4 +134,6 @@ GAME = Game(
     score_unit=1000.0,
     map_measure=("mean halite per cell", mean_halite),
     replays=replay.FORMAT,
+    export=export.SOLO,
+    wire=wire.SOLO,
 )

@@ -12,6 +12,7 @@ import envs
 from agents import pose
 from agents.network import NetworkAgent
 from agents.networks import Design, Network
+from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.opponents import DEFAULT, load_opponents
@@ -57,6 +58,8 @@ class Learner(ABC, Generic[C]):
         self.scenario = scenario
         self.rivals = load_opponents(rival_names(config) or None, scenario)
         """The opponents of validation games."""
+        self.opponents: list[Agent] = []
+        """Those of training."""
         self.device = _device(config.device, self.network.design.body)
         self._parameters = list(self.network.to(self.device).parameters())
         self.optimiser = torch.optim.Adam(self._parameters, config.learning_rate, eps=1e-5, fused=True)

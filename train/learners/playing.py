@@ -30,6 +30,7 @@ class PlayingLearner(Learner[C]):
         self.pool = Pool(self.scenario, self.network, self.standard_pose, pool_size)
         opponents: list[str | Agent] = [self.pool if name == SELF else name for name in config.opponents]
         match = Match(self.scenario, config.games, opponents or None, threads=config.threads)
+        self.opponents = match.opponents
         self.collector = Collector(match, capacity, self.standard_pose)
 
     @property

@@ -1,0 +1,49 @@
+"""The faults of contest bots, as reports show them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from envs.core.agent import Agent, Guest
+from envs.core.wire import Failure
+
+LOG = "faults.log"
+MOST_ROWS = 50
+
+
+def take(agents: Iterable[Agent]) -> list[Failure]:
+    """The agents' faults since the last call."""
+    return [failure for agent in agents if isinstance(agent, Guest) for failure in agent.take_faults()]
+
+
+def write(failures: Sequence[Failure], folder: Path) -> None:
+    """Add each fault and its bot's stderr to the folder's log."""
+    if failures:
+        with (folder / LOG).open("a", encoding="utf-8") as file:
+            for one in failures:
+                file.write(
+                    f"==> {one.agent} {one.cause} (seed {one.seed}, seat {one.seat}, turn {one.turn})\n"
+                )
+                file.writelines(f"{line}\n" for line in one.stderr.splitlines())
+
+
+def summary(failures: Sequence[Failure]) -> list[dict[str, Any]]:
+    return [
+        {name: getattr(failure, name) for name in ("agent", "seed", "seat", "turn", "cause")}
+        for failure in failures
+    ]
+
+
+def notes(failures: Sequence[Failure]) -> list[str]:
+    counts = Counter(failure.agent for failure in failures)
+    return [
+        f"{agent} was put out by a fault {'once' if count == 1 else f'{count:,} times'}."
+        for agent, count in counts.items()
+    ]
+
+
+def rows(failures: Sequence[Failure]) -> list[Sequence[object]]:
+    """A header, and the first faults."""
+    shown = [(f"{one.agent} {one.cause}", one.seed, one.seat, one.turn) for one in failures[:MOST_ROWS]]
+    return [("Fault", "Seed", "Seat", "Turn"), *shown]

@@ -1,0 +1,44 @@
+"""Both ends of a game's protocol in one process."""
+
+from dataclasses import asdict
+
+import agents
+from agents.contest import ContestBot
+from envs.core.pilot import Pilot
+
+
+class Loopback:
+    """A link to one of our agents, which learns of the game from the messages alone."""
+
+    stderr = ""
+
+    def __init__(self, scenario, name):
+        self.scenario, self.name, self.client = scenario, name, None
+
+    def ask(self, message, ends_answer, seconds):
+        lines = iter(message.splitlines())
+        answer = "" if self.client else self._greet(lines)
+        if not answer:
+            update = self.client.read(lines)
+            if (state := self.client.show(update, True)) is None:
+                answer = self.client.idle(update)
+            else:
+                rows, actions = self.pilot.decide(state)
+                answer = self.client.answer(rows.slot, actions)
+        assert next(lines, None) is None
+        *body, last = answer.splitlines()
+        assert ends_answer(last) and not any(map(ends_answer, body))
+        return [*body, last]
+
+    def close(self, farewell=""):
+        assert not farewell or self.client.read(iter(farewell.splitlines())) is None
+
+    def _greet(self, lines):
+        self.client = client = self.scenario.game.wire.client(self.scenario.config, lines)
+        told = self.scenario.replace(**asdict(client.config))
+        self.pilot = Pilot(told, agents.load(self.name, told), client.player, client.seed)
+        return client.hello(self.name)
+
+
+def over_the_wire(name, scenario):
+    return ContestBot(scenario, name, lambda: Loopback(scenario, name), games=1)

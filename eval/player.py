@@ -46,7 +46,7 @@ def play(
 ) -> int:
     """Play until the engine says or shows that the game is over, and return the number of turns missed.
 
-    `started` is the `time.monotonic()` at which the engine's clock started, if that was earlier.
+    `reader` needs a file descriptor. `started` is the `time.monotonic()` when the engine's clock started.
     """
     if (wire := scenario.game.wire) is None:
         raise InputError(f"{scenario.name} has no protocol on standard input and output")

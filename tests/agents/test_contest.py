@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 
 import numpy as np
 import psutil
@@ -19,6 +18,7 @@ from agents.links import KEPT_STDERR_BYTES, Link
 from envs.core.errors import InputError
 from envs.core.wire import Fault
 from eval import games
+from tests.envs.wires import eventually, has_ended
 
 SPEC = "halite:turns=6"
 # Answers are taken in order, so a bot may give them all in advance.
@@ -36,20 +36,6 @@ def play(name, spec=SPEC, seeds=(1,), **options):
     scenario = envs.scenario(spec)
     bot = agents.load(name, scenario)
     return games.play(scenario, bot, seeds, threads=1, **options), bot.take_faults()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("at_once", [1, 3])

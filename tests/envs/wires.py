@@ -1,6 +1,9 @@
-"""Both ends of a game's protocol in one process."""
+"""Both ends of a game's protocol in one process, and checks on other processes."""
 
+import time
 from dataclasses import asdict
+
+import psutil
 
 import agents
 from agents.contest import ContestBot
@@ -42,3 +45,17 @@ class Loopback:
 
 def over_the_wire(name, scenario):
     return ContestBot(scenario, name, lambda: Loopback(scenario, name), games=1)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

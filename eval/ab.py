@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tyro.conf import FlagCreatePairsOff, Positional
+from tyro.conf import Positional
 
 from eval import command
 
@@ -37,7 +37,7 @@ class ABConfig:
     """The largest difference that does not matter: 50, or 2% of the baseline. By default 1%, for rank 5."""
     error_rate: float = 0.05
     """The greatest chance of a false verdict."""
-    require_better: FlagCreatePairsOff[bool] = False
+    require_better: bool = False
     """Also exit with 1 when there is no difference larger than the margin."""
     seeds: str = "1-20000"
     """The seeds that it may use, in order."""

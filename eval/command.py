@@ -1,49 +1,103 @@
-"""The shell of every command: flags from a config dataclass, and one line for bad input."""
+"""The shell of every command: flags and a file for a config dataclass, and one line for bad input."""
 
+import argparse
 import contextlib
+import dataclasses
+import inspect
 import io
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar
 
 import tyro
 
-from envs.core.errors import InputError
-from envs.core.settings import validated
+from envs.core.errors import InputError, unknown
+from envs.core.settings import build, field_names
+from eval import config_file
 
 T = TypeVar("T")
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-
-def parse(kind: type[T], module: str, description: str | None, args: Sequence[str], default: Any = None) -> T:
-    """Read `args` as flags for the fields of `kind`, over the values of `default` if there is one."""
-    complaint = io.StringIO()
-    try:
-        with contextlib.redirect_stderr(complaint):
-            config = tyro.cli(
-                kind,
-                prog=f"python -m {module}",
-                description=description,
-                args=args,
-                default=tyro.MISSING_NONPROP if default is None else default,
-            )
-    except SystemExit as stop:
-        if not stop.code:
-            raise
-        raise InputError(_one_line(complaint.getvalue())) from None
-    return validated(config)
+_FILE_HELP = "Read settings from a TOML file, or from a run's config.json. Flags override them."
+_TRUST_HELP = (
+    "Let that file name exec: bots, module:attribute agents and a Ray cluster, all of which run code."
+)
+_FILE_FLAGS = [
+    ("config", Annotated[Path | None, tyro.conf.arg(metavar="FILE", help=_FILE_HELP)], None),
+    ("trust", Annotated[tyro.conf.FlagCreatePairsOff[bool], tyro.conf.arg(help=_TRUST_HELP)], False),
+]
 
 
-def _one_line(box: str) -> str:
+class CommandLine(Generic[T]):
+    """Flags for the fields of `kind`, over the settings in the file of `--config`."""
+
+    def __init__(self, kind: type[T], module: str, description: str | None, args: Sequence[str]) -> None:
+        self.kind, self.module, self.description, self.args = kind, module, description, args
+        self.path = _config_path(args)
+        self.file = config_file.read(self.path, kind, module) if self.path else config_file.Settings({})
+        flags = {arg.partition("=")[0].replace("-", "_") for arg in args}
+        self.flagged = [name for name in field_names(kind) if flags & {f"__{name}", f"__no_{name}"}]
+
+    @property
+    def named(self) -> list[str]:
+        """The settings that have a flag or a key. A config cannot tell one that was set to its default."""
+        return [*self.flagged, *self.file.values]
+
+    def parse(self, default: T | None = None) -> T:
+        """What neither flags nor the file name comes from `default`, or is the field's own default."""
+        names = field_names(self.kind)
+        with_file = dataclasses.make_dataclass("Flags", _FILE_FLAGS, bases=(self.kind,), frozen=True)
+        fields = inspect.signature(self.kind).parameters.values()
+        missing = {field.name: tyro.MISSING for field in fields if field.default is field.empty}
+        flags = self._read_flags(with_file(**(vars(default) if default else missing) | self.file.values))
+        if self.path and not flags.trust:
+            self._check_harmless(flags)
+        return build(self.kind, {name: getattr(flags, name) for name in names})
+
+    def _read_flags(self, default: Any) -> Any:
+        complaint = io.StringIO()
+        try:
+            with contextlib.redirect_stderr(complaint):
+                return tyro.cli(
+                    type(default),
+                    prog=f"python -m {self.module}",
+                    description=self.description,
+                    args=self.args,
+                    default=default,
+                )
+        except SystemExit as stop:
+            if not stop.code:
+                raise
+            raise _one_line(complaint.getvalue()) from None
+
+    def _check_harmless(self, flags: Any) -> None:
+        """A file alone never makes us run code."""
+        for name, value in self.file.values.items():
+            if name not in self.flagged and value == getattr(flags, name):
+                for code in [value] if name == "ray" and value else config_file.code_named([value]):
+                    raise InputError(f"{self.path} names {code!r}, which runs code: add --trust to allow it")
+
+
+def _config_path(args: Sequence[str]) -> Path | None:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", type=Path, action="append", nargs="?", default=[])
+    paths = parser.parse_known_args(args)[0].config
+    if len(paths) > 1:
+        raise InputError("--config is given twice: it takes one file")
+    return paths[0] if paths else None
+
+
+def _one_line(box: str) -> InputError:
     """Keep the cause and any suggested flag from the box that tyro draws."""
     body = re.sub(r"\x1b\[[0-9;]*m", "", box).partition("\n")[2]
-    cause = re.split(r"──|Got errors", body)[0]
+    cause = " ".join(re.split(r"──|Got errors", body)[0].replace("│", " ").split())
+    if choice := re.match(r"invalid choice '(.*)' for argument '(\S+)'. Expected one of \((.*?)\)", cause):
+        return unknown(choice[2], choice[1], re.findall(r"'(.*?)'", choice[3]))
     suggestion = re.search(r"Perhaps you meant:\W*?(--[\w-]+)", body)
-    return " ".join(cause.replace("│", " ").split()) + (
-        f"; did you mean {suggestion[1]}?" if suggestion else ""
-    )
+    return InputError(cause + (f"; did you mean {suggestion[1]}?" if suggestion else ""))
 
 
 @contextlib.contextmanager
@@ -62,4 +116,4 @@ def reporting_errors() -> Iterator[None]:
 def run(kind: type[T], module: str, description: str | None, action: Callable[[T], object]) -> None:
     """Parse the command line and hand the config to `action`."""
     with reporting_errors():
-        action(parse(kind, module, description, sys.argv[1:]))
+        action(CommandLine(kind, module, description, sys.argv[1:]).parse())

@@ -1,11 +1,11 @@
 """The command line of the trainers that can be resumed."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from envs.core.settings import field_names
 from eval import command
+from eval.config_file import Settings
 from train import recipes
 from train.config import NetworkConfig, RunConfig
 
@@ -14,17 +14,19 @@ C = TypeVar("C", bound=RunConfig)
 
 def run(kind: type[C], trainer: str, description: str | None, train: Callable[[C], object]) -> None:
     """A network's flags are read twice: `--env` and `--preset` decide the defaults of the others."""
-    module, args = f"train.{trainer}", sys.argv[1:]
     with command.reporting_errors():
-        config: Any = command.parse(kind, module, description, args)
+        line = command.CommandLine(kind, f"train.{trainer}", description, sys.argv[1:])
+        if line.file.is_of_run and issubclass(kind, NetworkConfig):
+            line.file = Settings(_chosen(kind, line.file.values))
+        config: Any = line.parse()
         if config.resume is not None:
             from train.run import check_unchanged, read_config
 
-            check_unchanged(config, read_config(config.resume, trainer, kind), _named(kind, args))
+            check_unchanged(config, read_config(config.resume, trainer, kind), line.named)
         elif isinstance(config, NetworkConfig):
-            defaults = recipes.configure(type(config), env=config.env, preset=config.preset)
-            config = command.parse(kind, module, description, args, defaults)
-            recipes.check_used(config, _named(kind, args))
+            defaults: Any = recipes.configure(type(config), env=config.env, preset=config.preset)
+            config = line.parse(defaults)
+            recipes.check_used(config, line.named)
         train(config)
 
 
@@ -33,7 +35,8 @@ def main(kind: type[C], description: str | None, train: Callable[[C], object]) -
     run(kind, recipes.TRAINERS[kind], description, train)
 
 
-def _named(kind: type, args: Sequence[str]) -> list[str]:
-    """The settings that have a flag. A config cannot tell one that was set to its default."""
-    flags = {arg.partition("=")[0].replace("-", "_") for arg in args}
-    return [name for name in field_names(kind) if flags & {f"__{name}", f"__no_{name}"}]
+def _chosen(kind: type[NetworkConfig], saved: dict[str, Any]) -> dict[str, Any]:
+    """Reduce a run's settings to the flags that made it, so that another --preset still has an effect."""
+    recipe = {name: saved[name] for name in ("env", "preset") if name in saved}
+    defaults = recipes.configure(kind, **recipe)
+    return recipe | {name: value for name, value in saved.items() if value != getattr(defaults, name)}

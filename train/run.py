@@ -9,7 +9,6 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import filelock
-import msgspec
 import numpy as np
 from rich.console import Console
 
@@ -18,26 +17,20 @@ from agents import loading, store
 from agents.files import write_json
 from envs.core.agent import Agent
 from envs.core.errors import InputError
+from envs.core.files import read_text
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import build, field_names
-from eval import faults, folders
+from eval import config_file, faults, folders
 from train.config import RunConfig
 
 if TYPE_CHECKING:
     from torch.utils.tensorboard import SummaryWriter
 
-FORMAT = 1
 CONFIG, EVALUATION = "config.json", "evaluation.json"
 BASELINE = "rule"
 
 C = TypeVar("C", bound=RunConfig)
-
-
-class _Header(msgspec.Struct):
-    format: int
-    trainer: str
-    config: dict[str, Any]
 
 
 def read_config(folder: Path, trainer: str, kind: type[C]) -> C:
@@ -45,15 +38,8 @@ def read_config(folder: Path, trainer: str, kind: type[C]) -> C:
     path = folder / CONFIG
     if not path.is_file():
         raise InputError(f"{folder} is no run directory: it has no {CONFIG}")
-    try:
-        header = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Header)
-    except (msgspec.MsgspecError, UnicodeError) as error:
-        raise InputError(f"{path} is damaged: {error}") from None
-    if header.format != FORMAT:
-        raise InputError(f"{path} has format {header.format}, and this version reads format {FORMAT}")
-    if header.trainer != trainer:
-        raise InputError(f"{folder} is a run of train.{header.trainer}, not of train.{trainer}")
-    return build(kind, header.config | {"out": folder})
+    text = read_text(path, "config", config_file.MAX_CHARACTERS)
+    return build(kind, config_file.read_run(path, text, f"train.{trainer}") | {"out": folder})
 
 
 def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]) -> C:
@@ -100,7 +86,7 @@ class Run(Generic[C]):
         """Claim a folder and write the config. Check all input first, so that an error leaves nothing."""
         folder = folders.claim(config.out, f"{trainer}-{scenario.name}", CONFIG)
         settings = {name: value for name, value in asdict(config).items() if name != "out"}
-        write_json(folder / CONFIG, _Header(FORMAT, trainer, settings))
+        write_json(folder / CONFIG, config_file.RunFile(config_file.FORMAT, trainer, settings))
         return cls(trainer, config, scenario, folder)
 
     def __enter__(self) -> Self:

@@ -1,6 +1,6 @@
 """The one exception for bad input."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -11,7 +11,10 @@ class InputError(ValueError):
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """Build the error for a name that is not among `known`."""
     choices = sorted(known)
-    nearest = get_close_matches(str(name).lower(), choices, n=1)
-    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
-    listing = f"choose from: {', '.join(choices)}" if choices else "there are none"
-    return InputError(f"unknown {kind} {name!r}; {hint}{listing}")
+    return InputError(f"unknown {kind} {name!r}; {offer(name, choices) if choices else 'there are none'}")
+
+
+def offer(wrong: object, choices: Sequence[str]) -> str:
+    """List the choices, after the one that is nearest to a wrong value."""
+    nearest = get_close_matches(str(wrong).lower(), choices, n=1)
+    return (f"did you mean {nearest[0]!r}? " if nearest else "") + f"choose from: {', '.join(choices)}"

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 import msgspec
 import numpy as np
 
-from envs.core.errors import InputError, unknown
+from envs.core.errors import InputError, offer, unknown
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ def check(name: str, value: Any, hint: Any) -> Any:
     try:
         return msgspec.convert(plain, hint, strict=False, dec_hook=_path)
     except msgspec.ValidationError as error:
-        raise InputError(f"{name}={plain!r} is not allowed: {_expectation(hint, error)}") from None
+        raise InputError(f"{name}={plain!r} is not allowed: {_expectation(plain, hint, error)}") from None
 
 
 def flat_array(name: str, values: Any) -> np.ndarray[Any, Any]:
@@ -78,12 +78,14 @@ def _path(kind: type, value: Any) -> Path:
     return Path(value)
 
 
-def _expectation(hint: Any, error: msgspec.ValidationError) -> str:
+def _expectation(value: Any, hint: Any, error: msgspec.ValidationError) -> str:
+    if get_args(hint)[1:] == (type(None),):
+        hint = get_args(hint)[0]
     base, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
     for note in notes:
         if isinstance(note, msgspec.Meta) and note.ge is not None and note.le is not None:
             return f"expected {'a whole' if base is int else 'a'} number from {note.ge:,} to {note.le:,}"
     choices = get_args(base)
     if choices and all(isinstance(choice, str | int) for choice in choices):
-        return f"choose from: {', '.join(map(str, choices))}"
+        return offer(value, list(map(str, choices)))
     return re.sub("^Expected", "expected", str(error)).replace("`", "")

@@ -184,3 +184,9 @@ def test_tensorboard_has_the_scalars_and_the_hyper_parameters(trainer, tmp_path)
     assert log.Scalars("rollout/ep_len_mean")[-1].value == 30
     content = log.PluginTagToContent("hparams")[metadata.SESSION_START_INFO_TAG]
     assert metadata.parse_session_start_info_plugin_data(content).hparams["gamma"].number_value == 0.75
+
+
+def test_a_runs_config_file_makes_the_same_run_again(tmp_path):
+    first = train("ppo", tmp_path / "first", seed=4)
+    assert runs.command("ppo", "--config", first / "config.json", "--out", tmp_path / "again") == 0
+    assert files(tmp_path / "again") == files(first)

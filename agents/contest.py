@@ -86,6 +86,11 @@ class ContestBot:
     def __init__(self, scenario: Scenario, name: str, connect: Callable[[], Link], **settings: Any) -> None:
         if scenario.game.wire is None:
             raise InputError(f"{scenario.name} has no protocol on standard input and output for {name!r}")
+        for key, value in scenario.game.wire.needs.items():
+            if getattr(scenario.config, key) != value:
+                raise InputError(
+                    f"a contest bot needs the setting {key}={value}, as in {scenario.name}:{key}={value}"
+                )
         self.scenario, self.name, self._connect = scenario, name, connect
         self.settings = build(Settings, settings)
         self.games = self.settings.games or available_cores()

@@ -21,7 +21,7 @@ class CompareConfig:
     env: str = "halite-solo"
     """The scenario, with any settings: halite-solo:turns=200."""
     agents: tuple[str, ...] = ("random", "rule")
-    """Built-ins, run directories, weights files or module:attribute. LABEL=PATTERN makes a group of runs."""
+    """Built-ins, runs, weights files, module:attribute or exec:COMMAND. LABEL=PATTERN groups runs."""
     opponents: tuple[str, ...] = ()
     """In a game of several players: one agent for all other seats, or one for each. By default rule."""
     seeds: str = "1-500"
@@ -48,6 +48,7 @@ def main(config: CompareConfig) -> None:
     if config.threads is not None:
         check("threads", config.threads, Threads)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
+    scenario = lineup.suited(scenario, [*config.agents, *config.opponents])
     entrants, opponents = lineup.load(scenario, config.agents), lineup.opponents(scenario, config.opponents)
     games = comparison.count_games(entrants, seeds, scenario.seats)
 

@@ -43,6 +43,14 @@ class Entrant:
     origins: tuple[Origin, ...]
 
 
+def suited(scenario: Scenario, names: Sequence[str]) -> Scenario:
+    """The scenario with the settings that a contest bot among these agents needs, unless they are given."""
+    agents = [labelled[2] if (labelled := _LABELLED.fullmatch(name)) else name for name in names]
+    if (wire := scenario.game.wire) is None or not any(map(loading.is_command, agents)):
+        return scenario
+    return scenario.replace(**{key: value for key, value in wire.needs.items() if key not in scenario.given})
+
+
 def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
     """Load every agent. "LABEL=AGENT" renames one; agents under one label, or one pattern, form a group."""
     if isinstance(names, str) or not names:

@@ -13,7 +13,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import asdict
 from multiprocessing import connection
 from typing import Any, BinaryIO
 
@@ -135,7 +134,7 @@ def _work(scenario: Scenario, agent: str, requests: Any, replies: Any) -> None:
             raise InputError(f"{agent} is a contest bot already: give its command to the engine")
         replies.send((_LOADED, ""))
         client: Client = requests.get()
-        pilot = _prepared(scenario.replace(**asdict(client.config)), agent, client)
+        pilot = _prepared(scenario.with_config(client.config), agent, client)
         replies.send((_READY, ""))
         while True:
             turn, message, heard = requests.get()

@@ -42,7 +42,12 @@ class Scenario:
 
     def replace(self, **settings: Any) -> "Scenario":
         kept = {key: value for key, value in self.settings.items() if key in self.given}
-        return self.create(self.name, self.source, kept | settings)
+        if not settings.keys() <= set(common := field_names(Options)):
+            return self.create(self.name, self.source, kept | settings)
+        # Options leave the config alone, even one that `with_config` gave.
+        options = {key: value for key, value in kept.items() if key in common} | settings
+        checked = self.create(self.name, self.source, options).options
+        return Scenario(self.name, self.source, self.config, checked, self.given | settings.keys())
 
     def with_config(self, config: Any) -> "Scenario":
         """This scenario for games of any config that its engine takes. It has no `spec` to make it again."""

@@ -1,8 +1,8 @@
 """A contest's protocol on standard input and output, as both of its ends see it in any game."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from envs.core.kernel import Array
@@ -104,3 +104,5 @@ class Wire:
     """From the config, the game's place in the batch, the player and the seed."""
     client: Callable[[Any, Iterator[str]], Client]
     """From the scenario's config and the engine's lines."""
+    needs: Mapping[str, Any] = field(default_factory=dict)
+    """The settings without which a host cannot play the engine's part."""

@@ -1,7 +1,6 @@
 """Both ends of a game's protocol in one process, and checks on other processes."""
 
 import time
-from dataclasses import asdict
 
 import psutil
 
@@ -38,7 +37,7 @@ class Loopback:
 
     def _greet(self, lines):
         self.client = client = self.scenario.game.wire.client(self.scenario.config, lines)
-        told = self.scenario.replace(**asdict(client.config))
+        told = self.scenario.with_config(client.config)
         self.pilot = Pilot(told, agents.load(self.name, told), client.player, client.seed)
         return client.hello(self.name)
 

@@ -1,59 +1,72 @@
-"""Time the environments on one thread, beside copying the same observations.
+"""Time every scenario through every interface, beside copying the same observations.
 
 Examples:
-    python -m eval.bench
-    python -m eval.bench --env halite:size=64,players=4 --json speed.json
+    python -m eval.bench --json speed.json
+    python -m eval.bench --env halite:size=64,players=4 --parts batch parallel
+    python -m eval.bench --parts gym parallel --peers
 """
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal, get_args
 
 from envs.core.settings import between
 from eval import command
 
 FORMAT = 1
 
+Part = Literal["batch", "make_vec", "sb3", "gym", "parallel", "aec", "tasks", "commands"]
+
 
 @dataclass(frozen=True)
 class BenchConfig:
     env: str | None = None
-    """One scenario, with any settings; by default all."""
+    """One scenario, with any settings; by default each, with its default settings and with large ones."""
+    parts: tuple[Part, ...] = get_args(Part)
+    """Interfaces; tasks for bots, evaluation, drawing and replays; commands for start-up and training."""
     games: Annotated[int, between(1, 100_000)] | None = None
-    """Games at once; by default 256 with one unit a player, and 16 with fleets."""
-    repeats: Annotated[int, between(1, 1000)] = 7
+    """Games at once; by default as many, from 4 to 256, as make a million steps."""
+    player: str = "rule"
+    """The scripted bot whose recorded games the interfaces play."""
+    repeats: Annotated[int, between(1, 1000)] = 3
     """Timed passes over whole games. The median counts."""
+    peers: bool = False
+    """Time Minigrid and MAgent2 as well."""
     json: Path | None = None
     """A new file for the figures."""
 
 
 def main(config: BenchConfig) -> None:
-    from rich import box
     from rich.console import Console
-    from rich.table import Column, Table
 
     import envs
     from agents.files import write_json
-    from eval import speed
+    from eval.timing import peers, stepping, tables, tasks
 
     scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.SOURCES)]
     if config.json and (config.json.exists() or not config.json.parent.is_dir()):
         raise envs.InputError(f"{config.json} must be a new file in a folder that exists")
-    console, timings = Console(markup=False, highlight=False), []
+    console = Console(markup=False, highlight=False)
+    figures: dict[str, list[Any]] = {"timings": [], "tasks": [], "peers": []}
+
+    def run(kind: str, title: str, rows: Any) -> None:
+        with console.status(f"Timing {title}"):
+            measured = list(rows)
+        if measured:
+            console.print(tables.table(title, measured))
+            figures[kind] += measured
+
+    if config.peers:
+        run("peers", "peers", (peer(config.repeats) for peer in (peers.minigrid, peers.magent)))
     for scenario in scenarios:
-        numbers = (
-            Column(name, justify="right") for name in ("Games", "Bytes", "Steps/s", "Turns/s", "x copy")
-        )
-        table = Table("View", "Interface", *numbers, title=scenario.spec, box=box.SIMPLE_HEAD)
-        with console.status(f"Timing {scenario.spec}"):
-            for row in speed.measure(scenario, config.games, config.repeats):
-                timings.append(row)
-                counts = (row.games, row.row_bytes, row.steps_per_second, row.turns_per_second)
-                ratio = "" if row.times_copy is None else f"{row.times_copy:.1f}"
-                table.add_row(row.view, row.interface, *(f"{count:,.0f}" for count in counts), ratio)
-        console.print(table)
+        large = [scenario.replace(**scenario.game.large)] if scenario.game.large and not config.env else []
+        for sized in [scenario, *large]:
+            run("timings", sized.spec, stepping.measure(sized, config.parts, config.games, config.player, config.repeats))
+        for part, measure in ("tasks", tasks.in_process), ("commands", tasks.in_new_processes):
+            if part in config.parts:
+                run("tasks", scenario.spec, measure(scenario, config.repeats))
     if config.json:
-        write_json(config.json, {"format": FORMAT, "timings": timings})
+        write_json(config.json, {"format": FORMAT, **figures})
 
 
 if __name__ == "__main__":

@@ -2,27 +2,59 @@ import json
 
 import pytest
 
+import envs
 from envs import InputError
 from eval.bench import BenchConfig, main
+from eval.timing import interfaces, scripts
+from tests.envs import toy
+
+INTERFACES = ("batch", "make_vec", "sb3", "gym", "parallel", "aec")
+
+
+def figures(tmp_path, *arguments, **flags):
+    main(BenchConfig(*arguments, repeats=1, json=tmp_path / "speed.json", **flags))
+    return json.loads((tmp_path / "speed.json").read_text())
 
 
 def test_every_interface_is_timed_with_its_own_observation_size(tmp_path, capsys):
-    main(BenchConfig("halite-solo:turns=20,view=compact", games=4, repeats=1, json=tmp_path / "speed.json"))
-    timings = json.loads((tmp_path / "speed.json").read_text())["timings"]
-    assert [(row["interface"], row["games"], row["row_bytes"]) for row in timings] == [
+    timings = figures(tmp_path, "halite-solo:turns=20,view=compact", INTERFACES, games=4)["timings"]
+    assert [(row["interface"], row["games"], row["row_bytes"]) for row in timings if row["threads"] == 1] == [
         ("batch", 4, 0),
         ("batch", 4, 96),
         ("make_vec", 4, 384),
-        ("SB3", 4, 384),
-        ("gym.make", 1, 384),
+        ("sb3", 4, 384),
+        ("gym", 1, 384),
+        ("parallel", 1, 384),
+        ("aec", 1, 384),
     ]
+    assert all(row["peak_bytes"] > row["games"] * 32 * 32 for row in timings)
     assert "make_vec" in capsys.readouterr().out
 
 
 def test_fleets_replay_games_in_which_ships_sail(tmp_path):
-    main(BenchConfig("halite:view=compact", games=1, repeats=1, json=tmp_path / "speed.json"))
-    for row in json.loads((tmp_path / "speed.json").read_text())["timings"]:
-        assert row["steps_per_second"] / row["turns_per_second"] > 20  # units a turn
+    timings = figures(tmp_path, "halite:view=compact", ("batch",), games=1)["timings"]
+    assert min(row["rows"] for row in timings) > 20
+
+
+@pytest.mark.parametrize("spec", ["toy", "toy:in_turn=true"])
+def test_one_decision_at_a_time_plays_the_recorded_games(spec):
+    with toy.registered():
+        scenario = envs.scenario(spec)
+        script = scripts.record(scenario, 1, "random", one_seat=True)
+        match = envs.batch(spec, seed=scripts.first_seeds(1), opponents=scripts.RIVALS)
+        for actions in script.actions:
+            finished = match.step(actions)[2]
+        env = envs.sb3_vec_env(spec, opponents=scripts.RIVALS, seed=scripts.STREAM)
+        env.reset()
+        infos = [env.step(actions)[3] for actions in script.by_decision(1)]
+        assert infos[-1][0]["score"] == finished.score[0] > 0
+        assert interfaces.aec(scenario, scripts.record(scenario, 1, "random")).steps > 0
+
+
+def test_each_bot_is_timed(tmp_path):
+    with toy.registered():
+        tasks = figures(tmp_path, "toy", ("tasks",))["tasks"]
+    assert [task["task"].partition(",")[0] for task in tasks][:3] == ["random", "rule", "evaluating rule"]
 
 
 def test_an_existing_file_is_not_overwritten(tmp_path):

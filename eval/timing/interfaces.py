@@ -1,0 +1,108 @@
+"""For each interface: how to start the games of a script, and how to play them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+import envs
+from envs.core.batch import Batch
+from envs.core.scenario import Scenario
+from eval.timing.clock import Work
+from eval.timing.scripts import RIVALS, STREAM, Script, first_seeds
+
+_SINGLE_STEPS = 4000  # a single environment replays its game until it has made about this many
+
+
+@dataclass(frozen=True)
+class Pass:
+    reset: Work
+    play: Work
+    calls: int
+    steps: int
+    row_bytes: int
+
+
+def batch(scenario: Scenario, script: Script, games: int, threads: int, *, observe: bool = True) -> Pass:
+    env, seeds = Batch(scenario, games, threads=threads, observe=observe), first_seeds(games)
+    row_bytes = scenario.layout.size * np.dtype(scenario.layout.dtype).itemsize if observe else 0
+    play = _stepper(env.step, script.actions)
+    return Pass(lambda: env.reset(seeds), play, len(script.actions), script.steps, row_bytes)
+
+
+def vector(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
+    env = gymnasium.make_vec(
+        _gym_id(scenario), games, threads=threads, autoreset_mode="SameStep", **_keywords(scenario)
+    )
+    actions, seeds = script.by_decision(games), first_seeds(games)
+    play, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.single_observation_space)
+    return Pass(lambda: env.reset(seed=seeds), play, len(actions), actions.size, row_bytes)  # type: ignore[arg-type]
+
+
+def sb3(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
+    keywords = _keywords(scenario)
+    env = envs.sb3_vec_env(keywords.pop("scenario"), games, threads=threads, **keywords)
+    actions = script.by_decision(games)
+    play, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.observation_space)
+    return Pass(lambda: (env.seed(STREAM), env.reset()), play, len(actions), actions.size, row_bytes)
+
+
+def single(scenario: Scenario, script: Script) -> Pass:
+    env, seed = gymnasium.make(_gym_id(scenario), **_keywords(scenario)), int(first_seeds(1)[0])
+    actions = script.by_decision(1)[:, 0].tolist()
+    step_through = _stepper(env.step, actions)
+    return _repeated(lambda: (env.reset(seed=seed), step_through()), len(actions), len(actions), env.observation_space)
+
+
+def parallel(scenario: Scenario, script: Script) -> Pass:
+    env, seed = envs.parallel_env(scenario.spec), int(first_seeds(1)[0])
+    waiting, turns = {name: iter(actions) for name, actions in script.by_agent().items()}, []
+    env.reset(seed)
+    space = env.observation_space(env.agents[0])
+    while env.agents:
+        # In a game played in turn, a unit's last round may end before its move.
+        turns.append({name: next(waiting.get(name, iter(())), 0) for name in env.deciding})
+        env.step(turns[-1])
+    step_through = _stepper(env.step, turns)
+    return _repeated(lambda: (env.reset(seed), step_through()), len(turns), script.steps, space)
+
+
+def aec(scenario: Scenario, script: Script) -> Pass:
+    env, seed, actions = envs.aec_env(scenario.spec), int(first_seeds(1)[0]), script.by_agent()
+
+    def play() -> None:
+        waiting = {name: iter(own) for name, own in actions.items()}
+        env.reset(seed)
+        for name in env.agent_iter():
+            _, _, terminated, truncated, _ = env.last()
+            env.step(None if terminated or truncated else next(waiting[name]))
+
+    return _repeated(play, script.steps, script.steps, env.observation_space(next(iter(actions))))
+
+
+def _repeated(play_game: Work, calls: int, steps: int, space: gymnasium.Space[Any]) -> Pass:
+    times = max(1, _SINGLE_STEPS // steps)
+    play = _stepper(lambda _: play_game(), [None] * times)
+    return Pass(lambda: None, play, times * calls, times * steps, _row_bytes(space))
+
+
+def _stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
+    def play() -> None:
+        for action in actions:
+            step(action)
+
+    return play
+
+
+def _gym_id(scenario: Scenario) -> str:
+    return next(key for key, spec in gymnasium.registry.items() if spec.kwargs.get("scenario") == scenario.name)
+
+
+def _keywords(scenario: Scenario) -> dict[str, Any]:
+    return {"scenario": scenario.spec} | ({"opponents": RIVALS} if scenario.seats > 1 else {})
+
+
+def _row_bytes(space: gymnasium.Space[Any]) -> int:
+    return space.sample().nbytes

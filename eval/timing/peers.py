@@ -1,0 +1,53 @@
+"""The speed of other suites' environments, on uniformly drawn actions, in this process."""
+
+from dataclasses import dataclass
+
+import gymnasium
+import numpy as np
+
+from eval.timing.clock import median_seconds
+
+_MINIGRID_STEPS, _BATTLE_TURNS = 4000, 300
+
+
+@dataclass(frozen=True)
+class PeerTiming:
+    peer: str
+    interface: str
+    rows: float
+    row_bytes: int
+    steps_per_second: float
+
+
+def minigrid(repeats: int) -> PeerTiming:
+    env = gymnasium.make("minigrid:MiniGrid-Empty-8x8-v0")
+    actions = np.random.default_rng(0).integers(7, size=_MINIGRID_STEPS).tolist()
+
+    def play() -> None:
+        for action in actions:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+
+    seconds, row = median_seconds(play, repeats, lambda: env.reset(seed=0)), env.reset()[0]["image"]
+    return PeerTiming("Minigrid Empty-8x8", "gym", 1, row.nbytes, len(actions) / seconds)
+
+
+def magent(repeats: int) -> PeerTiming:
+    from magent2.environments import battle_v4
+
+    env, rng, turns = battle_v4.parallel_env(max_cycles=_BATTLE_TURNS), np.random.default_rng(0), []
+    row = next(iter(env.reset(seed=0)[0].values()))
+    steps = 0
+    while env.agents:
+        steps += len(env.agents)
+        moves = rng.integers(env.action_space(env.agents[0]).n, size=len(env.possible_agents)).tolist()
+        turns.append(dict(zip(env.possible_agents, moves, strict=True)))
+        env.step(turns[-1])
+
+    def play() -> None:
+        for actions in turns:
+            env.step(actions)
+
+    seconds = median_seconds(play, repeats, lambda: env.reset(seed=0))
+    return PeerTiming("MAgent2 battle_v4", "parallel", steps / len(turns), row.nbytes, steps / seconds)

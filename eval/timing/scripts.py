@@ -1,0 +1,69 @@
+"""Actions recorded beforehand, so that a timed pass plays real games and spends nothing on deciding."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+import agents
+from envs.core import seeds
+from envs.core.batch import Batch
+from envs.core.kernel import Array
+from envs.core.match import Match
+from envs.core.opponents import DEFAULT
+from envs.core.scenario import Scenario
+
+STREAM = 0
+"""The stream of training seeds that every pass plays."""
+RIVALS = "random"
+"""The opponents in the interfaces that play one seat."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """By step of a batch, until each of its games has ended once."""
+
+    actions: list[Array]
+    rows: list[Array]
+    """The `Rows.info` that the actions answer."""
+
+    @property
+    def steps(self) -> int:
+        return sum(map(len, self.actions))
+
+    def by_decision(self, games: int) -> Array:
+        """By decision and game, for as long as every game has decisions."""
+        game, actions = np.concatenate([rows["game"] for rows in self.rows]), np.concatenate(self.actions)
+        counts = np.bincount(game, minlength=games)
+        places = counts.cumsum() - counts + np.arange(counts.min())[:, None]
+        return actions[game.argsort(kind="stable")][places]
+
+    def by_agent(self) -> dict[str, list[int]]:
+        """By PettingZoo's name, for a script of one game."""
+        units = defaultdict(list)
+        for rows, actions in zip(self.rows, self.actions, strict=True):
+            for row, action in zip(rows, actions.tolist(), strict=True):
+                units[f"player_{row['player']}_unit_{row['id']}"].append(action)
+        return units
+
+
+def first_seeds(games: int) -> Array:
+    return seeds.training_seeds(STREAM, games)
+
+
+def record(scenario: Scenario, games: int, player: str = DEFAULT, *, one_seat: bool = False) -> Script:
+    """Let an agent play every seat, or one against `RIVALS`."""
+    agent = agents.load(player, scenario)
+    if one_seat and scenario.seats > 1:
+        batch: Batch = Match(scenario, games, RIVALS, threads=1, observe=False)
+    else:
+        batch = Batch(scenario, games, threads=1, observe=False)
+    script, ended = Script([], []), np.zeros(games, np.bool_)
+    agent.start(games)
+    rows = batch.reset(first_seeds(games))[0]
+    while not ended.all():
+        script.rows.append(rows.info.copy())
+        script.actions.append(batch.checked(agent.act(batch.sight, rows) if len(rows) else []))
+        rows, _, finished = batch.step(script.actions[-1])
+        ended[finished.game] = True
+    return script

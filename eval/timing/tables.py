@@ -1,0 +1,32 @@
+"""Timings on a terminal."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rich import box
+from rich.table import Column, Table
+
+_WORDS = {"peer": "Peer", "task": "Task", "view": "View", "interface": "Interface"}
+_NUMBERS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "games": ("Games", "{:,}".format),
+    "threads": ("Cores", str),
+    "rows": ("Rows", "{:,.0f}".format),
+    "row_bytes": ("Bytes", "{:,}".format),
+    "steps_per_second": ("Steps/s", "{:,.0f}".format),
+    "times_copy": ("x copy", lambda ratio: "" if ratio is None else f"{ratio:.1f}"),
+    "peak_bytes": ("MB", lambda size: f"{size / 1e6:,.1f}"),
+    "seconds": ("Milliseconds", lambda seconds: f"{1000 * seconds:,.{3 if seconds < 0.1 else 0}f}"),
+}
+
+
+def table(title: str, rows: Sequence[Any]) -> Table:
+    """A column for each field that the rows have."""
+    words, numbers = ([name for name in names if hasattr(rows[0], name)] for names in (_WORDS, _NUMBERS))
+    columns = [Column(_WORDS[name]) for name in words]
+    columns += [Column(_NUMBERS[name][0], justify="right") for name in numbers]
+    shown = Table(*columns, title=title, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
+    for row in rows:
+        shown.add_row(
+            *(getattr(row, name) for name in words), *(_NUMBERS[name][1](getattr(row, name)) for name in numbers)
+        )
+    return shown

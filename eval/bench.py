@@ -61,7 +61,11 @@ def main(config: BenchConfig) -> None:
     for scenario in scenarios:
         large = [scenario.replace(**scenario.game.large)] if scenario.game.large and not config.env else []
         for sized in [scenario, *large]:
-            run("timings", sized.spec, stepping.measure(sized, config.parts, config.games, config.player, config.repeats))
+            run(
+                "timings",
+                sized.spec,
+                stepping.measure(sized, config.parts, config.games, config.player, config.repeats),
+            )
         for part, measure in ("tasks", tasks.in_process), ("commands", tasks.in_new_processes):
             if part in config.parts:
                 run("tasks", scenario.spec, measure(scenario, config.repeats))

@@ -133,6 +133,8 @@ class Game:
     """A name and a function for one number about each game's starting map, which reports plot against."""
     map_kinds: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By name, the settings that choose each kind of map. A league plays all, unless one of those is set."""
+    large: Mapping[str, Any] = field(default_factory=dict)
+    """The settings of a game of the contest's largest kind, for benchmarks."""
     replays: ReplayFormat | None = None
     """How to read the games that the contest's own engine recorded."""
     export: Export | None = None

@@ -53,7 +53,9 @@ def single(scenario: Scenario, script: Script) -> Pass:
     env, seed = gymnasium.make(_gym_id(scenario), **_keywords(scenario)), int(first_seeds(1)[0])
     actions = script.by_decision(1)[:, 0].tolist()
     step_through = _stepper(env.step, actions)
-    return _repeated(lambda: (env.reset(seed=seed), step_through()), len(actions), len(actions), env.observation_space)
+    return _repeated(
+        lambda: (env.reset(seed=seed), step_through()), len(actions), len(actions), env.observation_space
+    )
 
 
 def parallel(scenario: Scenario, script: Script) -> Pass:
@@ -97,7 +99,9 @@ def _stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
 
 
 def _gym_id(scenario: Scenario) -> str:
-    return next(key for key, spec in gymnasium.registry.items() if spec.kwargs.get("scenario") == scenario.name)
+    return next(
+        key for key, spec in gymnasium.registry.items() if spec.kwargs.get("scenario") == scenario.name
+    )
 
 
 def _keywords(scenario: Scenario) -> dict[str, Any]:

@@ -57,7 +57,13 @@ def measure(
             yield timing(own, "batch", games, cores, partial(packed, scenario, threads=cores))
     for name, many in ("make_vec", interfaces.vector), ("sb3", interfaces.sb3):
         for threads in sorted({1, cores}) if name in wanted else ():
-            yield timing(own, name, games, threads, partial(many, scenario, script(games, one_seat=True), games, threads))
+            yield timing(
+                own,
+                name,
+                games,
+                threads,
+                partial(many, scenario, script(games, one_seat=True), games, threads),
+            )
     if "gym" in wanted:
         yield timing(own, "gym", 1, 1, partial(interfaces.single, scenario, script(1, one_seat=True)))
     for name, one in ("parallel", interfaces.parallel), ("aec", interfaces.aec):

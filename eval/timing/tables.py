@@ -27,6 +27,7 @@ def table(title: str, rows: Sequence[Any]) -> Table:
     shown = Table(*columns, title=title, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
     for row in rows:
         shown.add_row(
-            *(getattr(row, name) for name in words), *(_NUMBERS[name][1](getattr(row, name)) for name in numbers)
+            *(getattr(row, name) for name in words),
+            *(_NUMBERS[name][1](getattr(row, name)) for name in numbers),
         )
     return shown

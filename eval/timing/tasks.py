@@ -54,11 +54,32 @@ def in_new_processes(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
     step = ["-c", "import sys, envs; b = envs.batch(sys.argv[1]); b.step(b.rows.mask.argmax(1))", spec]
     yield TaskTiming(spec, "the first step, compiled before", _process_seconds(step, repeats))
     with tempfile.TemporaryDirectory() as folder:
-        yield TaskTiming(spec, "the first step, with compilation", _process_seconds(step, 1, NUMBA_CACHE_DIR=folder))
+        yield TaskTiming(
+            spec, "the first step, with compilation", _process_seconds(step, 1, NUMBA_CACHE_DIR=folder)
+        )
         for trainer in "dqn", "ppo":
-            flags = ["--env", spec, "--steps", str(_TRAINING_STEPS), "--validations", "1", "--validation-games", "1"]
-            command = ["-m", f"train.{trainer}", *flags, "--final-games", "0", "--out", str(Path(folder, trainer))]
-            yield TaskTiming(spec, f"train.{trainer}, {_TRAINING_STEPS:,} steps", _process_seconds(command, 1))
+            flags = [
+                "--env",
+                spec,
+                "--steps",
+                str(_TRAINING_STEPS),
+                "--validations",
+                "1",
+                "--validation-games",
+                "1",
+            ]
+            command = [
+                "-m",
+                f"train.{trainer}",
+                *flags,
+                "--final-games",
+                "0",
+                "--out",
+                str(Path(folder, trainer)),
+            ]
+            yield TaskTiming(
+                spec, f"train.{trainer}, {_TRAINING_STEPS:,} steps", _process_seconds(command, 1)
+            )
     yield TaskTiming(spec, "train.dqn --help", _process_seconds(["-m", "train.dqn", "--help"], repeats))
 
 
@@ -67,7 +88,12 @@ def _turn_seconds(scenario: Scenario, name: str) -> float:
     agent = agents.load(name, scenario)
     opponents = RIVALS if scenario.seats > 1 else None
     match = Match(
-        scenario.replace(**agent.options), _BOT_GAMES, opponents, threads=1, autoreset=False, observe=bool(agent.options)
+        scenario.replace(**agent.options),
+        _BOT_GAMES,
+        opponents,
+        threads=1,
+        autoreset=False,
+        observe=bool(agent.options),
     )
     agent.start(match.games)
     rows, seconds, turns = match.reset(first_seeds(match.games))[0], [], []
@@ -86,7 +112,9 @@ def _process_seconds(arguments: list[str], repeats: int, **environment: str) -> 
     seconds = []
     for _ in range(repeats):
         started = time.perf_counter()
-        done = subprocess.run([sys.executable, *arguments], env=os.environ | environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, *arguments], env=os.environ | environment, capture_output=True, text=True
+        )
         if done.returncode:
             raise InputError(f"python {' '.join(arguments)} failed: {done.stderr.strip().splitlines()[-1:]}")
         seconds.append(time.perf_counter() - started)

@@ -115,6 +115,7 @@ GAME = Game(
     overview=overview.planes,
     score_unit=1000.0,
     map_measure=solo.GAME.map_measure,
+    large={"size": 64, "players": 4},
     map_kinds={f"{n}x{n}": {"size": n, "width": n, "height": n} for n in range(32, 65, 8)},
     replays=replay.FORMAT,
     export=export.FLEET,

@@ -1,4 +1,4 @@
-"""How fast a scenario steps through each interface: whole games with their resets, on actions that are ready."""
+"""How fast a scenario steps through each interface: whole games with their resets, on recorded actions."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Timing:
 def measure(
     scenario: Scenario, wanted: Collection[str], games: int | None, player: str, repeats: int
 ) -> Iterator[Timing]:
-    """Time the rules alone and each view in the packed batch, then the scenario's view in the other interfaces."""
+    """Time the rules alone and each view in the packed batch, then the scenario's view in the others."""
     script = cache(partial(scripts.record, scenario, player=player))
     games = games or min(max(_STEPS_A_PASS // script(1).steps, _FEWEST_GAMES), _MOST_GAMES)
     own, cores = scenario.options.view, available_cores()

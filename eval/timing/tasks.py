@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import agents
 from agents.loading import built_in
@@ -99,7 +100,7 @@ def _turn_seconds(scenario: Scenario, name: str) -> float:
     rows, seconds, turns = match.reset(first_seeds(match.games))[0], [], []
     while match.live.any():
         started = time.process_time()
-        actions = agent.act(match.sight, rows) if len(rows) else []
+        actions: Any = agent.act(match.sight, rows) if len(rows) else []
         if len(rows):
             seconds.append(time.process_time() - started)
             turns.append(len(set(rows.game.tolist())))

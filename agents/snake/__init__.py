@@ -5,3 +5,22 @@ AGENTS = {
     "rule": "agents.snake.rule:RuleBot",
     "online": "agents.snake.online:OnlineLearner",
 }
+
+_FORAGING = {
+    "view": "paths",
+    "games": 32,
+    "gamma": 0.95,
+    "shaping": 1.0,
+    "bonuses": 0.5,
+    "validations": 4,
+    "validation_games": 16,
+    "final_games": 50,
+}
+
+RECIPES = {
+    "snake": {
+        "dqn": _FORAGING | {"steps": 3_000_000, "n_steps": 3},
+        "ppo": _FORAGING | {"steps": 8_000_000, "rollout": 32_768, "batch_size": 1024},
+        "imitate": _FORAGING | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
+    }
+}

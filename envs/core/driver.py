@@ -34,6 +34,7 @@ def driver(engine: Any, view: Any) -> Compiled:
     """
     fixed_seats = getattr(engine, "SEATS", 0)
     steers, has_bonuses = hasattr(engine, "steer"), hasattr(engine, "bonus")  # Numba drops dead branches
+    skips_slots = hasattr(engine, "first_slot")
 
     def step(
         state: State,
@@ -82,6 +83,13 @@ def driver(engine: Any, view: Any) -> Compiled:
             row.first = not account.has_acted
             return row
 
+        def potential_of(game: int, player: int, slot: int) -> float:
+            return engine.potential(state, game, player, slot) if terms.shaping else 0.0
+
+        def busy_slots(game: int, player: int) -> range:
+            first = engine.first_slot(state, game, player) if skips_slots else 0
+            return range(natural(first), natural(engine.slots_used(state, game, player)))
+
         for place in range(first_game, end_game):
             game = natural(place)
             episode, command = ledger.episodes[game], commands[game]
@@ -90,7 +98,8 @@ def driver(engine: Any, view: Any) -> Compiled:
 
             for player in range(seats):
                 shown = is_shown(episode, player)
-                for slot in range(engine.slots_used(state, game, player)):
+                for index in busy_slots(game, player):
+                    slot = natural(index)
                     account = ledger.accounts[game, player, slot]
                     if account.has_row:
                         if command == PLAY:
@@ -102,18 +111,28 @@ def driver(engine: Any, view: Any) -> Compiled:
                             account.has_row, account.has_acted = False, True
                         action_at += shown
 
-            if command == PLAY and episode.live:
-                engine.play(state, game)
-                if frame_size:
-                    view.refresh(sight, canvas, game, False)
-                episode.steps += 1
-                payday = episode.steps == episode.next_payday
-                if payday:
-                    episode.next_payday += terms.payday_every
-                over = engine.is_over(state, game)
-                episode.live = not over and episode.steps < terms.step_limit
+            # A game that ends and starts anew goes round twice.
+            while command == START or episode.live:
+                plays = command == PLAY
+                payday = over = False
+                if plays:
+                    engine.play(state, game)
+                    episode.steps += 1
+                    payday = episode.steps == episode.next_payday
+                    if payday:
+                        episode.next_payday += terms.payday_every
+                    over = engine.is_over(state, game)
+                    episode.live = not over and episode.steps < terms.step_limit
+                elif command == START:
+                    begin_episode(ledger, terms, game)
+                    engine.reset(state, game, episode.seed)
+                if frame_size and command != HOLD:
+                    view.refresh(sight, canvas, game, not plays)
 
-                if not episode.live:
+                live = episode.live
+                if live:
+                    slots_needed = max(slots_needed, engine.slots_needed(state, game))
+                else:
                     result = finished.info[finished_at]
                     result.game, result.seed, result.seat = game, episode.seed, max(episode.seat, 0)
                     result.turns = engine.turns(state, game)
@@ -123,67 +142,57 @@ def driver(engine: Any, view: Any) -> Compiled:
                     finished_at += 1
 
                 for player in range(seats):
+                    shown = is_shown(episode, player)
                     team, score = ledger.players[game, player], engine.score(state, game, player)
                     team_gain, team.score = float(score - team.score), score
                     prize = terms.win_reward * verdict(finished.ranks[finished_at - 1], player) if over else 0
-                    credit(team, team_gain + prize, payday)
-                    for slot in range(engine.slots_used(state, game, player)):
+                    if plays:
+                        credit(team, team_gain + prize, payday)
+
+                    for index in busy_slots(game, player):
+                        slot = natural(index)
                         account = ledger.accounts[game, player, slot]
-                        if account.id == NO_UNIT:
+                        unit = engine.unit_id(state, game, player, slot)
+
+                        if plays and account.id != NO_UNIT:
+                            terminated = over or unit != account.id
+                            ends = terminated or not live
+                            gain = engine.gain(state, game, player, slot)
+                            gain += terms.team_share * (team_gain - gain)
+                            if has_bonuses and terms.bonuses:
+                                bonus = terms.bonuses * engine.bonus(state, game, player, slot)
+                                credit(team, bonus, payday)
+                                gain += bonus
+                            credit(account, gain + prize, payday or ends)
+                            if ends:
+                                if account.had_row:
+                                    row = write_row(closed, closed_at, game, player, slot, True)
+                                    potential = 0.0 if terminated else potential_of(game, player, slot)
+                                    row.reward = pay(account, terms, potential)
+                                    row.terminated, row.truncated = terminated, not terminated
+                                    closed_at += 1
+                                account.id = NO_UNIT
+
+                        if unit == NO_UNIT or not live:
                             continue
-                        terminated = over or engine.unit_id(state, game, player, slot) != account.id
-                        ends = terminated or not episode.live
-                        gain = engine.gain(state, game, player, slot)
-                        gain += terms.team_share * (team_gain - gain)
-                        if has_bonuses:
-                            bonus = terms.bonuses * engine.bonus(state, game, player, slot)
-                            credit(team, bonus, payday)
-                            gain += bonus
-                        credit(account, gain + prize, payday or ends)
-                        if ends and account.had_row:
-                            row = write_row(closed, closed_at, game, player, slot, True)
-                            potential = 0.0 if terminated else engine.potential(state, game, player, slot)
-                            row.reward = pay(account, terms, potential)
-                            row.terminated, row.truncated = terminated, not terminated
-                            closed_at += 1
-                        if ends:
-                            account.id = NO_UNIT
+                        if account.id == NO_UNIT:
+                            open_account(account, unit)
+                        if not engine.must_act(state, game, player, slot):
+                            continue
+                        if shown:
+                            row = write_row(rows, natural(row_at), game, player, slot, not account.has_row)
+                            if account.has_row:
+                                row.reward = 0.0
+                            else:
+                                row.reward = pay(account, terms, potential_of(game, player, slot))
+                            account.had_row = True
+                            row_at += 1
+                        account.has_row = True
 
-                if terms.autoreset and not episode.live:
-                    next_episode(episode)
-                    command = START
-
-            if command == START:
-                begin_episode(ledger, terms, game)
-                engine.reset(state, game, episode.seed)
-                if frame_size:
-                    view.refresh(sight, canvas, game, True)
-                for player in range(seats):
-                    ledger.players[game, player].score = engine.score(state, game, player)
-
-            if not episode.live:
-                continue
-            slots_needed = max(slots_needed, engine.slots_needed(state, game))
-            for player in range(seats):
-                shown = is_shown(episode, player)
-                for slot in range(engine.slots_used(state, game, player)):
-                    unit = engine.unit_id(state, game, player, slot)
-                    if unit == NO_UNIT:
-                        continue
-                    account = ledger.accounts[game, player, slot]
-                    if account.id == NO_UNIT:
-                        open_account(account, unit)
-                    if not engine.must_act(state, game, player, slot):
-                        continue
-                    if shown:
-                        row = write_row(rows, natural(row_at), game, player, slot, not account.has_row)
-                        if account.has_row:
-                            row.reward = 0.0
-                        else:
-                            row.reward = pay(account, terms, engine.potential(state, game, player, slot))
-                        account.had_row = True
-                        row_at += 1
-                    account.has_row = True
+                if live or not terms.autoreset:
+                    break
+                next_episode(episode)
+                command = START
 
         return row_at, closed_at, finished_at, slots_needed
 

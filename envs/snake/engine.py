@@ -26,6 +26,11 @@ def slots_needed(state: State, game: int) -> int:
 
 
 @kernel
+def first_slot(state: State, game: int, player: int) -> int:
+    return state.players[game, player].lowest
+
+
+@kernel
 def slots_used(state: State, game: int, player: int) -> int:
     return state.players[game, player].slots
 

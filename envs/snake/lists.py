@@ -66,7 +66,7 @@ def enlist(state: State, game: int, player: int, head: int, length: int, energy:
         owner.first = slot
     else:
         snakes[natural(owner.last)].next = slot
-    owner.last, owner.slots = slot, max(owner.slots, slot + 1)
+    owner.last, owner.lowest, owner.slots = slot, min(owner.lowest, slot), max(owner.slots, slot + 1)
     owner.alive += 1
     owner.listed += 1
     totals.born += 1
@@ -92,5 +92,8 @@ def delist(state: State, game: int, player: int, slot: int, previous: int) -> No
 
 @kernel
 def trim_slots(owner: Record, snakes: Array) -> None:
-    while owner.slots > owner.listed and snakes[natural(owner.slots - 1)].status == FREE:
-        owner.slots -= 1
+    if owner.slots - owner.lowest > owner.listed:
+        while owner.slots > owner.lowest and snakes[natural(owner.slots - 1)].status == FREE:
+            owner.slots -= 1
+        while owner.lowest < owner.slots and snakes[natural(owner.lowest)].status == FREE:
+            owner.lowest += 1

@@ -41,7 +41,7 @@ def set_up(state: State, game: int, seed: int) -> None:
     totals.draws = totals.born = totals.tick = totals.length = totals.segments = 0
     for player in range(state.players.shape[1]):
         owner = state.players[game, player]
-        owner.score = owner.alive = owner.listed = owner.slots = 0
+        owner.score = owner.alive = owner.listed = owner.lowest = owner.slots = 0
         owner.first, owner.left = END, False
     lay_out(state, game)
 

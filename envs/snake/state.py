@@ -60,7 +60,8 @@ PLAYER = record(
     listed=np.int32,  # the living, and the dead that the sweep has missed
     first=np.int32,  # the slots at the ends of its list
     last=np.int32,
-    slots=np.int32,  # one more than the last slot that is not free, or was not before the last tick
+    lowest=np.int32,  # the slots before it are free, and were before the last tick
+    slots=np.int32,  # so are the slots from this one on
     left=np.bool_,
 )
 SNAKE = record(

@@ -24,7 +24,7 @@ class Engine(Protocol):
     A unit lives in a slot of its player. The slot of a unit that ends keeps its last gain and
     position until the next `play`, and a new unit may take it only in that `play` or a later one.
     An engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code.
-    `steer` and `bonus` may be left out.
+    `first_slot`, `steer` and `bonus` may be left out.
     """
 
     def seats(self, config: Any) -> int:
@@ -41,6 +41,9 @@ class Engine(Protocol):
 
     def slots_needed(self, state: State, game: int) -> int:
         """Enough slots a player for the next `play`, or in a new state for `reset`."""
+
+    def first_slot(self, state: State, game: int, player: int) -> int:
+        """The first slot that holds a unit, or held one before the last `play`; or any earlier one."""
 
     def slots_used(self, state: State, game: int, player: int) -> int:
         """One more than the last slot that holds a unit, or held one before the last `play`."""

@@ -128,6 +128,18 @@ class Batch:
         """`step` for an adapter that vouches for one int64 action in range for each row."""
         return self._run(self._all_play, actions)
 
+    def step_mixed(self, numbers: Array, controls: Array) -> tuple[Rows, Rows, Results]:
+        """`step` where the rows whose number is `STEER` play their line of `controls`.
+
+        In a game with a wire, a number may also be `NO_ANSWER`.
+        """
+        steers = (numbers == STEER) & bool(self.actions.controls)
+        kept = steers | ((numbers == NO_ANSWER) & bool(self.scenario.game.wire))
+        orders = np.where(kept, numbers, self.checked(np.where(kept, 0, numbers)))
+        if count := int(steers.sum()):
+            self._placed(self.checked(controls[steers], count), self.rows[steers])
+        return self._run(self._all_play, orders)
+
     def invite(self, agent: Agent) -> None:
         """Let a contest bot, which needs more than sights, play in these games. Other agents need not be."""
         if isinstance(agent, Guest) and agent not in self._guests:

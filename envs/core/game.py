@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any, Protocol, TypeAlias
 
 from envs.core.kernel import Array
+from envs.core.keyboard import Keyboard
 from envs.core.recording import Export, ReplayFormat
 from envs.core.scene import Scene
 from envs.core.view import Layout
@@ -140,6 +141,12 @@ class Game:
     """The settings of a game of the contest's largest kind, for benchmarks."""
     replays: ReplayFormat | None = None
     """How to read the games that the contest's own engine recorded."""
+    pace: int = 15
+    """The steps a second at which the viewer shows the game, and a person plays it in real time."""
+    keyboard: Keyboard | None = None
+    """How a person plays it, if one can."""
+    keyframes: int = 0
+    """If its floats depend on the machine's maths library: the steps between a replay's copies of them."""
     export: Export | None = None
     """How to write a game for the contest's own viewer."""
     wire: Wire | None = None

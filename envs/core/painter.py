@@ -10,6 +10,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from envs.core.kernel import Array
 from envs.core.scene import BACKGROUND, PLAYER_COLOURS, Kind, Marks, Ramp, Scene, Tiles, player_colour
 from envs.core.shapes import DARK, OWN, SQUARE, Circle, Gauge, Link, Number, Polygon, box
+from envs.core.vision import Vision
 
 BOARD_PIXELS = 512
 
@@ -19,9 +20,14 @@ _MIN_WIDTH, _PLAYER_WIDTH, _MIN_READABLE = 384, 160, 7
 _TEXT, _FAINT_TEXT = "#F3F5F9", "#AAB3C2"
 
 
-def paint(scene: Scene, names: Sequence[str] = (), pixels: int = BOARD_PIXELS) -> Array:
-    """Paint a frame whose board has about `pixels` along its longer side. Its sides are even, for codecs."""
-    board = paint_board(scene, pixels)
+def paint(
+    scene: Scene, names: Sequence[str] = (), pixels: int = BOARD_PIXELS, fog: int | None = None
+) -> Array:
+    """Paint a frame whose board has about `pixels` along its longer side. Its sides are even, for codecs.
+
+    `fog` is a player: what it cannot see is dark and bare.
+    """
+    board = paint_board(scene, pixels, fog)
     width = _even(max(board.width, _MIN_WIDTH))
     header, legend = _header(scene, names, width), _legend(scene, width)
     frame = Image.new("RGB", (width, _even(header.height + board.height + legend.height)), DARK)
@@ -31,7 +37,7 @@ def paint(scene: Scene, names: Sequence[str] = (), pixels: int = BOARD_PIXELS) -
     return np.array(frame)
 
 
-def paint_board(scene: Scene, pixels: int = BOARD_PIXELS) -> Image.Image:
+def paint_board(scene: Scene, pixels: int = BOARD_PIXELS, fog: int | None = None) -> Image.Image:
     scale = pixels / max(scene.width, scene.height)
     scale = _FINE * (scale if scene.ground is None else max(3, round(scale)))
     size = round(scene.width * scale), round(scene.height * scale)
@@ -40,14 +46,27 @@ def paint_board(scene: Scene, pixels: int = BOARD_PIXELS) -> Image.Image:
     else:
         cells = Image.fromarray(_colours(scene.palette).take(scene.ground, axis=0, mode="clip"))
         board, middle = cells.resize(size, Image.Resampling.NEAREST), 0.5
+    sight = None if fog is None or scene.vision is None else Vision(scene, fog)
+    if sight is not None:
+        board = Image.composite(board, board.point(lambda level: level // 3), _lit(sight, size, scale))
     pen = ImageDraw.Draw(board)
     for marks in scene.marks:
-        for x, y, _, _, across, value, dx, dy, hue in marks.table().T.tolist():
+        table = marks.table() if sight is None else sight.shown(marks)
+        for x, y, _, _, across, value, dx, dy, hue in table.T.tolist():
             place = (x + middle) * scale, (y + middle) * scale
             _draw(
                 pen, marks, place, max(across * scale / 2, _FINE), (dx * scale, dy * scale), value, int(hue)
             )
     return board.reduce(_FINE)
+
+
+def _lit(sight: Vision, size: tuple[int, int], scale: float) -> Image.Image:
+    if sight.cells is not None:
+        return Image.fromarray(sight.cells).resize(size, Image.Resampling.NEAREST)
+    lit = Image.new("1", size)
+    for x, y, radius in sight.discs * scale:
+        ImageDraw.Draw(lit).ellipse((x - radius, y - radius, x + radius, y + radius), 1)
+    return lit
 
 
 def _draw(

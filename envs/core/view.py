@@ -35,7 +35,7 @@ class Layout:
     advice: Mapping[int, int] = field(default_factory=dict)
     """For some actions, the flat index of a flag that is 0 where the view advises against the action."""
     parts: Mapping[str, Array] = field(default_factory=dict)
-    """For the viewer, by name: the flat indices of one number, of a list or of a plane. See `in_a_row`."""
+    """For the viewer, by name: the flat indices of one number, of a list or of a plane, with -1 for gaps."""
     low: float = 0
 
     @property
@@ -50,7 +50,9 @@ class Layout:
             symmetries = Symmetries(cells, symmetries.actions, symmetries.compass + newest)
         advice = {action: newest + index for action, index in self.advice.items()}
         parts = {
-            f"{name}, {age} earlier" if age else name: newest - age * self.size + indices
+            f"{name}, {age} earlier" if age else name: np.where(
+                indices < 0, indices, newest - age * self.size + indices
+            )
             for age in range(frames)
             for name, indices in self.parts.items()
         }

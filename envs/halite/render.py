@@ -20,7 +20,7 @@ _WRECK = Kind("wreck", shapes.CROSS, "#FF4B33")
 
 def scene(state: State, game: int) -> Scene:
     """A game of one ship."""
-    shipyard = Marks(_SHIPYARD, *state.players[game, 0][["x", "y"]], owner=0, size=1.5)
+    shipyard = Marks(_SHIPYARD, state.players[game, 0].x, state.players[game, 0].y, owner=0, size=1.5)
     return _scene(state, game, [shipyard, _ships(state, game, 0)], [_lone_status(state, game)])
 
 

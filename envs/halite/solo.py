@@ -5,6 +5,7 @@ import sys
 from envs.core.game import Game
 from envs.core.indices import natural
 from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core.keyboard import COMPASS
 from envs.core.memory import prefetch
 from envs.core.wire import NO_ANSWER
 from envs.halite import export, overview, render, replay, rules, wire
@@ -131,6 +132,7 @@ GAME = Game(
     agents="agents.halite:SOLO",
     overview=overview.planes,
     lone_unit=True,
+    keyboard=COMPASS,
     score_unit=1000.0,
     map_measure=("mean halite per cell", mean_halite),
     replays=replay.FORMAT,

@@ -1,9 +1,14 @@
 """The built-in agents of Snake Master."""
 
+from pathlib import Path
+
+_SHIPPED = Path(__file__).parent / "shipped" / "snake"
+
 AGENTS = {
     "random": "agents.snake.random:RandomBot",
     "rule": "agents.snake.rule:RuleBot",
     "online": "agents.snake.online:OnlineLearner",
+    "ga": _SHIPPED / "ga.safetensors",
 }
 
 _FORAGING = {
@@ -22,5 +27,7 @@ RECIPES = {
         "dqn": _FORAGING | {"steps": 3_000_000, "n_steps": 3},
         "ppo": _FORAGING | {"steps": 8_000_000, "rollout": 32_768, "batch_size": 1024},
         "imitate": _FORAGING | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
+        "fine-tune": {"learning_rate": 3e-4, "bonuses": 0.0},
+        "fine-tune/ppo": {"keep": ("split",), "entropy_weight": 0.0, "value_weight": 0.3},
     }
 }

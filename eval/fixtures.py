@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from envs.core.agent import Agent
+from envs.core.game import NO_UNIT
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.seated import SeatedBatch
@@ -19,6 +22,8 @@ class Ended(NamedTuple):
     scores: Array
     """By game and seat, as are the ranks."""
     ranks: Array
+    units: Array | None = None
+    """The units that were alive at the end, if they were counted."""
 
 
 def play(
@@ -29,6 +34,7 @@ def play(
     *,
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
+    count_units: bool = False,
 ) -> Iterator[Ended]:
     """Yield the games as they end. `seating` gives, by game and seat, a number in `agents`."""
     for first in range(0, len(seeds), batch_size):
@@ -39,10 +45,21 @@ def play(
         while unfinished:
             if len(ended := batch.step_unchecked(batch.decide())[2]):
                 unfinished -= len(ended)
-                yield Ended(first + ended.game, ended.turns.copy(), ended.scores.copy(), ended.ranks.copy())
+                results = ended.turns.copy(), ended.scores.copy(), ended.ranks.copy()
+                yield Ended(first + ended.game, *results, _units(batch, ended.game) if count_units else None)
 
 
 def duels(ranks: Array) -> Array:
     """By game, seat and other seat: 1 for a better rank, a half for an equal one and 0 for a worse one."""
     own, other = ranks[..., :, None], ranks[..., None, :]
     return (own < other) + (own == other) / 2
+
+
+def _units(batch: SeatedBatch, games: Array) -> Array:
+    engine, state = batch.scenario.engine, batch.state
+
+    def count(game: int, seat: int) -> int:
+        slots = range(engine.slots_used(state, game, seat))
+        return sum(engine.unit_id(state, game, seat, slot) != NO_UNIT for slot in slots)
+
+    return np.array([[count(game, seat) for seat in range(batch.scenario.seats)] for game in games])

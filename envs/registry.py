@@ -42,3 +42,4 @@ def scenario(spec: str, /, **settings: Any) -> Scenario:
 register("halite-solo", "envs.halite.solo:GAME", "contestgym/HaliteSolo-v0")
 register("halite", "envs.halite.fleet:GAME", "contestgym/Halite-v0")
 register("snake", "envs.snake.engine:GAME", "contestgym/Snake-v0")
+register("vindinium", "envs.vindinium.engine:GAME", "contestgym/Vindinium-v0")

@@ -81,6 +81,13 @@ def _largest(builder: Any, lanes: Any) -> Any:
     return builder.zext(builder.call(function, [lanes]), ir.IntType(64))
 
 
+def _total(builder: Any, lanes: Any) -> Any:
+    wide = ir.VectorType(ir.IntType(16), COUNT)
+    kind = ir.FunctionType(wide.element, [wide])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.add.v16i16")
+    return builder.zext(builder.call(function, [builder.zext(lanes, wide)]), ir.IntType(64))
+
+
 def _reverse(builder: Any, lanes: Any) -> Any:
     order = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), list(reversed(range(COUNT))))
     return builder.shuffle_vector(lanes, lanes, order)
@@ -131,6 +138,11 @@ def maximum(one: Lanes, other: Lanes) -> Lanes:
 @_lowered(types.int64, _largest)
 def largest(lanes: Lanes) -> int:
     return int(lanes.max())
+
+
+@_lowered(types.int64, _total)
+def total(lanes: Lanes) -> int:
+    return int(lanes.sum())
 
 
 @_lowered(_LANES, _reverse)

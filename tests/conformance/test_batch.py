@@ -107,12 +107,13 @@ def test_shaping_changes_a_return_by_a_constant_of_the_first_row_alone(spec):
 
 def test_a_step_limit_truncates_with_the_observation_that_would_have_come(spec):
     cut, whole = lives(start(spec, max_episode_steps=6)), lives(start(spec))
+    moves_in_turn = len(set(start(spec).rows.player)) < envs.scenario(spec).seats
     assert any(life[-1][0].truncated for life in cut.values())
     for unit, life in cut.items():
         (last, observation), (uncut, expected) = life[-1], whole[unit][len(life) - 1]
         assert last.truncated != last.terminated
         assert uncut.terminated or not last.terminated
-        if "in_turn" not in spec:
+        if not moves_in_turn:
             assert np.array_equal(observation, expected) and last.reward == uncut.reward
 
 

@@ -10,6 +10,8 @@ PATTERNS = {
     "halite_replay": "halite/**/*.hlt",
     "snake_game": "snake/**/*.jsonl*",
     "snake_learner": "snake/learner/**/*.jsonl*",
+    "vindinium_game": "vindinium/**/*.jsonl*",
+    "vindinium_generator_cases": "vindinium/generator/**/*.jsonl*",
 }
 
 
@@ -18,6 +20,8 @@ def pytest_generate_tests(metafunc):
     found = {name: sorted(folder.glob(pattern)) for name, pattern in PATTERNS.items()}
     found["halite_game"] = [path for path in found["halite_game"] if path not in found["halite_map_examples"]]
     found["snake_game"] = [path for path in found["snake_game"] if path not in found["snake_learner"]]
+    cases = found["vindinium_generator_cases"]
+    found["vindinium_game"] = [path for path in found["vindinium_game"] if path not in cases]
     if replays := metafunc.config.getoption("--replays"):
         found["halite_replay"] = sorted(replays.rglob("*.hlt"))
         if not found["halite_replay"]:

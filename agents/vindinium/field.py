@@ -1,0 +1,111 @@
+"""`field`: a potential field with three instincts. Mines and beer attract, and stronger enemies repel."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from agents.scripted import Search
+from agents.vindinium.walker import Desk, Walker, any_of, look_around, wins_fight
+from envs.core.agent import Explanation
+from envs.core.indices import natural, signed
+from envs.core.kernel import Array, Compiled, Record, kernel
+from envs.core.paths import UNSEEN
+from envs.core.settings import between
+from envs.core.tables import Rows
+from envs.vindinium.boards import HEROES, TAVERN
+from envs.vindinium.rules import BEER_COST, MINE_DAMAGE
+from envs.vindinium.state import STAY, State, after, is_target
+from envs.vindinium.walks import Walk, walk_in
+
+INSTINCTS = ("take mines", "drink", "keep clear of danger")
+TAKE_MINES, DRINK, KEEP_CLEAR = range(len(INSTINCTS))
+
+_FATAL = -100.0
+_Fade = between(0.01, 0.99)
+_Weight = between(0, 100)
+
+
+class FieldBot(Walker):
+    """A source's potential is its strength, times its fade for each step of the way to it.
+
+    The hero takes the legal action that raises the sum the most. Staying changes nothing.
+    """
+
+    @dataclass(frozen=True)
+    class Parameters:
+        mine_fade: Annotated[float, _Fade, Search(0.2, 0.95)] = 0.6
+        """A mine that the hero would survive has the strength 1."""
+        thirst: Annotated[float, _Weight, Search(0.1, 10)] = 2.0
+        """The strength of the nearest tavern at no life. It falls to 0 at `sated` life."""
+        sated: Annotated[int, between(1, 100), Search(30, 100)] = 65
+        tavern_fade: Annotated[float, _Fade, Search(0.2, 0.95)] = 0.7
+        fear: Annotated[float, _Weight, Search(0, 5)] = 0.5
+        """The strength of an enemy that would win a fight, for each mine that the hero would lose."""
+        danger_fade: Annotated[float, _Fade, Search(0.1, 0.9)] = 0.3
+
+    def act(self, sight: State, rows: Rows) -> Array:
+        return self._decide(sight, rows)[0]
+
+    def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
+        return [
+            Explanation(
+                "no move raises the potential" if action == STAY else INSTINCTS[rises[:, action].argmax()],
+                np.where(mask, rises.sum(axis=0), np.nan),
+                "rise of the potential",
+            )
+            for action, mask, rises in zip(actions, rows.mask, self._decide(sight, rows)[1], strict=True)
+        ]
+
+    def _decide(self, sight: State, rows: Rows) -> tuple[Array, Array]:
+        """The actions, and by row, instinct and action how much the potential would rise."""
+        self._check(sight)
+        actions, rises = np.empty(len(rows), np.int64), np.zeros((len(rows), len(INSTINCTS), STAY + 1))
+        _decide_all(sight, rows.info, rows.mask, self.parameters, self._desk, rises, actions)
+        return actions, rises
+
+
+@Compiled
+def _decide_all(
+    sight: State, rows: Array, masks: Array, parameters: Array, desk: Desk, rises: Array, actions: Array
+) -> None:
+    for index in range(len(rows)):
+        game, player, rise = natural(rows[index].game), natural(rows[index].player), rises[index]
+        _feel(sight, game, player, parameters[game], desk, rise)
+        ways, highest = 0, 0.0
+        for direction in range(STAY):
+            total = rise[TAKE_MINES, direction] + rise[DRINK, direction] + rise[KEEP_CLEAR, direction]
+            if masks[index, direction] and total > 0 and total >= highest:
+                ways, highest = (ways if total == highest else 0) | 1 << direction, total
+        actions[index] = any_of(ways, rows[index].dice)
+
+
+@kernel
+def _feel(sight: State, game: int, player: int, bot: Record, desk: Desk, rise: Array) -> None:
+    heroes, walk = sight.heroes[game], walk_in(desk.rooms[0])
+    hero, has_tavern = heroes[player], False
+    can_drink = hero.gold >= BEER_COST or hero.mines > 0
+    for cell in walk.sites[: look_around(sight, game, player, desk, 0)]:
+        tile, survives = sight.tiles[game, cell], hero.life - (walk.steps[cell] - 1) > MINE_DAMAGE
+        if is_target(tile, player) and (survives or not can_drink):
+            _add_source(rise[TAKE_MINES], walk, cell, 1.0, bot.mine_fade)
+        elif is_target(tile, player) and walk.steps[cell] == 1:
+            rise[KEEP_CLEAR, any_of(walk.ways[cell], np.uint64(0))] = _FATAL
+        elif tile == TAVERN and can_drink and not has_tavern:
+            has_tavern, strength = True, bot.thirst * max(1 - hero.life / bot.sated, 0)
+            _add_source(rise[DRINK], walk, cell, strength, bot.tavern_fade)
+    for place in range(1, HEROES):
+        enemy = heroes[after(player, place)]
+        steps = walk.steps[enemy.cell]
+        if steps < UNSEEN and not wins_fight(signed(hero.life), signed(enemy.life), steps <= 2, 1):
+            _add_source(rise[KEEP_CLEAR], walk, enemy.cell, -bot.fear * hero.mines, bot.danger_fade)
+
+
+@kernel
+def _add_source(rise: Array, walk: Walk, cell: int, strength: float, fade: float) -> None:
+    """On a grid, every step leads either one closer to a cell or one further from it."""
+    here = strength
+    for _ in range(walk.steps[cell]):  # a power would round differently on some CPUs
+        here *= fade
+    for direction in range(STAY):
+        rise[direction] += (here / fade if walk.ways[cell] >> direction & 1 else here * fade) - here

@@ -1,0 +1,14 @@
+"""What a hero did in a recorded turn."""
+
+import numpy as np
+
+from envs.core.kernel import Array
+from envs.core.recording import NO_ORDER, Turn
+from envs.core.tables import Rows
+from envs.vindinium.state import STAY
+
+
+def hero_actions(turn: Turn, rows: Rows) -> Array:
+    """Each row's action, or `NO_ORDER`. A direction that does nothing is a way to stay."""
+    orders = turn.orders[rows.player, rows.slot]
+    return np.where((orders == NO_ORDER) | rows.mask[np.arange(len(rows)), orders], orders, STAY)

@@ -1,0 +1,86 @@
+"""What the bots share: a walk around the other heroes, and the outcome of a fight."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.scripted import ScriptedBot
+from envs.core.errors import InputError
+from envs.core.kernel import Array, kernel
+from envs.core.memory import copy_items
+from envs.core.paths import UNSEEN
+from envs.core.rng import Key, below
+from envs.vindinium import walks
+from envs.vindinium.boards import HEROES, MAX_SIZE, WALL
+from envs.vindinium.rules import ATTACK_DAMAGE, THIRST
+from envs.vindinium.state import STAY, State, after, by_place, tiles_of
+
+_CELLS = (MAX_SIZE + 2) ** 2
+
+
+class Desk(NamedTuple):
+    """Room for one decision on any board."""
+
+    terrain: Array
+    rooms: Array
+    """The hero's own walk, and one more."""
+
+
+class Walker(ScriptedBot):
+    """A bot that remembers nothing, so it plays any position on any board."""
+
+    def start(self, games: int) -> None:
+        super().start(games)
+        self._desk = Desk(np.zeros(_CELLS, np.uint8), walks.new_room(_CELLS, 2))
+
+    def _check(self, sight: State) -> None:
+        if (count := len(sight.games)) > (games := len(self.parameters)):
+            raise InputError(
+                f"the bot was started for {games} games and is shown {count}: call start({count})"
+            )
+
+    def _steps(self, sight: State, game: int) -> Array:
+        """By y and x: the distances of the last row that it decided."""
+        steps = by_place(sight, game, walks.walk_in(self._desk.rooms[0]).steps)
+        return np.where((steps < UNSEEN) & (tiles_of(sight, game) != WALL), steps, np.nan)
+
+
+@kernel
+def look_around(sight: State, game: int, player: int, desk: Desk, spawn_fear: int) -> int:
+    """Walk around the enemies, and around the spawn cells of those with at most `spawn_fear` life.
+
+    Returns the number of sites in the first of the desk's walks.
+    """
+    heroes, terrain = sight.heroes[game], desk.terrain[: sight.tiles.shape[1]]
+    copy_items(terrain, 0, sight.tiles[game], 0, len(terrain))
+    for place in range(1, HEROES):
+        enemy = heroes[after(player, place)]
+        terrain[enemy.cell] = WALL
+        if enemy.life <= spawn_fear:
+            terrain[enemy.spawn] = WALL
+    return walks.explore(terrain, sight.games[game].stride, heroes[player].cell, walks.walk_in(desk.rooms[0]))
+
+
+@kernel
+def wins_fight(life: int, its_life: int, hits_first: bool, attackers: int) -> bool:
+    """Whether a hero kills an enemy before it dies, if all of them stand and fight."""
+    while True:
+        if hits_first:
+            life, its_life = max(life - THIRST, 1), its_life - ATTACK_DAMAGE
+            if its_life <= 0:
+                return True
+        life, its_life, hits_first = life - attackers * ATTACK_DAMAGE, max(its_life - THIRST, 1), True
+        if life <= 0:
+            return False
+
+
+@kernel
+def any_of(ways: int, dice: Key) -> int:
+    """One of the directions whose bits are set, or `STAY` if none is."""
+    skip = below(dice, (ways & 1) + (ways >> 1 & 1) + (ways >> 2 & 1) + (ways >> 3 & 1))
+    for direction in range(STAY):
+        if ways >> direction & 1:
+            if skip == 0:
+                return direction
+            skip -= 1
+    return STAY

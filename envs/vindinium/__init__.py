@@ -1,0 +1,1 @@
+"""Vindinium: four heroes take turns to capture gold mines and kill one another."""

@@ -1,0 +1,107 @@
+"""Tiles, and boards in the original's text form of two characters a cell."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.errors import InputError
+from envs.core.files import read_text
+from envs.core.kernel import Array
+
+HEROES = 4
+MAX_SIZE = 60
+
+AIR, WALL, TAVERN, MINE, OWNED = range(5)
+"""`MINE` is a neutral mine, and `OWNED + h` a mine of hero h, which the original numbers h + 1."""
+
+_SYMBOLS = ("  ", "##", "[]", "$-", "$1", "$2", "$3", "$4", "@1", "@2", "@3", "@4")
+_HERO = _SYMBOLS.index("@1")
+_CODES = {symbol: code for code, symbol in enumerate(_SYMBOLS)}
+_TEXT = np.array(_SYMBOLS, "S2")
+_MAX_CHARACTERS = 100_000
+
+
+class Board(NamedTuple):
+    tiles: Array
+    """By y and x."""
+    heroes: list[tuple[int, int]]
+    """Each hero's x and y."""
+
+
+def read(path: Path) -> Board:
+    text = read_text(path, "map", _MAX_CHARACTERS)
+    try:
+        return parse(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse(text: str) -> Board:
+    """Read a map as the original does: the longest line sets the size, and air fills what is missing."""
+    lines = _rows(text)
+    size = max(((len(line) + 1) // 2 for line in lines.values()), default=0)
+    if size > MAX_SIZE:
+        raise InputError(f"the map is {size} tiles wide: the limit is {MAX_SIZE}")
+    tiles, heroes = np.full((max(size, len(lines)), size), AIR, np.uint8), {}
+    for y, (number, line) in enumerate(lines.items()):
+        for x in range((len(line) + 1) // 2):
+            symbol, where = line[2 * x : 2 * x + 2], f"line {number}, column {2 * x + 1}"
+            if len(symbol) == 1 and (symbol != " " or x == size - 1):
+                raise InputError(f"{where}: {symbol!r} is half a tile: each has two characters")
+            code = _code(symbol.ljust(2), where)
+            if code < _HERO:
+                tiles[y, x] = code
+            elif heroes.setdefault(code - _HERO, (x, y)) != (x, y):
+                raise InputError(f"{where}: the hero {symbol} is on the map twice")
+    if len(lines) > size:
+        raise InputError(f"line {list(lines)[size]}, column 1: a map {size} tiles wide has only {size} rows")
+    if missing := [_SYMBOLS[_HERO + hero] for hero in range(HEROES) if hero not in heroes]:
+        raise InputError(f"a map needs four heroes, and this has no {', '.join(missing)}")
+    return Board(tiles, [heroes[hero] for hero in range(HEROES)])
+
+
+def _rows(text: str) -> dict[int, str]:
+    """The map's lines by number. A line of spaces at its edge is a row of air, if there is room for one."""
+    lines = list(enumerate(text.splitlines()[:_MAX_CHARACTERS], 1))
+    drawn = [index for index, (_, line) in enumerate(lines) if line.strip(" ") == "" != line or line.strip()]
+    lines = lines[drawn[0] : drawn[-1] + 1] if drawn else []
+    size = max((len(line) for _, line in lines), default=0) // 2
+    first, last = 0, len(lines) - 1
+    while last - first >= max(size, 1):
+        top, bottom = lines[first][1], lines[last][1]
+        if not top.strip() and (bottom.strip() or len(top) < len(bottom)):
+            first += 1
+        elif not bottom.strip():
+            last -= 1
+        else:
+            break
+    return dict(lines[first : last + 1])
+
+
+def _code(symbol: str, where: str) -> int:
+    if symbol not in _CODES:
+        raise InputError(
+            f"{where}: {symbol!r} is no tile: expected two spaces, ##, [], $-, $1 to $4 or @1 to @4"
+        )
+    return _CODES[symbol]
+
+
+def from_line(line: str, size: int) -> Array:
+    """The tiles of a board whose rows are joined, as on the wire. Where a hero is drawn, they are air."""
+    if len(line) != 2 * size * size:
+        raise InputError(f"a board of size {size} has {2 * size * size} characters, not {len(line)}")
+    codes = np.array([_code(line[at : at + 2], f"character {at + 1}") for at in range(0, len(line), 2)])
+    return np.where(codes < _HERO, codes, AIR).astype(np.uint8).reshape(size, size)
+
+
+def to_line(board: Board) -> str:
+    codes = board.tiles.copy()
+    for hero, (x, y) in reversed(list(enumerate(board.heroes))):  # the lowest number shows
+        codes[y, x] = _HERO + hero
+    return _TEXT[codes].tobytes().decode()
+
+
+def to_text(board: Board) -> str:
+    line, width = to_line(board), 2 * len(board.tiles)
+    return "".join(f"{line[at : at + width]}\n" for at in range(0, len(line), width))

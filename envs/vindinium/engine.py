@@ -1,0 +1,152 @@
+"""`vindinium` as an `envs.core.game.Engine`. A player's one unit is its hero, in all its lives."""
+
+import sys
+
+from envs.core.game import Game
+from envs.core.kernel import Array, kernel
+from envs.core.recording import Export
+from envs.vindinium import render, replay, rules
+from envs.vindinium import state as arrays
+from envs.vindinium.boards import HEROES
+from envs.vindinium.config import ARENA_SIZES, Config
+from envs.vindinium.observe import board, compact, graph, planes
+from envs.vindinium.state import STAY, State, mover
+
+SEATS = HEROES
+
+HORIZON = 30
+"""The rounds for which a hero may expect to keep a mine."""
+
+
+def seats(config: Config) -> int:
+    return SEATS
+
+
+new_state = arrays.new_state
+
+
+def sight(state: State) -> State:
+    return state
+
+
+reset = rules.new_game
+
+
+@kernel
+def slots_needed(state: State, game: int) -> int:
+    return 1
+
+
+@kernel
+def slots_used(state: State, game: int, player: int) -> int:
+    return 1
+
+
+@kernel
+def unit_id(state: State, game: int, player: int, slot: int) -> int:
+    return player
+
+
+@kernel
+def must_act(state: State, game: int, player: int, slot: int) -> bool:
+    return state.games[game].rounds | (player == mover(state, game))
+
+
+@kernel
+def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
+    for direction in range(STAY):
+        out[direction] = rules.can_act(sight, game, player, direction)
+    out[STAY] = True
+
+
+@kernel
+def order(state: State, game: int, player: int, slot: int, action: int) -> None:
+    state.heroes[game, player].order = action
+
+
+@kernel
+def play(state: State, game: int) -> None:
+    status, heroes = state.games[game], state.heroes[game]
+    for index in range(HEROES):
+        heroes[index].earned, heroes[index].mines_before = 0, heroes[index].mines
+    while True:
+        hero = heroes[mover(state, game)]
+        if not rules.move(state, game, hero.order):
+            hero.last_direction = STAY
+        hero.order = STAY
+        if not status.rounds or status.finished or mover(state, game) == 0:
+            break
+
+
+@kernel
+def gain(state: State, game: int, player: int, slot: int) -> float:
+    return float(state.heroes[game, player].earned)
+
+
+@kernel
+def _worth_of_a_mine(state: State, game: int) -> float:
+    return min(HORIZON, (state.games[game].limit - state.games[game].turn) / HEROES)
+
+
+@kernel
+def bonus(state: State, game: int, player: int, slot: int) -> float:
+    """The worth of the mines that the others lost, less that of those they won, averaged over the three."""
+    heroes = state.heroes[game]
+    lost = heroes[player].mines - heroes[player].mines_before
+    for index in range(HEROES):
+        lost += heroes[index].mines_before - heroes[index].mines
+    return lost * _worth_of_a_mine(state, game) / (HEROES - 1) if lost else 0.0
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    """The hero's mines, and half of those that its life would buy."""
+    hero = state.heroes[game, player]
+    return (hero.mines + hero.life * (0.5 / rules.MINE_DAMAGE)) * _worth_of_a_mine(state, game)
+
+
+@kernel
+def player_potential(state: State, game: int, player: int) -> float:
+    return potential(state, game, player, 0)
+
+
+@kernel
+def is_over(state: State, game: int) -> bool:
+    return state.games[game].finished
+
+
+@kernel
+def turns(state: State, game: int) -> int:
+    return state.games[game].turn
+
+
+@kernel
+def score(state: State, game: int, player: int) -> int:
+    return state.heroes[game, player].gold
+
+
+rank = rules.rank
+
+
+def mine_counts(state: State) -> Array:
+    return state.games["mines"]
+
+
+GAME = Game(
+    config=Config,
+    engine=sys.modules[__name__],
+    views={"compact": compact, "planes": planes, "board": board, "graph": graph},
+    actions=("north", "south", "east", "west", "stay"),
+    scene=render.scene,
+    describe=render.describe,
+    agents="agents.vindinium:AGENTS",
+    overview=board.overview,
+    score_unit=300.0,
+    map_measure=("mines on the board", mine_counts),
+    map_kinds={
+        f"{size}x{size}": {"size": size, "map": None} for size in range(ARENA_SIZES[0], ARENA_SIZES[1] + 1, 6)
+    },
+    large={"size": ARENA_SIZES[1]},
+    replays=replay.FORMAT,
+    export=Export(replay.SUFFIX, replay.write),
+)

@@ -1,0 +1,1 @@
+"""Vindinium's views."""

@@ -1,0 +1,155 @@
+"""The JSON of the original server, from a state and into one. On the wire, x is the row and y the column."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple, TypeVar
+
+import msgspec
+
+from envs.core.errors import InputError
+from envs.core.settings import between
+from envs.vindinium import boards
+from envs.vindinium.boards import HEROES, MAX_SIZE, MINE
+from envs.vindinium.config import MAX_TURNS, Staged
+from envs.vindinium.rules import MAX_LIFE
+from envs.vindinium.state import NO_DIRECTION, STAY, State, board_of, cell_at, new_state, places, tiles_of
+
+T = TypeVar("T")
+
+Direction = Literal["North", "South", "East", "West", "Stay"]
+DIRECTIONS: tuple[Direction, ...] = ("North", "South", "East", "West", "Stay")
+"""By action."""
+
+_ACTIONS = {name.lower(): action for action, name in enumerate(DIRECTIONS)}
+_TRIMMED = "".join(map(chr, range(33)))  # what Java's trim() takes away
+
+_Turn = Annotated[int, between(0, MAX_TURNS)]
+_Coordinate = Annotated[int, between(0, MAX_SIZE - 1)]
+
+
+class _Part(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
+    pass
+
+
+class Position(_Part):
+    x: _Coordinate
+    y: _Coordinate
+
+
+class Hero(_Part, kw_only=True):
+    id: Annotated[int, between(1, HEROES)]
+    name: str
+    user_id: str | None = None
+    elo: int | None = None
+    pos: Position
+    last_dir: Direction | None = None
+    life: Annotated[int, between(1, MAX_LIFE)]
+    gold: Annotated[int, between(0, 10**9)]
+    mine_count: Annotated[int, between(0, MAX_SIZE**2)]
+    spawn_pos: Position
+    crashed: bool
+
+
+class Board(_Part):
+    size: Annotated[int, between(2, MAX_SIZE)]
+    tiles: str
+
+
+class Game(_Part):
+    """An event of a replay, and the `game` of an answer."""
+
+    id: str
+    turn: _Turn
+    max_turns: _Turn
+    heroes: tuple[Hero, Hero, Hero, Hero]
+    board: Board
+    finished: bool
+
+
+class Answer(_Part):
+    """What the server tells a player."""
+
+    game: Game
+    hero: Hero
+    token: str
+    view_url: str
+    play_url: str
+
+
+class Player(NamedTuple):
+    """Who plays a hero. The server's own heroes have only a name."""
+
+    name: str
+    user_id: str | None = None
+    elo: int | None = None
+
+
+def direction_of(command: str) -> int:
+    return _ACTIONS.get(command.strip(_TRIMMED).lower(), STAY)
+
+
+def decode(text: str | bytes, kind: type[T]) -> T:
+    """Read a `Game` or an `Answer`. `msgspec.json.encode` writes them as the original does."""
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not a Vindinium {kind.__name__.lower()}: {error}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"truncated or damaged: {error}") from None
+
+
+def from_state(state: State, game: int, game_id: str, players: Sequence[Player]) -> Game:
+    status, board = state.games[game], board_of(state, game)
+    columns = ("last_direction", "life", "gold", "mines", "crashed")
+    first, second, third, fourth = (
+        Hero(
+            id=index + 1,
+            name=player.name,
+            user_id=player.user_id,
+            elo=player.elo,
+            pos=Position(place[1], place[0]),
+            last_dir=None if direction == NO_DIRECTION else DIRECTIONS[direction],
+            life=life,
+            gold=gold,
+            mine_count=mines,
+            spawn_pos=Position(spawn[1], spawn[0]),
+            crashed=crashed,
+        )
+        for index, (player, place, spawn, direction, life, gold, mines, crashed) in enumerate(
+            zip(
+                players,
+                board.heroes,
+                places(state, game, state.heroes["spawn"][game]),
+                *(state.heroes[name][game].tolist() for name in columns),
+                strict=True,
+            )
+        )
+    )
+    tiles, heroes = Board(len(board.tiles), boards.to_line(board)), (first, second, third, fourth)
+    return Game(game_id, int(status.turn), int(status.limit), heroes, tiles, bool(status.finished))
+
+
+def config_of(message: Game) -> Staged:
+    """The config of `to_state`'s result."""
+    return Staged(turns=message.max_turns, staged_size=message.board.size)
+
+
+def to_state(message: Game) -> State:
+    """The position as game 0. The wire does not show what a hero stands on, so that is air."""
+    state, size = new_state(config_of(message), 1), message.board.size
+    status = state.games[0]
+    status.side, status.finished = size, message.finished
+    status.turn = status.mines_changed = message.turn
+    tiles_of(state, 0)[:] = boards.from_line(message.board.tiles, size)
+    status.mines = (state.tiles >= MINE).sum()
+    if [hero.id for hero in message.heroes] != list(range(1, HEROES + 1)):
+        raise InputError("the heroes are not numbered from 1 to 4")
+    for hero, given in zip(state.heroes[0], message.heroes, strict=True):
+        if max(given.pos.x, given.pos.y, given.spawn_pos.x, given.spawn_pos.y) >= size:
+            raise InputError(f"hero {given.id} or its spawn cell is off the board of size {size}")
+        hero.cell, hero.spawn = (
+            cell_at(int(status.stride), at.y, at.x) for at in (given.pos, given.spawn_pos)
+        )
+        hero.life, hero.gold, hero.crashed, hero.order = given.life, given.gold, given.crashed, STAY
+        hero.mines = hero.mines_before = given.mine_count
+        hero.last_direction = NO_DIRECTION if given.last_dir is None else direction_of(given.last_dir)
+    return state

@@ -1,0 +1,5 @@
+"""The built-in agents of Agario."""
+
+AGENTS = {
+    "rule": "agents.agario.rule:RuleBot",
+}

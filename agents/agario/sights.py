@@ -1,0 +1,14 @@
+"""The check before a bot's kernels, which index its memory by what the sight holds."""
+
+from envs.agario.state import Sight
+from envs.core.errors import InputError
+from envs.core.scenario import Scenario
+
+
+def check_sight(sight: Sight, scenario: Scenario, games: int) -> None:
+    """Refuse games other than those that a bot was made and started for."""
+    count, players = sight.counts.shape
+    if count > games:
+        raise InputError(f"the bot was started for {games} games and is shown {count}: call start({count})")
+    if players != scenario.seats:
+        raise InputError(f"the bot was made for {scenario.spec} and is shown {players} players")

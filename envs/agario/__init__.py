@@ -1,0 +1,1 @@
+"""Agario, as played in Mini AI Cup 2."""

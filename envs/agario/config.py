@@ -1,0 +1,90 @@
+"""The settings of Agario."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from envs.core.errors import InputError
+from envs.core.settings import between
+
+MAX_PLAYERS = 4
+MAX_FRAGMENTS = 16
+MAX_TICKS = 100_000
+
+CONTEST_RANGES = {
+    "food_mass": (1, 4),
+    "max_fragments": (4, 16),
+    "fusion_ticks": (150, 500),
+    "virus_radius": (15, 40),
+    "virus_split_mass": (50, 100),
+    "viscosity": (0.05, 0.5),
+    "inertia_factor": (1, 20),
+    "speed_factor": (25, 100),
+}
+"""The constants that each game draws, uniformly and with both ends, unless a setting fixes them."""
+
+CONTEST_NAMES = {
+    "GAME_WIDTH": "width",
+    "GAME_HEIGHT": "height",
+    "GAME_TICKS": "ticks",
+    "FOOD_MASS": "food_mass",
+    "MAX_FRAGS_CNT": "max_fragments",
+    "TICKS_TIL_FUSION": "fusion_ticks",
+    "VIRUS_RADIUS": "virus_radius",
+    "VIRUS_SPLIT_MASS": "virus_split_mass",
+    "VISCOSITY": "viscosity",
+    "INERTION_FACTOR": "inertia_factor",
+    "SPEED_FACTOR": "speed_factor",
+}
+"""The settings by the names that the contest's messages and logs give them."""
+
+Side = Annotated[int, between(110, 4096)]
+Ticks = Annotated[int, between(1, MAX_TICKS)]
+Bonus = Annotated[float, between(-1e6, 1e6)]
+
+
+@dataclass(frozen=True)
+class Config:
+    players: Annotated[int, between(1, MAX_PLAYERS)] = 4
+    width: Side = 990
+    height: Side = 990
+    ticks: Ticks = 4000
+    """The tick limit. The contest played 7,500, and 25,000 in its final."""
+    repeat: Annotated[int, between(1, 1000)] = 4
+    """Ticks in a turn. An action's target holds for all of them, and it splits or ejects in the first."""
+    turns: Ticks | None = None
+    """Sets `ticks` to this many turns."""
+    food_mass: Annotated[float, between(0, 20)] | None = None
+    max_fragments: Annotated[int, between(1, MAX_FRAGMENTS)] | None = None
+    fusion_ticks: Annotated[int, between(0, MAX_TICKS)] | None = None
+    """How long the pieces of a split or burst cannot merge."""
+    virus_radius: Annotated[float, between(1, 200)] | None = None
+    virus_split_mass: Annotated[float, between(40, 10_000)] | None = None
+    viscosity: Annotated[float, between(0.001, 10)] | None = None
+    """The speed lost in each tick of free flight."""
+    inertia_factor: Annotated[float, between(0.01, 1000)] | None = None
+    """The steering response: low is sluggish."""
+    speed_factor: Annotated[float, between(0.1, 1000)] | None = None
+    """The top speed is this over the root of the mass."""
+    death_bonus: Bonus = -20.0
+    """For the option `bonuses`: the training bonus for being eaten whole."""
+    loss_bonus: Bonus = -4.0
+    """The same for each other fragment that is eaten."""
+
+    def __post_init__(self) -> None:
+        if self.turns:
+            ticks = self.turns * self.repeat
+            if ticks > MAX_TICKS:
+                raise InputError(f"turns={self.turns} make {ticks:,} ticks: the limit is {MAX_TICKS:,}")
+            if self.ticks not in (ticks, Config.ticks):
+                raise InputError(f"turns={self.turns} of {self.repeat} ticks contradict ticks={self.ticks}")
+            object.__setattr__(self, "ticks", ticks)
+        radius = self.range_of("virus_radius")[1]
+        if min(self.width, self.height) // 2 <= 4 * radius:
+            raise InputError(
+                f"a {self.width}x{self.height} world has no room for viruses of radius {radius:g}: "
+                "set a smaller virus_radius"
+            )
+
+    def range_of(self, constant: str) -> tuple[float, float]:
+        fixed = getattr(self, constant)
+        return CONTEST_RANGES[constant] if fixed is None else (fixed, fixed)

@@ -1,0 +1,143 @@
+"""`agario` as an `envs.core.game.Engine`. A player is one unit, and a turn is `repeat` ticks."""
+
+import sys
+
+from envs.agario import maps, orders, overview, render, rules, vision
+from envs.agario import state as arrays
+from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, Config
+from envs.agario.observe import compact, entities, planes
+from envs.agario.orders import DIRECTIONS
+from envs.agario.state import COAST, EJECT, MOVE, ROOM, SET, SPLIT, Sight, State
+from envs.agario.twister import seed_from_number
+from envs.core.game import NO_UNIT, Game
+from envs.core.kernel import Array, kernel, rare_kernel
+
+_POINTS_PER_MASS = 0.1
+
+
+def seats(config: Config) -> int:
+    return config.players
+
+
+new_state = arrays.new_state
+sight = arrays.sight
+
+
+@rare_kernel
+def reset(state: State, game: int, seed: int) -> None:
+    maps.draw_constants(state.rules[game], state.ranges[game], seed)
+    seed_from_number(state.twister[game], state.games[game], seed)
+    maps.populate(state, game)
+    vision.show(state, game)
+
+
+@kernel
+def slots_needed(state: State, game: int) -> int:
+    """In a turn each fragment ejects once at most, and a virus divides only after eating an ejection."""
+    objects = state.games[game].ejections + state.games[game].viruses
+    return (objects + MAX_PLAYERS * MAX_FRAGMENTS + SET) // ROOM + 1
+
+
+@kernel
+def slots_used(state: State, game: int, player: int) -> int:
+    return 1
+
+
+@kernel
+def unit_id(state: State, game: int, player: int, slot: int) -> int:
+    return player if state.counts[game, player].own else NO_UNIT
+
+
+@kernel
+def must_act(state: State, game: int, player: int, slot: int) -> bool:
+    return True
+
+
+@kernel
+def mask(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
+    splits, ejects = orders.abilities(sight, game, player)
+    for direction in range(DIRECTIONS):
+        out[MOVE * DIRECTIONS + direction] = True
+        out[SPLIT * DIRECTIONS + direction] = splits
+        out[EJECT * DIRECTIONS + direction] = ejects
+
+
+@kernel
+def order(state: State, game: int, player: int, slot: int, action: int) -> None:
+    """A negative action is a bot's missing answer."""
+    x, y, command = orders.command_of_action(state, game, player, max(action, 0))
+    rules.give_command(state, game, player, x, y, COAST if action < 0 else command)
+
+
+@kernel
+def steer(state: State, game: int, player: int, slot: int, control: Array) -> None:
+    x, y, command = orders.command_of_control(state, game, player, control)
+    rules.give_command(state, game, player, x, y, command)
+
+
+@kernel
+def play(state: State, game: int) -> None:
+    for index in range(state.players.shape[1]):
+        player = state.players[game, index]
+        player.before, player.losses = player.score, 0
+    for _ in range(state.rules[game].repeat):
+        rules.play_tick(state, game)
+        maps.spawn(state, game)
+        rules.check_end(state, game)
+        if state.games[game].over:
+            break
+    vision.show(state, game)
+
+
+@kernel
+def gain(state: State, game: int, player: int, slot: int) -> float:
+    return float(state.players[game, player].score - state.players[game, player].before)
+
+
+@kernel
+def bonus(state: State, game: int, player: int, slot: int) -> float:
+    progress, loser = state.games[game], state.players[game, player]
+    deaths = int(loser.losses > 0 and loser.fragments == 0)
+    return deaths * progress.death_bonus + (loser.losses - deaths) * progress.loss_bonus
+
+
+@kernel
+def player_potential(state: State, game: int, player: int) -> float:
+    return _POINTS_PER_MASS * orders.centre(state, game, player)[2]
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    return player_potential(state, game, player)
+
+
+@kernel
+def is_over(state: State, game: int) -> bool:
+    return state.games[game].over
+
+
+@kernel
+def turns(state: State, game: int) -> int:
+    return -(-state.games[game].tick // state.rules[game].repeat)
+
+
+@kernel
+def score(state: State, game: int, player: int) -> int:
+    return state.players[game, player].score
+
+
+rank = rules.rank
+
+GAME = Game(
+    config=Config,
+    engine=sys.modules[__name__],
+    views={"compact": compact, "planes": planes, "entities": entities},
+    actions=orders.ACTIONS,
+    controls=orders.CONTROLS,
+    scene=render.scene,
+    describe=render.describe,
+    agents="agents.agario:AGENTS",
+    overview=overview.planes,
+    score_unit=10.0,
+    map_measure=("speed factor", lambda state: state.rules["speed_factor"].copy()),
+)

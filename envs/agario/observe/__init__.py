@@ -1,0 +1,1 @@
+"""The views of Agario, and the memory that they build from a player's sights."""

@@ -1,0 +1,141 @@
+"""`planes`: a grid around the player's centre of mass, zoomed to hold all that it sees."""
+
+import math
+
+import numpy as np
+
+from envs.agario.bodies import outweighs
+from envs.agario.config import Config
+from envs.agario.observe import memory, numbers
+from envs.agario.observe.memory import Canvas, track_of
+from envs.agario.observe.numbers import FASTEST, code, mass_code, signed_code, write_numbers
+from envs.agario.orders import centre
+from envs.agario.state import Sight
+from envs.agario.vision import SIGHT_OFFSET, sight_radius
+from envs.core.indices import natural
+from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.view import Layout
+
+SIDE = 33
+AREA = SIDE * SIDE
+NAMES = ("own", "smaller enemies", "like enemies", "larger enemies", "viruses", "food", "outside", "vx", "vy")
+OWN, SMALLER, LIKE, LARGER, VIRUSES, FOOD, OUTSIDE, VX, VY, NUMBERS = range(len(NAMES) + 1)
+"""The plane `NUMBERS` has a row for each of `envs.agario.observe.numbers`, then one for the zoom."""
+
+STILL, ONE_FOOD, ONE_EJECTION = 128, 64, 128
+_WIDEST_CELL = 64.0
+
+new_canvas = memory.new_canvas
+refresh = memory.refresh
+
+
+def layout(config: Config) -> Layout:
+    cells = np.arange((NUMBERS + 1) * AREA).reshape(-1, SIDE, SIDE)
+    rows = zip((*numbers.NAMES, "cell side"), cells[NUMBERS, :, 0], strict=False)
+    parts = dict(zip(NAMES, cells, strict=False)) | {name: np.array(at) for name, at in rows}
+    return Layout(cells.shape, 1 / 255, parts=parts)
+
+
+@rare_kernel
+def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
+    rules, counts, (x, y, mass) = sight.rules[game], sight.counts[game, player], centre(sight, game, player)
+    _fill(out, 0, VX * AREA, 0)
+    _fill(out, VX * AREA, 2 * AREA, STILL)
+    _fill(out, NUMBERS * AREA, AREA, 0)
+
+    reach, heaviest, lightest = 1.0, 0.0, mass
+    for index in range(counts.own):
+        own = sight.own[game, player, index]
+        away = max(abs(own.x - x), abs(own.y - y))
+        reach = max(reach, away + SIGHT_OFFSET + sight_radius(own.radius, counts.own))
+        heaviest, lightest = max(heaviest, own.mass), min(lightest, own.mass)
+    zoom = SIDE / (2 * reach)  # cells for each unit of length
+    frame = (x - reach, y - reach, zoom)
+
+    write_numbers(sight, game, player, mass, out, NUMBERS * AREA, SIDE)
+    out[NUMBERS * AREA + numbers.COUNT * SIDE] = code(1 / (zoom * _WIDEST_CELL))
+    for start in range(NUMBERS * AREA, NUMBERS * AREA + (numbers.COUNT + 1) * SIDE, SIDE):
+        _fill(out, start, SIDE, out[start])
+    if not counts.own:
+        return
+
+    first_row, end_row = _cells_between(-frame[1] * zoom, (rules.height - frame[1]) * zoom)
+    first_column, end_column = _cells_between(-frame[0] * zoom, (rules.width - frame[0]) * zoom)
+    _fill(out, OUTSIDE * AREA, AREA, 255)
+    for row in range(first_row, end_row):
+        _fill(out, OUTSIDE * AREA + row * SIDE + first_column, end_column - first_column, 0)
+
+    for index in range(counts.food):
+        _count(out, frame, sight.seen_food[game, player, index], ONE_FOOD)
+    for index in range(counts.ejections):
+        _count(out, frame, sight.seen_ejections[game, player, index], ONE_EJECTION)
+    for index in range(counts.viruses):
+        virus = sight.seen_viruses[game, index]
+        value = code(virus.mass / rules.virus_split_mass)
+        _paint(out, frame, virus, rules.virus_radius, VIRUSES, value, STILL, STILL)
+    for index in range(counts.own):
+        own = sight.own[game, player, index]
+        vx, vy = signed_code(own.vx / FASTEST), signed_code(own.vy / FASTEST)
+        _paint(out, frame, own, own.radius, OWN, mass_code(own.mass), vx, vy)
+    for index in range(counts.enemies):
+        enemy, track = sight.enemies[game, player, index], track_of(canvas, game, player, index)
+        plane = (
+            LARGER
+            if outweighs(enemy.mass, lightest)
+            else SMALLER
+            if outweighs(heaviest, enemy.mass)
+            else LIKE
+        )
+        vx, vy = signed_code(track.vx / FASTEST), signed_code(track.vy / FASTEST)
+        _paint(out, frame, enemy, enemy.radius, plane, mass_code(enemy.mass), vx, vy)
+
+
+@kernel
+def _fill(out: Array, start: int, count: int, value: int) -> None:
+    part = out[natural(start) :]
+    for index in range(count):
+        part[index] = value
+
+
+@kernel
+def _cells_between(low: float, high: float) -> tuple[int, int]:
+    """The range of the cells whose middles lie between two places, which count in cells."""
+    return min(max(int(low + 0.5), 0), SIDE), min(max(int(high + 0.5), 0), SIDE)
+
+
+@kernel
+def _count(out: Array, frame: tuple[float, float, float], food: Record, value: int) -> None:
+    left, top, zoom = frame
+    row, column = (
+        min(max(int((food.y - top) * zoom), 0), SIDE - 1),
+        min(max(int((food.x - left) * zoom), 0), SIDE - 1),
+    )
+    at = natural(FOOD * AREA + row * SIDE + column)
+    out[at] = min(int(out[at]) + value, 255)
+
+
+@kernel
+def _paint(
+    out: Array,
+    frame: tuple[float, float, float],
+    body: Record,
+    radius: float,
+    plane: int,
+    value: int,
+    vx: int,
+    vy: int,
+) -> None:
+    """Paint a disc, widened so that it covers a cell at any zoom."""
+    left, top, zoom = frame
+    x, y, reach = (body.x - left) * zoom, (body.y - top) * zoom, max(radius * zoom, 0.75)
+    if x + reach < 0 or x - reach > SIDE:
+        return
+    first_row, end_row = _cells_between(y - reach, y + reach)
+    for row in range(first_row, end_row):
+        half = math.sqrt(max(reach * reach - (row + 0.5 - y) * (row + 0.5 - y), 0.0))
+        first_column, end_column = _cells_between(x - half, x + half)
+        for cell in range(row * SIDE + first_column, row * SIDE + end_column):
+            at = natural(plane * AREA + cell)
+            out[at] = max(int(out[at]), value)
+            if plane != VIRUSES:
+                out[natural(VX * AREA + cell)], out[natural(VY * AREA + cell)] = vx, vy

@@ -1,0 +1,118 @@
+"""From numbered and continuous actions to the original's commands, and back. All of it reads only a sight."""
+
+import math
+
+import numpy as np
+
+from envs.agario.state import COAST, EJECT, EJECT_ABOVE, MOVE, SPLIT, SPLIT_ABOVE, Sight
+from envs.core.kernel import Array, Record, kernel
+
+DIRECTIONS = 16
+"""Clockwise from east. Action `command * DIRECTIONS + direction` heads that way with that command."""
+ANGLES = np.arange(DIRECTIONS) * (2 * math.pi / DIRECTIONS)
+# Rounded, so that the table has the world's symmetries and is the same with any maths library.
+COS, SIN = np.round(np.cos(ANGLES), 12), np.round(np.sin(ANGLES), 12)
+
+_POINTS = ("east", "ESE", "SE", "SSE", "south", "SSW", "SW", "WSW")
+_POINTS += ("west", "WNW", "NW", "NNW", "north", "NNE", "NE", "ENE")
+ACTIONS = tuple(f"{command}{point}" for command in ("", "split ", "eject ") for point in _POINTS)
+
+CONTROLS = ("x", "y", "split", "eject", "coast")
+X, Y, SPLIT_FLAG, EJECT_FLAG, COAST_FLAG = range(len(CONTROLS))
+RAISED = 0.75
+"""A flag is raised above this, so that a learner's early noise seldom throws mass away."""
+
+_FIRST_BORDER, _SECOND_BORDER = math.tan(math.pi / 16), math.tan(3 * math.pi / 16)
+
+
+@kernel
+def direction_of(dx: float, dy: float) -> int:
+    """The nearest of the directions."""
+    across, down = abs(dx), abs(dy)
+    small, large = min(across, down), max(across, down)
+    direction = int(small > large * _FIRST_BORDER) + int(small > large * _SECOND_BORDER)
+    direction = 4 - direction if down > across else direction
+    direction = 8 - direction if dx < 0 else direction
+    return (-direction if dy < 0 else direction) & (DIRECTIONS - 1)
+
+
+@kernel
+def centre(sight: Sight, game: int, player: int) -> tuple[float, float, float]:
+    """A player's centre of mass and its mass. The dead are in the middle of the world."""
+    x = y = mass = 0.0
+    for index in range(sight.counts[game, player].own):
+        own = sight.own[game, player, index]
+        x, y, mass = x + own.x * own.mass, y + own.y * own.mass, mass + own.mass
+    if mass == 0:
+        return sight.rules[game].width / 2, sight.rules[game].height / 2, 0.0
+    return x / mass, y / mass, mass
+
+
+@kernel
+def _anchor(sight: Sight, game: int, player: int) -> tuple[float, float]:
+    """Where offsets start. It is whole and `span` a power of two, so whole targets survive a round trip."""
+    x, y, _ = centre(sight, game, player)
+    return float(math.floor(x + 0.5)), float(math.floor(y + 0.5))
+
+
+@kernel
+def share_inside(rules: Record, x: float, y: float, dx: float, dy: float) -> float:
+    """How much of an offset from a point in the world can be gone before the border: at most 1."""
+    share = 1.0
+    if not 0 <= x + dx <= rules.width:
+        share = (rules.width - x if dx > 0 else -x) / dx
+    if not 0 <= y + dy <= rules.height:
+        share = min(share, (rules.height - y if dy > 0 else -y) / dy)
+    return share
+
+
+@kernel
+def _target(sight: Sight, game: int, player: int, across: float, down: float) -> tuple[float, float]:
+    """An offset that leaves the world is shortened, since the rules' own limit would turn it."""
+    rules, (x, y) = sight.rules[game], _anchor(sight, game, player)
+    dx, dy = across * rules.span, down * rules.span
+    share = share_inside(rules, x, y, dx, dy)
+    return x + dx * share, y + dy * share
+
+
+@kernel
+def abilities(sight: Sight, game: int, player: int) -> tuple[bool, bool]:
+    """Whether a split and an ejection would have any effect."""
+    count, heaviest = sight.counts[game, player].own, 0.0
+    for index in range(count):
+        heaviest = max(heaviest, sight.own[game, player, index].mass)
+    return heaviest > SPLIT_ABOVE and count < sight.rules[game].max_fragments, heaviest > EJECT_ABOVE
+
+
+@kernel
+def command_of_action(sight: Sight, game: int, player: int, action: int) -> tuple[float, float, int]:
+    """The target, on the border, and one of `MOVE`, `SPLIT` and `EJECT`."""
+    command, direction = action // DIRECTIONS, action % DIRECTIONS
+    x, y = _target(sight, game, player, 2 * COS[direction], 2 * SIN[direction])
+    if command != MOVE and not abilities(sight, game, player)[command - SPLIT]:
+        command = MOVE
+    return x, y, command
+
+
+@kernel
+def command_of_control(sight: Sight, game: int, player: int, control: Array) -> tuple[float, float, int]:
+    """The target, and one of `MOVE`, `SPLIT`, `EJECT` and `COAST`. A split bars ejecting."""
+    x, y = _target(sight, game, player, control[X], control[Y])
+    command = SPLIT if control[SPLIT_FLAG] > RAISED else EJECT if control[EJECT_FLAG] > RAISED else MOVE
+    return x, y, COAST if control[COAST_FLAG] > RAISED else command
+
+
+@kernel
+def write_control(sight: Sight, game: int, player: int, x: float, y: float, command: int, out: Array) -> None:
+    """The inverse of `command_of_control`, to within 1e-12. The target is first limited as the rules do."""
+    rules, (from_x, from_y) = sight.rules[game], _anchor(sight, game, player)
+    out[X] = (min(max(x, 0.0), rules.width) - from_x) / rules.span
+    out[Y] = (min(max(y, 0.0), rules.height) - from_y) / rules.span
+    out[SPLIT_FLAG], out[EJECT_FLAG], out[COAST_FLAG] = command == SPLIT, command == EJECT, command == COAST
+
+
+@kernel
+def nearest_action(sight: Sight, game: int, player: int, x: float, y: float, command: int) -> int:
+    """The numbered action that comes closest to a command."""
+    from_x, from_y, _ = centre(sight, game, player)
+    return command * DIRECTIONS + direction_of(x - from_x, y - from_y)

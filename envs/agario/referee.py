@@ -1,0 +1,96 @@
+"""One game, played a tick at a time with the original's own commands."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from envs.agario import engine, maps, rules, vision
+from envs.agario.config import Config
+from envs.agario.position import Position
+from envs.agario.state import COAST, EJECT, MOVE, ROOM, SPLIT, State, new_state
+from envs.agario.twister import seed_from_text
+from envs.core.errors import InputError
+from envs.core.kernel import Array, Compiled
+from envs.core.memory import copy_into
+from envs.core.settings import validated
+
+Command: TypeAlias = tuple[float, float, bool, bool]
+"""A target's x and y, and the flags split and eject."""
+
+
+class Referee:
+    """`seed` is the original server's `SEED`. A constant that the config leaves open has its least value."""
+
+    def __init__(self, config: Config, seed: str = "", position: Position | None = None) -> None:
+        self.config = validated(config)
+        self.state = new_state(self.config, 1, 1) if position is None else position.state(self.config)
+        _start(self.state, np.array(list(seed.encode()), np.uint8), position is None)
+
+    @property
+    def position(self) -> Position:
+        return Position.of(self.state)
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.state.games[0].over) or self.state.games[0].tick >= self.config.ticks
+
+    def play(
+        self, commands: Sequence[Command | None], chance: Mapping[str, Sequence[Sequence[int]]] | None = None
+    ) -> None:
+        """Play a tick with a command, or none, for each player.
+
+        `chance` stands in for the generator: under "food" and "viruses" the draws (i, j) of this tick's sets.
+        """
+        if self.is_over:
+            raise InputError("the game is over")
+        if len(commands) != self.config.players:
+            raise InputError(f"expected {self.config.players} commands, got {len(commands)}")
+        table = np.array([_row(command) for command in commands])
+        food, viruses = (
+            np.array((chance or {}).get(kind, ()), np.int64).reshape(-1, 2) for kind in ("food", "viruses")
+        )
+        # In a composed position every virus may be about to divide.
+        if (slots := 2 * int(engine.slots_needed(self.state, 0))) * ROOM > self.state.viruses.shape[1]:
+            self.state = copy_into(new_state(self.config, 1, slots, self.state.food.shape[1]), self.state)
+        if not _tick(self.state, table, chance is not None, food, viruses):
+            raise InputError(f"tick {self.state.games[0].tick} does not spawn the sets {chance}")
+
+
+def _row(command: Command | None) -> tuple[float, float, float]:
+    if command is None:
+        return 0.0, 0.0, COAST
+    x, y, split, eject = command
+    if math.isnan(x) or math.isnan(y):
+        raise InputError(f"the target ({x}, {y}) is not a place")
+    return float(x), float(y), SPLIT if split else EJECT if eject else MOVE
+
+
+@Compiled
+def _start(state: State, seed: Array, is_new: bool) -> None:
+    seed_from_text(state.twister[0], state.games[0], seed)
+    if is_new:
+        maps.populate(state, 0)
+        vision.show(state, 0)
+
+
+@Compiled
+def _tick(state: State, commands: Array, is_fed: bool, food: Array, viruses: Array) -> bool:
+    """Returns whether the draws that were fed are as many as the tick takes."""
+    for player in range(len(commands)):
+        rules.give_command(
+            state, 0, player, commands[player, 0], commands[player, 1], int(commands[player, 2])
+        )
+    rules.play_tick(state, 0)
+    fits = not is_fed or maps.sets_due(state.games[0]) == (len(food), len(viruses))
+    if is_fed and fits:
+        for index in range(len(food)):
+            maps.place_set(state, 0, maps.FOOD, food[index, 0], food[index, 1])
+        for index in range(len(viruses)):
+            maps.place_set(state, 0, maps.VIRUSES, viruses[index, 0], viruses[index, 1])
+    else:
+        maps.spawn(state, 0)
+    rules.check_end(state, 0)
+    vision.show(state, 0)
+    return fits

@@ -1,0 +1,61 @@
+"""Agario games as scenes and as text."""
+
+import numpy as np
+
+from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, NONE, State
+from envs.agario.vision import SIGHT_OFFSET, sight_radius
+from envs.core import shapes
+from envs.core.kernel import Array
+from envs.core.scene import VISION, Kind, Marks, Scene
+
+_FOOD = Kind("food", colour="#C8CED8")
+_EJECTION = Kind("ejection")
+_FRAGMENT = Kind("fragment and its mass", shapes.BADGE, measure="mass")
+_VIRUS = Kind("virus", shapes.SPIKES, "#7BD149", measure="mass", public=True)
+
+
+def lists(state: State, game: int) -> tuple[Array, Array, Array, Array]:
+    """A game's fragments, ejections, viruses and food."""
+    progress = state.games[game]
+    food = state.food[game, : progress.food_slots]
+    return (
+        state.fragments[game, : progress.fragments],
+        state.ejections[game, : progress.ejections],
+        state.viruses[game, : progress.viruses],
+        food[food["id"] != NONE],
+    )
+
+
+def scene(state: State, game: int) -> Scene:
+    rules, (fragments, ejections, viruses, food) = state.rules[game], lists(state, game)
+    x, y, owner, radius = (fragments[name] for name in ("x", "y", "owner", "radius"))
+    marks = [
+        Marks(_FOOD, food["x"], food["y"], size=2 * FOOD_RADIUS),
+        Marks(_EJECTION, ejections["x"], ejections["y"], ejections["owner"], size=2 * EJECTION_RADIUS),
+        Marks(_FRAGMENT, x, y, owner, 0, size=2 * radius, value=fragments["mass"].round()),
+        Marks(_VIRUS, viruses["x"], viruses["y"], size=2 * rules.virus_radius, value=viruses["mass"]),
+    ]
+    reach = np.array([sight_radius(1.0, count) for count in state.players["fragments"][game].tolist()])
+    eyes = x + SIGHT_OFFSET * fragments["cos"], y + SIGHT_OFFSET * fragments["sin"]
+    vision = Marks(VISION, *eyes, owner, size=2 * radius * reach[owner])
+    return Scene(rules.width, rules.height, marks, _tick(state, game), _statuses(state, game), vision=vision)
+
+
+def describe(state: State, game: int) -> str:
+    """A line for each player, with the mass and place of each of its fragments."""
+    fragments, ejections, viruses, food = lists(state, game)
+    lines = [_tick(state, game), f"food {len(food)}, ejections {len(ejections)}, viruses {len(viruses)}"]
+    for player, status in enumerate(_statuses(state, game)):
+        own = fragments[fragments["owner"] == player]
+        places = "".join(f"  {each['mass']:.0f} at ({each['x']:.0f}, {each['y']:.0f})" for each in own)
+        lines.append(f"player {player}: {status}{places}")
+    return "\n".join(lines) + "\n"
+
+
+def _tick(state: State, game: int) -> str:
+    return f"tick {state.games[game].tick}/{state.rules[game].ticks}"
+
+
+def _statuses(state: State, game: int) -> list[str]:
+    players = state.players[game][["score", "fragments"]].tolist()
+    return [f"score {score:,}{'' if fragments else ', eaten'}" for score, fragments in players]

@@ -11,6 +11,7 @@ from envs.agario.state import COAST, EJECT, MOVE, ROOM, SET, SPLIT, Sight, State
 from envs.agario.twister import seed_from_number
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core.wire import NO_ANSWER
 
 _POINTS_PER_MASS = 0.1
 
@@ -64,9 +65,11 @@ def mask(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
 
 @kernel
 def order(state: State, game: int, player: int, slot: int, action: int) -> None:
-    """A negative action is a bot's missing answer."""
-    x, y, command = orders.command_of_action(state, game, player, max(action, 0))
-    rules.give_command(state, game, player, x, y, COAST if action < 0 else command)
+    if action == NO_ANSWER:
+        state.players[game, player].command = COAST
+    else:
+        x, y, command = orders.command_of_action(state, game, player, action)
+        rules.give_command(state, game, player, x, y, command)
 
 
 @kernel
@@ -80,7 +83,7 @@ def play(state: State, game: int) -> None:
     for index in range(state.players.shape[1]):
         player = state.players[game, index]
         player.before, player.losses = player.score, 0
-    for _ in range(state.rules[game].repeat):
+    for _ in range(state.rules[game].turn_ticks):
         rules.play_tick(state, game)
         maps.spawn(state, game)
         rules.check_end(state, game)
@@ -118,7 +121,7 @@ def is_over(state: State, game: int) -> bool:
 
 @kernel
 def turns(state: State, game: int) -> int:
-    return -(-state.games[game].tick // state.rules[game].repeat)
+    return -(-state.games[game].tick // state.rules[game].turn_ticks)
 
 
 @kernel

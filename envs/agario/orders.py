@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from envs.agario.state import COAST, EJECT, EJECT_ABOVE, MOVE, SPLIT, SPLIT_ABOVE, Sight
+from envs.agario.state import COAST, EJECT, EJECT_ABOVE, MOVE, SPLIT, SPLIT_ABOVE, Sight, State
 from envs.core.kernel import Array, Record, kernel
 
 DIRECTIONS = 16
@@ -13,8 +13,10 @@ ANGLES = np.arange(DIRECTIONS) * (2 * math.pi / DIRECTIONS)
 # Rounded, so that the table has the world's symmetries and is the same with any maths library.
 COS, SIN = np.round(np.cos(ANGLES), 12), np.round(np.sin(ANGLES), 12)
 
-_POINTS = ("east", "ESE", "SE", "SSE", "south", "SSW", "SW", "WSW")
-_POINTS += ("west", "WNW", "NW", "NNW", "north", "NNE", "NE", "ENE")
+_POINTS = (
+    *("east", "ESE", "SE", "SSE", "south", "SSW", "SW", "WSW"),
+    *("west", "WNW", "NW", "NNW", "north", "NNE", "NE", "ENE"),
+)
 ACTIONS = tuple(f"{command}{point}" for command in ("", "split ", "eject ") for point in _POINTS)
 
 CONTROLS = ("x", "y", "split", "eject", "coast")
@@ -37,7 +39,7 @@ def direction_of(dx: float, dy: float) -> int:
 
 
 @kernel
-def centre(sight: Sight, game: int, player: int) -> tuple[float, float, float]:
+def centre(sight: Sight | State, game: int, player: int) -> tuple[float, float, float]:
     """A player's centre of mass and its mass. The dead are in the middle of the world."""
     x = y = mass = 0.0
     for index in range(sight.counts[game, player].own):
@@ -49,7 +51,7 @@ def centre(sight: Sight, game: int, player: int) -> tuple[float, float, float]:
 
 
 @kernel
-def _anchor(sight: Sight, game: int, player: int) -> tuple[float, float]:
+def _anchor(sight: Sight | State, game: int, player: int) -> tuple[float, float]:
     """Where offsets start. It is whole and `span` a power of two, so whole targets survive a round trip."""
     x, y, _ = centre(sight, game, player)
     return float(math.floor(x + 0.5)), float(math.floor(y + 0.5))
@@ -67,7 +69,7 @@ def share_inside(rules: Record, x: float, y: float, dx: float, dy: float) -> flo
 
 
 @kernel
-def _target(sight: Sight, game: int, player: int, across: float, down: float) -> tuple[float, float]:
+def _target(sight: Sight | State, game: int, player: int, across: float, down: float) -> tuple[float, float]:
     """An offset that leaves the world is shortened, since the rules' own limit would turn it."""
     rules, (x, y) = sight.rules[game], _anchor(sight, game, player)
     dx, dy = across * rules.span, down * rules.span
@@ -76,7 +78,7 @@ def _target(sight: Sight, game: int, player: int, across: float, down: float) ->
 
 
 @kernel
-def abilities(sight: Sight, game: int, player: int) -> tuple[bool, bool]:
+def abilities(sight: Sight | State, game: int, player: int) -> tuple[bool, bool]:
     """Whether a split and an ejection would have any effect."""
     count, heaviest = sight.counts[game, player].own, 0.0
     for index in range(count):
@@ -85,7 +87,7 @@ def abilities(sight: Sight, game: int, player: int) -> tuple[bool, bool]:
 
 
 @kernel
-def command_of_action(sight: Sight, game: int, player: int, action: int) -> tuple[float, float, int]:
+def command_of_action(sight: Sight | State, game: int, player: int, action: int) -> tuple[float, float, int]:
     """The target, on the border, and one of `MOVE`, `SPLIT` and `EJECT`."""
     command, direction = action // DIRECTIONS, action % DIRECTIONS
     x, y = _target(sight, game, player, 2 * COS[direction], 2 * SIN[direction])
@@ -95,7 +97,9 @@ def command_of_action(sight: Sight, game: int, player: int, action: int) -> tupl
 
 
 @kernel
-def command_of_control(sight: Sight, game: int, player: int, control: Array) -> tuple[float, float, int]:
+def command_of_control(
+    sight: Sight | State, game: int, player: int, control: Array
+) -> tuple[float, float, int]:
     """The target, and one of `MOVE`, `SPLIT`, `EJECT` and `COAST`. A split bars ejecting."""
     x, y = _target(sight, game, player, control[X], control[Y])
     command = SPLIT if control[SPLIT_FLAG] > RAISED else EJECT if control[EJECT_FLAG] > RAISED else MOVE
@@ -103,7 +107,9 @@ def command_of_control(sight: Sight, game: int, player: int, control: Array) -> 
 
 
 @kernel
-def write_control(sight: Sight, game: int, player: int, x: float, y: float, command: int, out: Array) -> None:
+def write_control(
+    sight: Sight | State, game: int, player: int, x: float, y: float, command: int, out: Array
+) -> None:
     """The inverse of `command_of_control`, to within 1e-12. The target is first limited as the rules do."""
     rules, (from_x, from_y) = sight.rules[game], _anchor(sight, game, player)
     out[X] = (min(max(x, 0.0), rules.width) - from_x) / rules.span
@@ -112,7 +118,7 @@ def write_control(sight: Sight, game: int, player: int, x: float, y: float, comm
 
 
 @kernel
-def nearest_action(sight: Sight, game: int, player: int, x: float, y: float, command: int) -> int:
+def nearest_action(sight: Sight | State, game: int, player: int, x: float, y: float, command: int) -> int:
     """The numbered action that comes closest to a command."""
     from_x, from_y, _ = centre(sight, game, player)
     return command * DIRECTIONS + direction_of(x - from_x, y - from_y)

@@ -41,7 +41,7 @@ class Position:
 
     @classmethod
     def of(cls, state: State, game: int = 0) -> "Position":
-        tables = [
+        fragments, ejections, viruses, food = [
             [
                 [value + 1 if name == "owner" else value for name, value in zip(names, row, strict=True)]
                 for row in rows[list(names)].tolist()
@@ -49,7 +49,7 @@ class Position:
             for names, rows in zip(COLUMNS.values(), lists(state, game), strict=True)
         ]
         progress, scores = state.games[game], state.players["score"][game].tolist()
-        return cls(*tables, scores=scores, tick=int(progress.tick), next_id=int(progress.next_id))
+        return cls(fragments, ejections, viruses, food, scores, int(progress.tick), int(progress.next_id))
 
     def state(self, config: Config, reuse: State | None = None) -> State:
         """One game in this position. A constant that the config leaves open has its least value.

@@ -42,7 +42,7 @@ RULES = record(
     width=np.float64,
     height=np.float64,
     ticks=np.int64,
-    repeat=np.int64,
+    turn_ticks=np.int64,
     food_mass=np.float64,
     max_fragments=np.int64,
     fusion_ticks=np.int64,
@@ -188,8 +188,9 @@ def new_state(config: Config, games: int, slots: int, food: int = 0) -> State:
         ranges=np.tile([config.range_of(name) for name in CONTEST_RANGES], (games, 1, 1)).astype(np.float64),
         twister=np.zeros((games, 312), np.uint64),
     )
-    for name in ("width", "height", "ticks", "repeat"):
+    for name in ("width", "height", "ticks"):
         state.rules[name] = getattr(config, name)
+    state.rules["turn_ticks"] = config.repeat
     for name in CONTEST_RANGES:
         state.rules[name] = config.range_of(name)[0]
     state.rules["cells_across"], state.rules["cells_down"] = CELLS / config.width, CELLS / config.height

@@ -1,17 +1,16 @@
 """`entities`: tables of the things nearest to the player's centre of mass, nearest first."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from envs.agario.config import MAX_FRAGMENTS, Config
 from envs.agario.observe import memory, numbers
-from envs.agario.observe.memory import track_of
+from envs.agario.observe.memory import Canvas, track_of
 from envs.agario.observe.numbers import FASTEST, code, mass_code, signed_code, write_numbers
 from envs.agario.orders import centre
 from envs.agario.state import Sight
-from envs.core.kernel import Array, Record, kernel, rare_kernel, record
+from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.view import Layout, in_a_row
 
 COLUMNS = ("nearness", "cos", "sin", "mass", "vx", "vy", "timer")
@@ -33,25 +32,12 @@ NUMBERS = PLACE + 2
 SIZE = NUMBERS + numbers.COUNT
 
 _HALF_NEAR, _LONGEST_TIMER = 100.0, 500
-_CHOICE = record(squared=np.float64, index=np.int64)
 
 Table = tuple[int, int, int]  # its start, rows and columns
 
 
-class Canvas(NamedTuple):
-    """That of `envs.agario.observe.memory`, and by game room for choosing the nearest."""
-
-    clocks: Array
-    tracks: Array
-    pastures: Array
-    choices: Array
-
-
+new_canvas = memory.new_canvas
 refresh = memory.refresh
-
-
-def new_canvas(config: Config, games: int) -> Canvas:
-    return Canvas(*memory.new_canvas(config, games), np.zeros((games, MAX_FRAGMENTS + 1), _CHOICE))
 
 
 def layout(config: Config) -> Layout:

@@ -14,6 +14,7 @@ PASTURE_CELLS = 16
 _GRAZE_EVERY = 4  # ticks
 
 _CLOCK = record(tick=np.int64, grazed=np.int64, tracks=np.int64, page=np.int64)
+_CHOICE = record(squared=np.float64, index=np.int64)
 _TRACK = record(x=np.float64, y=np.float64, vx=np.float64, vy=np.float64, owner=np.int32, number=np.int32)
 
 
@@ -24,6 +25,8 @@ class Canvas(NamedTuple):
     tracks: Array
     """Two pages, for this sight's enemies and the last one's."""
     pastures: Array
+    choices: Array
+    """By game alone: room for choosing the nearest things."""
 
 
 def new_canvas(config: Config, games: int) -> Canvas:
@@ -32,6 +35,7 @@ def new_canvas(config: Config, games: int) -> Canvas:
         np.zeros(players, _CLOCK),
         np.zeros((*players, 2, (MAX_PLAYERS - 1) * MAX_FRAGMENTS), _TRACK),
         np.zeros((*players, PASTURE_CELLS, PASTURE_CELLS), np.int32),
+        np.zeros((games, MAX_FRAGMENTS + 1), _CHOICE),
     )
 
 

@@ -49,19 +49,20 @@ def store(body: Record, u: float, v: float, is_forecast: bool) -> None:
 
 
 @kernel
-def weigh(fragment: Record, mass: float) -> None:
-    """Give a fragment a mass, and its proper radius."""
-    fragment.mass, fragment.radius = mass, 2 * math.sqrt(mass)
+def weigh(rules: Record, fragment: Record, mass: float) -> None:
+    """Give a fragment a mass, with its proper radius and top speed."""
+    fragment.mass = fragment.weighed = mass
+    fragment.radius, fragment.top_speed = 2 * math.sqrt(mass), top_speed(rules, mass)
 
 
 @kernel
 def settle(rules: Record, fragment: Record) -> None:
-    weigh(fragment, fragment.mass)
-    radius, fragment.top_speed = fragment.radius, top_speed(rules, fragment.mass)
+    if fragment.mass != fragment.weighed:
+        weigh(rules, fragment, fragment.mass)
     if not fragment.flying:
         fragment.speed = min(fragment.speed, fragment.top_speed)
-    fragment.x = _inside(fragment.x, radius, rules.width)
-    fragment.y = _inside(fragment.y, radius, rules.height)
+    fragment.x = _inside(fragment.x, fragment.radius, rules.width)
+    fragment.y = _inside(fragment.y, fragment.radius, rules.height)
 
 
 @kernel

@@ -20,6 +20,35 @@ from envs.core.kernel import Record, kernel, rare_kernel
 
 
 @kernel
+def eat(state: State, game: int) -> None:
+    _draw_boxes(state, game)
+    _eat_food(state, game)
+    _eat_ejections(state, game)
+    _eat_fragments(state, game)
+
+
+@kernel
+def _draw_boxes(state: State, game: int) -> None:
+    for index in range(state.players.shape[1]):
+        player = state.players[game, index]
+        left, right, top, bottom = math.inf, -math.inf, math.inf, -math.inf
+        for member in range(player.fragments):
+            fragment = state.fragments[game, state.members[game, index, member]]
+            left, right = min(left, fragment.x - fragment.radius), max(right, fragment.x + fragment.radius)
+            top, bottom = min(top, fragment.y - fragment.radius), max(bottom, fragment.y + fragment.radius)
+        player.left, player.right, player.top, player.bottom = left, right, top, bottom
+
+
+@kernel
+def _is_in_a_box(state: State, game: int, body: Record) -> bool:
+    is_inside = False
+    for player in range(state.players.shape[1]):
+        box = state.players[game, player]
+        is_inside |= (box.left < body.x) & (body.x < box.right) & (box.top < body.y) & (body.y < box.bottom)
+    return is_inside
+
+
+@kernel
 def _eater(state: State, game: int, prey: Record, mass: float, radius: float, friend: int) -> int:
     """The place of the fragment that gets a prey, or `NONE`. Those of the player `friend` do not eat it."""
     chosen, deepest = NONE, 0.0
@@ -35,7 +64,7 @@ def _eater(state: State, game: int, prey: Record, mass: float, radius: float, fr
 
 
 @kernel
-def eat_food(state: State, game: int) -> None:
+def _eat_food(state: State, game: int) -> None:
     """All food weighs the same and any fragment outweighs it, so the order of these meals does not matter."""
     rules = state.rules[game]
     for index in range(state.games[game].fragments):
@@ -60,14 +89,16 @@ def eat_food(state: State, game: int) -> None:
 
 
 @kernel
-def eat_ejections(state: State, game: int) -> None:
+def _eat_ejections(state: State, game: int) -> None:
     progress, kept = state.games[game], 0
     for index in range(progress.ejections):
         ejection = state.ejections[game, index]
         # A virus that could take a still ejection has done so already.
         if (ejection.moved or progress.unrest) and _feeds_virus(state, game, ejection):
             continue
-        eater = _eater(state, game, ejection, EJECTION_MASS, EJECTION_RADIUS, NONE)
+        eater = NONE
+        if _is_in_a_box(state, game, ejection):
+            eater = _eater(state, game, ejection, EJECTION_MASS, EJECTION_RADIUS, NONE)
         if eater == NONE:
             if kept != index:
                 state.ejections[game, kept] = ejection
@@ -100,16 +131,24 @@ def _feeds_virus(state: State, game: int, ejection: Record) -> bool:
 
 
 @kernel
-def eat_fragments(state: State, game: int) -> None:
+def _eat_fragments(state: State, game: int) -> None:
     at_risk = False
     for player in range(1, state.players.shape[1]):
-        for member in range(state.players[game, player].fragments):
-            one = state.fragments[game, state.members[game, player, member]]
-            for rival in range(player):
-                for rivals_member in range(state.players[game, rival].fragments):
-                    other = state.fragments[game, state.members[game, rival, rivals_member]]
-                    reach = max(one.radius, other.radius)
-                    at_risk |= squared_distance(one, other) < reach * reach
+        own = state.players[game, player]
+        for rival in range(player):
+            box = state.players[game, rival]
+            if (
+                (own.left < box.right)
+                & (box.left < own.right)
+                & (own.top < box.bottom)
+                & (box.top < own.bottom)
+            ):
+                for member in range(own.fragments):
+                    one = state.fragments[game, state.members[game, player, member]]
+                    for rivals_member in range(box.fragments):
+                        other = state.fragments[game, state.members[game, rival, rivals_member]]
+                        reach = max(one.radius, other.radius)
+                        at_risk |= squared_distance(one, other) < reach * reach
     if at_risk:
         _offer_fragments(state, game)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from envs.agario.bodies import append_fragment, append_virus, head, settle, take_id
+from envs.agario.bodies import append_fragment, append_virus, head, take_id, weigh
 from envs.agario.food import append_food, clear_food, pack_food
 from envs.agario.state import (
     COAST,
@@ -119,10 +119,10 @@ def place_set(state: State, game: int, kind: int, i: int, j: int) -> None:
                 append_virus(state, game, x, y, 0.0, 0.0)
         elif take_id(progress) <= state.players.shape[1]:
             fragment = state.fragments[game, append_fragment(state, game, corner)]
-            fragment.x, fragment.y, fragment.mass, fragment.speed = x, y, START_MASS, 0.0
+            fragment.x, fragment.y, fragment.speed = x, y, 0.0
             fragment.owner, fragment.number, fragment.timer, fragment.flying = corner, 0, 0, False
             head(fragment, 0.0)
-            settle(rules, fragment)
+            weigh(rules, fragment, START_MASS)
 
 
 @kernel

@@ -14,7 +14,8 @@ CLEARLY = 1.000001
 
 @kernel
 def steer(state: State, game: int) -> None:
-    rules, progress = state.rules[game], state.games[game]
+    """`store` is spread over three loops here, so that the processor works on several fragments at once."""
+    rules, progress, steered = state.rules[game], state.games[game], 0
     for index in range(progress.fragments):
         fragment = state.fragments[game, index]
         player = state.players[game, fragment.owner]
@@ -26,8 +27,19 @@ def steer(state: State, game: int) -> None:
         u, v = fragment.speed * fragment.cos, fragment.speed * fragment.sin
         u += (nx * top - u) * rules.inertia_factor / fragment.mass
         v += (ny * top - v) * rules.inertia_factor / fragment.mass
-        store(fragment, u, v, progress.is_forecast)
+        if progress.is_forecast:
+            store(fragment, u, v, True)
+        else:
+            fragment.speed, fragment.cos, fragment.sin = math.sqrt(u * u + v * v), u, v
+            steered |= 1 << index
         fragment.speed = min(fragment.speed, top)
+    for index in range(progress.fragments if steered else 0):
+        if steered >> index & 1:
+            fragment = state.fragments[game, index]
+            fragment.angle = math.atan2(fragment.sin, fragment.cos)
+    for index in range(progress.fragments if steered else 0):
+        if steered >> index & 1:
+            head(state.fragments[game, index], state.fragments[game, index].angle)
 
 
 @kernel

@@ -43,7 +43,7 @@ def eject(state: State, game: int, player: int) -> None:
             ejection.y = fragment.y + fragment.sin * (fragment.radius + 1)
             ejection.speed, ejection.angle = THROW_SPEED, fragment.angle
             ejection.cos, ejection.sin = fragment.cos, fragment.sin
-            weigh(fragment, fragment.mass - EJECTION_MASS)
+            weigh(state.rules[game], fragment, fragment.mass - EJECTION_MASS)
 
 
 @rare_kernel
@@ -53,7 +53,7 @@ def split(state: State, game: int, player: int) -> None:
     for rank in range(_rank(state, game, player, 1)):
         parent = state.fragments[game, state.members[game, _RANKING, rank]]
         if parent.mass > SPLIT_ABOVE and owner.fragments < rules.max_fragments:
-            weigh(parent, parent.mass / 2)
+            weigh(rules, parent, parent.mass / 2)
             parent.timer, parent.number = rules.fusion_ticks, highest + 2
             place = append_fragment(state, game, player)
             state.fragments[game, place] = parent
@@ -187,7 +187,7 @@ def _shatter(state: State, game: int, parent: Record, virus: Record) -> None:
     )
     pieces = min(int(mass / _BURST_PIECE) - 1, rules.max_fragments - owner.fragments)
     owner.score += BURST_POINTS
-    weigh(parent, mass / (pieces + 1))
+    weigh(rules, parent, mass / (pieces + 1))
     parent.number, parent.timer = highest + pieces + 1, rules.fusion_ticks
     parent.speed, parent.flying = THROW_SPEED, True
     head(parent, away + math.pi / 2)

@@ -116,7 +116,7 @@ def _complete(state: State, fragments: int, ejections: int, viruses: int, food: 
         fragment = state.fragments[0, index]
         append_fragment(state, 0, fragment.owner)
         head(fragment, fragment.angle)
-        fragment.top_speed = top_speed(state.rules[0], fragment.mass)
+        fragment.top_speed, fragment.weighed = top_speed(state.rules[0], fragment.mass), 0.0
     for index in range(ejections):
         head(state.ejections[0, index], state.ejections[0, index].angle)
     for index in range(viruses):

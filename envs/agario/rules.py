@@ -26,9 +26,7 @@ def play_tick(state: State, game: int) -> None:
     motion.move(state, game)
     _eject_and_split(state, game)
     _shrink(state, game)
-    eating.eat_food(state, game)
-    eating.eat_ejections(state, game)
-    eating.eat_fragments(state, game)
+    eating.eat(state, game)
     pieces.merge(state, game)
     pieces.burst(state, game)
     for index in range(state.games[game].fragments):
@@ -55,7 +53,8 @@ def _shrink(state: State, game: int) -> None:
     for index in range(progress.fragments if progress.tick % _SHRINK_PERIOD == 0 else 0):
         fragment = state.fragments[game, index]
         if fragment.mass > _SHRINK_ABOVE:
-            weigh(fragment, fragment.mass - (fragment.mass - _SHRINK_ABOVE) * _SHRINK_SHARE)
+            loss = (fragment.mass - _SHRINK_ABOVE) * _SHRINK_SHARE
+            weigh(state.rules[game], fragment, fragment.mass - loss)
 
 
 @kernel

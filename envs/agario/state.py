@@ -78,6 +78,10 @@ PLAYER = record(
     x=np.float64,  # the target
     y=np.float64,
     command=np.int64,
+    left=np.float64,  # a box around its fragments, while they eat
+    right=np.float64,
+    top=np.float64,
+    bottom=np.float64,
 )
 # `cos` and `sin` are always those of `angle`.
 _MOTION = dict.fromkeys(("x", "y", "speed", "angle", "cos", "sin"), np.float64)
@@ -85,7 +89,8 @@ FRAGMENT = record(
     **_MOTION,
     mass=np.float64,
     radius=np.float64,
-    top_speed=np.float64,  # as of the last settling
+    top_speed=np.float64,
+    weighed=np.float64,  # the mass from which the radius and the top speed were last worked out
     owner=np.int32,
     number=np.int32,
     timer=np.int32,

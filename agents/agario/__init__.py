@@ -2,6 +2,7 @@
 
 AGENTS = {
     "rule": "agents.agario.rule:RuleBot",
+    "planner": "agents.agario.planner.bot:PlannerBot",
 }
 
 _LEARNERS = {

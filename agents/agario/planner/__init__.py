@@ -1,0 +1,1 @@
+"""`planner`: the method of the contest's winner, which tries plans on the engine's own rules."""

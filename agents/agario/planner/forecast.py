@@ -1,0 +1,242 @@
+"""Games made up from what the planner knows, and the worth of a plan in them."""
+
+import numpy as np
+
+from agents.agario.planner.enemies import inferred_target
+from agents.agario.planner.fields import corner_cost, potential_at, pull
+from envs.agario import rules as engine
+from envs.agario.bodies import append_fragment, append_virus, store, weigh
+from envs.agario.food import append_food, clear_food
+from envs.agario.maps import clear
+from envs.agario.state import (
+    FRAGMENT_POINTS,
+    LAST_FRAGMENT_POINTS,
+    MOVE,
+    SPLIT,
+    Sight,
+    State,
+)
+from envs.core.kernel import Array, Record, kernel, rare_kernel, record
+
+# The games of a forecast's state. Each from `FIRST_GUESS` on is one guess at what the enemies will do.
+PLAYED, FIRST_GUESS = 0, 1
+MAX_GUESSES = 4
+MAX_OTHERS = 24
+"""Viruses, and ejections, in a forecast."""
+
+NEVER = -1
+PLAN = record(x=np.float64, y=np.float64, split_in=np.int64, worth=np.float64)
+"""A target, and the ticks before a split or `NEVER`."""
+
+TICK_COST = 3
+"""What a tick costs beside its fragments."""
+PATH_STEP = 4
+"""Ticks between looks at the danger field, and between the points of a path."""
+
+_UNSEEN_KIN = 0.25  # the chance that the last known fragment with a number is its owner's last
+
+
+@rare_kernel
+def stage(sight: Sight, game: int, player: int, games: State, guess: int, tracks: Array, count: int) -> None:
+    """Set up the fragments. Enemies coast, with their least timers."""
+    games.rules[guess] = sight.rules[game]
+    clear(games, guess)
+    rules, counts, progress = games.rules[guess], sight.counts[game, player], games.games[guess]
+    progress.tick, progress.is_forecast = counts.tick, True
+    for index in range(counts.own):
+        own, fragment = (
+            sight.own[game, player, index],
+            games.fragments[guess, append_fragment(games, guess, player)],
+        )
+        _imitate(rules, fragment, own, player)
+        fragment.timer, fragment.flying = own.timer, fragment.speed > fragment.top_speed * (1 + 1e-9)
+    for index in range(count):
+        track = tracks[index]
+        fragment = games.fragments[guess, append_fragment(games, guess, track.owner)]
+        _imitate(rules, fragment, track, track.owner)
+        fragment.timer = track.least_timer
+        fragment.flying = track.flying and fragment.speed > fragment.top_speed
+
+
+@kernel
+def _imitate(rules: Record, fragment: Record, known: Record, owner: int) -> None:
+    fragment.x, fragment.y, fragment.owner, fragment.number = known.x, known.y, owner, known.number
+    weigh(rules, fragment, known.mass)
+    store(fragment, known.vx, known.vy, True)
+
+
+@rare_kernel
+def furnish(
+    sight: Sight, game: int, player: int, games: State, guess: int, crumbs: Array, count: int, reach: float
+) -> None:
+    """Add the food, ejections and viruses within reach of some fragment of the player. All lie still."""
+    counts, progress = sight.counts[game, player], games.games[guess]
+    for index in range(count):
+        if _is_near(sight, game, player, crumbs[index], reach):
+            append_food(games, guess, crumbs[index].x, crumbs[index].y, index)
+    for index in range(counts.ejections):
+        seen = sight.seen_ejections[game, player, index]
+        if progress.ejections < MAX_OTHERS and _is_near(sight, game, player, seen, reach):
+            ejection = games.ejections[guess, progress.ejections]
+            ejection.x, ejection.y, ejection.owner = seen.x, seen.y, seen.owner
+            store(ejection, 0.0, 0.0, True)
+            progress.ejections += 1
+    for index in range(counts.viruses):
+        virus = sight.seen_viruses[game, index]
+        if progress.viruses < MAX_OTHERS and _is_near(sight, game, player, virus, reach):
+            append_virus(games, guess, virus.x, virus.y, 0.0, 0.0)
+    progress.unrest = 0
+
+
+@kernel
+def _is_near(sight: Sight, game: int, player: int, body: Record, reach: float) -> bool:
+    is_near = False
+    for index in range(sight.counts[game, player].own):
+        own = sight.own[game, player, index]
+        is_near |= (own.x - body.x) ** 2 + (own.y - body.y) ** 2 < (reach + own.radius) ** 2
+    return is_near
+
+
+@rare_kernel
+def copy_game(games: State, target: int, source: int, with_food: bool) -> None:
+    """Without food, the target keeps its own, which must be the same."""
+    games.rules[target], games.games[target] = games.rules[source], games.games[source]
+    progress = games.games[source]
+    for player in range(games.players.shape[1]):
+        games.players[target, player] = games.players[source, player]
+        for member in range(games.players[source, player].fragments):
+            games.members[target, player, member] = games.members[source, player, member]
+    for index in range(progress.fragments):
+        games.fragments[target, index] = games.fragments[source, index]
+    for index in range(progress.ejections):
+        games.ejections[target, index] = games.ejections[source, index]
+    for index in range(progress.viruses):
+        games.viruses[target, index] = games.viruses[source, index]
+    if with_food:
+        clear_food(games, target)
+        for index in range(progress.food):
+            append_food(games, target, games.food[source, index].x, games.food[source, index].y, index)
+
+
+@rare_kernel
+def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: int, depth: int) -> int:
+    """Vary the first guess by the enemies' timers and targets. Returns how many guesses there are."""
+    guesses, first_enemy, is_open = 1, games.players[FIRST_GUESS, player].fragments, False
+    for index in range(count if bot.both_timers else 0):
+        track = tracks[index]
+        has_kin = games.players[FIRST_GUESS, track.owner].fragments > 1
+        is_open |= has_kin and track.least_timer < min(depth, track.greatest_timer)
+    if is_open:
+        copy_game(games, FIRST_GUESS + 1, FIRST_GUESS, True)
+        for index in range(count):
+            games.fragments[FIRST_GUESS + 1, first_enemy + index].timer = tracks[index].greatest_timer
+        guesses = 2
+
+    steering = 0
+    for owner in range(games.players.shape[1] if bot.infer_targets else 0):
+        is_known, x, y = inferred_target(games.rules[FIRST_GUESS], tracks, count, owner)
+        for guess in range(FIRST_GUESS + guesses, FIRST_GUESS + 2 * guesses if is_known else 0):
+            if not steering:
+                copy_game(games, guess, guess - guesses, True)
+            engine.give_command(games, guess, owner, x, y, MOVE)
+        steering += is_known
+    return 2 * guesses if steering else guesses
+
+
+@rare_kernel
+def play_out(
+    games: State, guess: int, player: int, bot: Record, plan: Record, depth: int, field: Array, path: Array
+) -> tuple[float, int]:
+    """Return a plan's worth under a guess, and the work that it took. `path` gets the player's centre."""
+    progress, rules, me = games.games[PLAYED], games.rules[PLAYED], games.players[PLAYED, player]
+    copy_game(games, PLAYED, guess, progress.food != games.games[guess].food)
+    engine.give_command(games, PLAYED, player, plan.x, plan.y, MOVE)
+    discount = bot.horizon_worth ** (1 / depth) if bot.sooner_is_better else 1.0
+    x, y, mass = _centre(games, player)
+    worth, weight, work = 0.0, 1.0, 0
+    food, fragments = progress.food + progress.ejections, progress.fragments - me.fragments
+
+    for tick in range(depth):
+        if tick % PATH_STEP == 0:
+            path[tick // PATH_STEP, 0], path[tick // PATH_STEP, 1] = x, y
+        if tick == plan.split_in:
+            me.command = SPLIT
+        me.before, me.losses = me.score, 0
+        work += progress.fragments + TICK_COST
+        engine.play_tick(games, PLAYED)
+        weight *= discount
+        has_news = me.score != me.before or me.losses or food != progress.food + progress.ejections
+        if has_news or tick % PATH_STEP == PATH_STEP - 1:
+            before = mass
+            x, y, mass = _centre(games, player)
+            eaten = food - progress.food - progress.ejections
+            worth += weight * _events(games, guess, player, bot, eaten, mass - before) if has_news else 0.0
+            food -= eaten
+        if not me.fragments:
+            for point in range(tick // PATH_STEP + 1, depth // PATH_STEP):
+                path[point, 0], path[point, 1] = path[point - 1, 0], path[point - 1, 1]
+            return worth - (weight * bot.death_weight if bot.count_fights else 0.0), work
+        if tick % PATH_STEP == PATH_STEP - 1 and fragments and bot.danger_field:
+            worth += weight * _danger(games, player, bot, mass) * PATH_STEP / depth
+
+    speed = 0.0
+    for member in range(me.fragments):
+        fragment = games.fragments[PLAYED, games.members[PLAYED, player, member]]
+        speed += min(fragment.speed / fragment.top_speed, 1.0) / me.fragments
+    worth += bot.piece_weight * me.fragments + (bot.speed_weight * speed if bot.final_speed else 0.0)
+    worth -= bot.corner_weight * corner_cost(rules, x, y) if bot.corner_penalty else 0.0
+    worth += bot.field_weight * potential_at(rules, field, x, y) if bot.food_field else 0.0
+    return worth, work
+
+
+@kernel
+def _centre(games: State, player: int) -> tuple[float, float, float]:
+    x = y = mass = 0.0
+    for member in range(games.players[PLAYED, player].fragments):
+        fragment = games.fragments[PLAYED, games.members[PLAYED, player, member]]
+        x, y, mass = x + fragment.x * fragment.mass, y + fragment.y * fragment.mass, mass + fragment.mass
+    return (x / mass, y / mass, mass) if mass else (0.0, 0.0, 0.0)
+
+
+@kernel
+def _events(games: State, guess: int, player: int, bot: Record, food: int, mass: float) -> float:
+    """The worth of a tick in which this much food was eaten by anyone, and the player gained this mass."""
+    me = games.players[PLAYED, player]
+    points = me.score - me.before
+    small = points % FRAGMENT_POINTS  # for food and bursts
+    fights = float(points - small)
+    if points >= LAST_FRAGMENT_POINTS and not _is_lone_victim(games, guess, player):
+        fights -= (1 - _UNSEEN_KIN) * (LAST_FRAGMENT_POINTS - FRAGMENT_POINTS)
+    is_fight = fights > 0 or me.losses > 0
+    feeding = (
+        small - bot.rival_food_weight * max(food - small, 0) + (0.0 if is_fight else bot.mass_weight * mass)
+    )
+    fighting = fights - bot.loss_weight * me.losses + (bot.mass_weight * mass if is_fight else 0.0)
+    return (feeding if bot.count_food else 0.0) + (fighting if bot.count_fights else 0.0)
+
+
+@kernel
+def _is_lone_victim(games: State, guess: int, player: int) -> bool:
+    """Whether an enemy that is gone had the number 0, which shows that it had no fragment out of sight."""
+    for index in range(games.games[guess].fragments):
+        fragment = games.fragments[guess, index]
+        if (
+            fragment.owner != player
+            and fragment.number == 0
+            and not games.players[PLAYED, fragment.owner].fragments
+        ):
+            return True
+    return False
+
+
+@kernel
+def _danger(games: State, player: int, bot: Record, mass: float) -> float:
+    """Each enemy counts with all the fragments that it threatens, and with the nearest that threatens it."""
+    total = 0.0
+    for index in range(games.games[PLAYED].fragments):
+        enemy, greed = games.fragments[PLAYED, index], 0.0
+        for member in range(games.players[PLAYED, player].fragments if enemy.owner != player else 0):
+            worth = pull(bot, games.fragments[PLAYED, games.members[PLAYED, player, member]], mass, enemy)
+            total, greed = total + min(worth, 0.0), max(greed, worth)
+        total += greed
+    return total

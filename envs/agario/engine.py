@@ -142,5 +142,6 @@ GAME = Game(
     agents="agents.agario:AGENTS",
     overview=overview.planes,
     score_unit=10.0,
+    large={"ticks": 25_000, "repeat": 1},
     map_measure=("speed factor", lambda state: state.rules["speed_factor"].copy()),
 )

@@ -12,6 +12,11 @@ PATTERNS = {
     "snake_learner": "snake/learner/**/*.jsonl*",
     "vindinium_game": "vindinium/**/*.jsonl*",
     "vindinium_generator_cases": "vindinium/generator/**/*.jsonl*",
+    "agario_trace": "agario/**/*.jsonl*",
+    "agario_whole_game": "agario/long/**/*.jsonl*",
+    "agario_starts": "agario/starts/**/*.jsonl*",
+    "agario_dialogue": "agario/protocol/**/*.jsonl*",
+    "agario_log": "agario/**/*.log*",
 }
 
 
@@ -22,6 +27,8 @@ def pytest_generate_tests(metafunc):
     found["snake_game"] = [path for path in found["snake_game"] if path not in found["snake_learner"]]
     cases = found["vindinium_generator_cases"]
     found["vindinium_game"] = [path for path in found["vindinium_game"] if path not in cases]
+    others = {*found["agario_whole_game"], *found["agario_starts"], *found["agario_dialogue"]}
+    found["agario_trace"] = [path for path in found["agario_trace"] if path not in others]
     if replays := metafunc.config.getoption("--replays"):
         found["halite_replay"] = sorted(replays.rglob("*.hlt"))
         if not found["halite_replay"]:

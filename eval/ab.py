@@ -42,7 +42,7 @@ class ABConfig:
     seeds: str = "1-20000"
     """The seeds that it may use, in order."""
     out: Path | None = None
-    """A new or empty folder for verdict.json; by default a new one under runs/."""
+    """A new or empty folder for verdict.json and any faults.log; by default a new one under runs/."""
     batch_size: int = 512
     """The most games played at once. It changes speed and memory, never a result."""
     threads: int | None = None
@@ -56,7 +56,7 @@ def main(config: ABConfig) -> None:
     import envs
     from agents.files import write_json
     from envs.core import seeds
-    from eval import folders, trial, verdict
+    from eval import faults, folders, trial, verdict
     from eval.sequential import Verdict
 
     scenario = envs.scenario(config.env)
@@ -81,6 +81,7 @@ def main(config: ABConfig) -> None:
             progress=lambda finding: bar.update(task, description=verdict.so_far(finding)),
         )
         write_json(folder / verdict.FILE, verdict.summary(result))
+        faults.write(result.failures, folder)
     console.print("\n".join(verdict.lines(result)))
     console.print(f"The record is {folder / verdict.FILE}.")
     statuses = {

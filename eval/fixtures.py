@@ -1,15 +1,19 @@
 """Play a list of games, each with its own seed and its own agent in every seat."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from envs.core.agent import Agent
+from envs.core.agent import Agent, Guest, batch_limit
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.seated import SeatedBatch
+from envs.core.wire import Failure
+from eval import faults
 from eval.games import BATCH_SIZE
 
 
@@ -22,6 +26,8 @@ class Ended(NamedTuple):
     scores: Array
     """By game and seat, as are the ranks."""
     ranks: Array
+    failures: list[Failure]
+    """Contest bots' faults in these games. `game` is the place in the list."""
     units: Array | None = None
     """The units that were alive at the end, if they were counted."""
 
@@ -37,16 +43,26 @@ def play(
     count_units: bool = False,
 ) -> Iterator[Ended]:
     """Yield the games as they end. `seating` gives, by game and seat, a number in `agents`."""
-    for first in range(0, len(seeds), batch_size):
-        chunk = slice(first, first + batch_size)
-        batch = SeatedBatch(scenario, agents, seating[chunk], threads=threads)
-        batch.reset(seeds[chunk])
-        unfinished = batch.games
-        while unfinished:
-            if len(ended := batch.step_unchecked(batch.decide())[2]):
-                unfinished -= len(ended)
-                results = ended.turns.copy(), ended.scores.copy(), ended.ranks.copy()
-                yield Ended(first + ended.game, *results, _units(batch, ended.game) if count_units else None)
+    has_guest = np.array([isinstance(agent, Guest) for agent in agents], np.bool_)[seating].any(axis=1)
+    for chosen, size in (~has_guest, batch_size), (has_guest, batch_limit(agents, batch_size)):
+        games = np.flatnonzero(chosen)
+        for first in range(0, len(games), size):
+            chunk = games[first : first + size]
+            with closing(SeatedBatch(scenario, agents, seating[chunk], threads=threads)) as batch:
+                batch.reset(seeds[chunk])
+                yield from _endings(batch, agents, chunk, count_units)
+
+
+def _endings(batch: SeatedBatch, agents: Sequence[Agent], games: Array, count_units: bool) -> Iterator[Ended]:
+    unfinished, failures = batch.games, []
+    while unfinished:
+        if len(ended := batch.step_unchecked(batch.decide())[2]):
+            unfinished -= len(ended)
+            failures += faults.take(agents)
+            theirs = [replace(one, game=int(games[one.game])) for one in failures if one.game in ended.game]
+            results = ended.turns.copy(), ended.scores.copy(), ended.ranks.copy()
+            units = _units(batch, ended.game) if count_units else None
+            yield Ended(games[ended.game], *results, theirs, units)
 
 
 def duels(ranks: Array) -> Array:

@@ -24,6 +24,7 @@ ANY_MAP = "default"
 
 def found(scenario: Scenario, agents: Sequence[str], seeds: str, maps: Sequence[str] = ()) -> Charter:
     """`maps` are the game's kinds by name, or "NAME:key=value"; by default all that are left open."""
+    scenario = lineup.suited(scenario, agents)
     return amended(Charter(scenario.spec, _kinds(scenario, maps), seeds, {}), agents)
 
 
@@ -43,7 +44,10 @@ def amended(charter: Charter, agents: Sequence[str] = (), seeds: str | None = No
 def check_same_games(charter: Charter, env: str | None, maps: Sequence[str]) -> None:
     """A league that goes on may be given its scenario and kinds of map again, but no others."""
     scenario = envs.scenario(env or charter.scenario)
-    if scenario.spec != charter.scenario or (maps and _kinds(scenario, maps) != charter.kinds):
+    suited = lineup.suited(scenario, [origin.agent for origin in charter.entrants.values()])
+    if charter.scenario not in (scenario.spec, suited.spec) or (
+        maps and _kinds(scenario, maps) != charter.kinds
+    ):
         kinds = ", ".join(charter.kinds)
         raise InputError(f"the league plays {charter.scenario} on {kinds} maps: leave out --env and --maps")
 
@@ -79,7 +83,8 @@ def play(
     missing = sorted((game for game in games if game not in results), key=lambda game: sorted(game.seating))
     sessions = []
     for kind, scenario in _scenarios(charter).items():
-        pending = [game for game in missing if game.kind == kind]
+        if not (pending := [game for game in missing if game.kind == kind]):
+            continue
         names = sorted({name for game in pending for name in game.seating})
         agents = [_load(name, charter.entrants[name], scenario, trusted) for name in names]
         sessions.append((scenario, pending, names, agents))
@@ -100,9 +105,12 @@ def play(
 
 
 def _result(ended: fixtures.Ended, at: int) -> Result:
-    return Result(
-        int(ended.turns[at]), tuple(map(Place, ended.scores[at].tolist(), ended.ranks[at].tolist()))
-    )
+    places = list(map(Place, ended.scores[at].tolist(), ended.ranks[at].tolist()))
+    for failure in ended.failures:
+        if failure.game == ended.games[at]:
+            fault = f"{failure.cause} (turn {failure.turn})"
+            places[failure.seat] = places[failure.seat]._replace(fault=fault, stderr=failure.stderr)
+    return Result(int(ended.turns[at]), tuple(places))
 
 
 def _kinds(scenario: Scenario, maps: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -132,11 +140,11 @@ def _scenarios(charter: Charter) -> dict[str, Scenario]:
 
 def _load(name: str, origin: Origin, scenario: Scenario, trusted: Sequence[str]) -> Agent:
     is_trusted = origin.agent in trusted or f"{name}={origin.agent}" in trusted
-    if loading.is_import(origin.agent) and not is_trusted:
+    if loading.needs_consent(origin.agent, scenario) and not is_trusted:
         given = origin.agent if name == origin.agent else f"{name}={origin.agent}"
         raise InputError(f"the league would run {origin.agent}: to allow it, add {given!r} to --agents")
     try:
-        (entrant,) = lineup.load(scenario, [f"entrant={origin.agent}"])
+        entrant = lineup.load_entrant(scenario, name, [origin.agent])
     except InputError as error:
         raise InputError(f"{name} cannot play {scenario.spec}: {error}") from None
     _check_unchanged(name, origin, entrant.origins[0])

@@ -65,7 +65,7 @@ def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
         raise InputError(f"{len(members):,} agents and groups are too many: the limit is {MAX_ENTRANTS}")
     if (count := sum(map(len, members.values()))) > MAX_AGENTS:
         raise InputError(f"{count:,} runs are too many: the limit is {MAX_AGENTS:,}")
-    return [_entrant(scenario, label, agents) for label, agents in members.items()]
+    return [load_entrant(scenario, label, agents) for label, agents in members.items()]
 
 
 def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
@@ -102,7 +102,7 @@ def _exists(name: str) -> bool:
     return os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111 (these never raise)
 
 
-def _entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
+def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
     agents, origins = [], []
     seen: dict[str, str] = {}
     for name in names:

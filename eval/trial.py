@@ -14,6 +14,7 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check
+from envs.core.wire import Failure
 from eval import fixtures, lineup, sequential
 from eval.games import BATCH_SIZE
 from eval.lineup import Origin
@@ -41,6 +42,8 @@ class Trial:
     finding: Finding
     games: int
     """The games that the finding rests on."""
+    failures: tuple[Failure, ...]
+    """Contest bots' faults in them."""
 
 
 def run(
@@ -69,25 +72,41 @@ def run(
     if measured == "rank" and scenario.seats == 1:
         raise InputError(f"{scenario.spec} has one seat, so it has no ranks to measure")
     tolerance = _margin(MARGINS[measured] if margin is None else margin)
+    scenario = lineup.suited(scenario, [candidate, baseline, *opponents])
     agents, origins = map(list, zip(*(_load(scenario, name) for name in (candidate, baseline)), strict=True))
     others = lineup.opponents(scenario, opponents) if opponents else None
     seating = _seating(scenario.seats, has_opponents=others is not None)
     agents += others.agents if others else ()
 
-    values = np.zeros((2, 0))
+    values, failures = np.zeros((2, 0)), []
     while True:
         # Each stage adds half of what has been played, so that few games are played past the verdict.
         played = values.shape[1]
         stage = seeds[played : played + min(max(_FIRST_SEEDS, played // 2), batch_size)]
-        values = np.hstack([values, _values(scenario, agents, stage, seating, measured, batch_size, threads)])
+        games = np.tile(stage, len(seating)), np.repeat(seating, len(stage), axis=0)
+        results = np.zeros(games[1].shape)
+        for ended in fixtures.play(scenario, agents, *games, batch_size=batch_size, threads=threads):
+            results[ended.games] = ended.scores if measured == "score" else _outranked(ended.ranks)
+            failures += ended.failures
+        values = np.hstack([values, _by_side(results, seating)])
         finding = sequential.judge(values[_CANDIDATE], values[_BASELINE], tolerance, error_rate)
         if progress:
             progress(finding)
         if finding.verdict != Verdict.UNDECIDED or values.shape[1] == len(seeds):
-            against, games = others.origins if others else (), finding.pairs * len(seating)
-            return Trial(
-                scenario, origins[0], origins[1], against, measured, tolerance, error_rate, finding, games
-            )
+            break
+    used = set(seeds[: finding.pairs].tolist())
+    return Trial(
+        scenario,
+        candidate=origins[_CANDIDATE],
+        baseline=origins[_BASELINE],
+        opponents=others.origins if others else (),
+        measure=measured,
+        margin=tolerance,
+        error_rate=error_rate,
+        finding=finding,
+        games=finding.pairs * len(seating),
+        failures=tuple(failure for failure in failures if failure.seed in used),
+    )
 
 
 def _margin(text: str) -> Margin:
@@ -120,25 +139,13 @@ def _seating(seats: int, has_opponents: bool) -> Array:
     return np.unique([np.roll(agents, seat) for agents in lineups for seat in range(seats)], axis=0)
 
 
-def _values(
-    scenario: Scenario,
-    agents: Sequence[Agent],
-    seeds: Array,
-    seating: Array,
-    measure: Measure,
-    batch_size: int,
-    threads: int | None,
-) -> Array:
-    """By side and seed: the mean of the measure over the games in which that side had one seat."""
-    games = np.tile(seeds, len(seating)), np.repeat(seating, len(seeds), axis=0)
-    results = np.zeros(games[1].shape)
-    for ended in fixtures.play(scenario, agents, *games, batch_size=batch_size, threads=threads):
-        if measure == "score":
-            results[ended.games] = ended.scores
-        else:
-            results[ended.games] = (
-                100 * (fixtures.duels(ended.ranks).sum(axis=2) - 0.5) / (scenario.seats - 1)
-            )
-    by_seed = results.reshape(len(seating), len(seeds), -1).swapaxes(0, 1)
+def _outranked(ranks: Array) -> Array:
+    """By game and seat: the percentage of the other seats with a worse rank, and half of those tied."""
+    return 100 * (fixtures.duels(ranks).sum(axis=2) - 0.5) / (ranks.shape[1] - 1)
+
+
+def _by_side(results: Array, seating: Array) -> Array:
+    """By side and seed: the mean result over the games in which that side had one seat."""
+    by_seed = results.reshape(len(seating), -1, seating.shape[1]).swapaxes(0, 1)
     seats = (seating == side for side in (_CANDIDATE, _BASELINE))
     return np.array([by_seed[:, own & (own.sum(axis=1, keepdims=True) == 1)].mean(axis=1) for own in seats])

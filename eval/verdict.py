@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from eval import comparison, table
+from eval import comparison, faults, table
 from eval.sequential import Finding, Verdict
 from eval.trial import Trial
 
@@ -33,6 +33,7 @@ def lines(trial: Trial) -> list[str]:
         f"{headline} on {trial.scenario.spec}{against}.",
         f"{means} Difference: {so_far(finding)}, {trial.games:,} games.",
         f"The chance of a false verdict is at most {100 * trial.error_rate:g}%.",
+        *faults.notes(trial.failures),
     ]
 
 
@@ -52,5 +53,6 @@ def summary(trial: Trial) -> dict[str, Any]:
         "baseline": asdict(trial.baseline) | {"mean": finding.baseline},
         "opponents": [asdict(origin) for origin in trial.opponents],
         "difference": asdict(finding.difference),
+        "faults": faults.summary(trial.failures),
         "versions": comparison.versions(),
     }

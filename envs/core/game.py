@@ -151,3 +151,7 @@ class Game:
     """How to write a game for the contest's own viewer."""
     wire: Wire | None = None
     """The contest's protocol on standard input and output."""
+    server: str | None = None
+    """The "module:attribute" of the `envs.core.hosting.Service` of a contest that was played over HTTP."""
+    client: str | None = None
+    """The "module:attribute" of its `envs.core.hosting.Client`."""

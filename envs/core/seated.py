@@ -37,6 +37,7 @@ class SeatedBatch(Batch):
         }
         for agent in self._agents.values():
             agent.start(self.games)
+            self.invite(agent)
 
     def decide(self) -> Array:
         """The agents' checked actions for `rows`, and 0 in the caller's rows."""

@@ -12,7 +12,7 @@ from envs.core.errors import InputError
 from envs.core.grid import DX, DY
 from envs.core.observer import Observer
 from envs.halite.referee import Referee
-from eval import comparison, report
+from eval import comparison
 
 
 def saved(path, spec, body="mlp"):
@@ -40,7 +40,7 @@ def test_a_network_plays_the_same_for_any_batch_size_and_threads(spec, body, tmp
         result = comparison.compare(
             envs.scenario(spec), [name], range(1, 10), batch_size=batch_size, threads=threads
         )
-        results.add(report._results(result))
+        results.add(result.entries[0].scores.tobytes())
     torch.set_num_threads(before)
     assert len(results) == 1
 

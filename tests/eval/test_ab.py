@@ -68,6 +68,17 @@ def test_bad_input_gets_one_line_and_leaves_no_folder(run, tmp_path, capsys, fla
     assert len(capsys.readouterr().err.splitlines()) == 1 and not list(tmp_path.iterdir())
 
 
+def test_a_candidate_that_crashes_is_worse_and_its_stderr_is_kept(run, tmp_path, capsys):
+    assert run("'exec:echo oh no >&2; exit 3' rule --env halite:turns=6 --out test") == 1
+    record = json.loads((tmp_path / "test" / "verdict.json").read_text())
+    assert (
+        len(record["faults"])
+        == record["games"]
+        == (tmp_path / "test" / "faults.log").read_text().count("\noh no")
+    )
+    assert f"put out by a fault {record['games']} times" in capsys.readouterr().out
+
+
 def test_the_finding_is_the_same_for_any_batch_size(scenario):
     findings = {
         trial.run(scenario, "rule:return_at=200", "rule", range(1, 500), batch_size=size).finding

@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import psutil
 import pytest
 
 import envs
@@ -112,6 +113,23 @@ def test_a_stored_league_imports_nothing_until_the_user_names_it_again():
     assert stored_games("league") == 6
 
 
+def test_a_bot_that_fails_loses_and_its_faults_and_stderr_are_kept():
+    crashing = "crash=exec:echo '<b>oh no' >&2; exit 3"
+    idle = r"idle=exec:printf 'idle\n\n\n\n\n\n\n'; cat >/dev/null"
+    children = set(psutil.Process().children())
+    sheet, summary, page = play(
+        "league", crashing, idle, "rule", "random", env="halite:turns=6,size=32", seeds="1"
+    )
+    assert set(psutil.Process().children()) <= children
+    faults = {line["name"]: line["faults"] for line in json.loads(summary)["entrants"]}
+    assert faults == {"crash": 6, "idle": 0, "rule": 0, "random": 0}
+    rows = [row for row in csv.DictReader(sheet.splitlines()) if row["agent"] == "crash"]
+    assert {(row["rank"], row["fault"]) for row in rows} == {("2", "exited with status 3 (turn 1)")}
+    assert "<pre>&lt;b&gt;oh no" in page and play("league", resume=True)[2] == page
+    with pytest.raises(envs.InputError, match="the league would run exec:echo"):
+        play("league", resume=True, seeds="1-2")
+
+
 def test_an_entrant_whose_weights_changed_is_refused(save_run):
     save_run("run-1", 100), save_run("run-2", 200)
     summary = play("league", "runs=run-*", env=SOLO, seeds="1")[1]
@@ -161,3 +179,9 @@ def test_only_the_same_free_and_sound_league_is_resumed(monkeypatch):
         play("league", resume=True)
     with pytest.raises(envs.InputError, match="holds no league"):
         play("nowhere", resume=True)
+
+
+def test_the_snippet_in_the_docs_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "arena.md").read_text()
+    exec(page.partition("```python")[2].partition("```")[0], {})
+    assert capsys.readouterr().out.endswith("rule (1, 1)\n")

@@ -1,0 +1,72 @@
+"""Test whether each agent in a list beats the one before it, in surviving units and in score.
+
+With no flags it reruns the A/B ladder of the Snake Master article: 20 snakes against 20 on its board.
+Writes ladder.json and ladder.csv.
+
+Examples:
+    python -m eval.ladder
+    python -m eval.ladder --seeds 1-10
+    python -m eval.ladder --env snake --agents random online rule ga ppo
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from eval import command
+
+
+@dataclass(frozen=True)
+class LadderConfig:
+    env: str = "snake:snakes=20,turns=3000,width=80,height=60,walls=300,balance=1000"
+    """A scenario of two players, with any settings."""
+    agents: tuple[str, ...] = (
+        "random",
+        "none=online:credit=none",
+        "constant=online:credit=constant",
+        "linear=online:credit=linear",
+        "halving=online:credit=halving",
+    )
+    """The rungs, from the one that should be weakest. LABEL=AGENT renames one."""
+    seeds: str = "1-50"
+    """Seeds and ranges, such as 3,7,10-20. Each pair plays each seed from both seats."""
+    out: Path | None = None
+    """A new or empty folder for the files; by default a new one under runs/."""
+    batch_size: int = 16
+    """Games played at once. It changes speed and memory, never a result."""
+    threads: int | None = None
+    """Threads that step the games; by default one for each core. It never changes a result."""
+
+
+def main(config: LadderConfig) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    import envs
+    from agents.files import write_atomically, write_json
+    from envs.core import seeds as seed_ranges
+    from eval import folders, lineup, rungs
+
+    seeds, scenario = seed_ranges.parse(config.seeds), lineup.suited(envs.scenario(config.env), config.agents)
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with (
+        folders.reserved(config.out, f"ladder-{scenario.name}", rungs.SUMMARY) as folder,
+        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+    ):
+        task = bar.add_task("Playing", total=2 * len(seeds) * (len(config.agents) - 1))
+        ladder = rungs.climb(
+            scenario,
+            config.agents,
+            seeds,
+            batch_size=config.batch_size,
+            threads=config.threads,
+            progress=lambda ended: bar.advance(task, ended),
+        )
+        write_json(folder / rungs.SUMMARY, rungs.summary(ladder))
+        write_atomically(folder / rungs.GAMES, rungs.sheet(ladder))
+    rungs.show(ladder, console)
+    console.print(f"\nThe record is {folder / rungs.SUMMARY}, beside {rungs.GAMES}.")
+
+
+if __name__ == "__main__":
+    command.run(LadderConfig, "eval.ladder", __doc__, main)

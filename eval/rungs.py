@@ -99,7 +99,9 @@ def climb(
     for lower, upper in pairwise(rungs):
         results = np.zeros((len(MEASURES), *seating.shape), np.int64)
         games = (*lower.agents, *upper.agents), seeds.repeat(2), seating
-        for ended in fixtures.play(scenario, *games, batch_size=batch_size, threads=threads, count_units=True):
+        for ended in fixtures.play(
+            scenario, *games, batch_size=batch_size, threads=threads, count_units=True
+        ):
             results[:, ended.games] = ended.units, ended.scores
             if progress:
                 progress(len(ended.games))

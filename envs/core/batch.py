@@ -1,7 +1,7 @@
 """The packed batch: many games, stepped by one compiled call. Every other interface wraps it."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -32,6 +32,7 @@ Threads = Annotated[int, between(1, MAX_THREADS)]
 _ROW_NS, _BYTES_PER_NS, _SHARD_NS = 120, 20, 100_000
 
 _TABLES = ("rows", "closed", "finished")
+_KEPT_VIEWS = 256  # of a table, by its length: making one takes as long as stepping a hundred rows
 
 
 class Batch:
@@ -285,6 +286,10 @@ class Batch:
         self._groups, self._ledger = groups, groups["ledger"]
         self._slots: int = self._ledger.accounts.shape[2]
         self._buffers = tuple(groups[name] for name in _TABLES)
+        self._filled_rows, self._filled_closed = (
+            lru_cache(_KEPT_VIEWS)(partial(Rows.filled, buffers, shape=self.scenario.layout.shape))
+            for buffers in self._buffers[:2]
+        )
         memory = (state, sight, groups["canvas"], self._ledger, self._terms)
         self._arguments = (*memory, *self._buffers, self._frame_size)
         self.state = read_only(state)
@@ -303,9 +308,9 @@ class Batch:
     def _show(self, rows: int, closed: int, finished: int) -> None:
         """Point the tables at the filled part of their buffers."""
         if rows != self._counts[0]:
-            self.rows = Rows.filled(self._buffers[0], rows, self.scenario.layout.shape)
+            self.rows = self._filled_rows(rows)
         if closed != self._counts[1]:
-            self.closed = Rows.filled(self._buffers[1], closed, self.scenario.layout.shape)
+            self.closed = self._filled_closed(closed)
         if finished != self._counts[2]:
             self.finished = Results(*(buffer[:finished] for buffer in self._buffers[2]))
         self._counts = (rows, closed, finished)

@@ -146,11 +146,12 @@ def show(ladder: Ladder, console: Console) -> None:
     console.print(f"{ladder.scenario.spec}: {len(ladder.seeds):,} seeds, each from both seats")
     for measure in MEASURES:
         findings = [step.finding(measure) for step in ladder.steps]
+        digits = table.decimals([found.difference for found in findings])
         rows = [
             [
                 f"{step.lower} < {step.upper}",
-                f"{found.lower:,.1f} : {found.upper:,.1f}",
-                *table.written(found.difference, "+,.1f"),
+                f"{found.lower:,.{digits}f} : {found.upper:,.{digits}f}",
+                *table.written(found.difference, f"+,.{digits}f"),
                 f"{found.ahead.value:.0%}",
                 found.verdict,
             ]
@@ -160,6 +161,5 @@ def show(ladder: Ladder, console: Console) -> None:
         table.print_cells(table.Cells(header, rows), console)
         confirmed = sum(found.verdict == "confirmed" for found in findings)
         outcome = "holds" if ladder.holds(measure) else "is not confirmed"
-        console.print(
-            f"\nBy {measure}, {' < '.join(ladder.origins)} {outcome}: {confirmed} of {len(findings)} steps hold."
-        )
+        order = " < ".join(ladder.origins)
+        console.print(f"\nBy {measure}, {order} {outcome}: {confirmed} of {len(findings)} steps hold.")

@@ -2,7 +2,7 @@
 
 import sys
 
-from envs.agario import maps, orders, overview, render, rules, vision
+from envs.agario import maps, orders, overview, render, rules, vision, wire
 from envs.agario import state as arrays
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, Config
 from envs.agario.observe import compact, entities, planes
@@ -141,6 +141,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.agario:AGENTS",
     overview=overview.planes,
+    wire=wire.WIRE,
     score_unit=10.0,
     large={"ticks": 25_000, "repeat": 1},
     map_measure=("speed factor", lambda state: state.rules["speed_factor"].copy()),

@@ -1,12 +1,28 @@
 """Both ends of a game's protocol in one process, and checks on other processes."""
 
 import time
+import zlib
 
+import numpy as np
 import psutil
 
 import agents
 from agents.contest import ContestBot
 from envs.core.pilot import Pilot
+
+
+class Glancer:
+    """Its choice changes with any byte of the observation. It needs no dice, as some wires tell no seed."""
+
+    def __init__(self, scenario):
+        self.options = {"view": scenario.options.view}
+
+    def start(self, games):
+        pass
+
+    def act(self, sight, rows):
+        legal = map(np.flatnonzero, rows.mask)
+        return [own[zlib.crc32(seen) % len(own)] for own, seen in zip(legal, rows.observation, strict=True)]
 
 
 class Loopback:

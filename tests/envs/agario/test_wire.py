@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+import agents
+import envs
+from envs.agario import wire
+from envs.agario.state import COAST, MOVE, SPLIT
+from envs.core.errors import InputError
+from envs.core.pilot import Pilot
+from envs.core.wire import Fault
+from eval import games, lineup
+
+SCENARIO = envs.scenario("agario:repeat=1,ticks=30")
+SECOND_STEERS = """read -r line; while read -r line; do
+    case $line in *'"Mine":[{"Id":"2"'*) echo '{"X":9e300,"Y":0}';; *) echo '{"X":1}';; esac
+done"""
+
+
+def opening():
+    host = wire.Host(SCENARIO.config, 0, 0, 1)
+    return host.prompt(envs.batch(SCENARIO.spec, seed=1).state).splitlines()
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ('{"X":1.5,"Y":2,"Split":true,"Eject":true}', (1.5, 2, SPLIT)),
+        ('{"X":true,"Y":[2],"Split":1}', (0, 0, MOVE)),
+        ('{"Debug":"lost"}', (0, 0, COAST)),
+    ],
+)
+def test_an_answer_is_read_as_the_server_reads_it(line, command):
+    assert wire.read_command(line) == command
+
+
+@pytest.mark.parametrize(
+    "line", ["", "[1]", '{"X":NaN,"Y":1}', json.dumps({"X": 1, "Y": 1, "S": "x" * 3000})], ids=len
+)
+def test_text_that_is_no_object_is_a_fault(line):
+    with pytest.raises(Fault):
+        wire.read_command(line)
+
+
+def test_a_bot_without_a_target_coasts_beside_one_that_steers():
+    bot = agents.load(f"exec:patience=100:{SECOND_STEERS}", SCENARIO)
+    batch = envs.batch(SCENARIO.spec, seed=1, autoreset=False)
+    batch.invite(bot)
+    before = batch.state.own[["x", "y"]][0, :, 0].tolist()
+    while batch.live[0]:
+        batch.step(bot.act(batch.sight, batch.rows))
+    after = batch.state.own[["x", "y"]][0, :, 0].tolist()
+    assert [old != new for old, new in zip(before, after, strict=True)] == [False, True, False, False]
+    assert not bot.take_faults()
+
+
+def test_a_contest_bot_needs_a_turn_for_each_tick():
+    with pytest.raises(InputError, match="agario:repeat=1"):
+        agents.load("exec:bot", envs.scenario("agario"))
+    assert lineup.suited(envs.scenario("agario"), ["rule", "own=exec:bot"]).spec == "agario:repeat=1"
+    assert lineup.suited(envs.scenario("agario"), ["rule"]).spec == "agario"
+
+
+def test_an_agent_that_decides_every_fourth_tick_scores_the_same_over_the_wire():
+    turns, ticks = (envs.scenario("agario", players=1, ticks=800, repeat=repeat) for repeat in (4, 1))
+    batch, host = envs.batch(ticks.spec, seed=2, autoreset=False), wire.Host(ticks.config, 0, 0, 2)
+    client = None
+    while batch.live[0]:
+        lines = iter(host.prompt(batch.state).splitlines())
+        if client is None:
+            client = wire.Client(turns.config, lines)
+            told = turns.with_config(client.config)
+            pilot = Pilot(told, agents.load("rule", told), 0, seed=2)
+        state = client.show(message := client.read(lines), True)
+        answer = client.idle(message) if state is None else client.answer(None, pilot.decide(state)[1])
+        batch.step(host.actions(batch.state, [answer], batch.rows.slot))
+    assert batch.finished.score == games.play(turns, agents.load("rule", turns), [2]).scores > 0
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda constants, view: constants.pop("VISCOSITY"), "lack VISCOSITY"),
+        (lambda constants, view: constants.update(MAX_FRAGS_CNT=17), "max_fragments"),
+        (lambda constants, view: view["Mine"][0].update(Id="5"), "a view"),
+        (lambda constants, view: view["Mine"][0].update(M=0), "a view"),
+        (lambda constants, view: view.update(Mine=view["Mine"] * 17), "a view"),
+        (lambda constants, view: view.update(Objects=[{"T": "F", "X": 1, "Y": 1}] * 3000), "3000 food"),
+    ],
+)
+def test_a_damaged_message_is_refused(change, cause):
+    messages = list(map(json.loads, opening()))
+    change(*messages)
+    lines = map(json.dumps, messages)
+    with pytest.raises(InputError, match=cause):
+        client = wire.Client(SCENARIO.config, lines)
+        client.show(client.read(lines), True)
+
+
+def test_a_dead_player_still_answers():
+    client = wire.Client(SCENARIO.config, iter(opening()))
+    message = client.read(iter(['{"Mine":[],"Objects":[]}']))
+    assert client.show(message, True) is None
+    assert wire.read_command(client.idle(message))[2] == MOVE

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
 import torch
 
 from agents import pose
 from agents.networks import Design, Network, masked
 from agents.store import Stored
+from envs.core.agent import Explanation
 from envs.core.errors import InputError, unknown
 from envs.core.game import Sight
 from envs.core.kernel import Array
@@ -18,6 +20,8 @@ from envs.core.settings import build
 from envs.core.tables import Rows
 
 KIND = "network"
+
+_DQN_COMMAND = "python -m train.dqn"
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class NetworkAgent:
         self, scenario: Scenario, network: Network, standard_pose: bool, *, exact: bool = True
     ) -> None:
         self.scenario, self.standard_pose = scenario, standard_pose
+        self.has_q_values = False
+        """Whether its preferences are DQN's advantages, and not logits."""
         self.network = (
             copy.deepcopy(network).to("cpu", torch.float64 if exact else torch.float32).requires_grad_(False)
         )
@@ -63,6 +69,25 @@ class NetworkAgent:
         return pose.real_actions(
             symmetries, turns, self._favourites(*pose.turn(symmetries, turns, codes, masks))
         )
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
+        layout = self.scenario.layout
+        codes, masks = rows.observation.reshape(len(rows), layout.size), rows.mask
+        order = np.broadcast_to(np.arange(masks.shape[1]), masks.shape)
+        if self.standard_pose:
+            symmetries = pose.symmetries_of(layout)
+            turns = pose.standard_turns(symmetries, codes)
+            codes, order = pose.turn(symmetries, turns, codes, masks)[0], symmetries.actions[turns].argsort()
+        turned, values = self.network(torch.from_numpy(codes))
+        preferences = masked(turned.gather(1, torch.tensor(order)), torch.tensor(masks))
+        if self.has_q_values:
+            measure, numbers = "Q-value", values[:, None] + preferences - preferences.amax(1, keepdim=True)
+        else:
+            measure, numbers = "probability", preferences.softmax(1)
+        return [
+            Explanation(f"The legal action with the highest {measure}.", row, measure)
+            for row in np.where(masks, numbers.numpy(), np.nan)
+        ]
 
     def _favourites(self, codes: Array, masks: Array) -> Array:
         preferences, _ = self.network(torch.from_numpy(codes))
@@ -98,4 +123,6 @@ class NetworkAgent:
         if not all(value.is_floating_point() and value.isfinite().all() for value in weights.values()):
             raise InputError("its weights are not all finite numbers")
         network.load_state_dict(weights, assign=True)
-        return cls(scenario, network, settings.standard_pose)
+        agent = cls(scenario, network, settings.standard_pose)
+        agent.has_q_values = stored.command.startswith(_DQN_COMMAND)
+        return agent

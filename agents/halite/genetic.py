@@ -5,9 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
+from agents.halite.reasons import going_home, line
 from agents.halite.sights import check_sight
 from agents.halite.steering import step_towards, wander
 from agents.scripted import ScriptedBot, Search
+from envs.core.agent import Explanation
 from envs.core.grid import distance, wrap
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.settings import between
@@ -47,6 +49,25 @@ class GeneticBot(ScriptedBot):
         _decide(sight, rows.info, self.parameters, self.memory, actions)
         return actions
 
+    def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
+        return [self._reason(sight, row) for row in rows.info]
+
+    def _reason(self, sight: State, row: Record) -> Explanation:
+        genes, memory = self.parameters[row.game], self.memory[row.game, row.player]
+        if memory.returning:
+            rule = f"its hold was {genes.full:.0%} full, or {genes.late_full:.0%} late in the game"
+            return going_home(sight, row, rule)
+        cells, ship = sight.cells[row.game], sight.ships[row.game, row.player, row.slot]
+        scarce, halite = _scarce(cells, ship, genes, memory), cells["halite"]
+        rich = scarce + genes.target_margin
+        fields = {"rich enough to head for": np.where(halite >= rich, halite, np.nan)}
+        if (here := halite[ship.y, ship.x]) > scarce:
+            return Explanation(f"Mine: this cell holds {here}, and up to {scarce} is scarce.", fields=fields)
+        found, x, y = _nearest_with(cells, ship, rich, genes.scan_radius)
+        if not found:
+            return Explanation(f"Wander: no cell within {genes.scan_radius} holds {rich}.", fields=fields)
+        return Explanation(f"Head for the nearest cell with {rich}.", fields=fields, paths=line(ship, x, y))
+
 
 @Compiled
 def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actions: Array) -> None:
@@ -71,8 +92,7 @@ def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actio
         if memory.returning:
             actions[index] = step_towards(rules, cells, ship, home.x, home.y, True)
             continue
-        local = _mean_near(cells, ship, genes.local_radius)
-        scarce = int(max(genes.scarce_map * memory.mean_halite, genes.scarce_local * local))
+        scarce = _scarce(cells, ship, genes, memory)
         if cells[ship.y, ship.x].halite > scarce:
             actions[index] = STAY
             continue
@@ -84,13 +104,19 @@ def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actio
 
 
 @kernel
+def _scarce(cells: Array, ship: Record, genes: Record, memory: Record) -> int:
+    local = _mean_near(cells, ship, genes.local_radius)
+    return int(max(genes.scarce_map * memory.mean_halite, genes.scarce_local * local))
+
+
+@kernel
 def _mean_near(cells: Array, ship: Record, radius: int) -> float:
     height, width = cells.shape
     total = 0
     for dy in range(-radius, radius + 1):
-        line, reach = cells[wrap(ship.y + dy, height)], radius - abs(dy)
+        row, reach = cells[wrap(ship.y + dy, height)], radius - abs(dy)
         for dx in range(-reach, reach + 1):
-            total += int(line[wrap(ship.x + dx, width)].halite)
+            total += int(row[wrap(ship.x + dx, width)].halite)
     return total / (2 * radius * (radius + 1) + 1)
 
 
@@ -102,9 +128,9 @@ def _nearest_with(cells: Array, ship: Record, amount: int, radius: int) -> tuple
         first, first_x, first_y = _NOTHING, 0, 0
         for dx in range(ring + 1):
             for y in (int(ship.y) + ring - dx, int(ship.y) - ring + dx):
-                line = cells[wrap(y, height)]
+                row = cells[wrap(y, height)]
                 for x in (int(ship.x) + dx, int(ship.x) - dx):
-                    if line[wrap(x, width)].halite >= amount and _bucket(x, y, ring) < first:
+                    if row[wrap(x, width)].halite >= amount and _bucket(x, y, ring) < first:
                         first, first_x, first_y = _bucket(x, y, ring), x, y
         if first != _NOTHING:
             return True, wrap(first_x, width), wrap(first_y, height)

@@ -8,9 +8,10 @@ import numpy as np
 from agents.halite import planner_search
 from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
+from envs.core.agent import Explanation
 from envs.core.errors import InputError
 from envs.core.grid import DX, DY, wrap
-from envs.core.kernel import Array, Compiled, record
+from envs.core.kernel import Array, Compiled, Record, record
 from envs.core.scenario import Scenario
 from envs.core.settings import between
 from envs.core.tables import Rows
@@ -62,6 +63,28 @@ class PlannerBot(ScriptedBot):
             self._plan(sight, rows.game[surprised].tolist())
         _follow(sight, rows.info, self.memory.plans, self.memory.expected, actions)
         return actions
+
+    def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
+        return [self._trip(sight, row) for row in rows.info]
+
+    def _trip(self, sight: State, row: Record) -> Explanation:
+        """The plan up to the next delivery."""
+        rules, ship, home = sight.rules[row.game], sight.ships[row.game, 0, 0], sight.players[row.game, 0]
+        path, stays = [(ship.x, ship.y)], np.zeros((rules.height, rules.width))
+        for action in self.memory.plans[row.game, sight.games[row.game].turn : rules.turn_limit]:
+            x, y = path[-1]
+            if action == STAY:
+                stays[y, x] += 1
+                continue
+            path.append((wrap(x + DX[action], rules.width), wrap(y + DY[action], rules.height)))
+            if path[-1] == (home.x, home.y):
+                break
+        text = (
+            f"Follow the plan. Left of this trip: {len(path) - 1} moves, {stays.sum():.0f} turns of mining."
+        )
+        return Explanation(
+            text, fields={"turns of mining": np.where(stays, stays, np.nan)}, paths=[np.array(path)]
+        )
 
     def _plan(self, sight: State, games: list[int]) -> None:
         threads = min(self._threads, len(games))

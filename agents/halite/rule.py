@@ -5,10 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
+from agents.halite.reasons import going_home
 from agents.halite.sights import check_sight
 from agents.halite.steering import step_towards, wander
 from agents.scripted import ScriptedBot, Search
-from envs.core.kernel import Array, Compiled, record
+from envs.core.agent import Explanation
+from envs.core.kernel import Array, Compiled, Record, record
 from envs.core.settings import between
 from envs.core.tables import Rows
 from envs.halite.state import STAY, State
@@ -33,6 +35,23 @@ class RuleBot(ScriptedBot):
         actions = np.empty(len(rows), np.int64)
         _decide(sight, rows.info, self.parameters, self.memory, actions)
         return actions
+
+    def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
+        return [self._reason(sight, row, action) for row, action in zip(rows.info, actions, strict=True)]
+
+    def _reason(self, sight: State, row: Record, action: int) -> Explanation:
+        bot, ship = self.parameters[row.game], sight.ships[row.game, row.player, row.slot]
+        halite = sight.cells["halite"][row.game]
+        if self.memory[row.game, row.player].returning:
+            rule = f"its cargo passed {bot.return_at}, or {bot.late_return_at} late in the game"
+            return going_home(sight, row, rule)
+        if (here := halite[ship.y, ship.x]) >= bot.mine_at:
+            text = f"Mine: this cell holds {here}, and {bot.mine_at} is enough."
+        elif action == STAY:
+            text = "Stay: it cannot pay for a move."
+        else:
+            text = f"Wander: this cell holds {here}, less than {bot.mine_at}."
+        return Explanation(text, fields={"worth mining": np.where(halite >= bot.mine_at, halite, np.nan)})
 
 
 @Compiled

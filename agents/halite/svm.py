@@ -6,10 +6,12 @@ from typing import Annotated
 import numpy as np
 
 from agents.halite import svm_features
+from agents.halite.reasons import going_home
 from agents.halite.sights import check_sight
 from agents.halite.steering import step_towards
 from agents.halite.svm_features import CARGO, CLOCKWISE, TO_HOME
 from agents.svm import SvmAgent
+from envs.core.agent import Explanation
 from envs.core.grid import distance
 from envs.core.kernel import Array, Compiled
 from envs.core.settings import between
@@ -42,6 +44,13 @@ class SvmBot(SvmAgent):
         mining = actions == _UNDECIDED
         actions[mining] = self.classifier.predict(svm_features.describe(sight, rows.info[mining]))
         return actions
+
+    def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
+        rule = "its hold is full" + (", or time is short" if self.settings.late_return else "")
+        mining = Explanation("The classifier chose this action.")
+        return [
+            going_home(sight, row, rule) if self.memory[row.game, row.player] else mining for row in rows.info
+        ]
 
     @staticmethod
     def examples(sight: State, units: Array, actions: Array) -> tuple[Array, Array]:

@@ -10,10 +10,10 @@ from envs.halite.state import AFLOAT, NOBODY, SUNK, State
 _SHADES = " .:-=+*#%"
 _RICH = 1000
 
-_SEA = Ramp("halite", _RICH, "#0C1428", "#C9D6E8", gamma=0.8)
+_SEA = Ramp("halite", _RICH, "#080D22", "#B4BEFF", gamma=0.75)
 _SHIPYARD = Kind("shipyard", shapes.FRAME)
 _DROPOFF = Kind("dropoff", shapes.HOLLOW_DIAMOND)
-_SHIP = Kind("ship and its cargo", shapes.GAUGE, measure="cargo")
+_SHIP = Kind("ship", shapes.GAUGE, measure="cargo")
 _INSPIRED = Kind("inspired", colour=shapes.LIGHT)
 _WRECK = Kind("wreck", shapes.CROSS, "#FF4B33")
 

@@ -4,6 +4,7 @@ import sys
 
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
+from envs.core.keyboard import ARROWS, Keyboard
 from envs.snake import overview, render, rules
 from envs.snake import state as arrays
 from envs.snake.config import Config
@@ -122,5 +123,9 @@ GAME = Game(
     describe=render.describe,
     agents="agents.snake:AGENTS",
     overview=overview.planes,
+    pace=8,
+    keyboard=Keyboard(
+        {way: way for way in ARROWS} | {"space": "split"}, "Arrow keys steer, Space splits", waits=False
+    ),
     score_unit=5.0,
 )

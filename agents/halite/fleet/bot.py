@@ -1,13 +1,16 @@
 """The scripted fleet as an agent."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from agents.halite.fleet import economy, routing, targets
+from agents.halite.fleet import economy, reasons, routing, targets
 from agents.halite.fleet.parameters import Parameters
 from agents.halite.fleet.routing import MINE, RETURN, SEEK
 from agents.halite.fleet.targets import AIM, NEAR, UNCLAIMED
 from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
+from envs.core.agent import Explanation
 from envs.core.indices import around, signed
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.tables import Rows
@@ -39,6 +42,16 @@ class FleetBot(ScriptedBot):
         actions = np.empty(len(rows), np.int64)
         _decide(sight, rows.info, self.parameters, *self._scratch, actions)
         return actions
+
+    def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
+        """The scratch space holds one fleet's aims, so each fleet decides once more."""
+        explanations, (survey, traffic, aims, _) = [], self._scratch
+        firsts = np.flatnonzero(np.diff(rows.game, prepend=-1) | np.diff(rows.player, prepend=-1))
+        for first, end in pairwise([*firsts, len(rows)]):
+            fleet = rows[first:end]
+            chosen, bot = self.act(sight, fleet), self.parameters[fleet.game[0]]
+            explanations += reasons.of_fleet(sight, survey, traffic, aims, bot, fleet, chosen)
+        return explanations
 
 
 @Compiled

@@ -48,6 +48,7 @@ def step(
             appeal = 0.5 * richness
         if survey.threats[game, player, y, x] and sight.cells[game, y, x].owner != player:
             appeal -= _DANGER * _is_dangerous(survey, game, player, cargo, signed(x), signed(y), move, bot)
+        aim.appeals[move] = appeal
         if appeal > best:
             choice, best = move, appeal
     return choice

@@ -6,7 +6,7 @@ from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel, record
 from envs.halite import inspiration
 from envs.halite.observe.survey import BLOCK, own, rivals
-from envs.halite.state import NOBODY, State
+from envs.halite.state import NOBODY, STAY, State
 
 NEAR = 4
 """Single cells are targets up to this distance."""
@@ -19,6 +19,7 @@ AIM = record(
     south=np.float32,
     east=np.float32,
     west=np.float32,
+    appeals=(np.float32, STAY + 1),  # of the cleared moves
     dx=np.int8,  # to the best target
     dy=np.int8,
     task=np.int8,

@@ -11,7 +11,7 @@ from envs.core import grid, lanes
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel
-from envs.core.view import Layout, Symmetries
+from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import MAX_SIDE, Physics
 from envs.halite.observe.codes import FULL, TURNED_ACTIONS, halite_code, new_planes, paint_map, share
 from envs.halite.state import State
@@ -32,6 +32,14 @@ CARGO, NEARLY_FULL, HERE, DISTANCE, TURNS_LEFT, LAST_TURNS, SLACK, RICHNESS, DEL
     HOME + 4, HOME + 14
 )
 SIZE = AT_HOME + 1
+_GAUGES = (
+    "cargo, nearly full, halite here, way home, turns left, last turns, slack, richness, delivered, at home"
+)
+_PARTS = in_a_row(
+    {"halite": (SIDE, SIDE), "best by direction, distance": (4, RINGS), "blocks": (BLOCKS, BLOCKS)}
+    | {"home by direction": (4,)}
+    | dict.fromkeys(_GAUGES.split(", "), ())
+)
 
 
 class Canvas(NamedTuple):
@@ -68,7 +76,7 @@ def layout(config: Physics) -> Layout:
             BEST + WEST * RINGS + 2,
         ]
     )
-    return Layout((SIZE,), scale=1 / 64, symmetries=Symmetries(cells, TURNED_ACTIONS, compass))
+    return Layout((SIZE,), scale=1 / 64, symmetries=Symmetries(cells, TURNED_ACTIONS, compass), parts=_PARTS)
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:

@@ -10,7 +10,7 @@ from envs.core.grid import DX, DY, NORTH, WEST
 from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel
 from envs.core.memory import copy_items
-from envs.core.view import Layout, Symmetries
+from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite import inspiration, orders, rules
 from envs.halite.config import Config
 from envs.halite.observe import survey as surveys
@@ -122,7 +122,23 @@ def layout(config: Config) -> Layout:
     )
     compass = np.array([at + way for at in (HOME, FAR_PROSPECT, PROSPECT) for way in (NORTH, WEST)])
     advice = {target: CLEARED + target for target in range(TARGETS)} | {SPAWN: CLEARED + STAY}
-    return Layout((SIZE,), 1 / 128, symmetries=Symmetries(cells, TURNED_ACTIONS, compass), advice=advice)
+    symmetries = Symmetries(cells, TURNED_ACTIONS, compass)
+    return Layout((SIZE,), 1 / 128, symmetries=symmetries, advice=advice, parts=_parts())
+
+
+def _parts() -> dict[str, Array]:
+    names = {
+        (CELLS,): "halite, worth, friends, rivals",
+        (BLOCKS, BLOCKS): "far halite, far friends, far rivals",
+        (TARGETS,): "cleared, stuck, booked, vacated, inspired, threat, stake",
+        (4,): "home, rival home, prospect, far prospect",
+        (): "is shipyard, cargo, nearly full, homebound, distance, at home, slack, site, is builder, "
+        "can pay, turns left, last turns, richness, halite a ship, bank, lead, ships, rival ships, "
+        "ships a structure, best site, rival players",
+    }
+    parts = in_a_row({name: shape for shape, listed in names.items() for name in listed.split(", ")})
+    diamond = np.where(_IS_NEAR, np.cumsum(_IS_NEAR) - 1, -1).reshape(2 * RADIUS + 1, -1)
+    return {name: np.append(at, -1)[diamond] if at.shape == (CELLS,) else at for name, at in parts.items()}
 
 
 def new_canvas(config: Config, games: int) -> Canvas:

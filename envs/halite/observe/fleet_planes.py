@@ -5,7 +5,7 @@ import numpy as np
 from envs.core import grid
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, Record, kernel
-from envs.core.view import Layout, Symmetries
+from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite import orders
 from envs.halite.config import Config
 from envs.halite.observe import planes
@@ -18,6 +18,7 @@ from envs.halite.state import AFLOAT, STAY, State
 HALITE, FRIENDS, RIVALS, STRUCTURES, RIVAL_STRUCTURES, BOOKED, TURNS_LEFT, BANK, IS_SHIPYARD, PLANES = range(
     10
 )
+_NAMES = "halite, friends, rivals, structures, rival structures, booked, turns left, bank, is shipyard"
 
 SHIPYARD_CODE, DROPOFF_CODE = 255, 192
 
@@ -25,7 +26,8 @@ SHIPYARD_CODE, DROPOFF_CODE = 255, 192
 def layout(config: Config) -> Layout:
     cells = np.hstack([grid.turned_squares(SIDE) + plane * AREA for plane in range(PLANES)])
     symmetries = Symmetries(cells, TURNED_ACTIONS, compass=STRUCTURES * AREA + np.arange(AREA // 2))
-    return Layout((PLANES, SIDE, SIDE), scale=1 / 255, symmetries=symmetries)
+    parts = in_a_row(dict.fromkeys(_NAMES.split(", "), (SIDE, SIDE)))
+    return Layout((PLANES, SIDE, SIDE), scale=1 / 255, symmetries=symmetries, parts=parts)
 
 
 new_canvas = planes.new_canvas

@@ -6,7 +6,7 @@ import numpy as np
 
 from envs.core import grid
 from envs.core.kernel import Array, kernel
-from envs.core.view import Layout, Symmetries
+from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import Physics
 from envs.halite.observe.codes import TURNED_ACTIONS, halite_code, new_planes, paint_map, share
 from envs.halite.state import State
@@ -25,7 +25,8 @@ def layout(config: Physics) -> Layout:
     cells = np.hstack([grid.turned_squares(SIDE) + plane * AREA for plane in (HALITE, CARGO, SHIPYARD)])
     # The shipyard is in its standard pose when it comes as early as it can in reading order.
     symmetries = Symmetries(cells, TURNED_ACTIONS, compass=SHIPYARD * AREA + np.arange(AREA // 2))
-    return Layout((3, SIDE, SIDE), scale=1 / 255, symmetries=symmetries)
+    parts = in_a_row(dict.fromkeys(("halite", "cargo", "shipyard"), (SIDE, SIDE)))
+    return Layout((3, SIDE, SIDE), scale=1 / 255, symmetries=symmetries, parts=parts)
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:

@@ -1,0 +1,62 @@
+"""The fleet's decisions in words and overlays."""
+
+import numpy as np
+
+from agents.halite.fleet import economy
+from agents.halite.fleet.routing import MINE, RETURN
+from agents.halite.reasons import line
+from envs.core.agent import Explanation
+from envs.core.kernel import Array, Record
+from envs.core.tables import Rows
+from envs.halite.observe.survey import Survey
+from envs.halite.observe.traffic import Traffic
+from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
+from envs.halite.state import CONSTRUCT, STAY, State
+
+
+def of_fleet(
+    sight: State, survey: Survey, traffic: Traffic, aims: Array, bot: Record, rows: Rows, actions: Array
+) -> list[Explanation]:
+    """Explain one player's rows, while the scratch arrays are as its decision left them."""
+    game, player = rows.game[0], rows.player[0]
+    threats = survey.threats[game, player]
+    fields = {
+        "danger": np.where(threats, threats, np.nan),
+        "halite nearby": survey.spots["block_halite"][game],
+    }
+    explanations = []
+    for slot, action in zip(rows.slot, actions, strict=True):
+        if slot == SHIPYARD:
+            text = _shipyard(sight, traffic, game, player, bot, action)
+            explanations.append(Explanation(text, fields=fields))
+        elif action == CONSTRUCT:
+            explanations.append(Explanation("Build a dropoff: this is the best site.", fields=fields))
+        else:
+            ship, aim = sight.ships[game, player, slot - FIRST_SHIP], aims[slot - FIRST_SHIP]
+            course, appeals = traffic.courses[game, player, slot], np.full(rows.mask.shape[1], np.nan)
+            cleared = [move for move in range(STAY + 1) if course.cleared >> move & 1]
+            appeals[cleared] = aim.appeals[cleared]
+            text, paths = _task(sight.rules[game], ship, course, aim)
+            explanations.append(Explanation(text, appeals, "appeal", fields, paths))
+    return explanations
+
+
+def _task(rules: Record, ship: Record, course: Record, aim: Record) -> tuple[str, list[Array]]:
+    if aim.task == MINE:
+        return "Mine: this cell is worth the turn, or it cannot leave.", []
+    way = course if aim.task == RETURN else aim
+    x, y = (ship.x + way.dx) % rules.width, (ship.y + way.dy) % rules.height
+    text = f"Bring {ship.cargo} home" if aim.task == RETURN else "Seek the best halite for the way"
+    return f"{text}, at {x}, {y}.", line(ship, x, y)
+
+
+def _shipyard(sight: State, traffic: Traffic, game: int, player: int, bot: Record, action: int) -> str:
+    if action == SPAWN:
+        return "Spawn: enough halite is left in reach to pay for a ship."
+    if not economy.wants_ship(sight, game, player, bot):
+        return "Wait: too little halite or time is left to pay for a ship."
+    if economy.wants_dropoff(sight, game, player, traffic.fleets[game, player], bot):
+        return "Wait: it saves for a dropoff."
+    if sight.players[game, player].bank < sight.rules[game].ship_cost:
+        return "Wait: the bank cannot pay for a ship."
+    return "Wait: a ship has the right of way to the shipyard."

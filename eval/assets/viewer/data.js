@@ -1,0 +1,197 @@
+// Reads the blocks that eval/viewer/packing.py writes. A block is inflated when a step needs it.
+
+const byId = (id) => document.getElementById(id);
+const content = JSON.parse(byId("content").textContent);
+const board = content.board;
+const NONE = -1;
+const KEPT_BLOCKS = 24;
+
+class Block {
+  static async inflate(base64) {
+    const text = atob(base64);
+    const packed = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at);
+    const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate"));
+    return new Block(await new Response(stream).arrayBuffer());
+  }
+
+  constructor(buffer) {
+    const length = new DataView(buffer).getUint32(0, true);
+    this.content = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
+    this.bytes = new Uint8Array(buffer, 4 + length);
+  }
+
+  planes([offset, count, planes]) {
+    const numbers = new Int32Array(count);
+    for (let plane = 0; plane < planes; plane++) {
+      const bytes = this.bytes.subarray(offset + plane * count);
+      for (let at = 0; at < count; at++) numbers[at] |= bytes[at] << (8 * plane);
+    }
+    return numbers;
+  }
+
+  integers(place) {
+    const numbers = this.planes(place);
+    for (let at = 0; at < numbers.length; at++) numbers[at] = (numbers[at] >>> 1) ^ -(numbers[at] & 1);
+    return numbers;
+  }
+
+  sums(place) {
+    const numbers = this.integers(place);
+    for (let at = 1; at < numbers.length; at++) numbers[at] += numbers[at - 1];
+    return numbers;
+  }
+
+  floats(place) {
+    return new Float32Array(this.planes(place).buffer);
+  }
+
+  /** Returns a function from a step of this block to that step's rows. */
+  tables(places) {
+    const ends = this.sums(places.counts);
+    const back = this.sums(places.back);
+    const rows = places.rows.map((place) => this.integers(place));
+    for (const row of rows) {
+      for (let at = 0; at < row.length; at++) if (back[at]) row[at] += row[at - back[at]];
+    }
+    return (step) => rows.map((row) => row.subarray(ends[step - 1] ?? 0, ends[step]));
+  }
+}
+
+/** Returns a function from a block's number to a promise of what `read` makes of it. */
+function shelf(id, read) {
+  const texts = byId(id).textContent.split(" ");
+  const kept = new Map();
+  return (number) => {
+    const promise = kept.get(number) ?? Block.inflate(texts[number]).then(read);
+    kept.delete(number);
+    kept.set(number, promise);
+    if (kept.size > KEPT_BLOCKS) kept.delete(kept.keys().next().value);
+    return promise;
+  };
+}
+
+function byStep(blocks) {
+  return async (step) => (await blocks(Math.floor(step / content.stepsABlock)))(step % content.stepsABlock);
+}
+
+const [turns, ...scores] = await shelf("series", (block) => block.content.map((row) => block.sums(row)))(0);
+const lastStep = turns.length - 1;
+
+function stepOfTurn(turn) {
+  const step = turns.findIndex((each) => each >= turn);
+  return step < 0 ? lastStep : step;
+}
+
+const sceneAt = byStep(shelf("scenes", (block) => {
+  const layers = block.content.layers.map((places) => block.tables(places));
+  const { columns, steps } = board;
+  const [places, changes] = board.ground
+    ? [block.sums(block.content.ground[0]), block.integers(block.content.ground[1])]
+    : [];
+
+  function groundAt(step) {
+    const ground = new Int32Array(board.width * board.height);
+    for (let at = 0; places[at] < (step + 1) * ground.length; at++) {
+      ground[places[at] % ground.length] += changes[at];
+    }
+    return ground;
+  }
+
+  function marksOf(rows, kind) {
+    return Array.from(rows[0], (_, at) => {
+      const mark = { kind };
+      for (let row = 0; row < rows.length; row++) mark[columns[row]] = rows[row][at] / steps[row];
+      return mark;
+    });
+  }
+
+  return (step) => {
+    const marks = layers.map((rowsAt, layer) => marksOf(rowsAt(step), board.kinds[layer]));
+    const vision = board.fog ? marks.pop() : [];
+    const [caption, ...statuses] = block.content.texts[step];
+    return { marks: marks.flat(), vision, caption, statuses, ground: board.ground && groundAt(step) };
+  };
+}));
+
+const decisionRowsAt = byStep(shelf("decisions", (block) => block.tables(block.content)));
+const detailBlock = shelf("details", (block) => block);
+
+/** What a unit did in a step, or null if it did not decide. */
+async function decisionAt(step, owner, slot) {
+  if (!content.actions || step < 0 || step >= lastStep) return null;
+  const [owners, slots, ids, actions, rewards, ...rest] = await decisionRowsAt(step);
+  const row = owners.findIndex((each, at) => each === owner && slots[at] === slot);
+  if (row < 0) return null;
+  const { names, steer, steps } = content.controls;
+  return {
+    step,
+    id: ids[row],
+    action: actions[row],
+    reward: new Float32Array(Int32Array.of(rewards[row]).buffer)[0],
+    mask: content.actions.map((_, action) => Boolean((rest[action >> 3][row] >> (action & 7)) & 1)),
+    controls: actions[row] === steer && rest.slice(-names.length).map((control) => control[row] / steps),
+    detail: await detailAt(step, row),
+  };
+}
+
+/** A row's observation and explanation, or null if the page does not have this step's. */
+async function detailAt(step, row) {
+  const number = content.detailed.indexOf(step);
+  if (number < 0) return null;
+  const block = await detailBlock(number);
+  const desk = block.content.findIndex(({ places }) => places.includes(row));
+  const { places, bytes, floats, differs, explanations, fields } = block.content[desk];
+  const at = places.indexOf(row);
+  const view = content.views[desk];
+  const codes = bytes ? block.planes(bytes) : block.floats(floats);
+  const { fields: named = [], ...explanation } = explanations[at] ?? {};
+  return {
+    ...explanation,
+    view,
+    observation: Array.from({ length: view.size }, (_, index) => codes[index * places.length + at]),
+    differs: differs.includes(at),
+    fields: new Map(named.map(([name, field]) => [name, fieldOf(block, fields[field])])),
+  };
+}
+
+function fieldOf(block, { shape: [height, width], numbers }) {
+  return rasterOf(width, height, block.floats(numbers));
+}
+
+function rasterOf(width, height, values) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) {
+    if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  }
+  return { width, height, values, low, high };
+}
+
+const wholeNumbers = new Intl.NumberFormat("en");
+const fractions = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+
+function formatted(number) {
+  if (!Number.isFinite(number)) return "–";
+  return Number.isInteger(number) ? wholeNumbers.format(number) : fractions.format(number);
+}
+
+function playerColour(player) {
+  const { players, neutral } = board.colours;
+  return player < 0 ? neutral : players[player % players.length];
+}
+
+/** Strings among the children become text, never markup. */
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter((child) => child || child === 0));
+  return made;
+}
+
+/** Gives a canvas a pixel for each of the screen's, and returns a cleared context that counts CSS pixels. */
+function freshContext(canvas, width = canvas.clientWidth, height = canvas.clientHeight) {
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}

@@ -1,0 +1,7 @@
+"""See a game, and ask its agents why. docs/viewer.md has examples."""
+
+from eval.viewer.playback import Playback, record
+from eval.viewer.replay import Replay
+from eval.viewer.rewind import play_on, rerun
+
+__all__ = ["Playback", "Replay", "play_on", "record", "rerun"]

@@ -1,0 +1,111 @@
+"""Our replay file: what it takes to play a game again, and a checksum of how it went."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import zstandard
+
+import envs
+from agents.files import write_atomically
+from envs.core.errors import InputError
+from envs.core.scenario import Scenario
+from envs.core.seeds import LAST_SEED
+from envs.core.settings import between
+
+FORMAT = 1
+SUFFIX = ".cgr"
+MAX_BYTES = 512 * 2**20
+"""Once decompressed. The longest games come to under a tenth of this."""
+MAX_STEPS = 10_000_000
+
+_PIECE = 2**20
+
+
+class Replay(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    game: str
+    """The scenario's name."""
+    settings: dict[str, Any]
+    """The whole config, and the options that were named."""
+    seed: Annotated[int, between(0, LAST_SEED)]
+    names: list[str]
+    """By seat, as are the agents, the scores and the ranks."""
+    agents: list[str]
+    """The names that load the agents; empty for one that has none."""
+    steps: Annotated[int, between(0, MAX_STEPS)]
+    scores: list[int]
+    ranks: list[int]
+    checksum: str
+    actions: bytes
+    """A little-endian int32 for each row of each step. `STEER` stands for the next line of `controls`."""
+    controls: bytes
+    """Little-endian float64."""
+    keyframes: dict[int, dict[str, bytes]]
+    """By the number of steps played."""
+
+    def __repr__(self) -> str:
+        return f"Replay({self.game}, seed {self.seed}, {self.steps} steps, {self.names} scored {self.scores})"
+
+    @property
+    def scenario(self) -> Scenario:
+        return envs.scenario(self.game, **self.settings)
+
+    def encoded(self) -> bytes:
+        return zstandard.ZstdCompressor(level=12, write_checksum=True).compress(msgspec.msgpack.encode(self))
+
+    def save(self, path: str | Path) -> None:
+        write_atomically(Path(path), self.encoded())
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Replay":
+        """Read a file, play its actions again, and refuse it unless they lead to its result."""
+        from eval.viewer.playback import Playback
+
+        try:
+            replay = _parse(_decompressed(Path(path)))
+            Playback.of(replay).finish()
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        return replay
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def stored_settings(scenario: Scenario) -> dict[str, Any]:
+    """All of the config, so that a later change of a default does not change the game."""
+    own = scenario.config.__dataclass_fields__.keys() | scenario.given
+    settings = {name: value for name, value in scenario.settings.items() if name in own}
+    return msgspec.to_builtins(settings, enc_hook=os.fspath)
+
+
+def _decompressed(path: Path) -> bytearray:
+    content = bytearray()
+    try:
+        with path.open("rb") as file, zstandard.ZstdDecompressor().stream_reader(file) as stream:
+            for piece in iter(partial(stream.read, _PIECE), b""):
+                content += piece
+                if len(content) > MAX_BYTES:
+                    raise InputError(f"too large: the limit is {MAX_BYTES >> 20} MiB once decompressed")
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    except zstandard.ZstdError as error:
+        raise InputError(f"damaged, or no contestgym replay: {error}") from None
+    return content
+
+
+def _parse(content: bytearray) -> Replay:
+    try:
+        if (version := msgspec.msgpack.decode(content, type=_Version).format) != FORMAT:
+            raise InputError(f"it has format {version}, and this version reads format {FORMAT}")
+        replay = msgspec.msgpack.decode(content, type=Replay)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        raise InputError(f"truncated, or no contestgym replay: {error}") from None
+    seats = replay.scenario.seats
+    if any(len(listed) != seats for listed in (replay.names, replay.agents, replay.scores, replay.ranks)):
+        raise InputError(f"its names, agents, scores and ranks are not all for {seats} seats")
+    return replay

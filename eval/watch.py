@@ -1,0 +1,155 @@
+"""Watch a game in the browser or as a video, and ask its agents why.
+
+It plays a new game, or opens FILE: one of our .cgr replays, or a contest's own. Without --out and --video
+it writes game.html and game.cgr into a new folder under runs/.
+
+Examples:
+    python -m eval.watch --agents ppo --seed 7
+    python -m eval.watch --env halite:players=4 --agents ga ppo --out game.html game.cgr
+    python -m eval.watch game.cgr --video game.mp4
+    python -m eval.watch game.cgr --rerun 120 --seat 1 --debug
+    python -m eval.watch game.cgr --rerun 120 --seat 1 --play-on rule
+    python -m eval.watch --agents human
+"""
+
+import pdb
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import tyro
+
+from envs.core.errors import InputError
+from envs.core.settings import between
+from eval import command
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from eval.viewer.outputs import Ours
+
+
+@dataclass(frozen=True)
+class WatchConfig:
+    file: Annotated[Path | None, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")] = None
+    """A replay to open, in place of a new game."""
+    env: str | None = None
+    """The scenario, with any settings; by default halite-solo. With FILE, the game whose format it is in."""
+    agents: tuple[str, ...] = ()
+    """From seat 0 on, and rule takes the rest. human is you. With FILE they stand in for its agents."""
+    seed: int | None = None
+    """By default 1."""
+    out: tuple[Path, ...] = ()
+    """Files to write, by suffix: .html for the page, .cgr for our replay, or the contest's own format."""
+    video: Path | None = None
+    """A .gif or .mp4 file to write."""
+    fog: int | None = None
+    """Show the video as this seat sees the game."""
+    turn: int | None = None
+    """Open the page at this turn, with observations and explanations for all turns near it."""
+    megabytes: Annotated[float, between(0, 400)] = 14.0
+    """To keep the page this small, observations and explanations are left out for some turns."""
+    rerun: int | None = None
+    """Go back to this turn, repeat a decision and print it."""
+    seat: int | None = None
+    """With --rerun: whose decision; by default that of the first seat to decide."""
+    debug: bool = False
+    """With --rerun: stop in pdb just before the decision. NUMBA_DISABLE_JIT=1 lets it step into kernels."""
+    play_on: str | None = None
+    """With --rerun: this agent takes the seat and plays on from that turn."""
+    overwrite: bool = False
+    """Replace files that exist."""
+    open: bool = True
+    """Open the page, where there is a browser."""
+
+
+def main(config: WatchConfig) -> None:
+    from rich.console import Console
+
+    from eval.viewer import originals, outputs
+    from eval.viewer.replay import SUFFIX
+
+    _check_flags(config)
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    show: outputs.Show
+    if config.file is None or config.file.suffix.lower() == SUFFIX:
+        show = _our_game(config, console)
+    else:
+        _refuse(config, "with a contest's own replay", "agents", "rerun")
+        show = outputs.Original(*originals.read(config.file, config.env))
+    files = [*config.out, *([config.video] if config.video else [])]
+    if files or config.rerun is None or config.play_on:
+        turn = config.rerun if config.turn is None else config.turn
+        with console.status("Playing") as status:
+            settings = outputs.Settings(turn, config.megabytes, config.fog, config.overwrite)
+            files = outputs.write(show, files, settings, lambda now: status.update(f"Playing turn {now:,}"))
+        for seat, (name, score, rank) in enumerate(show.standings()):
+            console.print(f"Seat {seat}, {name}: score {score:,}, rank {rank}")
+        for fault in show.faults():
+            console.print(f"Seat {fault.seat} {fault.cause} in turn {fault.turn}.", fault.stderr, sep="\n")
+        console.print("Wrote", ", ".join(map(str, files)))
+    for page in files if config.open else ():
+        if page.suffix.lower() == outputs.PAGE:
+            outputs.open_in_browser(page)
+
+
+def _check_flags(config: WatchConfig) -> None:
+    from eval.viewer import outputs, video
+
+    if config.file is not None:
+        _refuse(config, "with a replay file, which has its own", "seed")
+    if config.rerun is None:
+        _refuse(config, "without --rerun", "seat", "debug", "play_on")
+    if config.video is None:
+        _refuse(config, "without --video", "fog")
+    elif config.video.suffix.lower() not in video.MAX_FRAMES:
+        raise InputError(f"--video {config.video}: the name must end in {' or '.join(video.MAX_FRAMES)}")
+    outputs.check_free([*config.out, *([config.video] if config.video else [])], config.overwrite)
+
+
+def _refuse(config: WatchConfig, reason: str, *names: str) -> None:
+    for name in names:
+        if getattr(config, name) != getattr(WatchConfig(), name):
+            raise InputError(f"--{name.replace('_', '-')} cannot be used {reason}")
+
+
+def _our_game(config: WatchConfig, console: "Console") -> "Ours":
+    import envs
+    from eval import lineup
+    from eval.viewer import cast, outputs, rewind
+    from eval.viewer.playback import Playback, record
+    from eval.viewer.replay import Replay
+
+    agents: list[cast.Named] = [*config.agents]
+    if config.file is not None:
+        _refuse(config, "with one of our replays, which has its own", "env")
+        replay = Replay.load(config.file)
+    else:
+        scenario = lineup.suited(envs.scenario(config.env or "halite-solo"), config.agents)
+        seed = 1 if config.seed is None else config.seed
+        outputs.check_suffixes(scenario, config.out)
+        if cast.HUMAN in agents:
+            from eval.viewer import human
+
+            replay = human.play(scenario, agents, seed)
+            agents = [cast.Player(cast.HUMAN) if agent == cast.HUMAN else agent for agent in agents]
+        elif config.rerun is None:
+            return outputs.Ours(Playback.start(scenario, agents, seed, observe=True))
+        else:
+            replay = record(scenario, agents, seed)
+
+    players = cast.players_of(replay, agents)
+    if config.rerun is not None and config.play_on is not None:
+        seat = rewind.first_to_decide(replay, config.rerun, config.seat)
+        newcomer = cast.player(replay.scenario, config.play_on)
+        replay = rewind.play_on(replay, config.rerun, newcomer, seat, players)
+        players[seat] = replace(newcomer, name=replay.names[seat])
+    elif config.rerun is not None:
+        moment = rewind.rewind(replay, config.rerun, config.seat, players)
+        pdb.runcall(moment.decide) if config.debug else moment.decide()
+        console.print(str(moment))
+    return outputs.Ours(Playback.of(replay, players, observe=True))
+
+
+if __name__ == "__main__":
+    command.run(WatchConfig, "eval.watch", __doc__, main)

@@ -12,7 +12,7 @@ Examples:
 from dataclasses import dataclass
 from pathlib import Path
 
-from eval import command
+from eval import command, workers
 
 ENV, AGENTS, SEEDS = "halite-solo", ("random", "rule"), "1-50"
 
@@ -34,7 +34,9 @@ class ArenaConfig:
     batch_size: int = 512
     """The most games played at once. It changes speed and memory, never a result."""
     threads: int | None = None
-    """Threads that step the games; by default one for each core. It never changes a result."""
+    """Threads that step the games; by default one for each core, or for each job. No result changes."""
+    jobs: workers.Jobs = None
+    ray: workers.RayAddress = None
 
 
 def main(config: ArenaConfig) -> None:
@@ -53,6 +55,7 @@ def main(config: ArenaConfig) -> None:
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with ExitStack() as stack:
+        pool = stack.enter_context(workers.started(config.jobs, config.ray))
         if config.resume is None:
             scenario = envs.scenario(config.env or ENV)
             charter = league.found(scenario, config.agents or AGENTS, config.seeds or SEEDS, config.maps)
@@ -78,6 +81,7 @@ def main(config: ArenaConfig) -> None:
                 batch_size=config.batch_size,
                 threads=config.threads,
                 progress=lambda ended, total: bar.update(task, completed=ended, total=total),
+                workers=pool,
             )
         except KeyboardInterrupt:
             if file.version:

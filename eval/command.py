@@ -91,9 +91,9 @@ def _config_path(args: Sequence[str]) -> Path | None:
 
 
 def _one_line(box: str) -> InputError:
-    """Keep the cause and any suggested flag from the box that tyro draws."""
-    body = re.sub(r"\x1b\[[0-9;]*m", "", box).partition("\n")[2]
-    cause = " ".join(re.split(r"──|Got errors", body)[0].replace("│", " ").split())
+    """Keep the cause and any suggested flag from the box that tyro draws, in UTF-8 or in ASCII."""
+    body = re.sub(r"\x1b\[[0-9;]*m", "", box).partition("\n")[2].lstrip("- ")
+    cause = " ".join(re.split(r"──|-----|Got errors", body)[0].replace("│", " ").split())
     if choice := re.match(r"invalid choice '(.*)' for argument '(\S+)'. Expected one of \((.*?)\)", cause):
         return unknown(choice[2], choice[1], re.findall(r"'(.*?)'", choice[3]))
     suggestion = re.search(r"Perhaps you meant:\W*?(--[\w-]+)", body)

@@ -5,7 +5,7 @@ Several runs of one recipe under one label are reported as one group.
 
 Examples:
     python -m eval.compare --agents random rule
-    python -m eval.compare --agents runs/my-run rule:return_at=800 --seeds 1-2000
+    python -m eval.compare --agents runs/my-run rule:return_at=800 --seeds 1-2000 --jobs 4
     python -m eval.compare --agents 'dqn=runs/dqn-*' 'ppo=runs/ppo-*' rule
     python -m eval.compare --env halite:players=4 --agents rule random --opponents rule --seeds 1-50
 """
@@ -13,7 +13,7 @@ Examples:
 from dataclasses import dataclass
 from pathlib import Path
 
-from eval import command
+from eval import command, workers
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class CompareConfig:
     batch_size: int = 512
     """Games played at once. It changes speed and memory, never a result."""
     threads: int | None = None
-    """Threads that step the games; by default one for each core. It never changes a result."""
+    """Threads that step the games; by default one for each core, or for each job. No result changes."""
+    jobs: workers.Jobs = None
+    ray: workers.RayAddress = None
 
 
 def main(config: CompareConfig) -> None:
@@ -55,6 +57,7 @@ def main(config: CompareConfig) -> None:
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with (
+        workers.started(config.jobs, config.ray) as pool,
         folders.reserved(config.out, f"compare-{scenario.name}", report.RESULTS) as folder,
         Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
     ):
@@ -67,6 +70,7 @@ def main(config: CompareConfig) -> None:
             batch_size=config.batch_size,
             threads=config.threads,
             progress=lambda ended: bar.advance(task, ended),
+            workers=pool,
         )
         bar.update(task, description="Writing the report")
         page = report.write(result, folder)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from envs.core import seeds as seed_ranges
+from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
@@ -20,6 +21,7 @@ from envs.core.wire import Failure
 from eval import faults, games, lineup, statistics
 from eval.lineup import Entrant, Origin
 from eval.statistics import Estimate
+from eval.workers import HERE, Workers
 
 FORMAT = 1
 MAX_GAMES = 20_000_000
@@ -162,11 +164,19 @@ def compare(
     batch_size: int = games.BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
+    workers: Workers = HERE,
 ) -> Comparison:
     """Load the agents, named as `lineup.load` takes them, and `play` them."""
     entrants, others = lineup.load(scenario, names), lineup.opponents(scenario, opponents)
     return play(
-        scenario, entrants, seeds, opponents=others, batch_size=batch_size, threads=threads, progress=progress
+        scenario,
+        entrants,
+        seeds,
+        opponents=others,
+        batch_size=batch_size,
+        threads=threads,
+        progress=progress,
+        workers=workers,
     )
 
 
@@ -191,32 +201,59 @@ def play(
     batch_size: int = games.BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
+    workers: Workers = HERE,
 ) -> Comparison:
     """Play every agent on every seed from every seat. `progress` is told of each number of ended games."""
     seeds = seed_ranges.checked(seeds)
     count_games(entrants, seeds, scenario.seats)
     opponents = opponents or lineup.opponents(scenario)
-    entries, map_measures = [], None
+    spans = [slice(None)] if workers.are_here else workers.shares(len(seeds), batch_size)
+    options: dict[str, Any] = {"batch_size": batch_size, "threads": workers.threads(threads)}
+    options["progress"] = progress if workers.are_here else None
+    calls = [
+        (scenario, origin.agent, agent, opponents.agents, seeds[span], options)
+        for entrant in entrants
+        for agent, origin in zip(entrant.agents, entrant.origins, strict=True)
+        for span in spans
+    ]
+    parts, failures = {}, {}
+    for place, (part, failures[place]) in workers.as_completed(_play_part, calls):
+        parts[place] = part
+        if progress and not workers.are_here:
+            progress(part.scores.size)
+
+    in_order = (parts[place] for place in range(len(calls)))
+    entries = []
     for entrant in entrants:
-        runs = []
-        for agent, origin in zip(entrant.agents, entrant.origins, strict=True):
-            try:
-                run = games.play(
-                    scenario,
-                    agent,
-                    seeds,
-                    opponents=opponents.agents,
-                    batch_size=batch_size,
-                    threads=threads,
-                    progress=progress,
-                )
-            except InputError as error:
-                raise InputError(f"playing {origin.agent}: {error}") from None
-            runs.append((run.scores, run.ranks, run.won))
-            map_measures = run.map_measures
-        entries.append(Entry(entrant.name, entrant.origins, *map(np.array, zip(*runs, strict=True))))
-    failures = faults.take(agent for entrant in (*entrants, opponents) for agent in entrant.agents)
-    return Comparison(scenario, seeds, tuple(entries), map_measures, opponents.origins, tuple(failures))
+        runs = [_joined(list(itertools.islice(in_order, len(spans)))) for _ in entrant.agents]
+        columns = zip(*((run.scores, run.ranks, run.won) for run in runs), strict=True)
+        entries.append(Entry(entrant.name, entrant.origins, *map(np.array, columns)))
+    faulted = [failure for place in range(len(calls)) for failure in failures[place]]
+    faulted.sort(key=lambda failure: (failure.agent, failure.seed, failure.seat, failure.turn))
+    return Comparison(
+        scenario, seeds, tuple(entries), runs[0].map_measures, opponents.origins, tuple(faulted)
+    )
+
+
+def _play_part(
+    scenario: Scenario,
+    name: str,
+    agent: Agent,
+    opponents: Sequence[Agent],
+    seeds: Array,
+    options: dict[str, Any],
+) -> tuple[games.Outcomes, list[Failure]]:
+    try:
+        outcomes = games.play(scenario, agent, seeds, opponents=opponents, **options)
+    except InputError as error:
+        raise InputError(f"playing {name}: {error}") from None
+    return outcomes, faults.take([agent, *opponents])
+
+
+def _joined(parts: Sequence[games.Outcomes]) -> games.Outcomes:
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    arrays: list[Any] = [None if column[0] is None else np.concatenate(column) for column in columns]
+    return games.Outcomes(*arrays)
 
 
 def summary(result: Comparison) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """Play a list of games, each with its own seed and its own agent in every seat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from envs.core.seated import SeatedBatch
 from envs.core.wire import Failure
 from eval import faults
 from eval.games import BATCH_SIZE
+from eval.workers import HERE, Workers
 
 
 class Ended(NamedTuple):
@@ -41,16 +42,40 @@ def play(
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
     count_units: bool = False,
+    workers: Workers = HERE,
 ) -> Iterator[Ended]:
-    """Yield the games as they end. `seating` gives, by game and seat, a number in `agents`."""
+    """Yield the games as they end, or from workers as their batch ends.
+
+    `seating` gives, by game and seat, a number in `agents`.
+    """
     has_guest = np.array([isinstance(agent, Guest) for agent in agents], np.bool_)[seating].any(axis=1)
+    calls = []
     for chosen, size in (~has_guest, batch_size), (has_guest, batch_limit(agents, batch_size)):
         games = np.flatnonzero(chosen)
-        for first in range(0, len(games), size):
-            chunk = games[first : first + size]
-            with closing(SeatedBatch(scenario, agents, seating[chunk], threads=threads)) as batch:
-                batch.reset(seeds[chunk])
-                yield from _endings(batch, agents, chunk, count_units)
+        for chunk in (games[share] for share in workers.shares(len(games), size)):
+            calls.append(
+                (scenario, agents, chunk, seeds[chunk], seating[chunk], workers.threads(threads), count_units)
+            )
+    for _, endings in workers.as_completed(_play_batch if workers.are_here else _finish_batch, calls):
+        yield from endings
+
+
+def _play_batch(
+    scenario: Scenario,
+    agents: Sequence[Agent],
+    games: Array,
+    seeds: Array,
+    seating: Array,
+    threads: int | None,
+    count_units: bool,
+) -> Iterable[Ended]:
+    with closing(SeatedBatch(scenario, agents, seating, threads=threads)) as batch:
+        batch.reset(seeds)
+        yield from _endings(batch, agents, games, count_units)
+
+
+def _finish_batch(*args: Any) -> Iterable[Ended]:
+    return list(_play_batch(*args))
 
 
 def _endings(batch: SeatedBatch, agents: Sequence[Agent], games: Array, count_units: bool) -> Iterator[Ended]:

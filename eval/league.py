@@ -17,6 +17,7 @@ from eval import fixtures, lineup, schedule
 from eval.games import BATCH_SIZE
 from eval.league_file import Charter, Fixture, LeagueFile, Place, Result
 from eval.lineup import Origin
+from eval.workers import HERE, Workers
 
 MAX_GAMES, MAX_KINDS = 500_000, 20
 ANY_MAP = "default"
@@ -72,6 +73,7 @@ def play(
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[int, int], None] | None = None,
+    workers: Workers = HERE,
 ) -> dict[Fixture, Result]:
     """Store the charter, play and store the games that the file lacks, and return all of the charter's.
 
@@ -94,7 +96,9 @@ def play(
     for scenario, pending, names, agents in sessions:
         seeds = np.array([game.seed for game in pending])
         seating = np.array([[names.index(name) for name in game.seating] for game in pending])
-        for ended in fixtures.play(scenario, agents, seeds, seating, batch_size=batch_size, threads=threads):
+        for ended in fixtures.play(
+            scenario, agents, seeds, seating, batch_size=batch_size, threads=threads, workers=workers
+        ):
             new = {pending[game]: _result(ended, at) for at, game in enumerate(ended.games)}
             file.add(new)
             results |= new

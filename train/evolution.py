@@ -4,8 +4,9 @@ An individual is a row of genes from 0 to 1, one for each parameter that is tune
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -18,12 +19,14 @@ from pymoo.operators.selection.rnd import RandomSelection
 from pymoo.operators.selection.tournament import TournamentSelection
 
 from agents.scripted import ScriptedBot
-from envs.core.agent import batch_limit
+from envs.core.agent import Agent, batch_limit
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.opponents import Opponents, load_opponents
 from envs.core.settings import build
-from eval import games
+from envs.core.wire import Failure
+from eval import faults, games
+from eval.workers import HERE, Workers
 
 _DECIMALS = 3  # so that a last-bit difference between two CPUs does not grow into another run
 _BATCH_GAMES = 1024
@@ -57,21 +60,40 @@ class Genome:
 
 
 def fitness(
-    bot: ScriptedBot, variants: Sequence[Any], seeds: Array, opponents: Opponents | None = None
+    bot: ScriptedBot,
+    variants: Sequence[Any],
+    seeds: Array,
+    opponents: Opponents | None = None,
+    workers: Workers = HERE,
+    on_faults: Callable[[list[Failure]], None] | None = None,
 ) -> Array:
     """The mean score of each `Parameters` over the same seeds, as many at a time as fill a batch.
 
     Against opponents it is the mean share of all players' scores, in percent, from every seat.
     """
     opponents = load_opponents(opponents, bot.scenario)
-    means, together = [], max(1, batch_limit(opponents, _BATCH_GAMES) // len(seeds))
-    for first in range(0, len(variants), together):
-        bot.variants = variants[first : first + together]
-        dealt = np.tile(seeds, len(bot.variants))
-        outcomes = games.play(bot.scenario, bot, dealt, opponents=opponents, batch_size=_BATCH_GAMES)
-        results = outcomes.scores if bot.scenario.seats == 1 else 100 * outcomes.shares
-        means.append(results.reshape(len(bot.variants), -1).mean(axis=1))
-    return np.concatenate(means)
+    together = max(1, batch_limit(opponents, _BATCH_GAMES) // len(seeds))
+    spans = workers.shares(len(seeds)) if len(variants) < workers.count else [slice(None)]
+    blocks = list(product(workers.shares(len(variants), together), spans))
+    calls = [(bot, variants[some], seeds[span], opponents, workers.threads()) for some, span in blocks]
+    results = np.empty((len(variants), len(seeds), bot.scenario.seats))
+    for block, (played, failures) in zip(blocks, workers.map(_play, calls), strict=True):
+        results[block] = played
+        if on_faults:
+            on_faults(failures)
+    return results.reshape(len(variants), -1).mean(axis=1)
+
+
+def _play(
+    bot: ScriptedBot, variants: Sequence[Any], seeds: Array, opponents: list[Agent], threads: int | None
+) -> tuple[Array, list[Failure]]:
+    """The results by variant, seed and seat."""
+    bot.variants, dealt = variants, np.tile(seeds, len(variants))
+    outcomes = games.play(
+        bot.scenario, bot, dealt, opponents=opponents, batch_size=_BATCH_GAMES, threads=threads
+    )
+    results = outcomes.scores if bot.scenario.seats == 1 else 100 * outcomes.shares
+    return results.reshape(len(variants), len(seeds), -1), faults.take(opponents)
 
 
 def founders(size: int, genome: Genome, rng: np.random.Generator) -> Array:

@@ -4,7 +4,7 @@ Examples:
     python -m train.ga
     python -m train.ga --bot rule --generations 50
     python -m train.ga --bot genetic:scan_radius=8 --env halite-solo:turns=200
-    python -m train.ga --env halite --opponents rule --generations 30
+    python -m train.ga --env halite --opponents rule --generations 30 --jobs 4
     python -m train.ga --resume runs/my-run
 """
 
@@ -13,6 +13,7 @@ from __future__ import annotations
 import shlex
 import time
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -20,6 +21,7 @@ import msgspec
 
 from envs.core.errors import InputError
 from envs.core.settings import between, parse_spec, validated
+from eval import workers
 from train import cli
 from train.config import RunConfig
 
@@ -58,6 +60,8 @@ class GAConfig(RunConfig):
     """Games in such a trial. The run keeps the individual with the best one."""
     resume: Path | None = None
     """Go on with this interrupted run, with its own settings."""
+    jobs: workers.Jobs = None
+    ray: workers.RayAddress = None
 
 
 class _Checkpoint(msgspec.Struct):
@@ -83,9 +87,12 @@ def train(config: GAConfig) -> Path:
     scenario = envs.scenario(config.env)
     bot, genome = _subject(config.bot, scenario)
     opponents = load_opponents(config.opponents or None, scenario)
-    with Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run:
+    with (
+        workers.started(config.jobs, config.ray) as pool,
+        Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run,
+    ):
         try:
-            best = _evolve(run, bot, genome, opponents)
+            best = _evolve(run, bot, genome, opponents, pool)
         except KeyboardInterrupt:
             run.console.print("Go on with: python -m train.ga --resume", shlex.quote(str(run.folder)))
             raise
@@ -97,7 +104,9 @@ def train(config: GAConfig) -> Path:
     return run.folder
 
 
-def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome, opponents: list[Agent]) -> Any:
+def _evolve(
+    run: Run[GAConfig], bot: ScriptedBot, genome: Genome, opponents: list[Agent], pool: workers.Workers
+) -> Any:
     """Play the generations that are left, and return the `Parameters` that did best in validation."""
     import numpy as np
     from rich.progress import Progress
@@ -105,10 +114,15 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome, opponents: lis
     from agents import scripted, store
     from agents.files import write_json
     from envs.core import seeds
+    from eval import faults
     from train.evolution import breed, fitness, founders
 
     def save_agent(name: str, individual: Any) -> None:
         run.save_agent(name, scripted.KIND, bot.stored_settings(genome.express(np.array(individual))), {})
+
+    def try_out(individuals: Any, games: Any) -> Any:
+        variants = list(map(genome.express, individuals))
+        return fitness(bot, variants, games, opponents, pool, partial(faults.write, folder=run.folder))
 
     def written(fitness: float | None) -> str:
         return f"{fitness:.1f}% of all scores" if opponents else f"{fitness:,.0f}"
@@ -123,18 +137,16 @@ def _evolve(run: Run[GAConfig], bot: ScriptedBot, genome: Genome, opponents: lis
     with Progress(console=run.console, transient=True, disable=not run.console.is_terminal) as progress:
         task = progress.add_task("Evolving", total=config.generations, completed=saved.generation)
         for generation in left:
-            variants = list(map(genome.express, genes))
             training_seeds = seeds.training_seeds(config.seed, config.games, (generation - 1) * config.games)
-            scores = fitness(bot, variants, training_seeds, opponents)
+            scores = try_out(genes, training_seeds)
             run.log(generation, {"score/train": scores.mean(), "score/train_best": scores.max()})
-            run.log_faults(opponents)
             rng = np.random.default_rng([config.seed, generation])
             played, genes = genes, breed(genes, scores, config.selection, config.tournament, rng)
 
             is_last = generation == config.generations
             if is_last or generation == 1 or generation % config.validate_every == 0:
                 tried = played if is_last else played[[scores.argmax()]]
-                results = fitness(bot, list(map(genome.express, tried)), validation_seeds, opponents)
+                results = try_out(tried, validation_seeds)
                 run.log(generation, {"score/validation": results.max()})
                 if saved.best_score is None or results.max() > saved.best_score:
                     saved.best_score, saved.best = float(results.max()), tried[results.argmax()].tolist()

@@ -5,7 +5,7 @@ each reward schedule, unshaped and on several seeds.
 
 Examples:
     python -m train.paper
-    python -m train.paper --quick
+    python -m train.paper --quick --jobs 4
     python -m train.paper --resume runs/my-experiment
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Annotated
 
 from envs.core.settings import between, validated
+from eval import workers
 from train import cli
 from train.config import RunConfig
 
@@ -31,6 +32,8 @@ class PaperConfig(RunConfig):
     """Train briefly and search narrowly. It shows that everything works, and nothing about the paper."""
     resume: Path | None = None
     """Go on with the experiment in this folder, with its own settings."""
+    jobs: workers.Jobs = None
+    ray: workers.RayAddress = None
 
 
 def train(config: PaperConfig) -> Path:
@@ -44,9 +47,12 @@ def train(config: PaperConfig) -> Path:
         config = resumed_config(TRAINER, config, folder, agents=())
     experiment = Experiment(config)
     scenario = experiment.scenario
-    with Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run:
+    with (
+        workers.started(config.jobs, config.ray) as pool,
+        Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run,
+    ):
         try:
-            paper_report.write(run, experiment.study, experiment.carry_out(run.folder, run.console))
+            paper_report.write(run, experiment.study, experiment.carry_out(run.folder, run.console, pool))
         except KeyboardInterrupt:
             run.console.print("Go on with: python -m train.paper --resume", shlex.quote(str(run.folder)))
             raise

@@ -3,10 +3,9 @@
 A game's package of agents may hold `STUDIES`: by scenario, the fields of a `Study`.
 """
 
-import shutil
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
@@ -24,21 +23,14 @@ from envs.core.settings import build
 from eval import comparison, lineup
 from eval.comparison import Comparison, Entry
 from eval.games import play
-from train import dqn, ga, ppo, recipes, state, svm
-from train.config import DQNConfig, NetworkConfig, PPOConfig
-from train.run import BASELINE, CONFIG
+from eval.workers import HERE, Workers
+from train import recipes, state, trainers
+from train.run import BASELINE
 
 if TYPE_CHECKING:
     from train.paper import PaperConfig
 
 LEARNERS, SCHEDULES = ("dqn", "ppo"), get_args(Schedule)
-
-_TRAINERS: dict[str, tuple[Any, Callable[[Any], Path]]] = {
-    "ga": (ga.GAConfig, ga.train),
-    "svm": (svm.SvmConfig, svm.train),
-    "dqn": (DQNConfig, dqn.train),
-    "ppo": (PPOConfig, ppo.train),
-}
 
 
 @dataclass(frozen=True)
@@ -95,11 +87,13 @@ class Experiment:
                 self.jobs |= jobs
                 self.groups[learner, schedule] = list(jobs)
 
-    def carry_out(self, folder: Path, console: Console) -> Findings:
+    def carry_out(self, folder: Path, console: Console, workers: Workers = HERE) -> Findings:
+        (folder / "runs").mkdir(exist_ok=True)
         runs = {name: folder / "runs" / name for name in self.jobs}
-        for number, (name, job) in enumerate(self.jobs.items(), 1):
-            console.print(f"Training {name} ({number} of {len(self.jobs)})")
-            _train(*job, runs[name])
+        console.print(f"Training {len(runs)} runs in {folder}")
+        calls = [(*job, runs[name]) for name, job in self.jobs.items()]
+        for number, (place, _) in enumerate(workers.as_completed(trainers.complete, calls), 1):
+            console.print(f"Trained {list(runs)[place]} ({number} of {len(runs)})")
         bots = {name: [self._scripted(name)] for name in self.study.scripted}
         bots |= {name: [str(runs[name])] for name in self.study.trained}
         groups = {BASELINE: [BASELINE]}
@@ -110,21 +104,22 @@ class Experiment:
             curves[learner][schedule] = np.mean(steps, axis=0), np.array(scores)
         games = seeds.validation_seeds(self.jobs[names[0]][1].validation_games)
         baseline = play(self.scenario, loading.load(BASELINE, self.scenario), games).scores.mean()
-        first, second = (self._compare(agents, folder / "games", console) for agents in (bots, groups))
+        first, second = (
+            self._compare(agents, folder / "games", console, workers) for agents in (bots, groups)
+        )
         return Findings(first, second, curves, float(baseline))
 
     def _job(self, trainer: str, seed: int, **settings: Any) -> tuple[str, Any]:
-        kind = _TRAINERS[trainer][0]
-        settings |= {"env": self.config.env, "seed": seed, "final_games": 0, "quiet": True}
-        settings |= self._changes.get(trainer, {})
-        is_network = issubclass(kind, NetworkConfig)
-        return trainer, recipes.configure(kind, **settings) if is_network else build(kind, settings)
+        settings |= {"env": self.config.env, "seed": seed} | self._changes.get(trainer, {})
+        return trainer, trainers.configure(trainer, **settings)
 
     def _scripted(self, name: str) -> str:
         settings = ",".join(f"{key}={value}" for key, value in self._changes.get(name, {}).items())
         return f"{name}:{settings}" if settings else name
 
-    def _compare(self, agents: Mapping[str, Sequence[str]], kept: Path, console: Console) -> Comparison:
+    def _compare(
+        self, agents: Mapping[str, Sequence[str]], kept: Path, console: Console, workers: Workers
+    ) -> Comparison:
         """Play each entrant, unless `kept` has the games of these very weights and settings."""
         games, entries = np.arange(1, self.config.final_games + 1), []
         kept.mkdir(exist_ok=True)
@@ -134,7 +129,7 @@ class Experiment:
             path = kept / f"{name}-{zlib.crc32(identity.encode()):08x}.safetensors"
             if not path.exists():
                 console.print(f"Playing {name} on {len(games):,} seeds")
-                result = comparison.play(self.scenario, [entrant], games)
+                result = comparison.play(self.scenario, [entrant], games, workers=workers)
                 (entry,) = result.entries
                 played = {"scores": entry.scores, "ranks": entry.ranks, "won": entry.won}
                 state.save(
@@ -143,21 +138,6 @@ class Experiment:
             saved = state.load(path)
             entries.append(Entry(name, entrant.origins, saved["scores"], saved["ranks"], saved["won"]))
         return Comparison(self.scenario, games, tuple(entries), saved.get("maps"))
-
-
-def _train(trainer: str, config: Any, folder: Path) -> None:
-    """Make a run or go on with it. One that cannot be resumed is made in a draft folder."""
-    kind, train = _TRAINERS[trainer]
-    if hasattr(config, "resume"):
-        if (folder / CONFIG).exists() and (folder / CONFIG).stat().st_size:
-            train(kind(resume=folder, quiet=True))
-        else:
-            shutil.rmtree(folder, ignore_errors=True)
-            train(replace(config, out=folder))
-    elif not folder.exists():
-        draft = folder.with_name(f".{folder.name}.part")
-        shutil.rmtree(draft, ignore_errors=True)
-        train(replace(config, out=draft)).rename(folder)
 
 
 def _validations(folder: Path) -> tuple[list[int], list[float]]:

@@ -13,7 +13,7 @@ import numpy as np
 from rich.console import Console
 
 import envs
-from agents import loading, store
+from agents import store
 from agents.files import write_json
 from envs.core.agent import Agent
 from envs.core.errors import InputError
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 CONFIG, EVALUATION = "config.json", "evaluation.json"
 BASELINE = "rule"
+_OF_THE_PROCESS = ("resume", "quiet", "jobs", "ray")
+"""Flags that change no result, and may differ each time that a run is resumed."""
 
 C = TypeVar("C", bound=RunConfig)
 
@@ -49,24 +51,34 @@ def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]
     command, so an agent that is one must be named again.
     """
     config, defaults = read_config(folder, trainer, type(given)), type(given)()
-    scenario = envs.scenario(config.env)
     check_unchanged(
         given, config, [n for n in field_names(config) if getattr(given, n) != getattr(defaults, n)]
     )
     for name in agents:
         saved, flag = getattr(config, name, None), name.replace("_", "-")
         if getattr(given, name, None) != saved:
-            for agent in saved if isinstance(saved, tuple) else [saved or ""]:
-                if loading.needs_consent(agent, scenario):
-                    raise InputError(f"{folder} uses your own agent {agent}: name it again with --{flag}")
-    return replace(config, quiet=given.quiet)
+            for agent in config_file.code_named([saved]):
+                raise InputError(f"{folder} uses your own agent {agent}: name it again with --{flag}")
+    own = {name: value for name, value in vars(given).items() if name in _OF_THE_PROCESS and name != "resume"}
+    return replace(config, **own)
 
 
 def check_unchanged(given: C, saved: C, names: Iterable[str]) -> None:
     for name in names:
-        if name not in ("resume", "quiet") and getattr(given, name) != getattr(saved, name):
+        if name not in _OF_THE_PROCESS and getattr(given, name) != getattr(saved, name):
             flag, value = name.replace("_", "-"), getattr(saved, name)
             raise InputError(f"--{flag} cannot change when a run is resumed: it was {value}")
+
+
+def flag_words(settings: Mapping[str, Any]) -> list[str]:
+    words = []
+    for name, value in settings.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            words += [f"--{flag}", *map(str, value if isinstance(value, tuple) else [value])]
+    return words
 
 
 class Run(Generic[C]):
@@ -85,7 +97,9 @@ class Run(Generic[C]):
     def create(cls, trainer: str, config: C, scenario: Scenario) -> "Run[C]":
         """Claim a folder and write the config. Check all input first, so that an error leaves nothing."""
         folder = folders.claim(config.out, f"{trainer}-{scenario.name}", CONFIG)
-        settings = {name: value for name, value in asdict(config).items() if name != "out"}
+        settings = {
+            name: value for name, value in asdict(config).items() if name not in ("out", "jobs", "ray")
+        }
         write_json(folder / CONFIG, config_file.RunFile(config_file.FORMAT, trainer, settings))
         return cls(trainer, config, scenario, folder)
 
@@ -106,16 +120,12 @@ class Run(Generic[C]):
     @property
     def command(self) -> str:
         """The command that makes this run again."""
-        words = ["python", "-m", f"train.{self.trainer}"]
-        for name in field_names(self.config):
-            value, flag = getattr(self.config, name), name.replace("_", "-")
-            if value == getattr(self.defaults, name) or name in ("out", "quiet", "resume"):
-                continue
-            if isinstance(value, bool):
-                words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                words += [f"--{flag}", *map(str, value if isinstance(value, tuple) else [value])]
-        return shlex.join(words)
+        chosen = {
+            name: value
+            for name, value in vars(self.config).items()
+            if value != getattr(self.defaults, name) and name not in ("out", *_OF_THE_PROCESS)
+        }
+        return shlex.join(["python", "-m", f"train.{self.trainer}", *flag_words(chosen)])
 
     @cached_property
     def writer(self) -> "SummaryWriter":

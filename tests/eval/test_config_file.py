@@ -1,3 +1,4 @@
+import io
 import json
 import pkgutil
 import random
@@ -156,3 +157,15 @@ def test_a_runs_config_stands_for_the_flags_that_made_it(ppo):
     assert ppo(run_file(saved)) == saved
     again = ppo(run_file(saved), "--preset", "paper", "--follow-advice")
     assert again == configure(PPOConfig, gamma=0.5, games=256, preset="paper")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+def test_a_misspelt_flag_gets_the_same_line_on_any_terminal(read, monkeypatch, encoding):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
+    with pytest.raises(InputError, match=r"^Unrecognized options: --seed; did you mean --seeds\?$"):
+        read(SAMPLE, "--seed")
+
+
+def test_a_file_alone_joins_no_cluster(read):
+    with pytest.raises(InputError, match="add --trust"):
+        read('ray = "auto"')

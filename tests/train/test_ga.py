@@ -166,3 +166,11 @@ def test_a_flag_at_its_default_cannot_change_a_resumed_run_either(tmp_path, caps
     folder = ga.train(replace(SMALL, out=tmp_path / "run"))
     assert runs.command("ga", "--resume", folder, "--generations", 200) == 2
     assert "--generations cannot change" in capsys.readouterr().err
+
+
+def test_a_run_is_the_same_on_workers_and_may_resume_with_other_jobs(tmp_path):
+    here = ga.train(replace(SMALL, out=tmp_path / "here"))
+    spread = ga.train(replace(SMALL, out=tmp_path / "spread", jobs=2))
+    assert files(here) == files(spread)
+    assert (here / "config.json").read_bytes() == (spread / "config.json").read_bytes()
+    assert runs.command("ga", "--resume", spread, "--jobs", 1) == 0

@@ -33,8 +33,10 @@ TINY = {
 }
 
 
-def start(out):
-    return paper.train(paper.PaperConfig(env=SOLO, out=out, quick=True, runs=2, final_games=20, quiet=True))
+def start(out, **settings):
+    return paper.train(
+        paper.PaperConfig(env=SOLO, out=out, quick=True, runs=2, final_games=20, quiet=True, **settings)
+    )
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -115,6 +117,12 @@ def test_an_experiment_resumes_after_any_interruption(finished, tmp_path, monkey
     with runs.stopped(0.7, Crash):
         resume()
     resume()
+    for name in ("results.csv", "figure3.png", "rewards.png"):
+        assert (tmp_path / name).read_bytes() == (finished / name).read_bytes()
+
+
+def test_jobs_change_no_result(finished, tmp_path):
+    start(tmp_path, jobs=2)
     for name in ("results.csv", "figure3.png", "rewards.png"):
         assert (tmp_path / name).read_bytes() == (finished / name).read_bytes()
 

@@ -1,0 +1,136 @@
+"""Spread calls over processes of this machine, or over a Ray cluster, through joblib."""
+
+import os
+import pickle
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import tyro
+
+from envs.core.errors import InputError
+from envs.core.settings import between, check
+from envs.core.threads import available_cores
+from eval import extras
+
+T = TypeVar("T")
+
+ALL = -1
+RETRIES = 3
+"""How often the calls of a worker that died are made again."""
+
+Jobs = Annotated[
+    Annotated[int, between(ALL, 4096)] | None,
+    tyro.conf.arg(
+        help="Worker processes; -1 is one for each core. By default 1, or with --ray the cluster's cores. "
+        "It never changes a result."
+    ),
+]
+RayAddress = Annotated[
+    str | None,
+    tyro.conf.arg(metavar="ADDRESS", help="Send the work to this Ray cluster: HOST:PORT, or auto."),
+]
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int = 1
+    backend: Any = None
+    """A back end of joblib, or `None` for this process."""
+
+    @property
+    def are_here(self) -> bool:
+        return self.backend is None
+
+    def threads(self, asked: int | None = None) -> int | None:
+        """The threads for a batch: in a worker one, unless more are asked for."""
+        return asked if self.are_here else asked or 1
+
+    def shares(self, items: int, most: int | None = None) -> list[slice]:
+        """Cut a list into a piece for each worker, or into more if a piece may hold only `most`."""
+        size = max(1, min(-(-items // self.count), most or items))
+        return [slice(first, first + size) for first in range(0, items, size)]
+
+    def map(self, function: Callable[..., T], calls: Sequence[Sequence[Any]]) -> list[T]:
+        """Call `function` with each list of arguments, and return the results in order."""
+        results = dict(self.as_completed(function, calls))
+        return [results[place] for place in range(len(calls))]
+
+    def as_completed(
+        self, function: Callable[..., T], calls: Sequence[Sequence[Any]]
+    ) -> Iterator[tuple[int, T]]:
+        """Yield each call's place and result exactly once. A call may be made twice if a worker dies."""
+        if self.are_here:
+            yield from ((place, function(*args)) for place, args in enumerate(calls))
+            return
+        from joblib import Parallel, delayed
+        from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+        left = dict(enumerate(calls))
+        for _ in range(1 + RETRIES):
+            parallel = Parallel(
+                self.count, self.backend, return_as="generator_unordered", batch_size=1, max_nbytes=None
+            )
+            tasks = [delayed(_call)(Path.cwd(), place, function, args) for place, args in left.items()]
+            try:
+                for place, result in parallel(tasks):
+                    del left[place]
+                    yield place, result
+            except TerminatedWorkerError:
+                continue
+            except pickle.PicklingError:
+                raise InputError(
+                    "an agent cannot be pickled for a worker: leave out --jobs and --ray"
+                ) from None
+            return
+        raise workers_died()
+
+
+HERE = Workers()
+
+
+@contextmanager
+def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers]:
+    """The workers that the flags `--jobs` and `--ray` ask for."""
+    if (jobs := check("jobs", jobs, Jobs)) == 0:
+        raise InputError(f"jobs=0 is not allowed: expected 1 or more, or {ALL} for all cores")
+    if ray is not None:
+        extras.require("ray", "ray", "--ray")
+        from eval import cluster
+
+        with cluster.connected(ray) as cores:
+            yield Workers(cores if jobs in (None, ALL) else jobs, cluster.RayTasks())
+    elif (count := available_cores() if jobs == ALL else jobs or 1) == 1:
+        yield HERE
+    else:
+        from joblib.parallel import LokyBackend
+
+        yield Workers(count, LokyBackend(nesting_level=0, initializer=_follow, initargs=(os.getpid(),)))
+
+
+def workers_died() -> ChildProcessError:
+    return ChildProcessError(f"workers died {1 + RETRIES} times: is there memory for so many --jobs?")
+
+
+def _call(folder: Path, place: int, function: Callable[..., T], args: Sequence[Any]) -> tuple[int, T]:
+    """Relative paths mean what they mean to the command, on every machine that has its folder."""
+    with suppress(FileNotFoundError):
+        os.chdir(folder)
+    return place, function(*args)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the command, and end with it however it ends, so that no worker keeps a run locked."""
+    import psutil
+
+    def wait() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

@@ -6,3 +6,15 @@ AGENTS = {
 }
 
 LABELS = {"vindinium": "agents.vindinium.labels:hero_actions"}
+
+# A step is one move, so a quarter of the games have a row in it.
+_HEROES = {"games": 1024, "gamma": 0.97, "shaping": 1.0, "bonuses": 1.0, "checkpoint_seconds": 60.0}
+_CHECKS = {"validation_games": 64, "validations": 5, "final_games": 100}
+
+RECIPES = {
+    "vindinium": {
+        "dqn": _HEROES | _CHECKS | {"steps": 2_500_000, "n_steps": 5},
+        "ppo": _HEROES | _CHECKS | {"steps": 6_000_000, "rollout": 32_768, "batch_size": 1024, "gae_lambda": 0.85},
+        "imitate": _HEROES | _CHECKS | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
+    },
+}

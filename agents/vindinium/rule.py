@@ -64,13 +64,13 @@ class RuleBot(Walker):
         """Rule 6: attack if so many moves can kill."""
         rich_share: Annotated[float, between(0, 1), Search(0.1, 1)] = 0.33
         """Rule 7: the share of the mines that makes an enemy worth a hunt."""
-        hunt_steps: Annotated[int, _Count, Search(2, 30)] = 1000
+        hunt_steps: Annotated[int, _Count, Search(2, 12)] = 4
         """Rule 7: how far to hunt."""
         reserve: Annotated[int, _Life, Search(0, 60)] = 10
         """Rule 8: the life to have left after taking a mine."""
         reserve_per_mine: Annotated[float, between(0, 100), Search(0, 8)] = 0.0
         """Rule 8: more of it for each mine that is at stake."""
-        top_up_life: Annotated[int, _Life, Search(20, 95)] = 60
+        top_up_life: Annotated[int, _Life, Search(20, 95)] = 70
         top_up_steps: Annotated[int, _Count, Search(1, 6)] = 1
         """Rule 8: with at most that much life, drink at a tavern within this many steps."""
         steal_steps: Annotated[float, between(-100, 100), Search(-4, 8)] = 0.0

@@ -14,7 +14,9 @@ _CHECKS = {"validation_games": 64, "validations": 5, "final_games": 100}
 RECIPES = {
     "vindinium": {
         "dqn": _HEROES | _CHECKS | {"steps": 2_500_000, "n_steps": 5},
-        "ppo": _HEROES | _CHECKS | {"steps": 6_000_000, "rollout": 32_768, "batch_size": 1024, "gae_lambda": 0.85},
+        "ppo": _HEROES
+        | _CHECKS
+        | {"steps": 6_000_000, "rollout": 32_768, "batch_size": 1024, "gae_lambda": 0.85},
         "imitate": _HEROES | _CHECKS | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
     },
 }

@@ -10,6 +10,12 @@ from envs.api.parallel import ParallelGame, Step
 from envs.api.presenter import ResetNeeded
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.scenario import Scenario
+
+
+class _InTurn(ParallelGame):
+    def _suited(self, scenario: Scenario) -> Scenario:
+        return scenario
 
 
 class AECGame(AECEnv[str, Array, Any]):
@@ -21,9 +27,13 @@ class AECGame(AECEnv[str, Array, Any]):
     agent_selection: str
 
     def __init__(self, scenario: str, render_mode: str | None = None, **settings: Any) -> None:
-        self._game = ParallelGame(scenario, render_mode, **settings)
+        self._game = _InTurn(scenario, render_mode, **settings)
         self.metadata, self.render_mode, self.batch = self._game.metadata, render_mode, self._game.batch
         self.agents: list[str] = []
+        game = self.batch.scenario.game
+        self.metadata["is_parallelizable"] = not game.in_rounds
+        if game.one_unit_each:
+            self.possible_agents = self._game.possible_agents
 
     @property
     def state_space(self) -> spaces.Box:

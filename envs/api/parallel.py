@@ -13,16 +13,22 @@ from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match
+from envs.core.scenario import Scenario
 from envs.core.tables import Rows
 
 Infos: TypeAlias = dict[str, dict[str, Any]]
 Step: TypeAlias = tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
 
+def _name(player: int, unit: int) -> str:
+    return f"player_{player}_unit_{unit}"
+
+
 class ParallelGame(ParallelEnv[str, Array, Any]):
     """A unit joins `agents` with its first decision, as "player_P_unit_ID". No name returns in a game.
 
-    With `opponents` or a `seat`, only one player's units are agents.
+    With `opponents` or a `seat`, only one player's units are agents. If players move in turn, a step
+    plays a round.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array", "ansi", "human"], "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -36,7 +42,9 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         **settings: Any,
     ) -> None:
         chosen = envs.registry.scenario(scenario, **settings)
-        if opponents is None and seat is None:
+        plays_all = opponents is None and seat is None
+        if plays_all:
+            chosen = self._suited(chosen)
             self.batch = Batch(chosen, 1, threads=1, autoreset=False)
         else:
             self.batch = Match(chosen, 1, opponents, seat=seat, threads=1, autoreset=False)
@@ -44,6 +52,10 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         self.metadata = self.metadata | {"name": chosen.name, "is_parallelizable": True}
         self.render_mode = render_mode
         self.agents: list[str] = []
+        if chosen.game.one_unit_each:
+            players = range(chosen.seats) if seat is None else np.ravel(seat).tolist()
+            self.possible_agents = [_name(player, player) for player in players]
+        self._shows_all = plays_all and chosen.game.one_unit_each
         self.deciding: list[str] = []
         """The agents whose actions the next step needs. In a game played in turn, the others wait."""
         self._latest: dict[str, tuple[Array, dict[str, Any]]] = {}
@@ -92,6 +104,10 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     def close(self) -> None:
         self.presenter.close()
 
+    def _suited(self, scenario: Scenario) -> Scenario:
+        settings = scenario.game.in_rounds
+        return scenario.replace(**{name: settings[name] for name in settings.keys() - scenario.given})
+
     def _overview(self) -> Array:
         return self.batch.scenario.game.overview(self.batch.state, 0)
 
@@ -99,6 +115,8 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         """Read the tables, and play on through turns in which no agent decides."""
         step: Step = ({}, {}, {}, {}, {})
         batch = self.batch
+        if self._shows_all and len(batch.rows) + len(batch.closed) < len(self.possible_agents):
+            self._read(batch.glance(0), step, decides=False)
         while True:
             self._read(batch.closed, step, decides=False)
             if len(batch.rows) or len(batch.finished):
@@ -128,9 +146,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
 
     def _read(self, table: Rows, step: tuple[dict[str, Any], ...], decides: bool) -> list[str]:
         players = table.player.tolist()
-        names = [
-            f"player_{player}_unit_{unit}" for player, unit in zip(players, table.id.tolist(), strict=True)
-        ]
+        names = list(map(_name, players, table.id.tolist()))
         infos = [
             {"action_mask": mask, "player": player, "decides": decides}
             for mask, player in zip(table.mask.astype(np.int8), players, strict=True)

@@ -12,6 +12,7 @@ from envs.core.actions import Actions
 from envs.core.agent import Agent, Guest
 from envs.core.driver import HOLD, PLAY, START, driver
 from envs.core.errors import InputError
+from envs.core.glance import glancer
 from envs.core.kernel import Array
 from envs.core.ledger import STEER, new_ledger, new_terms
 from envs.core.memory import copy_into, read_only
@@ -151,6 +152,15 @@ class Batch:
         """End the invited contest bots now, and not when they are collected as garbage."""
         for guest in self._guests:
             guest.close()
+
+    def glance(self, game: int) -> Rows:
+        """What every player sees now, waiting or not, in a game with `one_unit_each`. It pays nothing."""
+        scenario, view = self.scenario, self.scenario.game.views[self.scenario.options.view]
+        if not (scenario.game.one_unit_each and self.observe and self.started and 0 <= game < self.games):
+            raise InputError("glance() needs a started game with observations and one unit a player")
+        buffers = new_row_buffers(scenario, scenario.seats, self._frame_size)
+        glancer(scenario.game.engine, view)(*self._arguments[:4], buffers, self._frame_size, int(game))
+        return Rows.filled(buffers, scenario.seats, scenario.layout.shape)
 
     def snapshot(self) -> Snapshot:
         """Copy all games, with their unpaid rewards, automatic seeds and tables."""

@@ -131,6 +131,10 @@ class Game:
     """The names of a continuous action's numbers, if the engine can `steer`."""
     lone_unit: bool = False
     """Whether there is one player, whose one unit decides at every step until the game ends."""
+    one_unit_each: bool = False
+    """Whether each player has one unit for the whole game: in slot 0, with the player's number as its id."""
+    in_rounds: Mapping[str, Any] = field(default_factory=dict)
+    """If players move in turn: the settings under which all decide at once, and a step plays a round."""
     score_unit: float = 1.0
     """A typical large gain. Trainers divide rewards by it."""
     map_measure: tuple[str, Callable[[State], Array]] | None = None

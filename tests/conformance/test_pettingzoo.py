@@ -52,7 +52,8 @@ def test_parallel_agents_live_the_lives_of_the_batchs_units(spec, settings):
                 units.setdefault(name, []).append(step)
             else:
                 assert step[1] == 0
-    assert_same(units, expected_lives(spec, **settings))
+    rounds = {} if "seat" in settings else env.batch.scenario.game.in_rounds
+    assert_same(units, expected_lives(spec, **settings, **rounds))
     assert all(info["score"] == env.batch.finished.scores[0, info["player"]] for info in infos.values())
 
 

@@ -5,15 +5,16 @@ from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.memory import copy_items
 from envs.vindinium import maps
-from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
+from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.state import (
     NO_DIRECTION,
     NOBODY,
     STAY,
     State,
+    after,
     beside,
     cell_at,
-    is_target,
+    directions_of,
     mover,
     place_of,
 )
@@ -53,7 +54,8 @@ def move(state: State, game: int, direction: int) -> bool:
     hero = mover(state, game)
     state.heroes[game, hero].last_direction = direction
     acts = can_act(state, game, hero, direction)
-    if not acts or _act(state, game, hero, direction):
+    survives = not acts or _act(state, game, hero, direction)
+    if survives and occupied_directions(state.heroes[game], state.games[game].stride, hero):
         _fight(state, game, hero)
     _upkeep(state, game, hero)
     _next_turn(state, game)
@@ -80,11 +82,36 @@ def can_act(state: State, game: int, hero: int, direction: int) -> bool:
     """Whether a direction differs from staying."""
     heroes = state.heroes[game]
     cell = beside(state.games[game].stride, heroes[hero].cell, direction)
-    tile = state.tiles[game, cell]
-    is_open = (tile == AIR) | is_target(tile, hero) | ((tile == TAVERN) & (heroes[hero].gold >= BEER_COST))
+    is_open = _open_tiles(heroes, hero) >> state.tiles[game, cell] & 1 == 1
     for index in range(HEROES):
         is_open &= heroes[index].cell != cell
     return is_open
+
+
+@kernel
+def open_directions(state: State, game: int, hero: int) -> int:
+    """A bit for each direction in which the hero `can_act`."""
+    heroes, stride, bits = state.heroes[game], state.games[game].stride, 0
+    for direction in range(STAY):
+        tile = state.tiles[game, beside(stride, heroes[hero].cell, direction)]
+        bits |= (_open_tiles(heroes, hero) >> tile & 1) << direction
+    return bits & ~occupied_directions(heroes, stride, hero)
+
+
+@kernel
+def occupied_directions(heroes: Array, stride: int, hero: int) -> int:
+    """A bit for each direction in which another hero stands."""
+    bits = 0
+    for place in range(1, HEROES):
+        gap = signed(heroes[after(hero, place)].cell) - signed(heroes[hero].cell)
+        bits |= directions_of(gap, stride)
+    return bits
+
+
+@kernel
+def _open_tiles(heroes: Array, hero: int) -> int:
+    """A bit for each kind of tile that the hero can walk on, drink at or attack."""
+    return ~(1 << WALL | 1 << OWNED + hero | signed(heroes[hero].gold < BEER_COST) << TAVERN)
 
 
 @kernel
@@ -135,19 +162,8 @@ def _act(state: State, game: int, index: int, direction: int) -> bool:
     return True
 
 
-@kernel
-def _fight(state: State, game: int, index: int) -> None:
-    heroes, stride = state.heroes[game], state.games[game].stride
-    has_neighbour = False
-    for other in range(HEROES):
-        gap = abs(signed(heroes[other].cell) - signed(heroes[index].cell))
-        has_neighbour |= (gap == 1) | (gap == stride)
-    if has_neighbour:
-        _hit_neighbours(state, game, index)
-
-
 @rare_kernel
-def _hit_neighbours(state: State, game: int, index: int) -> None:
+def _fight(state: State, game: int, index: int) -> None:
     """The victims are listed before any is hit. Whoever has respawned neither hits nor is hit."""
     heroes, stride, cell = state.heroes[game], state.games[game].stride, state.heroes[game, index].cell
     respawned = 0

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import lanes
-from envs.core.indices import natural
+from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.lanes import COUNT, Lanes
-from envs.vindinium.boards import AIR, HEROES, MINE, TAVERN
+from envs.core.memory import prefetch
+from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
-from envs.vindinium.state import State, cell_at
+from envs.vindinium.state import State, after, cell_at, is_target
 
 TOUCH = 255
 
@@ -25,14 +26,17 @@ class Atlas(NamedTuple):
     nearness: Array
     """By game, block of lanes, cell and lane."""
     mines: Array
-    """By game and lane: the mine's cell."""
+    """By game and lane: the mine's cell, or 0, which is a wall."""
+    tiles: Array
+    """By game and lane: the tile that `unless` shows."""
     unless: Array
-    """By game, tile less `MINE`, and lane: 0 if the mine is such a tile, and otherwise `TOUCH`."""
+    """By game, kind, hero and lane: 0 if the mine is of that kind to the hero, and otherwise `TOUCH`."""
     notes: Array
     """By game: the `LANES` in use, and the `mines_changed` that `unless` shows."""
 
 
 LANES, SHOWN = range(2)
+OWN, ENEMYS, TARGET = range(3)
 
 
 def new_atlas(config: Config, games: int) -> Atlas:
@@ -40,7 +44,8 @@ def new_atlas(config: Config, games: int) -> Atlas:
     return Atlas(
         np.zeros((games, blocks, cells, COUNT), np.uint8),
         np.zeros((games, blocks * COUNT), np.uint16),
-        np.zeros((games, 1 + HEROES, blocks * COUNT), np.uint8),
+        np.zeros((games, blocks * COUNT), np.uint8),
+        np.zeros((games, TARGET + 1, HEROES, blocks * COUNT), np.uint8),
         np.zeros((games, 2), np.int32),
     )
 
@@ -64,14 +69,25 @@ def at(atlas: Atlas, game: int, block: int, cell: int) -> Lanes:
 
 
 @kernel
-def only(atlas: Atlas, game: int, block: int, nearness: Lanes, tile: int) -> Lanes:
-    """Blank the lanes of all but the mines that are this tile."""
-    return lanes.subtract(nearness, lanes.load(atlas.unless[game, natural(tile - MINE)], block * COUNT))
+def unless(atlas: Atlas, game: int, block: int, kind: int, hero: int) -> Lanes:
+    """What to subtract from nearness, to blank the lanes of all mines but those of a kind."""
+    return lanes.load(atlas.unless[game, kind, natural(hero)], block * COUNT)
 
 
 @kernel
 def less(nearness: Lanes, amount: int) -> Lanes:
     return lanes.subtract(nearness, lanes.load(_BYTES, amount * COUNT))
+
+
+@kernel
+def fetch_early(sight: State, atlas: Atlas, game: int) -> None:
+    """The atlases of a batch do not fit the cache, so ask for what this game's next observation will read."""
+    _, count, cells, _ = atlas.nearness.shape
+    status = sight.games[game]
+    cell = signed(sight.heroes[game, after(status.turn, 1)].cell)
+    for block in range(2):
+        for row in range(-1, 2):
+            prefetch(atlas.nearness, ((game * count + block) * cells + cell + row * status.stride) * COUNT)
 
 
 @kernel
@@ -82,19 +98,22 @@ def tavern_nearness(atlas: Atlas, game: int, cell: int) -> int:
 @rare_kernel
 def _note_owners(sight: State, atlas: Atlas, game: int) -> None:
     atlas.notes[game, SHOWN] = sight.games[game].mines_changed
-    for owner in range(1 + HEROES):
-        for block in range(blocks(atlas, game)):
-            lanes.store(atlas.unless[game, owner], block * COUNT, lanes.load(_BYTES, TOUCH * COUNT))
-    for lane in range(1, atlas.notes[game, LANES]):
+    for lane in range(blocks(atlas, game) * COUNT):
         tile = sight.tiles[game, atlas.mines[game, lane]]
-        if tile >= MINE:  # on the wire a hero can hide one
-            atlas.unless[game, natural(tile - MINE), lane] = 0
+        if tile == atlas.tiles[game, lane]:
+            continue
+        atlas.tiles[game, lane] = tile
+        for hero in range(HEROES):
+            atlas.unless[game, OWN, hero, lane] = TOUCH * (tile != OWNED + hero)
+            atlas.unless[game, ENEMYS, hero, lane] = TOUCH * ((tile < OWNED) | (tile == OWNED + hero))
+            atlas.unless[game, TARGET, hero, lane] = TOUCH * (not is_target(tile, hero))
 
 
 @rare_kernel
 def _survey(sight: State, atlas: Atlas, game: int) -> None:
     tiles, stride, size = sight.tiles[game], sight.games[game].stride, sight.games[game].side
     nearness, end, used = atlas.nearness[game], (size + 2) * stride, 1
+    atlas.mines[game], atlas.tiles[game] = 0, AIR
     for cell in range(end):
         if tiles[cell] >= MINE and used < atlas.mines.shape[1]:
             atlas.mines[game, used] = cell

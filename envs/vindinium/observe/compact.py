@@ -8,17 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import lanes
+from envs.core.bits import lowest_bit
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
 from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.view import Layout, Symmetries, in_a_row
-from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
+from envs.vindinium.boards import AIR, HEROES, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
 from envs.vindinium.observe import atlas as maps
-from envs.vindinium.observe.atlas import TOUCH, Atlas
+from envs.vindinium.observe.atlas import ENEMYS, OWN, TARGET, TOUCH, Atlas
 from envs.vindinium.observe.frame import ACTIONS
-from envs.vindinium.rules import ATTACK_DAMAGE, BEER_COST, MINE_DAMAGE, hits_to_kill
-from envs.vindinium.state import STAY, State, after, beside, cell_at, is_target, place_of
+from envs.vindinium.rules import ATTACK_DAMAGE, BEER_COST, MINE_DAMAGE, hits_to_kill, occupied_directions
+from envs.vindinium.state import STAY, State, after, beside, cell_at, directions_of, is_target, place_of
 
 ONE = 64
 """The code of a flag that is set."""
@@ -71,6 +72,7 @@ _NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F
 class Canvas(NamedTuple):
     nearness: Array
     mines: Array
+    tiles: Array
     unless: Array
     notes: Array
     air: Array
@@ -91,7 +93,7 @@ def new_canvas(config: Config, games: int) -> Canvas:
 
 @kernel
 def _atlas(canvas: Canvas) -> Atlas:
-    return Atlas(canvas.nearness, canvas.mines, canvas.unless, canvas.notes)
+    return Atlas(canvas.nearness, canvas.mines, canvas.tiles, canvas.unless, canvas.notes)
 
 
 @kernel
@@ -116,10 +118,12 @@ def _code(value: int) -> int:
     return min(max(value, 0), 255)
 
 
-@rare_kernel
+@kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     status, heroes, atlas = sight.games[game], sight.heroes[game], _atlas(canvas)
     hero, rounds = heroes[player], natural(status.limit - min(status.turn, status.limit)) // HEROES
+
+    maps.fetch_early(sight, atlas, natural(min(game + 1, len(sight.games) - 1)))
 
     leader, best = 0, -1
     for place in range(1, HEROES):
@@ -171,14 +175,12 @@ def _scan(atlas: Atlas, game: int, player: int, leader: int, cell: int) -> tuple
     """The nearness of any target, of an enemy's mine and of the leader's, then the near and wide pulls."""
     target = enemys = leaders = near = wide = lanes.zeros()
     for block in range(maps.blocks(atlas, game)):
-        nearness, owned = maps.at(atlas, game, block, signed(cell)), lanes.zeros()
-        for place in range(1, HEROES):
-            owned = lanes.maximum(
-                owned, maps.only(atlas, game, block, nearness, OWNED + after(player, place))
-            )
-        wanted = lanes.maximum(owned, maps.only(atlas, game, block, nearness, MINE))
+        nearness = maps.at(atlas, game, block, signed(cell))
+        wanted = lanes.subtract(nearness, maps.unless(atlas, game, block, TARGET, player))
+        owned = lanes.subtract(nearness, maps.unless(atlas, game, block, ENEMYS, player))
+        led = lanes.subtract(nearness, maps.unless(atlas, game, block, OWN, leader))
         target, enemys = lanes.maximum(target, wanted), lanes.maximum(enemys, owned)
-        leaders = lanes.maximum(leaders, maps.only(atlas, game, block, nearness, OWNED + leader))
+        leaders = lanes.maximum(leaders, led)
         near, wide = (
             lanes.add(near, maps.less(wanted, TOUCH - NEAR)),
             lanes.add(wide, maps.less(wanted, TOUCH - WIDE)),
@@ -193,32 +195,26 @@ def _scan(atlas: Atlas, game: int, player: int, leader: int, cell: int) -> tuple
 
 
 @kernel
-def _spawn_risk(heroes: Array, player: int, cell: int) -> int:
-    """On an enemy's spawn cell, the more the less life that enemy has."""
-    risk = 0
-    for place in range(1, HEROES):
-        enemy = heroes[after(player, place)]
-        risk = max(risk, (enemy.spawn == cell) * (2 * ONE - enemy.life))
-    return risk
-
-
-@kernel
 def _write_neighbours(sight: State, atlas: Atlas, game: int, player: int, out: Array) -> None:
     heroes, stride = sight.heroes[game], sight.games[game].stride
-    here = heroes[player].cell
+    here, occupied = signed(heroes[player].cell), occupied_directions(heroes, stride, player)
     tavern = maps.tavern_nearness(atlas, game, here)
     for direction in range(STAY):
         cell = beside(stride, here, direction)
-        tile, flag = sight.tiles[game, cell], ONE
-        for index in range(HEROES):
-            flag *= heroes[index].cell != cell
-        out[WALKS + direction], out[DRINKS + direction] = flag * (tile == AIR), flag * (tile == TAVERN)
-        out[CAPTURES + direction] = flag * is_target(tile, player)
-        out[STEALS + direction] = flag * (is_target(tile, player) & (tile >= OWNED))
+        tile = WALL if occupied >> direction & 1 else sight.tiles[game, cell]
+        out[WALKS + direction], out[DRINKS + direction] = ONE * (tile == AIR), ONE * (tile == TAVERN)
+        out[CAPTURES + direction] = ONE * is_target(tile, player)
+        out[STEALS + direction] = ONE * (is_target(tile, player) & (tile >= OWNED))
         out[TO_TAVERN + direction] = ONE * (maps.tavern_nearness(atlas, game, cell) > tavern)
-        out[SPAWN_RISK + direction] = _spawn_risk(heroes, player, cell)
-    out[TAVERN_STEPS], out[AT_TAVERN] = _steps(tavern), ONE * (tavern == TOUCH - 1)
-    out[OWN_SPAWN_RISK] = _spawn_risk(heroes, player, here)
+        out[SPAWN_RISK + direction] = 0
+    out[TAVERN_STEPS], out[AT_TAVERN], out[OWN_SPAWN_RISK] = _steps(tavern), ONE * (tavern == TOUCH - 1), 0
+
+    for place in range(1, HEROES):  # an enemy's spawn cell is the riskier, the less life that enemy has
+        enemy = heroes[after(player, place)]
+        gap = signed(enemy.spawn) - here
+        if (gap == 0) | (directions_of(gap, stride) > 0):
+            at = SPAWN_RISK + lowest_bit(unsigned(directions_of(gap, stride))) if gap else OWN_SPAWN_RISK
+            out[at] = max(out[at], 2 * ONE - enemy.life)
 
 
 @kernel

@@ -45,13 +45,13 @@ def play(
 ) -> int:
     """Play until the engine says or shows that the game is over, and return the number of turns missed.
 
-    `reader` needs a file descriptor. `started` is the `time.monotonic()` when the engine's clock started.
+    `reader` needs a file descriptor. `started` is the `time.monotonic()` when the engine's clock started,
+    if that was before its set-up message.
     """
     if (wire := scenario.game.wire) is None:
         raise InputError(f"{scenario.name} has no protocol on standard input and output")
     if not name.isprintable() or not name.strip():
         raise InputError(f"a bot's name must be printable text, got {name!r}")
-    started = time.monotonic() if started is None else started
     lines, missed = _lines(reader), 0
     with closing(_Worker(scenario, agent)) as worker:
         if reader not in connection.wait([reader, worker.replies]):  # type: ignore[list-item]
@@ -61,6 +61,7 @@ def play(
         except EOFError:
             worker.reply(_LOADED, None)
             raise InputError("the input ended before the engine's set-up message did") from None
+        started = time.monotonic() if started is None else started
         limits = Limits(*(limit * patience for limit in client.limits))
         worker.requests.put(client)
         with suppress(EOFError, ConnectionError):

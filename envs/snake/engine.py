@@ -128,4 +128,6 @@ GAME = Game(
         {way: way for way in ARROWS} | {"space": "split"}, "Arrow keys steer, Space splits", waits=False
     ),
     score_unit=5.0,
+    server="envs.snake.server:Server",
+    client="envs.snake.client:play",
 )

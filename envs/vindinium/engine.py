@@ -149,4 +149,6 @@ GAME = Game(
     large={"size": ARENA_SIZES[1]},
     replays=replay.FORMAT,
     export=Export(replay.SUFFIX, replay.write),
+    server="envs.vindinium.server:Server",
+    client="envs.vindinium.client:play",
 )

@@ -1,0 +1,124 @@
+"""A contest's HTTP protocol, as its server and its client are seen in any game."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeAlias
+
+from aiohttp import web
+
+from envs.core.agent import Agent
+from envs.core.game import State
+from envs.core.pilot import Pilot
+from envs.core.scenario import Scenario
+from envs.core.seeds import FIRST_TRAINING_SEED, LAST_SEED
+from envs.core.terms import MAX_PER_ADDRESS, MAX_PLAYERS, Terms
+
+STALL_SECONDS = 10
+"""How long a client may take to send a request, or to take a part of an answer."""
+
+
+@dataclass(frozen=True)
+class Cast:
+    """An agent by name, for any number of seats and games at once."""
+
+    name: str
+    load: Callable[[str, Scenario], Agent]
+
+    def pilot(self, scenario: Scenario, player: int, seed: int = 0) -> Pilot:
+        return Pilot(scenario, self.load(self.name, scenario), player, seed)
+
+
+class Refusal(Exception):
+    """Why a server cannot take one more player or game now."""
+
+
+@dataclass(frozen=True)
+class House:
+    """What a game's server is given."""
+
+    scenario: Scenario
+    terms: Terms
+    bots: Cast
+    """For the empty seats."""
+    say: Callable[[str], None]
+    """Reports an event to whoever runs the server."""
+
+    def seeds(self) -> Iterator[int]:
+        """One for each game. Drawn ones are training seeds, and tell nothing of the next."""
+        if self.terms.seed is not None:
+            yield from range(self.terms.seed, LAST_SEED + 1)
+        while True:
+            yield FIRST_TRAINING_SEED + secrets.randbelow(LAST_SEED + 1 - FIRST_TRAINING_SEED)
+
+    def check_room(self, addresses: Sequence[str], address: str, games: int) -> None:
+        """Raise `Refusal` unless a player may join those from `addresses`, with so many games open then."""
+        if len(addresses) >= (self.terms.max_players or MAX_PLAYERS):
+            raise Refusal("Too many players")
+        if addresses.count(address) >= (self.terms.max_per_address or MAX_PER_ADDRESS):
+            raise Refusal("Too many players from one address")
+        if games > self.terms.max_games:
+            raise Refusal("Too many open games")
+
+
+class Exhibit(NamedTuple):
+    """A game for spectators."""
+
+    title: str
+    state: State
+    scores: Sequence[tuple[str, int]]
+    """The players' names and scores."""
+
+
+class Service(Protocol):
+    """A game's server. It is made from a `House`, with all that it needs compiled, before any request."""
+
+    routes: Sequence[web.RouteDef]
+
+    def session(self, request: web.Request) -> str | None:
+        """The secret of the present player who sent this request, if there is one."""
+
+    def exhibits(self) -> Mapping[str, Exhibit]:
+        """By the name of their pages."""
+
+    async def run(self) -> None:
+        """Play until cancelled."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What a game's client is given."""
+
+    scenario: Scenario
+    agent: Cast
+    name: str
+    key: str
+    arena: bool
+    """Whether to wait for other players, where the server also has games for one."""
+    ask: Callable[[str, str, Mapping[str, str]], Awaitable[bytes]]
+    """From a method, a path on the server and fields to the answer's body. Failures raise `InputError`."""
+
+
+Client: TypeAlias = Callable[[Visit], AsyncIterator[str]]
+"""Plays game after game, and yields a line about each."""
+
+
+def new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+async def fields(request: web.Request) -> dict[str, str]:
+    """The text fields of a request's query and form."""
+    try:
+        async with asyncio.timeout(STALL_SECONDS):
+            form = await request.post()
+    except TimeoutError:
+        raise web.HTTPRequestTimeout from None
+    except web.HTTPException:
+        raise
+    except Exception:  # aiohttp lets the errors of each of its decoders through
+        raise web.HTTPBadRequest(text="Cannot read the form") from None
+    return {**request.query, **{name: value for name, value in form.items() if isinstance(value, str)}}

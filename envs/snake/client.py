@@ -1,0 +1,64 @@
+"""An agent as a player on a Snake Master server."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from envs.core.errors import InputError
+from envs.core.hosting import Visit
+from envs.core.scenario import Scenario
+from envs.snake import protocol
+from envs.snake.protocol import Data, Reply, Tracker
+from envs.snake.referee import Referee
+
+_POLL_SECONDS = 1.1 * protocol.PAUSE_SECONDS
+
+
+async def play(visit: Visit) -> AsyncIterator[str]:
+    """An `envs.core.hosting.Client`. The game has no end, so it reports after every `turns` ticks."""
+
+    async def ask(**query: str) -> Reply:
+        if not (text := await visit.ask("GET", protocol.PATH, {"user": visit.name, **query})):
+            raise InputError("the server has ended the session")
+        reply = protocol.decode(text)
+        if not (reply.session or reply.data or reply.answer == protocol.TOO_SOON):
+            raise InputError(f"the server says {reply.answer[:200]!r}")
+        return reply
+
+    async def look() -> Data:
+        while (data := (await ask(session=session)).data) is None:
+            await asyncio.sleep(_POLL_SECONDS)
+        return data
+
+    _rehearse(visit)
+    session = (await ask()).session
+    data = await look()
+    height, width = protocol.marks(data).shape
+    scenario = _alone(visit.scenario, width=width, height=height)
+    pilot, tracker, ticks = visit.agent.pilot(scenario, 0), Tracker(scenario.config), 0
+    while True:
+        state = tracker.show(data)
+        if not data.snakes or (ticks and ticks % scenario.config.turns == 0):
+            owner = state.players[0, 0]
+            yield f"{visit.name}: score {owner.score:,}, snakes {owner.alive:,}, after {ticks:,} ticks"
+        if not data.snakes:
+            return
+        rows, actions = pilot.decide(state)
+        await ask(session=session, move=tracker.commands(rows.slot.tolist(), actions.tolist()))
+        # Replies carry no tick number, but every tick changes each snake's energy.
+        before, ticks = data.snakes, ticks + 1
+        while data.snakes == before:
+            await asyncio.sleep(_POLL_SECONDS)
+            data = await look()
+
+
+def _alone(scenario: Scenario, **sides: int) -> Scenario:
+    """The wire shows other players only as marks, and tells neither the walls nor the balance."""
+    return scenario.replace(players=1, snakes=1, walls=0, balance=0, **sides)
+
+
+def _rehearse(visit: Visit) -> None:
+    """Compile the agent before the clock runs."""
+    scenario = _alone(visit.scenario)
+    referee = Referee(scenario.config)
+    referee.join(0)
+    visit.agent.pilot(scenario, 0).decide(referee.state)

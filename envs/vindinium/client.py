@@ -1,0 +1,40 @@
+"""An agent as a player on a Vindinium server."""
+
+from collections.abc import AsyncIterator
+from urllib.parse import quote
+
+from envs.core.errors import InputError
+from envs.core.hosting import Visit
+from envs.vindinium import boards, protocol
+from envs.vindinium.boards import HEROES
+from envs.vindinium.referee import Referee
+
+
+async def play(visit: Visit) -> AsyncIterator[str]:
+    """An `envs.core.hosting.Client`. A training game has the scenario's `turns` and `map`."""
+
+    async def post(path: str, **form: str) -> protocol.Answer:
+        return protocol.decode(await visit.ask("POST", path, form), protocol.Answer)
+
+    scenario = visit.scenario.replace(rounds=False)
+    config, request = scenario.config, {"key": visit.key, "name": visit.name}
+    if not visit.arena:
+        request["turns"] = str(-(-config.turns // HEROES))
+        if config.board:
+            request["map"] = boards.to_text(config.board)
+    visit.agent.pilot(scenario, 0).decide(Referee.from_seed(config, 0).state)  # compile before the clock runs
+
+    while True:
+        answer = await post("/api/arena" if visit.arena else "/api/training", **request)
+        room, hero = protocol.config_of(answer.game), answer.hero.id - 1
+        pilot = visit.agent.pilot(scenario.with_config(room), hero)
+        # The answer's `playUrl` could name any host, so moves go to the server that was given.
+        path = f"/api/{quote(answer.game.id, safe='')}/{quote(answer.token, safe='')}/play"
+        while not answer.game.finished:
+            if protocol.config_of(answer.game) != room or answer.game.turn % HEROES != hero:
+                raise InputError("the server asks for a move in another game or out of turn")
+            actions = pilot.decide(protocol.to_state(answer.game))[1]
+            answer = await post(path, dir=protocol.DIRECTIONS[actions[0]])
+        gold = answer.hero.gold
+        rank = 1 + sum(other.gold > gold for other in answer.game.heroes)
+        yield f"{visit.name}: rank {rank} with {gold:,} gold in game {quote(answer.game.id, safe='')}"

@@ -1,0 +1,42 @@
+"""The original server's Elo ratings, for as long as ours runs."""
+
+import hashlib
+import itertools
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+
+from envs.vindinium.protocol import Player
+
+FIRST_RATING, MOST_USERS = 1200, 10_000
+
+_STEP = 16
+
+
+class Ladder:
+    """Any key is a user. Past `MOST_USERS`, the one that has not played for longest is forgotten."""
+
+    def __init__(self) -> None:
+        self._salt = secrets.token_bytes(16)
+        self._ratings: dict[str, int] = {}
+
+    def player(self, key: str, name: str | None) -> Player:
+        """Its id, which all can see, does not give the key away."""
+        user = hashlib.blake2s(key.encode(errors="replace"), digest_size=4, key=self._salt).hexdigest()
+        return Player(name or f"player-{user[:4]}", user, self._ratings.get(user, FIRST_RATING))
+
+    def rate(self, players: Sequence[Player], golds: Sequence[int]) -> None:
+        heroes = [
+            (player.user_id, gold) for player, gold in zip(players, golds, strict=True) if player.user_id
+        ]
+        ratings = {user: self._ratings.get(user, FIRST_RATING) for user, _ in heroes}
+        changes: Counter[str] = Counter()
+        for (user, gold), (other, theirs) in itertools.permutations(heroes, 2):
+            if user != other:
+                expected = 1 / (1 + 10 ** ((ratings[other] - ratings[user]) / 400))
+                changes[user] += int(_STEP * ((gold > theirs) + (gold == theirs) / 2 - expected))
+        for user, change in changes.items():
+            self._ratings.pop(user, None)
+            self._ratings[user] = ratings[user] + change
+        while len(self._ratings) > MOST_USERS:
+            del self._ratings[next(iter(self._ratings))]

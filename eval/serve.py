@@ -1,0 +1,55 @@
+"""Host a game for contest bots, by the contest's own protocol. Built-in bots take the empty seats.
+
+Vindinium and Snake Master are served over HTTP. The others speak their stdin protocol on a TCP socket.
+
+Examples:
+    python -m eval.serve --env vindinium --port 9000
+    python -m eval.serve --env snake:players=4 --bots online
+    python -m eval.serve --env ants:players=4 --wait 30
+"""
+
+import asyncio
+import signal
+from dataclasses import dataclass
+from typing import Annotated
+
+from envs.core.settings import between
+from envs.core.terms import Terms
+from eval import command
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServeConfig(Terms):
+    env: str
+    """The scenario, with any settings: snake:width=80,height=60."""
+    bots: str = "rule"
+    """The agent for empty seats."""
+    host: str = "127.0.0.1"
+    """The address to listen on. Any but loopback lets other machines in, without encryption."""
+    port: Annotated[int, between(0, 65535)] = 8080
+    """0 takes any free port."""
+
+
+def main(config: ServeConfig) -> None:
+    import envs
+    from eval import server
+
+    scenario = envs.scenario(config.env)
+
+    def say(line: str) -> None:
+        print(line, flush=True)
+
+    async def serve() -> None:
+        stop = asyncio.Event()
+        async with server.serving(
+            scenario, config, bots=config.bots, host=config.host, port=config.port, say=say
+        ) as url:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+            say(f"Serving {scenario.spec} at {url}")
+            await stop.wait()
+
+    asyncio.run(serve())
+
+
+if __name__ == "__main__":
+    command.run(ServeConfig, "eval.serve", __doc__, main)

@@ -93,6 +93,13 @@ def _reverse(builder: Any, lanes: Any) -> Any:
     return builder.shuffle_vector(lanes, lanes, order)
 
 
+def _flagged(builder: Any, lanes: Any, flags: Any) -> Any:
+    nothing, lane = ir.Constant(_VECTOR, None), ir.IntType(32)
+    first = builder.insert_element(nothing, builder.trunc(flags, _BYTE), lane(0))
+    spread = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(lane, COUNT), None))
+    return builder.sext(builder.icmp_unsigned("!=", builder.and_(lanes, spread), nothing), _VECTOR)
+
+
 def _choose(builder: Any, bits: Any, if_set: Any, if_clear: Any) -> Any:
     pair = builder.bitcast(builder.trunc(bits, ir.IntType(COUNT)), ir.VectorType(_BYTE, 2))
     order = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), [lane // 8 for lane in range(COUNT)])
@@ -148,6 +155,12 @@ def total(lanes: Lanes) -> int:
 @_lowered(_LANES, _reverse)
 def reverse(lanes: Lanes) -> Lanes:
     return lanes[::-1]
+
+
+@_lowered(_LANES, _flagged)
+def flagged(lanes: Lanes, flags: int) -> Lanes:
+    """255 where a lane has any of these bits, and 0 elsewhere."""
+    return np.where(lanes & flags, 255, 0).astype(np.uint8)
 
 
 @_lowered(_LANES, _choose)

@@ -6,7 +6,10 @@ import pytest
 import envs
 from tests.envs import toy
 
-SPECS = [f"{name}:turns=24" for name in envs.registry.SOURCES]
+CROWDED = {"ants": ",rows=18,cols=18,hills=2,food_visible=8"}
+"""Settings for games in which nobody would score so soon."""
+
+SPECS = [f"{name}:turns=24{CROWDED.get(name, '')}" for name in envs.registry.SOURCES]
 SPECS += ["toy:turns=12", "toy:turns=24,players=3,in_turn=true"]
 
 

@@ -8,6 +8,7 @@ PATTERNS = {
     "halite_map_examples": "halite/maps/*.jsonl",
     "halite_paper_maps": "halite/maps/*.npz",
     "halite_replay": "halite/**/*.hlt",
+    "ants_game": "ants/**/*.jsonl*",
     "snake_game": "snake/**/*.jsonl*",
     "snake_learner": "snake/learner/**/*.jsonl*",
     "vindinium_game": "vindinium/**/*.jsonl*",

@@ -1,0 +1,103 @@
+"""The scratch space in which one colony's turn is worked out. Cells are numbers, and an ant is its cell."""
+
+from typing import NamedTuple, get_type_hints
+
+import numpy as np
+
+from agents.ants.parameters import Murashka, Valuing
+from envs.ants import bits, state
+from envs.ants.observe.survey import Survey
+from envs.ants.state import STAY
+from envs.core.kernel import Array, kernel, record
+
+TACTICS = record(**get_type_hints(Murashka) | get_type_hints(Valuing), fights=bool, follows_fields=bool)
+"""The parameters of all the bots in one record, so that they share one compilation."""
+
+TASKS = (
+    "explore",
+    "fetch food",
+    "raid a hill",
+    "guard the hill",
+    "join a fight",
+    "go to the frontier",
+    "climb the field",
+)
+EXPLORE, FETCH, RAID, GUARD, HUNT, ADVANCE, CLIMB = range(7)
+
+UNDECIDED = -1
+HYPOTHESES = STAY + 1
+"""All enemies move the same way, or all stay."""
+BLOCK, BLOCK_ANTS = 5, 5
+MAX_FOES, MAX_HELPERS = 64, 24
+
+SPOT = record(
+    goal=np.int32,  # of the ant here, if it has one cell for a goal
+    task=np.int8,
+    order=np.int8,
+    fought=np.bool_,  # the minimax gave the order
+    has_friend=np.bool_,  # now
+    taken=np.bool_,  # by an order
+    blocked=np.bool_,  # by water or food
+)
+STANCE = record(foes=np.uint64, enemies=np.int64)
+
+
+class Desk(NamedTuple):
+    spots: Array
+    """By cell."""
+    wishes: Array
+    """By ant and order: the worth of the move, battles apart."""
+    field: Array
+    """By cell: the sum of the targets' values."""
+    pressure: Array
+    """By hypothesis and cell: the enemies in battle range."""
+    guesses: Array
+    """By hypothesis and enemy: its cell."""
+    fighters: Array
+    """Ants in the order of their blocks."""
+    stances: Array
+    """By hypothesis, for each move of a block's ants and then for each helper: whom it would fight."""
+    loads: Array
+    """By hypothesis and foe of the block: the own ants in its range."""
+    worths: Array
+    """By hypothesis and foe, and last for all foes together."""
+    picks: Array
+    """Rows of small numbers for the search."""
+
+
+def new_desk(cells: int) -> Desk:
+    return Desk(
+        np.zeros(cells, SPOT),
+        np.zeros((cells, STAY + 1)),
+        np.zeros(cells),
+        np.zeros((HYPOTHESES, cells), np.int16),
+        np.zeros((HYPOTHESES, cells), np.int64),
+        np.zeros(cells, np.int64),
+        np.zeros((HYPOTHESES, BLOCK_ANTS * (STAY + 1) + MAX_HELPERS), STANCE),
+        np.zeros((HYPOTHESES, MAX_FOES), np.int64),
+        np.zeros((HYPOTHESES, MAX_FOES + 2)),
+        np.zeros((5, MAX_FOES), np.int64),
+    )
+
+
+@kernel
+def destination(survey: Survey, ant: int, order: int) -> int:
+    return ant if order == STAY else survey.neighbours[ant, order]
+
+
+@kernel
+def decide(desk: Desk, survey: Survey, ant: int, order: int) -> None:
+    desk.spots[ant].order = order
+    desk.spots[destination(survey, ant, order)].taken = True
+
+
+@kernel
+def clear(desk: Desk, survey: Survey, layers: Array, columns: int, ants: Array) -> None:
+    """Prepare the cells that these ants can reach. No other cell's spot is read."""
+    for ant in ants:
+        for order in range(STAY + 1):
+            cell = destination(survey, ant, order)
+            spot, x, y = desk.spots[cell], cell % columns, cell // columns
+            spot.blocked = bits.has(layers[state.WATER], x, y) | bits.has(layers[state.FOOD], x, y)
+            spot.has_friend, spot.taken = bits.has(layers[state.FRIENDS], x, y), False
+        desk.spots[ant].order, desk.spots[ant].goal, desk.spots[ant].fought = UNDECIDED, -1, False

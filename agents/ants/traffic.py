@@ -1,0 +1,36 @@
+"""Turn wishes into orders under which no two own ants meet."""
+
+import numpy as np
+
+from agents.ants.desk import UNDECIDED, Desk, decide, destination
+from envs.ants.observe.survey import Survey
+from envs.ants.state import STAY
+from envs.core.kernel import Array, kernel
+
+
+@kernel
+def direct(survey: Survey, desk: Desk, ants: Array, gives_way: bool) -> None:
+    """An ant that wants a friend's cell waits for that friend to decide, so whole columns move at once.
+
+    When all that are left wait for each other, the first takes its next best move.
+    """
+    waiting, is_stuck, backwards = len(ants), False, False
+    while waiting:
+        before, waiting = waiting, 0
+        for index in range(len(ants)):
+            ant = ants[len(ants) - 1 - index if backwards else index]
+            if desk.spots[ant].order != UNDECIDED:
+                continue
+            best, top, must_wait = STAY, -np.inf, False
+            for order in range(STAY + 1):
+                spot = desk.spots[destination(survey, ant, order)]
+                is_held = gives_way and order != STAY and spot.has_friend and spot.order == UNDECIDED
+                is_closed = spot.blocked or (gives_way and spot.taken) or (is_held and is_stuck)
+                if not is_closed and desk.wishes[ant, order] > top:
+                    best, top, must_wait = order, desk.wishes[ant, order], is_held
+            if must_wait:
+                waiting += 1
+            else:
+                decide(desk, survey, ant, best)
+                is_stuck = False
+        is_stuck, backwards = waiting == before, not backwards

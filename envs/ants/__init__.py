@@ -1,0 +1,1 @@
+"""Ants, the game of the AI Challenge 2011."""

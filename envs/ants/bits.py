@@ -1,0 +1,94 @@
+"""Boards of one bit a cell, by row and word. Column x is bit x % 64 of word x // 64."""
+
+import numpy as np
+
+from envs.core.bits import lowest_bit
+from envs.core.grid import wrap
+from envs.core.indices import natural, signed, unsigned
+from envs.core.kernel import Array, kernel
+
+WORD = 64
+
+_ONE = np.uint64(1)
+
+
+def words(columns: int) -> int:
+    return -(-columns // WORD)
+
+
+def unpacked(boards: Array, columns: int) -> Array:
+    """Booleans by row and column, for any leading axes."""
+    return np.unpackbits(boards.view(np.uint8), axis=-1, count=columns, bitorder="little").view(np.bool_)
+
+
+def disc(radius2: int) -> Array:
+    """The cells within a squared distance of the middle of a square, as a word for each of its rows."""
+    radius = int(np.sqrt(radius2))
+    span = range(-radius, radius + 1)
+    return np.array([sum(1 << x + radius for x in span if x * x + y * y <= radius2) for y in span], np.uint64)
+
+
+@kernel
+def has(board: Array, x: int, y: int) -> bool:
+    return (board[natural(y), natural(x) >> 6] >> unsigned(x & 63)) & _ONE != 0
+
+
+@kernel
+def put(board: Array, x: int, y: int) -> None:
+    board[natural(y), natural(x) >> 6] |= _ONE << unsigned(x & 63)
+
+
+@kernel
+def take(board: Array, x: int, y: int) -> None:
+    board[natural(y), natural(x) >> 6] &= ~(_ONE << unsigned(x & 63))
+
+
+@kernel
+def pop_lowest(word: np.uint64) -> tuple[int, np.uint64]:
+    """The place of a word's lowest set bit, and the word without it."""
+    return lowest_bit(signed(word)), word & (word - _ONE)
+
+
+@kernel
+def list_cells(board: Array, columns: int, out: Array) -> int:
+    """Write the numbers of the set cells in reading order, and return how many they are."""
+    count = 0
+    for y in range(board.shape[0]):
+        for index in range(board.shape[1]):
+            word = board[y, index]
+            while word:
+                place, word = pop_lowest(word)
+                out[natural(count)] = y * columns + index * WORD + place
+                count += 1
+    return count
+
+
+@kernel
+def stamp(board: Array, columns: int, shape: Array, x: int, y: int) -> None:
+    """Set the cells of a square `shape` around a cell, with wrapping."""
+    rows, side = board.shape[0], len(shape)
+    left, top = wrap(signed(x) - side // 2, columns), wrap(signed(y) - side // 2, rows)
+    done = 0
+    while done < side:  # in strips that cross neither a word's end nor the map's edge
+        width = min(side - done, WORD - (left & 63), columns - left)
+        kept, row = ((_ONE << unsigned(width)) - _ONE) << unsigned(done), top
+        turn = unsigned((left - done) & 63)
+        for line in range(side):
+            piece = shape[line] & kept
+            board[natural(row), natural(left) >> 6] |= piece << turn | piece >> (-turn & unsigned(63))
+            row = row + 1 if row + 1 < rows else 0
+        done += width
+        left = left + width if left + width < columns else 0
+
+
+@kernel
+def may_differ(one: Array, other: Array, columns: int, x: int, y: int, reach: int) -> bool:
+    """False only if two boards agree on the whole square within `reach` of a cell."""
+    left, side, rows = signed(x) - reach, 2 * reach + 1, one.shape[0]
+    if left < 0 or left + side > columns or (left & 63) + side > WORD:
+        return True
+    row, index, changes = wrap(signed(y) - reach, rows), natural(left) >> 6, np.uint64(0)
+    for _ in range(side):
+        changes |= one[natural(row), index] ^ other[natural(row), index]
+        row = row + 1 if row + 1 < rows else 0
+    return (changes >> unsigned(left & 63)) & ((_ONE << unsigned(side)) - _ONE) != 0

@@ -1,0 +1,125 @@
+"""A fixed map, and the contest's `.map` files."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from envs.core.errors import InputError
+from envs.core.files import read_text
+from envs.core.kernel import Array
+
+MIN_SIDE, MAX_SIDE = 9, 200
+MIN_PLAYERS, MAX_PLAYERS = 2, 10
+MAX_HILLS = 120
+MAX_CHARACTERS = 1_000_000
+
+# The glyphs of a map. The last three are player 0's, and the other players' follow them.
+LAND, WATER, FOOD, HILL, ANT, ANT_ON_HILL = b".%*0aA"
+
+_LIMITS = {"rows": (MIN_SIDE, MAX_SIDE), "cols": (MIN_SIDE, MAX_SIDE), "players": (MIN_PLAYERS, MAX_PLAYERS)}
+
+
+@dataclass(frozen=True)
+class Board:
+    """Rows of glyphs. Making one checks all but its fairness."""
+
+    rows: tuple[str, ...]
+    players: int
+    lines: tuple[int, ...] = field(default=(), compare=False)
+    """Each row's line in the file that it came from."""
+
+    def __post_init__(self) -> None:
+        _check_size("players", self.players)
+        _check_size("rows", len(self.rows))
+        _check_size("cols", len(self.rows[0]))
+        owned = "".join(chr(first + p) for first in (HILL, ANT, ANT_ON_HILL) for p in range(self.players))
+        for y, row in enumerate(self.rows):
+            if len(row) != len(self.rows[0]):
+                raise self.fault(y, f"expected {len(self.rows[0])} cells, got {len(row)}")
+            if stray := re.search(f"[^.%*{owned}]", row):
+                is_owned = re.fullmatch("[0-9a-jA-J]", stray[0])
+                cause = f"belongs to none of the {self.players} players" if is_owned else "is no map symbol"
+                raise self.fault(y, f"{stray[0]!r} in column {stray.start()} {cause}")
+        if len(self.hills) > MAX_HILLS:
+            raise self.fault(self.hills[MAX_HILLS][0], f"a map may have at most {MAX_HILLS} hills")
+
+    @cached_property
+    def glyphs(self) -> Array:
+        """By row and column."""
+        return np.frombuffer("".join(self.rows).encode(), np.uint8).reshape(len(self.rows), -1)
+
+    def owners(self, *firsts: int) -> Array:
+        """By row and column: whose glyph of these kinds is there, or -1."""
+        owners = np.full(self.glyphs.shape, -1)
+        for first in firsts:
+            chosen = (self.glyphs >= first) & (self.glyphs < first + self.players)
+            owners[chosen] = self.glyphs[chosen] - first
+        return owners
+
+    @cached_property
+    def hills(self) -> list[tuple[int, int, int]]:
+        """Row, column and owner, in reading order."""
+        owners = self.owners(HILL, ANT_ON_HILL)
+        return [(y, x, int(owners[y, x])) for y, x in np.argwhere(owners >= 0).tolist()]
+
+    def fault(self, row: int, cause: str) -> InputError:
+        return InputError(f"line {self.lines[row]}: {cause}" if self.lines else f"row {row}: {cause}")
+
+
+def read_board(path: Path) -> Board:
+    text = read_text(path, "map", MAX_CHARACTERS)
+    try:
+        return parse_board(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@lru_cache(maxsize=32)
+def parse_board(text: str) -> Board:
+    """Read the text of a `.map` file. Like the contest's engine, it ignores keys that it does not know."""
+    sizes: dict[str, int] = {}
+    rows: dict[int, str] = {}
+    number = 1
+    for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
+        key, *values = re.split(r"(?:^|\s)#", line)[0].split(maxsplit=1) or [""]
+        key, value = key.lower(), "".join(values).strip()
+        try:
+            if key in _LIMITS:
+                sizes[key] = _size(key, value, sizes)
+            elif key == "m":
+                _check_row(value, len(rows), sizes)
+                rows[number] = value
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
+    if not rows:
+        raise InputError(f"line {number}: the file ends with no map row, which would begin with 'm '")
+    if len(rows) < sizes["rows"]:
+        raise InputError(f"line {number}: the file ends after {len(rows)} of {sizes['rows']} rows")
+    return Board(tuple(rows.values()), sizes["players"], tuple(rows))
+
+
+def _size(key: str, value: str, sizes: dict[str, int]) -> int:
+    if key in sizes:
+        raise InputError(f"{key} is given twice")
+    if not re.fullmatch("[0-9]{1,9}", value):
+        raise InputError(f"{key} must be a whole number, got {value[:20]!r}")
+    _check_size(key, int(value))
+    return int(value)
+
+
+def _check_size(key: str, value: int) -> None:
+    low, high = _LIMITS[key]
+    if not low <= value <= high:
+        raise InputError(f"{key} must be from {low} to {high}, got {value}")
+
+
+def _check_row(row: str, earlier: int, sizes: dict[str, int]) -> None:
+    if missing := [key for key in _LIMITS if key not in sizes]:
+        raise InputError(f"{' and '.join(missing)} must come before the first map row")
+    if earlier == sizes["rows"]:
+        raise InputError(f"the map has more than its {earlier} rows")
+    if len(row) != sizes["cols"]:
+        raise InputError(f"expected {sizes['cols']} cells, got {len(row)}")

@@ -1,0 +1,136 @@
+"""Games as the contest's replay JSON, which its visualiser opens."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from envs.ants import bits, ending, render
+from envs.ants.config import Config
+from envs.ants.protocol import DIRECTIONS, LOADTIME, TURNTIME
+from envs.ants.state import DEAD, FOOD, FREE, REASONS, STATUSES, State
+from envs.core.kernel import Array
+
+REVISION = 3
+MOVES = DIRECTIONS + "-"
+
+
+def write(config: Config, seed: int, names: Sequence[str], states: Iterable[State]) -> bytes:
+    """`states` holds the game as game 0, at its start and after every turn."""
+    chronicle = Chronicle(config)
+    for state in states:
+        chronicle.note(state)
+    return msgspec.json.encode(chronicle.replay(state, seed, seed) | {"playernames": list(names)})
+
+
+class Chronicle:
+    """Follows game 0 from its start through every turn."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._ants: dict[int, list[Any]] = {}
+        self._food: list[list[Any]] = []
+        self._lying: dict[tuple[int, int], list[Any]] = {}
+        self._razed: dict[int, int] = {}
+        self._scores: list[Array] = []
+        self._hives: list[Array] = []
+        self._last_alive = np.zeros(config.players, np.int64)
+
+    def note(self, state: State) -> None:
+        turn, players = int(state.games[0].turn), state.players[0]
+        used = state.ants["status"][0] != FREE
+        ants = state.ants[0][used][["id", "y", "x", "status"]].tolist()
+        for owner, (unit, y, x, status), step in zip(
+            np.nonzero(used)[0].tolist(), ants, state.deeds["step"][0][used].tolist(), strict=True
+        ):
+            if unit in self._ants:
+                self._ants[unit][5].append(MOVES[step])
+            entry = self._ants.setdefault(unit, [y, x, turn, None, owner, []])
+            entry[3] = turn if status == DEAD else None
+        self._note_food(state, turn)
+        for hill in np.flatnonzero(state.hills["razed"][0]).tolist():
+            self._razed.setdefault(hill, turn)
+        # The first entry is the starting score, even for a player that was dropped at the set-up.
+        opening = np.full(len(players), players["hills"][0])
+        self._scores.append(players["score"].copy() if turn else opening)
+        self._hives.append(players["hive"].copy())
+        self._last_alive[[ending.is_alive(state, 0, player) for player in range(len(players))]] = turn
+
+    def replay(self, state: State, engine_seed: int, player_seed: int) -> dict[str, Any]:
+        """The file's content, given the last state noted."""
+        config, status, players = self.config, state.games[0], state.players[0]
+        final, after = players["score"] + players["bonus"], int(status.turn) + 1
+        rows, columns = config.shape
+        hills = state.hills[0, : status.hills][["y", "x", "owner"]].tolist()
+        data = {
+            "revision": REVISION,
+            "players": config.players,
+            "loadtime": LOADTIME,
+            "turntime": TURNTIME,
+            "turns": config.turn_limit,
+            **{name: getattr(config, name) for name in ("viewradius2", "attackradius2", "spawnradius2")},
+            "engine_seed": engine_seed,
+            "player_seed": player_seed,
+            **{name: int(status[name]) for name in ("food_rate", "food_turn", "food_start")},
+            "map": {"rows": rows, "cols": columns, "data": render.map_rows(state, 0)},
+            "food": [[*entry[:3], after] if len(entry) == 3 else entry for entry in self._food],
+            "ants": [
+                [y, x, born, end or after, owner, "".join(moves)]
+                for y, x, born, end, owner, moves in self._ants.values()
+            ],
+            "hills": [[*hill, self._razed.get(index, after)] for index, hill in enumerate(hills)],
+            "scores": self._histories(self._scores),
+            "bonus": players["bonus"].tolist(),
+            "hive_history": self._histories(self._hives),
+            "winning_turn": self._last_change(final, lambda scores: scores == scores.max(-1, keepdims=True)),
+            "ranking_turn": self._last_change(final, _ranks),
+            "cutoff": REASONS[status.reason],
+        }
+        return {
+            "challenge": "ants",
+            "location": "localhost",
+            "game_id": 0,
+            "status": [STATUSES[code] for code in players["status"]],
+            "playerturns": players["last_turn"].tolist(),
+            "score": final.tolist(),
+            "rank": _ranks(final).tolist(),
+            "replayformat": "json",
+            "replaydata": data,
+            "game_length": after - 1,
+        }
+
+    def _note_food(self, state: State, turn: int) -> None:
+        """All food with an ant in reach has gone, even if the same turn put new food in its place."""
+        (rows, columns), cells = self.config.shape, state.cells[0]
+        reach = state.offsets[0, state.terms[0].attack_cells :]
+        places = np.array(list(self._lying), np.int64).reshape(-1, 2, 1)
+        near = cells[(places[:, 0] + reach["dy"]) % rows, (places[:, 1] + reach["dx"]) % columns]
+        for index in np.flatnonzero(near["ants"].any(axis=1)):
+            owners = set(near["owner"][index][near["ants"][index] > 0].tolist())
+            self._lying.pop(tuple(places[index, :, 0].tolist())).extend(
+                [turn, *owners][: 1 + (len(owners) == 1)]
+            )
+        for y, x in np.argwhere(bits.unpacked(state.boards[0, FOOD], columns)).tolist():
+            if (y, x) not in self._lying:
+                self._lying[y, x] = [y, x, turn]
+                self._food.append(self._lying[y, x])
+
+    def _histories(self, by_turn: list[Array]) -> list[list[int]]:
+        """Each player's values, up to its last turn alive or the last change."""
+        histories = []
+        for values, last_alive in zip(np.transpose(by_turn), self._last_alive, strict=True):
+            last_change = np.flatnonzero(np.diff(values, prepend=-1)).max()
+            histories.append(values[: 1 + max(last_alive, last_change)].tolist())
+        return histories
+
+    def _last_change(self, final: Array, measure: Any) -> int:
+        last = len(self._scores) - 1
+        measures = measure(np.array([*self._scores[1:], final]))
+        changes = np.flatnonzero((measures[1:] != measures[:-1]).any(axis=1))
+        return min(last, 2 + int(changes.max(initial=-1)))
+
+
+def _ranks(scores: Array) -> Array:
+    """0 is first."""
+    return (scores[..., None, :] > scores[..., :, None]).sum(axis=-1)

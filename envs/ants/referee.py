@@ -1,0 +1,146 @@
+"""One game played by bots' lines, with the contest's penalties and with chance that can be given."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.ants import ending, opening, protocol, rules
+from envs.ants.config import Config
+from envs.ants.state import CRASHED, INVALID, STATUSES, TIMEOUT, UNDER_WAY, WAITING, State, new_state, sight
+from envs.core import seeds
+from envs.core.errors import InputError
+from envs.core.kernel import Array, Compiled
+from envs.core.memory import copy_into
+
+_FAULTS = {STATUSES[status]: status for status in (TIMEOUT, CRASHED)}
+
+
+class Chance(NamedTuple):
+    """What chance decided in one turn of a recorded game. Cells are (row, column)."""
+
+    cards: Sequence[Sequence[int]] = ()
+    """The first cell of each food set that was turned up."""
+    hills: Sequence[Sequence[int]] = ()
+    """Hills that win a tie for a new ant, the earlier first."""
+    food: Sequence[Sequence[int]] = ()
+    """Food that lands without being dealt."""
+    symmetry: int = 0
+    """At the start: an index into the map's symmetries."""
+
+
+@Compiled
+def _set_up(state: State, seed: int) -> None:
+    opening.set_up(state, 0, seed)
+
+
+@Compiled
+def _advance(state: State, plays: bool) -> None:
+    if plays:
+        rules.play_turn(state, 0)
+    else:
+        rules.conclude(state, 0)
+
+
+class Referee:
+    """Holds one game as game 0 of `state`. With `chance` at the start, every turn needs its own.
+
+    `faults` names, by player, the bots that failed at the set-up: "timeout" or "crashed".
+    With `strict`, a player that sends an invalid line is dropped.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        seed: int = 0,
+        *,
+        faults: Mapping[int, str] = {},
+        chance: Chance | None = None,
+        strict: bool = False,
+    ) -> None:
+        self.config, self.strict = config, strict
+        self.state = new_state(config, 1, 1)
+        self._make_room()
+        if chance is not None:
+            if not 0 <= chance.symmetry < max(1, self.state.symmetries.shape[1]):
+                raise InputError(f"the map has no symmetry {chance.symmetry}")
+            self.state.games[0].scripted, self.state.games[0].symmetry = True, chance.symmetry
+            self._script(chance)
+        _set_up(self.state, int(seeds.checked([seed])[0]))
+        self._drop(faults)
+        self._advance(plays=False)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.state.games[0].reason != UNDER_WAY)
+
+    @property
+    def alive(self) -> list[bool]:
+        return [bool(ending.is_alive(self.state, 0, player)) for player in range(self.config.players)]
+
+    def play(
+        self, answers: Sequence[Sequence[str]], faults: Mapping[int, str] = {}, chance: Chance | None = None
+    ) -> list[tuple[int, int]]:
+        """Play a turn from each player's lines. Returns how many were ignored, and how many invalid."""
+        if len(answers) != self.config.players:
+            raise InputError(f"expected lines for each of {self.config.players} players, got {len(answers)}")
+        self.begin_turn(faults)
+        rejected = [(0, 0)] * len(answers)
+        is_heard = not faults or ending.early_end(self.state, 0) == UNDER_WAY
+        for player in np.flatnonzero(np.array(self.alive) & is_heard).tolist():
+            orders = protocol.read_orders(sight(self.state), 0, player, answers[player])
+            self.state.ants["order"][0, player], rejected[player] = orders.actions, orders[1:]
+            if self.strict and orders.invalid:
+                ending.drop(self.state, 0, player, INVALID)
+        self.end_turn(chance)
+        return rejected
+
+    def begin_turn(self, faults: Mapping[int, str]) -> None:
+        """The first half of `play`, after which the ants' orders may be set."""
+        if self.finished:
+            raise InputError("the game is over")
+        self.state.players["last_turn"][0, self.alive] = self.state.games[0].turn + 1
+        self._drop(faults)
+
+    def end_turn(self, chance: Chance | None = None) -> None:
+        if self.state.games[0].scripted:
+            self._script(chance or Chance())
+        self._advance(plays=True)
+
+    def _drop(self, faults: Mapping[int, str]) -> None:
+        for player, fault in faults.items():
+            if fault not in _FAULTS or not 0 <= player < self.config.players:
+                raise InputError(f"player {player} cannot fail with {fault!r}")
+            if self.alive[player]:
+                ending.drop(self.state, 0, player, _FAULTS[fault])
+
+    def _script(self, chance: Chance) -> None:
+        state = self.state = self.state._replace(script=self._numbers(chance.cards)[None])
+        status, hills, cells = state.games[0], state.hills[0], state.cells[0].reshape(-1)
+        status.script_at, hills["luck"] = 0, len(chance.hills)
+        for luck, cell in enumerate(self._numbers(chance.hills)):
+            hills["luck"][hills["y"] * self.config.shape[1] + hills["x"] == cell] = luck
+        for cell in self._numbers(chance.food):
+            if not cells["waiting"][cell]:
+                state.piles[0, WAITING, status.waiting] = cell
+                status.waiting += 1
+            cells["waiting"][cell] += 1
+
+    def _numbers(self, cells: Sequence[Sequence[int]]) -> Array:
+        try:
+            places = np.array(cells, np.int64).reshape(-1, 2).T
+            return np.asarray(np.ravel_multi_index(tuple(places), self.config.shape), np.int32)
+        except ValueError:
+            raise InputError("a cell is off the map") from None
+
+    def _advance(self, plays: bool) -> None:
+        _advance(self.state, plays)
+        status = self.state.games[0]
+        if status.script_at != self.state.script.shape[1]:
+            raise InputError(f"the decks cannot turn up the given food sets in turn {status.turn}")
+        self._make_room()
+
+    def _make_room(self) -> None:
+        if (slots := self.state.games[0].slots_needed) > self.state.ants.shape[2]:
+            larger = new_state(self.config, 1, 2 * slots)._replace(script=self.state.script)
+            self.state = copy_into(larger, self.state)

@@ -1,0 +1,67 @@
+"""Ants games as scenes and as text."""
+
+import math
+
+import numpy as np
+
+from envs.ants import bits, board, ending
+from envs.ants.state import ALIVE, DEAD, FOOD, REASONS, STATUSES, SURVIVED, WATER, State
+from envs.core import shapes
+from envs.core.scene import VISION, Kind, Marks, Scene, Tiles
+
+_GROUND = Tiles({"land": "#2A2420", "water": "#1F4468"})
+_FOOD = Kind("food", shapes.DIAMOND, "#F4F1E4")
+_HILL = Kind("hill", shapes.RING)
+_RAZED = Kind("razed hill", shapes.RING, "#6B6660")
+_ANT = Kind("ant", shapes.DISC)
+_DEAD = Kind("dead ant", shapes.CROSS)
+
+
+def scene(state: State, game: int) -> Scene:
+    rules, ants, hills = state.rules[game], state.ants[game], state.hills[game, : state.games[game].hills]
+    water, food = bits.unpacked(state.boards[game, [WATER, FOOD]], rules.cols)
+    standing, razed = hills[~hills["razed"]], hills[hills["razed"]]
+    (owners, slots), (losers, graves) = (np.nonzero(ants["status"] == status) for status in (ALIVE, DEAD))
+    living, dead = ants[owners, slots], ants[losers, graves]
+    food_y, food_x = np.nonzero(food)
+    marks = [
+        Marks(_RAZED, razed["x"], razed["y"], size=1.6),
+        Marks(_HILL, standing["x"], standing["y"], standing["owner"], size=2.4),
+        Marks(_FOOD, food_x, food_y, size=0.8),
+        Marks(_DEAD, dead["x"], dead["y"], losers),
+        Marks(_ANT, living["x"], living["y"], owners, slots),
+    ]
+    # A little over the radius, so that rounding keeps the cells on the rim.
+    vision = Marks(VISION, living["x"], living["y"], owners, size=2 * math.sqrt(rules.viewradius2 + 0.5))
+    caption, players = _caption(state, game), _standings(state, game)
+    size = int(rules.cols), int(rules.rows)
+    return Scene(*size, marks, caption, players, water.view(np.uint8), _GROUND, wraps=True, vision=vision)
+
+
+def describe(state: State, game: int) -> str:
+    caption = f"{_caption(state, game)}   {' | '.join(_standings(state, game))}"
+    return "\n".join([caption, *map_rows(state, game)]) + "\n"
+
+
+def map_rows(state: State, game: int) -> list[str]:
+    """The position in the symbols of a map file."""
+    cells, hills = state.cells[game], state.hills[game, : state.games[game].hills]
+    water, food = bits.unpacked(state.boards[game, [WATER, FOOD]], cells.shape[1])
+    kinds = [water, food, cells["ants"] > 0]
+    glyphs = np.select(kinds, [board.WATER, board.FOOD, board.ANT + cells["owner"]], board.LAND)
+    for x, y, owner in hills[~hills["razed"]][["x", "y", "owner"]].tolist():
+        glyphs[y, x] = (board.ANT_ON_HILL if cells["ants"][y, x] else board.HILL) + owner
+    return [row.tobytes().decode() for row in glyphs.astype(np.uint8)]
+
+
+def _caption(state: State, game: int) -> str:
+    status = state.games[game]
+    return f"turn {status.turn}/{state.rules[game].turn_limit} {REASONS[status.reason]}".strip()
+
+
+def _standings(state: State, game: int) -> list[str]:
+    return [
+        f"score {ending.score(state, game, player)}, "
+        + (f"ants {state.colonies[game, player].ants}" if status == SURVIVED else STATUSES[status])
+        for player, status in enumerate(state.players["status"][game])
+    ]

@@ -1,0 +1,260 @@
+"""The contest's replay JSON: read, checked and played again."""
+
+import codecs
+import gzip
+import hashlib
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from envs.ants import rules
+from envs.ants.board import ANT, ANT_ON_HILL, FOOD, HILL, LAND, MAX_HILLS, MAX_SIDE, WATER, Board
+from envs.ants.config import MAX_TURNS, GivenConfig, Rules
+from envs.ants.export import MOVES, REVISION
+from envs.ants.referee import Chance, Referee
+from envs.ants.state import ALIVE, STAY, State
+from envs.core.errors import InputError
+from envs.core.kernel import Array, Compiled
+from envs.core.memory import read_only
+from envs.core.recording import NO_ORDER, ReplayFormat, Turn
+from envs.core.settings import between, build
+
+MAX_BYTES = 64 * 2**20
+"""Of a replay's JSON. A game of the finals has under 2 MiB."""
+
+_GZIP = b"\x1f\x8b"
+
+_Place = Annotated[int, between(0, MAX_SIDE - 1)]
+_Turn = Annotated[int, between(0, MAX_TURNS + 1)]
+_Owner = Annotated[int, between(0, 9)]
+
+
+class _Ant(msgspec.Struct, array_like=True):
+    y: _Place
+    x: _Place
+    born: _Turn
+    end: _Turn
+    owner: _Owner
+    moves: Annotated[str, msgspec.Meta(pattern=rf"\A[{MOVES}]*\Z")]
+
+
+class _Food(msgspec.Struct, array_like=True):
+    y: _Place
+    x: _Place
+    appeared: _Turn
+
+
+class _Hill(msgspec.Struct, array_like=True):
+    y: _Place
+    x: _Place
+    owner: _Owner
+
+
+class _Map(msgspec.Struct):
+    data: Annotated[list[str], msgspec.Meta(max_length=MAX_SIDE)]
+
+
+class _Data(msgspec.Struct):
+    revision: int
+    players: int
+    turns: _Turn
+    viewradius2: int
+    attackradius2: int
+    spawnradius2: int
+    map: _Map
+    ants: list[_Ant]
+    food: list[_Food]
+    hills: Annotated[list[_Hill], msgspec.Meta(max_length=MAX_HILLS)]
+    scores: list[Annotated[list[int], msgspec.Meta(min_length=1)]]
+    bonus: list[int] = []
+
+
+class _File(msgspec.Struct):
+    challenge: Literal["ants"]
+    replaydata: _Data
+    playernames: list[str] = []
+    status: list[str] = []
+    playerturns: list[int] = []
+    score: list[int] = []
+    game_length: _Turn | None = None
+
+
+class Replay:
+    """One replay file, plain or gzipped, as an `envs.core.recording.Recording`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._naming_the_file():
+            self._file = file = _parse(_read(path))
+            data = file.replaydata
+            given = {name: getattr(data, name) for name in ("viewradius2", "attackradius2", "spawnradius2")}
+            # The file has the food as it landed. It has no cut-off settings, so it says itself where it ends.
+            fixed: dict[str, Any] = {
+                "turns": data.turns,
+                "food": False,
+                "staged": True,
+                "cutoff_turn": MAX_TURNS + 1,
+            }
+            self.config = GivenConfig(**asdict(build(Rules, given)) | fixed, given=_board(data))
+            for listed in (
+                data.scores,
+                data.bonus,
+                file.playernames,
+                file.status,
+                file.playerturns,
+                file.score,
+            ):
+                if len(listed) != data.players and (listed or listed is data.scores):
+                    raise InputError(f"its results are not those of {data.players} players")
+        self.digest = hashlib.sha256(msgspec.json.encode(data)).digest()
+        self.names = file.playernames or [f"player {player}" for player in range(data.players)]
+        bonus = data.bonus or [0] * data.players
+        self.scores = file.score or [
+            scores[-1] + more for scores, more in zip(data.scores, bonus, strict=True)
+        ]
+        self.ranks = [1 + sum(other > own for other in self.scores) for own in self.scores]
+        played = (ant.born + len(ant.moves) for ant in data.ants)
+        self.length = max(played, default=0) if file.game_length is None else file.game_length
+
+    def turns(self) -> Iterator[Turn]:
+        """Each `Turn.sight` is the whole state, which holds every player's sight."""
+        spawns = np.zeros(self.config.players, np.bool_)
+        for state, orders in self._positions():
+            if orders is not None:
+                yield Turn(read_only(State(*(array.copy() for array in state))), orders, spawns)
+
+    def states(self) -> Iterator[State]:
+        return (state for state, _ in self._positions())
+
+    def _positions(self) -> Iterator[tuple[State, Array | None]]:
+        """Each state with the orders given in it. Ants and scores are checked after every turn."""
+        with self._naming_the_file():
+            data = self._file.replaydata
+            births, food = defaultdict(list), defaultdict(list)
+            for ant in data.ants:
+                births[ant.born].append(ant)
+            for item in data.food:
+                food[item.appeared].append((item.y, item.x))
+            referee = Referee(self.config, faults=self._faults(0), chance=Chance())
+            living: dict[tuple[int, int], _Ant] = {}
+            for turn in range(self.length + 1):
+                living = self._follow(referee.state, turn, living, births[turn])
+                if turn == self.length:
+                    break
+                if referee.finished:
+                    raise InputError(f"it goes on after turn {turn}, where the rules end the game")
+                orders = np.full(referee.state.ants.shape[1:], NO_ORDER)
+                for unit, ant in living.items():
+                    move = ant.moves[turn - ant.born : turn - ant.born + 1]
+                    orders[unit] = MOVES.index(move) if move else STAY
+                yield referee.state, orders
+                referee.begin_turn(self._faults(turn + 1))
+                _give_orders(referee.state, orders)
+                favoured = [(ant.y, ant.x) for ant in births[turn + 1]]
+                referee.end_turn(Chance(hills=favoured, food=food[turn + 1]))
+            players = referee.state.players[0]
+            _expect("final scores", self.scores, (players["score"] + players["bonus"]).tolist())
+            yield referee.state, None
+
+    def _faults(self, turn: int) -> dict[int, str]:
+        """The visualiser's statuses are looser than the engine's, and all failures cost the same."""
+        ends = enumerate(zip(self._file.status, self._file.playerturns))  # noqa: B905
+        return {
+            player: "timeout" if status == "timeout" else "crashed"
+            for player, (status, last) in ends
+            if last == turn and status not in ("survived", "eliminated")
+        }
+
+    def _follow(
+        self, state: State, turn: int, living: dict[tuple[int, int], _Ant], born: list[_Ant]
+    ) -> dict[tuple[int, int], _Ant]:
+        """Match the file's ants to the state's slots, and compare the two."""
+        ants = state.ants[0]
+        living = {unit: ant for unit, ant in living.items() if ant.end > turn}
+        for ant in born:
+            cell = state.cells[0, ant.y, ant.x]
+            if not cell.ants or cell.owner != ant.owner or (ant.owner, int(cell.slot)) in living:
+                raise InputError(f"the rules give no new ant at ({ant.y}, {ant.x}) in turn {turn}")
+            living[ant.owner, int(cell.slot)] = ant
+        if set(living) != set(map(tuple, np.argwhere(ants["status"] == ALIVE).tolist())):
+            raise InputError(f"its living ants after turn {turn} are not those that the rules give")
+        if turn:
+            recorded = [scores[min(turn, len(scores) - 1)] for scores in self._file.replaydata.scores]
+            _expect(f"scores after turn {turn}", recorded, state.players["score"][0].tolist())
+        return living
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+
+
+FORMAT = ReplayFormat(".replay", Replay)
+
+
+@Compiled
+def _give_orders(state: State, orders: Array) -> None:
+    for player in range(orders.shape[0]):
+        for slot in range(orders.shape[1]):
+            if orders[player, slot] != NO_ORDER:
+                rules.give_order(state, 0, player, slot, orders[player, slot])
+
+
+def _expect(what: str, recorded: list[int], ours: list[int]) -> None:
+    if recorded != ours:
+        raise InputError(f"its {what} are {recorded}, and the rules give {ours}")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file).read(
+                MAX_BYTES + 1
+            )
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"damaged: {error}") from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"too large: the limit is {MAX_BYTES >> 20} MiB of JSON")
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def _parse(text: bytes) -> _File:
+    try:
+        file = msgspec.json.decode(text, type=_File)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        raise InputError(f"not an Ants replay: {error}") from None
+    if file.replaydata.revision != REVISION:
+        raise InputError(f"it has revision {file.replaydata.revision}, and only {REVISION} can be read")
+    return file
+
+
+def _board(data: _Data) -> Board:
+    """The starting position. The file's map is the last one, so only its water counts."""
+    rows = tuple(
+        "".join(glyph if glyph == "%" else "." for glyph in row[: MAX_SIDE + 1]) for row in data.map.data
+    )
+    glyphs = Board(rows, data.players).glyphs.copy()
+    things: list[_Hill | _Food | _Ant] = [*data.hills, *data.food, *data.ants]
+    for thing in things:
+        if thing.y >= glyphs.shape[0] or thing.x >= glyphs.shape[1] or glyphs[thing.y, thing.x] == WATER:
+            raise InputError(f"it has something at ({thing.y}, {thing.x}), which is no land")
+    for hill in data.hills:
+        glyphs[hill.y, hill.x] = HILL + hill.owner
+    for item in data.food:
+        if item.appeared == 0:
+            glyphs[item.y, item.x] = FOOD
+    for ant in data.ants:
+        if ant.born == 0:
+            glyphs[ant.y, ant.x] = (ANT if glyphs[ant.y, ant.x] == LAND else ANT_ON_HILL) + ant.owner
+    return Board(tuple(row.tobytes().decode() for row in glyphs), data.players)

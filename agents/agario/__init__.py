@@ -1,9 +1,16 @@
 """The built-in agents of Agario."""
 
+from pathlib import Path
+
+_SHIPPED = Path(__file__).parent / "shipped" / "agario"
+
 AGENTS = {
     "rule": "agents.agario.rule:RuleBot",
+    "ga": _SHIPPED / "ga.safetensors",
     "planner": "agents.agario.planner.bot:PlannerBot",
 }
+
+LABELS = {"agario": "agents.agario.labels:actions"}
 
 _LEARNERS = {
     "games": 256,

@@ -67,7 +67,7 @@ class Position:
                 f"the position's scores or tick do not fit {config.players} players and {config.ticks} ticks"
             )
         slots = max(len(ejections), len(viruses)) // ROOM + 1
-        room = len(food) + food_to_come(config.ticks)
+        room = len(food) + food_to_come(config.ticks) - food_to_come(self.tick)
         fits = (
             reuse is not None and reuse.viruses.shape[1] >= slots * ROOM and reuse.food.shape[1] >= len(food)
         )

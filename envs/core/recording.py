@@ -54,7 +54,9 @@ class ReplayFormat:
         found = sorted(
             file
             for file in path.rglob("*")
-            if file.suffix.lower() == self.suffix and not file.name.startswith(".") and file.is_file()
+            if file.name.lower().endswith((self.suffix, f"{self.suffix}.gz"))
+            and not file.name.startswith(".")
+            and file.is_file()
         )
         if not found:
             raise InputError(f"{path} holds no {self.suffix} files")

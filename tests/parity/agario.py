@@ -86,3 +86,32 @@ def replay_each_step(name, lines, bound=STEP_BOUND):
         referee = referee_at(config, before)
         referee.play(line["commands"], line["chance"] or {})
         expect(f"{name}, line {number} alone", referee, line, bound)
+
+
+def dialogue_states(lines):
+    """Play the commands that took effect on the original server. Yields the referee at each tick."""
+    referee, commands = Referee(config_of(lines[0]), lines[0]["seed"]), {}
+    yield referee
+    for line in lines[1:]:
+        if "tick" in line:
+            commands[line["player"]] = line["command"]
+        if len(commands) == 4:
+            referee.play([commands.pop(player) for player in range(1, 5)])
+            yield referee
+
+
+def expect_like(logged, played):
+    """Returns whether the fragments' motion is right too: a log omits it after a merge and in a dead stop."""
+    assert (logged.tick, list(logged.scores), logged.food) == (played.tick, played.scores, played.food)
+    has_motion = True
+    for name, columns in list(COLUMNS.items())[:-1]:
+        ours, theirs = (
+            np.array(getattr(each, name), float).reshape(-1, len(columns)) for each in (logged, played)
+        )
+        assert ours.shape == theirs.shape, f"tick {played.tick}: the number of {name} differs"
+        for column, is_near in zip(columns, (abs(ours - theirs) <= STEP_BOUND).all(axis=0), strict=True):
+            if name == "fragments" and column in ("speed", "angle"):
+                has_motion &= is_near
+            else:
+                assert is_near, f"tick {played.tick}: the {name}' {column} differs"
+    return has_motion

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from envs.agario.position import Position
 from envs.agario.referee import Referee
+from envs.agario.replay import Replay
 from tests.parity import agario
 
 SAMPLE = Path(__file__).parent / "sample" / "agario"
@@ -52,3 +54,24 @@ def test_the_checker_names_the_line_that_differs(spoil):
     for check in (agario.replay, agario.replay_each_step):
         with pytest.raises(AssertionError, match="line 4"):
             check("trace", lines)
+
+
+@needs_the_recordings_maths
+def test_the_servers_game_has_its_scores(agario_dialogue):
+    lines = agario.read(agario_dialogue)
+    *_, referee = agario.dialogue_states(lines)
+    assert referee.position.scores == list(lines[-1]["scores"].values())
+
+
+def test_a_log_gives_the_positions_of_its_game(agario_log):
+    """Where the game's dialogue lies beside the log, the rules play it for comparison."""
+    log = Replay(agario_log)
+    states, dialogue = log.states(), agario_log.with_name(agario_log.name.replace(".log", ".jsonl"))
+    if dialogue.exists() and agario.HAS_THE_RECORDINGS_MATHS:
+        has_motion = []
+        for referee in agario.dialogue_states(agario.read(dialogue)):
+            has_motion.append(agario.expect_like(Position.of(state := next(states)), referee.position))
+        assert sum(has_motion) > 0.95 * len(has_motion)
+    else:
+        *_, state = states
+    assert (state.games[0].tick, state.players["score"][0].tolist()) == (log.config.ticks, log.scores)

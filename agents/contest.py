@@ -71,7 +71,7 @@ class _Seat:
         self.is_open = False
 
     def _ask(self, link: Link, message: str) -> list[str]:
-        setup, turn, total = (limit * self._patience for limit in self.host.limits)
+        setup, turn, total, _ = self.host.limits.scaled(self._patience)
         began = time.monotonic()
         lines = link.ask(message, self.host.ends_answer, setup if self._spent is None else turn)
         self._spent = 0.0 if self._spent is None else self._spent + time.monotonic() - began

@@ -21,13 +21,15 @@ from envs.core.agent import Guest
 from envs.core.errors import InputError
 from envs.core.pilot import Pilot
 from envs.core.scenario import Scenario
-from envs.core.wire import Client, Limits
+from envs.core.wire import Client
 
 MAX_LINE_BYTES = 2**20
 
 _TURN_SHARE = 0.7  # of a time limit that the agent may use
-_TOTAL_SHARE = 0.8
-_BITE = 0.1  # of the time that is left for the game that one turn may use
+# Of the time for a whole game, the agent has one share from the start, and another comes turn by turn.
+# The rest is for delays that the engine counts and this process cannot see.
+_ADVANCE, _INSTALMENTS = 0.4, 0.3
+_MOST_NOTICES = 10
 
 # The agent's replies are numbered: these two, and then the turns from 1.
 _LOADED, _READY = -1, 0
@@ -62,22 +64,24 @@ def play(
             worker.reply(_LOADED, None)
             raise InputError("the input ended before the engine's set-up message did") from None
         started = time.monotonic() if started is None else started
-        limits = Limits(*(limit * patience for limit in client.limits))
+        limits = client.limits.scaled(patience)
         worker.requests.put(client)
         with suppress(EOFError, ConnectionError):
             if hello := client.hello(name):
                 worker.reply(_READY, started + _TURN_SHARE * limits.setup)
                 _write(writer, hello)
-            turn, heard, left = 0, True, _TOTAL_SHARE * limits.total
+            turn, heard, notices, left = 0, True, 0, _ADVANCE * limits.total
             while (message := client.read(lines)) is not None:
                 turn, began = turn + 1, time.monotonic()
                 worker.requests.put((turn, message, heard))
-                answer = worker.reply(turn, began + min(_TURN_SHARE * limits.turn, _BITE * left))
+                left += _INSTALMENTS * limits.total / limits.turns
+                answer = worker.reply(turn, began + min(_TURN_SHARE * limits.turn, left))
                 _write(writer, client.idle(message) if answer is None else answer)
                 left -= time.monotonic() - began
-                if heard != (answer is not None):
+                if heard != (answer is not None) and (notices := notices + 1) <= _MOST_NOTICES:
                     news = "is not ready in time, so it gives no orders" if heard else "plays"
-                    print(f"From turn {turn} the agent {news}.", file=sys.stderr)
+                    last = " No more such changes are reported." if notices == _MOST_NOTICES else ""
+                    print(f"From turn {turn} the agent {news}.{last}", file=sys.stderr)
                 heard = answer is not None
                 missed += not heard
     return missed

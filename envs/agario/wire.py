@@ -24,7 +24,7 @@ _GAME_SECONDS, _MEAN_TICK_SECONDS = 150.0, 0.02
 
 def _limits(config: Config) -> Limits:
     total = max(_GAME_SECONDS, _MEAN_TICK_SECONDS * config.ticks)
-    return Limits(_PAUSE_SECONDS + _TICK_SECONDS, _TICK_SECONDS, total)
+    return Limits(_PAUSE_SECONDS + _TICK_SECONDS, _TICK_SECONDS, total, config.ticks)
 
 
 def _line(message: Any) -> str:

@@ -38,6 +38,11 @@ class Limits(NamedTuple):
     turn: float
     total: float = math.inf
     """For all answers but the first."""
+    turns: int = 1
+    """How many turns `total` has to last."""
+
+    def scaled(self, factor: float) -> "Limits":
+        return Limits(self.setup * factor, self.turn * factor, self.total * factor, self.turns)
 
 
 class Host(Protocol):

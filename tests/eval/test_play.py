@@ -15,6 +15,7 @@ import agents
 import envs
 from agents.random import RandomAgent
 from envs.core.errors import InputError
+from envs.core.wire import Limits
 from eval import compare, games, player
 from tests.envs.wires import eventually, has_ended
 
@@ -63,10 +64,11 @@ def test_the_command_scores_what_its_agent_does():
     assert relayed.scores == direct.scores > 0
 
 
-def test_a_slow_agent_misses_turns_and_comes_back(monkeypatch, capfd):
+@pytest.mark.parametrize("limits", [Limits(1000, 0.2), Limits(1000, 1000, 2, turns=10)], ids=["turn", "game"])
+def test_a_slow_agent_misses_turns_and_comes_back(limits, monkeypatch, capfd):
     (engine, bot), (release, held) = socket.socketpair(), socket.socketpair()
     monkeypatch.setattr(Slow, "release", held)
-    monkeypatch.setattr("envs.halite.wire.Client.limits", player.Limits(1000, 0.2))
+    monkeypatch.setattr("envs.halite.wire.Client.limits", limits)
     monkeypatch.setitem(sys.modules, "slow", sys.modules[__name__])
     setup, _, turn = messages()
     answers = []

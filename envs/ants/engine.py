@@ -2,7 +2,7 @@
 
 import sys
 
-from envs.ants import ending, export, opening, overview, render, replay, rules
+from envs.ants import ending, export, opening, overview, render, replay, rules, wire
 from envs.ants import state as arrays
 from envs.ants.config import Config
 from envs.ants.ending import RAZING_GAIN
@@ -128,4 +128,5 @@ GAME = Game(
     keyboard=COMPASS,
     replays=replay.FORMAT,
     export=Export(replay.FORMAT.suffix, export.write),
+    wire=wire.WIRE,
 )

@@ -2,7 +2,7 @@
 
 import base64
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 from agents.files import write_atomically, write_json
 from eval import comparison, documents, faults, figures, table
 from eval.comparison import Comparison
+from eval.viewer import highlights
+from eval.viewer.highlights import Highlight
 
 RESULTS, SUMMARY, PAGE = "results.csv", "summary.json", "report.html"
 
@@ -37,10 +39,12 @@ def write(
     *,
     title: str | None = None,
     command: str | None = None,
+    games: bool = False,
 ) -> Path:
     """Write or replace the three files in a folder that the caller holds, and return the page's path.
 
     `sections` follow the table of scores. `command` stands in for the `eval.compare` line.
+    With `games`, each agent's best, median and worst game is played again, and the page links it.
     """
     summary = comparison.summary(result) | ({"command": command} if command else {})
     folder.mkdir(parents=True, exist_ok=True)
@@ -50,7 +54,8 @@ def write(
         faults.write(result.failures, folder)
         text = f"The end of each bot's stderr is in {faults.LOG}, beside this page."
         sections = [Section("Faults", text, faults.rows(result.failures)), *sections]
-    write_atomically(folder / PAGE, _page(result, summary, sections, title).encode())
+    shown = highlights.write(result, folder) if games else {}
+    write_atomically(folder / PAGE, _page(result, summary, sections, title, shown).encode())
     return folder / PAGE
 
 
@@ -63,7 +68,13 @@ def _games(result: Comparison) -> Iterator[tuple[object, ...]]:
             yield from zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns))
 
 
-def _page(result: Comparison, summary: dict[str, Any], extra: Sequence[Section], title: str | None) -> str:
+def _page(
+    result: Comparison,
+    summary: dict[str, Any],
+    extra: Sequence[Section],
+    title: str | None,
+    shown: Mapping[str, Sequence[Highlight]],
+) -> str:
     pages = documents.pages()
     pages.filters["data_url"] = _data_url
     standings, pairs = table.best_first(result), table.pairs_best_first(result)
@@ -78,6 +89,9 @@ def _page(result: Comparison, summary: dict[str, Any], extra: Sequence[Section],
         pairs=table.pair_cells(pairs),
         is_clear=[pair.difference.excludes_zero for pair in pairs],
         extra=extra,
+        kinds=highlights.KINDS,
+        highlights={standing.entry.name: shown[standing.entry.name] for standing in standings if shown},
+        seats=result.scenario.seats,
         plots=_plots(result),
         summary=summary,
     )

@@ -54,7 +54,7 @@ def write(run: Run[Any], study: Study, findings: Findings) -> None:
         ),
     ]
     title = study.title + (" (quick form)" if run.config.quick else "")
-    page = report.write(bots, folder, sections, title=title, command=run.command)
+    page = report.write(bots, folder, sections, title=title, command=run.command, games=True)
     for result in (bots, findings.rewards):
         table.show(result, run.console)
     run.console.print(f"\nThe report is {page}.{_caveat(run)}")

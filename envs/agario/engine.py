@@ -11,6 +11,7 @@ from envs.agario.state import COAST, EJECT, MOVE, ROOM, SET, SPLIT, Sight, State
 from envs.agario.twister import seed_from_number
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core.keyboard import Keyboard
 from envs.core.wire import NO_ANSWER
 
 _POINTS_PER_MASS = 0.1
@@ -131,6 +132,18 @@ def score(state: State, game: int, player: int) -> int:
 
 rank = rules.rank
 
+_HEADINGS = {"right": "east", "down+right": "SE", "down": "south", "down+left": "SW"}
+_HEADINGS |= {"left": "west", "up+left": "NW", "up": "north", "up+right": "NE"}
+_KEYBOARD = Keyboard(
+    {
+        arrows + key: command + heading
+        for arrows, heading in _HEADINGS.items()
+        for key, command in {"": "", "+space": "split ", "+w": "eject "}.items()
+    },
+    "Arrow keys steer, Space splits, W ejects",
+    waits=False,
+)
+
 GAME = Game(
     config=Config,
     engine=sys.modules[__name__],
@@ -142,6 +155,8 @@ GAME = Game(
     agents="agents.agario:AGENTS",
     overview=overview.planes,
     wire=wire.WIRE,
+    keyboard=_KEYBOARD,
+    keyframes=50,
     score_unit=10.0,
     large={"ticks": 25_000, "repeat": 1},
     map_measure=("speed factor", lambda state: state.rules["speed_factor"].copy()),

@@ -1,5 +1,7 @@
 """Agario games as scenes and as text."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, NONE, State
@@ -8,9 +10,12 @@ from envs.core import shapes
 from envs.core.kernel import Array
 from envs.core.scene import VISION, Kind, Marks, Scene
 
-_FOOD = Kind("food", colour="#C8CED8")
+_GRID_LINES = 10
+
+_GRID = Kind("grid", shapes.BODY, "#1C2638", public=True, listed=False)
+_FOOD = Kind("food", colour="#DDE3EE")
 _EJECTION = Kind("ejection")
-_FRAGMENT = Kind("fragment and its mass", shapes.BADGE, measure="mass")
+_FRAGMENT = Kind("fragment", shapes.BADGE, measure="mass")
 _VIRUS = Kind("virus", shapes.SPIKES, "#7BD149", measure="mass", public=True)
 
 
@@ -30,6 +35,7 @@ def scene(state: State, game: int) -> Scene:
     rules, (fragments, ejections, viruses, food) = state.rules[game], lists(state, game)
     x, y, owner, radius = (fragments[name] for name in ("x", "y", "owner", "radius"))
     marks = [
+        _grid(rules.width, rules.height),
         Marks(_FOOD, food["x"], food["y"], size=2 * FOOD_RADIUS),
         Marks(_EJECTION, ejections["x"], ejections["y"], ejections["owner"], size=2 * EJECTION_RADIUS),
         Marks(_FRAGMENT, x, y, owner, 0, size=2 * radius, value=fragments["mass"].round()),
@@ -50,6 +56,14 @@ def describe(state: State, game: int) -> str:
         places = "".join(f"  {each['mass']:.0f} at ({each['x']:.0f}, {each['y']:.0f})" for each in own)
         lines.append(f"player {player}: {status}{places}")
     return "\n".join(lines) + "\n"
+
+
+@lru_cache(maxsize=4)
+def _grid(width: float, height: float) -> Marks:
+    """Lines against which movement shows."""
+    shares, upright = np.tile(np.arange(1, _GRID_LINES) / _GRID_LINES, 2), np.repeat([1, 0], _GRID_LINES - 1)
+    x, y = shares * width * upright, shares * height * (1 - upright)
+    return Marks(_GRID, x, y, dx=width * (1 - upright), dy=height * upright)
 
 
 def _tick(state: State, game: int) -> str:

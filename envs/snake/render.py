@@ -8,7 +8,7 @@ from envs.snake.state import ALIVE, BODY, EMPTY, FOOD, HEAD, WALL, State, body, 
 
 SYMBOLS = {EMPTY: ".", FOOD: "*", WALL: "#", BODY: "o", HEAD: "@"}
 
-_TILES = Tiles({"ground": "#141C2B", "wall": "#566175"})
+_TILES = Tiles({"ground": "#141C2B", "wall": "#434E63"})
 _FOOD = Kind("food", shapes.DOT, "#8BD450")
 _BODY = Kind("body", shapes.BODY, listed=False)
 _HEAD = Kind("snake", shapes.HEAD, measure="length")
@@ -41,7 +41,7 @@ def scene(state: State, game: int) -> Scene:
             Marks(_HEAD, x[heads], y[heads], owners, slots, 0.95, lengths, heading_x, heading_y),
         ],
         _tick(state, game),
-        _standings(state, game),
+        [f"score {player.score}, snakes {player.alive}" for player in state.players[game]],
         ground=(marks == WALL).astype(np.uint8),
         palette=_TILES,
     )

@@ -266,7 +266,7 @@ def test_keys_step_play_zoom_and_link(tab):
     assert tab.picture().tobytes() == whole
     tab.press("Escape", "Home", *["ArrowUp"] * 9, " ")
     tab.tab.wait_for_url("**#turn=100")
-    assert (tab.texts("#play"), tab.tab.input_value("#speed")) == (["Play"], "16")
+    assert (tab.texts("#play"), tab.tab.input_value("#speed")) == (["Play"], "64")
     tab.open(html, "turn=x&unit=9.y&fog=7&overlay=__proto__")
     assert tab.texts("#caption") == ["turn 1/100"]
 

@@ -167,7 +167,7 @@ class Board {
     const place = (mark) => [(mark.x + MIDDLE) * scale, (mark.y + MIDDLE) * scale, Math.max(mark.size * scale / 2, 1)];
     for (const mark of this.marks) {
       const [x, y, radius] = place(mark);
-      const margin = 2 * radius + scale;
+      const margin = 2 * radius + scale * (Math.abs(mark.dx) + Math.abs(mark.dy));
       if (x + margin > -corner[0] && y + margin > -corner[1] && x - margin < right && y - margin < bottom) {
         drawMark(context, mark, x, y, radius, scale);
       }

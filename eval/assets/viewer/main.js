@@ -1,6 +1,6 @@
 // What is shown, the controls that change it, and its link.
 
-const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16];
+const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64];
 const ZOOM_STEP = 1.5;
 const DRAG_PIXELS = 4;
 
@@ -152,7 +152,7 @@ function describePoint(point) {
     parts.push(tiles ? tiles[value] : `${amount} ${formatted(value)}`);
   }
   if (shown.field) parts.push(`${wanted.overlay} ${formatted(valueOf(shown.field, shown.field.values))}`);
-  return [...parts, ...boardView.marksAt(point).slice(0, 1).map(describeMark)].join(" · ");
+  return [...parts, ...boardView.marksAt(point).filter(({ kind }) => kind.listed).slice(0, 1).map(describeMark)].join(" · ");
 }
 
 function listenToBoard(canvas) {

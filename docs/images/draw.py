@@ -1,0 +1,53 @@
+"""Redraw the pictures of the games: python docs/images/draw.py"""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+import envs
+from envs.core.painter import paint, paint_board
+from envs.core.shapes import DARK
+from eval.viewer import Playback
+
+FOLDER = Path(__file__).parent
+SIDE, GAP, LABEL = 400, 16, 52
+
+# By picture: the title, the scenario, the agents, the seed and the turn.
+GAMES = {
+    "halite": ("Halite III", "halite:players=4", ["ppo", "ga", "ppo", "rule"], 3, 130),
+    "vindinium": ("Vindinium", "vindinium:size=16", ["field", "rule", "field", "rule"], 2, 300),
+    "snake": ("Snake Master", "snake:players=4,width=30,height=30", [], 1, 150),
+    "agario": ("Agario", "agario:width=660,height=660", ["planner", "rule"], 1, 500),
+}
+
+
+def position(spec, agents, seed, turn):
+    playback = Playback.start(envs.scenario(spec), agents, seed)
+    while playback.turn < turn and not playback.is_over:
+        playback.play(playback.decide())
+    return playback.scenario.game.scene(playback.state, 0), [player.name for player in playback.players]
+
+
+def main():
+    strip = Image.new("RGB", (GAP + len(GAMES) * (SIDE + GAP), GAP + SIDE + LABEL), DARK)
+    for place, (name, (title, *game)) in enumerate(GAMES.items()):
+        scene, names = position(*game)
+        frames = [paint(scene, names)]
+        if name == "halite":
+            frames.insert(0, paint(*position("halite-solo", ["ppo"], 3, 141)))
+        height = max(map(len, frames))
+        Image.fromarray(
+            np.hstack([np.pad(f, ((0, height - len(f)), (0, 0), (0, 0)), "edge") for f in frames])
+        ).save(FOLDER / f"{name}.png", optimize=True)
+
+        board, left = paint_board(scene, 2 * SIDE), GAP + place * (SIDE + GAP)
+        square = board.crop((0, 0, min(board.size), min(board.size)))
+        strip.paste(square.resize((SIDE, SIDE), Image.Resampling.LANCZOS), (left, GAP))
+        middle = left + SIDE // 2, GAP + SIDE + LABEL // 2
+        ImageDraw.Draw(strip).text(middle, title, "white", ImageFont.load_default(30), "mm")
+    strip.save(FOLDER / "games.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()

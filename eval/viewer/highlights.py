@@ -1,0 +1,53 @@
+"""Each agent's best, median and worst game of a comparison, as pages that its report links."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from eval.comparison import Comparison, Entry
+from eval.viewer import cast, outputs
+from eval.viewer.playback import Playback
+from eval.viewer.replay import SUFFIX
+
+FOLDER = "games"
+KINDS = ("best", "median", "worst")
+MEGABYTES = 3.0
+
+
+@dataclass(frozen=True)
+class Highlight:
+    page: str
+    """Its path from the report's folder."""
+    seed: int
+    seat: int
+    score: int
+    repeats: bool
+    """Whether it scored the same as in the comparison. An agent that reads the clock may not."""
+
+
+def write(result: Comparison, folder: Path) -> dict[str, list[Highlight]]:
+    """Play those games again by their agents' names, and return a highlight for each of `KINDS`, by entry."""
+    highlights = {}
+    for number, entry in enumerate(result.entries, 1):
+        order = np.argsort(entry.scores, axis=None, kind="stable")
+        games = [int(order[place]) for place in (-1, (len(order) - 1) // 2, 0)]
+        pages: dict[int, Highlight] = {}
+        for kind, game in zip(KINDS, games, strict=True):
+            if game not in pages:
+                pages[game] = _highlight(result, entry, game, folder, f"{FOLDER}/{number}-{kind}")
+        highlights[entry.name] = [pages[game] for game in games]
+    return highlights
+
+
+def _highlight(result: Comparison, entry: Entry, game: int, folder: Path, stem: str) -> Highlight:
+    run, place, seat = map(int, np.unravel_index(game, entry.scores.shape))
+    scenario, seed = result.scenario, int(result.seeds[place])
+    own = replace(cast.player(scenario, entry.origins[run].agent), name=entry.name)
+    others = [origin.agent for origin in result.opponents]
+    lineup: list[cast.Named] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
+    show = outputs.Ours(Playback.start(scenario, lineup[-seat:] + lineup[:-seat], seed, observe=True))
+    files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]
+    outputs.write(show, files, outputs.Settings(megabytes=MEGABYTES, overwrite=True))
+    score = show.replay.scores[seat]
+    return Highlight(f"{stem}{outputs.PAGE}", seed, seat, score, bool(score == entry.scores.flat[game]))

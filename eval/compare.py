@@ -28,6 +28,8 @@ class CompareConfig:
     """Seeds and ranges, such as 3,7,10-20."""
     out: Path | None = None
     """A new or empty folder for the files; by default a new one under runs/."""
+    games: bool = True
+    """Write each agent's best, median and worst game as pages that the report links."""
     batch_size: int = 512
     """Games played at once. It changes speed and memory, never a result."""
     threads: int | None = None
@@ -73,7 +75,7 @@ def main(config: CompareConfig) -> None:
             workers=pool,
         )
         bar.update(task, description="Writing the report")
-        page = report.write(result, folder)
+        page = report.write(result, folder, games=config.games)
     table.show(result, console)
     console.print(f"\nThe report is {page}, beside {report.RESULTS} and {report.SUMMARY}.")
 

@@ -91,6 +91,7 @@ class Run(Generic[C]):
         """The config that the command gives with no flags but `--env` and `--preset`."""
         self.resumed_at: int | None = None
         """TensorBoard drops what an earlier process logged from this step on. Set it before logging."""
+        self._step = 0
         self._lock = filelock.FileLock(folder / ".lock", blocking=False)
 
     @classmethod
@@ -143,6 +144,7 @@ class Run(Generic[C]):
         return writer
 
     def log(self, step: int, scalars: Mapping[str, float]) -> None:
+        self._step = step
         for tag, value in scalars.items():
             self.writer.add_scalar(tag, value, step)
 
@@ -156,6 +158,7 @@ class Run(Generic[C]):
     def finish(self, opponents: Sequence[str] = ()) -> None:
         """Play the best agent beside the baseline on evaluation seeds, and say what to type next."""
         from eval import comparison, table
+        from train import clip
 
         if "writer" in vars(self):
             self.writer.flush()
@@ -168,8 +171,13 @@ class Run(Generic[C]):
             write_json(self.folder / EVALUATION, comparison.summary(result))
             faults.write(result.failures, self.folder)
             table.show(result, self.console)
+            self.writer._get_file_writer().add_summary(
+                clip.summary(result.scenario, agent, opponents), self._step
+            )
         compare = ["python", "-m", "eval.compare", "--env", self.config.env, "--agents", agent, BASELINE]
         compare += ["--opponents", *opponents] if opponents else []
         self.console.print(f"\nThe run is in {self.folder}. Next:")
         self.console.print(" ", shlex.join(compare))
+        watch = ["python", "-m", "eval.watch", "--env", self.config.env, "--agents", agent]
+        self.console.print(" ", shlex.join([*watch, *opponents]))
         self.console.print(" ", shlex.join(["tensorboard", "--logdir", str(self.folder.parent)]))

@@ -15,10 +15,17 @@ SIDE, GAP, LABEL = 400, 16, 52
 
 # By picture: the title, the scenario, the agents, the seed and the turn.
 GAMES = {
-    "halite": ("Halite III", "halite:players=4", ["ppo", "ga", "ppo", "rule"], 3, 130),
-    "vindinium": ("Vindinium", "vindinium:size=16", ["field", "rule", "field", "rule"], 2, 300),
-    "snake": ("Snake Master", "snake:players=4,width=30,height=30", [], 1, 150),
-    "agario": ("Agario", "agario:width=660,height=660", ["planner", "rule"], 1, 500),
+    "halite": ("Halite III", "halite:players=4", ["ppo", "ga", "ppo", "rule"], 3, 70),
+    "ants": ("Ants", "ants:players=4,maps=cell_maze,rows=64,cols=64", ["field", "greedy"] * 2, 2, 130),
+    "vindinium": (
+        "Vindinium",
+        "vindinium:size=14,mine_percent=10",
+        ["field", "rule", "field", "rule"],
+        2,
+        300,
+    ),
+    "snake": ("Snake Master", "snake:players=4,width=24,height=24,walls=25,balance=170", [], 1, 80),
+    "agario": ("Agario", "agario:width=500,height=500", ["planner", "rule"], 1, 600),
 }
 
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from envs.agario import maps, orders, overview, render, rules, vision, wire
+from envs.agario import maps, orders, overview, render, replay, rules, vision, wire
 from envs.agario import state as arrays
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, Config
 from envs.agario.observe import compact, entities, planes
@@ -154,6 +154,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.agario:AGENTS",
     overview=overview.planes,
+    replays=replay.FORMAT,
     wire=wire.WIRE,
     keyboard=_KEYBOARD,
     keyframes=50,

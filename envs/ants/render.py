@@ -9,11 +9,11 @@ from envs.ants.state import ALIVE, DEAD, FOOD, REASONS, STATUSES, SURVIVED, WATE
 from envs.core import shapes
 from envs.core.scene import VISION, Kind, Marks, Scene, Tiles
 
-_GROUND = Tiles({"land": "#2A2420", "water": "#1F4468"})
+_GROUND = Tiles({"land": "#231D1A", "water": "#1B3A5C"})
 _FOOD = Kind("food", shapes.DIAMOND, "#F4F1E4")
 _HILL = Kind("hill", shapes.RING)
 _RAZED = Kind("razed hill", shapes.RING, "#6B6660")
-_ANT = Kind("ant", shapes.DISC)
+_ANT = Kind("ant", shapes.DOT)
 _DEAD = Kind("dead ant", shapes.CROSS)
 
 
@@ -26,13 +26,12 @@ def scene(state: State, game: int) -> Scene:
     food_y, food_x = np.nonzero(food)
     marks = [
         Marks(_RAZED, razed["x"], razed["y"], size=1.6),
-        Marks(_HILL, standing["x"], standing["y"], standing["owner"], size=2.4),
-        Marks(_FOOD, food_x, food_y, size=0.8),
+        Marks(_HILL, standing["x"], standing["y"], standing["owner"], size=3),
+        Marks(_FOOD, food_x, food_y, size=1),
         Marks(_DEAD, dead["x"], dead["y"], losers),
-        Marks(_ANT, living["x"], living["y"], owners, slots),
+        Marks(_ANT, living["x"], living["y"], owners, slots, size=1.15),
     ]
-    # A little over the radius, so that rounding keeps the cells on the rim.
-    vision = Marks(VISION, living["x"], living["y"], owners, size=2 * math.sqrt(rules.viewradius2 + 0.5))
+    vision = Marks(VISION, living["x"], living["y"], owners, slots, 2 * math.sqrt(rules.viewradius2))
     caption, players = _caption(state, game), _standings(state, game)
     size = int(rules.cols), int(rules.rows)
     return Scene(*size, marks, caption, players, water.view(np.uint8), _GROUND, wraps=True, vision=vision)

@@ -4,6 +4,7 @@ import sys
 
 from envs.core.game import Game
 from envs.core.kernel import Array, kernel
+from envs.core.keyboard import COMPASS
 from envs.core.recording import Export
 from envs.vindinium import render, replay, rules
 from envs.vindinium import state as arrays
@@ -141,6 +142,8 @@ GAME = Game(
     describe=render.describe,
     agents="agents.vindinium:AGENTS",
     overview=board.overview,
+    pace=20,
+    keyboard=COMPASS,
     score_unit=300.0,
     map_measure=("mines on the board", mine_counts),
     map_kinds={

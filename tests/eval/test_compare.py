@@ -1,4 +1,6 @@
+import csv
 import json
+import re
 import runpy
 import shlex
 import sys
@@ -9,6 +11,7 @@ import pytest
 
 from eval import games
 from eval.compare import CompareConfig
+from eval.viewer import Replay
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 
@@ -27,16 +30,38 @@ def run(tmp_path, monkeypatch):
 def test_no_flag_is_needed(run, tmp_path, capsys):
     run("")
     (folder,) = (tmp_path / "runs").iterdir()
-    assert sorted(file.name for file in folder.iterdir()) == ["report.html", "results.csv", "summary.json"]
+    assert sorted(file.name for file in folder.iterdir()) == [
+        "games",
+        "report.html",
+        "results.csv",
+        "summary.json",
+    ]
     assert len((folder / "results.csv").read_text().splitlines()) == 1 + 2 * 500
     assert "rule vs random" in capsys.readouterr().out
     assert CompareConfig.batch_size == games.BATCH_SIZE
 
 
+def test_the_report_links_each_agents_best_median_and_worst_game(run, tmp_path):
+    run("--env halite:turns=40 --agents <b>=random --opponents random --seeds 1-4 --out a")
+    rows = list(csv.DictReader((tmp_path / "a" / "results.csv").read_text().splitlines()))
+    rows.sort(key=lambda row: int(row["score"]))
+    page = (tmp_path / "a" / "report.html").read_text()
+    assert "<b>" not in page and "otherwise" not in page
+    for link, row in zip(re.findall('<a href="(.*?)"', page), (rows[-1], rows[3], rows[0]), strict=True):
+        replay, seat = Replay.load((tmp_path / "a" / link).with_suffix(".cgr")), int(row["seat"])
+        assert (replay.seed, replay.names[seat], replay.scores[seat]) == (
+            int(row["seed"]),
+            "<b>",
+            int(row["score"]),
+        )
+        assert (tmp_path / "a" / link).is_file()
+
+
 def test_results_are_the_same_bytes_for_any_batch_size_and_thread_count(run, tmp_path, monkeypatch):
     monkeypatch.setattr("envs.core.batch._SHARD_NS", 1000)  # so that even small batches are split
     for size, threads in (1, 1), (7, 1), (64, 3):
-        run(f"--env halite-solo:turns=100 --seeds 1-40 --batch-size {size} --threads {threads} --out {size}")
+        flags = f"--batch-size {size} --threads {threads} --out {size} --no-games"
+        run(f"--env halite-solo:turns=100 --seeds 1-40 {flags}")
     assert len({path.read_bytes() for path in tmp_path.glob("*/results.csv")}) == 1
 
 

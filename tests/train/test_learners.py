@@ -1,9 +1,12 @@
+import io
 import json
 import shlex
 
 import numpy as np
 import pytest
 import torch
+from PIL import Image
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import agents
 import envs
@@ -100,6 +103,12 @@ def test_views_networks_and_poses_combine(trainer, settings, stored, tmp_path):
     saved = store.load(tmp_path).settings
     assert (saved["view"], saved["design"]["body"], saved["standard_pose"]) == stored
     assert json.loads((tmp_path / "evaluation.json").read_text())["seeds"] == "1-2"
+
+
+def test_a_run_logs_a_clip(tmp_path):
+    events = EventAccumulator(str(train("ppo", tmp_path, steps=256, final_games=1))).Reload()
+    (clip,) = events.Images("clip")
+    assert Image.open(io.BytesIO(clip.encoded_image_string)).n_frames == 30
 
 
 def test_a_run_keeps_the_weights_that_did_best_in_validation(tmp_path):

@@ -284,11 +284,16 @@ def test_a_small_page_keeps_some_observations_and_all_near_its_turn(tab):
 
 
 @pytest.mark.parametrize("name", envs.registry.SOURCES)
-def test_the_contests_own_replays_open(tab, name):
+def test_the_contests_own_replays_open(tab, name, watch):
     game = envs.scenario(name).game
     if game.replays is None or game.lone_unit:
         pytest.skip("it has no replays of its own")
-    scenario, recording = originals.read(min((SAMPLES / name).rglob(f"*{game.replays.suffix}*")))
+    if not (files := sorted((SAMPLES / name).rglob(f"*{game.replays.suffix}*"))):
+        if game.export is None:
+            pytest.skip("the sample has none of its replays")
+        files = [Path(f"game{game.export.suffix}")]
+        watch(f"--env {name}:turns=24 --out {files[0]}")
+    scenario, recording = originals.read(files[0])
     tab.open(page.of_recording(scenario, recording))
     tab.press("End", "n")
     *_, last = recording.states()

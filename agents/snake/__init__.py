@@ -16,7 +16,7 @@ _FORAGING = {
     "games": 32,
     "gamma": 0.95,
     "shaping": 1.0,
-    "bonuses": 0.5,
+    "bonuses": 1.0,
     "validations": 4,
     "validation_games": 16,
     "final_games": 50,
@@ -27,7 +27,7 @@ RECIPES = {
         "dqn": _FORAGING | {"steps": 3_000_000, "n_steps": 3},
         "ppo": _FORAGING | {"steps": 8_000_000, "rollout": 32_768, "batch_size": 1024},
         "imitate": _FORAGING | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
-        "fine-tune": {"learning_rate": 3e-4, "bonuses": 0.0},
+        "fine-tune": {"learning_rate": 3e-4},
         "fine-tune/ppo": {"keep": ("split",), "entropy_weight": 0.0, "value_weight": 0.3},
     }
 }

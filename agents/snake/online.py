@@ -133,6 +133,8 @@ def _learn_from_the_dead(sight: Sight, game: int, player: int, memory: Memory, r
     for slot in range(min(len(snakes), memory.before.shape[2])):
         before = memory.before[game, player, slot]
         if before.is_known and (snakes[slot].status != ALIVE or snakes[slot].id != before.id):
-            ending = SHRANK if before.ahead > 0 else STUCK if before.length == 1 else STOOD
+            # The server does not tell where it died, but it left food there.
+            moved = before.ahead > 0 and sight.board[game, before.cell] != FOOD
+            ending = SHRANK if moved else STUCK if before.length == 1 else STOOD
             network.correct(weights, memory.trails[game, player, slot], rates, TARGETS[ending])
             before.is_known = False

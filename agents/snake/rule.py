@@ -15,7 +15,7 @@ from envs.core.settings import Fraction, between
 from envs.core.tables import Rows
 from envs.snake.board import NOWHERE
 from envs.snake.state import MOVES, SPLIT, Sight, place_of
-from envs.snake.survey import FIRST, LEAST_REACH, TIED, Survey, find_nearest_heads, look_around, new_survey
+from envs.snake.survey import FIRST, LEAST_REACH, TIED, Survey, find_foes, find_heads, look_around, new_survey
 
 Length = Annotated[int, between(2, 100_000)]
 Weight = Annotated[float, between(0, 100)]
@@ -44,6 +44,10 @@ class RuleBot(SnakeBot):
         """The factor on a food that another head is nearer to."""
         ground: Annotated[Weight, Search(0, 0.02)] = 0.001
         """The worth of a cell that it is the nearest head to, since food may appear there."""
+        disputed: Annotated[Weight, Search(1, 4)] = 1.0
+        """The factor on a food that a foe is nearly as near to as anyone. At 1 it takes all heads alike."""
+        front: Annotated[Weight, Search(0, 0.05)] = 0.0
+        """What such a foe adds to the worth of a cell."""
         dead_end: Annotated[Weight, Search(0, 2)] = 1.0
         """The cost of a way that ends within three steps, to a snake that could not turn round."""
         split_at: Annotated[Length, Search(3, 10)] = 6
@@ -87,7 +91,9 @@ def _decide(
         rules, board, bot = sight.rules[row.game], sight.board[row.game], parameters[row.game]
         snake = sight.snakes[row.game, row.player, row.slot]
         if index == 0 or row.game != rows[index - 1].game:
-            find_nearest_heads(rules, board, survey.nearest[0], survey.queue[0])
+            find_heads(sight, row.game, survey, 0)
+        if bot.disputed != 1 or bot.front:
+            find_foes(sight, row.game, row.player, survey, 0)
         count, searched = look_around(rules, board, survey, 0, snake.cell, bot.reach)
         meals = survey.meals[0, :count]
         food = _value_moves(bot, snake, meals, survey.ways[0], searched, thought.values)
@@ -116,7 +122,8 @@ def _value_moves(
     for move in range(MOVES):
         way = ways[move]
         is_trap = snake.length > 1 and way.depth < min(searched, LEAST_REACH)
-        values[move] = bot.ground * way.ground - (bot.dead_end if is_trap else 0.0) if way.depth else np.nan
+        room = bot.ground * way.ground + bot.front * way.front - (bot.dead_end if is_trap else 0.0)
+        values[move] = room if way.depth else np.nan
     total, nearness, distance = 0.0, 1.0, 1
     for index in range(len(meals)):
         meal = meals[index]
@@ -124,6 +131,7 @@ def _value_moves(
             nearness, distance = nearness * bot.decay, distance + 1
         worth = nearness * (1.0 if meal.claim == FIRST else bot.tied if meal.claim == TIED else bot.late)
         total += worth
+        worth *= bot.disputed if meal.disputed else 1.0
         for move in range(MOVES):
             values[move] += worth if meal.moves >> move & 1 else 0.0
     return total

@@ -10,6 +10,7 @@ MAX_SIDE = 256
 MAX_PLAYERS = 256
 
 Side = Annotated[int, between(3, MAX_SIDE)]
+Bonus = Annotated[float, between(0, 1000)]
 Cells = Annotated[int, between(0, MAX_SIDE**2)]
 
 
@@ -38,6 +39,10 @@ class Config:
     """Whether a meal puts off the next shrink, as in the article."""
     radius: Annotated[int, between(1, 32)] = 4
     """How far the view `compact` sees: 4 is the article's 9x9 cells."""
+    split_bonus: Bonus = 0.5
+    """The training bonus for a split that leaves both halves three segments or more."""
+    raid_bonus: Bonus = 1.0
+    """The training bonus for eating where the nearest other snake is another player's."""
 
     def __post_init__(self) -> None:
         room, snakes = (self.width - 2) * (self.height - 2), self.players * self.snakes

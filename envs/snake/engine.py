@@ -5,7 +5,7 @@ import sys
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
 from envs.core.keyboard import ARROWS, Keyboard
-from envs.snake import overview, render, rules
+from envs.snake import bonuses, overview, render, rules
 from envs.snake import state as arrays
 from envs.snake.config import Config
 from envs.snake.observe import paths, planes, window
@@ -67,11 +67,7 @@ def gain(state: State, game: int, player: int, slot: int) -> float:
     return float(state.snakes[game, player, slot].gain)
 
 
-@kernel
-def bonus(state: State, game: int, player: int, slot: int) -> float:
-    """A new half earns for itself, so without this nothing would pay a snake to split."""
-    snake = state.snakes[game, player, slot]
-    return 1.0 if snake.has_split and snake.length > 1 else 0.0
+bonus = bonuses.bonus
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from envs.core.indices import natural
 from envs.core.kernel import Array, Record, kernel
-from envs.snake.state import ALIVE, END, FREE, NO_COMMAND, State
+from envs.snake.state import ALIVE, END, FREE, NO_COMMAND, NOTHING, State
 
 
 @kernel
@@ -61,7 +61,7 @@ def enlist(state: State, game: int, player: int, head: int, length: int, energy:
     snake = snakes[slot]
     snake.id, snake.status, snake.command, snake.next = totals.born, ALIVE, NO_COMMAND, END
     snake.head, snake.cell = head, state.segments[game, natural(head)].cell
-    snake.length, snake.energy, snake.gain, snake.has_split = length, energy, 0, False
+    snake.length, snake.energy, snake.gain, snake.deed = length, energy, 0, NOTHING
     if owner.first == END:
         owner.first = slot
     else:

@@ -9,14 +9,17 @@ from envs.snake.board import NOWHERE, balance, find, lay_out, mark
 from envs.snake.lists import cut, delist, drop_tail, enlist, new_segment, tail_of, trim_slots
 from envs.snake.state import (
     ALIVE,
+    ATE,
     BODY,
     DEAD,
     EMPTY,
     END,
     FOOD,
+    HALVED,
     HEAD,
     MOVES,
     NO_COMMAND,
+    NOTHING,
     SPLIT,
     State,
     step,
@@ -102,7 +105,7 @@ def add_to_score(state: State, game: int, player: int, segments: int) -> None:
 @kernel
 def _act(state: State, game: int, player: int, snake: Record) -> None:
     rules, command = state.rules[game], snake.command
-    snake.gain, snake.has_split = 0, False
+    snake.gain, snake.deed = 0, NOTHING
     if command == SPLIT:
         snake.command = NO_COMMAND
         if snake.length > 1:
@@ -122,7 +125,7 @@ def _split(state: State, game: int, player: int, snake: Record) -> None:
     """No mark changes. The new half has no energy, so it shrinks in its first tick."""
     length = snake.length - snake.length // 2
     enlist(state, game, player, cut(state.segments[game], snake, length), length, 0)
-    snake.has_split = True
+    snake.deed = HALVED
 
 
 @kernel
@@ -130,7 +133,7 @@ def _eat(state: State, game: int, player: int, snake: Record) -> None:
     rules = state.rules[game]
     new_segment(state, game, tail_of(state.segments[game], snake).cell, snake.head)
     snake.length += 1
-    snake.gain += 1
+    snake.gain, snake.deed = 1, ATE
     add_to_score(state, game, player, 1)
     if rules.eat_restores_energy:
         snake.energy = rules.energy

@@ -23,6 +23,9 @@ MOVES = 4
 # A snake's slot. A dead snake keeps its slot until the sweep takes it from its player's list.
 FREE, ALIVE, DEAD = range(3)
 
+# What a snake did that a bonus may pay for.
+NOTHING, ATE, HALVED = range(3)
+
 END = -1
 """The end of a linked list."""
 LEAST_MARGIN = 7
@@ -40,6 +43,8 @@ RULES = record(
     snakes=np.int32,
     start_length=np.int32,
     pool=np.int32,  # the segments that there is room for with no slots
+    split_bonus=np.float32,
+    raid_bonus=np.float32,
     mortal=np.bool_,
     eat_restores_energy=np.bool_,
 )
@@ -74,7 +79,7 @@ SNAKE = record(
     status=np.int8,
     command=np.int8,
     gain=np.int8,  # segments eaten less segments lost to hunger, in the last tick
-    has_split=np.bool_,  # in the last tick
+    deed=np.int8,  # in the last tick
 )
 # A snake's segments form a ring from the tail to the head, whose `next` is the tail again.
 SEGMENT = record(cell=np.int32, next=np.int32)

@@ -1,6 +1,6 @@
 """What lies each way from a head, and who gets there first. The view `paths` and the bot `rule` read it.
 
-It needs the board alone, whose marks have no owner: a rival is any other head.
+The board's marks have no owner, so a foe is any head that is not one of the player's own snakes.
 """
 
 from typing import NamedTuple
@@ -12,14 +12,17 @@ from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.memory import find_byte
 from envs.snake.board import NOWHERE
 from envs.snake.config import Config
-from envs.snake.state import FOOD, HEAD, MOVES, board_cells, step
+from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, Sight, board_cells, step
 
 # Who is nearest to a cell: this head alone, this one and others, or only others.
 FIRST, TIED, LATE = range(3)
 CLAIMS = 3
 
-RIVAL_REACH = 10
+CLOSE = 2
+"""A cell is disputed if a foe is at most this much further from it than the nearest head."""
+HEAD_REACH = 10
 """Further than this from every head, a cell counts as the first comer's."""
+FAR = 1000
 LEAST_REACH, USUAL_REACH = 4, 8
 ENOUGH_FOOD = 8
 """A search stops at `LEAST_REACH` or later with this much food, and at `USUAL_REACH` or later with any."""
@@ -28,20 +31,26 @@ ENOUGH_FOOD = 8
 _LABEL_BITS = 40
 _LABELS = (1 << _LABEL_BITS) - 1
 _CELL_BITS = _LABEL_BITS // 2
+_LEFT_OUT = 1
+_NOBODY = -1
 
-MEAL = record(cell=np.int32, distance=np.int16, moves=np.int8, claim=np.int8)
+MEAL = record(cell=np.int32, distance=np.int16, moves=np.int8, claim=np.int8, disputed=np.bool_)
 """A food. Bit m of `moves` is set if a shortest way to it begins with move m."""
 WAY = record(
     depth=np.int32,  # the length of the longest shortest way that begins with this move; 0 if it is blocked
     ground=np.int32,  # the cells on such ways to which this head is the first
+    front=np.int32,  # those of them that are disputed
 )
 
 
 class Survey(NamedTuple):
-    """By game. Only `nearest` lasts from one search to the next."""
+    """By game. The first three last from one `look_around` to the next."""
 
     nearest: Array
     """By cell: the visit of the nearest heads."""
+    foes: Array
+    """The same for the foes of one player."""
+    player: Array
     visits: Array
     queue: Array
     meals: Array
@@ -55,6 +64,8 @@ def new_survey(config: Config, games: int) -> Survey:
     return Survey(
         np.zeros((games, cells), np.int64),
         np.zeros((games, cells), np.int64),
+        np.zeros(games, np.int64),
+        np.zeros((games, cells), np.int64),
         np.zeros((games, cells), np.int32),
         np.zeros((games, most_meals), MEAL),
         np.zeros((games, MOVES), WAY),
@@ -62,25 +73,58 @@ def new_survey(config: Config, games: int) -> Survey:
 
 
 @rare_kernel
-def find_nearest_heads(rules: Record, board: Array, nearest: Array, queue: Array) -> None:
-    """Search from all heads at once. Call it once a tick, before `look_around`."""
-    nearest[:] = 0
+def find_nearest(rules: Record, board: Array, left_out: Array, visits: Array, queue: Array) -> None:
+    """Search from all heads at once, except those of the snakes `left_out`."""
+    visits[:] = 0
+    for slot in range(len(left_out)):
+        if left_out[slot].status == ALIVE:
+            visits[natural(left_out[slot].cell)] = _LEFT_OUT
     start = end = 0
     cell = find_byte(board, 0, len(board), HEAD)
     while cell != NOWHERE:
-        nearest[cell], queue[end] = _visit(0) | _label(cell), cell
-        cell, end = find_byte(board, cell + 1, len(board), HEAD), end + 1
-    for distance in range(1, RIVAL_REACH + 1):
-        start, end = end, _spread(rules, board, nearest, queue, start, end, distance)
+        if visits[cell] != _LEFT_OUT:
+            visits[cell], queue[end] = _visit(0) | _label(cell), cell
+            end += 1
+        cell = find_byte(board, cell + 1, len(board), HEAD)
+    for distance in range(1, HEAD_REACH + 1):
+        start, end = end, _spread(rules, board, visits, queue, start, end, distance)
+
+
+@kernel
+def find_heads(sight: Sight, game: int, survey: Survey, place: int) -> None:
+    """Prepare a place of the survey for a game's new tick."""
+    nobody = sight.snakes[game, 0, :0]
+    find_nearest(sight.rules[game], sight.board[game], nobody, survey.nearest[place], survey.queue[place])
+    survey.player[place] = _NOBODY
+
+
+@kernel
+def find_foes(sight: Sight, game: int, player: int, survey: Survey, place: int) -> None:
+    """Prepare it for a player's snakes, unless it is prepared. Until then no cell is disputed."""
+    if survey.player[place] != player:
+        own = sight.snakes[game, player, : sight.players[game, player].slots]
+        find_nearest(sight.rules[game], sight.board[game], own, survey.foes[place], survey.queue[place])
+        survey.player[place] = player
+
+
+@kernel
+def steps_of(visit: int) -> int:
+    """The distance of a visit, or `FAR` if there was none."""
+    return (visit >> _LABEL_BITS) - 1 if visit > _LEFT_OUT else FAR
 
 
 @rare_kernel
 def look_around(
-    rules: Record, board: Array, survey: Survey, game: int, head: int, reach: int
+    rules: Record, board: Array, survey: Survey, place: int, head: int, reach: int
 ) -> tuple[int, int]:
     """Fill `meals`, nearest first, and `ways`. Returns the number of meals and the distance searched."""
-    nearest, visits, queue = survey.nearest[game], survey.visits[game], survey.queue[game]
-    meals, ways = survey.meals[game], survey.ways[game]
+    nearest, foes, knows_foes = survey.nearest[place], survey.foes[place], survey.player[place] != _NOBODY
+    visits, queue, meals, ways = (
+        survey.visits[place],
+        survey.queue[place],
+        survey.meals[place],
+        survey.ways[place],
+    )
     visits[head], queue[0] = _visit(0), head
     start = end = 1
     for move in range(MOVES):
@@ -90,19 +134,21 @@ def look_around(
             visits[cell], queue[end] = _visit(1) | 1 << move, cell
             end += 1
 
-    own, count, distance, ground = _label(head), 0, 1, 0
+    own, count, distance, ground, front = _label(head), 0, 1, 0, 0
     while True:
-        open_moves, level = 0, _visit(distance)
+        open_moves, alone = 0, _visit(distance) | own
         for at in range(start, end):
             cell = natural(queue[natural(at)])
-            moves, heads = visits[cell] & _LABELS, nearest[cell]
-            is_first = (heads == level | own) | (heads == 0) | (heads >= _visit(distance + 1))
+            moves, least = visits[cell] & _LABELS, steps_of(nearest[cell])
+            is_first = (nearest[cell] == alone) | (least > distance)
+            is_disputed = knows_foes & (steps_of(foes[cell]) <= min(least, distance) + CLOSE)
             open_moves |= moves
             ground += _tally(moves) if is_first else 0
+            front += _tally(moves) if is_first & is_disputed else 0
             if board[cell] == FOOD and count < len(meals):
                 meal = meals[natural(count)]
-                meal.cell, meal.distance, meal.moves = cell, distance, moves
-                meal.claim = FIRST if is_first else TIED if heads >= level else LATE
+                meal.cell, meal.distance, meal.moves, meal.disputed = cell, distance, moves, is_disputed
+                meal.claim = FIRST if is_first else TIED if least == distance else LATE
                 count += 1
         for move in range(MOVES):
             if open_moves >> move & 1:
@@ -114,7 +160,7 @@ def look_around(
         start, end = end, _spread(rules, board, visits, queue, start, end, distance)
 
     for move in range(MOVES):
-        ways[move].ground = ground >> 15 * move & 0x7FFF
+        ways[move].ground, ways[move].front = ground >> 15 * move & 0x7FFF, front >> 15 * move & 0x7FFF
     for at in range(end):
         visits[natural(queue[at])] = 0
     return count, distance

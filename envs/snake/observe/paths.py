@@ -8,19 +8,19 @@ from envs.core.kernel import Array, kernel
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.snake.config import Config
 from envs.snake.observe import window
-from envs.snake.state import FOOD, HEAD, MOVES, SPLIT, Sight
-from envs.snake.survey import CLAIMS, Survey, find_nearest_heads, look_around, new_survey
+from envs.snake.state import FOOD, HEAD, MOVES, SPLIT, Sight, step
+from envs.snake.survey import CLAIMS, Survey, find_foes, find_heads, look_around, new_survey, steps_of
 
 UNIT, HIGH = 64, 127
 """The code of 1, and the largest code."""
+OBSTACLE, OWN_HEAD, FOE_HEAD = -20, -40, -UNIT
 REACH = 20
 RADIUS = 3
 SIDE = 2 * RADIUS + 1
 
-# After the square of marks, a block for each move. NEAREST and PLENTY have a place for each claim.
-OPEN, DEPTH, GROUND, NEAREST = range(4)
-PLENTY = NEAREST + CLAIMS
-PER_MOVE = PLENTY + CLAIMS
+# After the square of marks, a block for each move. Its last three parts have a place for each claim.
+OPEN, DEPTH, GROUND, FRONT, FOE, NEAREST = range(6)
+PLENTY, DISPUTED, PER_MOVE = (NEAREST + part * CLAIMS for part in (1, 2, 3))
 FIRST_MOVE = SIDE * SIDE
 LENGTH = FIRST_MOVE + MOVES * PER_MOVE
 SINGLE, ENERGY, FOODS, SEARCHED, SPLITS, SIZE = range(LENGTH + 1, LENGTH + 7)
@@ -41,7 +41,7 @@ def layout(config: Config) -> Layout:
         1 / UNIT,
         np.int8,
         high=HIGH,
-        low=HEAD,
+        low=FOE_HEAD,
         symmetries=Symmetries(np.hstack([grid.turned_squares(SIDE), moves, scalars]), actions, compass),
         advice=dict(enumerate((blocks + OPEN).tolist())) | {SPLIT: SPLITS},
         parts=in_a_row(
@@ -53,16 +53,20 @@ def layout(config: Config) -> Layout:
 
 @kernel
 def refresh(sight: Sight, canvas: Survey, game: int, new_game: bool) -> None:
-    find_nearest_heads(sight.rules[game], sight.board[game], canvas.nearest[game], canvas.queue[game])
+    find_heads(sight, game, canvas, game)
 
 
 @kernel
 def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out: Array) -> None:
     rules, board, snake = sight.rules[game], sight.board[game], sight.snakes[game, player, slot]
-    window.crop(rules, board, snake.cell, RADIUS, out)
-    for at in range(FIRST_MOVE):
-        # The article's three values for obstacles are too close for a network to tell heads from the rest.
-        out[at] = UNIT if out[at] == FOOD else 0 if out[at] > 0 else HEAD if out[at] == HEAD else HEAD // 3
+    find_foes(sight, game, player, canvas, game)
+    foes = canvas.foes[game]
+    for y in range(SIDE):
+        for x in range(SIDE):
+            cell = natural(snake.cell + (y - RADIUS) * rules.stride + x - RADIUS)
+            head = FOE_HEAD if steps_of(foes[cell]) == 0 else OWN_HEAD
+            blocked = head if board[cell] == HEAD else OBSTACLE
+            out[y * SIDE + x] = UNIT if board[cell] == FOOD else 0 if board[cell] > 0 else blocked
 
     count, searched = look_around(rules, board, canvas, game, snake.cell, REACH)
     deepest = 0
@@ -71,7 +75,8 @@ def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out
         out[at : at + PER_MOVE] = 0
         out[at + OPEN] = UNIT if way.depth else 0
         out[at + DEPTH] = UNIT * way.depth // searched
-        out[at + GROUND] = min(4 * way.ground, HIGH)
+        out[at + GROUND], out[at + FRONT] = min(3 * way.ground, HIGH), min(6 * way.front, HIGH)
+        out[at + FOE] = max(UNIT - 6 * steps_of(foes[snake.cell + step(rules, move)]), 0)
         deepest = max(deepest, way.depth)
     for index in range(count):
         meal = canvas.meals[game, index]
@@ -80,6 +85,7 @@ def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out
             at = natural(FIRST_MOVE + move * PER_MOVE + meal.claim)
             out[at + NEAREST] = max(out[at + NEAREST], nearness)
             out[at + PLENTY] = min(out[at + PLENTY] + nearness // 2, HIGH)
+            out[at + DISPUTED] = min(out[at + DISPUTED] + (nearness // 2 if meal.disputed else 0), HIGH)
 
     out[LENGTH], out[SINGLE] = min(6 * snake.length, HIGH), UNIT if snake.length == 1 else 0
     out[ENERGY] = UNIT * snake.energy // rules.energy

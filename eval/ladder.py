@@ -5,14 +5,14 @@ Writes ladder.json and ladder.csv.
 
 Examples:
     python -m eval.ladder
-    python -m eval.ladder --seeds 1-10
+    python -m eval.ladder --seeds 1-200 --jobs 4
     python -m eval.ladder --env snake --agents random online rule ga ppo
 """
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from eval import command
+from eval import command, workers
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class LadderConfig:
     """Games played at once. It changes speed and memory, never a result."""
     threads: int | None = None
     """Threads that step the games; by default one for each core. It never changes a result."""
+    jobs: workers.Jobs = None
+    ray: workers.RayAddress = None
 
 
 def main(config: LadderConfig) -> None:
@@ -44,13 +46,14 @@ def main(config: LadderConfig) -> None:
     import envs
     from agents.files import write_atomically, write_json
     from envs.core import seeds as seed_ranges
-    from eval import folders, lineup, rungs
+    from eval import faults, folders, lineup, rungs
 
     seeds, scenario = seed_ranges.parse(config.seeds), lineup.suited(envs.scenario(config.env), config.agents)
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with (
         folders.reserved(config.out, f"ladder-{scenario.name}", rungs.SUMMARY) as folder,
+        workers.started(config.jobs, config.ray) as pool,
         Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
     ):
         task = bar.add_task("Playing", total=2 * len(seeds) * (len(config.agents) - 1))
@@ -60,10 +63,12 @@ def main(config: LadderConfig) -> None:
             seeds,
             batch_size=config.batch_size,
             threads=config.threads,
+            workers=pool,
             progress=lambda ended: bar.advance(task, ended),
         )
         write_json(folder / rungs.SUMMARY, rungs.summary(ladder))
         write_atomically(folder / rungs.GAMES, rungs.sheet(ladder))
+        faults.write(ladder.failures, folder)
     rungs.show(ladder, console)
     console.print(f"\nThe record is {folder / rungs.SUMMARY}, beside {rungs.GAMES}.")
 

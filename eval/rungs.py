@@ -14,9 +14,11 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import check
-from eval import comparison, documents, fixtures, lineup, statistics, table
+from envs.core.wire import Failure
+from eval import comparison, documents, faults, fixtures, lineup, statistics, table
 from eval.games import BATCH_SIZE
 from eval.statistics import Estimate
+from eval.workers import HERE, Workers
 
 FORMAT = 1
 SUMMARY, GAMES = "ladder.json", "ladder.csv"
@@ -64,6 +66,7 @@ class Ladder:
     origins: dict[str, lineup.Origin]
     """By name, from the lowest rung up."""
     steps: list[Step]
+    failures: Sequence[Failure] = ()
 
     def holds(self, measure: str) -> bool:
         """Every step must be confirmed, so the intervals need no widening for their number."""
@@ -77,6 +80,7 @@ def climb(
     *,
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
+    workers: Workers = HERE,
     progress: Callable[[int], None] | None = None,
 ) -> Ladder:
     """Play each agent against the one before it, on every seed from both seats.
@@ -95,19 +99,21 @@ def climb(
     if len(rungs) < 2:
         raise InputError("a ladder needs at least two agents")
 
+    failures: list[Failure] = []
     steps, seating = [], np.tile(_SEATINGS, (len(seeds), 1))
     for lower, upper in pairwise(rungs):
         results = np.zeros((len(MEASURES), *seating.shape), np.int64)
         games = (*lower.agents, *upper.agents), seeds.repeat(2), seating
         for ended in fixtures.play(
-            scenario, *games, batch_size=batch_size, threads=threads, count_units=True
+            scenario, *games, batch_size=batch_size, threads=threads, count_units=True, workers=workers
         ):
             results[:, ended.games] = ended.units, ended.scores
+            failures += ended.failures
             if progress:
                 progress(len(ended.games))
         by_agent = np.take_along_axis(results, seating[None], axis=2).reshape(len(MEASURES), len(seeds), 2, 2)
         steps.append(Step(lower.name, upper.name, dict(zip(MEASURES, by_agent, strict=True))))
-    return Ladder(scenario, seeds, {rung.name: rung.origins[0] for rung in rungs}, steps)
+    return Ladder(scenario, seeds, {rung.name: rung.origins[0] for rung in rungs}, steps, failures)
 
 
 def summary(ladder: Ladder) -> dict[str, Any]:
@@ -124,6 +130,7 @@ def summary(ladder: Ladder) -> dict[str, Any]:
             | {measure: asdict(step.finding(measure)) for measure in MEASURES}
             for step in ladder.steps
         ],
+        "faults": faults.summary(ladder.failures),
         "versions": comparison.versions(),
     }
 
@@ -163,3 +170,5 @@ def show(ladder: Ladder, console: Console) -> None:
         outcome = "holds" if ladder.holds(measure) else "is not confirmed"
         order = " < ".join(ladder.origins)
         console.print(f"\nBy {measure}, {order} {outcome}: {confirmed} of {len(findings)} steps hold.")
+    for note in faults.notes(ladder.failures):
+        console.print(note)

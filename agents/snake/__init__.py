@@ -18,14 +18,14 @@ _FORAGING = {
     "shaping": 1.0,
     "bonuses": 1.0,
     "validations": 4,
-    "validation_games": 16,
-    "final_games": 50,
+    "validation_games": 8,
+    "final_games": 30,
 }
 
 RECIPES = {
     "snake": {
-        "dqn": _FORAGING | {"steps": 3_000_000, "n_steps": 3},
-        "ppo": _FORAGING | {"steps": 8_000_000, "rollout": 32_768, "batch_size": 1024},
+        "dqn": _FORAGING | {"steps": 2_000_000, "n_steps": 3},
+        "ppo": _FORAGING | {"steps": 4_000_000, "rollout": 16_384, "batch_size": 1024},
         "imitate": _FORAGING | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
         "fine-tune": {"learning_rate": 3e-4},
         "fine-tune/ppo": {"keep": ("split",), "entropy_weight": 0.0, "value_weight": 0.3},

@@ -1,15 +1,14 @@
 """Training bonuses: they pay a snake for what its player gains and it does not."""
 
 from envs.core.kernel import Record, kernel, rare_kernel
+from envs.snake.config import FIT_TO_SPLIT
 from envs.snake.state import ALIVE, ATE, HALVED, State
-
-_FIT_HALF = 3
 
 
 @kernel
 def bonus(state: State, game: int, player: int, slot: int) -> float:
     rules, snake = state.rules[game], state.snakes[game, player, slot]
-    if snake.deed == HALVED and snake.length >= _FIT_HALF:
+    if snake.deed == HALVED and snake.length >= FIT_TO_SPLIT // 2:
         return float(rules.split_bonus)
     if snake.deed == ATE and _is_among_foes(state, game, player, snake):
         return float(rules.raid_bonus)

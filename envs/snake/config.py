@@ -8,6 +8,8 @@ from envs.core.settings import between
 
 MAX_SIDE = 256
 MAX_PLAYERS = 256
+FIT_TO_SPLIT = 6
+"""Halves of a shorter snake often starve. Views' advice and the training bonus go by it, and no rule does."""
 
 Side = Annotated[int, between(3, MAX_SIDE)]
 Bonus = Annotated[float, between(0, 1000)]
@@ -39,8 +41,8 @@ class Config:
     """Whether a meal puts off the next shrink, as in the article."""
     radius: Annotated[int, between(1, 32)] = 4
     """How far the view `compact` sees: 4 is the article's 9x9 cells."""
-    split_bonus: Bonus = 0.5
-    """The training bonus for a split that leaves both halves three segments or more."""
+    split_bonus: Bonus = 1.0
+    """The training bonus for a split of six segments or more."""
     raid_bonus: Bonus = 1.0
     """The training bonus for eating where the nearest other snake is another player's."""
 

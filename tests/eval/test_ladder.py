@@ -28,15 +28,26 @@ def run(tmp_path, monkeypatch):
 
 def test_the_default_is_the_articles_experiment(run, tmp_path, capsys):
     config = envs.scenario(ladder.LadderConfig.env).config
-    assert (config.snakes, config.width, config.height, config.walls, config.balance) == (20, 80, 60, 300, 1000)
+    assert (config.snakes, config.width, config.height, config.walls, config.balance) == (
+        20,
+        80,
+        60,
+        300,
+        1000,
+    )
     run("--env snake:snakes=20,turns=60 --seeds 1-3")
     assert "random < none < constant < linear < halving" in capsys.readouterr().out
     summary = json.loads((tmp_path / "out" / rungs.SUMMARY).read_text())
     rows = list(csv.DictReader((tmp_path / "out" / rungs.GAMES).read_text().splitlines()))
     assert summary["format"] == 1 and len(rows) == 4 * 3 * 2
-    assert [origin["settings"].get("credit") for origin in summary["agents"].values()] == [None, *list(summary["agents"])[1:]]
+    assert [origin["settings"].get("credit") for origin in summary["agents"].values()] == [
+        None,
+        *list(summary["agents"])[1:],
+    ]
     for step in summary["steps"]:
-        gaps = [int(row["upper_units"]) - int(row["lower_units"]) for row in rows if row["upper"] == step["upper"]]
+        gaps = [
+            int(row["upper_units"]) - int(row["lower_units"]) for row in rows if row["upper"] == step["upper"]
+        ]
         assert step["units"]["difference"]["value"] == pytest.approx(np.mean(gaps))
 
 
@@ -44,7 +55,11 @@ def test_steps_are_confirmed_reversed_or_not_shown():
     names = ["random", "rule", "again=rule", "last=random"]
     found = rungs.climb(envs.scenario("snake:turns=80"), names, range(1, 7))
     for measure in rungs.MEASURES:
-        assert [step.finding(measure).verdict for step in found.steps] == ["confirmed", "not shown", "reversed"]
+        assert [step.finding(measure).verdict for step in found.steps] == [
+            "confirmed",
+            "not shown",
+            "reversed",
+        ]
         assert not found.holds(measure)
     assert found.steps[0].finding("score").ahead.value == 1
     assert rungs.Ladder(found.scenario, found.seeds, {}, found.steps[:1]).holds("units")
@@ -52,12 +67,17 @@ def test_steps_are_confirmed_reversed_or_not_shown():
 
 def test_results_are_those_of_the_games_in_any_batch():
     scenario = envs.scenario("snake:turns=60")
-    one, other = (rungs.climb(scenario, ["random", "rule"], [4, 2, 9], batch_size=size).steps[0] for size in (1, 4))
+    one, other = (
+        rungs.climb(scenario, ["random", "rule"], [4, 2, 9], batch_size=size).steps[0] for size in (1, 4)
+    )
     assert all(np.array_equal(one.results[measure], other.results[measure]) for measure in rungs.MEASURES)
     outcomes = games.play(scenario, agents.load("rule", scenario), [4, 2, 9], opponents="random")
     assert np.array_equal(one.results["score"], np.dstack([outcomes.opponent_scores, outcomes.scores]))
 
-    batch, bot = envs.batch(scenario.spec, seed=2, opponents="random", seat=1, autoreset=False), agents.load("rule", scenario)
+    batch, bot = (
+        envs.batch(scenario.spec, seed=2, opponents="random", seat=1, autoreset=False),
+        agents.load("rule", scenario),
+    )
     bot.start(1)
     while len(batch.rows):
         batch.step(bot.act(batch.sight, batch.rows))

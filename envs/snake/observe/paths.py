@@ -6,7 +6,7 @@ from envs.core import grid
 from envs.core.indices import natural
 from envs.core.kernel import Array, kernel
 from envs.core.view import Layout, Symmetries, in_a_row
-from envs.snake.config import Config
+from envs.snake.config import FIT_TO_SPLIT, Config
 from envs.snake.observe import window
 from envs.snake.state import FOOD, HEAD, MOVES, SPLIT, Sight, step
 from envs.snake.survey import CLAIMS, Survey, find_foes, find_heads, look_around, new_survey, steps_of
@@ -26,7 +26,6 @@ LENGTH = FIRST_MOVE + MOVES * PER_MOVE
 SINGLE, ENERGY, FOODS, SEARCHED, SPLITS, SIZE = range(LENGTH + 1, LENGTH + 7)
 
 _NEARNESS = np.rint(100 * 0.8 ** np.arange(-1, REACH)).clip(1).astype(np.int64)
-_SPLITS_FROM = 4
 
 new_canvas = new_survey
 
@@ -90,4 +89,4 @@ def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out
     out[LENGTH], out[SINGLE] = min(6 * snake.length, HIGH), UNIT if snake.length == 1 else 0
     out[ENERGY] = UNIT * snake.energy // rules.energy
     out[FOODS], out[SEARCHED] = min(8 * count, HIGH), 6 * searched
-    out[SPLITS] = UNIT if snake.length >= _SPLITS_FROM or deepest == 0 else 0
+    out[SPLITS] = UNIT if snake.length >= FIT_TO_SPLIT or deepest == 0 else 0

@@ -150,7 +150,7 @@ def test_the_batch_plays_the_referees_game():
     assert batch.state.games["born"] > 10
 
 
-@pytest.mark.parametrize(("length", "paid"), [(5, 0.0), (6, 0.5)])
+@pytest.mark.parametrize(("length", "paid"), [(5, 0.0), (6, 1.0)])
 def test_a_split_earns_its_bonus_if_both_halves_are_fit(length, paid):
     referee = game("......", [[(x, 1) for x in range(length, 0, -1)]])
     play(referee, "/")

@@ -26,7 +26,8 @@ RECIPES = {
     "snake": {
         "dqn": _FORAGING | {"steps": 2_000_000, "n_steps": 3},
         "ppo": _FORAGING | {"steps": 4_000_000, "rollout": 16_384, "batch_size": 1024},
-        "imitate": _FORAGING | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
+        "imitate": _FORAGING
+        | {"steps": 1_500_000, "rollout": 16_384, "learning_rate": 3e-3, "validations": 2},
         "fine-tune": {"learning_rate": 3e-4},
         "fine-tune/ppo": {"keep": ("split",), "entropy_weight": 0.0, "value_weight": 0.3},
     }

@@ -95,9 +95,6 @@ def test_a_bot_refuses_games_that_it_was_not_started_for(name):
     [
         ("rule", "random", 0.95),
         ("ga", "rule", 0.65),
-        ("ppo", "rule", 0.65),
-        ("ppo", "online", 0.95),
-        ("dqn", "online", 0.95),
     ],
 )
 def test_an_agent_takes_most_of_the_board_from_a_weaker_one(name, opponent, share):

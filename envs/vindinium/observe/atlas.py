@@ -24,13 +24,15 @@ _BYTES = np.repeat(np.arange(256, dtype=np.uint8), COUNT)
 
 class Atlas(NamedTuple):
     nearness: Array
-    """By game, block of lanes, cell and lane."""
+    """By game: for each cell, the game's blocks of lanes. Unused room comes last and is never touched."""
+    taverns: Array
+    """By game and cell: lane 0 again, where it is quicker to reach."""
     mines: Array
     """By game and lane: the mine's cell, or 0, which is a wall."""
     tiles: Array
     """By game and lane: the tile that `unless` shows."""
     unless: Array
-    """By game, kind, hero and lane: 0 if the mine is of that kind to the hero, and otherwise `TOUCH`."""
+    """By game, block, hero, kind and lane: 0 if the mine is of that kind to the hero, else `TOUCH`."""
     notes: Array
     """By game: the `LANES` in use, and the `mines_changed` that `unless` shows."""
 
@@ -42,10 +44,11 @@ OWN, ENEMYS, TARGET = range(3)
 def new_atlas(config: Config, games: int) -> Atlas:
     blocks, cells = config.most_mines // COUNT + 1, (config.largest_size + 2) ** 2
     return Atlas(
-        np.zeros((games, blocks, cells, COUNT), np.uint8),
+        np.zeros((games, cells * blocks * COUNT), np.uint8),
+        np.zeros((games, cells), np.uint8),
         np.zeros((games, blocks * COUNT), np.uint16),
         np.zeros((games, blocks * COUNT), np.uint8),
-        np.zeros((games, TARGET + 1, HEROES, blocks * COUNT), np.uint8),
+        np.zeros((games, blocks, HEROES, TARGET + 1, COUNT), np.uint8),
         np.zeros((games, 2), np.int32),
     )
 
@@ -65,13 +68,13 @@ def blocks(atlas: Atlas, game: int) -> int:
 
 @kernel
 def at(atlas: Atlas, game: int, block: int, cell: int) -> Lanes:
-    return lanes.load(atlas.nearness[game, natural(block)], cell * COUNT)
+    return lanes.load(atlas.nearness[game], (cell * blocks(atlas, game) + block) * COUNT)
 
 
 @kernel
 def unless(atlas: Atlas, game: int, block: int, kind: int, hero: int) -> Lanes:
     """What to subtract from nearness, to blank the lanes of all mines but those of a kind."""
-    return lanes.load(atlas.unless[game, kind, natural(hero)], block * COUNT)
+    return lanes.load(atlas.unless[game, natural(block)], (hero * (TARGET + 1) + kind) * COUNT)
 
 
 @kernel
@@ -81,18 +84,20 @@ def less(nearness: Lanes, amount: int) -> Lanes:
 
 @kernel
 def fetch_early(sight: State, atlas: Atlas, game: int) -> None:
-    """The atlases of a batch do not fit the cache, so ask for what this game's next observation will read."""
-    _, count, cells, _ = atlas.nearness.shape
-    status = sight.games[game]
+    """The atlases of a batch do not fit the cache, so ask for what this game's next observation reads."""
+    status, pitch = sight.games[game], blocks(atlas, game) * COUNT
     cell = signed(sight.heroes[game, after(status.turn, 1)].cell)
-    for block in range(2):
-        for row in range(-1, 2):
-            prefetch(atlas.nearness, ((game * count + block) * cells + cell + row * status.stride) * COUNT)
+    for row in range(-1, 2):
+        prefetch(atlas.nearness[game], (cell + row * status.stride) * pitch)
+    for index in range(HEROES):
+        prefetch(atlas.taverns[game], sight.heroes[game, index].cell)
+    for line in range(6):
+        prefetch(atlas.unless[game], 64 * line)
 
 
 @kernel
 def tavern_nearness(atlas: Atlas, game: int, cell: int) -> int:
-    return natural(atlas.nearness[game, 0, natural(cell), 0])
+    return natural(atlas.taverns[game, natural(cell)])
 
 
 @rare_kernel
@@ -104,9 +109,10 @@ def _note_owners(sight: State, atlas: Atlas, game: int) -> None:
             continue
         atlas.tiles[game, lane] = tile
         for hero in range(HEROES):
-            atlas.unless[game, OWN, hero, lane] = TOUCH * (tile != OWNED + hero)
-            atlas.unless[game, ENEMYS, hero, lane] = TOUCH * ((tile < OWNED) | (tile == OWNED + hero))
-            atlas.unless[game, TARGET, hero, lane] = TOUCH * (not is_target(tile, hero))
+            kinds = atlas.unless[game, lane // COUNT, hero, :, lane % COUNT]
+            kinds[OWN] = TOUCH * (tile != OWNED + hero)
+            kinds[ENEMYS] = TOUCH * ((tile < OWNED) | (tile == OWNED + hero))
+            kinds[TARGET] = TOUCH * (not is_target(tile, hero))
 
 
 @rare_kernel
@@ -119,39 +125,39 @@ def _survey(sight: State, atlas: Atlas, game: int) -> None:
             atlas.mines[game, used] = cell
             used += 1
     atlas.notes[game, LANES] = used
-    for block in range(blocks(atlas, game)):
-        for cell in range(end):
-            lanes.store(nearness[block], cell * COUNT, lanes.zeros())
+    pitch = blocks(atlas, game) * COUNT
+    nearness[: end * pitch] = 0
     for cell in range(end):
         if tiles[cell] == TAVERN:
-            nearness[0, cell, 0] = TOUCH
+            nearness[cell * pitch] = TOUCH
     for lane in range(1, used):
-        nearness[lane // COUNT, atlas.mines[game, lane], lane % COUNT] = TOUCH
-    for block in range(blocks(atlas, game)):
+        nearness[signed(atlas.mines[game, lane]) * pitch + lane] = TOUCH
+    for first in range(0, pitch, COUNT):
         step = 1
-        while _sweep(tiles, nearness[block], stride, size, step):
+        while _sweep(tiles, nearness[first:], pitch, stride, size, step):
             step = -step
+    for cell in range(end):
+        atlas.taverns[game, cell] = nearness[cell * pitch]
 
 
 @kernel
-def _sweep(tiles: Array, nearness: Array, stride: int, size: int, step: int) -> bool:
+def _sweep(tiles: Array, nearness: Array, pitch: int, stride: int, size: int, step: int) -> bool:
     """Let each cell of air learn from its neighbours, forwards or backwards. Returns whether any did."""
     learnt = lanes.zeros()
     for y in range(size):
         cell = cell_at(stride, 0, y) if step > 0 else cell_at(stride, size - 1, size - 1 - y)
         behind = lanes.zeros()
         for _ in range(size):
-            known = lanes.load(nearness, cell * COUNT)
-            around = lanes.maximum(
-                lanes.maximum(
-                    lanes.load(nearness, (cell - stride) * COUNT),
-                    lanes.load(nearness, (cell + stride) * COUNT),
-                ),
-                lanes.load(nearness, (cell + step) * COUNT),
+            here = cell * pitch
+            above, below = (
+                lanes.load(nearness, here - stride * pitch),
+                lanes.load(nearness, here + stride * pitch),
             )
+            around = lanes.maximum(lanes.maximum(above, below), lanes.load(nearness, here + step * pitch))
             offered = less(lanes.maximum(around, behind), 1 if tiles[natural(cell)] == AIR else TOUCH)
+            known = lanes.load(nearness, here)
             learnt = lanes.maximum(learnt, lanes.subtract(offered, known))
             behind = lanes.maximum(known, offered)
-            lanes.store(nearness, cell * COUNT, behind)
+            lanes.store(nearness, here, behind)
             cell += step
     return lanes.largest(learnt) > 0

@@ -12,6 +12,7 @@ from envs.core.bits import lowest_bit
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
 from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core.lanes import Lanes
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.vindinium.boards import AIR, HEROES, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
@@ -71,6 +72,7 @@ _NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F
 
 class Canvas(NamedTuple):
     nearness: Array
+    taverns: Array
     mines: Array
     tiles: Array
     unless: Array
@@ -93,7 +95,7 @@ def new_canvas(config: Config, games: int) -> Canvas:
 
 @kernel
 def _atlas(canvas: Canvas) -> Atlas:
-    return Atlas(canvas.nearness, canvas.mines, canvas.tiles, canvas.unless, canvas.notes)
+    return Atlas(canvas.nearness, canvas.taverns, canvas.mines, canvas.tiles, canvas.unless, canvas.notes)
 
 
 @kernel
@@ -131,10 +133,6 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
         prospect = heroes[other].gold + heroes[other].mines * rounds
         leader, best = (other, prospect) if prospect > best else (leader, best)
 
-    _write_mines(sight, atlas, game, player, leader, out)
-    _write_neighbours(sight, atlas, game, player, out)
-    _write_enemies(sight, canvas, game, player, leader, out)
-
     out[LIFE], out[CAN_PAY], out[GOLD] = hero.life, ONE * (hero.gold >= BEER_COST), 8 * min(hero.gold, 8)
     for hits in range(4):
         out[SURVIVES_ONE + hits] = ONE * (hero.life > ATTACK_DAMAGE * (hits + 1))
@@ -144,15 +142,32 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     lead = (hero.gold + hero.mines * rounds - best) / (mines * (rounds + 20))
     out[LEAD] = min(max(ONE + int(4 * ONE * lead), 0), 2 * ONE)
 
+    _write_mines(sight, atlas, game, player, leader, out)
+    _write_neighbours(sight, atlas, game, player, out)
+    _write_enemies(sight, canvas, game, player, leader, out)
+
 
 @kernel
 def _write_mines(sight: State, atlas: Atlas, game: int, player: int, leader: int, out: Array) -> None:
     """The ways to the nearest mines that the hero could take, and how all of them pull."""
     hero, stride = sight.heroes[game, player], sight.games[game].stride
-    own = _scan(atlas, game, player, leader, hero.cell)
+    blank = lanes.zeros()
+    here = north = south = east = west = (blank, blank, blank, blank, blank)
+    cell = signed(hero.cell)
+    for block in range(maps.blocks(atlas, game)):
+        kinds = (
+            maps.unless(atlas, game, block, TARGET, player),
+            maps.unless(atlas, game, block, ENEMYS, player),
+            maps.unless(atlas, game, block, OWN, leader),
+        )
+        here = _add(here, maps.at(atlas, game, block, cell), kinds)
+        north = _add(north, maps.at(atlas, game, block, cell - stride), kinds)
+        south = _add(south, maps.at(atlas, game, block, cell + stride), kinds)
+        east = _add(east, maps.at(atlas, game, block, cell + 1), kinds)
+        west = _add(west, maps.at(atlas, game, block, cell - 1), kinds)
+    own, around = _summed(here), (_summed(north), _summed(south), _summed(east), _summed(west))
     for direction in range(STAY):
-        cell = beside(stride, hero.cell, direction)
-        there, is_air = _scan(atlas, game, player, leader, cell), sight.tiles[game, cell] == AIR
+        there, is_air = around[direction], sight.tiles[game, beside(stride, cell, direction)] == AIR
         out[TO_MINE + direction] = ONE * (there[0] > own[0])
         out[TO_ENEMY_MINE + direction] = ONE * (there[1] > own[1])
         out[TO_LEADERS_MINE + direction] = ONE * (there[2] > own[2])
@@ -171,20 +186,21 @@ def _steps(nearness: int) -> int:
 
 
 @kernel
-def _scan(atlas: Atlas, game: int, player: int, leader: int, cell: int) -> tuple[int, int, int, int, int]:
-    """The nearness of any target, of an enemy's mine and of the leader's, then the near and wide pulls."""
-    target = enemys = leaders = near = wide = lanes.zeros()
-    for block in range(maps.blocks(atlas, game)):
-        nearness = maps.at(atlas, game, block, signed(cell))
-        wanted = lanes.subtract(nearness, maps.unless(atlas, game, block, TARGET, player))
-        owned = lanes.subtract(nearness, maps.unless(atlas, game, block, ENEMYS, player))
-        led = lanes.subtract(nearness, maps.unless(atlas, game, block, OWN, leader))
-        target, enemys = lanes.maximum(target, wanted), lanes.maximum(enemys, owned)
-        leaders = lanes.maximum(leaders, led)
-        near, wide = (
-            lanes.add(near, maps.less(wanted, TOUCH - NEAR)),
-            lanes.add(wide, maps.less(wanted, TOUCH - WIDE)),
-        )
+def _add(tally: tuple[Lanes, ...], nearness: Lanes, kinds: tuple[Lanes, ...]) -> tuple[Lanes, ...]:
+    """Add a block to a cell's tally: the nearness of targets, enemies' and leader's mines, then the pulls."""
+    wanted = lanes.subtract(nearness, kinds[0])
+    return (
+        lanes.maximum(tally[0], wanted),
+        lanes.maximum(tally[1], lanes.subtract(nearness, kinds[1])),
+        lanes.maximum(tally[2], lanes.subtract(nearness, kinds[2])),
+        lanes.add(tally[3], maps.less(wanted, TOUCH - NEAR)),
+        lanes.add(tally[4], maps.less(wanted, TOUCH - WIDE)),
+    )
+
+
+@kernel
+def _summed(tally: tuple[Lanes, ...]) -> tuple[int, int, int, int, int]:
+    target, enemys, leaders, near, wide = tally
     return (
         lanes.largest(target),
         lanes.largest(enemys),

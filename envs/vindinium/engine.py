@@ -3,15 +3,17 @@
 import sys
 
 from envs.core.game import Game
+from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel
 from envs.core.keyboard import COMPASS
+from envs.core.memory import prefetch
 from envs.core.recording import Export
 from envs.vindinium import render, replay, rules
 from envs.vindinium import state as arrays
 from envs.vindinium.boards import HEROES
 from envs.vindinium.config import ARENA_SIZES, Config
 from envs.vindinium.observe import board, compact, graph, planes
-from envs.vindinium.state import STAY, State, mover
+from envs.vindinium.state import STAY, State, after, mover
 
 SEATS = HEROES
 
@@ -55,14 +57,21 @@ def must_act(state: State, game: int, player: int, slot: int) -> bool:
 
 @kernel
 def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
+    bits = rules.open_directions(sight, game, player)
     for direction in range(STAY):
-        out[direction] = rules.can_act(sight, game, player, direction)
+        out[direction] = bits >> direction & 1
     out[STAY] = True
 
 
 @kernel
 def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.heroes[game, player].order = action
+    # The boards of a batch do not fit the fastest cache: ask for the next one's rows that the movers read.
+    following = natural(min(game + 1, len(state.games) - 1))
+    for place in range(2):
+        at = following * state.tiles.shape[1] + signed(state.heroes[following, after(player, place)].cell)
+        prefetch(state.tiles, at - state.games[game].stride)
+        prefetch(state.tiles, at + state.games[game].stride)
 
 
 @kernel
@@ -144,6 +153,8 @@ GAME = Game(
     overview=board.overview,
     pace=20,
     keyboard=COMPASS,
+    one_unit_each=True,
+    in_rounds={"rounds": True},
     score_unit=300.0,
     map_measure=("mines on the board", mine_counts),
     map_kinds={

@@ -41,8 +41,8 @@ class Referee:
     def from_board(cls, board: Board, turns: int, *, training: bool = True) -> "Referee":
         """Start on a text map, as `boards.parse` gives it."""
         config = Staged(turns=turns, staged_size=len(board.tiles))
-        state = with_map(new_state(config, 1), board)
-        _new_game(state, 0)
+        state = new_state(config, 1)
+        _new_game(with_map(state, board), 0)  # the two share all but the opening, which the config lacks
         return cls(config, state, training)
 
     @classmethod

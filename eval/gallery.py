@@ -42,7 +42,7 @@ class Gallery:
                 raise web.HTTPNotFound
             exhibits = {name: exhibits[name]}
             picture = await asyncio.to_thread(_png, self._scenario.game.scene(exhibits[name].state, 0))
-        return self._template.render(scenario=self._scenario.spec, exhibits=exhibits, picture=picture)
+        return self._template.render(scenario=self._scenario, exhibits=exhibits, picture=picture)
 
 
 def _png(scene: Scene) -> str:

@@ -43,7 +43,9 @@ class Server:
         self._referee = Referee(self._scenario.config, next(self._seeds))
         self._players: dict[str, _Player] = {}
         self._bots: dict[int, Pilot] = {}
+        # What players are sent, until the game changes.
         self._area: msgspec.Raw | None = None
+        self._lists: dict[int, list[protocol.Snake]] = {}
         self.routes = [web.route("*", protocol.PATH, self._answer)]
 
         rehearsal = Referee(self._scenario.config)
@@ -66,15 +68,19 @@ class Server:
         while True:
             self._drop_the_silent()
             self._fill_empty_seats()
-            bots, state = dict(self._bots), State(*(array.copy() for array in self._referee.state))
-            orders = await asyncio.to_thread(_decide, bots, state)
+            orders = await self._ask_bots() if self._bots else {}
             due = max(due + period, time.monotonic())  # after a stall, ticks do not race to catch up
             await asyncio.sleep(due - time.monotonic())
-            for seat in bots.keys() & self._bots.keys():
+            for seat in orders.keys() & self._bots.keys():
                 slots, actions = orders[seat]
                 self._referee.state.snakes["command"][0, seat, slots] = actions
             self._referee.tick()
-            self._area = None
+            self._area, self._lists = None, {}
+
+    async def _ask_bots(self) -> dict[int, tuple[Array, Array]]:
+        """They think in a thread, on a copy of the game, while requests are answered."""
+        state = State(*(array.copy() for array in self._referee.state))
+        return await asyncio.to_thread(_decide, dict(self._bots), state)
 
     async def _answer(self, request: web.Request) -> web.Response:
         name = request.query.get("user")
@@ -121,7 +127,9 @@ class Server:
         if now - player.served < protocol.PAUSE_SECONDS:
             return [*replies, Reply(protocol.TOO_SOON)]
         player.served, self._area = now, self._area or protocol.area(state)
-        return [*replies, Reply(protocol.SENT, data=Data(self._area, protocol.snakes(state, player.seat)))]
+        if player.seat not in self._lists:
+            self._lists[player.seat] = protocol.snakes(state, player.seat)
+        return [*replies, Reply(protocol.SENT, data=Data(self._area, self._lists[player.seat]))]
 
     def _drop_the_silent(self) -> None:
         since = time.monotonic() - protocol.SILENCE_SECONDS * self._house.terms.patience
@@ -142,7 +150,8 @@ class Server:
 
     def _take_a_seat(self) -> int | None:
         taken = {*self._bots, *(player.seat for player in self._players.values())}
-        seat, self._area = min(set(range(self._referee.seats)) - taken), None
+        seat = min(set(range(self._referee.seats)) - taken)
+        self._area, self._lists = None, {}
         return seat if self._referee.join(seat) else None
 
     def _leave(self, seat: int) -> None:

@@ -22,7 +22,7 @@ from envs.vindinium.referee import Referee
 from envs.vindinium.state import board_of
 from envs.vindinium.table import Caller, Table
 
-MOST_TRAINING_TURNS, MOST_KEPT_GAMES, LONGEST_NAME = 600, 200, 20
+MOST_TRAINING_TURNS, MOST_KEPT_GAMES, MOST_STREAMS, LONGEST_NAME = 600, 200, 64, 20
 
 # Clients ask for the original's maps by name. Unless they are given, generated ones of their sizes stand in.
 _NAMED_SIZES = {"m1": 10, "m2": 12, "m3": 20, "m4": 18, "m5": 18, "m6": 16}
@@ -39,6 +39,7 @@ class Server:
         self._tables: dict[str, Table] = {}
         self._arrivals: asyncio.Queue[Table] = asyncio.Queue()
         self._lobby: Table | None = None
+        self._streams = asyncio.Semaphore(MOST_STREAMS)
         self.routes = [
             web.post("/api/training", self._training),
             web.post("/api/arena", self._arena),
@@ -130,20 +131,11 @@ class Server:
         return await _turn_of(request, table, table.callers[hero])
 
     async def _events(self, request: web.Request) -> web.StreamResponse:
-        table, stream = (
-            self._table(request),
-            web.StreamResponse(headers={"Content-Type": "text/event-stream"}),
-        )
-        with suppress(TimeoutError, ConnectionError):
-            await stream.prepare(request)
-            async for game in table.history():
-                async with asyncio.timeout(STALL_SECONDS):
-                    await stream.write(replay.event(game))
-                await asyncio.sleep(0)  # a long history must not hold up the games
-            return stream
-        if request.transport:
-            request.transport.abort()
-        return stream
+        table = self._table(request)
+        if self._streams.locked():
+            raise _complaint("Too many event streams", web.HTTPServiceUnavailable)
+        async with self._streams:
+            return await _stream(request, table)
 
     def _admit(self, request: web.Request, form: Mapping[str, str], opens_a_game: bool) -> Caller:
         name, address = form.get("name", ""), request.remote or ""
@@ -180,6 +172,20 @@ async def _turn_of(request: web.Request, table: Table, caller: Caller) -> web.Re
     hero, play = game.heroes[table.callers.index(caller)], f"{site}/api/{table.id}/{caller.token}/play"
     answer = protocol.Answer(game, hero, caller.token, f"{site}/{table.id}", play)
     return web.Response(body=msgspec.json.encode(answer), content_type="application/json", charset="utf-8")
+
+
+async def _stream(request: web.Request, table: Table) -> web.StreamResponse:
+    stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+    with suppress(TimeoutError, ConnectionError):
+        await stream.prepare(request)
+        async for game in table.history():
+            async with asyncio.timeout(STALL_SECONDS):
+                await stream.write(replay.event(game))
+            await asyncio.sleep(0)  # a long history must not hold up the games
+        return stream
+    if request.transport:
+        request.transport.abort()
+    return stream
 
 
 def _hero_of(table: Table, token: str) -> int | None:

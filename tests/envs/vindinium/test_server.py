@@ -144,6 +144,15 @@ def test_games_and_players_are_bounded(terms, cause):
         assert begin(site)["game"]["turn"] == 0
 
 
+def test_event_streams_are_bounded(monkeypatch):
+    monkeypatch.setattr("envs.vindinium.server.MOST_STREAMS", 1)
+    with hosted("vindinium") as site, site.connect() as spectator:
+        path = f"/events/{begin(site)['game']['id']}"
+        spectator.sendall(f"GET {path} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
+        assert b"200 OK" in spectator.recv(100)
+        assert site.get(path) == (503, "Vindinium - Too many event streams")
+
+
 def test_a_caller_that_hangs_up_in_the_lobby_frees_its_seat():
     with hosted("vindinium", wait=600, max_players=1) as site:
         with site.connect() as connection:

@@ -1,8 +1,13 @@
 """The built-in agents of Vindinium."""
 
+from pathlib import Path
+
+_SHIPPED = Path(__file__).parent / "shipped" / "vindinium"
+
 AGENTS = {
     "rule": "agents.vindinium.rule:RuleBot",
     "field": "agents.vindinium.field:FieldBot",
+    "ppo": _SHIPPED / "ppo.safetensors",
 }
 
 LABELS = {"vindinium": "agents.vindinium.labels:hero_actions"}
@@ -17,6 +22,8 @@ RECIPES = {
         "ppo": _HEROES
         | _CHECKS
         | {"steps": 6_000_000, "rollout": 32_768, "batch_size": 1024, "gae_lambda": 0.85},
-        "imitate": _HEROES | _CHECKS | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3},
+        "imitate": _HEROES
+        | _CHECKS
+        | {"steps": 2_000_000, "rollout": 32_768, "learning_rate": 3e-3, "symmetry": "augment"},
     },
 }

@@ -63,8 +63,8 @@ def parse(text: str) -> Board:
 
 def _rows(text: str) -> dict[int, str]:
     """The map's lines by number. A line of spaces at its edge is a row of air, if there is room for one."""
-    lines = list(enumerate(text.splitlines()[:_MAX_CHARACTERS], 1))
-    drawn = [index for index, (_, line) in enumerate(lines) if line.strip(" ") == "" != line or line.strip()]
+    lines = list(enumerate(text.splitlines(), 1))
+    drawn = [index for index, (_, line) in enumerate(lines) if line.strip() or set(line) == {" "}]
     lines = lines[drawn[0] : drawn[-1] + 1] if drawn else []
     size = max((len(line) for _, line in lines), default=0) // 2
     first, last = 0, len(lines) - 1

@@ -7,6 +7,7 @@ _SHIPPED = Path(__file__).parent / "shipped" / "vindinium"
 AGENTS = {
     "rule": "agents.vindinium.rule:RuleBot",
     "field": "agents.vindinium.field:FieldBot",
+    "ga": _SHIPPED / "ga.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",
 }
 

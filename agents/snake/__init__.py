@@ -9,6 +9,8 @@ AGENTS = {
     "rule": "agents.snake.rule:RuleBot",
     "online": "agents.snake.online:OnlineLearner",
     "ga": _SHIPPED / "ga.safetensors",
+    "dqn": _SHIPPED / "dqn.safetensors",
+    "ppo": _SHIPPED / "ppo.safetensors",
 }
 
 _FORAGING = {

@@ -3,6 +3,7 @@ import pytest
 
 import agents
 import envs
+from agents import loading, store
 from envs.core.memory import read_only
 from envs.core.observer import Observer
 from envs.snake.state import DOWN, LEFT, RIGHT, SPLIT, Sight, sight
@@ -95,8 +96,18 @@ def test_a_bot_refuses_games_that_it_was_not_started_for(name):
     [
         ("rule", "random", 0.95),
         ("ga", "rule", 0.65),
+        ("ppo", "rule", 0.65),
+        ("ppo", "online", 0.95),
+        ("dqn", "online", 0.95),
     ],
 )
 def test_an_agent_takes_most_of_the_board_from_a_weaker_one(name, opponent, share):
     scenario = envs.scenario("snake", turns=300)
     assert play(scenario, agents.load(name, scenario), SEEDS, opponents=opponent).shares.mean() > share
+
+
+@pytest.mark.parametrize("name", ["ga", "dqn", "ppo"])
+def test_a_shipped_agent_is_small_and_names_its_command(name):
+    file = loading.built_in(envs.scenario("snake"))[name]
+    assert file.stat().st_size < 1_000_000
+    assert store.load(file).command.startswith(f"python -m train.{name} --env snake")

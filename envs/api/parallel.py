@@ -146,6 +146,8 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
 
     def _read(self, table: Rows, step: tuple[dict[str, Any], ...], decides: bool) -> list[str]:
         players = table.player.tolist()
+        if not players:
+            return []
         names = list(map(_name, players, table.id.tolist()))
         infos = [
             {"action_mask": mask, "player": player, "decides": decides}

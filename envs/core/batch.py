@@ -19,7 +19,7 @@ from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check, flat_array
 from envs.core.snapshot import Snapshot, check_fit, flattened, misfit
-from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers
+from envs.core.tables import Results, RowBuffers, Rows, new_result_buffers, new_row_buffers
 from envs.core.threads import MAX_THREADS, available_cores, run_all
 from envs.core.wire import NO_ANSWER
 
@@ -154,13 +154,25 @@ class Batch:
             guest.close()
 
     def glance(self, game: int) -> Rows:
-        """What every player sees now, waiting or not, in a game with `one_unit_each`. It pays nothing."""
-        scenario, view = self.scenario, self.scenario.game.views[self.scenario.options.view]
-        if not (scenario.game.one_unit_each and self.observe and self.started and 0 <= game < self.games):
-            raise InputError("glance() needs a started game with observations and one unit a player")
+        """What every player sees now, waiting or not, in a game with `one_unit_each`.
+
+        It pays nothing, and the next call overwrites it.
+        """
+        if not (self.observe and self.started and 0 <= game < self.games):
+            raise InputError(f"glance() needs observations, a reset, and a game from 0 to {self.games - 1}")
+        write, buffers, rows = self._glancer
+        write(*self._arguments[:4], buffers, self._frame_size, game)
+        return rows
+
+    @cached_property
+    def _glancer(self) -> tuple[Callable[..., None], RowBuffers, Rows]:
+        scenario, game = self.scenario, self.scenario.game
+        if not game.one_unit_each:
+            raise InputError(f"glance() needs one unit a player, and {scenario.name} has any number")
         buffers = new_row_buffers(scenario, scenario.seats, self._frame_size)
-        glancer(scenario.game.engine, view)(*self._arguments[:4], buffers, self._frame_size, int(game))
-        return Rows.filled(buffers, scenario.seats, scenario.layout.shape)
+        write = glancer(game.engine, game.views[scenario.options.view])
+        bound = write.bind(*self._arguments[:4], buffers, self._frame_size, 0)
+        return bound, buffers, Rows.filled(buffers, scenario.seats, scenario.layout.shape)
 
     def snapshot(self) -> Snapshot:
         """Copy all games, with their unpaid rewards, automatic seeds and tables."""

@@ -133,19 +133,23 @@ def _survey(sight: State, atlas: Atlas, game: int) -> None:
     for lane in range(1, used):
         nearness[signed(atlas.mines[game, lane]) * pitch + lane] = TOUCH
     for first in range(0, pitch, COUNT):
-        step = 1
-        while _sweep(tiles, nearness[first:], pitch, stride, size, step):
-            step = -step
+        step, is_downwards = 1, True
+        while _sweep(tiles, nearness[first:], pitch, stride, size, step, is_downwards):
+            step, is_downwards = (
+                (-step, is_downwards) if (step > 0) == is_downwards else (step, not is_downwards)
+            )
     for cell in range(end):
         atlas.taverns[game, cell] = nearness[cell * pitch]
 
 
 @kernel
-def _sweep(tiles: Array, nearness: Array, pitch: int, stride: int, size: int, step: int) -> bool:
-    """Let each cell of air learn from its neighbours, forwards or backwards. Returns whether any did."""
+def _sweep(
+    tiles: Array, nearness: Array, pitch: int, stride: int, size: int, step: int, is_downwards: bool
+) -> bool:
+    """Let each cell of air learn from its neighbours, going from one corner. Returns whether any did."""
     learnt = lanes.zeros()
     for y in range(size):
-        cell = cell_at(stride, 0, y) if step > 0 else cell_at(stride, size - 1, size - 1 - y)
+        cell = cell_at(stride, 0 if step > 0 else size - 1, y if is_downwards else size - 1 - y)
         behind = lanes.zeros()
         for _ in range(size):
             here = cell * pitch

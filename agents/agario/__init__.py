@@ -7,6 +7,7 @@ _SHIPPED = Path(__file__).parent / "shipped" / "agario"
 AGENTS = {
     "rule": "agents.agario.rule:RuleBot",
     "ga": _SHIPPED / "ga.safetensors",
+    "ppo": _SHIPPED / "ppo.safetensors",
     "planner": "agents.agario.planner.bot:PlannerBot",
 }
 

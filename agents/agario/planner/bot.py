@@ -51,7 +51,7 @@ class PlannerBot(ScriptedBot):
         text = (
             f"head for ({plan.x:.0f}, {plan.y:.0f}){split}: worth {plan.worth:.2f}, "
             f"the best of {outcome.plans} plans; {outcome.depth} ticks deep, "
-            f"guesses {outcome.guesses}, steps of work shed {outcome.shed}"
+            f"guesses {outcome.guesses + outcome.pursuits}, steps of work shed {outcome.shed}"
         )
         order = [outcome.best, *(index for index in range(outcome.plans) if index != outcome.best)]
 

@@ -1,11 +1,13 @@
 """Games made up from what the planner knows, and the worth of a plan in them."""
 
+import math
+
 import numpy as np
 
 from agents.agario.planner.enemies import inferred_target
 from agents.agario.planner.fields import corner_cost, potential_at, pull
 from envs.agario import rules as engine
-from envs.agario.bodies import append_fragment, append_virus, store, weigh
+from envs.agario.bodies import append_fragment, append_virus, outweighs, squared_distance, store, weigh
 from envs.agario.food import append_food, clear_food
 from envs.agario.maps import clear
 from envs.agario.state import (
@@ -33,6 +35,7 @@ TICK_COST = 3
 PATH_STEP = 4
 """Ticks between looks at the danger field, and between the points of a path."""
 
+_FLIGHT = 2.0  # prey runs for this many times the distance from its hunter
 _UNSEEN_KIN = 0.25  # the chance that the last known fragment with a number is its owner's last
 
 
@@ -145,7 +148,15 @@ def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: in
 
 @rare_kernel
 def play_out(
-    games: State, guess: int, player: int, bot: Record, plan: Record, depth: int, field: Array, path: Array
+    games: State,
+    guess: int,
+    reacts: bool,
+    player: int,
+    bot: Record,
+    plan: Record,
+    depth: int,
+    field: Array,
+    path: Array,
 ) -> tuple[float, int]:
     """Return a plan's worth under a guess, and the work that it took. `path` gets the player's centre."""
     progress, rules, me = games.games[PLAYED], games.rules[PLAYED], games.players[PLAYED, player]
@@ -159,6 +170,8 @@ def play_out(
     for tick in range(depth):
         if tick % PATH_STEP == 0:
             path[tick // PATH_STEP, 0], path[tick // PATH_STEP, 1] = x, y
+            if reacts:
+                _react(games, player)
         if tick == plan.split_in:
             me.command = SPLIT
         me.before, me.losses = me.score, 0
@@ -187,6 +200,22 @@ def play_out(
     worth -= bot.corner_weight * corner_cost(rules, x, y) if bot.corner_penalty else 0.0
     worth += bot.field_weight * potential_at(rules, field, x, y) if bot.food_field else 0.0
     return worth, work
+
+
+@kernel
+def _react(games: State, player: int) -> None:
+    """Each enemy heeds the nearest fragment of the player that is its prey or its hunter."""
+    for owner in range(games.players.shape[1]):
+        least = math.inf
+        for member in range(games.players[PLAYED, owner].fragments if owner != player else 0):
+            enemy = games.fragments[PLAYED, games.members[PLAYED, owner, member]]
+            for own_member in range(games.players[PLAYED, player].fragments):
+                own = games.fragments[PLAYED, games.members[PLAYED, player, own_member]]
+                squared, hunts = squared_distance(own, enemy), outweighs(enemy.mass, own.mass)
+                if squared < least and (hunts or outweighs(own.mass, enemy.mass)):
+                    least, way = squared, 1.0 if hunts else -_FLIGHT
+                    x, y = enemy.x + (own.x - enemy.x) * way, enemy.y + (own.y - enemy.y) * way
+                    engine.give_command(games, PLAYED, owner, x, y, MOVE)
 
 
 @kernel

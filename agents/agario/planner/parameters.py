@@ -47,12 +47,14 @@ class Parameters:
     """Forecast enemies both coasting and steering at their inferred target, and count the worse."""
     remember_enemies: bool = True
     """Keep enemies that have left the sight, moving as they did."""
+    pursuit: bool = True
+    """Also forecast enemies that hunt what they can eat and flee from the rest. The winner did not."""
     numbered: bool = False
     """Give the nearest numbered action in place of a continuous one, as a teacher must."""
 
-    budget: Annotated[int, between(1, 10_000_000)] = 3000
+    budget: Annotated[int, between(1, 10_000_000)] = 6000
     """Simulated work for each tick of the game, on average: a forecast's tick costs its fragments plus 3."""
-    reach: Annotated[float, between(1, 2000), Search(60, 250)] = 120.0
+    reach: Annotated[float, between(1, 2000), Search(60, 250)] = 180.0
     """A forecast lasts as long as it takes to travel this far."""
     memory_ticks: Annotated[int, between(0, 10_000), Search(10, 150)] = 50
     """How long an enemy out of sight is remembered."""

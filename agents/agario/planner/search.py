@@ -52,7 +52,13 @@ MIND = record(
     has_plan=np.bool_,  # at the start of the turn
 )
 OUTCOME = record(
-    plans=np.int64, best=np.int64, depth=np.int64, guesses=np.int64, shed=np.int64, work=np.int64
+    plans=np.int64,
+    best=np.int64,
+    depth=np.int64,
+    guesses=np.int64,
+    pursuits=np.int64,
+    shed=np.int64,
+    work=np.int64,
 )
 CARRIED, CHOSEN = range(2)
 
@@ -176,6 +182,7 @@ def _search(
     enemy_targets = mind.tracks if bot.enemy_targets else 0
     affordable = min(mind.savings, (_SPREE if mind.tracks else 1) * bot.budget * rules.turn_ticks)
     outcome.plans = outcome.best = outcome.work = 0
+    outcome.pursuits = int(bot.pursuit and mind.tracks > 0)
     for shed in range(len(EFFORTS)):
         effort, outcome.shed = EFFORTS[shed], shed
         outcome.depth = max(int(full_depth * effort[DEPTH_SHARE]) // PATH_STEP * PATH_STEP, _MIN_DEPTH)
@@ -186,7 +193,7 @@ def _search(
         )
         # A split may double the fragments, and most plans are dropped after their first guess.
         tick_cost = counts.own + mind.tracks + TICK_COST
-        ticks = outcome.depth * (0.75 + 0.25 * outcome.guesses)
+        ticks = outcome.depth * (0.75 + 0.25 * (outcome.guesses + outcome.pursuits))
         if ticks * ((targets + splits + 1) * tick_cost + splits * counts.own) <= affordable:
             break
     effort = EFFORTS[outcome.shed]
@@ -265,8 +272,12 @@ def _try(games: State, player: int, bot: Record, desk: Desk, x: float, y: float,
     plan, path = desk.plans[outcome.plans], desk.paths[outcome.plans]
     best = desk.plans[outcome.best].worth if outcome.plans else -math.inf
     plan.x, plan.y, plan.split_in, plan.worth = x, y, split_in, math.inf
-    for guess in range(FIRST_GUESS, FIRST_GUESS + outcome.guesses):
-        worth, work = forecast.play_out(games, guess, player, bot, plan, outcome.depth, desk.field, path)
+    # Pursuit starts from the first guess too. It is most often the worst, so it comes first.
+    for index in range(-outcome.pursuits, outcome.guesses):
+        guess, reacts = FIRST_GUESS + max(index, 0), index < 0
+        worth, work = forecast.play_out(
+            games, guess, reacts, player, bot, plan, outcome.depth, desk.field, path
+        )
         plan.worth, outcome.work = min(plan.worth, worth), outcome.work + work
         if plan.worth <= best:
             break

@@ -1,0 +1,88 @@
+import math
+
+import numpy as np
+import pytest
+
+from envs.agario.observe import compact, entities, planes
+from envs.agario.position import Position
+from tests.envs.agario.worlds import CONFIG, Watcher, fragment
+
+EAST, SOUTH, WEST, NORTH = 0, 4, 8, 12
+
+
+def crowd(tick=0, turn=lambda x, y: (x, y), heading=0.0):
+    """Player 0 heads east. Food is south, a virus north, a hunter west, and prey east and running north."""
+    fragments = [
+        fragment(0, *turn(500, 500), 200, speed=3, angle=heading),
+        fragment(1, *turn(400, 500), 400),
+        fragment(2, *turn(590, 500 - 2 * tick), 45),
+    ]
+    food, viruses = [(1, *turn(500, 560))], [(2, *turn(500, 420), 40, 0, 0, 0)]
+    return Position(fragments, viruses=viruses, food=food, tick=tick).state(CONFIG)
+
+
+def test_compact_shows_each_thing_in_its_direction():
+    parts = Watcher(compact).parts(crowd())
+    expected = {"nearest food": SOUTH, "food": SOUTH, "virus": NORTH, "threat": WEST, "prey": EAST}
+    for name, direction in (expected | {"prey by split": EAST}).items():
+        assert np.flatnonzero(parts[name]).tolist() == [direction]
+    assert parts["heading"].argmax() == EAST and not parts["threat by split"].any()
+
+
+def test_compacts_symmetries_hold_those_of_the_world():
+    watcher = Watcher(compact)
+    symmetries, plain = watcher.layout.symmetries, watcher(crowd())
+    for turn, heading, action in (
+        (lambda x, y: (990 - y, x), math.pi / 2, SOUTH),
+        (lambda x, y: (990 - x, y), math.pi, WEST),
+    ):
+        turned = Watcher(compact)(crowd(turn=turn, heading=heading)).astype(int)
+        (match,) = np.flatnonzero(abs(plain[symmetries.cells] - turned).max(axis=1) <= 1)
+        assert symmetries.actions[match, action] == EAST
+
+
+def test_the_pasture_is_bare_where_the_player_has_been():
+    watcher = Watcher(compact)
+    for step in range(11):
+        parts = watcher.parts(
+            Position([fragment(0, 100 + 40 * step, 495, 100)], tick=900 + 4 * step).state(CONFIG)
+        )
+    assert parts["far pasture"][WEST] < 20 and parts["far pasture"][EAST] > 150
+
+
+def test_planes_are_centred_and_tell_enemies_by_size_and_velocity():
+    watcher = Watcher(planes)
+    watcher(crowd())
+    parts = watcher.parts(crowd(tick=1))
+    for name, (down, across) in {
+        "own": (0, 0),
+        "food": (1, 0),
+        "viruses": (-1, 0),
+        "larger enemies": (0, -1),
+        "smaller enemies": (0, 1),
+    }.items():
+        offset = np.argwhere(parts[name]).mean(axis=0) - 16
+        assert np.trunc(offset / 5).clip(-1, 1).tolist() == [down, across]
+    assert not parts["like enemies"].any() and not parts["outside"].any()
+    assert set(parts["vx"][parts["own"] > 0]) == {128 + round(127 * 3 / 16)}
+    assert set(parts["vy"][parts["smaller enemies"] > 0]) == {128 - round(127 * 2 / 16)}
+    assert parts["speed_factor"] == 128 and parts["viscosity"] == 128
+
+
+def test_planes_mark_what_lies_beyond_the_walls():
+    outside = Watcher(planes).parts(Position([fragment(0, 20, 500)]).state(CONFIG))["outside"]
+    assert outside[:, :11].all() and not outside[:, 11:].any()
+
+
+def test_entities_are_the_nearest_in_order():
+    distances = np.random.default_rng(0).permutation(np.arange(30, 110, 2))
+    food = [(number, 500, 500 + distance) for number, distance in enumerate(distances)]
+    table = Watcher(entities).parts(Position([fragment(0, 500, 500, 200)], food=food).state(CONFIG))["food"]
+    assert table.tolist() == [[round(25500 / (100 + distance)), 128, 255] for distance in range(30, 62, 2)]
+    enemies = Watcher(entities).parts(crowd())["enemies"]
+    assert enemies[:2, entities.COS].tolist() == [255, 1] and not enemies[2:].any()
+
+
+@pytest.mark.parametrize("view", [compact, planes, entities])
+def test_the_dead_have_a_view_with_every_code_written(view):
+    assert 77 not in Watcher(view, player=3)(crowd())

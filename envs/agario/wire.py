@@ -1,5 +1,6 @@
 """Both ends of the contest's protocol: one JSON object on each line, and an answer in every tick."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
@@ -216,6 +217,9 @@ class Client:
                 enemies.append((*self._place(it), it.M, it.R, owner, int(it.Id[2:] or 0)))
             else:
                 viruses.append((*self._place(it), it.M, int(it.Id)))
+        owners = Counter(owner for *_, owner, _ in enemies)
+        if owners[0] or max(owners.values(), default=0) > MAX_FRAGMENTS:
+            raise InputError(f"an enemy has the bot's id, or over {MAX_FRAGMENTS} fragments")
         if (most := max(len(ejections), len(viruses))) > self._state.seen_viruses.shape[1]:
             self._state = new_state(self.config, 1, most // ROOM + 1)
         state, counts = self._state, self._state.counts[0, 0]

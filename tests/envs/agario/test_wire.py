@@ -12,6 +12,7 @@ from envs.core.wire import Fault
 from eval import games, lineup
 
 SCENARIO = envs.scenario("agario:repeat=1,ticks=30")
+ENEMY = {"T": "P", "Id": "4.1", "X": 1, "Y": 1, "M": 40, "R": 12}
 SECOND_STEERS = """read -r line; while read -r line; do
     case $line in *'"Mine":[{"Id":"2"'*) echo '{"X":9e300,"Y":0}';; *) echo '{"X":1}';; esac
 done"""
@@ -86,6 +87,8 @@ def test_an_agent_that_decides_every_fourth_tick_scores_the_same_over_the_wire()
         (lambda constants, view: view["Mine"][0].update(M=0), "a view"),
         (lambda constants, view: view.update(Mine=view["Mine"] * 17), "a view"),
         (lambda constants, view: view.update(Objects=[{"T": "F", "X": 1, "Y": 1}] * 3000), "3000 food"),
+        (lambda constants, view: view.update(Objects=[ENEMY] * 17), "over 16 fragments"),
+        (lambda constants, view: view.update(Objects=[ENEMY | {"Id": view["Mine"][0]["Id"]}]), "bot's id"),
     ],
 )
 def test_a_damaged_message_is_refused(change, cause):

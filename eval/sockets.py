@@ -53,8 +53,7 @@ class SocketServer:
                 self._is_closing.set()
                 for callers in list(self._games):
                     for caller in callers:
-                        with suppress(OSError):
-                            caller.connection.shutdown(socket.SHUT_RDWR)  # wakes the game's thread
+                        _hang_up(caller)  # wakes the game's thread
 
     async def _accept(self) -> bool:
         """Seat the next caller if there is room, and return whether that opened a game."""
@@ -103,6 +102,7 @@ class SocketServer:
             guests: list[Agent] = []
             for caller in callers:
                 descriptor = stack.enter_context(caller.connection).fileno()
+                stack.callback(_hang_up, caller)
                 link = partial(Link, descriptor, descriptor)
                 guests.append(ContestBot(self._house.scenario, caller.name, link, patience=terms.patience))
             batch = stack.enter_context(closing(self._batch(guests, seed)))
@@ -125,6 +125,12 @@ class SocketServer:
         batch = SeatedBatch(scenario, [*guests, bots.load(bots.name, scenario)], [seating], threads=1)
         batch.reset([seed])
         return batch
+
+
+def _hang_up(caller: _Caller) -> None:
+    """Closing is not enough where a forked process holds a copy, and some games end with no other sign."""
+    with suppress(OSError):
+        caller.connection.shutdown(socket.SHUT_RDWR)
 
 
 def _drop_the_gone(callers: list[_Caller]) -> None:

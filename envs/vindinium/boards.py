@@ -43,7 +43,8 @@ def parse(text: str) -> Board:
     size = max(((len(line) + 1) // 2 for line in lines.values()), default=0)
     if size > MAX_SIZE:
         raise InputError(f"the map is {size} tiles wide: the limit is {MAX_SIZE}")
-    tiles, heroes = np.full((max(size, len(lines)), size), AIR, np.uint8), {}
+    tiles = np.full((max(size, len(lines)), size), AIR, np.uint8)
+    heroes: dict[int, tuple[int, int]] = {}
     for y, (number, line) in enumerate(lines.items()):
         for x in range((len(line) + 1) // 2):
             symbol, where = line[2 * x : 2 * x + 2], f"line {number}, column {2 * x + 1}"

@@ -28,7 +28,7 @@ class Chance(NamedTuple):
 
     key: Key
     given: Array
-    count: Array
+    drawn: Array
     """Holds how many have been drawn."""
 
 
@@ -41,8 +41,8 @@ class _Search(NamedTuple):
 
 @kernel
 def _draw(chance: Chance, count: int) -> int:
-    serial = natural(chance.count[0])
-    chance.count[0] += 1
+    serial = natural(chance.drawn[0])
+    chance.drawn[0] += 1
     return chance.given[serial] if serial < len(chance.given) else below(derive(chance.key, serial), count)
 
 
@@ -129,7 +129,7 @@ def _air_joining_the_images(half: int, search: _Search, start: int) -> int:
     count, bottom, right = _spread(search, start), False, False
     for index in range(count):
         cell = np.uint32(search.queue[index])
-        bottom |= cell >= half * search.stride
+        bottom |= signed(cell) >= half * search.stride
         right |= cell % np.uint32(search.stride) == half
     return count if bottom and right else 0
 

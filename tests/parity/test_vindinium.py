@@ -24,7 +24,7 @@ def test_the_generator_makes_the_same_boards_from_the_same_draws(vindinium_gener
         chance = maps.Chance(np.uint64(0), draws, np.zeros(1, np.int64))
         tiles = np.full((size + 2, size + 2), AIR, np.uint8)
         spawn = generate(chance, size, case["wall_percent"], case["mine_percent"], tiles.ravel())
-        ours = {"board": None, "spawn": None, "draws": int(chance.count[0])}
+        ours = {"board": None, "spawn": None, "draws": int(chance.drawn[0])}
         if spawn != maps.FAILED:
             ours["board"] = vindinium.rows_of(tiles[1:-1, 1:-1])
             ours["spawn"] = [position - 1 for position in divmod(spawn, size + 2)]

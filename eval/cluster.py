@@ -22,20 +22,19 @@ CONNECT_SECONDS = 5
 @contextmanager
 def connected(address: str) -> Iterator[int]:
     """Join a running cluster for a block, and yield its number of cores. It never starts a cluster."""
-    if ray.is_initialized():
-        yield _cores()
-        return
+    was_connected = ray.is_initialized()
     try:
         if address != "auto":
             _knock(address)
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        ray.init(address, ignore_reinit_error=True, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"cannot join the Ray cluster at {address}: {cause}") from None
     try:
         yield _cores()
     finally:
-        ray.shutdown()
+        if not was_connected:
+            ray.shutdown()
 
 
 class RayTasks(ParallelBackendBase):

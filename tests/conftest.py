@@ -2,6 +2,8 @@ import os
 from pathlib import Path
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+# Ray reads this when it is imported. It then binds loopback, and seeks no route to the internet.
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 
 
 def pytest_addoption(parser):

@@ -4,7 +4,9 @@ import os
 import pickle
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,9 +79,10 @@ class Workers:
             )
             tasks = [delayed(_call)(Path.cwd(), place, function, args) for place, args in left.items()]
             try:
-                for place, result in parallel(tasks):
-                    del left[place]
-                    yield place, result
+                with _cancelling(parallel(tasks)) as results:
+                    for place, result in results:
+                        del left[place]
+                        yield place, result
             except TerminatedWorkerError:
                 continue
             except pickle.PicklingError:
@@ -116,6 +119,16 @@ def workers_died() -> ChildProcessError:
     return ChildProcessError(f"workers died {1 + RETRIES} times: is there memory for so many --jobs?")
 
 
+@contextmanager
+def _cancelling(results: Generator[T, None, None]) -> Iterator[Iterator[T]]:
+    """Stop the calls that are left after an error or Ctrl-C, without joblib's advice to make fewer."""
+    try:
+        yield results
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            results.close()
+
+
 def _call(folder: Path, place: int, function: Callable[..., T], args: Sequence[Any]) -> tuple[int, T]:
     """Relative paths mean what they mean to the command, on every machine that has its folder."""
     with suppress(FileNotFoundError):
@@ -129,7 +142,10 @@ def _follow(parent: int) -> None:
 
     def wait() -> None:
         with suppress(psutil.NoSuchProcess):
-            psutil.Process(parent).wait()
+            command = psutil.Process(parent)
+            # `wait` would go on until somebody reaps the command, which may wait for our end of its pipes.
+            while command.is_running() and command.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

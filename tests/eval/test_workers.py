@@ -7,7 +7,6 @@ from pathlib import Path
 
 import cloudpickle
 import numpy as np
-import psutil
 import pytest
 
 import agents
@@ -87,17 +86,12 @@ def test_workers_end_with_a_command_that_is_killed(tmp_path):
         "with workers.started(2) as pool: pool.map(mortal.sleep, [('pid',)])"
     )
     env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, env=env) as command:
-        while command.poll() is None and not ((pid := tmp_path / "pid").exists() and pid.read_text()):
-            time.sleep(0.05)
-        worker = psutil.Process(int(pid.read_text()))
-        command.kill()
-    try:
-        while worker.status() != psutil.STATUS_ZOMBIE:
-            assert time.time() < worker.create_time() + 300
-            time.sleep(0.05)
-    except psutil.NoSuchProcess:
-        pass
+    command = subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, env=env, stdout=subprocess.PIPE)
+    while command.poll() is None and not (tmp_path / "pid").exists():
+        time.sleep(0.05)
+    command.kill()
+    command.communicate(timeout=300)  # the workers hold this pipe for as long as they live
+    assert (tmp_path / "pid").exists()
 
 
 @pytest.mark.parametrize("jobs", [0, -2, 5000])

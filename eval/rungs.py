@@ -37,8 +37,8 @@ class Finding:
     lower: float
     upper: float
     difference: Estimate
-    ahead: Estimate
-    """The share of games in which the upper agent has strictly more."""
+    games: tuple[int, int, int]
+    """In how many the upper agent has more, as much, and less."""
     verdict: Verdict
     """Whether the interval of the difference is above 0, holds 0, or is below it."""
 
@@ -53,10 +53,10 @@ class Step:
     def finding(self, measure: str) -> Finding:
         lower, upper = np.moveaxis(self.results[measure], 2, 0)
         difference = statistics.mean((upper - lower).mean(axis=1))
-        ahead = statistics.bounded_mean((upper > lower).mean(axis=1), 0, 1)
+        games = int((upper > lower).sum()), int((upper == lower).sum()), int((upper < lower).sum())
         sign: Verdict = "confirmed" if difference.value > 0 else "reversed"
         verdict: Verdict = sign if difference.excludes_zero else "not shown"
-        return Finding(float(lower.mean()), float(upper.mean()), difference, ahead, verdict)
+        return Finding(float(lower.mean()), float(upper.mean()), difference, games, verdict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,12 +159,12 @@ def show(ladder: Ladder, console: Console) -> None:
                 f"{step.lower} < {step.upper}",
                 f"{found.lower:,.{digits}f} : {found.upper:,.{digits}f}",
                 *table.written(found.difference, f"+,.{digits}f"),
-                f"{found.ahead.value:.0%}",
+                "/".join(map(str, found.games)),
                 found.verdict,
             ]
             for step, found in zip(ladder.steps, findings, strict=True)
         ]
-        header = [f"Final {measure}", "Means", "Gap", table.INTERVAL, "Ahead", "Verdict"]
+        header = [f"Final {measure}", "Means", "Gap", table.INTERVAL, "Win/tie/loss", "Verdict"]
         table.print_cells(table.Cells(header, rows), console)
         confirmed = sum(found.verdict == "confirmed" for found in findings)
         outcome = "holds" if ladder.holds(measure) else "is not confirmed"

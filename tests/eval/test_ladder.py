@@ -61,7 +61,7 @@ def test_steps_are_confirmed_reversed_or_not_shown():
             "reversed",
         ]
         assert not found.holds(measure)
-    assert found.steps[0].finding("score").ahead.value == 1
+    assert found.steps[0].finding("score").games == (12, 0, 0)
     assert rungs.Ladder(found.scenario, found.seeds, {}, found.steps[:1]).holds("units")
 
 

@@ -16,7 +16,10 @@ from envs.core.wire import NO_ANSWER
 
 @Compiled
 def _first_out_of_range(actions: Array, count: int) -> int:
-    for row in range(len(actions)):
+    signs = 0
+    for row in range(len(actions)):  # with no early exit, this loop runs on vectors
+        signs |= actions[row] | (count - 1 - actions[row])
+    for row in range(len(actions) if signs < 0 else 0):
         if not 0 <= actions[row] < count:
             return row
     return -1

@@ -75,7 +75,7 @@ def main(config: CompareConfig) -> None:
             workers=pool,
         )
         bar.update(task, description="Writing the report")
-        page = report.write(result, folder, games=config.games)
+        page = report.write(result, folder, games=config.games, loaded=[*entrants, opponents])
     table.show(result, console)
     console.print(f"\nThe report is {page}, beside {report.RESULTS} and {report.SUMMARY}.")
 

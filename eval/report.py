@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from agents.files import write_atomically, write_json
 from eval import comparison, documents, faults, figures, table
 from eval.comparison import Comparison
+from eval.lineup import Entrant
 from eval.viewer import highlights
 from eval.viewer.highlights import Highlight
 
@@ -40,11 +41,13 @@ def write(
     title: str | None = None,
     command: str | None = None,
     games: bool = False,
+    loaded: Sequence[Entrant] = (),
 ) -> Path:
     """Write or replace the three files in a folder that the caller holds, and return the page's path.
 
     `sections` follow the table of scores. `command` stands in for the `eval.compare` line.
     With `games`, each agent's best, median and worst game is played again, and the page links it.
+    `loaded` saves loading those agents again.
     """
     summary = comparison.summary(result) | ({"command": command} if command else {})
     folder.mkdir(parents=True, exist_ok=True)
@@ -54,7 +57,7 @@ def write(
         faults.write(result.failures, folder)
         text = f"The end of each bot's stderr is in {faults.LOG}, beside this page."
         sections = [Section("Faults", text, faults.rows(result.failures)), *sections]
-    shown = highlights.write(result, folder) if games else {}
+    shown = highlights.write(result, folder, loaded) if games else {}
     write_atomically(folder / PAGE, _page(result, summary, sections, title, shown).encode())
     return folder / PAGE
 

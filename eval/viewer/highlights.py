@@ -1,11 +1,13 @@
 """Each agent's best, median and worst game of a comparison, as pages that its report links."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from eval.comparison import Comparison, Entry
+from eval.lineup import Entrant
 from eval.viewer import cast, outputs
 from eval.viewer.playback import Playback
 from eval.viewer.replay import SUFFIX
@@ -26,8 +28,16 @@ class Highlight:
     """Whether it scored the same as in the comparison. An agent that reads the clock may not."""
 
 
-def write(result: Comparison, folder: Path) -> dict[str, list[Highlight]]:
-    """Play those games again by their agents' names, and return a highlight for each of `KINDS`, by entry."""
+def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> dict[str, list[Highlight]]:
+    """Play those games again, and return a highlight for each of `KINDS`, by entry.
+
+    Agents that are not among `loaded` are loaded by their names.
+    """
+    players = {
+        origin.agent: cast.Player(origin.agent, agent, origin.agent)
+        for entrant in loaded
+        for origin, agent in zip(entrant.origins, entrant.agents, strict=False)
+    }
     highlights = {}
     for number, entry in enumerate(result.entries, 1):
         order = np.argsort(entry.scores, axis=None, kind="stable")
@@ -35,16 +45,20 @@ def write(result: Comparison, folder: Path) -> dict[str, list[Highlight]]:
         pages: dict[int, Highlight] = {}
         for kind, game in zip(KINDS, games, strict=True):
             if game not in pages:
-                pages[game] = _highlight(result, entry, game, folder, f"{FOLDER}/{number}-{kind}")
+                pages[game] = _highlight(result, players, entry, game, folder, f"{FOLDER}/{number}-{kind}")
         highlights[entry.name] = [pages[game] for game in games]
     return highlights
 
 
-def _highlight(result: Comparison, entry: Entry, game: int, folder: Path, stem: str) -> Highlight:
+def _highlight(
+    result: Comparison, players: Mapping[str, cast.Player], entry: Entry, game: int, folder: Path, stem: str
+) -> Highlight:
     run, place, seat = map(int, np.unravel_index(game, entry.scores.shape))
     scenario, seed = result.scenario, int(result.seeds[place])
-    own = replace(cast.player(scenario, entry.origins[run].agent), name=entry.name)
-    others = [origin.agent for origin in result.opponents]
+    own, *others = (
+        players.get(origin.agent, origin.agent) for origin in (entry.origins[run], *result.opponents)
+    )
+    own = replace(cast.player(scenario, own), name=entry.name)
     lineup: list[cast.Named] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
     show = outputs.Ours(Playback.start(scenario, lineup[-seat:] + lineup[:-seat], seed, observe=True))
     files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]

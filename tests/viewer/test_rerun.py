@@ -17,7 +17,7 @@ AGENTS = [(name, agent) for name in envs.registry.SOURCES for agent in loading.b
 def test_every_built_in_agent_repeats_its_decision_and_explains_without_a_trace(name, agent):
     scenario = envs.scenario(name, turns=24)
     replay = record(scenario, [agent], seed=2)
-    moment = rerun(replay, turn=13, seat=0)
+    moment = rerun(replay, turn=replay.steps // 2 + 1, seat=0)
     assert moment.matches and np.array_equal(moment.actions, moment.recorded)
     assert np.array_equal(moment.decide(), moment.recorded)
     assert moment.explanations or agent == "random" or name == "toy"
@@ -62,11 +62,12 @@ def test_another_agent_is_told_apart_from_the_record():
 
 def test_playing_on_keeps_the_past_and_changes_the_future(scenario):
     replay = record(scenario, ["random"], seed=2)
-    same = play_on(replay, 9, "random", seat=0)
+    turn = replay.steps // 3
+    same = play_on(replay, turn, "random", seat=0)
     assert msgspec.structs.replace(same, names=replay.names) == replay
-    other = play_on(replay, 9, "rule", seat=0)
+    other = play_on(replay, turn, "rule", seat=0)
     assert other.names[0] == "random, then rule" and other.actions != replay.actions
-    pictures = [scenario.game.describe(rerun(game, 9, 0).playback.state, 0) for game in (replay, other)]
+    pictures = [scenario.game.describe(rerun(game, turn, 0).playback.state, 0) for game in (replay, other)]
     assert pictures[0] == pictures[1]
 
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import envs
@@ -16,7 +15,7 @@ SIDE, GAP, LABEL = 400, 16, 52
 # By picture: the title, the scenario, the agents, the seed and the turn.
 GAMES = {
     "halite": ("Halite III", "halite:players=4", ["ppo", "ga", "ppo", "rule"], 3, 70),
-    "ants": ("Ants", "ants:players=4,maps=cell_maze,rows=64,cols=64", ["field", "greedy"] * 2, 2, 130),
+    "ants": ("Ants", "ants:players=4,maps=maze,rows=48,cols=48", ["rule"] * 4, 1, 110),
     "vindinium": (
         "Vindinium",
         "vindinium:size=14,mine_percent=10",
@@ -25,7 +24,7 @@ GAMES = {
         300,
     ),
     "snake": ("Snake Master", "snake:players=4,width=24,height=24,walls=25,balance=170", [], 1, 80),
-    "agario": ("Agario", "agario:width=500,height=500", ["planner", "rule"], 1, 600),
+    "agario": ("Agario", "agario:width=500,height=500", ["planner", "rule"], 1, 330),
 }
 
 
@@ -36,6 +35,15 @@ def position(spec, agents, seed, turn):
     return playback.scenario.game.scene(playback.state, 0), [player.name for player in playback.players]
 
 
+def side_by_side(frames):
+    width, height = sum(frame.shape[1] + GAP for frame in frames) - GAP, max(map(len, frames))
+    picture, left = Image.new("RGB", (width, height), DARK), 0
+    for frame in frames:
+        picture.paste(Image.fromarray(frame), (left, height - len(frame)))
+        left += frame.shape[1] + GAP
+    return picture
+
+
 def main():
     strip = Image.new("RGB", (GAP + len(GAMES) * (SIDE + GAP), GAP + SIDE + LABEL), DARK)
     for place, (name, (title, *game)) in enumerate(GAMES.items()):
@@ -43,10 +51,7 @@ def main():
         frames = [paint(scene, names)]
         if name == "halite":
             frames.insert(0, paint(*position("halite-solo", ["ppo"], 3, 141)))
-        height = max(map(len, frames))
-        Image.fromarray(
-            np.hstack([np.pad(f, ((0, height - len(f)), (0, 0), (0, 0)), "edge") for f in frames])
-        ).save(FOLDER / f"{name}.png", optimize=True)
+        side_by_side(frames).save(FOLDER / f"{name}.png", optimize=True)
 
         board, left = paint_board(scene, 2 * SIDE), GAP + place * (SIDE + GAP)
         square = board.crop((0, 0, min(board.size), min(board.size)))

@@ -12,7 +12,7 @@ from envs.core.scene import VISION, Kind, Marks, Scene
 
 _GRID_LINES = 10
 
-_GRID = Kind("grid", shapes.BODY, "#1C2638", public=True, listed=False)
+_GRID = Kind("grid", shapes.BODY, "#212C44", public=True, listed=False)
 _FOOD = Kind("food", colour="#DDE3EE")
 _EJECTION = Kind("ejection")
 _FRAGMENT = Kind("fragment", shapes.BADGE, measure="mass")

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from envs.core.kernel import Array
 from envs.core.scene import BACKGROUND, PLAYER_COLOURS, Kind, Marks, Ramp, Scene, Tiles, player_colour
-from envs.core.shapes import DARK, OWN, SQUARE, Circle, Gauge, Link, Number, Polygon, box
+from envs.core.shapes import DARK, OWN, Circle, Gauge, Link, Number, Polygon, box
 from envs.core.vision import Vision
 
 BOARD_PIXELS = 512
@@ -18,6 +18,7 @@ _FINE = 2  # Pillow smooths no edges, so marks are drawn this much larger and th
 _MARGIN, _LINE, _FONT, _ICON = 8, 20, 13, 12
 _MIN_WIDTH, _PLAYER_WIDTH, _MIN_READABLE = 384, 160, 7
 _TEXT, _FAINT_TEXT = "#F3F5F9", "#AAB3C2"
+_SWATCH = box(-1, -1, 1, 1, "#46536B"), box(-0.85, -0.85, 0.85, 0.85)
 
 
 def paint(
@@ -129,7 +130,7 @@ def _legend(scene: Scene, width: int) -> Image.Image:
 def _painted_legend(kinds: tuple[Kind, ...], palette: Tiles | Ramp | None, width: int) -> Image.Image:
     entries = [*kinds]
     if isinstance(palette, Tiles):
-        entries += [Kind(name, SQUARE, colour) for name, colour in list(palette.colours.items())[1:]]
+        entries += [Kind(name, _SWATCH, colour) for name, colour in list(palette.colours.items())[1:]]
     elif palette is not None:
         shades = palette.table
         steps = (box(at / 3 - 1, -1, 1, 1, shades[at * palette.top // 5]) for at in range(6))

@@ -14,11 +14,11 @@ from envs.core.kernel import Array
 from envs.core.shapes import DOT, Shape
 
 NONE = -1
-BACKGROUND = "#111827"
-NEUTRAL = "#C8CED8"
+BACKGROUND = "#172036"
+NEUTRAL = "#8A93A3"
 PLAYER_COLOURS = (
-    *("#F5A623", "#56B4E9", "#E07BB5", "#1FBF92", "#F0E442", "#E8603C"),  # Okabe and Ito's, lightened
-    *("#7B83FF", "#F4F4F4", "#9A9A3A", "#A65FD0"),
+    *("#F5A623", "#56B4E9", "#E8508A", "#A8F5C0", "#7B62F7", "#F5F032"),
+    *("#FFFFFF", "#0E8F5A", "#B8480F", "#9A5A9A"),
 )
 """For dark boards. The first six stay apart under the common kinds of colour blindness."""
 

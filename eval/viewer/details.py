@@ -14,43 +14,66 @@ from eval.viewer.packing import Block, float_bits
 from eval.viewer.playback import Decision, Moves
 
 _NOISE = 0xFFF  # the bits of a float32 that a field drops. Whole numbers up to 4,096 stay exact
+_OVERLAY_SHARE = 0.3  # of the room, where not everything fits
+
+
+class _Sample:
+    """Keeps the blocks whose number `stride` divides, and doubles it whenever they outgrow their room."""
+
+    def __init__(self) -> None:
+        self.stride, self.size = 1, 0
+        self.kept: dict[int, tuple[int, bytes]] = {}
+        """By step."""
+
+    def add(self, step: int, number: int, block: bytes, room: float) -> None:
+        self.kept[step] = number, block
+        self.size += len(block)
+        self.thin(room)
+
+    def thin(self, room: float, stride: int = 1) -> None:
+        while self.stride < stride or (self.size > room and any(number for number, _ in self.kept.values())):
+            self.stride *= 2
+            self.kept = {step: kept for step, kept in self.kept.items() if kept[0] % self.stride == 0}
+            self.size = sum(len(block) for _, block in self.kept.values())
+
+    @property
+    def blocks(self) -> dict[int, bytes]:
+        return {step: block for step, (_, block) in self.kept.items()}
 
 
 class Details:
-    """Keeps every `stride`th step, and doubles the stride whenever the blocks outgrow their room.
+    """The details of evenly spaced steps. Overlays, which are the bulkiest, may be kept for fewer still.
 
     Where players move in turn, each one's steps are counted apart, so that none is always left out.
     """
 
     def __init__(self, room: float) -> None:
-        self.stride, self._room = 1, room
+        self.decisions, self.overlays = _Sample(), _Sample()
+        self._room = room
         self._counts: Counter[int] = Counter()
-        self._kept: dict[int, tuple[int, bytes]] = {}
-        self._size = 0
+        self._number = 0
 
-    def number(self, first_seat: int) -> int:
-        """Count a step by the first seat that decides in it. It is wanted if `stride` divides the result."""
+    def wants(self, first_seat: int, is_pinned: bool) -> bool:
+        """Count the next step by the first seat that decides in it. A pinned one is never dropped."""
+        self._number = 0 if is_pinned else self._counts[first_seat]
         self._counts[first_seat] += 1
-        return self._counts[first_seat] - 1
+        return self._number % self.decisions.stride == 0
 
-    def add(self, step: int, number: int, decisions: Sequence[Decision], played: Moves) -> None:
-        """Keep a step. One with the number 0 is never dropped."""
-        block = Block()
-        sealed = block.sealed([_decision(block, decision, played) for decision in decisions])
-        self._kept[step] = number, sealed
-        self._size += len(sealed)
-        self._thin(self._room)
+    def add(self, step: int, decisions: Sequence[Decision], played: Moves) -> None:
+        """Keep the step that was last wanted."""
+        block, fields = Block(), _Fields()
+        sealed = block.sealed([_decision(block, decision, played, fields) for decision in decisions])
+        self.decisions.add(step, self._number, sealed, self._room)
+        if fields.arrays and self._number % self.overlays.stride == 0:
+            self.overlays.add(step, self._number, fields.sealed(), self._overlay_room(self._room))
 
-    def blocks(self, room: float) -> dict[int, bytes]:
-        """By step, in no more than this many bytes if that can be."""
-        self._thin(room)
-        return {step: block for step, (_, block) in self._kept.items()}
+    def fit(self, room: float) -> None:
+        """Thin the steps out to this many bytes, if that can be."""
+        self.decisions.thin(room - min(self.overlays.size, _OVERLAY_SHARE * room))
+        self.overlays.thin(room - self.decisions.size, self.decisions.stride)
 
-    def _thin(self, room: float) -> None:
-        while self._size > room and self.stride < max(self._counts.values(), default=0):
-            self.stride *= 2
-            self._kept = {step: kept for step, kept in self._kept.items() if kept[0] % self.stride == 0}
-            self._size = sum(len(block) for _, block in self._kept.values())
+    def _overlay_room(self, room: float) -> float:
+        return max(room - self.decisions.size, _OVERLAY_SHARE * room)
 
 
 def described(layout: Layout) -> dict[str, Any]:
@@ -68,10 +91,10 @@ def described(layout: Layout) -> dict[str, Any]:
     }
 
 
-def _decision(block: Block, decision: Decision, played: Moves) -> dict[str, Any]:
+def _decision(block: Block, decision: Decision, played: Moves, fields: "_Fields") -> dict[str, Any]:
     rows, places = decision.rows, decision.places
     codes = rows.observation.reshape(len(rows), decision.desk.batch.scenario.layout.size).T
-    is_bytes, fields = codes.dtype == np.uint8, _Fields(block)
+    is_bytes = codes.dtype == np.uint8
     explanations = [_explanation(each, rows.mask.shape[1], fields) for each in decision.explanations]
     agrees = np.ones(0, np.bool_) if decision.chosen is None else decision.chosen.equal(played.of(places))
     return {
@@ -79,26 +102,30 @@ def _decision(block: Block, decision: Decision, played: Moves) -> dict[str, Any]
         "bytes" if is_bytes else "floats": block.planes(codes) if is_bytes else block.floats(codes),
         "differs": np.flatnonzero(~agrees).tolist(),
         "explanations": explanations,
-        "fields": fields.stored,
     }
 
 
 class _Fields:
-    """Stores each array once."""
+    """Numbers a step's overlays, each array once."""
 
-    def __init__(self, block: Block) -> None:
-        self.stored: list[dict[str, Any]] = []
-        self._block = block
+    def __init__(self) -> None:
+        self.arrays: list[Array] = []
         self._numbers: dict[int, int] = {}
 
     def number(self, name: str, field: Array) -> int:
         if id(field) not in self._numbers:
             if np.ndim(field) != 2 or not np.size(field):
                 raise InputError(f"the field {name!r} must be numbers by y and x, not {np.shape(field)}")
-            self._numbers[id(field)] = len(self.stored)
-            bits = (float_bits(field).view(np.uint32) + (_NOISE + 1) // 2) & ~np.uint32(_NOISE)
-            self.stored.append({"shape": np.shape(field), "numbers": self._block.planes(bits)})
+            self._numbers[id(field)] = len(self.arrays)
+            self.arrays.append(field)
         return self._numbers[id(field)]
+
+    def sealed(self) -> bytes:
+        block, stored = Block(), []
+        for field in self.arrays:
+            bits = (float_bits(field).view(np.uint32) + (_NOISE + 1) // 2) & ~np.uint32(_NOISE)
+            stored.append({"shape": np.shape(field), "numbers": block.planes(bits)})
+        return block.sealed(stored)
 
 
 def _explanation(explanation: Explanation, actions: int, fields: _Fields) -> dict[str, Any]:

@@ -42,20 +42,20 @@ def of_game(
         if playback.is_over:
             break
         units, masks = batch.rows.info.copy(), batch.rows.mask.copy()
-        number = kept.number(int(units["player"][0]) if len(units) else -1)
-        number = 0 if turn is not None and abs(now - turn) <= NEAR else number
-        is_kept = number % kept.stride == 0
+        is_near = turn is not None and abs(now - turn) <= NEAR
+        is_kept = kept.wants(int(units["player"][0]) if len(units) else -1, is_near)
         decisions = playback.decide(explain=is_kept)
+        if is_kept:  # now, as an explanation may be a view of the sight
+            kept.add(step, decisions, playback.moves(decisions))
         moves = playback.play(decisions)
         decided.add(units, masks, moves, batch.closed)
-        if is_kept:
-            kept.add(step, number, decisions, moves)
         if progress:
             progress(now)
 
     replay, (board, series), decision_blocks = playback.replay(), reel.close(), decided.blocks()
     spare = room - len(series) - sum(map(len, [*reel.blocks, *decision_blocks]))
-    detail_blocks = kept.blocks(spare * 0.98)  # the rest is for the list of blocks
+    kept.fit(spare * 0.98)  # the rest is for the list of blocks
+    sampled = {"details": kept.decisions.blocks, "overlays": kept.overlays.blocks}
     content = {
         "board": board,
         "names": replay.names,
@@ -64,12 +64,13 @@ def of_game(
         "actions": game.actions,
         "controls": {"names": game.controls, "steer": STEER, "steps": CONTROL_STEPS},
         "views": [details.described(desk.batch.scenario.layout) for desk in playback.desks],
-        "detailed": list(detail_blocks),
-        "stride": kept.stride,
+        "kept": {name: list(blocks) for name, blocks in sampled.items()},
+        "strides": {"details": kept.decisions.stride, "overlays": kept.overlays.stride},
     }
-    blocks = {"scenes": reel.blocks, "decisions": decision_blocks, "details": list(detail_blocks.values())}
+    blocks = {"scenes": reel.blocks, "series": [series], "decisions": decision_blocks}
+    blocks |= {name: list(by_step.values()) for name, by_step in sampled.items()}
     subtitle = f"{playback.scenario.spec.replace(':', ',', 1).replace(',', ', ')}, seed {replay.seed}"
-    return _html(playback.scenario, subtitle, content, blocks | {"series": [series]})
+    return _html(playback.scenario, subtitle, content, blocks)
 
 
 def of_recording(scenario: Scenario, recording: Recording, *, turn: int | None = None) -> str:
@@ -86,9 +87,9 @@ def of_recording(scenario: Scenario, recording: Recording, *, turn: int | None =
         "names": recording.names,
         "ranks": recording.ranks,
         "turn": turn,
-        "detailed": [],
+        "kept": {"details": [], "overlays": []},
     }
-    blocks = {"scenes": reel.blocks, "series": [series], "decisions": [], "details": []}
+    blocks = {"scenes": reel.blocks, "series": [series], "decisions": [], "details": [], "overlays": []}
     return _html(scenario, f"{scenario.name}, {recording.path.name}", content, blocks)
 
 

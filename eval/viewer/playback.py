@@ -169,9 +169,13 @@ class Playback:
             )
         return decisions
 
+    def moves(self, decisions: Sequence[Decision]) -> Moves:
+        """The actions that `play` would take."""
+        return self.scripted() if self.script else self._joined(decisions)
+
     def play(self, decisions: Sequence[Decision]) -> Moves:
         """Play one step, and return its actions."""
-        moves = self.scripted() if self.script else self._joined(decisions)
+        moves = self.moves(decisions)
         for batch in self._batches.values():
             batch.step_mixed(*moves)
         self._moves.append(moves)

@@ -164,7 +164,7 @@ def check_clicked_unit(tab, scenario, agents):
     assert tab.texts("#actions li:not(.masked) .action") == names[moment.rows.mask[-1]].tolist()
     assert tab.numbers("#reward") == pytest.approx([next_reward(playback, unit)], rel=1e-3)
     assert tab.texts("#why") == ([why.text] if why and why.text else [])
-    assert tab.texts("#overlays button") == list(why.fields if why else ())
+    assert tab.texts("#choices button") == list(why.fields if why else ())
     if why and why.values is not None:
         np.testing.assert_allclose(
             tab.numbers(".value"), np.where(np.isfinite(why.values), why.values, np.nan), 1e-3
@@ -245,7 +245,7 @@ def test_hostile_names_and_reasons_stay_text(tab, monkeypatch):
     tab.open(played(scenario, [Player(name, bot) for name in HOSTILE])[0], "unit=1.0")
     assert tab.texts(".name") == HOSTILE
     assert tab.texts("h1") == [" vs ".join(HOSTILE)]
-    assert tab.texts("#unit h2, #why, #overlays") == [HOSTILE[1], *HOSTILE]
+    assert tab.texts("#unit h2, #why, #choices") == [HOSTILE[1], *HOSTILE]
     assert tab.tab.locator("img").count() == 0
 
 

@@ -176,7 +176,7 @@ class Board {
     context.beginPath();
     const selected = this.marks.filter(isSelected);
     const ringed = selected.filter(({ kind }) => kind === selected.at(-1).kind);
-    for (const [x, y, radius] of ringed.map(place)) circle(context, x, y, radius + 4);
+    for (const [x, y, radius] of ringed.map(place)) circle(context, x, y, radius + (ringed.length > 1 ? 1 : 4));
     for (const path of paths) this.trace(context, path);
     [context.lineCap, context.lineJoin] = ["round", "round"];
     for (const [colour, thickness] of [["#0b101b", 4.5], ["#ffffff", 2]]) {

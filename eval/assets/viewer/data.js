@@ -115,7 +115,14 @@ const sceneAt = byStep(shelf("scenes", (block) => {
 }));
 
 const decisionRowsAt = byStep(shelf("decisions", (block) => block.tables(block.content)));
-const detailBlock = shelf("details", (block) => block);
+
+/** Returns a function from a step to its block, or to null if the page left that step out. */
+function sample(id) {
+  const blocks = shelf(id, (block) => block);
+  return (step) => (content.kept[id].includes(step) ? blocks(content.kept[id].indexOf(step)) : null);
+}
+
+const [detailBlockAt, overlayBlockAt] = ["details", "overlays"].map(sample);
 
 /** What a unit did in a step, or null if it did not decide. */
 async function decisionAt(step, owner, slot) {
@@ -137,11 +144,10 @@ async function decisionAt(step, owner, slot) {
 
 /** A row's observation and explanation, or null if the page does not have this step's. */
 async function detailAt(step, row) {
-  const number = content.detailed.indexOf(step);
-  if (number < 0) return null;
-  const block = await detailBlock(number);
+  const [block, overlays] = await Promise.all([detailBlockAt(step), overlayBlockAt(step)]);
+  if (!block) return null;
   const desk = block.content.findIndex(({ places }) => places.includes(row));
-  const { places, bytes, floats, differs, explanations, fields } = block.content[desk];
+  const { places, bytes, floats, differs, explanations } = block.content[desk];
   const at = places.indexOf(row);
   const view = content.views[desk];
   const codes = bytes ? block.planes(bytes) : block.floats(floats);
@@ -151,18 +157,21 @@ async function detailAt(step, row) {
     view,
     observation: Array.from({ length: view.size }, (_, index) => codes[index * places.length + at]),
     differs: differs.includes(at),
-    fields: new Map(named.map(([name, field]) => [name, fieldOf(block, fields[field])])),
+    fields: new Map(named.map(([name, field]) => [name, overlays && fieldOf(overlays, field)])),
   };
 }
 
-function fieldOf(block, { shape: [height, width], numbers }) {
+function fieldOf(block, number) {
+  const { shape: [height, width], numbers } = block.content[number];
   return rasterOf(width, height, block.floats(numbers));
 }
 
 function rasterOf(width, height, values) {
   let [low, high] = [Infinity, -Infinity];
   for (const value of values) {
-    if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
+    if (!Number.isFinite(value)) continue;
+    low = Math.min(low, value);
+    high = Math.max(high, value);
   }
   return { width, height, values, low, high };
 }

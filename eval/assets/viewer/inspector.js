@@ -10,9 +10,9 @@ function describeMark({ kind, value }) {
   return kind.measure ? `${kind.name}, ${kind.measure} ${formatted(value)}` : kind.name;
 }
 
-/** The steps before and after this one whose observations the page has. */
-function detailedAround(step) {
-  return [content.detailed.findLast((each) => each < step), content.detailed.find((each) => each > step)];
+/** The steps before and after this one for which the page has "details", or "overlays". */
+function keptAround(step, what) {
+  return [content.kept[what].findLast((each) => each < step), content.kept[what].find((each) => each > step)];
 }
 
 /** `asks` holds `step(number)` and `overlay(name)`, which the panel's buttons call. */
@@ -29,8 +29,9 @@ function unitPanel(step, unit, mark, decision, overlay, asks) {
   if (detail?.differs) parts.push(note("The reasons below are those of an agent that would have acted otherwise.", "warning"));
   if (detail?.text) parts.push(element("p", { id: "why" }, detail.text));
   if (detail?.fields.size) parts.push(heading("Overlays"), ...overlays(detail.fields, overlay, asks));
+  if (detail?.fields.get(overlay) === null) parts.push(...missing(step, "overlays", asks));
   parts.push(heading(detail?.values ? `Mask and ${detail.measure}` : "Mask"), actionList(decision));
-  parts.push(heading("Observation"), ...(detail ? observation(detail) : missing(step, asks)));
+  parts.push(heading("Observation"), ...(detail ? observation(detail) : missing(step, "details", asks)));
   return parts;
 }
 
@@ -48,7 +49,7 @@ function overlays(fields, overlay, asks) {
   });
   const field = fields.get(overlay);
   const scale = field && element("p", { className: "scale" }, ...colourScale(VIRIDIS, field.low, field.high));
-  return [element("div", { className: "buttons", id: "overlays" }, ...choices), scale];
+  return [element("div", { className: "buttons", id: "choices" }, ...choices), scale];
 }
 
 function actionList({ action: chosen, mask, detail }) {
@@ -93,10 +94,11 @@ function plane(name, raster) {
   return element("figure", {}, canvas, element("figcaption", {}, name, reading));
 }
 
-function missing(step, asks) {
-  const jumps = detailedAround(step).filter((each) => each !== undefined);
+function missing(step, what, asks) {
+  const things = what === "details" ? "observations and reasons" : what;
+  const jumps = keptAround(step, what).filter((each) => each !== undefined);
   return [
-    note(`To stay small, this page has observations and reasons for one decision in ${content.stride}.`),
+    note(`To stay small, this page has ${things} for one decision in ${content.strides[what]}.`),
     element("div", { className: "buttons" }, ...jumps.map((to) => button(`Go to turn ${turns[to]}`, () => asks.step(to)))),
     note(`For all turns near this one, run eval.watch with --turn ${turns[step]}.`),
   ];

@@ -189,6 +189,8 @@ function listenToBoard(canvas) {
   }, { passive: false });
 }
 
+const sought = () => (wanted.overlay ? "overlays" : "details");
+
 const KEYS = {
   " ": playOrPause,
   ArrowLeft: (event) => goTo(wanted.step - (event?.shiftKey ? 10 : 1)),
@@ -201,8 +203,8 @@ const KEYS = {
   "=": () => zoom(ZOOM_STEP),
   "-": () => zoom(1 / ZOOM_STEP),
   0: () => zoom(0),
-  "[": () => goTo(detailedAround(wanted.step)[0]),
-  "]": () => goTo(detailedAround(wanted.step)[1]),
+  "[": () => goTo(keptAround(wanted.step, sought())[0]),
+  "]": () => goTo(keptAround(wanted.step, sought())[1]),
   n: nextUnit,
   o: () => show({ overlay: after([...(shown.decision?.detail?.fields.keys() ?? [])], wanted.overlay) ?? null }),
   f: () => board.fog && show({ fog: after([...content.names.keys()], wanted.fog) ?? NONE }),

@@ -29,7 +29,7 @@ def scene(state: State, game: int) -> Scene:
         Marks(_HILL, standing["x"], standing["y"], standing["owner"], size=3),
         Marks(_FOOD, food_x, food_y, size=1),
         Marks(_DEAD, dead["x"], dead["y"], losers),
-        Marks(_ANT, living["x"], living["y"], owners, slots, size=1.15),
+        Marks(_ANT, living["x"], living["y"], owners, slots),
     ]
     vision = Marks(VISION, living["x"], living["y"], owners, slots, 2 * math.sqrt(rules.viewradius2))
     caption, players = _caption(state, game), _standings(state, game)

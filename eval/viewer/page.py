@@ -82,7 +82,7 @@ def of_recording(scenario: Scenario, recording: Recording, *, turn: int | None =
         reel.add(scene, int(scenario.engine.turns(state, 0)), scores_of(scenario, state))
     assert reel is not None
     board, series = reel.close()
-    content = {
+    content: dict[str, Any] = {
         "board": board,
         "names": recording.names,
         "ranks": recording.ranks,

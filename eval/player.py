@@ -26,8 +26,8 @@ from envs.core.wire import Client
 MAX_LINE_BYTES = 2**20
 
 _TURN_SHARE = 0.7  # of a time limit that the agent may use
-# Of the time for a whole game, the agent has one share from the start, and another comes turn by turn.
-# The rest is for delays that the engine counts and this process cannot see.
+# Of the time for a whole game, the agent has one share from the start, and once it is ready another
+# comes turn by turn. The rest is for delays that the engine counts and this process cannot see.
 _ADVANCE, _INSTALMENTS = 0.4, 0.3
 _MOST_NOTICES = 10
 
@@ -74,7 +74,7 @@ def play(
             while (message := client.read(lines)) is not None:
                 turn, began = turn + 1, time.monotonic()
                 worker.requests.put((turn, message, heard))
-                left += _INSTALMENTS * limits.total / limits.turns
+                left = left + _INSTALMENTS * limits.total / limits.turns if worker.is_ready else max(left, 0)
                 answer = worker.reply(turn, began + min(_TURN_SHARE * limits.turn, left))
                 _write(writer, client.idle(message) if answer is None else answer)
                 left -= time.monotonic() - began
@@ -110,6 +110,7 @@ class _Worker:
         self._process = context.Process(target=_work, args=(scenario, agent, self.requests, theirs))
         self._process.start()
         theirs.close()
+        self.is_ready = False
 
     def reply(self, number: int, deadline: float | None) -> str | None:
         """The reply with this number, or `None` at the deadline. Earlier replies are dropped."""
@@ -120,6 +121,7 @@ class _Worker:
                 raise ChildProcessError("the agent has crashed") from None
             if isinstance(received, InputError):
                 raise received
+            self.is_ready = received[0] >= _READY
             if received[0] == number:
                 return received[1]
         return None

@@ -149,8 +149,8 @@ def cell_at(rules: Record, x: Any, y: Any) -> Any:
 
 @kernel
 def step(rules: Record, move: int) -> int:
-    """From a cell to its neighbour."""
-    return (2 * (move & 1) - 1) * (rules.stride if move >= UP else 1)
+    """From a cell to its neighbour. Moves are hard to predict, so this has no branch."""
+    return (2 * (move & 1) - 1) * (1 + (move >> 1) * (rules.stride - 1))
 
 
 def place_of(rules: Record, cell: Any) -> tuple[Any, Any]:

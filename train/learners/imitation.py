@@ -5,10 +5,11 @@ from torch import Tensor
 from torch.nn import functional
 
 import agents
-from agents.networks import masked
+from agents.networks import Network, masked
 from envs.core.kernel import Array
 from envs.core.opponents import memory_of, memory_restorer
 from envs.core.scenario import Scenario
+from envs.core.view import Layout
 from train.config import ImitateConfig
 from train.learners.rollout import Minibatch, RolloutLearner
 from train.state import State, nested, part
@@ -29,6 +30,14 @@ def cloning_losses(
     return loss, {"accuracy": (logits.argmax(1) == labels).sum() / count}
 
 
+def is_playable(network: Network, layout: Layout, codes: Array, labels: Array) -> Array:
+    """By row: false where the network follows the view's advice and the label goes against it."""
+    playable = np.ones(len(labels), np.bool_)
+    for action, flag in layout.advice.items() if network.design.follows_advice else ():
+        playable &= (labels != action) | (codes[:, flag] != 0)
+    return playable
+
+
 class Imitation(RolloutLearner[ImitateConfig]):
     def scenario_to_learn(self) -> Scenario:
         """A teacher that reads a view passes it on to its clone."""
@@ -42,11 +51,12 @@ class Imitation(RolloutLearner[ImitateConfig]):
     def act(self, logits: Tensor, rng: np.random.Generator) -> Array:
         collector, config = self.collector, self.config
         labels = collector.advice(self.teacher)
+        playable = is_playable(self.network, self.scenario.layout, collector.codes, labels)
         own = masked(logits, self.tensor(collector.masks)).cpu().numpy().argmax(1)
         steered = (collector.match.rows.game + 1) / config.games * config.teacher_fraction <= self.progress
         collector.step(np.where(steered, own, labels), labels)
         is_rare = np.bincount(labels)[labels] < RARE * len(labels)
-        return np.where(is_rare, RARE_WEIGHT, 1).astype(np.float32)[:, None]
+        return (playable * np.where(is_rare, RARE_WEIGHT, 1)).astype(np.float32)[:, None]
 
     def policy_losses(self, logits: Tensor, batch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
         return cloning_losses(logits, batch.masks, batch.actions, batch.notes[:, 0])

@@ -25,7 +25,7 @@ from train import recipes
 from train.config import ImitateConfig
 from train.demonstrations import followed, is_held_out
 from train.learners.base import Learner
-from train.learners.imitation import RARE, RARE_WEIGHT, cloning_losses
+from train.learners.imitation import RARE, RARE_WEIGHT, cloning_losses, is_playable
 from train.state import State
 
 HELD_OUT_SHARE = 1 / 16
@@ -112,10 +112,7 @@ class ReplayImitation(Learner[ImitateConfig]):
 
     def _playable(self, codes: Array, masks: Array, labels: Array) -> tuple[Array, Array, Array]:
         """Leave out what a network that follows the view's advice cannot do."""
-        kept = np.ones(len(labels), np.bool_)
-        if self.network.design.follows_advice:
-            for action, flag in self.scenario.layout.advice.items():
-                kept &= (labels != action) | (codes[:, flag] != 0)
+        kept = is_playable(self.network, self.scenario.layout, codes, labels)
         return codes[kept], masks[kept], labels[kept]
 
     @property

@@ -6,12 +6,14 @@ AGENTS = {
     "field": "agents.ants.bots:FieldBot",
 }
 
+LABELS = {"ants": "agents.ants.labels:ant_actions"}
+
 _LEARNER = {
     "view": "fields",
     "opponents": ("greedy",),
-    "bonuses": 1.0,
+    "bonuses": 3.0,
     "games": 64,
-    "gamma": 0.95,
+    "gamma": 0.96,
     "validation_games": 32,
     "validations": 4,
     "final_games": 100,
@@ -19,8 +21,11 @@ _LEARNER = {
 
 RECIPES = {
     "ants": {
-        "dqn": _LEARNER | {"steps": 2_000_000},
-        "ppo": _LEARNER | {"steps": 3_000_000, "rollout": 32_768, "batch_size": 1024},
-        "imitate": _LEARNER | {"steps": 3_000_000, "rollout": 32_768, "follow_advice": False},
+        "dqn": _LEARNER | {"steps": 1_500_000},
+        "ppo": _LEARNER | {"steps": 2_500_000, "rollout": 32_768, "batch_size": 1024},
+        "imitate": _LEARNER
+        | {"steps": 1_000_000, "validations": 1, "rollout": 16_384, "learning_rate": 3e-3},
+        "fine-tune": {"learning_rate": 3e-4},
+        "fine-tune/ppo": {"entropy_weight": 0.0, "value_weight": 0.3, "validation_games": 64},
     },
 }

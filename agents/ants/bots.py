@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from agents.ants import goals, minimax, traffic, values
+from agents.ants import goals, guards, minimax, traffic, values
 from agents.ants.desk import TACTICS, TASKS, Desk, clear, destination, new_desk
 from agents.ants.parameters import Foraging, Murashka, Valuing
 from agents.scripted import ScriptedBot
@@ -25,7 +25,7 @@ from envs.core.paths import UNSEEN
 from envs.core.rng import derive, fraction
 from envs.core.tables import Rows
 
-_ON_OWN_HILL, _NOISE = -2.0, 0.02
+_CROSSING_HOME, _STAYING_HOME, _NOISE = -0.5, -2.0, 0.02
 
 
 class Memory(NamedTuple):
@@ -146,13 +146,15 @@ def _plan(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, ages
         values.climb(sight, survey, desk, game, player, ages, bot)
     else:
         goals.assign(sight, survey, desk, game, player, ages, bot)
+    guards.post_sentries(survey, desk, bot)
     if bot.guard_hill:
-        goals.post_guards(sight, survey, desk, game, player, bot)
+        guards.intercept(sight, survey, desk, game, player, bot)
     for ant in ants:
         dice = derive(np.uint64(sight.colonies[game, player].turn), ant)
         for order in range(STAY + 1):
             is_home = bot.leave_hill and survey.planes[0, HOME, destination(survey, ant, order)] == 0
-            desk.wishes[ant, order] += _ON_OWN_HILL * is_home + _NOISE * fraction(derive(dice, order))
+            cost = is_home * (_STAYING_HOME if order == STAY else _CROSSING_HOME)
+            desk.wishes[ant, order] += cost + _NOISE * fraction(derive(dice, order))
     if bot.fights:
         minimax.fight(sight, survey, desk, game, player, bot)
     traffic.direct(survey, desk, ants, bot.no_pushing)

@@ -17,12 +17,15 @@ TASKS = (
     "explore",
     "fetch food",
     "raid a hill",
-    "guard the hill",
+    "cut off an intruder",
     "join a fight",
     "go to the frontier",
     "climb the field",
+    "stand sentry",
 )
-EXPLORE, FETCH, RAID, GUARD, HUNT, ADVANCE, CLIMB = range(7)
+EXPLORE, FETCH, RAID, GUARD, HUNT, ADVANCE, CLIMB, SENTRY = range(8)
+BACKWARDS = -0.3
+"""The worth of a step that does not lead to the goal."""
 
 UNDECIDED = -1
 HYPOTHESES = STAY + 1

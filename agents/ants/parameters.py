@@ -46,32 +46,44 @@ class Fighting:
     """In a battle, lean towards the food that the ant was fetching."""
     duel: bool = True
     """Be more aggressive for as long as only one other player is known."""
-    kill: Annotated[Weight, Search(2, 14)] = 6.0
+    kill: Annotated[Weight, Search(0, 12)] = 3.0
     """The worth of a dead enemy. An own ant is worth 10."""
     duel_kill: Annotated[Weight, Search(0, 4)] = 1.0
     """What `duel` adds to it."""
-    swarm_kill: Annotated[Weight, Search(0, 0.3)] = 0.05
+    swarm_kill: Annotated[Weight, Search(0, 0.3)] = 0.03
     """What each own ant adds to it."""
-    optimism: Annotated[Fraction, Search(0, 1)] = 0.3
+    optimism: Annotated[Fraction, Search(0, 1)] = 0.75
     """The weight of the mean of the five hypotheses, beside the worst of them."""
-    advance: Annotated[Weight, Search(0, 3)] = 0.5
+    advance: Annotated[Weight, Search(0, 3)] = 0.6
     """In a battle, the worth of a step towards a goal other than food."""
-    appetite: Annotated[Weight, Search(0, 4)] = 1.0
+    appetite: Annotated[Weight, Search(0, 5)] = 1.8
     """The same towards food."""
-    homing: Annotated[Weight, Search(0, 2)] = 0.3
+    homing: Annotated[Weight, Search(0, 2)] = 0.5
     """The worth of a threatened ant's step towards home."""
-    guard_range: Annotated[Steps, Search(6, 30)] = 14
+    guard_range: Annotated[Steps, Search(4, 16)] = 10
     """Enemies within this many steps of an own hill are intruders."""
     guards: Annotated[int, between(0, 10), Search(1, 4)] = 2
     """Ants that are sent against each."""
-    menace: Annotated[Weight, Search(0, 40)] = 15.0
+    emergency: Annotated[Steps, Search(0, 14)] = 8
+    """For an intruder this near, even ants that fetch food are called."""
+    cover_range: Annotated[Steps, Search(0, 30)] = 14
+    """For each enemy this near an own hill, one ant keeps nearer to it."""
+    cover_lead: Annotated[Steps, Search(0, 10)] = 3
+    """By this many steps."""
+    sentries: Annotated[int, between(0, 100), Search(0, 6)] = 2
+    """The most ants that wait beside the hills."""
+    sentry_every: Annotated[int, between(1, 1000), Search(4, 20)] = 12
+    """One ant in this many is a sentry."""
+    menace: Annotated[Weight, Search(0, 40)] = 10.0
     """The extra worth of a dead intruder on the hill. It falls to 0 at `guard_range`."""
 
 
 @dataclass(frozen=True)
 class Murashka(Fighting, Foraging):
-    hunt_range: Annotated[Steps, Search(0, 16)] = 8
+    hunt_range: Annotated[Steps, Search(0, 10)] = 0
     """An ant with no food to fetch joins a fight within this many steps."""
+    concede: Annotated[Steps, Search(0, 12)] = 3
+    """Give up food to an enemy that is this many steps nearer to it; 0 never does."""
 
 
 @dataclass(frozen=True)

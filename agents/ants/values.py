@@ -48,7 +48,7 @@ def climb(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, ages
         if value and planes[REACH, cell] == UNSEEN:
             ant = _radiate(survey, desk, friends, size.cols, cell, value, reach, bot.softening)
             if ant >= 0 and index < food:
-                desk.spots[ant].task = FETCH
+                desk.spots[ant].task, desk.spots[ant].goal = FETCH, cell
 
     for ant in ants:  # the minimax weighs a step against a life, so the best step counts 1
         steepest = 1e-9

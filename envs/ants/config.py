@@ -48,7 +48,8 @@ class Rules:
     """Start from the ants and food of the map file: the contest's `scenario` option."""
     food_bonus: Weight = 0.1
     kill_bonus: Weight = 0.1
-    loss_penalty: Weight = 0.1
+    defence_bonus: Weight = 0.4
+    loss_penalty: Weight = 0.13
     """The weights of the training bonuses."""
 
 

@@ -15,7 +15,7 @@ from envs.core.keyboard import COMPASS
 from envs.core.recording import Export
 from envs.core.wire import NO_ANSWER
 
-_RAID_POTENTIAL, _RAID_STEPS = 0.5, 64
+_RAID_POTENTIAL, _RAID_STEPS, _DEFENCE_STEPS = 0.5, 64, 12
 
 
 def seats(config: Config) -> int:
@@ -76,19 +76,27 @@ def gain(state: State, game: int, player: int, slot: int) -> float:
 @kernel
 def bonus(state: State, game: int, player: int, slot: int) -> float:
     terms, deeds = state.terms[game], state.deeds[game, player, slot]
-    is_lost = state.ants[game, player, slot].status == DEAD
-    return terms.food_bonus * deeds.food + terms.kill_bonus * deeds.kills - terms.loss_penalty * is_lost
+    earned = terms.food_bonus * deeds.food
+    if deeds.kills:
+        at_home = _closeness(state, game, player, slot, True, _DEFENCE_STEPS)
+        earned += deeds.kills * (terms.kill_bonus + terms.defence_bonus * at_home)
+    return earned - terms.loss_penalty * (state.ants[game, player, slot].status == DEAD)
 
 
 @kernel
 def potential(state: State, game: int, player: int, slot: int) -> float:
-    """Grows as the ant nears an enemy hill that its player knows of."""
-    ant, size, steps = state.ants[game, player, slot], state.rules[game], _RAID_STEPS
+    return _RAID_POTENTIAL * _closeness(state, game, player, slot, False, _RAID_STEPS)
+
+
+@kernel
+def _closeness(state: State, game: int, player: int, slot: int, to_own: bool, reach: int) -> float:
+    """1 on a known standing hill, own or not, and 0 from `reach` steps away."""
+    ant, size, steps = state.ants[game, player, slot], state.rules[game], reach
     for index in range(state.colonies[game, player].hills):
         hill = state.known_hills[game, player, index]
-        if hill.owner and hill.standing:
+        if hill.standing and (hill.owner == 0) == to_own:
             steps = min(steps, distance(ant.x, ant.y, hill.x, hill.y, size.cols, size.rows))
-    return (_RAID_STEPS - steps) * (_RAID_POTENTIAL / _RAID_STEPS)
+    return (reach - steps) / reach
 
 
 @kernel
@@ -122,6 +130,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.ants:AGENTS",
     overview=overview.planes,
+    score_unit=RAZING_GAIN,
     map_measure=("water, % of the map", overview.water_shares),
     map_kinds={kind: {"maps": kind, "map": None} for kind in GENERATORS[:MIXED]},
     large={"size": "contest", "players": 10},

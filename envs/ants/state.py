@@ -65,6 +65,7 @@ TERMS = record(
     cutoff_percent=np.float64,
     food_bonus=np.float64,
     kill_bonus=np.float64,
+    defence_bonus=np.float64,
     loss_penalty=np.float64,
     cutoff_turn=np.int32,
     food_rate=np.int32,  # these four may be DRAWN

@@ -1,0 +1,103 @@
+"""The defence of the hills: sentries that wait there, and guards that cut off intruders."""
+
+from agents.ants.desk import BACKWARDS, FETCH, GUARD, SENTRY, Desk
+from envs.ants.observe import survey as surveys
+from envs.ants.observe.survey import ANTS, HOME, QUEUE, REACH, Survey
+from envs.ants.state import STAY, Sight
+from envs.core.kernel import Record, kernel, rare_kernel
+from envs.core.paths import UNSEEN
+
+_MAX_INTRUDERS, _SENTRY_STEPS, _ERRAND_STEPS = 12, 2, 5
+_HOPELESS = 4  # steps behind an enemy in the race to a hill
+
+
+@kernel
+def post_sentries(survey: Survey, desk: Desk, bot: Record) -> None:
+    """The ants nearest to a hill stay there, and leave only for food close by."""
+    home, ants = survey.planes[0, HOME], survey.lists[0, ANTS, : survey.counts[0].ants]
+    for _ in range(min(bot.sentries, len(ants) // max(bot.sentry_every, 1))):
+        sentry, nearest = -1, UNSEEN
+        for ant in ants:
+            if desk.spots[ant].task != SENTRY and home[ant] < nearest:
+                sentry, nearest = ant, home[ant]
+        if sentry < 0:
+            return
+        spot = desk.spots[sentry]
+        if spot.task != FETCH or home[spot.goal] > _ERRAND_STEPS:
+            spot.goal = -1
+            _head_for(survey, desk, sentry, HOME, nearest <= _SENTRY_STEPS)
+        spot.task = SENTRY
+
+
+@rare_kernel
+def intercept(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, bot: Record) -> None:
+    """Keep an ant ahead of each enemy near a hill, and send more into the path of each intruder."""
+    home, columns, last = survey.planes[0, HOME], sight.rules[game].cols, -1
+    covering = -1
+    for _ in range(_MAX_INTRUDERS):
+        # An ant's key is its distance from home, then its cell.
+        key = none = (max(bot.guard_range, bot.cover_range) + 1) * len(home)
+        for index in range(sight.colonies[game, player].enemies):
+            enemy = sight.sightings[game, player, index]
+            cell = enemy.y * columns + enemy.x
+            if last < home[cell] * len(home) + cell < key:
+                key = home[cell] * len(home) + cell
+        if key == none:
+            return
+        last, steps = key, key // len(home)
+        if steps <= bot.cover_range:
+            covering = _cover(survey, desk, covering, steps, bot.cover_lead)
+        if steps > bot.guard_range:
+            continue
+        post = survey.lists[0, QUEUE, 0] = _halfway(survey, key % len(home))
+        surveys.measure(survey, 0, REACH, 1, steps + 2, False)  # from further off, help comes too late
+        for _ in range(bot.guards):
+            _call_guard(survey, desk, post, steps <= bot.emergency)
+
+
+@kernel
+def _cover(survey: Survey, desk: Desk, last: int, steps: int, lead: int) -> int:
+    """Take the ant with the next key, and turn it home if its lead is short. Returns that key."""
+    home = survey.planes[0, HOME]
+    key = none = (steps + _HOPELESS) * len(home)
+    for ant in survey.lists[0, ANTS, : survey.counts[0].ants]:
+        if last < home[ant] * len(home) + ant < key:
+            key = home[ant] * len(home) + ant
+    if key == none:
+        return last
+    ant = key % len(home)
+    if home[ant] + lead > steps and desk.spots[ant].task != GUARD:
+        desk.spots[ant].task, desk.spots[ant].goal = SENTRY, -1
+        _head_for(survey, desk, ant, HOME, home[ant] <= _SENTRY_STEPS)
+    return key
+
+
+@kernel
+def _halfway(survey: Survey, intruder: int) -> int:
+    home, cell = survey.planes[0, HOME], intruder
+    for _ in range(home[intruder] // 2):
+        way = 0
+        while home[survey.neighbours[cell, way]] >= home[cell]:
+            way += 1
+        cell = survey.neighbours[cell, way]
+    return cell
+
+
+@kernel
+def _call_guard(survey: Survey, desk: Desk, post: int, is_emergency: bool) -> None:
+    steps, guard, nearest = survey.planes[0, REACH], -1, UNSEEN
+    for ant in survey.lists[0, ANTS, : survey.counts[0].ants]:
+        task = desk.spots[ant].task
+        if task != GUARD and (task != FETCH or is_emergency) and steps[ant] < nearest:
+            guard, nearest = ant, steps[ant]
+    if guard >= 0:
+        desk.spots[guard].task, desk.spots[guard].goal = GUARD, post
+        _head_for(survey, desk, guard, REACH, guard == post)
+
+
+@kernel
+def _head_for(survey: Survey, desk: Desk, ant: int, plane: int, has_arrived: bool) -> None:
+    desk.wishes[ant, STAY] = has_arrived
+    for way in range(STAY):
+        leads = not has_arrived and surveys.is_downhill(survey, 0, plane, ant, way)
+        desk.wishes[ant, way] = 1 if leads else BACKWARDS

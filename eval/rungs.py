@@ -107,6 +107,7 @@ def climb(
         for ended in fixtures.play(
             scenario, *games, batch_size=batch_size, threads=threads, count_units=True, workers=workers
         ):
+            assert ended.units is not None
             results[:, ended.games] = ended.units, ended.scores
             failures += ended.failures
             if progress:

@@ -164,6 +164,9 @@ class Run(Generic[C]):
             self.writer.flush()
         agent = str(self.folder.absolute() if len(self.folder.parts) == 1 else self.folder)
         if self.config.final_games:
+            if not (self.folder / EVALUATION).exists():  # a run that was finished before has its clip
+                shown = clip.summary(envs.scenario(self.config.env), agent, opponents)
+                self.writer._get_file_writer().add_summary(shown, self._step)
             seeds = np.arange(1, self.config.final_games + 1)
             result = comparison.compare(
                 envs.scenario(self.config.env), [f"this run={agent}", BASELINE], seeds, opponents=opponents
@@ -171,9 +174,6 @@ class Run(Generic[C]):
             write_json(self.folder / EVALUATION, comparison.summary(result))
             faults.write(result.failures, self.folder)
             table.show(result, self.console)
-            self.writer._get_file_writer().add_summary(
-                clip.summary(result.scenario, agent, opponents), self._step
-            )
         compare = ["python", "-m", "eval.compare", "--env", self.config.env, "--agents", agent, BASELINE]
         compare += ["--opponents", *opponents] if opponents else []
         self.console.print(f"\nThe run is in {self.folder}. Next:")

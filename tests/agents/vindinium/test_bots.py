@@ -82,10 +82,14 @@ def test_a_bot_takes_only_legal_actions_and_refuses_more_games_than_it_has_room_
 
 
 @pytest.mark.parametrize(
-    ("name", "opponents", "least"),
-    [("rule", "random", 0.9), ("rule", "field", 0.3), ("ga", "rule", 0.3), ("ppo", "rule", 0.35)],
+    ("name", "opponents", "least"), [("rule", "random", 0.9), ("rule", "field", 0.3), ("ppo", "rule", 0.4)]
 )
-def test_each_baseline_beats_the_one_before(name, opponents, least):
-    assert (
-        play(SCENARIO, agents.load(name, SCENARIO), SEEDS, opponents=opponents, threads=1).won.mean() >= least
-    )
+def test_a_baseline_wins_more_than_its_share(name, opponents, least):
+    outcomes = play(SCENARIO, agents.load(name, SCENARIO), SEEDS, opponents=opponents, threads=1)
+    assert outcomes.won.mean() >= least
+
+
+def test_the_tuned_bot_earns_more_than_rule():
+    seeds = 500_000 + np.arange(200)
+    tuned, plain = (play(SCENARIO, agents.load(name, SCENARIO), seeds, threads=1) for name in ("ga", "rule"))
+    assert tuned.scores.mean() > 1.02 * plain.scores.mean()

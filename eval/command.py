@@ -16,6 +16,7 @@ import tyro
 from envs.core.errors import InputError, unknown
 from envs.core.settings import build, field_names
 from eval import config_file
+from eval.terminal import inert
 
 T = TypeVar("T")
 
@@ -106,7 +107,7 @@ def reporting_errors() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        print("error:", *str(error).splitlines(), file=sys.stderr)
+        print("error:", *map(inert, str(error).splitlines()), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

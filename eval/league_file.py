@@ -11,6 +11,7 @@ import msgspec
 
 from envs.core.errors import InputError
 from eval.lineup import Origin
+from eval.terminal import NOT_TEXT
 
 NAME = "league.sqlite"
 FORMAT = 1
@@ -29,13 +30,15 @@ CREATE TABLE seats (
 PRAGMA user_version = {FORMAT};
 """
 
+_Kinds = dict[str, dict[str, Any]]
+
 
 @dataclass(frozen=True)
 class Charter:
     """What a league plays."""
 
     scenario: str
-    kinds: dict[str, dict[str, Any]]
+    kinds: _Kinds
     """The settings of each kind of map."""
     seeds: str
     entrants: dict[str, Origin]
@@ -74,9 +77,15 @@ class LeagueFile:
         row = self._database.execute("SELECT scenario, kinds, seeds FROM league").fetchone()
         if row is None:
             raise sqlite3.DatabaseError("it names no scenario")
-        entrants = self._database.execute("SELECT name, origin FROM entrants ORDER BY name")
+        scenario, kinds, seeds = msgspec.convert(row, tuple[str, str, str])
+        entrants = self._rows("SELECT name, origin FROM entrants ORDER BY name", tuple[str, str])
         origins = {name: msgspec.json.decode(origin, type=Origin) for name, origin in entrants}
-        return Charter(row[0], msgspec.json.decode(row[1], type=dict[str, dict[str, Any]]), row[2], origins)
+        charter = Charter(scenario, msgspec.json.decode(kinds, type=_Kinds), seeds, origins)
+        if len(origins) < 2 or not charter.kinds:
+            raise sqlite3.DatabaseError("it lacks entrants or kinds of map")
+        if any(map(NOT_TEXT.search, [scenario, *charter.kinds, *origins])):
+            raise sqlite3.DatabaseError("a name in it is not printable text")
+        return charter
 
     def set_charter(self, charter: Charter) -> None:
         with self._database as database:
@@ -91,10 +100,11 @@ class LeagueFile:
     def results(self) -> dict[Fixture, Result]:
         seats: dict[int, list[tuple[str, Place]]] = {}
         query = "SELECT game, entrant, score, rank, fault, stderr FROM seats ORDER BY game, seat"
-        for game, entrant, *place in self._database.execute(query):
+        for game, entrant, *place in self._rows(query, tuple[int, str, int, int, str | None, str | None]):
             seats.setdefault(game, []).append((entrant, Place(*place)))
         results = {}
-        for game, kind, seed, turns in self._database.execute("SELECT id, kind, seed, turns FROM games"):
+        query = "SELECT id, kind, seed, turns FROM games"
+        for game, kind, seed, turns in self._rows(query, tuple[int, str, int, int]):
             if game in seats:
                 seating, places = zip(*seats[game], strict=True)
                 results[Fixture(kind, seed, seating)] = Result(turns, places)
@@ -108,6 +118,10 @@ class LeagueFile:
                     (game.lastrowid, seat, seating[seat], *place) for seat, place in enumerate(places)
                 )
                 database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", seats)
+
+    def _rows(self, query: str, row: Any) -> list[Any]:
+        """SQLite lets any column hold any type, so each is checked."""
+        return [msgspec.convert(found, row) for found in self._database.execute(query)]
 
 
 @contextlib.contextmanager

@@ -14,11 +14,11 @@ from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
+from eval.terminal import NOT_TEXT
 
 MAX_ENTRANTS, MAX_AGENTS = 50, 1000
 
 _LABELLED = re.compile(r"([^:=/]+)=(.+)")
-_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
         raise InputError(f"expected a list of one or more agents, got {names!r}")
     members: dict[str, list[str]] = {}
     for name in names:
-        label, agents = _parse(name)
+        label, agents = _parse(name, scenario)
         if label in members and label in names:
             raise InputError(f"{label!r} is listed twice: give one of them another label, as in again=AGENT")
         members.setdefault(label, []).extend(agents)
@@ -78,7 +78,7 @@ def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
     return Entrant(", ".join(names), tuple(agents), tuple(origins))
 
 
-def _parse(name: str) -> tuple[str, list[str]]:
+def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
     """Return the label and the agents that one argument stands for."""
     labelled = _LABELLED.fullmatch(_text(name))
     if not labelled or _exists(name):
@@ -89,11 +89,17 @@ def _parse(name: str) -> tuple[str, list[str]]:
     matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
     if not matches:
         raise InputError(f"{agent} matches no run directory or weights file")
-    return label, [_text(match) for match in matches]
+    return label, [_as_file(_text(match), scenario) for match in matches]
+
+
+def _as_file(path: str, scenario: Scenario) -> str:
+    """A match stays a file, even if it is named like a command, an import or a built-in."""
+    is_built_in = path.partition(":")[0].strip() in loading.built_in(scenario)
+    return f"./{path}" if is_built_in or loading.needs_consent(path, scenario) else path
 
 
 def _text(name: str) -> str:
-    if not isinstance(name, str) or _NOT_TEXT.search(name):
+    if not isinstance(name, str) or NOT_TEXT.search(name):
         raise InputError(f"an agent's name must be printable text, got {name!r}")
     return name
 

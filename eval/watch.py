@@ -22,6 +22,7 @@ import tyro
 from envs.core.errors import InputError
 from envs.core.settings import between
 from eval import command
+from eval.terminal import inert
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -84,9 +85,11 @@ def main(config: WatchConfig) -> None:
             settings = outputs.Settings(turn, config.megabytes, config.fog, config.overwrite)
             files = outputs.write(show, files, settings, lambda now: status.update(f"Playing turn {now:,}"))
         for seat, (name, score, rank) in enumerate(show.standings()):
-            console.print(f"Seat {seat}, {name}: score {score:,}, rank {rank}")
+            console.print(f"Seat {seat}, {inert(name)}: score {score:,}, rank {rank}")
         for fault in show.faults():
-            console.print(f"Seat {fault.seat} {fault.cause} in turn {fault.turn}.", fault.stderr, sep="\n")
+            console.print(f"Seat {fault.seat} {fault.cause} in turn {fault.turn}.")
+            for line in fault.stderr.expandtabs().splitlines():
+                console.print(inert(line))
         console.print("Wrote", ", ".join(map(str, files)))
     for page in files if config.open else ():
         if page.suffix.lower() == outputs.PAGE:
@@ -147,7 +150,7 @@ def _our_game(config: WatchConfig, console: "Console") -> "Ours":
     elif config.rerun is not None:
         moment = rewind.rewind(replay, config.rerun, config.seat, players)
         pdb.runcall(moment.decide) if config.debug else moment.decide()
-        console.print(str(moment))
+        console.print(*map(inert, str(moment).split("\n")), sep="\n")
     return outputs.Ours(Playback.of(replay, players, observe=True))
 
 

@@ -40,7 +40,7 @@ class Scenario:
             raise InputError(f"{name} has no training bonuses")
         return cls(name, source, config, options, frozenset(settings))
 
-    def replace(self, **settings: Any) -> "Scenario":
+    def replace(self, /, **settings: Any) -> "Scenario":
         kept = {key: value for key, value in self.settings.items() if key in self.given}
         if not settings.keys() <= set(common := field_names(Options)):
             return self.create(self.name, self.source, kept | settings)

@@ -149,6 +149,7 @@ def test_an_entrant_whose_weights_changed_is_refused(save_run):
         {"maps": ("swamp",)},
         {"maps": ("a:turns=5", "a:turns=6")},
         {"maps": ("a:players=3",)},
+        {"maps": ("a:self=3",)},
     ],
     ids=str,
 )
@@ -179,6 +180,24 @@ def test_only_the_same_free_and_sound_league_is_resumed(monkeypatch):
         play("league", resume=True)
     with pytest.raises(envs.InputError, match="holds no league"):
         play("nowhere", resume=True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE seats SET score = 'lots'",
+        "UPDATE league SET seeds = x'ff'",
+        "UPDATE league SET kinds = '{}'",
+        "DELETE FROM entrants",
+        "UPDATE entrants SET name = name || char(27)",
+    ],
+)
+def test_a_league_with_damaged_rows_is_refused(change):
+    play("league", env="toy", seeds="1")
+    with contextlib.closing(sqlite3.connect("league/league.sqlite")) as database:
+        database.executescript(change)
+    with pytest.raises(envs.InputError, match=r"league\.sqlite failed"):
+        play("league", resume=True)
 
 
 def test_the_snippet_in_the_docs_runs(capsys):

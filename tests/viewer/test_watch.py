@@ -3,10 +3,12 @@ from pathlib import Path
 
 import gymnasium
 import imageio_ffmpeg
+import msgspec
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+import envs
 from envs.api.window import pygame
 from envs.core.painter import paint
 from eval.viewer import Playback, Replay, record, video
@@ -54,6 +56,26 @@ def test_a_turn_is_run_again_or_played_on(watch, capsys, monkeypatch, tmp_path):
     watch("a.cgr --rerun 12 --play-on random --out b.cgr b.html")
     first, second = Replay.load("a.cgr").actions, Replay.load("b.cgr").actions
     assert first[: 4 * 11] == second[: 4 * 11] and first != second
+
+
+def test_names_and_stderr_cannot_steer_the_terminal(watch, capsys):
+    replay, hostile = record(envs.scenario("halite-solo:turns=5")), "\x1b]0;title\x9b2J"
+    msgspec.structs.replace(replay, names=[hostile]).save("a.cgr")
+    watch("a.cgr --rerun 2 --out a.html")
+    watch(rf"""{SOLO} --agents "exec:printf '\033]0;title' >&2" """)
+    with pytest.raises(SystemExit):
+        watch(f"'{hostile}.cgr'")
+    printed = "".join(capsys.readouterr())
+    assert printed.count(r"\x1b]0;title") == 5 and not {"\x1b", "\x9b"} & set(printed)
+
+
+@pytest.mark.parametrize("name", ["exec:touch marker", "this:s", "rule"])
+def test_what_a_pattern_matches_is_only_ever_a_file(watch, name, tmp_path):
+    Path(name).symlink_to("gone")
+    Path(".toml").write_text('agents = ["any=*"]')
+    with pytest.raises(SystemExit):
+        watch(f"{SOLO} --config .toml")
+    assert "this" not in sys.modules and len(list(tmp_path.iterdir())) == 2
 
 
 def test_videos_show_the_painters_frames(watch):

@@ -19,7 +19,7 @@ from envs.core.tables import Rows
 from envs.core.wire import NO_ANSWER
 from eval.viewer import cast
 from eval.viewer.cast import Named, Player
-from eval.viewer.replay import Replay, stored_settings
+from eval.viewer.replay import Replay, stored_files, stored_settings
 
 
 class Moves(NamedTuple):
@@ -104,6 +104,7 @@ class Playback:
         self.steps = 0
         self._batches: dict[tuple[str, int], Batch] = {}
         self._observe = observe
+        self._files = script.files if script else stored_files(scenario)
         self._moves: list[Moves] = []
         self._keyframes: dict[int, dict[str, bytes]] = {}
         self._checksum = hashlib.sha256()
@@ -203,6 +204,7 @@ class Playback:
         return Replay(
             game=self.scenario.name,
             settings=stored_settings(self.scenario),
+            files=self._files,
             seed=int(self.seed),
             names=[player.name for player in self.players],
             agents=[player.source for player in self.players],

@@ -10,6 +10,7 @@ import zstandard
 
 import envs
 from agents.files import write_atomically
+from envs.core import files
 from envs.core.errors import InputError
 from envs.core.scenario import Scenario
 from envs.core.seeds import LAST_SEED
@@ -30,6 +31,8 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
     """The scenario's name."""
     settings: dict[str, Any]
     """The whole config, and the options that were named."""
+    files: dict[str, str] = {}
+    """By name without its folder: the text of any file that the settings name, such as a map."""
     seed: Annotated[int, between(0, LAST_SEED)]
     names: list[str]
     """By seat, as are the agents, the scores and the ranks."""
@@ -51,7 +54,15 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def scenario(self) -> Scenario:
-        return envs.scenario(self.game, **self.settings)
+        """It reads nothing from the disk."""
+
+        def held(path: Path, kind: str, limit: int) -> str:
+            if path.name not in self.files:
+                raise InputError(f"it names the {kind} {path.name!r}, but does not hold it")
+            return self.files[path.name]
+
+        with files.read_by(held):
+            return envs.scenario(self.game, **self.settings)
 
     def encoded(self) -> bytes:
         return zstandard.ZstdCompressor(level=12, write_checksum=True).compress(msgspec.msgpack.encode(self))
@@ -81,6 +92,14 @@ def stored_settings(scenario: Scenario) -> dict[str, Any]:
     own = scenario.config.__dataclass_fields__.keys() | scenario.given
     settings = {name: value for name, value in scenario.settings.items() if name in own}
     return msgspec.to_builtins(settings, enc_hook=os.fspath)
+
+
+def stored_files(scenario: Scenario) -> dict[str, str]:
+    """The files that making the scenario reads."""
+    texts: dict[str, str] = {}
+    with files.read_by(lambda path, *terms: texts.setdefault(path.name, files.from_disk(path, *terms))):
+        Scenario.create(scenario.name, scenario.source, stored_settings(scenario))
+    return texts
 
 
 def _decompressed(path: Path) -> bytearray:

@@ -9,7 +9,7 @@ import zstandard
 import envs
 from agents import loading
 from eval import games
-from eval.viewer import Playback, Replay, cast, record
+from eval.viewer import Playback, Replay, cast, play_on, record
 from eval.viewer import replay as replay_format
 
 SOLO = envs.scenario("halite-solo")
@@ -31,6 +31,24 @@ def test_a_solo_game_is_under_a_kilobyte():
 def test_a_file_of_format_1_opens():
     replay = Replay.load(Path(__file__).with_name("solo-format-1.cgr"))
     assert (replay.names, replay.seed, replay.scores) == (["rule"], 7, record(SOLO, ["rule"], 7).scores)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("vindinium", "@1    @4\n$-[][]$-\n$-[][]$-\n@2    @3\n"),
+        ("ants", "rows 9\ncols 10\nplayers 2\nm ..0....1..\n" + "m ..........\n" * 8),
+    ],
+    ids=["vindinium", "ants"],
+)
+def test_a_replay_holds_its_map_and_never_reads_one(name, text, tmp_path):
+    (path := tmp_path / "my.map").write_text(text)
+    replay = record(envs.scenario(name, map=str(path), turns=8))
+    with pytest.raises(envs.InputError, match=r"names the map 'my\.map', but does not hold it"):
+        Playback.of(msgspec.structs.replace(replay, files={}))
+    path.unlink()
+    replay.save(tmp_path / "game.cgr")
+    assert play_on(Replay.load(tmp_path / "game.cgr"), 4, "random").files == {"my.map": text}
 
 
 def test_numbered_and_continuous_actions_mix(scenario, tmp_path):

@@ -7,8 +7,10 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias
+from urllib.parse import parse_qsl
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from envs.core.agent import Agent
 from envs.core.game import State
@@ -19,6 +21,8 @@ from envs.core.terms import MAX_PER_ADDRESS, MAX_PLAYERS, Terms
 
 STALL_SECONDS = 10
 """How long a client may take to send a request, or to take a part of an answer."""
+
+_FORM, _MOST_FIELDS = "application/x-www-form-urlencoded", 100
 
 
 @dataclass(frozen=True)
@@ -111,14 +115,18 @@ def new_secret() -> str:
 
 
 async def fields(request: web.Request) -> dict[str, str]:
-    """The text fields of a request's query and form."""
+    """The fields of a request's query and URL-encoded form.
+
+    `request.post` lets the sender choose the codec, and some are slow enough to time other players out.
+    """
+    if request.content_type == "multipart/form-data":
+        raise web.HTTPUnsupportedMediaType(text=f"Send the form as {_FORM}")
     try:
         async with asyncio.timeout(STALL_SECONDS):
-            form = await request.post()
+            body = await request.read() if request.content_type == _FORM else b""
+        form = parse_qsl(body.rstrip().decode(), keep_blank_values=True, max_num_fields=_MOST_FIELDS)
     except TimeoutError:
         raise web.HTTPRequestTimeout from None
-    except web.HTTPException:
-        raise
-    except Exception:  # aiohttp lets the errors of each of its decoders through
+    except (ValueError, HttpProcessingError, web.RequestPayloadError):
         raise web.HTTPBadRequest(text="Cannot read the form") from None
-    return {**request.query, **{name: value for name, value in form.items() if isinstance(value, str)}}
+    return {**request.query, **dict(form)}

@@ -19,6 +19,7 @@ from tests.envs.wires import eventually
 
 IDLE = b"idle\n" + b"\n" * 6
 FORM = b"POST /api/training HTTP/1.1\r\nHost: x\r\nConnection: close\r\n"
+URLENCODED = b"Content-Type: application/x-www-form-urlencoded"
 MALFORMED = [
     b"\x00\xff nonsense\r\n\r\n",
     b"GET /" + b"a" * 20_000 + b" HTTP/1.1\r\nHost: x\r\n\r\n",
@@ -28,7 +29,7 @@ MALFORMED = [
     FORM + b"Content-Length: 1000000000\r\n\r\n",
     FORM + b"Content-Length: -1\r\n\r\n",
     FORM + b"Transfer-Encoding: chunked\r\n\r\n11000\r\n" + b"a" * 0x11000 + b"\r\n0\r\n\r\n",
-    FORM + b"Content-Type: application/x-www-form-urlencoded; charset=none\r\nContent-Length: 5\r\n\r\nkey=k",
+    FORM + URLENCODED + b"\r\nContent-Length: 405\r\n\r\nkey=k" + b"&a=b" * 100,
     FORM + b"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 5\r\n\r\nkey=\xff",
     FORM + b"Content-Type: multipart/form-data\r\nContent-Length: 5\r\n\r\nkey=k",
     FORM + b"Content-Encoding: gzip\r\nContent-Length: 5\r\n\r\nabcde",
@@ -73,6 +74,15 @@ def test_malformed_requests_are_refused_quietly_and_the_game_goes_on(caplog):
                 assert connection.recv(100).split()[1].startswith(b"4"), request[:200]
             assert site.post(play, dir="Stay")[0] == 200
     assert not caplog.records
+
+
+def test_a_request_cannot_choose_the_codec_of_its_form():
+    with hosted("vindinium") as site:
+        connection = site.connect()
+        connection.sendall(
+            FORM + URLENCODED + b"; charset=punycode\r\nContent-Length: 14\r\n\r\nkey=k&name=me-"
+        )
+        assert b'"name":"me-"' in rest_of(connection)
 
 
 def test_a_flood_from_a_players_address_does_not_cost_it_a_move(monkeypatch):

@@ -97,7 +97,7 @@ class ContestBot:
         self._new_host = scenario.game.wire.host
         self._seats: dict[tuple[int, int], _Seat] = {}
         self._failures: list[Failure] = []
-        self._has_warned = False
+        self._faults_so_far = 0
         self._state: State = None
         self._sight: Sight = None
 
@@ -186,11 +186,11 @@ class ContestBot:
 
     def _note(self, game: int, player: int, fault: Fault) -> None:
         seat = self._seats[game, player]
-        stderr = seat.link.stderr if seat.link and len(self._failures) < MAX_KEPT_STDERRS else ""
+        self._faults_so_far += 1
+        stderr = seat.link.stderr if seat.link and self._faults_so_far <= MAX_KEPT_STDERRS else ""
         failure = Failure(self.name, game, int(self._seeds[game]), player, seat.turn + 1, str(fault), stderr)
         self._failures.append(failure)
-        if not self._has_warned:
-            self._has_warned = True
+        if self._faults_so_far == 1:
             last_words = "".join(
                 f"; its last words: {line[:200]!r}" for line in stderr.strip().splitlines()[-1:]
             )

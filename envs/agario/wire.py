@@ -48,13 +48,13 @@ def read_command(line: str) -> tuple[float, float, int]:
     """The target and the command of an answer, as the contest's server reads it."""
     try:
         answer = msgspec.json.decode(line.encode()[:MAX_ANSWER_BYTES], type=dict[str, Any])
-    except (msgspec.MsgspecError, UnicodeError, RecursionError):
+        x, y = (float(answer[key]) if type(answer.get(key)) in (int, float) else 0.0 for key in "XY")
+    except (msgspec.MsgspecError, UnicodeError, RecursionError, OverflowError):
         answer = {}
     if not answer:  # on the server such a text spoils all later answers
         raise Fault(f"sent no JSON object with a key: {line[:60]!r}")
     if "error" in answer or not {"X", "Y"} <= answer.keys():
         return 0.0, 0.0, COAST
-    x, y = (answer[key] if type(answer[key]) in (int, float) else 0 for key in "XY")
     return x, y, SPLIT if answer.get("Split") is True else EJECT if answer.get("Eject") is True else MOVE
 
 

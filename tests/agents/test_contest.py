@@ -70,6 +70,16 @@ def test_a_faulty_bot_is_terminated_and_loses(name, turn, cause):
     assert all(cause in fault.cause and len(fault.stderr) <= KEPT_STDERR_BYTES for fault in faults)
 
 
+def test_only_the_first_stderrs_are_kept_however_often_they_are_taken(monkeypatch):
+    monkeypatch.setattr("agents.contest.MAX_KEPT_STDERRS", 3)
+    scenario, kept = envs.scenario(SPEC), []
+    bot = agents.load("exec:echo alas >&2", scenario)
+    for seed in (1, 2):
+        games.play(scenario, bot, [seed], threads=1)
+        kept += [fault.stderr for fault in bot.take_faults()]
+    assert kept == ["alas\n"] * 3 + [""]
+
+
 def test_the_other_games_go_on():
     name = f"exec:games=3:read line; case $line in *seed?:2,*) echo alas >&2; exit;; esac; {IDLE}"
     outcomes, faults = play(name, seeds=[1, 2, 3])

@@ -36,7 +36,15 @@ def test_an_answer_is_read_as_the_server_reads_it(line, command):
 
 
 @pytest.mark.parametrize(
-    "line", ["", "[1]", '{"X":NaN,"Y":1}', json.dumps({"X": 1, "Y": 1, "S": "x" * 3000})], ids=len
+    "line",
+    [
+        "",
+        "[1]",
+        '{"X":NaN,"Y":1}',
+        json.dumps({"X": 1, "Y": 1, "S": "x" * 3000}),
+        json.dumps({"X": 10**400, "Y": 1}),
+    ],
+    ids=len,
 )
 def test_text_that_is_no_object_is_a_fault(line):
     with pytest.raises(Fault):

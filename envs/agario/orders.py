@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from envs.agario.bodies import limit
 from envs.agario.state import COAST, EJECT, EJECT_ABOVE, MOVE, SPLIT, SPLIT_ABOVE, Sight, State
 from envs.core.kernel import Array, Record, kernel
 
@@ -40,14 +41,18 @@ def direction_of(dx: float, dy: float) -> int:
 
 @kernel
 def centre(sight: Sight | State, game: int, player: int) -> tuple[float, float, float]:
-    """A player's centre of mass and its mass. The dead are in the middle of the world."""
+    """A player's centre of mass and its mass. The dead are in the middle of the world.
+
+    The centre is kept inside, which matters only to a fragment that has grown wider than the world.
+    """
+    rules = sight.rules[game]
     x = y = mass = 0.0
     for index in range(sight.counts[game, player].own):
         own = sight.own[game, player, index]
         x, y, mass = x + own.x * own.mass, y + own.y * own.mass, mass + own.mass
     if mass == 0:
-        return sight.rules[game].width / 2, sight.rules[game].height / 2, 0.0
-    return x / mass, y / mass, mass
+        return rules.width / 2, rules.height / 2, 0.0
+    return limit(x / mass, 1.0, rules.width - 1), limit(y / mass, 1.0, rules.height - 1), mass
 
 
 @kernel

@@ -77,8 +77,9 @@ def follow(
         track.x = limit(track.x + track.vx * elapsed, track.radius, rules.width - track.radius)
         track.y = limit(track.y + track.vy * elapsed, track.radius, rules.height - track.radius)
         track.sightings, fellows = 0, 0
-        if track.flying:
-            speed, top = math.sqrt(track.vx**2 + track.vy**2), top_speed(rules, track.mass)
+        speed = math.sqrt(track.vx**2 + track.vy**2)
+        if track.flying and speed > 0:
+            top = top_speed(rules, track.mass)
             slower = max(speed - rules.viscosity * elapsed, top)
             track.vx, track.vy, track.flying = (
                 track.vx * slower / speed,

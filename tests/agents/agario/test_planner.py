@@ -1,5 +1,5 @@
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -168,3 +168,12 @@ def test_each_switch_changes_its_play(decisions, switch):
 def test_it_can_give_numbered_actions_and_play_with_every_part_off(decisions):
     actions = decisions[0](",".join(["numbered=true", *(f"{switch}=false" for switch in SWITCHES)]))
     assert set(actions) <= set(range(16))
+
+
+def test_a_still_enemy_that_leaves_the_sight_stays_where_it_was():
+    """Standing still looks like flight where a turn's viscosity exceeds the top speed."""
+    bot, config = planner(), replace(CONFIG, viscosity=0.5, speed_factor=25)
+    for tick, x in zip(range(0, 20, 4), (500, 500, 500, 900, 900), strict=True):
+        position = Position([fragment(0, x, 500, 100), fragment(1, 420, 500, 400)], tick=tick)
+        assert np.isfinite(bot.act(*shown(position.state(config)))).all()
+    assert tracks(bot)[["x", "y", "vx", "vy"]].tolist() == [(420, 500, 0, 0)]

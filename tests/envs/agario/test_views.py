@@ -1,10 +1,13 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from envs.agario.observe import compact, entities, planes
+from envs.agario.orders import DIRECTIONS, command_of_action
 from envs.agario.position import Position
+from envs.agario.referee import Referee
 from tests.envs.agario.worlds import CONFIG, Watcher, fragment
 
 EAST, SOUTH, WEST, NORTH = 0, 4, 8, 12
@@ -86,3 +89,16 @@ def test_entities_are_the_nearest_in_order():
 @pytest.mark.parametrize("view", [compact, planes, entities])
 def test_the_dead_have_a_view_with_every_code_written(view):
     assert 77 not in Watcher(view, player=3)(crowd())
+
+
+@pytest.mark.parametrize("view", [compact, entities, planes])
+def test_a_fragment_that_is_wider_than_the_world_is_shown_and_steered(view):
+    """The walls then push its centre out of the world."""
+    config = replace(CONFIG, width=110, height=110, virus_radius=5)
+    referee = Referee(config, position=Position([fragment(0, 55, 55, 20_000)]))
+    referee.play([None] * 4)
+    assert referee.position.fragments[0][2] < -100
+    assert Watcher(view, config)(referee.state).any()
+    for action in range(DIRECTIONS):
+        x, y, _ = command_of_action(referee.state, 0, 0, action)
+        assert -1e-9 < x < 110 + 1e-9 and -1e-9 < y < 110 + 1e-9

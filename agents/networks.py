@@ -1,14 +1,16 @@
 """The networks that every learner shares: a view's codes in, a value and one number an action out."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, TypeAlias
 
 import torch
 from torch import Tensor, nn
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, unknown
 from envs.core.settings import between
 from envs.core.view import Layout
 
@@ -17,7 +19,8 @@ _ILL_ADVISED = 30.0
 
 @dataclass(frozen=True)
 class Design:
-    body: Literal["mlp", "cnn", "paper"]
+    body: str
+    """What comes before the dense layers: a name in `BODIES`."""
     hidden: tuple[Annotated[int, between(1, 4096)], ...]
     """The widths of the dense layers."""
     follows_advice: bool = True
@@ -40,6 +43,20 @@ def convolutions(body: str, shape: tuple[int, ...]) -> tuple[nn.Sequential, int]
     return nn.Sequential(*layers, nn.Flatten()), channels * math.prod(sides)
 
 
+Body: TypeAlias = Callable[[tuple[int, ...]], tuple[nn.Module, int]]
+"""For a view's shape: the layers that read a batch of it, and how many features they give."""
+
+BODIES: dict[str, Body | None] = {"mlp": None} | {
+    name: partial(convolutions, name) for name in ("cnn", "paper")
+}
+
+
+def register_body(name: str, body: Body) -> None:
+    """Make a network's first layers known to `--network`, and to the agents that were trained with them."""
+    if BODIES.setdefault(name, body) is not body:
+        raise InputError(f"there is a network {name!r} already")
+
+
 class Network(nn.Module):
     """The best action has the largest preference: an advantage for DQN, a logit for PPO and imitation."""
 
@@ -48,8 +65,10 @@ class Network(nn.Module):
         self.design, self._shape, self._scale = design, layout.shape, layout.scale
         self.planes: nn.Module | None = None
         features = layout.size
-        if design.body != "mlp":
-            self.planes, features = convolutions(design.body, layout.shape)
+        if design.body not in BODIES:
+            raise unknown("network", design.body, BODIES)
+        if body := BODIES[design.body]:
+            self.planes, features = body(layout.shape)
         advice = layout.advice if design.follows_advice else {}
         self._advised, self._flags = list(advice), list(advice.values())
         widths = [features, *design.hidden]
@@ -75,8 +94,8 @@ class Network(nn.Module):
         for layer in self.modules():
             if isinstance(layer, nn.Linear | nn.Conv2d):
                 nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else gain, generator)
-                assert layer.bias is not None
-                nn.init.zeros_(layer.bias)
+                if layer.bias is not None:
+                    nn.init.zeros_(layer.bias)
 
 
 def masked(preferences: Tensor, masks: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from envs.core.errors import InputError
-from envs.registry import register, scenario
+from envs.registry import register, register_bonus, register_view, scenario
 
 if TYPE_CHECKING:
     from envs.api.aec import AECGame
@@ -17,7 +17,17 @@ if TYPE_CHECKING:
     from envs.core.batch import Batch
     from envs.core.opponents import Opponents
 
-__all__ = ["InputError", "aec_env", "batch", "parallel_env", "register", "sb3_vec_env", "scenario"]
+__all__ = [
+    "InputError",
+    "aec_env",
+    "batch",
+    "parallel_env",
+    "register",
+    "register_bonus",
+    "register_view",
+    "sb3_vec_env",
+    "scenario",
+]
 
 
 def batch(

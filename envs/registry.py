@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import os
+from functools import cache
+from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from envs.core.errors import unknown
+from envs.core.errors import InputError, unknown
 from envs.core.settings import parse_spec
 
 if TYPE_CHECKING:
+    from types import ModuleType
+
+    from envs.core.game import Game
     from envs.core.scenario import Scenario
 
 SOURCES: dict[str, str] = {}
+PLUGINS = "CONTESTGYM_PLUGINS"
+"""The environment variable that lists the user's own modules. Worker processes inherit it."""
 
 
 def register(name: str, source: str, gym_id: str) -> None:
@@ -29,14 +38,52 @@ def register(name: str, source: str, gym_id: str) -> None:
     )
 
 
+def register_view(scenario: str, name: str, view: ModuleType) -> None:
+    """Give a scenario another `envs.core.game.View`, for the setting `view`."""
+    _add(_game(scenario).views, "view", name, view, ["layout", "new_canvas", "refresh", "observe"])
+
+
+def register_bonus(scenario: str, name: str, bonus: ModuleType) -> None:
+    """Give a scenario a module with a `bonus` kernel like an engine's, for the setting `bonus`."""
+    _add(_game(scenario).bonuses, "bonus", name, bonus, ["bonus"])
+
+
+def names() -> list[str]:
+    """Every scenario, those of plugins too."""
+    _load_plugins()
+    return list(SOURCES)
+
+
 def scenario(spec: str, /, **settings: Any) -> Scenario:
     """Resolve "name" or "name:key=value,key=value". Keywords override the text."""
     from envs.core.scenario import Scenario
 
     name, given = parse_spec(spec)
-    if name not in SOURCES:
+    if name not in names():
         raise unknown("scenario", name, SOURCES)
     return Scenario.create(name, SOURCES[name], given | settings)
+
+
+@cache
+def _load_plugins() -> None:
+    for module in os.environ.get(PLUGINS, "").replace(",", " ").split():
+        try:
+            import_module(module)
+        except ImportError as error:
+            raise InputError(f"{PLUGINS} names {module!r}, which cannot be imported: {error}") from None
+
+
+def _game(scenario: str) -> Game:
+    if scenario not in SOURCES:
+        raise unknown("scenario", scenario, SOURCES)
+    return resolve_name(SOURCES[scenario])
+
+
+def _add(table: dict[str, ModuleType], kind: str, name: str, module: ModuleType, needs: list[str]) -> None:
+    if missing := [function for function in needs if not hasattr(module, function)]:
+        raise InputError(f"the {kind} {name!r} must be a module with {', '.join(missing)}")
+    if table.setdefault(name, module) is not module:
+        raise InputError(f"there is a {kind} {name!r} already")
 
 
 register("halite-solo", "envs.halite.solo:GAME", "contestgym/HaliteSolo-v0")

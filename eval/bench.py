@@ -43,7 +43,7 @@ def main(config: BenchConfig) -> None:
     from agents.files import write_json
     from eval.timing import peers, stepping, tables, tasks
 
-    scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.SOURCES)]
+    scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.names())]
     if config.json and (config.json.exists() or not config.json.parent.is_dir()):
         raise envs.InputError(f"{config.json} must be a new file in a folder that exists")
     console = Console(markup=False, highlight=False)

@@ -53,8 +53,8 @@ class NetworkConfig(RunConfig):
     """The weight of the game's training bonuses, if it has any (in Ants: food, kills and losses)."""
     gamma: Fraction = 0.99
     """The discount."""
-    network: Literal["auto", "mlp", "cnn", "paper"] = "auto"
-    """By default an MLP for a flat view and a CNN for planes."""
+    network: str = "auto"
+    """mlp, cnn, paper or a plugin's; by default mlp for a flat view and cnn for planes."""
     hidden: tuple[Annotated[int, between(1, 4096)], ...] = (128, 128)
     """The widths of the dense layers."""
     symmetry: Literal["standard", "augment", "none"] = "standard"

@@ -243,8 +243,9 @@ class Batch:
 
     @cached_property
     def _driver(self) -> Callable[..., tuple[int, int, int, int]]:
-        game = self.scenario.game
-        step = driver(game.engine, game.views[self.scenario.options.view])
+        game, options = self.scenario.game, self.scenario.options
+        bonuses = game.engine if options.bonus is None else game.bonuses[options.bonus]
+        step = driver(game.engine, game.views[options.view], bonuses)
         return step.bind(*self._arguments, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:

@@ -27,13 +27,13 @@ PLAY, HOLD, START = range(3)
 
 
 @cache
-def driver(engine: Any, view: Any) -> Compiled:
-    """Return the step function for an `Engine` and a `View`.
+def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
+    """Return the step function for an `Engine`, a `View` and the module that may have a `bonus` kernel.
 
-    It closes over the two modules: closing over their functions would defeat Numba's disk cache.
+    It closes over the modules: closing over their functions would defeat Numba's disk cache.
     """
     fixed_seats = getattr(engine, "SEATS", 0)
-    steers, has_bonuses = hasattr(engine, "steer"), hasattr(engine, "bonus")  # Numba drops dead branches
+    steers, has_bonuses = hasattr(engine, "steer"), hasattr(bonuses, "bonus")  # Numba drops dead branches
     skips_slots = hasattr(engine, "first_slot")
 
     def step(
@@ -160,7 +160,7 @@ def driver(engine: Any, view: Any) -> Compiled:
                             gain = engine.gain(state, game, player, slot)
                             gain += terms.team_share * (team_gain - gain)
                             if has_bonuses and terms.bonuses:
-                                bonus = terms.bonuses * engine.bonus(state, game, player, slot)
+                                bonus = terms.bonuses * bonuses.bonus(state, game, player, slot)
                                 credit(team, bonus, payday)
                                 gain += bonus
                             credit(account, gain + prize, payday or ends)
@@ -196,4 +196,5 @@ def driver(engine: Any, view: Any) -> Compiled:
 
         return row_at, closed_at, finished_at, slots_needed
 
-    return Compiled(step, f"{engine.__name__} with {view.__name__}", f"{engine.__name__}.{view.__name__}")
+    names = [engine.__name__, view.__name__] + ([] if bonuses is engine else [bonuses.__name__])
+    return Compiled(step, " with ".join(names), ".".join(names))

@@ -115,7 +115,7 @@ class Game:
     """A frozen dataclass whose defaults are the scenario's."""
     engine: ModuleType
     """An `Engine`."""
-    views: Mapping[str, ModuleType]
+    views: dict[str, ModuleType]
     """`View`s by name."""
     actions: tuple[str, ...]
     """The actions' names."""
@@ -129,6 +129,8 @@ class Game:
     """One whole game for centralised critics: float32 from 0 up, in a shape that the config fixes."""
     controls: tuple[str, ...] = ()
     """The names of a continuous action's numbers, if the engine can `steer`."""
+    bonuses: dict[str, ModuleType] = field(default_factory=dict)
+    """By name, modules whose `bonus` kernel can take the place of the engine's."""
     lone_unit: bool = False
     """Whether there is one player, whose one unit decides at every step until the game ends."""
     one_unit_each: bool = False

@@ -28,6 +28,8 @@ class Options:
     """Added at the end for a sole first place, and taken away for any place but first."""
     bonuses: Annotated[float, between(0, 1000)] = 0.0
     """The weight of the game's training bonuses, which are paid on the schedule of gains."""
+    bonus: str | None = None
+    """A registered rule for those bonuses, in place of the game's own."""
     shaping: Annotated[float, between(0, 100)] = 0.0
     """The weight of the game's potential; 0 is no shaping."""
     gamma: Fraction = 0.99

@@ -24,7 +24,7 @@ def read(path: Path, spec: str | None = None) -> tuple[Scenario, Recording]:
 
 def _by_suffix(path: Path) -> Scenario:
     suffixes = [SUFFIX]
-    for scenario in map(envs.scenario, envs.registry.SOURCES):
+    for scenario in map(envs.scenario, envs.registry.names()):
         if (replays := scenario.game.replays) and not scenario.game.lone_unit:
             if replays.suffix in map(str.lower, path.suffixes):
                 return scenario

@@ -9,7 +9,7 @@ from tests.envs import toy
 CROWDED = {"ants": ",rows=18,cols=18,hills=2,food_visible=8"}
 """Settings for games in which nobody would score so soon."""
 
-SPECS = [f"{name}:turns=24{CROWDED.get(name, '')}" for name in envs.registry.SOURCES]
+SPECS = [f"{name}:turns=24{CROWDED.get(name, '')}" for name in envs.registry.names()]
 SPECS += ["toy:turns=12", "toy:turns=24,players=3,in_turn=true"]
 
 

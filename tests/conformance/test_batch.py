@@ -7,12 +7,10 @@ import pytest
 import envs
 from agents.loading import built_in
 from envs.core import batch as batch_module
+from envs.core import defaults
 from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
 from tests.envs.play import assert_same, legal, lives, play, returns, tables
-
-WITHOUT_MASKS = {"snake"}
-"""Games whose originals take every action at any time."""
 
 
 def start(spec, games=4, **settings):
@@ -81,7 +79,7 @@ def test_a_masked_action_does_what_a_legal_one_does_and_legal_ones_differ(spec):
             masked, distinct = masked + (~mask).sum(), distinct + len(allowed)
             legal_count += mask.sum()
         batch.step(usual)
-    assert (masked == 0) == (batch.scenario.name in WITHOUT_MASKS)
+    assert (masked == 0) == (batch.scenario.engine.mask is defaults.mask)
     assert distinct > 0.9 * legal_count
 
 

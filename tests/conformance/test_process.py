@@ -28,7 +28,11 @@ def trajectory_hash(name):
 
 
 def hashes():
-    return {name: trajectory_hash(name) for name in envs.registry.SOURCES if name != "toy"}
+    return {
+        name: trajectory_hash(name)
+        for name, source in envs.registry.SOURCES.items()
+        if source.startswith("envs.")
+    }
 
 
 def python(code, **environment):

@@ -9,7 +9,7 @@ from eval import games, lineup
 from tests.envs.wires import over_the_wire
 
 GLANCER = "tests.envs.wires:Glancer"
-NAMES = [name for name in envs.registry.SOURCES if envs.scenario(name).game.wire]
+NAMES = [name for name in envs.registry.names() if envs.scenario(name).game.wire]
 
 
 @pytest.fixture(params=NAMES)

@@ -7,7 +7,7 @@ import pytest
 import envs
 from tests.envs import toy
 
-SPECS = [f"{name}:turns=24" for name in envs.registry.SOURCES] + ["toy:turns=24,players=3,in_turn=true"]
+SPECS = [f"{name}:turns=24" for name in envs.registry.names()] + ["toy:turns=24,players=3,in_turn=true"]
 
 
 @pytest.fixture(autouse=True)

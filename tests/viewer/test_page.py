@@ -283,7 +283,7 @@ def test_a_small_page_keeps_some_observations_and_all_near_its_turn(tab):
     assert tab.texts("#planes")
 
 
-@pytest.mark.parametrize("name", envs.registry.SOURCES)
+@pytest.mark.parametrize("name", envs.registry.names())
 def test_the_contests_own_replays_open(tab, name, watch):
     game = envs.scenario(name).game
     if game.replays is None or game.lone_unit:

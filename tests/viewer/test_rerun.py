@@ -10,7 +10,7 @@ from agents import loading
 from envs.core.opponents import memory_of
 from eval.viewer import Playback, play_on, record, rerun
 
-AGENTS = [(name, agent) for name in envs.registry.SOURCES for agent in loading.built_in(envs.scenario(name))]
+AGENTS = [(name, agent) for name in envs.registry.names() for agent in loading.built_in(envs.scenario(name))]
 
 
 @pytest.mark.parametrize(("name", "agent"), [*AGENTS, ("toy", "rule")])

@@ -1,0 +1,26 @@
+"""An agent of your own: python -m eval.compare --agents custom_agent:Homebody rule"""
+
+from types import MappingProxyType
+
+import numpy as np
+
+EAST, WEST, STAY = 2, 3, 4
+
+
+class Homebody:
+    """Sails east until it finds a rich cell, and west with a full hold."""
+
+    options = MappingProxyType({})  # it reads the sight, so it needs no view
+
+    def __init__(self, scenario):
+        self.full = 0.9 * scenario.config.max_cargo
+
+    def start(self, games):
+        self.memory = np.zeros(games, bool)  # by game: whether the ship is on its way home
+
+    def act(self, sight, rows):
+        ships = sight.ships[rows.game, rows.player, rows.slot]
+        halite = sight.cells["halite"][rows.game, ships["y"], ships["x"]]
+        returning = (ships["cargo"] >= self.full) | (self.memory[rows.game] & (ships["cargo"] > 0))
+        self.memory[rows.game] = returning
+        return np.where(returning, WEST, np.where(halite >= 50, STAY, EAST))

@@ -1,8 +1,10 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the cores go to pytest's workers
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 # Ray reads this when it is imported. It then binds loopback, and seeks no route to the internet.
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
@@ -20,6 +22,14 @@ def pytest_addoption(parser):
         type=Path,
         help="a folder of official replays to play again, in place of those under --traces",
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `-n`, one worker gets all tests of a game, so that no two compile the same code."""
+    for item in items:
+        game = re.search("vindinium|snake|ants|agario|halite|toy", item.nodeid)
+        item.add_marker(pytest.mark.xdist_group(game[0] if game else item.path.stem))
 
 
 @pytest.fixture

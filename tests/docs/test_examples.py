@@ -57,7 +57,8 @@ def test_a_custom_agent_beats_random(score):
 
 def test_a_run_with_a_custom_view_reward_and_network_learns_and_needs_its_plugins(python, tmp_path):
     plugins = "custom_view, custom_reward,custom_network"
-    flags = "--env halite-solo:bonus=idling,bonuses=5 --view cross --network gated --hidden 32 --games 128 --rollout 4096"
+    flags = "--env halite-solo:bonus=idling,bonuses=5 --view cross --network gated"
+    flags += " --hidden 32 --games 128 --rollout 4096"
     said = python(plugins, f"-m train.ppo {flags} --steps 200000 --validations 1 --final-games 0 --out run")
     assert "Traceback" not in said
     python(plugins, "-m eval.compare --agents run random --seeds 500000-500019 --out report")

@@ -32,7 +32,7 @@ class Config:
     turns: Annotated[int, between(1, 10_000)] = 100
 
 
-BOARD = record(size=np.int64, limit=np.int64, turn=np.int64, x=np.int64, y=np.int64)
+BOARD = record(side=np.int64, limit=np.int64, turn=np.int64, x=np.int64, y=np.int64)
 RUNNER = record(x=np.int64, y=np.int64, move=np.int64, coins=np.int64, scored=np.bool_)
 
 
@@ -61,7 +61,7 @@ def seats(config):
 
 def new_state(config, games, slots):
     boards = np.zeros(games, BOARD)
-    boards["size"], boards["limit"] = config.size, config.turns
+    boards["side"], boards["limit"] = config.size, config.turns
     return State(boards, np.zeros((games, config.players), RUNNER), np.zeros(games, np.uint64))
 
 
@@ -71,7 +71,7 @@ def sight(state):
 
 @kernel
 def _drop(state, game, thing):
-    state.dice[game], size = derive(state.dice[game], 0), state.boards[game].size
+    state.dice[game], size = derive(state.dice[game], 0), state.boards[game].side
     thing.y, thing.x = divmod(below(state.dice[game], size * size), size)
 
 
@@ -95,8 +95,8 @@ def play(state, game):
     board, taken = state.boards[game], False
     for runner in state.runners[game]:
         if runner.move != STAY:
-            runner.x = wrap(runner.x + DX[runner.move], board.size)
-            runner.y = wrap(runner.y + DY[runner.move], board.size)
+            runner.x = wrap(runner.x + DX[runner.move], board.side)
+            runner.y = wrap(runner.y + DY[runner.move], board.side)
         runner.scored = runner.x == board.x and runner.y == board.y
         runner.coins += runner.scored
         taken |= runner.scored
@@ -113,7 +113,7 @@ def gain(state, game, player, slot):
 @kernel
 def potential(state, game, player, slot):
     board, runner = state.boards[game], state.runners[game, player]
-    return 1 - distance(runner.x, runner.y, board.x, board.y, board.size, board.size) / board.size
+    return 1 - distance(runner.x, runner.y, board.x, board.y, board.side, board.side) / board.side
 
 
 @kernel
@@ -156,7 +156,7 @@ def layout(config):
 @kernel
 def observe(sight, canvas, game, player, slot, out):
     board, runner = sight.boards[game], sight.runners[game, player]
-    dx, dy = offset(runner.x, board.x, board.size), offset(runner.y, board.y, board.size)
+    dx, dy = offset(runner.x, board.x, board.side), offset(runner.y, board.y, board.side)
     for way in range(4):
         out[way] = max(0, dx * DX[way] + dy * DY[way])
 
@@ -172,9 +172,9 @@ def scene(state, game):
         Marks(COIN, [board.x], [board.y]),
         Marks(PLAYER, runners["x"], runners["y"], range(len(runners)), 0),
     ]
-    coins, ground = [f"{coins} coins" for coins in runners["coins"]], np.zeros((board.size, board.size), int)
+    coins, ground = [f"{coins} coins" for coins in runners["coins"]], np.zeros((board.side, board.side), int)
     return Scene(
-        board.size, board.size, marks, f"turn {board.turn}/{board.limit}", coins, ground, GRASS, wraps=True
+        board.side, board.side, marks, f"turn {board.turn}/{board.limit}", coins, ground, GRASS, wraps=True
     )
 
 
@@ -194,7 +194,7 @@ def overview(state, game):
 def _chase(sight, parameters, rows, actions):
     for at, row in enumerate(rows):
         board, runner = sight.boards[row.game], sight.runners[row.game, row.player]
-        dx, dy = offset(runner.x, board.x, board.size), offset(runner.y, board.y, board.size)
+        dx, dy = offset(runner.x, board.x, board.side), offset(runner.y, board.y, board.side)
         way = EAST if dx > 0 else WEST if dx < 0 else SOUTH if dy > 0 else NORTH if dy < 0 else STAY
         actions[at] = STAY if fraction(row.dice) < parameters[row.game].dawdling else way
 
@@ -211,7 +211,12 @@ class Chaser(ScriptedBot):
 
 
 AGENTS = {"rule": "coin_race:Chaser"}
-RECIPES = {"coin-race": {"dqn": {"steps": 100_000, "gamma": 0.9}, "ppo": {"steps": 200_000, "gamma": 0.9}}}
+RECIPES = {
+    "coin-race": {
+        "dqn": {"steps": 200_000, "gamma": 0.8, "n_steps": 1, "hidden": (32,), "learning_rate": 5e-3},
+        "ppo": {"steps": 400_000, "gamma": 0.8, "rollout": 2048, "hidden": (32,), "learning_rate": 5e-3},
+    }
+}
 
 GAME = Game(
     config=Config,

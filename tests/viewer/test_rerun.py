@@ -20,7 +20,7 @@ def test_every_built_in_agent_repeats_its_decision_and_explains_without_a_trace(
     moment = rerun(replay, turn=replay.steps // 2 + 1, seat=0)
     assert moment.matches and np.array_equal(moment.actions, moment.recorded)
     assert np.array_equal(moment.decide(), moment.recorded)
-    assert moment.explanations or agent == "random" or name == "toy"
+    assert moment.explanations or agent == "random" or not scenario.source.startswith("envs.")
 
     quiet, talkative = (Playback.start(scenario, [agent], seed=2) for _ in range(2))
     while not quiet.is_over:

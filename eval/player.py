@@ -5,6 +5,7 @@ compilation or long search can make an answer late, and nothing that it prints c
 """
 
 import copy
+import itertools
 import multiprocessing
 import os
 import signal
@@ -59,7 +60,7 @@ def play(
         if reader not in connection.wait([reader, worker.replies]):  # type: ignore[list-item]
             worker.reply(_LOADED, None)
         try:
-            client = wire.client(scenario.config, lines)
+            client = wire.client(scenario.config, _unless_refused(lines))
         except EOFError:
             worker.reply(_LOADED, None)
             raise InputError("the input ended before the engine's set-up message did") from None
@@ -94,6 +95,13 @@ def _lines(reader: BinaryIO) -> Iterator[str]:
         if text := line.decode("utf-8-sig", "replace").strip():
             yield text
     raise EOFError
+
+
+def _unless_refused(lines: Iterator[str]) -> Iterator[str]:
+    """A server that has no room says why in a comment, in place of its set-up message."""
+    if (first := next(lines)).startswith("# Too many"):
+        raise InputError(f"the server says {first[2:200]!r}")
+    return itertools.chain([first], lines)
 
 
 def _write(writer: BinaryIO, text: str) -> None:

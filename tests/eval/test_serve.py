@@ -137,6 +137,8 @@ def test_tcp_games_are_bounded_and_end_with_the_server():
         playing = site.connect()
         assert playing.recv(1) == b"{"
         assert rest_of(site.connect()) == b"# Too many open games\n"
+        with pytest.raises(envs.InputError, match="the server says 'Too many open games'"):
+            remote.play(envs.scenario("halite"), "rule", site.url)
     assert rest_of(playing)
 
 

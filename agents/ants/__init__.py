@@ -1,9 +1,16 @@
 """The built-in agents of Ants."""
 
+from pathlib import Path
+
+_SHIPPED = Path(__file__).parent / "shipped" / "ants"
+
 AGENTS = {
     "greedy": "agents.ants.bots:GreedyBot",
     "rule": "agents.ants.bots:RuleBot",
     "field": "agents.ants.bots:FieldBot",
+    "ga": _SHIPPED / "ga.safetensors",
+    "clone": _SHIPPED / "clone.safetensors",
+    "ppo": _SHIPPED / "ppo.safetensors",
 }
 
 LABELS = {"ants": "agents.ants.labels:ant_actions"}

@@ -46,10 +46,10 @@ class Rules:
     """A game ends once one player, or the food, has had `cutoff_percent` of all weight for so many turns."""
     staged: bool = False
     """Start from the ants and food of the map file: the contest's `scenario` option."""
-    food_bonus: Weight = 0.1
-    kill_bonus: Weight = 0.1
-    defence_bonus: Weight = 0.4
-    loss_penalty: Weight = 0.13
+    food_bonus: Weight = 0.15
+    kill_bonus: Weight = 0.12
+    defence_bonus: Weight = 0.1
+    loss_penalty: Weight = 0.03
     """The weights of the training bonuses."""
 
 

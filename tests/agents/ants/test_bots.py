@@ -95,6 +95,8 @@ def test_explaining_changes_no_later_move():
         ("greedy", "random", 0.95),
         ("rule", "greedy", 0.8),
         ("field", "greedy", 0.7),
+        ("ppo", "greedy", 0.65),
+        ("ga", "rule", 0.5),
     ],
 )
 def test_the_baselines_keep_their_order(name, opponent, least):

@@ -107,6 +107,12 @@ def _notes(charter: Charter, standings: Sequence[Standing]) -> list[str]:
     seeds, notes = seed_ranges.parse(charter.seeds), []
     if len(seeds) < _FEW_SEEDS:
         notes.append(f"With fewer than {_FEW_SEEDS} seeds, the intervals are too narrow.")
+    for cut in range(1, len(standings)):
+        if not any(low.against[high.name].share for low in standings[cut:] for high in standings[:cut]):
+            notes.append(
+                f"Nobody ranked below {standings[cut - 1].name} took a point from it or from those above, "
+                "so that gap in Elo is only a lower bound."
+            )
     if seeds.max() >= seed_ranges.FIRST_VALIDATION_SEED:
         notes.append(
             f"Agents may have been tuned or trained on seeds from {seed_ranges.FIRST_VALIDATION_SEED:,} up."

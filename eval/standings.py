@@ -36,6 +36,7 @@ class Standing:
     """By `elo`."""
     rank_interval: tuple[int, int] | None
     elo: Estimate
+    """It has no interval if all resamples give the same, since they then tell nothing of its error."""
     mu: float
     sigma: float
     conservative: float
@@ -87,7 +88,9 @@ def table(charter: Charter, results: Mapping[Fixture, Result]) -> list[Standing]
             name=names[at],
             rank=1 + int((elos > elo).sum()),
             rank_interval=spans and tuple(spans[at]),
-            elo=Estimate(elo) if draws is None else statistics.from_draws(elo, draws[:, at]),
+            elo=statistics.from_draws(elo, draws[:, at])
+            if draws is not None and np.ptp(draws[:, at])
+            else Estimate(elo),
             mu=mu,
             sigma=sigma,
             conservative=mu - 3 * sigma,

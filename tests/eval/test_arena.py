@@ -92,6 +92,14 @@ def test_each_kind_is_played_with_its_own_settings():
         assert line["score_by_kind"]["long"] > 3 * line["score_by_kind"]["short"]
 
 
+def test_a_clean_sweep_gets_no_interval_and_is_called_a_lower_bound():
+    _, summary, page = play("league", "rule", "random", env="halite-solo:turns=150", seeds="1-3")
+    best = json.loads(summary)["entrants"][0]
+    assert (best["against"]["random"]["wins"], best["elo"]["low"]) == (3, None)
+    assert "Nobody ranked below rule" in page
+    assert "Nobody" not in play("level", "a=rule", "b=rule", env="toy", seeds="1-3")[2]
+
+
 def test_names_stay_text():
     names = ["<script>alert(1)<script>", "@SUM(A1)", "[bold]'\";--"]
     maps = ("+<i>:turns=5", "b:turns=6")

@@ -1,6 +1,7 @@
 """Users' text files, such as maps."""
 
 import gzip
+import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -36,8 +37,9 @@ def read_by(reader: Reader) -> Iterator[None]:
 def from_disk(path: Path, kind: str, limit: int) -> str:
     """At most one character more than `limit`."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    expanded = os.path.expanduser(path)  # noqa: PTH111 (the method raises for an unknown user)
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
+        with opener(expanded, "rt", encoding="utf-8-sig") as file:
             return file.read(limit + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: the {kind} is damaged: {error}") from None

@@ -43,7 +43,7 @@ class Config:
 
     @cached_property
     def board(self) -> Board | None:
-        return None if self.map is None else boards.read(Path(self.map).expanduser())
+        return None if self.map is None else boards.read(Path(self.map))
 
     @property
     def largest_size(self) -> int:

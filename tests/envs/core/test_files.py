@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import pytest
+
+import envs
+from envs.core.files import read_text
+
+
+def test_a_path_may_begin_at_the_home_folder(tmp_path, monkeypatch):
+    """A shell leaves the tilde of `--env ants:map=~/my.map` as it is."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "my.map").write_text("rows 9\n")
+    assert read_text(Path("~/my.map"), "map", 100) == "rows 9\n"
+
+
+@pytest.mark.parametrize("game", ["ants", "vindinium"])
+def test_a_map_of_an_unknown_user_is_a_missing_file(game):
+    with pytest.raises(envs.InputError, match="cannot read the map"):
+        envs.scenario(game, map="~no-such-user/my.map")

@@ -118,6 +118,7 @@ GAME = Game(
     scene=render.scene,
     describe=render.describe,
     agents="agents.snake:AGENTS",
+    large={"width": 80, "height": 60, "walls": 300, "balance": 1000, "snakes": 20},
     overview=overview.planes,
     pace=8,
     keyboard=Keyboard(

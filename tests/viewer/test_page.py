@@ -84,7 +84,8 @@ class Tab:
 @pytest.fixture(scope="module")
 def browser_tab():
     chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    assert chromium, "these tests need chromium on PATH, or its path in CHROMIUM"
+    if not chromium:
+        pytest.skip("these tests need chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=chromium, args=["--disable-gpu", "--disable-quic"]

@@ -1,5 +1,7 @@
 """Found a league, change its entrants and seeds, and play the games that it still lacks."""
 
+import hashlib
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +19,7 @@ from eval import fixtures, lineup, schedule
 from eval.games import BATCH_SIZE
 from eval.league_file import Charter, Fixture, LeagueFile, Place, Result
 from eval.lineup import Origin
+from eval.viewer.replay import stored_files
 from eval.workers import HERE, Workers
 
 MAX_GAMES, MAX_KINDS = 500_000, 20
@@ -26,7 +29,8 @@ ANY_MAP = "default"
 def found(scenario: Scenario, agents: Sequence[str], seeds: str, maps: Sequence[str] = ()) -> Charter:
     """`maps` are the game's kinds by name, or "NAME:key=value"; by default all that are left open."""
     scenario = lineup.suited(scenario, agents)
-    return amended(Charter(scenario.spec, _kinds(scenario, maps), seeds, {}), agents)
+    charter = Charter(scenario.spec, _kinds(scenario, maps), seeds, {})
+    return amended(replace(charter, maps=_map_checksum(charter)), agents)
 
 
 def amended(charter: Charter, agents: Sequence[str] = (), seeds: str | None = None) -> Charter:
@@ -80,6 +84,8 @@ def play(
     An entrant that runs a command or imports a module plays only if `trusted` names it, as `agents` did.
     `progress` is told how many games have ended, and of how many.
     """
+    if charter.maps != _map_checksum(charter):
+        raise InputError("a map file has changed since the league began: restore it, or start a new league")
     games, results = fixture_list(charter), file.results() if file.version else {}
     # Games of the same entrants share a batch, which then needs few agents.
     missing = sorted((game for game in games if game not in results), key=lambda game: sorted(game.seating))
@@ -140,6 +146,11 @@ def _scenarios(charter: Charter) -> dict[str, Scenario]:
     if {scenario.seats for scenario in scenarios.values()} != {base.seats}:
         raise InputError(f"a league needs kinds of map that all have the {base.seats} seats of {base.spec}")
     return scenarios
+
+
+def _map_checksum(charter: Charter) -> str:
+    texts = [stored_files(scenario) for scenario in _scenarios(charter).values()]
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
 
 
 def _load(name: str, origin: Origin, scenario: Scenario, trusted: Sequence[str]) -> Agent:

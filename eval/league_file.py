@@ -18,7 +18,7 @@ FORMAT = 1
 
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE league (scenario TEXT NOT NULL, kinds TEXT NOT NULL, seeds TEXT NOT NULL);
+CREATE TABLE league (scenario TEXT NOT NULL, kinds TEXT NOT NULL, seeds TEXT NOT NULL, maps TEXT NOT NULL);
 CREATE TABLE entrants (name TEXT PRIMARY KEY, origin TEXT NOT NULL);
 CREATE TABLE games (
     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, seed INTEGER NOT NULL, turns INTEGER NOT NULL
@@ -42,6 +42,8 @@ class Charter:
     """The settings of each kind of map."""
     seeds: str
     entrants: dict[str, Origin]
+    maps: str = ""
+    """A checksum of the map files that the kinds read."""
 
 
 class Fixture(NamedTuple):
@@ -74,13 +76,13 @@ class LeagueFile:
         return self._database.execute("PRAGMA user_version").fetchone()[0]
 
     def charter(self) -> Charter:
-        row = self._database.execute("SELECT scenario, kinds, seeds FROM league").fetchone()
+        row = self._database.execute("SELECT scenario, kinds, seeds, maps FROM league").fetchone()
         if row is None:
             raise sqlite3.DatabaseError("it names no scenario")
-        scenario, kinds, seeds = msgspec.convert(row, tuple[str, str, str])
+        scenario, kinds, seeds, maps = msgspec.convert(row, tuple[str, str, str, str])
         entrants = self._rows("SELECT name, origin FROM entrants ORDER BY name", tuple[str, str])
         origins = {name: msgspec.json.decode(origin, type=Origin) for name, origin in entrants}
-        charter = Charter(scenario, msgspec.json.decode(kinds, type=_Kinds), seeds, origins)
+        charter = Charter(scenario, msgspec.json.decode(kinds, type=_Kinds), seeds, origins, maps)
         if len(origins) < 2 or not charter.kinds:
             raise sqlite3.DatabaseError("it lacks entrants or kinds of map")
         if any(map(NOT_TEXT.search, [scenario, *charter.kinds, *origins])):
@@ -92,8 +94,8 @@ class LeagueFile:
             if not self.version:
                 database.executescript(_SCHEMA)
             database.execute("DELETE FROM league")
-            row = charter.scenario, _json(charter.kinds), charter.seeds
-            database.execute("INSERT INTO league VALUES (?, ?, ?)", row)
+            row = charter.scenario, _json(charter.kinds), charter.seeds, charter.maps
+            database.execute("INSERT INTO league VALUES (?, ?, ?, ?)", row)
             origins = [(name, _json(origin)) for name, origin in charter.entrants.items()]
             database.executemany("REPLACE INTO entrants VALUES (?, ?)", origins)
 

@@ -212,3 +212,13 @@ def test_the_snippet_in_the_docs_runs(capsys):
     page = (Path(__file__).parents[2] / "docs" / "arena.md").read_text()
     exec(page.partition("```python")[2].partition("```")[0], {})
     assert capsys.readouterr().out.endswith("rule (1, 1)\n")
+
+
+def test_a_vindinium_league_does_not_go_on_with_a_changed_map():
+    board = Path("my.map")
+    board.write_text("@1    @4\n$-[][]$-\n$-[][]$-\n@2    @3\n")
+    files = play("league", "rule", "random", env="vindinium:map=my.map,turns=8", seeds="1")
+    assert play("league", resume=True) == files
+    board.write_text("@1    @4\n[]$-$-[]\n[]$-$-[]\n@2    @3\n")
+    with pytest.raises(envs.InputError, match="a map file has changed"):
+        play("league", resume=True, seeds="1-2")

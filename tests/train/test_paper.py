@@ -63,7 +63,7 @@ def test_every_schedule_is_learnt_unshaped_from_three_seeds():
 
 
 def test_one_report_holds_the_tables_and_figures(finished):
-    (page,) = finished.rglob("*.html")
+    (page,) = finished.rglob("report.html")
     text = html.unescape(page.read_text())
     for part in (
         "Beside the paper",

@@ -1,5 +1,6 @@
 """The packed batch: many games, stepped by one compiled call. Every other interface wraps it."""
 
+import time
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise
@@ -29,8 +30,7 @@ MAX_BYTES = 16 * 2**30
 Games = Annotated[int, between(1, MAX_GAMES)]
 Threads = Annotated[int, between(1, MAX_THREADS)]
 
-# A row costs about this many nanoseconds, and a thread pays for itself from this much work.
-_ROW_NS, _BYTES_PER_NS, _SHARD_NS = 120, 20, 100_000
+_SHARD_NS = 100_000  # a thread pays for itself from this much work
 
 _TABLES = ("rows", "closed", "finished")
 _KEPT_VIEWS = 256  # of a table, by its length: making one takes as long as stepping a hundred rows
@@ -68,7 +68,8 @@ class Batch:
         self.actions = Actions(scenario.game)
         self._guests: list[Guest] = []
         self._frame_size = scenario.layout.size // scenario.options.frames if observe else 0
-        self._rows_per_shard = max(1, _SHARD_NS // (_ROW_NS + scenario.layout.size // _BYTES_PER_NS))
+        self._most_shards = min(self.threads, self.games)
+        self._work_ns = (0, 0)  # in the last two steps
         self._terms = self._new_terms()
         self._all_play = np.full(self.games, PLAY, np.uint8)
         self.started = False
@@ -249,15 +250,12 @@ class Batch:
         return step.bind(*self._arguments, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
-        if (
-            self.threads == 1
-            or (shards := min(self.threads, self.games, self._counts[0] // self._rows_per_shard)) < 2
-        ):
+        if self._most_shards == 1:
             rows, closed, finished, slots = self._driver(
                 *self._arguments, commands, actions, 0, self.games, 0
             )
         else:
-            rows, closed, finished, slots = self._run_shards(shards, commands, actions)
+            rows, closed, finished, slots = self._run_shards(commands, actions)
         if (rows, closed, finished) != self._counts:
             self._show(rows, closed, finished)
         if slots > self._slots:
@@ -270,14 +268,24 @@ class Batch:
         for guest in self._guests:
             guest.follow(self.state, self.sight, self.seeds, ended)
 
-    def _run_shards(self, shards: int, commands: Array, actions: Array) -> tuple[int, int, int, int]:
+    def _timed_driver(self, *arguments: Any) -> tuple[int, int, int, int, int]:
+        driver, started = self._driver, time.perf_counter_ns()
+        return *driver(*arguments), time.perf_counter_ns() - started
+
+    def _run_shards(self, commands: Array, actions: Array) -> tuple[int, int, int, int]:
         """Step ranges of games on several threads, then close the gaps between their parts of the tables."""
+        shards = min(self._most_shards, min(self._work_ns) // _SHARD_NS)  # one slow step splits nothing
+        if shards < 2:
+            end = self._timed_driver(*self._arguments, commands, actions, 0, self.games, 0)
+            self._work_ns = self._work_ns[1], end[4]
+            return end[:4]
         edges = [self.games * shard // shards for shard in range(shards + 1)]
         starts = np.searchsorted(self.rows.game, np.array(edges, np.int32)).tolist()
         ends = run_all(
-            self._driver,
+            self._timed_driver,
             [(*self._arguments, commands, actions, *span, at) for span, at in zip(pairwise(edges), starts)],  # noqa: B905
         )
+        self._work_ns = self._work_ns[1], shards * min(end[4] for end in ends)
         counts = list(ends[0][:3])
         room = self.scenario.seats * self._slots
         for first, end in zip(edges[1:-1], ends[1:], strict=True):

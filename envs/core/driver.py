@@ -90,9 +90,12 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
             first = engine.first_slot(state, game, player) if skips_slots else 0
             return range(natural(first), natural(engine.slots_used(state, game, player)))
 
-        for place in range(first_game, end_game):
+        # A game that ends and starts anew goes round twice. An inner loop for that slows the small games.
+        place, restarts = first_game, False
+        while place < end_game:
             game = natural(place)
-            episode, command = ledger.episodes[game], commands[game]
+            episode, command = ledger.episodes[game], START if restarts else commands[game]
+            place, restarts = place + 1, False
             if command == HOLD and not terms.writes_rows:
                 continue
 
@@ -111,88 +114,88 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                             account.has_row, account.has_acted = False, True
                         action_at += shown
 
-            # A game that ends and starts anew goes round twice.
-            while command == START or episode.live:
-                plays = command == PLAY
-                payday = over = False
-                if plays:
-                    engine.play(state, game)
-                    episode.steps += 1
-                    payday = episode.steps == episode.next_payday
-                    if payday:
-                        episode.next_payday += terms.payday_every
-                    over = engine.is_over(state, game)
-                    episode.live = not over and episode.steps < terms.step_limit
-                elif command == START:
-                    begin_episode(ledger, terms, game)
-                    engine.reset(state, game, episode.seed)
-                if frame_size and command != HOLD:
-                    view.refresh(sight, canvas, game, not plays)
+            if command != START and not episode.live:
+                continue
 
-                live = episode.live
-                if live:
-                    slots_needed = max(slots_needed, engine.slots_needed(state, game))
-                else:
-                    result = finished.info[finished_at]
-                    result.game, result.seed, result.seat = game, episode.seed, max(episode.seat, 0)
-                    result.turns = engine.turns(state, game)
-                    for player in range(seats):
-                        finished.scores[finished_at, player] = engine.score(state, game, player)
-                        finished.ranks[finished_at, player] = engine.rank(state, game, player)
-                    finished_at += 1
+            plays = command == PLAY
+            payday = over = False
+            if plays:
+                engine.play(state, game)
+                episode.steps += 1
+                payday = episode.steps == episode.next_payday
+                if payday:
+                    episode.next_payday += terms.payday_every
+                over = engine.is_over(state, game)
+                episode.live = not over and episode.steps < terms.step_limit
+            elif command == START:
+                begin_episode(ledger, terms, game)
+                engine.reset(state, game, episode.seed)
+            if frame_size and command != HOLD:
+                view.refresh(sight, canvas, game, not plays)
 
+            live = episode.live
+            if live:
+                slots_needed = max(slots_needed, engine.slots_needed(state, game))
+            else:
+                result = finished.info[finished_at]
+                result.game, result.seed, result.seat = game, episode.seed, max(episode.seat, 0)
+                result.turns = engine.turns(state, game)
                 for player in range(seats):
-                    shown = is_shown(episode, player)
-                    team, score = ledger.players[game, player], engine.score(state, game, player)
-                    team_gain, team.score = float(score - team.score), score
-                    prize = terms.win_reward * verdict(finished.ranks[finished_at - 1], player) if over else 0
-                    if plays:
-                        credit(team, team_gain + prize, payday)
+                    finished.scores[finished_at, player] = engine.score(state, game, player)
+                    finished.ranks[finished_at, player] = engine.rank(state, game, player)
+                finished_at += 1
 
-                    for index in busy_slots(game, player):
-                        slot = natural(index)
-                        account = ledger.accounts[game, player, slot]
-                        unit = engine.unit_id(state, game, player, slot)
+            for player in range(seats):
+                shown = is_shown(episode, player)
+                team, score = ledger.players[game, player], engine.score(state, game, player)
+                team_gain, team.score = float(score - team.score), score
+                prize = terms.win_reward * verdict(finished.ranks[finished_at - 1], player) if over else 0
+                if plays:
+                    credit(team, team_gain + prize, payday)
 
-                        if plays and account.id != NO_UNIT:
-                            terminated = over or unit != account.id
-                            ends = terminated or not live
-                            gain = engine.gain(state, game, player, slot)
-                            gain += terms.team_share * (team_gain - gain)
-                            if has_bonuses and terms.bonuses:
-                                bonus = terms.bonuses * bonuses.bonus(state, game, player, slot)
-                                credit(team, bonus, payday)
-                                gain += bonus
-                            credit(account, gain + prize, payday or ends)
-                            if ends:
-                                if account.had_row:
-                                    row = write_row(closed, closed_at, game, player, slot, True)
-                                    potential = 0.0 if terminated else potential_of(game, player, slot)
-                                    row.reward = pay(account, terms, potential)
-                                    row.terminated, row.truncated = terminated, not terminated
-                                    closed_at += 1
-                                account.id = NO_UNIT
+                for index in busy_slots(game, player):
+                    slot = natural(index)
+                    account = ledger.accounts[game, player, slot]
+                    unit = engine.unit_id(state, game, player, slot)
 
-                        if unit == NO_UNIT or not live:
-                            continue
-                        if account.id == NO_UNIT:
-                            open_account(account, unit)
-                        if not engine.must_act(state, game, player, slot):
-                            continue
-                        if shown:
-                            row = write_row(rows, natural(row_at), game, player, slot, not account.has_row)
-                            if account.has_row:
-                                row.reward = 0.0
-                            else:
-                                row.reward = pay(account, terms, potential_of(game, player, slot))
-                            account.had_row = True
-                            row_at += 1
-                        account.has_row = True
+                    if plays and account.id != NO_UNIT:
+                        terminated = over or unit != account.id
+                        ends = terminated or not live
+                        gain = engine.gain(state, game, player, slot)
+                        gain += terms.team_share * (team_gain - gain)
+                        if has_bonuses and terms.bonuses:
+                            bonus = terms.bonuses * bonuses.bonus(state, game, player, slot)
+                            credit(team, bonus, payday)
+                            gain += bonus
+                        credit(account, gain + prize, payday or ends)
+                        if ends:
+                            if account.had_row:
+                                row = write_row(closed, closed_at, game, player, slot, True)
+                                potential = 0.0 if terminated else potential_of(game, player, slot)
+                                row.reward = pay(account, terms, potential)
+                                row.terminated, row.truncated = terminated, not terminated
+                                closed_at += 1
+                            account.id = NO_UNIT
 
-                if live or not terms.autoreset:
-                    break
+                    if unit == NO_UNIT or not live:
+                        continue
+                    if account.id == NO_UNIT:
+                        open_account(account, unit)
+                    if not engine.must_act(state, game, player, slot):
+                        continue
+                    if shown:
+                        row = write_row(rows, natural(row_at), game, player, slot, not account.has_row)
+                        if account.has_row:
+                            row.reward = 0.0
+                        else:
+                            row.reward = pay(account, terms, potential_of(game, player, slot))
+                        account.had_row = True
+                        row_at += 1
+                    account.has_row = True
+
+            if terms.autoreset and not live:
                 next_episode(episode)
-                command = START
+                place, restarts = place - 1, True
 
         return row_at, closed_at, finished_at, slots_needed
 

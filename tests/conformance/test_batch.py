@@ -48,7 +48,7 @@ def test_a_game_is_the_same_in_any_place_of_any_batch(spec):
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_any_thread_count_gives_the_same_tables(spec, threads, monkeypatch):
     expected = play(start(spec, 7, autoreset=True, frames=2), 60)
-    monkeypatch.setattr(batch_module, "_SHARD_NS", 0)
+    monkeypatch.setattr(batch_module, "_SHARD_NS", 1)
     assert_same(play(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
 
 

@@ -17,6 +17,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
+from llvmlite.binding.newpassmanagers import FunctionPassManager, ModulePassManager, NewPassManager
 from numba.core import event
 from numba.extending import register_jitable
 
@@ -27,6 +28,10 @@ Record: TypeAlias = Any  # one element of a record array; its fields are attribu
 
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 _KERNELS: set[Callable[..., Any]] = set()
+
+# In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
+# compiled would leak its optimisation passes: half a megabyte.
+FunctionPassManager._dispose = ModulePassManager._dispose = NewPassManager._dispose
 
 
 def kernel(function: F) -> F:

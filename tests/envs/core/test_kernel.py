@@ -24,6 +24,16 @@ from envs.core.kernel import kernel
 def add(number):
     return number + STEP
 """
+GROWTH = """
+import psutil
+from envs.core.kernel import Compiled
+
+sizes = []
+for _ in range(21):
+    Compiled(eval("lambda: 1"))()
+    sizes.append(psutil.Process().memory_info().rss)
+print((sizes[-1] - sizes[0]) // 20)
+"""
 
 
 def run(folder, **environment):
@@ -60,3 +70,8 @@ def test_kernels_run_where_nothing_is_writable(tmp_path):
     blocked.touch()  # a file in a folder's place stops root too
     assert run(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == (2, True)
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_compiling_leaks_no_optimisation_passes(tmp_path):
+    (tmp_path / "caller.py").write_text(GROWTH)
+    assert run(tmp_path)[0] < 400_000  # bytes for each function

@@ -25,7 +25,9 @@ class _Seen(NamedTuple):
 
 
 @cache
-def _looker(engine: Any, view: Any) -> Compiled:
+def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
+    """Without `observes` Numba drops the view's branches, and compiles it no second time."""
+
     def look(
         state: State,
         sight: Sight,
@@ -51,7 +53,7 @@ def _looker(engine: Any, view: Any) -> Compiled:
                 continue
             if episode.steps == 0:
                 seen.ids[game] = NO_UNIT
-            if frame_size:
+            if observes:
                 view.refresh(sight, canvas, game, episode.steps == 0)
             for player in range(seats):
                 for slot in range(engine.slots_used(state, game, player) if wanted[game, player] else 0):
@@ -62,7 +64,7 @@ def _looker(engine: Any, view: Any) -> Compiled:
                     name_row(row, episode, game, player, slot, unit)
                     row.first = seen.ids[game, player, slot] != unit
                     seen.ids[game, player, slot] = unit
-                    if frame_size:
+                    if observes:
                         view.observe(sight, canvas, game, player, slot, observation[older:])
                     if older:
                         stack_frames(seen.frames[game, player, slot], observation, frame_size, not row.first)
@@ -70,7 +72,7 @@ def _looker(engine: Any, view: Any) -> Compiled:
                     count += 1
         return count
 
-    name = f"{engine.__name__}.{view.__name__}"
+    name = f"{engine.__name__}.{view.__name__}{'' if observes else '.blind'}"
     return Compiled(look, f"an observer of {engine.__name__} with {view.__name__}", name)
 
 
@@ -120,7 +122,7 @@ class Observer:
         """Like `rows` without its checks, for the `wanted` seats of the games that have just `moved`."""
         if self._look is None:
             game = self.scenario.game
-            looker = _looker(game.engine, game.views[self.scenario.options.view])
+            looker = _looker(game.engine, game.views[self.scenario.options.view], self._frame_size > 0)
             self._look = looker.bind(state, sight, episodes, moved, wanted, *self._memory)
         while (count := self._look(state, sight, episodes, moved, wanted, *self._memory)) < 0:
             self._adopt(copy_into(self._new_seen(-2 * count), self._seen))

@@ -93,10 +93,14 @@ def _reverse(builder: Any, lanes: Any) -> Any:
     return builder.shuffle_vector(lanes, lanes, order)
 
 
+def _full(builder: Any, value: Any) -> Any:
+    lane = ir.IntType(32)
+    first = builder.insert_element(ir.Constant(_VECTOR, None), builder.trunc(value, _BYTE), lane(0))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(lane, COUNT), None))
+
+
 def _flagged(builder: Any, lanes: Any, flags: Any) -> Any:
-    nothing, lane = ir.Constant(_VECTOR, None), ir.IntType(32)
-    first = builder.insert_element(nothing, builder.trunc(flags, _BYTE), lane(0))
-    spread = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(lane, COUNT), None))
+    nothing, spread = ir.Constant(_VECTOR, None), _full(builder, flags)
     return builder.sext(builder.icmp_unsigned("!=", builder.and_(lanes, spread), nothing), _VECTOR)
 
 
@@ -111,6 +115,11 @@ def _choose(builder: Any, bits: Any, if_set: Any, if_clear: Any) -> Any:
 @_lowered(_LANES, lambda builder: ir.Constant(_VECTOR, None))
 def zeros() -> Lanes:
     return np.zeros(COUNT, np.uint8)
+
+
+@_lowered(_LANES, _full)
+def full(value: int) -> Lanes:
+    return np.full(COUNT, value, np.uint8)
 
 
 @_lowered(_LANES, lambda builder, data, at: builder.load(_pointer(builder, data, at), align=1))

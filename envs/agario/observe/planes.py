@@ -12,8 +12,11 @@ from envs.agario.observe.numbers import FASTEST, code, mass_code, signed_code, w
 from envs.agario.orders import centre
 from envs.agario.state import Sight
 from envs.agario.vision import SIGHT_OFFSET, sight_radius
+from envs.core import lanes
 from envs.core.indices import natural
 from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.lanes import Lanes
+from envs.core.memory import copy_items
 from envs.core.view import Layout
 
 SIDE = 33
@@ -24,6 +27,7 @@ OWN, SMALLER, LIKE, LARGER, VIRUSES, FOOD, OUTSIDE, VX, VY, NUMBERS = range(len(
 
 STILL, ONE_FOOD, ONE_EJECTION = 128, 64, 128
 _WIDEST_CELL = 64.0
+_UNUSED = NUMBERS * AREA + (numbers.COUNT + 1) * SIDE
 
 new_canvas = memory.new_canvas
 refresh = memory.refresh
@@ -41,7 +45,7 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
     rules, counts, (x, y, mass) = sight.rules[game], sight.counts[game, player], centre(sight, game, player)
     _fill(out, 0, VX * AREA, 0)
     _fill(out, VX * AREA, 2 * AREA, STILL)
-    _fill(out, NUMBERS * AREA, AREA, 0)
+    _fill(out, _UNUSED, (NUMBERS + 1) * AREA - _UNUSED, 0)
 
     reach, heaviest, lightest = 1.0, 0.0, mass
     for index in range(counts.own):
@@ -54,17 +58,12 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
 
     write_numbers(sight, game, player, mass, out, NUMBERS * AREA, SIDE)
     out[NUMBERS * AREA + numbers.COUNT * SIDE] = code(1 / (zoom * _WIDEST_CELL))
-    for start in range(NUMBERS * AREA, NUMBERS * AREA + (numbers.COUNT + 1) * SIDE, SIDE):
+    for start in range(NUMBERS * AREA, _UNUSED, SIDE):
         _fill(out, start, SIDE, out[start])
     if not counts.own:
         return
 
-    first_row, end_row = _cells_between(-frame[1] * zoom, (rules.height - frame[1]) * zoom)
-    first_column, end_column = _cells_between(-frame[0] * zoom, (rules.width - frame[0]) * zoom)
-    _fill(out, OUTSIDE * AREA, AREA, 255)
-    for row in range(first_row, end_row):
-        _fill(out, OUTSIDE * AREA + row * SIDE + first_column, end_column - first_column, 0)
-
+    _mark_outside(out, frame, rules)
     for index in range(counts.food):
         _count(out, frame, sight.seen_food[game, player, index], ONE_FOOD)
     for index in range(counts.ejections):
@@ -104,6 +103,22 @@ def _cells_between(low: float, high: float) -> tuple[int, int]:
 
 
 @kernel
+def _mark_outside(out: Array, frame: tuple[float, float, float], rules: Record) -> None:
+    """The plane is clear. Its rows are copied, as a fill whose length varies costs a call."""
+    left, top, zoom = frame
+    first_row, end_row = _cells_between(-top * zoom, (rules.height - top) * zoom)
+    first_column, end_column = _cells_between(-left * zoom, (rules.width - left) * zoom)
+    if end_column - first_column < SIDE and first_row < end_row:
+        first = OUTSIDE * AREA + first_row * SIDE
+        _fill(out, first, SIDE, 255)
+        _fill(out, first + first_column, end_column - first_column, 0)
+        for row in range(first_row + 1, end_row):
+            copy_items(out, OUTSIDE * AREA + row * SIDE, out, first, SIDE)
+    _fill(out, OUTSIDE * AREA, first_row * SIDE, 255)
+    _fill(out, OUTSIDE * AREA + end_row * SIDE, (SIDE - end_row) * SIDE, 255)
+
+
+@kernel
 def _count(out: Array, frame: tuple[float, float, float], food: Record, value: int) -> None:
     left, top, zoom = frame
     row, column = (
@@ -134,8 +149,17 @@ def _paint(
     for row in range(first_row, end_row):
         half = math.sqrt(max(reach * reach - (row + 0.5 - y) * (row + 0.5 - y), 0.0))
         first_column, end_column = _cells_between(x - half, x + half)
-        for cell in range(row * SIDE + first_column, row * SIDE + end_column):
-            at = natural(plane * AREA + cell)
-            out[at] = max(int(out[at]), value)
+        bits, cell = (1 << end_column - first_column) - 1, row * SIDE + first_column
+        while bits:  # lanes past the disc get back what they held, and `NUMBERS` keeps them within `out`
+            at = plane * AREA + cell
+            _put(out, at, bits, lanes.maximum(lanes.load(out, at), lanes.full(value)))
             if plane != VIRUSES:
-                out[natural(VX * AREA + cell)], out[natural(VY * AREA + cell)] = vx, vy
+                _put(out, VX * AREA + cell, bits, lanes.full(vx))
+                _put(out, VY * AREA + cell, bits, lanes.full(vy))
+            bits, cell = bits >> lanes.COUNT, cell + lanes.COUNT
+
+
+@kernel
+def _put(out: Array, at: int, bits: int, values: Lanes) -> None:
+    """Write the lanes whose bits are set."""
+    lanes.store(out, at, lanes.choose(bits, values, lanes.load(out, at)))

@@ -77,6 +77,15 @@ def test_planes_mark_what_lies_beyond_the_walls():
     assert outside[:, :11].all() and not outside[:, 11:].any()
 
 
+@pytest.mark.parametrize(("x", "y"), [(20, 30), (970, 500), (500, 975), (500, 500)])
+def test_planes_show_walls_and_a_wide_disc_cell_for_cell(x, y):
+    state = Position([fragment(0, x, y), fragment(1, x + 7, y - 11, 700)]).state(CONFIG)
+    parts, reach = Watcher(planes).parts(state), 10 + 4 * 2 * math.sqrt(40)
+    down, across = (np.indices((planes.SIDE, planes.SIDE)) - 16) * 2 * reach / planes.SIDE
+    assert np.array_equal(parts["outside"] > 0, np.maximum(abs(x + across - 495), abs(y + down - 495)) > 495)
+    assert np.array_equal(parts["larger enemies"] > 0, np.hypot(across - 7, down + 11) < 2 * math.sqrt(700))
+
+
 def test_entities_are_the_nearest_in_order():
     distances = np.random.default_rng(0).permutation(np.arange(30, 110, 2))
     food = [(number, 500, 500 + distance) for number, distance in enumerate(distances)]

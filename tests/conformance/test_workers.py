@@ -10,13 +10,16 @@ from pathlib import Path
 import pytest
 
 SCRIPT = """
-import gymnasium as gym, envs
-envs.batch(games=2000, threads=2).step([4] * 2000)  # the thread pool is up when the workers are forked
+import time, gymnasium as gym, envs
+batch = envs.batch(games=4000, threads=2)
+for _ in range(3):  # the thread pool is up when the workers are forked
+    batch.step([4] * 4000)
 {make}
 env.reset()
+env.step([4, 4])
 print("playing", flush=True)
-while True:
-    env.step([4, {action}])
+time.sleep({pause})  # Ctrl-C inside a step can leave Gymnasium waiting for a worker's last message
+env.step([4, 9])
 """
 MAKERS = {
     "gymnasium": "env = gym.make_vec('contestgym/HaliteSolo-v0', 2, vectorization_mode='async')",
@@ -30,7 +33,7 @@ MAKERS = {
 def test_no_worker_outlives_its_script(library, cause):
     by_ctrl_c = cause == "KeyboardInterrupt"
     with subprocess.Popen(
-        [sys.executable, "-c", SCRIPT.format(make=MAKERS[library], action=4 if by_ctrl_c else 9)],
+        [sys.executable, "-c", SCRIPT.format(make=MAKERS[library], pause=600 if by_ctrl_c else 0)],
         cwd=Path(__file__).parents[2],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

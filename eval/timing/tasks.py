@@ -17,6 +17,7 @@ from envs.core.errors import InputError
 from envs.core.match import Match
 from envs.core.painter import paint
 from envs.core.scenario import Scenario
+from eval import viewer
 from eval.games import play
 from eval.timing.clock import median_seconds
 from eval.timing.scripts import RIVALS, first_seeds, record
@@ -47,6 +48,11 @@ def in_process(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
         batch.step(step)
     seconds = median_seconds(lambda: paint(scenario.game.scene(batch.state, 0)), repeats)
     yield TaskTiming(spec, "drawing a frame in mid-game", seconds)
+
+    with tempfile.TemporaryDirectory() as folder:
+        viewer.record(scenario, seed=int(seeds[0])).save(path := Path(folder, "game.cgr"))
+        seconds = median_seconds(lambda: viewer.Replay.load(path), repeats)
+    yield TaskTiming(spec, "loading and verifying a replay", seconds)
 
 
 def in_new_processes(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
@@ -96,17 +102,16 @@ def _turn_seconds(scenario: Scenario, name: str) -> float:
         autoreset=False,
         observe=bool(agent.options),
     )
-    agent.start(match.games)
-    rows, seconds, turns = match.reset(first_seeds(match.games))[0], [], []
-    while match.live.any():
-        started = time.process_time()
-        actions: Any = agent.act(match.sight, rows) if len(rows) else []
-        if len(rows):
-            seconds.append(time.process_time() - started)
-            turns.append(len(set(rows.game.tolist())))
-        rows = match.step(actions)[0]
-    first = min(1, len(turns) - 1)  # the first decision may compile
-    return sum(seconds[first:]) / sum(turns[first:])
+    for is_trial in True, False:  # the first decision may compile
+        agent.start(match.games)
+        rows, seconds, turns = match.reset(first_seeds(match.games))[0], 0.0, 0
+        while match.live.any() and not (is_trial and turns):
+            started = time.process_time()
+            actions: Any = agent.act(match.sight, rows) if len(rows) else []
+            seconds += time.process_time() - started
+            turns += len(set(rows.game.tolist()))
+            rows = match.step(actions)[0]
+    return seconds / turns
 
 
 def _process_seconds(arguments: list[str], repeats: int, **environment: str) -> float:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from agents.ants import goals, guards, minimax, traffic, values
+from agents.ants import crowds, goals, guards, minimax, traffic, values
 from agents.ants.desk import TACTICS, TASKS, Desk, clear, destination, new_desk
 from agents.ants.parameters import Foraging, Murashka, Valuing
 from agents.scripted import ScriptedBot
@@ -105,7 +105,7 @@ class GreedyBot(Colony):
     """Fetches food, explores and raids hills, and never collides with itself. It ignores enemy ants."""
 
     Parameters = Foraging
-    FIXED: ClassVar = {"leave_hill": True, "no_pushing": True}
+    FIXED: ClassVar = {"leave_hill": True, "no_pushing": True, "raid_share": 1}
 
 
 class RuleBot(Colony):
@@ -157,4 +157,6 @@ def _plan(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, ages
             desk.wishes[ant, order] += cost + _NOISE * fraction(derive(dice, order))
     if bot.fights:
         minimax.fight(sight, survey, desk, game, player, bot)
+    if bot.spacing:
+        crowds.keep_apart(sight, survey, desk, game, player, bot)
     traffic.direct(survey, desk, ants, bot.no_pushing)

@@ -1,12 +1,12 @@
 """Give each ant one goal, and each of its moves a worth by that goal."""
 
+from agents.ants.crowds import raid_reach
 from agents.ants.desk import ADVANCE, BACKWARDS, EXPLORE, FETCH, HUNT, RAID, Desk
 from envs.ants.observe import survey as surveys
 from envs.ants.observe.survey import ANTS, FOOD, FRONT, MEAL, NO_MEAL, QUEUE, REACH, Survey
 from envs.ants.state import STAY, Sight
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.memory import copy_items
-from envs.core.paths import UNSEEN
 
 _TIE_BREAK = 0.05
 
@@ -21,7 +21,7 @@ def assign(
     if has_enemies and bot.concede:
         _concede(survey, bot.concede)
     surveys.share_out(survey, 0, ages, bot.food_range, bot.novelty, bot.watch, bot.bypass)
-    has_frontier = False
+    has_frontier, reach = False, raid_reach(survey, bot)
     for ant in survey.lists[0, ANTS, : survey.counts[0].ants]:
         spot, wishes, pulls = desk.spots[ant], desk.wishes[ant], survey.pulls[0, ant]
         pull = max(max(pulls[0], pulls[1]), max(pulls[2], pulls[3]))
@@ -32,7 +32,7 @@ def assign(
             spot.task, spot.goal = FETCH, planes[MEAL, ant]
         elif has_enemies and bot.hunt_range and planes[surveys.FRONT, ant] <= bot.hunt_range:
             spot.task, plane = HUNT, surveys.FRONT
-        elif raid < UNSEEN and pull <= bot.raid_below:
+        elif raid <= reach and pull <= bot.raid_below:
             spot.task = RAID
         elif pull <= bot.idle_below:
             spot.task, plane = ADVANCE, surveys.FRONTIER

@@ -30,7 +30,7 @@ class Foraging:
 
 @dataclass(frozen=True)
 class Fighting:
-    """The minimax, and the article's seven rules of thumb."""
+    """The minimax, the article's seven rules of thumb, and the cure for clumps."""
 
     leave_hill: bool = True
     """Do not stand on an own hill, which would stop births."""
@@ -50,7 +50,7 @@ class Fighting:
     """The worth of a dead enemy. An own ant is worth 10."""
     duel_kill: Annotated[Weight, Search(0, 4)] = 1.0
     """What `duel` adds to it."""
-    swarm_kill: Annotated[Weight, Search(0, 0.3)] = 0.03
+    swarm_kill: Annotated[Weight, Search(0, 0.3)] = 0.14
     """What each own ant adds to it."""
     optimism: Annotated[Fraction, Search(0, 1)] = 0.75
     """The weight of the mean of the five hypotheses, beside the worst of them."""
@@ -76,11 +76,19 @@ class Fighting:
     """One ant in this many is a sentry."""
     menace: Annotated[Weight, Search(0, 40)] = 10.0
     """The extra worth of a dead intruder on the hill. It falls to 0 at `guard_range`."""
+    raid_share: Fraction = 0.6
+    """Only this share of the ants, the nearest to an enemy hill, is drawn to it."""
+    raiders: Steps = 8
+    """But at least so many."""
+    room: Annotated[int, between(0, 8)] = 3
+    """The steps that an ant with no errand and no battle likes to keep from its friends."""
+    spacing: Weight = 1.1
+    """The cost of each step too near to one."""
 
 
 @dataclass(frozen=True)
 class Murashka(Fighting, Foraging):
-    hunt_range: Annotated[Steps, Search(0, 10)] = 0
+    hunt_range: Annotated[Steps, Search(0, 10)] = 7
     """An ant with no food to fetch joins a fight within this many steps."""
     concede: Annotated[Steps, Search(0, 12)] = 3
     """Give up food to an enemy that is this many steps nearer to it; 0 never does."""

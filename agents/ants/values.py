@@ -4,6 +4,7 @@ The article's ants crowded where fields overlapped. Here the field of food or of
 that it meets, so only that ant feels it, while those of hills and enemies reach everyone.
 """
 
+from agents.ants.crowds import raid_reach
 from agents.ants.desk import CLIMB, FETCH, Desk, destination
 from envs.ants import bits, state
 from envs.ants.observe import survey as surveys
@@ -22,9 +23,10 @@ def climb(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, ages
     ants, friends = lists[ANTS, : survey.counts[0].ants], sight.layers[game, player, state.FRIENDS]
     surveys.find_enemies(sight, survey, 0, game, player)
     surveys.find_frontier(survey, 0, ages)
+    raid = raid_reach(survey, bot)
     for cell in range(len(desk.field)):
         desk.field[cell] = (
-            bot.hill_value / (planes[RAID, cell] + bot.softening)
+            bot.hill_value / (min(planes[RAID, cell], raid + 1) + bot.softening)
             + bot.enemy_value / (planes[FRONT, cell] + bot.softening)
             + bot.fog_value / (planes[surveys.FRONTIER, cell] + bot.softening)
         )

@@ -44,6 +44,14 @@ def take(board: Array, x: int, y: int) -> None:
 
 
 @kernel
+def clear(board: Array) -> None:
+    """Numba would fill a slice row by row, and the rows are only a few words long."""
+    cells = board.flat
+    for at in range(board.size):
+        cells[at] = 0
+
+
+@kernel
 def pop_lowest(word: np.uint64) -> tuple[int, np.uint64]:
     """The place of a word's lowest set bit, and the word without it."""
     return lowest_bit(signed(word)), word & (word - _ONE)
@@ -66,17 +74,20 @@ def list_cells(board: Array, columns: int, out: Array) -> int:
 @kernel
 def stamp(board: Array, columns: int, shape: Array, x: int, y: int) -> None:
     """Set the cells of a square `shape` around a cell, with wrapping."""
-    rows, side = board.shape[0], len(shape)
+    (rows, stride), side, cells = board.shape, len(shape), board.flat
     left, top = wrap(signed(x) - side // 2, columns), wrap(signed(y) - side // 2, rows)
     done = 0
     while done < side:  # in strips that cross neither a word's end nor the map's edge
         width = min(side - done, WORD - (left & 63), columns - left)
-        kept, row = ((_ONE << unsigned(width)) - _ONE) << unsigned(done), top
-        turn = unsigned((left - done) & 63)
-        for line in range(side):
-            piece = shape[line] & kept
-            board[natural(row), natural(left) >> 6] |= piece << turn | piece >> (-turn & unsigned(63))
-            row = row + 1 if row + 1 < rows else 0
+        kept, turn = ((_ONE << unsigned(width)) - _ONE) << unsigned(done), unsigned((left - done) & 63)
+        line, row = 0, top
+        while line < side:
+            run, at = min(side - line, rows - row), unsigned(row * stride + (left >> 6))
+            for step in range(run):
+                piece = shape[unsigned(line + step)] & kept
+                cells[at] |= piece << turn | piece >> (-turn & unsigned(63))
+                at += unsigned(stride)
+            line, row = line + run, 0
         done += width
         left = left + width if left + width < columns else 0
 
@@ -92,3 +103,14 @@ def may_differ(one: Array, other: Array, columns: int, x: int, y: int, reach: in
         changes |= one[natural(row), index] ^ other[natural(row), index]
         row = row + 1 if row + 1 < rows else 0
     return (changes >> unsigned(left & 63)) & ((_ONE << unsigned(side)) - _ONE) != 0
+
+
+@kernel
+def may_be_near(board: Array, columns: int, index: int, y: int, reach: int) -> np.uint64:
+    """A word of row `y` that is clear only where the board is empty on the whole square within `reach`."""
+    near = _ONE | _ONE << unsigned(min(columns - index * WORD, WORD) - 1)  # for what lies beyond its ends
+    for row in range(y - reach, y + reach + 1):
+        near |= board[natural(wrap(row, board.shape[0])), index]
+    for _ in range(reach):
+        near |= near << _ONE | near >> _ONE
+    return near

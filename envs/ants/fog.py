@@ -26,33 +26,43 @@ def perceive(state: State, game: int, player: int) -> None:
     colony, layers, boards = state.colonies[game, player], state.layers[game, player], state.boards[game]
     colony.turn, colony.enemies, colony.dead = state.games[game].turn, 0, 0
     visible = layers[VISIBLE]
-    visible[:] = 0
+    bits.clear(visible)
     for slot in range(colony.slots):
         ant = state.ants[game, player, slot]
         if ant.status == ALIVE:
             bits.stamp(visible, state.rules[game].cols, state.vision[game], ant.x, ant.y)
 
-    for y in range(visible.shape[0]):
-        for index in range(visible.shape[1]):
-            seen = visible[y, index]
-            if not (seen | layers[ENEMIES, y, index]):
-                continue
-            layers[EXPLORED, y, index] |= seen
-            layers[WATER, y, index] |= seen & boards[WATER, y, index]
-            layers[FOOD, y, index] = ~seen & layers[FOOD, y, index] | seen & boards[FOOD, y, index]
-            word = layers[ENEMIES, y, index] = seen & boards[ANTS, y, index] & ~layers[FRIENDS, y, index]
-            while word:
-                place, word = bits.pop_lowest(word)
-                enemy = state.sightings[game, player, natural(colony.enemies)]
-                enemy.x, enemy.y = index * bits.WORD + place, y
-                enemy.owner = _number(
-                    colony, state.numbers[game, player], state.cells[game, y, enemy.x].owner
-                )
-                colony.enemies += 1
+    _remember(layers[EXPLORED], visible, visible)
+    _remember(layers[WATER], boards[WATER], visible)
+    _remember(layers[FOOD], boards[FOOD], visible)
+    _see_enemies(state, game, player)
     state.players[game, player].met_alive = colony.met
     _see_hills(state, game, player)
     if state.games[game].deaths:
         _see_dead(state, game, player)
+
+
+@kernel
+def _remember(memory: Array, board: Array, visible: Array) -> None:
+    known, truth, seen = memory.flat, board.flat, visible.flat
+    for at in range(memory.size):
+        known[at] = ~seen[at] & known[at] | seen[at] & truth[at]
+
+
+@kernel
+def _see_enemies(state: State, game: int, player: int) -> None:
+    colony, layers = state.colonies[game, player], state.layers[game, player]
+    seen, friends, enemies = layers[VISIBLE].flat, layers[FRIENDS].flat, layers[ENEMIES].flat
+    everyone, words = state.boards[game, ANTS].flat, layers.shape[2]
+    for at in range(layers[VISIBLE].size):
+        word = enemies[at] = seen[at] & everyone[at] & ~friends[at]
+        while word:
+            place, word = bits.pop_lowest(word)
+            x, y = at % words * bits.WORD + place, at // words
+            enemy = state.sightings[game, player, natural(colony.enemies)]
+            enemy.x, enemy.y = x, y
+            enemy.owner = _number(colony, state.numbers[game, player], state.cells[game, y, x].owner)
+            colony.enemies += 1
 
 
 @kernel

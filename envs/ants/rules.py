@@ -1,5 +1,7 @@
 """One turn of Ants, as in the finals."""
 
+import math
+
 from envs.ants import bits, ending, fog, food
 from envs.ants.board import MAX_PLAYERS
 from envs.ants.chance import draw
@@ -174,10 +176,11 @@ def _begin(state: State, game: int) -> None:
 @kernel
 def _move(state: State, game: int) -> None:
     rules, cells = state.rules[game], state.cells[game]
-    state.boards[game, ANTS] = 0
+    bits.clear(state.boards[game, ANTS])
     for player in range(state.players.shape[1]):
         colony, used = state.colonies[game, player], 0
-        state.layers[game, player, FRIENDS] = state.layers[game, player, BOOKED] = 0
+        bits.clear(state.layers[game, player, FRIENDS])
+        bits.clear(state.layers[game, player, BOOKED])
         for slot in range(colony.slots):
             ant, deeds = state.ants[game, player, slot], state.deeds[game, player, slot]
             if ant.status != ALIVE:
@@ -299,31 +302,38 @@ def _spawn(state: State, game: int) -> None:
 
 @kernel
 def _gather(state: State, game: int) -> None:
-    rules, reach = state.rules[game], state.offsets[game, state.terms[game].attack_cells :]
-    for player in range(state.players.shape[1]):
-        for slot in range(state.colonies[game, player].slots):
-            ant = state.ants[game, player, slot]
-            for index in range(len(reach) if ant.status == ALIVE else 0):
-                x, y = _beside(rules, ant.x, ant.y, reach[index])
-                if bits.has(state.boards[game, FOOD], x, y):
-                    _take_food(state, game, player, x, y)
+    rules, board, ants = state.rules[game], state.boards[game, FOOD], state.boards[game, ANTS]
+    reach = int(math.sqrt(rules.spawnradius2))
+    for y in range(board.shape[0]):
+        for index in range(board.shape[1]):
+            word = board[y, index]
+            if word:
+                word &= bits.may_be_near(ants, rules.cols, index, y, reach)
+            while word:
+                place, word = bits.pop_lowest(word)
+                _offer_food(state, game, index * bits.WORD + place, y)
 
 
 @kernel
-def _take_food(state: State, game: int, player: int, x: int, y: int) -> None:
+def _offer_food(state: State, game: int, x: int, y: int) -> None:
     """Food within reach of several players is lost."""
     rules, reach = state.rules[game], state.offsets[game, state.terms[game].attack_cells :]
+    gatherers, player, is_contested = 0, NOBODY, False
+    for index in range(len(reach)):
+        near_x, near_y = _beside(rules, x, y, reach[index])
+        cell = state.cells[game, near_y, near_x]
+        if cell.ants:
+            is_contested |= gatherers > 0 and cell.owner != player
+            gatherers, player = gatherers + 1, signed(cell.owner)
+    if not gatherers:
+        return
     bits.take(state.boards[game, FOOD], x, y)
     state.games[game].food -= 1
-    gatherers = 0
-    for is_paying in range(2):
-        for index in range(len(reach)):
-            near_x, near_y = _beside(rules, x, y, reach[index])
-            cell = state.cells[game, near_y, near_x]
-            if cell.ants and cell.owner != player:
-                return
-            if cell.ants and is_paying:
-                state.deeds[game, player, cell.slot].food += 1 / gatherers
-            elif cell.ants:
-                gatherers += 1
+    if is_contested:
+        return
     state.players[game, player].hive += 1
+    for index in range(len(reach)):
+        near_x, near_y = _beside(rules, x, y, reach[index])
+        cell = state.cells[game, near_y, near_x]
+        if cell.ants:
+            state.deeds[game, player, cell.slot].food += 1 / gatherers

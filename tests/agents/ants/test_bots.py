@@ -3,7 +3,8 @@ import pytest
 
 import agents
 import envs
-from envs.ants.state import DEAD, STAY, sight
+from envs.ants.bits import unpacked
+from envs.ants.state import DEAD, FRIENDS, STAY, sight
 from envs.core.grid import EAST, SOUTH, WEST
 from envs.core.memory import read_only
 from envs.core.observer import Observer
@@ -74,6 +75,24 @@ def test_ants_collide_only_when_told_to_push_and_never_take_a_masked_move(name):
         dead = batch.state.ants[games, owners, slots]
         collisions += len(dead) - len(set(zip(games, owners, dead["y"], dead["x"], strict=True)))
     assert (collisions > 0) == ("no_pushing" in name)
+
+
+def clumping(name):
+    """The share of ants with two or more friends on the eight cells around, from turn 60 on."""
+    batch = envs.batch("ants:players=4,maps=maze,rows=48,cols=48,turns=150", 4, seed=500_000, autoreset=False)
+    bot, crowds = agents.load(name, batch.scenario), []
+    bot.start(4)
+    while len(batch.rows):
+        ants = unpacked(batch.sight.layers[batch.live, :, FRIENDS], 48)
+        crowds.append(sum(np.roll(ants, (y, x), (2, 3)) for y in (-1, 0, 1) for x in (-1, 0, 1))[ants])
+        batch.step(bot.act(batch.sight, batch.rows))
+    return np.mean(np.concatenate(crowds[60:]) > 2)
+
+
+@pytest.mark.parametrize("name", ["rule", "field"])
+def test_ants_do_not_clump_in_mazes(name):
+    shares = clumping(name), clumping(f"{name}:raid_share=1,spacing=0")
+    assert shares[0] < min(0.3, shares[1] / 2)
 
 
 def test_explaining_changes_no_later_move():

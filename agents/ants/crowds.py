@@ -1,0 +1,39 @@
+"""Against clumps. A raid that is held up at a gap would draw the whole colony into a queue behind it."""
+
+from agents.ants.desk import FETCH, GUARD, SENTRY, UNDECIDED, Desk
+from envs.ants import bits
+from envs.ants.observe.survey import ANTS, RAID, Survey
+from envs.ants.state import FRIENDS, STAY, STEP_X, STEP_Y, Sight
+from envs.core.grid import wrap
+from envs.core.kernel import Record, kernel, rare_kernel
+from envs.core.paths import UNSEEN
+
+
+@kernel
+def raid_reach(survey: Survey, bot: Record) -> int:
+    """The fewest steps from an enemy hill within which there are ants enough for the raid."""
+    steps, ants = survey.planes[0, RAID], survey.lists[0, ANTS, : survey.counts[0].ants]
+    wanted = max(bot.raiders, bot.raid_share * len(ants))
+    low, high = 0, UNSEEN - 1
+    while low < high:
+        middle, within = (low + high) // 2, 0
+        for ant in ants:
+            within += steps[ant] <= middle
+        low, high = (low, middle) if within >= wanted else (middle + 1, high)
+    return low
+
+
+@rare_kernel
+def keep_apart(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, bot: Record) -> None:
+    """Friends repel an ant that has no errand and no battle."""
+    size, friends = sight.rules[game], sight.layers[game, player, FRIENDS]
+    for ant in survey.lists[0, ANTS, : survey.counts[0].ants]:
+        spot, x, y = desk.spots[ant], ant % size.cols, ant // size.cols
+        if spot.order != UNDECIDED or spot.task in (FETCH, GUARD, SENTRY):
+            continue
+        for dy in range(-bot.room, bot.room + 1):
+            for dx in range(abs(dy) - bot.room, bot.room - abs(dy) + 1):
+                if (dx or dy) and bits.has(friends, wrap(x + dx, size.cols), wrap(y + dy, size.rows)):
+                    for order in range(STAY + 1):
+                        apart = abs(dx - STEP_X[order]) + abs(dy - STEP_Y[order])
+                        desk.wishes[ant, order] -= bot.spacing * max(bot.room - apart, 0)

@@ -24,6 +24,11 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on the tests' names, and compressed bytes may hold the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """With `-n`, one worker gets all tests of a game, so that no two compile the same code."""

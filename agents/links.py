@@ -146,7 +146,7 @@ class Process(Link):
 def _kill(bot: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes], owner: int) -> None:
     if os.getpid() != owner:  # a forked copy leaves its parent's bots alone
         return
-    family = []  # some may have left the group, as `timeout` does
+    family: list[psutil.Process] = []  # some may have left the group, as `timeout` does
     with suppress(psutil.Error):
         family = psutil.Process(bot.pid).children(recursive=True) if bot.poll() is None else []
     with suppress(ProcessLookupError):

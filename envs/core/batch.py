@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property, lru_cache, partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Annotated, Any
 
 import numpy as np
@@ -31,6 +31,7 @@ Games = Annotated[int, between(1, MAX_GAMES)]
 Threads = Annotated[int, between(1, MAX_THREADS)]
 
 _SHARD_NS = 100_000  # a thread pays for itself from this much work
+_UNTIMED_STEPS = 31  # after a small step: timing each would cost a twentieth of the speed
 
 _TABLES = ("rows", "closed", "finished")
 _KEPT_VIEWS = 256  # of a table, by its length: making one takes as long as stepping a hundred rows
@@ -69,7 +70,8 @@ class Batch:
         self._guests: list[Guest] = []
         self._frame_size = scenario.layout.size // scenario.options.frames if observe else 0
         self._most_shards = min(self.threads, self.games)
-        self._work_ns = (0, 0)  # in the last two steps
+        self._work_ns = (0, 0)  # in the last two timed steps
+        self._untimed = repeat(True, 0)  # the coming steps that are taken to be small
         self._terms = self._new_terms()
         self._all_play = np.full(self.games, PLAY, np.uint8)
         self.started = False
@@ -250,7 +252,7 @@ class Batch:
         return step.bind(*self._arguments, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
-        if self._most_shards == 1:
+        if self._most_shards == 1 or next(self._untimed, False):
             rows, closed, finished, slots = self._driver(
                 *self._arguments, commands, actions, 0, self.games, 0
             )
@@ -278,6 +280,8 @@ class Batch:
         if shards < 2:
             end = self._timed_driver(*self._arguments, commands, actions, 0, self.games, 0)
             self._work_ns = self._work_ns[1], end[4]
+            if end[4] < _SHARD_NS:
+                self._untimed = repeat(True, _UNTIMED_STEPS)
             return end[:4]
         edges = [self.games * shard // shards for shard in range(shards + 1)]
         starts = np.searchsorted(self.rows.game, np.array(edges, np.int32)).tolist()

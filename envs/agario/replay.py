@@ -9,7 +9,6 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from io import StringIO
 from operator import attrgetter
@@ -34,7 +33,7 @@ from envs.agario.state import (
     VIRUS_MASS,
     State,
 )
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.files import read_text
 from envs.core.memory import read_only
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn
@@ -177,7 +176,7 @@ class Replay:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._text = text = read_text(path, "game log", MAX_CHARACTERS)
-        with self._naming_the_file():
+        with naming(self.path):
             self.config = _config(text[:_HEAD])
             if not re.search(rf"^T{self.config.ticks}\s*$", text, re.MULTILINE):
                 raise InputError(f"truncated: it has no tick {self.config.ticks}, which it names as its last")
@@ -190,13 +189,13 @@ class Replay:
 
     def states(self) -> Iterator[State]:
         state = None
-        with self._naming_the_file():
+        with naming(self.path):
             for world in self._worlds():
                 yield (state := world.position().state(self.config, state))
 
     def turns(self) -> Iterator[Turn]:
         """Each order is the numbered action that is nearest to the command."""
-        with self._naming_the_file():
+        with naming(self.path):
             for world in self._worlds():
                 if world.tick < self.config.ticks:
                     state, orders = world.position().state(self.config), np.full((MAX_PLAYERS, 1), NO_ORDER)
@@ -223,13 +222,6 @@ class Replay:
             yield world
             world.begin_tick()
         yield world
-
-    @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
 
 
 FORMAT = ReplayFormat(".log", Replay)

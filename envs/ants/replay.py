@@ -6,7 +6,6 @@ import hashlib
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,7 +19,7 @@ from envs.ants.config import MAX_TURNS, GivenConfig, Rules
 from envs.ants.export import MOVES, REVISION
 from envs.ants.referee import Chance, Referee
 from envs.ants.state import ALIVE, STAY, State
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array, Compiled
 from envs.core.memory import read_only
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn
@@ -91,7 +90,7 @@ class Replay:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._naming_the_file():
+        with naming(self.path):
             self._file = file = _parse(_read(path))
             data = file.replaydata
             given = {name: getattr(data, name) for name in ("viewradius2", "attackradius2", "spawnradius2")}
@@ -135,7 +134,7 @@ class Replay:
 
     def _positions(self) -> Iterator[tuple[State, Array | None]]:
         """Each state with the orders given in it. Ants and scores are checked after every turn."""
-        with self._naming_the_file():
+        with naming(self.path):
             data = self._file.replaydata
             births, food = defaultdict(list), defaultdict(list)
             for ant in data.ants:
@@ -189,13 +188,6 @@ class Replay:
             recorded = [scores[min(turn, len(scores) - 1)] for scores in self._file.replaydata.scores]
             _expect(f"scores after turn {turn}", recorded, state.players["score"][0].tolist())
         return living
-
-    @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
 
 
 FORMAT = ReplayFormat(".replay", Replay)

@@ -1,11 +1,21 @@
 """The one exception for bad input."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """A value from the user was refused. The message is one line that names the cause."""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put a source, such as a file's path, before the message of an `InputError` in the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -3,7 +3,6 @@
 import codecs
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +10,7 @@ import msgspec
 import numpy as np
 import zstandard
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.memory import read_only
 from envs.core.recording import ReplayFormat, Turn
 from envs.core.settings import between, build
@@ -109,7 +108,7 @@ class Replay:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._naming_the_file():
+        with naming(self.path):
             self._file = file = _parse(read_json(path))
             self._players = sorted(file.players, key=lambda player: player.player_id)
             results = sorted(file.game_statistics.player_statistics, key=lambda result: result.player_id)
@@ -137,7 +136,7 @@ class Replay:
             yield referee.state
 
     def _played(self, referee: Referee) -> Iterator[Turn]:
-        with self._naming_the_file():
+        with naming(self.path):
             owners = range(self.config.players)
             for number, frame in enumerate(self._file.full_frames[1:-1], 1):
                 if referee.finished:
@@ -158,7 +157,7 @@ class Replay:
             _expect("ranks", self.ranks, list(ranks))
 
     def _start(self) -> Referee:
-        with self._naming_the_file():
+        with naming(self.path):
             referee = Referee(self.config, self._file.map_generator_seed)
             referee.stage(
                 np.array([[cell.energy for cell in row] for row in self._file.production_map.grid]),
@@ -166,13 +165,6 @@ class Replay:
                 [player.energy for player in self._players],
             )
         return referee
-
-    @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
 
 
 FORMAT = ReplayFormat(".hlt", Replay)

@@ -2,13 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.files import read_text
 from envs.core.memory import read_only
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn
@@ -29,7 +28,7 @@ class Replay:
     def __init__(self, path: Path) -> None:
         self.path = path
         text = read_text(path, "replay", MAX_CHARACTERS)
-        with self._naming_the_file():
+        with naming(self.path):
             self._events = _parse(text)
         last = self._events[-1][1]
         self.config = protocol.config_of(self._events[0][1])
@@ -51,7 +50,7 @@ class Replay:
 
     def _replayed(self) -> Iterator[tuple[State, np.ndarray]]:
         """Each event's state, and the order that led to it."""
-        with self._naming_the_file():
+        with naming(self.path):
             referee = self._start()
             yield referee.state, np.full((HEROES, 1), NO_ORDER)
             for line, event in self._events[1:]:
@@ -81,13 +80,6 @@ class Replay:
             raise InputError(f"line {line}: {error}") from None
         referee.state.games["mines"] = (tiles >= MINE).sum()
         return referee
-
-    @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
 
 
 FORMAT = ReplayFormat(SUFFIX, Replay)

@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -26,11 +25,6 @@ def test_a_recorded_game_is_the_one_that_an_evaluation_plays(scenario, tmp_path)
 
 def test_a_solo_game_is_under_a_kilobyte():
     assert len(record(SOLO, ["rule"]).encoded()) < 1000
-
-
-def test_a_file_of_format_1_opens():
-    replay = Replay.load(Path(__file__).with_name("solo-format-1.cgr"))
-    assert (replay.names, replay.seed, replay.scores) == (["rule"], 7, record(SOLO, ["rule"], 7).scores)
 
 
 @pytest.mark.parametrize(

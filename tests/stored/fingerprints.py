@@ -1,0 +1,41 @@
+"""What a stored file must lead to. `expected.json` holds the values of the version that wrote the files."""
+
+import zlib
+
+import numpy as np
+
+from eval.viewer.playback import record
+from train import state
+from train.config import DQNConfig, ImitateConfig, PPOConfig
+from train.learners.dqn import DQN
+from train.learners.imitation import Imitation
+from train.learners.ppo import PPO
+from train.run import read_config
+
+LEARNERS = {"dqn": (DQN, DQNConfig), "ppo": (PPO, PPOConfig), "imitate": (Imitation, ImitateConfig)}
+
+
+def restored(folder):
+    trainer = folder.name.partition("-")[0]
+    learner, kind = LEARNERS[trainer]
+    learner = learner(read_config(folder, trainer, kind))
+    learner.restore(state.load(folder / state.CHECKPOINT))
+    return learner
+
+
+def of_games(match):
+    """Play on with fixed actions, into the next games, and sum up all that a learner would be shown."""
+    total, scores = 0, []
+    for step in range(60):
+        rows = match.rows
+        order = (np.arange(rows.mask.shape[1]) + step // 3 + rows.slot[:, None]) % rows.mask.shape[1]
+        for column in rows.observation, rows.mask, rows.slot.astype(np.int64), rows.dice.astype(np.int64):
+            total = zlib.crc32(column.tobytes(), total)
+        total = zlib.crc32(np.rint(rows.reward * 97).astype(np.int64).tobytes(), total)
+        scores += match.step(np.where(rows.mask, order, -1).argmax(axis=1))[2].scores.ravel().tolist()
+    return {"rows": total, "scores": scores}
+
+
+def of_agent(scenario, path):
+    replay = record(scenario, [str(path)], 500_000)
+    return {"actions": zlib.crc32(replay.actions), "scores": replay.scores}

@@ -12,7 +12,7 @@ from typing import Any
 from agents import store
 from agents.contest import ContestBot
 from envs.core.agent import Agent
-from envs.core.errors import InputError, unknown
+from envs.core.errors import InputError, naming, unknown
 from envs.core.scenario import Scenario
 from envs.core.settings import parse_spec
 
@@ -76,10 +76,8 @@ def _stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agen
         raise InputError(f"{path} was made for the scenario {stored.scenario!r}, not {scenario.name!r}")
     if stored.kind not in _KINDS:
         raise InputError(f"{path}: {unknown('kind of agent', stored.kind, _KINDS)}")
-    try:
+    with naming(path):
         return resolve_name(_KINDS[stored.kind]).from_stored(scenario, stored, **settings)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _imported(name: str, scenario: Scenario) -> Agent:

@@ -9,7 +9,7 @@ import safetensors
 import safetensors.numpy
 
 from agents.files import write_atomically
-from envs.core.errors import InputError
+from envs.core.errors import InputError, check_format
 from envs.core.kernel import Array
 
 FORMAT = 1
@@ -54,8 +54,7 @@ def load(path: Path) -> Stored:
             header = (file.metadata() or {}).get(_HEADER)
             if header is None:
                 raise InputError(f"{path} is not a contestgym agent")
-            if (version := msgspec.json.decode(header, type=_Version).format) != FORMAT:
-                raise InputError(f"{path} has format {version}, and this version reads format {FORMAT}")
+            check_format(path, msgspec.json.decode(header, type=_Version).format, FORMAT)
             stored = msgspec.json.decode(header, type=Stored)
             stored.arrays.update({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (safetensors.SafetensorError, msgspec.MsgspecError, OSError, TypeError) as error:

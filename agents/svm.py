@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
@@ -58,7 +57,6 @@ class SvmAgent(ABC):
 
 def class_for(scenario: Scenario) -> type[SvmAgent]:
     """Look a scenario up in the table `SVM`, which stands beside its built-in agents."""
-    table = getattr(import_module(scenario.game.agents.partition(":")[0]), "SVM", {})
-    if scenario.name not in table:
+    if (source := scenario.table("SVM")) is None:
         raise InputError(f"the scenario {scenario.name!r} has no features for an SVM")
-    return resolve_name(table[scenario.name])
+    return resolve_name(source)

@@ -54,6 +54,11 @@ def names() -> list[str]:
     return list(SOURCES)
 
 
+def gym_id(name: str) -> str:
+    """The Gymnasium id of a registered scenario."""
+    return next(key for key, entry in gymnasium.registry.items() if entry.kwargs.get("scenario") == name)
+
+
 def scenario(spec: str, /, **settings: Any) -> Scenario:
     """Resolve "name" or "name:key=value,key=value". Keywords override the text."""
     from envs.core.scenario import Scenario

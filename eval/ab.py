@@ -50,21 +50,21 @@ class ABConfig:
 
 
 def main(config: ABConfig) -> None:
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn
+    from rich.progress import SpinnerColumn, TextColumn
 
     import envs
     from agents.files import write_json
     from envs.core import seeds
     from eval import faults, folders, trial, verdict
+    from eval.console import plain_console, progress_bar
     from eval.sequential import Verdict
 
     scenario = envs.scenario(config.env)
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    console = plain_console()
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
     with (
         folders.reserved(config.out, f"ab-{scenario.name}", verdict.FILE) as folder,
-        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+        progress_bar(console, *columns) as bar,
     ):
         task = bar.add_task("Playing", total=None)
         result = trial.run(

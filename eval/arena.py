@@ -42,18 +42,15 @@ class ArenaConfig:
 def main(config: ArenaConfig) -> None:
     from contextlib import ExitStack
 
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     import envs
     from envs.core.batch import Games, Threads
     from envs.core.settings import check
     from eval import folders, leaderboard, league, league_file, standings
+    from eval.console import counting_bar, plain_console
 
     check("batch_size", config.batch_size, Games)
     check("threads", config.threads, Threads | None)
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    console = plain_console()
     with ExitStack() as stack:
         pool = stack.enter_context(workers.started(config.jobs, config.ray))
         if config.resume is None:
@@ -69,9 +66,7 @@ def main(config: ArenaConfig) -> None:
                 raise envs.InputError("a league goes on in its own folder: leave out --out")
             league.check_same_games(file.charter(), config.env, config.maps)
             charter = league.amended(file.charter(), config.agents, config.seeds)
-        bar = stack.enter_context(
-            Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-        )
+        bar = stack.enter_context(counting_bar(console))
         task = bar.add_task("Playing", total=None)
         try:
             results = league.play(

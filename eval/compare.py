@@ -39,29 +39,26 @@ class CompareConfig:
 
 
 def main(config: CompareConfig) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     import envs
     from envs.core import seeds as seed_ranges
     from envs.core.batch import Games, Threads
     from envs.core.settings import check
     from eval import comparison, folders, lineup, report, table
+    from eval.console import counting_bar, plain_console
 
     check("batch_size", config.batch_size, Games)
-    if config.threads is not None:
-        check("threads", config.threads, Threads)
+    check("threads", config.threads, Threads | None)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
     scenario = lineup.suited(scenario, [*config.agents, *config.opponents])
     entrants, opponents = lineup.load(scenario, config.agents), lineup.opponents(scenario, config.opponents)
     games = comparison.count_games(entrants, seeds, scenario.seats)
 
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    console = plain_console()
     with (
         workers.started(config.jobs, config.ray) as pool,
         folders.reserved(config.out, f"compare-{scenario.name}", report.RESULTS) as folder,
-        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+        counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=games)
         result = comparison.play(

@@ -14,7 +14,7 @@ import numpy as np
 
 from envs.core import seeds as seed_ranges
 from envs.core.agent import Agent
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.wire import Failure
@@ -243,10 +243,8 @@ def _play_part(
     seeds: Array,
     options: dict[str, Any],
 ) -> tuple[games.Outcomes, list[Failure]]:
-    try:
+    with naming(f"playing {name}"):
         outcomes = games.play(scenario, agent, seeds, opponents=opponents, **options)
-    except InputError as error:
-        raise InputError(f"playing {name}: {error}") from None
     return outcomes, faults.take([agent, *opponents])
 
 

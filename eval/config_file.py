@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin, get_
 
 import msgspec
 
-from envs.core.errors import InputError, unknown
+from envs.core.errors import InputError, check_format, naming, unknown
 from envs.core.files import read_text
 from envs.core.settings import check, field_names
 
@@ -41,7 +41,7 @@ def read(path: Path, kind: type, module: str) -> Settings:
     stored = read_run(path, text, module) if is_of_run else _read_toml(path, text)
     hints, names = get_type_hints(kind, include_extras=True), field_names(kind)
     values: dict[str, Any] = {}
-    try:
+    with naming(path):
         for key, value in stored.items():
             name = key.lower().lstrip("-").replace("-", "_")
             if name not in names:
@@ -49,8 +49,6 @@ def read(path: Path, kind: type, module: str) -> Settings:
             if name in values:
                 raise InputError(f"{name} is set twice")
             values[name] = check(name, _as_typed(name, value, _bare(hints[name])), hints[name])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return Settings(values, is_of_run)
 
 
@@ -59,8 +57,7 @@ def read_run(path: Path, text: str, module: str) -> dict[str, Any]:
         run = msgspec.json.decode(text, type=RunFile)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or no run's config: {error}") from None
-    if run.format != FORMAT:
-        raise InputError(f"{path} has format {run.format}, and this version reads format {FORMAT}")
+    check_format(path, run.format, FORMAT)
     if f"train.{run.trainer}" != module:
         raise InputError(f"{path} belongs to a run of train.{run.trainer}, not of {module}")
     return run.config

@@ -40,21 +40,19 @@ class LadderConfig:
 
 
 def main(config: LadderConfig) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     import envs
     from agents.files import write_atomically, write_json
     from envs.core import seeds as seed_ranges
     from eval import faults, folders, lineup, rungs
+    from eval.console import counting_bar, plain_console
 
     seeds, scenario = seed_ranges.parse(config.seeds), lineup.suited(envs.scenario(config.env), config.agents)
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    console = plain_console()
     with (
         folders.reserved(config.out, f"ladder-{scenario.name}", rungs.SUMMARY) as folder,
         workers.started(config.jobs, config.ray) as pool,
-        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+        counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=2 * len(seeds) * (len(config.agents) - 1))
         ladder = rungs.climb(

@@ -12,7 +12,7 @@ import envs
 from agents import loading
 from envs.core import seeds as seed_ranges
 from envs.core.agent import Agent
-from envs.core.errors import InputError, unknown
+from envs.core.errors import InputError, naming, unknown
 from envs.core.scenario import Scenario
 from envs.core.settings import parse_spec
 from eval import fixtures, lineup, schedule
@@ -158,10 +158,8 @@ def _load(name: str, origin: Origin, scenario: Scenario, trusted: Sequence[str])
     if loading.needs_consent(origin.agent, scenario) and not is_trusted:
         given = origin.agent if name == origin.agent else f"{name}={origin.agent}"
         raise InputError(f"the league would run {origin.agent}: to allow it, add {given!r} to --agents")
-    try:
+    with naming(f"{name} cannot play {scenario.spec}"):
         entrant = lineup.load_entrant(scenario, name, [origin.agent])
-    except InputError as error:
-        raise InputError(f"{name} cannot play {scenario.spec}: {error}") from None
     _check_unchanged(name, origin, entrant.origins[0])
     return entrant.agents[0]
 

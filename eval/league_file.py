@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, check_format
 from eval.lineup import Origin
 from eval.terminal import NOT_TEXT
 
@@ -136,8 +136,8 @@ def opened(folder: Path, *, is_new: bool = False) -> Iterator[LeagueFile]:
         with contextlib.closing(sqlite3.connect(path, timeout=1)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK;")
             file = LeagueFile(database)
-            if not is_new and file.version != FORMAT:
-                raise InputError(f"{path} has format {file.version}, and this version reads {FORMAT}")
+            if not is_new:
+                check_format(path, file.version, FORMAT)
             yield file
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY

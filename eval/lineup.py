@@ -11,7 +11,7 @@ from typing import Any
 
 from agents import loading, store
 from envs.core.agent import Agent
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
 from eval.terminal import NOT_TEXT
@@ -113,10 +113,8 @@ def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
     seen: dict[str, str] = {}
     for name in names:
         agent = loading.load(name, scenario)
-        try:
+        with naming(name):
             scenario.replace(**agent.options)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
         origin = _origin(scenario, name, agent)
         identity = origin.sha256 if origin.sha256 and _exists(name) else name
         if identity in seen:

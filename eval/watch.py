@@ -65,13 +65,12 @@ class WatchConfig:
 
 
 def main(config: WatchConfig) -> None:
-    from rich.console import Console
-
+    from eval.console import plain_console
     from eval.viewer import originals, outputs
     from eval.viewer.replay import SUFFIX
 
     _check_flags(config)
-    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    console = plain_console()
     show: outputs.Show
     if config.file is None or config.file.suffix.lower() == SUFFIX:
         show = _our_game(config, console)

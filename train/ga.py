@@ -10,7 +10,6 @@ Examples:
 
 from __future__ import annotations
 
-import shlex
 import time
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -19,7 +18,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, check_format
 from envs.core.settings import between, parse_spec, validated
 from eval import workers
 from train import cli
@@ -89,13 +88,10 @@ def train(config: GAConfig) -> Path:
     opponents = load_opponents(config.opponents or None, scenario)
     with (
         workers.started(config.jobs, config.ray) as pool,
-        Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run,
+        Run.opened(TRAINER, config, scenario, folder) as run,
     ):
-        try:
+        with run.resumable():
             best = _evolve(run, bot, genome, opponents, pool)
-        except KeyboardInterrupt:
-            run.console.print("Go on with: python -m train.ga --resume", shlex.quote(str(run.folder)))
-            raise
         run.console.print("Best:", ",".join(f"{name}={value}" for name, value in asdict(best).items()))
         if bot.built_in_name:
             run.finish(config.opponents)
@@ -109,12 +105,12 @@ def _evolve(
 ) -> Any:
     """Play the generations that are left, and return the `Parameters` that did best in validation."""
     import numpy as np
-    from rich.progress import Progress
 
     from agents import scripted, store
     from agents.files import write_json
     from envs.core import seeds
     from eval import faults
+    from eval.console import progress_bar
     from train.evolution import breed, fitness, founders
 
     def save_agent(name: str, individual: Any) -> None:
@@ -134,7 +130,7 @@ def _evolve(
     run.resumed_at = saved.generation + 1 if saved.generation else None
     started, left = time.perf_counter(), range(saved.generation + 1, config.generations + 1)
 
-    with Progress(console=run.console, transient=True, disable=not run.console.is_terminal) as progress:
+    with progress_bar(run.console) as progress:
         task = progress.add_task("Evolving", total=config.generations, completed=saved.generation)
         for generation in left:
             training_seeds = seeds.training_seeds(config.seed, config.games, (generation - 1) * config.games)
@@ -188,8 +184,7 @@ def _read_checkpoint(path: Path, shape: tuple[int, ...]) -> _Checkpoint | None:
         saved = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Checkpoint)
     except (msgspec.MsgspecError, UnicodeError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    if saved.format != FORMAT:
-        raise InputError(f"{path} has format {saved.format}, and this version reads format {FORMAT}")
+    check_format(path, saved.format, FORMAT)
     sizes = {len(individual) for individual in (*saved.genes, saved.best)}
     if (
         len(saved.genes) != shape[0]

@@ -1,7 +1,6 @@
 """Runs a learner to its end: logs, validation, checkpoints, Ctrl-C and resuming."""
 
 import re
-import shlex
 import signal
 import threading
 import time
@@ -37,7 +36,7 @@ def fit(make_learner: Callable[[C], Learner[C]], config: C) -> Path:
         recipes.check_used(config)
     learner = make_learner(config)
     scenario = learner.scenario
-    run = Run(trainer, config, scenario, folder) if folder else Run.create(trainer, config, scenario)
+    run = Run.opened(trainer, config, scenario, folder)
     recipe = recipes.configure(type(config), env=config.env, preset=config.preset)
     run.defaults = replace(recipe, env=run.defaults.env, preset=None)
     with run, _torch_settings(config.threads, convolutions=learner.network.planes is not None):
@@ -94,10 +93,7 @@ class Training:
                     self.save()
                     saved_at = time.monotonic()
                     if interrupt.is_set():
-                        command = ["python", "-m", f"train.{run.trainer}", "--resume", str(run.folder)]
-                        run.console.print(
-                            f"Saved at step {learner.steps:,}. Go on with:", shlex.join(command)
-                        )
+                        run.console.print(f"Saved at step {learner.steps:,}. Go on with:", run.resume_command)
                         raise KeyboardInterrupt
             run.writer.flush()
             self.save_agent(store.LAST)

@@ -9,7 +9,6 @@ Examples:
     python -m train.paper --resume runs/my-experiment
 """
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -49,13 +48,10 @@ def train(config: PaperConfig) -> Path:
     scenario = experiment.scenario
     with (
         workers.started(config.jobs, config.ray) as pool,
-        Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run,
+        Run.opened(TRAINER, config, scenario, folder) as run,
+        run.resumable(),
     ):
-        try:
-            paper_report.write(run, experiment.study, experiment.carry_out(run.folder, run.console, pool))
-        except KeyboardInterrupt:
-            run.console.print("Go on with: python -m train.paper --resume", shlex.quote(str(run.folder)))
-            raise
+        paper_report.write(run, experiment.study, experiment.carry_out(run.folder, run.console, pool))
     return run.folder
 
 

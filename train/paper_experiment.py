@@ -69,7 +69,7 @@ class Experiment:
 
     def __init__(self, config: "PaperConfig") -> None:
         self.config, self.scenario = config, envs.scenario(config.env)
-        if (study := recipes.table(self.scenario, "STUDIES")) is None:
+        if (study := self.scenario.table("STUDIES")) is None:
             raise InputError(f"the scenario {self.scenario.name!r} has no paper to reproduce")
         for name in sorted(self.scenario.given & recipes.OPTIONS):
             raise InputError(f"the experiment chooses its own {name}: leave it out of --env")

@@ -7,7 +7,6 @@ A game's package of agents may hold `RECIPES`: by scenario, then by trainer, by 
 from __future__ import annotations
 
 from collections.abc import Collection
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import envs
@@ -16,7 +15,7 @@ from envs.core.settings import build, field_names
 from train.config import DQNConfig, ImitateConfig, NetworkConfig, PPOConfig
 
 if TYPE_CHECKING:
-    from envs.core.scenario import Scenario
+    pass
 
 C = TypeVar("C", bound=NetworkConfig)
 
@@ -25,15 +24,10 @@ OPTIONS = frozenset({"view", "reward", "shaping", "bonuses", "gamma"})
 """Settings of a scenario that are flags too."""
 
 
-def table(scenario: Scenario, name: str) -> Any:
-    """The scenario's entry in a table of its game's package of agents, or `None`."""
-    return getattr(resolve_name(scenario.game.agents.partition(":")[0]), name, {}).get(scenario.name)
-
-
 def configure(kind: type[C], /, **given: Any) -> C:
     """Make the config that a command makes from the same flags."""
     scenario, preset = envs.scenario(given.get("env", kind.env)), given.get("preset")
-    recipes = table(scenario, "RECIPES") or {}
+    recipes = scenario.table("RECIPES") or {}
     presets = {name for name in recipes if name not in TRAINERS.values() and "/" not in name}
     if preset is not None and preset not in presets:
         raise unknown(f"{scenario.name} preset", preset, presets)

@@ -1,7 +1,8 @@
 """A run directory: its config, its TensorBoard log, its agents and its final evaluation."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import filelock
 import numpy as np
-from rich.console import Console
 
 import envs
 from agents import store
@@ -22,6 +22,7 @@ from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import build, field_names
 from eval import config_file, faults, folders
+from eval.console import plain_console
 from train.config import RunConfig
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class Run(Generic[C]):
 
     def __init__(self, trainer: str, config: C, scenario: Scenario, folder: Path) -> None:
         self.trainer, self.config, self.scenario, self.folder = trainer, config, scenario, folder
-        self.console = Console(quiet=config.quiet, highlight=False, markup=False, emoji=False, soft_wrap=True)
+        self.console = plain_console(config.quiet)
         self.defaults = type(config)()
         """The config that the command gives with no flags but `--env` and `--preset`."""
         self.resumed_at: int | None = None
@@ -103,6 +104,11 @@ class Run(Generic[C]):
         }
         write_json(folder / CONFIG, config_file.RunFile(config_file.FORMAT, trainer, settings))
         return cls(trainer, config, scenario, folder)
+
+    @classmethod
+    def opened(cls, trainer: str, config: C, scenario: Scenario, folder: Path | None) -> "Run[C]":
+        """The run in `folder`, or without one a new run."""
+        return cls(trainer, config, scenario, folder) if folder else cls.create(trainer, config, scenario)
 
     def __enter__(self) -> Self:
         try:
@@ -127,6 +133,19 @@ class Run(Generic[C]):
             if value != getattr(self.defaults, name) and name not in ("out", *_OF_THE_PROCESS)
         }
         return shlex.join(["python", "-m", f"train.{self.trainer}", *flag_words(chosen)])
+
+    @property
+    def resume_command(self) -> str:
+        return shlex.join(["python", "-m", f"train.{self.trainer}", "--resume", str(self.folder)])
+
+    @contextmanager
+    def resumable(self) -> Iterator[None]:
+        """After Ctrl-C in the block, say how to go on."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.console.print("Go on with:", self.resume_command)
+            raise
 
     @cached_property
     def writer(self) -> "SummaryWriter":

@@ -12,7 +12,7 @@ import safetensors.numpy
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from agents.files import write_atomically
-from envs.core.errors import InputError
+from envs.core.errors import InputError, check_format
 from envs.core.kernel import Array
 
 FORMAT = 1
@@ -61,8 +61,7 @@ def load(path: Path) -> State:
         }
     except (safetensors.SafetensorError, msgspec.MsgspecError, ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    if header.format != FORMAT:
-        raise InputError(f"{path} has format {header.format}, and this version reads format {FORMAT}")
+    check_format(path, header.format, FORMAT)
     if header.checksum != _checksum(raw):
         raise InputError(f"{path} is damaged: its checksum does not match")
     return state

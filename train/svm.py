@@ -65,21 +65,18 @@ class SvmConfig(RunConfig):
 
 def train(config: SvmConfig) -> Path:
     """Gather examples, fit the classifier and measure it. Returns the run directory."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     import envs
     from agents import store, svm
     from envs.core import seeds
+    from eval.console import plain_console, progress_bar
     from eval.games import play
     from train.run import Run
 
     config = validated(config)
     config.check_sources()
     scenario = envs.scenario(config.env)
-    console = Console(quiet=config.quiet)
-    progress = Progress(console=console, transient=True, disable=not console.is_terminal)
-    with progress:
+    console = plain_console(config.quiet)
+    with progress_bar(console) as progress:
         examples = _gather(config, scenario, progress)
     with Run.create(TRAINER, config, scenario) as run:
         with console.status("Fitting"):

@@ -9,7 +9,6 @@ Examples:
     python -m train.sweep --resume runs/my-sweep
 """
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -69,13 +68,10 @@ def train(config: SweepConfig) -> Path:
     scenario = study.scenario
     with (
         workers.started(config.jobs, config.ray) as pool,
-        Run(TRAINER, config, scenario, folder) if folder else Run.create(TRAINER, config, scenario) as run,
+        Run.opened(TRAINER, config, scenario, folder) as run,
     ):
-        try:
+        with run.resumable():
             study.carry_out(run.folder, pool, lambda *ended: sweep_report.note(run, study, *ended))
-        except KeyboardInterrupt:
-            run.console.print("Go on with: python -m train.sweep --resume", shlex.quote(str(run.folder)))
-            raise
         sweep_report.conclude(run, study)
     return run.folder
 

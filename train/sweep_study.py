@@ -18,7 +18,7 @@ import envs
 from agents import loading
 from agents.files import write_json
 from envs.core import seeds
-from envs.core.errors import InputError
+from envs.core.errors import InputError, check_format
 from envs.core.opponents import load_opponents
 from eval import faults
 from eval.games import play
@@ -146,8 +146,7 @@ class Study:
         config = self.config
         try:
             saved = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File)
-            if saved.format != FORMAT:
-                raise ValueError(f"it has format {saved.format}, and this version reads format {FORMAT}")
+            check_format("it", saved.format, FORMAT)
             if (count := len(saved.trials)) != min(count + -count % config.together, config.trials):
                 raise ValueError(f"{count} trials are no whole rounds of this sweep")
             for trial in saved.trials:

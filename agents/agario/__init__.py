@@ -11,7 +11,7 @@ AGENTS = {
     "planner": "agents.agario.planner.bot:PlannerBot",
 }
 
-LABELS = {"agario": "agents.agario.labels:actions"}
+LABELS = {"agario": "agents.labels:as_ordered"}
 
 _LEARNERS = {
     "games": 256,

@@ -13,7 +13,7 @@ AGENTS = {
     "ppo": _SHIPPED / "ppo.safetensors",
 }
 
-LABELS = {"ants": "agents.ants.labels:ant_actions"}
+LABELS = {"ants": "agents.labels:as_ordered"}
 
 _LEARNER = {
     "view": "fields",

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from agents.labels import as_ordered
 from envs.core.kernel import Array
 from envs.core.recording import NO_ORDER, Turn
 from envs.core.tables import Rows
@@ -10,5 +11,5 @@ from envs.vindinium.state import STAY
 
 def hero_actions(turn: Turn, rows: Rows) -> Array:
     """Each row's action, or `NO_ORDER`. A direction that does nothing is a way to stay."""
-    orders = turn.orders[rows.player, rows.slot]
+    orders = as_ordered(turn, rows)
     return np.where((orders == NO_ORDER) | rows.mask[np.arange(len(rows)), orders], orders, STAY)

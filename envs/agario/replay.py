@@ -36,6 +36,7 @@ from envs.agario.state import (
 from envs.core.errors import InputError, naming
 from envs.core.files import read_text
 from envs.core.memory import read_only
+from envs.core.ranks import ranks_of
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn
 from envs.core.settings import build
 
@@ -185,7 +186,7 @@ class Replay:
         scores = dict(re.findall(r"^P([1-4]) C(\d{1,9})\s*$", text, re.MULTILINE))
         self.names = [names.get(player) or f"player {player}" for player in "1234"]
         self.scores = [int(scores.get(player, 0)) for player in "1234"]
-        self.ranks = [1 + sum(other > score for other in self.scores) for score in self.scores]
+        self.ranks = ranks_of(self.scores)
 
     def states(self) -> Iterator[State]:
         state = None

@@ -11,7 +11,7 @@ import numpy as np
 from envs.agario import orders
 from envs.agario.config import CONTEST_NAMES, MAX_FRAGMENTS, MAX_PLAYERS, MAX_TICKS, Config
 from envs.agario.state import COAST, EJECT, MOVE, ROOM, SPLIT, START_MASS, START_RADIUS, State, new_state
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.settings import between, build
 from envs.core.wire import NO_ANSWER, Fault, Limits, Wire
@@ -177,10 +177,8 @@ class Client:
         if missing := CONTEST_NAMES.keys() - told.keys():
             raise InputError(f"the engine's constants lack {min(missing)}")
         settings = {name: told[key] for key, name in CONTEST_NAMES.items()}
-        try:
+        with naming("the engine's game does not fit the scenario"):
             self.config = build(Config, asdict(config) | settings | {"players": MAX_PLAYERS, "turns": None})
-        except InputError as error:
-            raise InputError(f"the engine's game does not fit the scenario: {error}") from None
         self.limits = _limits(self.config)._replace(setup=_PAUSE_SECONDS)
         self._state = new_state(self.config, 1, 1)
         self._tick, self._held = -1, ""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.files import read_text
 from envs.core.kernel import Array
 
@@ -71,10 +71,8 @@ class Board:
 
 def read_board(path: Path) -> Board:
     text = read_text(path, "map", MAX_CHARACTERS)
-    try:
+    with naming(path):
         return parse_board(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 @lru_cache(maxsize=32)
@@ -86,14 +84,12 @@ def parse_board(text: str) -> Board:
     for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
         key, *values = re.split(r"(?:^|\s)#", line)[0].split(maxsplit=1) or [""]
         key, value = key.lower(), "".join(values).strip()
-        try:
+        with naming(f"line {number}"):
             if key in _LIMITS:
                 sizes[key] = _size(key, value, sizes)
             elif key == "m":
                 _check_row(value, len(rows), sizes)
                 rows[number] = value
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
     if not rows:
         raise InputError(f"line {number}: the file ends with no map row, which would begin with 'm '")
     if len(rows) < sizes["rows"]:

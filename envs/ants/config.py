@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from envs.ants import symmetry
 from envs.ants.board import MAX_PLAYERS, MAX_SIDE, MIN_PLAYERS, MIN_SIDE, Board, read_board
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.settings import between
 
 MAX_TURNS = 10_000
@@ -78,10 +78,8 @@ class Config(Rules):
         if self.players not in (Config.players, self.board.players):
             raise InputError(f"players={self.players} contradicts a map for {self.board.players}")
         object.__setattr__(self, "players", self.board.players)
-        try:
+        with naming(self.map):
             self._check_fair(self.board)
-        except InputError as error:
-            raise InputError(f"{self.map}: {error}") from None
 
     @cached_property
     def board(self) -> Board | None:

@@ -21,8 +21,8 @@ from envs.ants.referee import Chance, Referee
 from envs.ants.state import ALIVE, STAY, State
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array, Compiled
-from envs.core.memory import read_only
-from envs.core.recording import NO_ORDER, ReplayFormat, Turn
+from envs.core.ranks import ranks_of
+from envs.core.recording import NO_ORDER, ReplayFormat, Turn, expect, kept
 from envs.core.settings import between, build
 
 MAX_BYTES = 64 * 2**20
@@ -118,7 +118,7 @@ class Replay:
         self.scores = file.score or [
             scores[-1] + more for scores, more in zip(data.scores, bonus, strict=True)
         ]
-        self.ranks = [1 + sum(other > own for other in self.scores) for own in self.scores]
+        self.ranks = ranks_of(self.scores)
         played = (ant.born + len(ant.moves) for ant in data.ants)
         self.length = max(played, default=0) if file.game_length is None else file.game_length
 
@@ -127,7 +127,7 @@ class Replay:
         spawns = np.zeros(self.config.players, np.bool_)
         for state, orders in self._positions():
             if orders is not None:
-                yield Turn(read_only(State(*(array.copy() for array in state))), orders, spawns)
+                yield Turn(kept(state), orders, spawns)
 
     def states(self) -> Iterator[State]:
         return (state for state, _ in self._positions())
@@ -159,7 +159,7 @@ class Replay:
                 favoured = [(ant.y, ant.x) for ant in births[turn + 1]]
                 referee.end_turn(Chance(hills=favoured, food=food[turn + 1]))
             players = referee.state.players[0]
-            _expect("final scores", self.scores, (players["score"] + players["bonus"]).tolist())
+            expect("final scores", self.scores, (players["score"] + players["bonus"]).tolist())
             yield referee.state, None
 
     def _faults(self, turn: int) -> dict[int, str]:
@@ -186,7 +186,7 @@ class Replay:
             raise InputError(f"its living ants after turn {turn} are not those that the rules give")
         if turn:
             recorded = [scores[min(turn, len(scores) - 1)] for scores in self._file.replaydata.scores]
-            _expect(f"scores after turn {turn}", recorded, state.players["score"][0].tolist())
+            expect(f"scores after turn {turn}", recorded, state.players["score"][0].tolist())
         return living
 
 
@@ -199,11 +199,6 @@ def _give_orders(state: State, orders: Array) -> None:
         for slot in range(orders.shape[1]):
             if orders[player, slot] != NO_ORDER:
                 rules.give_order(state, 0, player, slot, orders[player, slot])
-
-
-def _expect(what: str, recorded: list[int], ours: list[int]) -> None:
-    if recorded != ours:
-        raise InputError(f"its {what} are {recorded}, and the rules give {ours}")
 
 
 def _read(path: Path) -> bytes:

@@ -18,6 +18,12 @@ def naming(source: object) -> Iterator[None]:
         raise InputError(f"{source}: {error}") from None
 
 
+def check_format(source: object, found: int, known: int) -> None:
+    """Refuse a stored file of a format that this version cannot read."""
+    if found != known:
+        raise InputError(f"{source} has format {found}, and this version reads format {known}")
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """Build the error for a name that is not among `known`."""
     choices = sorted(known)

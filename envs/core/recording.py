@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.memory import read_only
 
 NO_ORDER = -1
 
@@ -20,6 +21,17 @@ class Turn(NamedTuple):
     """By player and slot: the action that was sent, legal or not, or `NO_ORDER` where no unit decided."""
     spawns: Array
     """By player: whether it ordered a new unit."""
+
+
+def kept(state: Any) -> Any:
+    """A read-only copy of a state, for a `Turn`."""
+    return read_only(type(state)(*(array.copy() for array in state)))
+
+
+def expect(what: str, recorded: Sequence[Any], ours: Sequence[int]) -> None:
+    """Refuse a replay whose numbers differ from those of playing it again."""
+    if recorded != ours:
+        raise InputError(f"it records the {what} as {recorded}, but its moves lead to {ours}")
 
 
 class Recording(Protocol):

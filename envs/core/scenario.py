@@ -53,6 +53,10 @@ class Scenario:
         checked = self.create(self.name, self.source, options).options
         return Scenario(self.name, self.source, self.config, checked, self.given | settings.keys())
 
+    def seen_by(self, options: Mapping[str, Any]) -> "Scenario":
+        """This scenario with the view that an agent's `options` ask for. It stacks no frames unasked."""
+        return self.replace(**{"frames": 1, **options})
+
     def with_config(self, config: Any) -> "Scenario":
         """This scenario for games of any config that its engine takes. It has no `spec` to make it again."""
         return Scenario(self.name, self.source, config, self.options, self.given)
@@ -68,6 +72,10 @@ class Scenario:
         defaults = self.create(self.name, self.source, {}).settings
         changed = [f"{key}={value}" for key, value in self.settings.items() if value != defaults[key]]
         return f"{self.name}:{','.join(changed)}" if changed else self.name
+
+    def table(self, name: str) -> Any:
+        """Its entry in a table that stands beside its built-in agents, such as `RECIPES`, or `None`."""
+        return getattr(resolve_name(self.game.agents.partition(":")[0]), name, {}).get(self.name)
 
     @property
     def game(self) -> Game:

@@ -11,8 +11,7 @@ import numpy as np
 import zstandard
 
 from envs.core.errors import InputError, naming
-from envs.core.memory import read_only
-from envs.core.recording import ReplayFormat, Turn
+from envs.core.recording import ReplayFormat, Turn, expect, kept
 from envs.core.settings import between, build
 from envs.halite.config import MAX_SIDE, MAX_TURNS, Amount, Config
 from envs.halite.protocol import DIRECTIONS, Commands, settings_from_constants
@@ -141,20 +140,20 @@ class Replay:
             for number, frame in enumerate(self._file.full_frames[1:-1], 1):
                 if referee.finished:
                     raise InputError(f"it goes on after turn {number - 1}, where the rules end the game")
-                sight = read_only(State(*(array.copy() for array in referee.state)))
+                sight = kept(referee.state)
                 orders, spawns = referee.take([_commands(frame.moves.get(owner)) for owner in owners])
                 launched = sorted(
                     (event.id, event.owner_id) for event in frame.events if event.type == "spawn"
                 )
                 referee.advance([owner for _, owner in launched])
                 banks = [frame.energy.get(owner) for owner in owners]
-                _expect(f"banks after turn {number}", banks, referee.state.players["bank"][0].tolist())
+                expect(f"banks after turn {number}", banks, referee.state.players["bank"][0].tolist())
                 yield Turn(sight, orders, spawns)
             if not referee.finished:
                 raise InputError(f"it stops after turn {number}, before the end of the game")
             scores, ranks = zip(*referee.standings(), strict=True)
-            _expect("scores", self.scores, list(scores))
-            _expect("ranks", self.ranks, list(ranks))
+            expect("scores", self.scores, list(scores))
+            expect("ranks", self.ranks, list(ranks))
 
     def _start(self) -> Referee:
         with naming(self.path):
@@ -224,8 +223,3 @@ def _commands(moves: list[_Move | _Construct | _Spawn] | None) -> Commands | Non
             orders[move.id] = DIRECTIONS.index(move.direction) if isinstance(move, _Move) else CONSTRUCT
     has_repeats = spawn + len(orders) < len(moves)
     return None if has_repeats else Commands(spawn, orders)
-
-
-def _expect(what: str, recorded: list[Any], ours: list[int]) -> None:
-    if recorded != ours:
-        raise InputError(f"it records the {what} as {recorded}, but its moves lead to {ours}")

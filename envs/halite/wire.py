@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from envs.core.errors import InputError
+from envs.core.errors import naming
 from envs.core.kernel import Array, Compiled
 from envs.core.memory import copy_into
 from envs.core.seeds import LAST_SEED
@@ -142,13 +142,11 @@ class Client:
         self._setup = setup = Setup.read(lines)
         size = {"width": len(setup.halite[0]), "height": len(setup.halite), "size": None}
         told = settings_from_constants(setup.constants) | size | {"players": len(setup.shipyards)}
-        try:
+        with naming("the engine's game does not fit the scenario"):
             self._rules = build(Config, {key: told[key] for key in field_names(Config) if key in told})
             self.config = build(
                 type(config), {key: told.get(key, own) for key, own in asdict(config).items()}
             )
-        except InputError as error:
-            raise InputError(f"the engine's game does not fit the scenario: {error}") from None
         seed = setup.constants.get("game_seed")
         self.player, self.seed = setup.player, seed & LAST_SEED if isinstance(seed, int) else 0
         self._state = self._new_state(self.config, setup.shipyards)

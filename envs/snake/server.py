@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 
 import msgspec
@@ -79,8 +80,7 @@ class Server:
 
     async def _ask_bots(self) -> dict[int, tuple[Array, Array]]:
         """They think in a thread, on a copy of the game, while requests are answered."""
-        state = State(*(array.copy() for array in self._referee.state))
-        return await asyncio.to_thread(_decide, dict(self._bots), state)
+        return await asyncio.to_thread(_decide, dict(self._bots), deepcopy(self._referee.state))
 
     async def _answer(self, request: web.Request) -> web.Response:
         name = request.query.get("user")

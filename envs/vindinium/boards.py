@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.files import read_text
 from envs.core.kernel import Array
 
@@ -31,10 +31,8 @@ class Board(NamedTuple):
 
 def read(path: Path) -> Board:
     text = read_text(path, "map", _MAX_CHARACTERS)
-    try:
+    with naming(path):
         return parse(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def parse(text: str) -> Board:

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from envs.core.errors import InputError
 from envs.core.hosting import Visit
+from envs.core.ranks import rank_among
 from envs.vindinium import boards, protocol
 from envs.vindinium.boards import HEROES
 from envs.vindinium.referee import Referee
@@ -35,6 +36,5 @@ async def play(visit: Visit) -> AsyncIterator[str]:
                 raise InputError("the server asks for a move in another game or out of turn")
             actions = pilot.decide(protocol.to_state(answer.game))[1]
             answer = await post(path, dir=protocol.DIRECTIONS[actions[0]])
-        gold = answer.hero.gold
-        rank = 1 + sum(other.gold > gold for other in answer.game.heroes)
+        gold, rank = answer.hero.gold, rank_among([other.gold for other in answer.game.heroes], hero)
         yield f"{visit.name}: rank {rank} with {gold:,} gold in game {quote(answer.game.id, safe='')}"

@@ -9,8 +9,8 @@ import numpy as np
 
 from envs.core.errors import InputError, naming
 from envs.core.files import read_text
-from envs.core.memory import read_only
-from envs.core.recording import NO_ORDER, ReplayFormat, Turn
+from envs.core.ranks import ranks_of
+from envs.core.recording import NO_ORDER, ReplayFormat, Turn, kept
 from envs.vindinium import boards, protocol
 from envs.vindinium.boards import HEROES, MINE
 from envs.vindinium.config import Config
@@ -35,7 +35,7 @@ class Replay:
         self.digest = hashlib.sha256(msgspec.json.encode([event for _, event in self._events])).digest()
         self.names = [hero.name for hero in last.heroes]
         self.scores = [hero.gold for hero in last.heroes]
-        self.ranks = [1 + sum(other > score for other in self.scores) for score in self.scores]
+        self.ranks = ranks_of(self.scores)
 
     def turns(self) -> Iterator[Turn]:
         """Play the game again, checking every event. A crashed hero's moves are no orders."""
@@ -43,7 +43,7 @@ class Replay:
         for state, orders in self._replayed():
             if before is not None:
                 yield Turn(before, orders, np.zeros(HEROES, np.bool_))
-            before = read_only(State(*(array.copy() for array in state)))
+            before = kept(state)
 
     def states(self) -> Iterator[State]:
         return (state for state, _ in self._replayed())
@@ -68,7 +68,7 @@ class Replay:
     def _start(self) -> Referee:
         """On a text map a hero may hide a wall, tavern or mine, which shows when it has left."""
         line, first = self._events[0]
-        try:
+        with naming(f"line {line}"):
             referee = Referee.from_message(first)
             tiles, size = tiles_of(referee.state, 0), first.board.size
             for hero in first.heroes:
@@ -76,8 +76,6 @@ class Replay:
                 shown = (event.board.tiles[at : at + 2] for _, event in self._events)
                 if hidden := next((tile for tile in shown if not tile.startswith("@")), ""):
                     tiles[hero.pos.x, hero.pos.y] = boards.from_line(hidden, 1)[0, 0]
-        except InputError as error:
-            raise InputError(f"line {line}: {error}") from None
         referee.state.games["mines"] = (tiles >= MINE).sum()
         return referee
 
@@ -90,10 +88,8 @@ def _parse(text: str) -> list[tuple[int, protocol.Game]]:
     events: list[tuple[int, protocol.Game]] = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith("data:"):
-            try:
+            with naming(f"line {number}"):
                 event = protocol.decode(line.removeprefix("data:"), protocol.Game)
-            except InputError as error:
-                raise InputError(f"line {number}: {error}") from None
             if not events or event != events[-1][1]:
                 events.append((number, event))
     if not events:

@@ -6,6 +6,7 @@ import string
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from envs.core.hosting import House, new_secret
@@ -14,7 +15,6 @@ from envs.vindinium import protocol
 from envs.vindinium.boards import HEROES
 from envs.vindinium.protocol import DIRECTIONS, Player
 from envs.vindinium.referee import Referee
-from envs.vindinium.state import State
 
 MOVE_SECONDS = 1.0
 
@@ -39,7 +39,7 @@ class Table:
         self.has_begun = self.is_closed = False
         self.asked: int | None = None
         """The caller's hero whose move it waits for."""
-        self._opening = _copied(referee.state)
+        self._opening = deepcopy(referee.state)
         self._moves: list[str | None] = []
         self._move: str | None = None
         self._news = asyncio.Event()
@@ -91,7 +91,7 @@ class Table:
 
     async def history(self) -> AsyncIterator[protocol.Game]:
         """The game after each move, from the first to the last, as soon as it is made."""
-        referee, played = Referee(self.referee.config, _copied(self._opening), self.is_training), 0
+        referee, played = Referee(self.referee.config, deepcopy(self._opening), self.is_training), 0
 
         def has_more() -> bool:
             return played < len(self._moves)
@@ -121,7 +121,3 @@ class Table:
         await self.until(lambda: self.asked is None, MOVE_SECONDS * self._house.terms.patience)
         self.asked = None
         return self._move
-
-
-def _copied(state: State) -> State:
-    return State(*(array.copy() for array in state))

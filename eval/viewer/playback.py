@@ -10,7 +10,7 @@ import numpy as np
 from envs.core import keyframes
 from envs.core.agent import Agent, Explainer, Explanation
 from envs.core.batch import Batch
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.game import State
 from envs.core.kernel import Array
 from envs.core.ledger import STEER
@@ -65,10 +65,8 @@ class Desk:
         return moves, explanations
 
     def _moves(self, actions: Array, rows: int) -> Moves:
-        try:
+        with naming(f"the agent {self.player.name}"):
             checked, silent = self.batch.actions.with_silence(actions, rows)
-        except InputError as error:
-            raise InputError(f"the agent {self.player.name}: {error}") from None
         if checked.ndim == 1:
             return Moves(np.where(silent, NO_ANSWER, checked), np.zeros((rows, self.batch.actions.controls)))
         return Moves(np.where(silent, NO_ANSWER, STEER), checked)
@@ -219,10 +217,7 @@ class Playback:
 
     def _desk(self, player: Player) -> Desk:
         agent = player.agent
-        own = (
-            self.scenario.replace(**{"frames": 1} | dict(agent.options)) if agent and agent.options else None
-        )
-        viewed = own or self.scenario
+        viewed = self.scenario.seen_by(agent.options) if agent and agent.options else self.scenario
         key = viewed.options.view, viewed.options.frames
         if key not in self._batches:
             observe = self._observe or any(other.agent and other.agent.options for other in self.players)

@@ -11,7 +11,7 @@ import zstandard
 import envs
 from agents.files import write_atomically
 from envs.core import files
-from envs.core.errors import InputError
+from envs.core.errors import InputError, check_format, naming
 from envs.core.scenario import Scenario
 from envs.core.seeds import LAST_SEED
 from envs.core.settings import between
@@ -75,11 +75,9 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
         """Read a file, play its actions again, and refuse it unless they lead to its result."""
         from eval.viewer.playback import Playback
 
-        try:
+        with naming(path):
             replay = _parse(_decompressed(Path(path)))
             Playback.of(replay).finish()
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
         return replay
 
 
@@ -119,8 +117,7 @@ def _decompressed(path: Path) -> bytearray:
 
 def _parse(content: bytearray) -> Replay:
     try:
-        if (version := msgspec.msgpack.decode(content, type=_Version).format) != FORMAT:
-            raise InputError(f"it has format {version}, and this version reads format {FORMAT}")
+        check_format("it", msgspec.msgpack.decode(content, type=_Version).format, FORMAT)
         replay = msgspec.msgpack.decode(content, type=Replay)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         raise InputError(f"truncated, or no contestgym replay: {error}") from None

@@ -18,6 +18,10 @@ RARE, RARE_WEIGHT = 0.01, 5.0
 """Labels with less than this share count this many times: orders such as building decide games."""
 
 
+def label_weights(labels: Array) -> Array:
+    return np.where(np.bincount(labels)[labels] < RARE * len(labels), RARE_WEIGHT, 1).astype(np.float32)
+
+
 def cloning_losses(
     logits: Tensor, masks: Tensor, labels: Tensor, weights: Tensor | float = 1.0
 ) -> tuple[Tensor, dict[str, Tensor]]:
@@ -55,8 +59,7 @@ class Imitation(RolloutLearner[ImitateConfig]):
         own = masked(logits, self.tensor(collector.masks)).cpu().numpy().argmax(1)
         steered = (collector.match.rows.game + 1) / config.games * config.teacher_fraction <= self.progress
         collector.step(np.where(steered, own, labels), labels)
-        is_rare = np.bincount(labels)[labels] < RARE * len(labels)
-        return (playable * np.where(is_rare, RARE_WEIGHT, 1)).astype(np.float32)[:, None]
+        return (playable * label_weights(labels))[:, None]
 
     def policy_losses(self, logits: Tensor, batch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
         return cloning_losses(logits, batch.masks, batch.actions, batch.notes[:, 0])

@@ -11,21 +11,20 @@ from pkgutil import resolve_name
 
 import numpy as np
 import torch
-from rich.console import Console
 from rich.progress import track
 
 from agents import pose
 from agents.networks import masked
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.observer import Observer
 from envs.core.recording import NO_ORDER, Recording
 from envs.core.scenario import Scenario
-from train import recipes
+from eval.console import plain_console
 from train.config import ImitateConfig
 from train.demonstrations import followed, is_held_out
 from train.learners.base import Learner
-from train.learners.imitation import RARE, RARE_WEIGHT, cloning_losses, is_playable
+from train.learners.imitation import cloning_losses, is_playable, label_weights
 from train.state import State
 
 HELD_OUT_SHARE = 1 / 16
@@ -64,7 +63,7 @@ class ReplayImitation(Learner[ImitateConfig]):
 
     def __init__(self, config: ImitateConfig) -> None:
         super().__init__(config)
-        replays, labels = self.scenario.game.replays, recipes.table(self.scenario, "LABELS")
+        replays, labels = self.scenario.game.replays, self.scenario.table("LABELS")
         if replays is None or labels is None:
             raise InputError(f"the scenario {self.scenario.name!r} learns from no replays: see --env")
         if config.hold_out == 1:
@@ -75,7 +74,7 @@ class ReplayImitation(Learner[ImitateConfig]):
         self.held_out = Reservoir(self.scenario, size * HELD_OUT_SHARE, rng)
 
         files = replays.files(Path(config.replays or "").expanduser())
-        console = Console(quiet=config.quiet)
+        console = plain_console(config.quiet)
         shown = track(files, "Reading", console=console, transient=True, disable=not console.is_terminal)
         for game, (recording, player) in enumerate(followed(replays.read, shown, config.player)):
             held_out = is_held_out(game, config.hold_out)
@@ -91,10 +90,8 @@ class ReplayImitation(Learner[ImitateConfig]):
 
     def _decisions(self, recording: Recording, player: int) -> Iterator[tuple[Array, Array, Array]]:
         """Turn by turn, the rows in which the player took one of several legal actions."""
-        try:
+        with naming(recording.path):
             observer, layout = Observer(self.scenario, config=recording.config), self.scenario.layout
-        except InputError as error:
-            raise InputError(f"{recording.path}: {error}") from None
         if (shape := observer.scenario.layout.shape) != layout.shape:
             raise InputError(f"{recording.path}: its game has a view of shape {shape}, not {layout.shape}")
         for turn in recording.turns():
@@ -125,7 +122,7 @@ class ReplayImitation(Learner[ImitateConfig]):
     def learn(self, rng: np.random.Generator) -> dict[str, float]:
         places = rng.integers(len(self.training), size=self.config.batch_size)
         codes, masks, labels = self.examples(*self.training.take(places), rng)
-        weights = torch.where(labels.bincount()[labels] < RARE * len(labels), RARE_WEIGHT, 1.0)
+        weights = self.tensor(label_weights(labels.cpu().numpy()))
         loss, figures = cloning_losses(self.network(codes)[0], masks, labels, weights)
         self.descend(loss)
         return {f"train/{name}": value.item() for name, value in (figures | {"loss": loss}).items()}

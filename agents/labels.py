@@ -1,10 +1,10 @@
-"""What the players did in a recorded tick."""
+"""What the units did in a recorded turn, in a game whose orders are its actions."""
 
 from envs.core.kernel import Array
 from envs.core.recording import Turn
 from envs.core.tables import Rows
 
 
-def actions(turn: Turn, rows: Rows) -> Array:
+def as_ordered(turn: Turn, rows: Rows) -> Array:
     """Each row's action, or `NO_ORDER`."""
     return turn.orders[rows.player, rows.slot]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import envs
-from tests.envs.play import legal
+from eval.conformance.play import legal
 
 ROOT = Path(__file__).parents[2]
 GOLDEN = Path(__file__).with_name("golden.json")

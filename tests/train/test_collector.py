@@ -4,8 +4,8 @@ import pytest
 import agents
 import envs
 from envs.core.match import Match
+from eval.conformance.play import legal
 from tests.envs import toy
-from tests.envs.play import legal
 from train.collector import Collector
 from train.experience import TERMINATED, WAITING
 from train.sampling import draw

@@ -6,8 +6,8 @@ import pytest
 import envs
 from envs.ants.state import ALIVE, CRASHED, STAY
 from envs.core.wire import NO_ANSWER
+from eval.conformance.play import legal
 from tests.envs.ants.boards import ants, food, map_text, staged
-from tests.envs.play import legal
 
 
 def batch_of(tmp_path, *picture, players=2, **settings):

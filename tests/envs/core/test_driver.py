@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import envs
+from eval.conformance.play import assert_same, legal, lives, play, returns, tables
 from tests.envs import toy
-from tests.envs.play import assert_same, legal, lives, play, returns, tables
 from tests.envs.toy import DIE, EAT, LEFT, RIGHT, SPLIT
 
 

@@ -4,8 +4,8 @@ import pytest
 
 import envs
 from envs.core.one_by_one import OneByOne
+from eval.conformance.play import assert_same, legal, tables
 from tests.envs import toy
-from tests.envs.play import assert_same, legal, tables
 from tests.envs.toy import DIE, EAT, LEFT, RIGHT, SPLIT
 
 

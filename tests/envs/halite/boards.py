@@ -9,7 +9,7 @@ import envs
 from envs.halite.config import Config
 from envs.halite.referee import Referee
 from envs.halite.state import AFLOAT
-from tests.envs.play import legal
+from eval.conformance.play import legal
 
 
 def staged(picture, banks=None, **settings):

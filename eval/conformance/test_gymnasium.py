@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode
 
 import envs
 from envs.core.match import Match
-from tests.envs.play import assert_same, legal, nth_legal
+from eval.conformance.play import assert_same, legal, nth_legal
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 

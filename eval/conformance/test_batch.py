@@ -10,7 +10,7 @@ from envs.core import batch as batch_module
 from envs.core import defaults
 from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
-from tests.envs.play import assert_same, legal, lives, play, returns, tables
+from eval.conformance.play import assert_same, legal, lives, play, returns, tables
 
 
 def start(spec, games=4, **settings):

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 import envs
 from envs.core.seeds import FIRST_TRAINING_SEED
-from tests.envs.play import assert_same
+from eval.conformance.play import assert_same
 
 
 def test_sb3s_checker_finds_nothing(gym_id, spec):

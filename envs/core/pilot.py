@@ -17,7 +17,7 @@ class Pilot:
     """Gives the agent the rows and the dice that a batch would give it in the game of this seed."""
 
     def __init__(self, scenario: Scenario, agent: Agent, player: int, seed: int = 0) -> None:
-        self._scenario, self._agent = scenario.replace(**({"frames": 1} | dict(agent.options))), agent
+        self._scenario, self._agent = scenario.seen_by(agent.options), agent
         self._observer = Observer(self._scenario, observe=bool(agent.options))
         self._actions = Actions(scenario.game)
         self._wanted = np.arange(scenario.seats)[None] == player

@@ -1,9 +1,9 @@
 """Every registered scenario runs these tests, in short games. So does a toy that uses the whole contract."""
 
-import gymnasium
 import pytest
 
 import envs
+from eval.conformance.conftest import gym_id  # noqa: F401
 from tests.envs import toy
 
 CROWDED = {"ants": ",rows=18,cols=18,hills=2,food_visible=8"}
@@ -22,9 +22,3 @@ def toy_game():
 @pytest.fixture(params=SPECS)
 def spec(request):
     return request.param
-
-
-@pytest.fixture
-def gym_id(spec):
-    name = envs.scenario(spec).name
-    return next(key for key, entry in gymnasium.registry.items() if entry.kwargs.get("scenario") == name)

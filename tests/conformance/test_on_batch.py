@@ -1,0 +1,1 @@
+from eval.conformance.test_batch import *  # noqa: F403

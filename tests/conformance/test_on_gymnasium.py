@@ -1,0 +1,1 @@
+from eval.conformance.test_gymnasium import *  # noqa: F403

@@ -1,0 +1,1 @@
+from eval.conformance.test_pettingzoo import *  # noqa: F403

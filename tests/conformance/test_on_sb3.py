@@ -1,0 +1,1 @@
+from eval.conformance.test_sb3 import *  # noqa: F403

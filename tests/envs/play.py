@@ -1,0 +1,1 @@
+from eval.conformance.play import *  # noqa: F403

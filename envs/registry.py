@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from envs.core.errors import InputError, unknown
+from envs.core.errors import InputError, naming, unknown
 from envs.core.settings import parse_spec
 
 if TYPE_CHECKING:
@@ -40,12 +40,18 @@ def register(name: str, source: str, gym_id: str) -> None:
 
 def register_view(scenario: str, name: str, view: ModuleType) -> None:
     """Give a scenario another `envs.core.game.View`, for the setting `view`."""
-    _add(_game(scenario).views, "view", name, view, ["layout", "new_canvas", "refresh", "observe"])
+    from envs.core.contract import check_view
+
+    check_view(name, view)
+    _add(_game(scenario).views, "view", name, view)
 
 
 def register_bonus(scenario: str, name: str, bonus: ModuleType) -> None:
     """Give a scenario a module with a `bonus` kernel like an engine's, for the setting `bonus`."""
-    _add(_game(scenario).bonuses, "bonus", name, bonus, ["bonus"])
+    from envs.core.contract import check_bonus
+
+    check_bonus(name, bonus)
+    _add(_game(scenario).bonuses, "bonus", name, bonus)
 
 
 def names() -> list[str]:
@@ -64,8 +70,8 @@ def scenario(spec: str, /, **settings: Any) -> Scenario:
     from envs.core.scenario import Scenario
 
     name, given = parse_spec(spec)
-    if name not in names():
-        raise unknown("scenario", name, SOURCES)
+    _load_plugins()
+    _game(name)
     return Scenario.create(name, SOURCES[name], given | settings)
 
 
@@ -81,12 +87,23 @@ def _load_plugins() -> None:
 def _game(scenario: str) -> Game:
     if scenario not in SOURCES:
         raise unknown("scenario", scenario, SOURCES)
-    return resolve_name(SOURCES[scenario])
+    return _checked(SOURCES[scenario])
 
 
-def _add(table: dict[str, ModuleType], kind: str, name: str, module: ModuleType, needs: list[str]) -> None:
-    if missing := [function for function in needs if not hasattr(module, function)]:
-        raise InputError(f"the {kind} {name!r} must be a module with {', '.join(missing)}")
+@cache
+def _checked(source: str) -> Game:
+    from envs.core.contract import check_game
+
+    with naming(f"the game {source}"):
+        try:
+            game = resolve_name(source)
+        except (ImportError, AttributeError) as error:
+            raise InputError(str(error)) from error
+        check_game(game)
+    return game
+
+
+def _add(table: dict[str, ModuleType], kind: str, name: str, module: ModuleType) -> None:
     if table.setdefault(name, module) is not module:
         raise InputError(f"there is a {kind} {name!r} already")
 

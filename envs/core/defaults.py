@@ -7,6 +7,23 @@ import numpy as np
 from envs.core.game import Sight, State
 from envs.core.kernel import Array, kernel
 
+
+def sight(state: State) -> Sight:
+    """Nothing is hidden."""
+    return state
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    """Nothing is shaped."""
+    return 0.0
+
+
+@kernel
+def player_potential(state: State, game: int, player: int) -> float:
+    return 0.0
+
+
 # For an engine in which each player is one unit that lasts the whole game.
 
 

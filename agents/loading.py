@@ -74,9 +74,9 @@ def _stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agen
     stored = store.load(path)
     if stored.scenario != scenario.name:
         raise InputError(f"{path} was made for the scenario {stored.scenario!r}, not {scenario.name!r}")
-    if stored.kind not in _KINDS:
-        raise InputError(f"{path}: {unknown('kind of agent', stored.kind, _KINDS)}")
     with naming(path):
+        if stored.kind not in _KINDS:
+            raise unknown("kind of agent", stored.kind, _KINDS)
         return resolve_name(_KINDS[stored.kind]).from_stored(scenario, stored, **settings)
 
 

@@ -103,11 +103,14 @@ def _one_line(box: str) -> InputError:
 
 @contextlib.contextmanager
 def reporting_errors() -> Iterator[None]:
-    """Turn bad input, file errors and Ctrl-C into one line on stderr and an exit status."""
+    """Turn bad input, file errors, a lack of memory and Ctrl-C into one line on stderr and an exit status."""
     try:
         yield
     except (InputError, OSError) as error:
         print("error:", *map(inert, str(error).splitlines()), file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except MemoryError as error:
+        print(f"error: out of memory. {error}".rstrip(), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

@@ -15,7 +15,11 @@ from envs.core.files import read_text
 from envs.core.settings import check, field_names
 
 FORMAT = 1
-MAX_CHARACTERS = 1_000_000
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 32
+
+_KEY = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY})[ \t]*+){{{MAX_DEPTH}}}")
 
 
 class RunFile(msgspec.Struct):
@@ -34,7 +38,7 @@ class Settings(NamedTuple):
 
 def read(path: Path, kind: type, module: str) -> Settings:
     """Read and check the values for some fields of `kind`, the config of the command `module`."""
-    text = read_text(path, "config file", MAX_CHARACTERS)
+    text = read_text(path, "config file", MAX_BYTES)
     if not text.strip():
         raise InputError(f"{path}: the config file is empty")
     is_of_run = text.lstrip().startswith("{")  # no TOML starts so
@@ -78,12 +82,23 @@ def code_named(values: Iterable[Any]) -> list[str]:
 
 
 def _read_toml(path: Path, text: str) -> dict[str, Any]:
+    too_deep = InputError(f"{path} is nested too deeply: the limit is {MAX_DEPTH} levels")
+    if _DEEP_KEY.search(text):  # tomllib's time and memory grow with the square of a dotted key's parts
+        raise too_deep
     try:
-        return tomllib.loads(text)
+        level: list[Any] = [table := tomllib.loads(text)]
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     except RecursionError:
-        raise InputError(f"{path} is nested too deeply") from None
+        raise too_deep from None
+    for _ in range(MAX_DEPTH + 1):
+        if any(isinstance(value, int) and value.bit_length() > 64 for value in level):
+            raise InputError(f"{path} is not valid TOML: it has an integer of more than 64 bits")
+        nests = [value for value in level if isinstance(value, dict | list)]
+        level = [item for nest in nests for item in (nest.values() if isinstance(nest, dict) else nest)]
+    if level:
+        raise too_deep
+    return table
 
 
 def _bare(hint: Any) -> Any:

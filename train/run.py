@@ -41,7 +41,7 @@ def read_config(folder: Path, trainer: str, kind: type[C]) -> C:
     path = folder / CONFIG
     if not path.is_file():
         raise InputError(f"{folder} is no run directory: it has no {CONFIG}")
-    text = read_text(path, "config", config_file.MAX_CHARACTERS)
+    text = read_text(path, "config", config_file.MAX_BYTES)
     return build(kind, config_file.read_run(path, text, f"train.{trainer}") | {"out": folder})
 
 

@@ -21,7 +21,7 @@ DEFAULTS = {
     "svm": ("penalty=0.03..30:log", "gamma=1e-3..0.1:log"),
 }
 _RESERVED = {"env", "seed", "opponents", "out", "resume", "final_games", "quiet", "jobs", "ray"}
-_RANGE = re.compile(r"([-+.\de_]+?)\s*\.\.\s*([-+.\de_]+)\s*(:\s*log)?", re.IGNORECASE)
+_RANGE = re.compile(r"([-+.\de_]{1,40}?)\s*\.\.\s*([-+.\de_]{1,40})\s*(:\s*log)?", re.IGNORECASE)
 _DIGITS = 4
 
 

@@ -10,7 +10,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import StringIO
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -18,9 +17,9 @@ from typing import Any
 import numpy as np
 
 from envs.agario.bodies import covers, top_speed
-from envs.agario.config import CONTEST_NAMES, CONTEST_RANGES, MAX_PLAYERS, Config
+from envs.agario.config import CONTEST_NAMES, CONTEST_RANGES, MAX_FRAGMENTS, MAX_PLAYERS, Config
 from envs.agario.orders import nearest_action
-from envs.agario.position import COLUMNS, Position
+from envs.agario.position import COLUMNS, MAX_OBJECTS, Position
 from envs.agario.state import (
     EJECT,
     EJECT_ABOVE,
@@ -34,19 +33,21 @@ from envs.agario.state import (
     State,
 )
 from envs.core.errors import InputError, naming
-from envs.core.files import read_text
+from envs.core.files import numbered_lines, read_text
 from envs.core.memory import read_only
 from envs.core.ranks import ranks_of
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn
 from envs.core.settings import build
 
-MAX_CHARACTERS = 256 * 2**20
+MAX_BYTES = 256 * 2**20
 """A final's 25,000 ticks come to about a fifth of this."""
 
 _HEAD = 10_000  # characters that hold the options, and after them the start
 _TAG = re.compile(r"(\+[PEV]|[AK][PEVF]|[TCP])([\d.]+)")
 _FIELDS = {"X": "x", "Y": "y", "R": "radius", "M": "mass", "A": "angle", "S": "speed"}
 _ROUNDING = 1 + 1e-9
+# One record may search all fragments or viruses. Within a tick, pieces are added before the eaten go.
+_MOST = {"P": 4 * MAX_PLAYERS * MAX_FRAGMENTS, "V": 1000, "E": MAX_OBJECTS, "F": MAX_OBJECTS}
 
 
 @dataclass(slots=True, eq=False)
@@ -111,6 +112,8 @@ class _World:
             self._add(tag[1], name, fields)
 
     def _add(self, kind: str, name: str, fields: dict[str, str]) -> None:
+        if len(self.bodies[kind]) == _MOST[kind]:
+            raise ValueError
         body = self.bodies[kind][name] = _Body(x=_number(fields["X"]), y=_number(fields["Y"]))
         if kind == "P":
             body.owner, body.number = _fragment_name(name)
@@ -176,7 +179,7 @@ class Replay:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._text = text = read_text(path, "game log", MAX_CHARACTERS)
+        self._text = text = read_text(path, "game log", MAX_BYTES)
         with naming(self.path):
             self.config = _config(text[:_HEAD])
             if not re.search(rf"^T{self.config.ticks}\s*$", text, re.MULTILINE):
@@ -207,7 +210,7 @@ class Replay:
     def _worlds(self) -> Iterator[_World]:
         """The world at the end of each tick from 0, with the commands for the next."""
         world = _World(self.config)
-        for number, line in enumerate(StringIO(self._text), 1):
+        for number, line in numbered_lines(self._text):
             if not (words := line.split()) or words[0][0] in "#O":
                 continue
             try:

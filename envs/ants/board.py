@@ -14,7 +14,7 @@ from envs.core.kernel import Array
 MIN_SIDE, MAX_SIDE = 9, 200
 MIN_PLAYERS, MAX_PLAYERS = 2, 10
 MAX_HILLS = 120
-MAX_CHARACTERS = 1_000_000
+MAX_BYTES = 1_000_000
 
 # The glyphs of a map. The last three are player 0's, and the other players' follow them.
 LAND, WATER, FOOD, HILL, ANT, ANT_ON_HILL = b".%*0aA"
@@ -70,7 +70,7 @@ class Board:
 
 
 def read_board(path: Path) -> Board:
-    text = read_text(path, "map", MAX_CHARACTERS)
+    text = read_text(path, "map", MAX_BYTES)
     with naming(path):
         return parse_board(text)
 
@@ -84,12 +84,13 @@ def parse_board(text: str) -> Board:
     for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
         key, *values = re.split(r"(?:^|\s)#", line)[0].split(maxsplit=1) or [""]
         key, value = key.lower(), "".join(values).strip()
-        with naming(f"line {number}"):
-            if key in _LIMITS:
-                sizes[key] = _size(key, value, sizes)
-            elif key == "m":
-                _check_row(value, len(rows), sizes)
-                rows[number] = value
+        if key in _LIMITS or key == "m":
+            with naming(f"line {number}"):
+                if key == "m":
+                    _check_row(value, len(rows), sizes)
+                    rows[number] = value
+                else:
+                    sizes[key] = _size(key, value, sizes)
     if not rows:
         raise InputError(f"line {number}: the file ends with no map row, which would begin with 'm '")
     if len(rows) < sizes["rows"]:

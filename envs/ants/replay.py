@@ -1,9 +1,6 @@
 """The contest's replay JSON: read, checked and played again."""
 
-import codecs
-import gzip
 import hashlib
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -20,6 +17,7 @@ from envs.ants.export import MOVES, REVISION
 from envs.ants.referee import Chance, Referee
 from envs.ants.state import ALIVE, STAY, State
 from envs.core.errors import InputError, naming
+from envs.core.files import read_json
 from envs.core.kernel import Array, Compiled
 from envs.core.ranks import ranks_of
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn, expect, kept
@@ -27,8 +25,6 @@ from envs.core.settings import between, build
 
 MAX_BYTES = 64 * 2**20
 """Of a replay's JSON. A game of the finals has under 2 MiB."""
-
-_GZIP = b"\x1f\x8b"
 
 _Place = Annotated[int, between(0, MAX_SIDE - 1)]
 _Turn = Annotated[int, between(0, MAX_TURNS + 1)]
@@ -89,9 +85,9 @@ class Replay:
     """One replay file, plain or gzipped, as an `envs.core.recording.Recording`."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, text = path, read_json(path, "replay", MAX_BYTES)
         with naming(self.path):
-            self._file = file = _parse(_read(path))
+            self._file = file = _parse(text)
             data = file.replaydata
             given = {name: getattr(data, name) for name in ("viewradius2", "attackradius2", "spawnradius2")}
             # The file has the food as it landed. It has no cut-off settings, so it says itself where it ends.
@@ -199,21 +195,6 @@ def _give_orders(state: State, orders: Array) -> None:
         for slot in range(orders.shape[1]):
             if orders[player, slot] != NO_ORDER:
                 rules.give_order(state, 0, player, slot, orders[player, slot])
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file).read(
-                MAX_BYTES + 1
-            )
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"damaged: {error}") from None
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"too large: the limit is {MAX_BYTES >> 20} MiB of JSON")
-    return content.removeprefix(codecs.BOM_UTF8)
 
 
 def _parse(text: bytes) -> _File:

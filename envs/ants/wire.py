@@ -6,7 +6,6 @@ from typing import Annotated
 import numpy as np
 
 from envs.ants import protocol
-from envs.ants.board import MAX_SIDE
 from envs.ants.config import Config
 from envs.ants.listener import Listener
 from envs.ants.state import SURVIVED, UNDER_WAY, State, sight
@@ -16,8 +15,8 @@ from envs.core.seeds import LAST_SEED
 from envs.core.settings import between, check
 from envs.core.wire import Limits, Wire
 
-MAX_LINES = 4 * MAX_SIDE**2
-"""Of one message: no cell is listed more often."""
+MAX_CHARACTERS = 2**21
+"""Of one message. That is enough to list every cell of the largest map four times."""
 
 _Milliseconds = Annotated[int, between(1, 2**63 - 1)]
 _Seed = Annotated[int, between(-(2**63), 2**63 - 1)]
@@ -86,10 +85,10 @@ class Client:
 
 
 def _through(lines: Iterator[str], last: str) -> list[str]:
-    message = [next(lines).lower()]
+    message, size = [next(lines).lower()], 0
     while message[-1] != last:
-        if len(message) == MAX_LINES:
-            raise InputError(f"the engine sent {MAX_LINES:,} lines without {last!r}")
+        if (size := size + len(message[-1]) + 1) > MAX_CHARACTERS:
+            raise InputError(f"the engine sent more than {MAX_CHARACTERS >> 20} MiB without {last!r}")
         message.append(next(lines).lower())
     return message
 

@@ -4,9 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+MAX_MESSAGE = 2000
+"""Characters. A message may quote input of any length."""
+
 
 class InputError(ValueError):
     """A value from the user was refused. The message is one line that names the cause."""
+
+    def __str__(self) -> str:
+        text, end = super().__str__(), MAX_MESSAGE // 2 - 3
+        if len(text) > MAX_MESSAGE:
+            text = f"{text[:end]} ... {text[-end:]}"
+        return " ".join(text.splitlines())
 
 
 @contextmanager

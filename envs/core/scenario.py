@@ -9,7 +9,7 @@ from typing import Any, cast
 from envs.core.errors import InputError, unknown
 from envs.core.game import Engine, Game, View
 from envs.core.options import Options
-from envs.core.settings import build, field_names
+from envs.core.settings import build, check_kept, field_names
 from envs.core.view import Layout
 
 
@@ -31,6 +31,7 @@ class Scenario:
             if key not in own and key not in common:
                 raise unknown(f"{name} setting", key, own + common)
         config: Any = build(game.config, {key: settings[key] for key in own if key in settings})
+        check_kept(config, settings)
         options = build(Options, {key: settings[key] for key in common if key in settings})
         if options.view not in game.views:
             raise unknown(f"{name} view", options.view, game.views)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
@@ -14,6 +15,9 @@ from envs.core.errors import InputError, offer, unknown
 T = TypeVar("T")
 
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+_QUOTER = reprlib.Repr()  # unlike `repr`, it takes values of any depth
+_QUOTER.maxstring = _QUOTER.maxother = 200
 
 
 def between(low: float, high: float) -> msgspec.Meta:
@@ -43,7 +47,7 @@ def field_names(kind: Any) -> list[str]:
 
 def build(kind: type[T], values: Mapping[str, Any]) -> T:
     """Make a dataclass from `values`, checking every name, type and bound."""
-    hints = get_type_hints(kind, include_extras=True)
+    hints = _hints(kind)
     names = field_names(kind)
     checked = {}
     for name, value in values.items():
@@ -51,6 +55,19 @@ def build(kind: type[T], values: Mapping[str, Any]) -> T:
             raise unknown("setting", name, names)
         checked[name] = check(name, value, hints[name])
     return kind(**checked)
+
+
+def check_kept(settings: Any, given: Mapping[str, Any]) -> None:
+    """Refuse a default that was named, and that another setting then replaced.
+
+    The dataclass cannot do so itself, as it cannot tell a named default from one that was left out.
+    """
+    for field in dataclasses.fields(settings):
+        value = getattr(settings, field.name)
+        if field.name in given and field.default not in (None, dataclasses.MISSING, value):
+            named = check(field.name, given[field.name], _hints(type(settings))[field.name])
+            if named == field.default:
+                raise InputError(f"{field.name}={named} contradicts another setting, which makes it {value}")
 
 
 def validated(settings: T) -> T:
@@ -64,7 +81,10 @@ def check(name: str, value: Any, hint: Any) -> Any:
     try:
         return msgspec.convert(plain, hint, strict=False, dec_hook=_path)
     except msgspec.ValidationError as error:
-        raise InputError(f"{name}={plain!r} is not allowed: {_expectation(plain, hint, error)}") from None
+        cause = _expectation(plain, hint, error)
+    except UnicodeError:
+        cause = "it is not valid text"
+    raise InputError(f"{name}={_QUOTER.repr(plain)} is not allowed: {cause}")
 
 
 def flat_array(name: str, values: Any) -> np.ndarray[Any, Any]:
@@ -72,6 +92,10 @@ def flat_array(name: str, values: Any) -> np.ndarray[Any, Any]:
         return np.asarray(values)
     except ValueError:
         raise InputError(f"{name} must be a flat list") from None
+
+
+def _hints(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind, include_extras=True)
 
 
 def _path(kind: type, value: Any) -> Path:
@@ -87,5 +111,5 @@ def _expectation(value: Any, hint: Any, error: msgspec.ValidationError) -> str:
             return f"expected {'a whole' if base is int else 'a'} number from {note.ge:,} to {note.le:,}"
     choices = get_args(base)
     if choices and all(isinstance(choice, str | int) for choice in choices):
-        return offer(value, list(map(str, choices)))
+        return offer(value if isinstance(value, str | int) else "", list(map(str, choices)))
     return re.sub("^Expected", "expected", str(error)).replace("`", "")

@@ -1,15 +1,15 @@
 """The official engine's `.hlt` replays: read, checked and played again."""
 
-import codecs
 import hashlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
-import zstandard
 
+from envs.core import files
 from envs.core.errors import InputError, naming
 from envs.core.recording import ReplayFormat, Turn, expect, kept
 from envs.core.settings import between, build
@@ -21,9 +21,6 @@ from envs.halite.state import CONSTRUCT, State
 VERSION = 3
 MAX_BYTES = 128 * 2**20
 """Of a replay's JSON. The largest ladder games come to about a tenth of this."""
-
-# zstd expands at most 32,768 times, so a piece this short cannot overshoot the limit by much.
-_PIECE = 1024
 
 _Id = Annotated[int, between(0, 2**31 - 1)]
 
@@ -90,7 +87,7 @@ class _Statistics(_Part):
 
 
 class _File(_Part):
-    GAME_CONSTANTS: dict[str, Any]
+    GAME_CONSTANTS: dict[str, bool | int | float | str | None]
     map_generator_seed: int
     production_map: _Map
     players: list[_Player]
@@ -106,9 +103,9 @@ class Replay:
     """One `.hlt` file, as an `envs.core.recording.Recording`."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, text = path, read_json(path)
         with naming(self.path):
-            self._file = file = _parse(read_json(path))
+            self._file = file = _parse(text)
             self._players = sorted(file.players, key=lambda player: player.player_id)
             results = sorted(file.game_statistics.player_statistics, key=lambda result: result.player_id)
             for listed in (self._players, results):
@@ -171,35 +168,12 @@ FORMAT = ReplayFormat(".hlt", Replay)
 
 def read_json(path: Path) -> bytes:
     """A replay's JSON, decompressed if need be."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(content) <= MAX_BYTES and content.startswith(zstandard.FRAME_HEADER):
-        content = _decompress(content)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"too large: the limit is {MAX_BYTES >> 20} MiB of JSON")
-    return content.removeprefix(codecs.BOM_UTF8)
-
-
-def _decompress(packed: bytes) -> bytes:
-    """Stops early once the result is over the limit."""
-    stream, pieces, size = zstandard.ZstdDecompressor().decompressobj(), [], 0
-    try:
-        for start in range(0, len(packed), _PIECE):
-            pieces.append(stream.decompress(packed[start : start + _PIECE]))
-            size += len(pieces[-1])
-            if stream.eof or size > MAX_BYTES:
-                return b"".join(pieces)
-    except zstandard.ZstdError as error:
-        raise InputError(f"damaged: {error}") from None
-    raise InputError("truncated: the compressed data ends early")
+    return files.read_json(path, "replay", MAX_BYTES)
 
 
 def _parse(text: bytes) -> _File:
-    if not text.lstrip().startswith(b"{"):
-        cause = "it holds no JSON object, plain or compressed with zstd" if text else "it is empty"
+    if not re.match(rb"\s*\{", text):
+        cause = "it holds no JSON object, plain or compressed" if text else "it is empty"
         raise InputError(f"not a Halite III replay: {cause}")
     try:
         if (version := msgspec.json.decode(text, type=_Version).REPLAY_FILE_VERSION) != VERSION:

@@ -11,6 +11,7 @@ from envs.core.kernel import Array
 
 HEROES = 4
 MAX_SIZE = 60
+MAX_BYTES = 100_000
 
 AIR, WALL, TAVERN, MINE, OWNED = range(5)
 """`MINE` is a neutral mine, and `OWNED + h` a mine of hero h, which the original numbers h + 1."""
@@ -19,7 +20,6 @@ _SYMBOLS = ("  ", "##", "[]", "$-", "$1", "$2", "$3", "$4", "@1", "@2", "@3", "@
 _HERO = _SYMBOLS.index("@1")
 _CODES = {symbol: code for code, symbol in enumerate(_SYMBOLS)}
 _TEXT = np.array(_SYMBOLS, "S2")
-_MAX_CHARACTERS = 100_000
 
 
 class Board(NamedTuple):
@@ -30,7 +30,7 @@ class Board(NamedTuple):
 
 
 def read(path: Path) -> Board:
-    text = read_text(path, "map", _MAX_CHARACTERS)
+    text = read_text(path, "map", MAX_BYTES)
     with naming(path):
         return parse(text)
 

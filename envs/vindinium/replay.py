@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from envs.core.errors import InputError, naming
-from envs.core.files import read_text
+from envs.core.files import numbered_lines, read_text
 from envs.core.ranks import ranks_of
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn, kept
 from envs.vindinium import boards, protocol
@@ -18,8 +18,8 @@ from envs.vindinium.referee import Referee
 from envs.vindinium.state import State, tiles_of
 
 SUFFIX = ".events"
-MAX_CHARACTERS = 64 * 2**20
-"""An arena game on the largest board has about 3 million."""
+MAX_BYTES = 64 * 2**20
+"""An arena game on the largest board has about 3 MB."""
 
 
 class Replay:
@@ -27,7 +27,7 @@ class Replay:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        text = read_text(path, "replay", MAX_CHARACTERS)
+        text = read_text(path, "replay", MAX_BYTES)
         with naming(self.path):
             self._events = _parse(text)
         last = self._events[-1][1]
@@ -86,7 +86,7 @@ FORMAT = ReplayFormat(SUFFIX, Replay)
 def _parse(text: str) -> list[tuple[int, protocol.Game]]:
     """Each event with its line. The server sometimes sends one twice."""
     events: list[tuple[int, protocol.Game]] = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in numbered_lines(text):
         if line.startswith("data:"):
             with naming(f"line {number}"):
                 event = protocol.decode(line.removeprefix("data:"), protocol.Game)

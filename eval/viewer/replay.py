@@ -1,7 +1,6 @@
 """Our replay file: what it takes to play a game again, and a checksum of how it went."""
 
 import os
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,8 +20,11 @@ SUFFIX = ".cgr"
 MAX_BYTES = 512 * 2**20
 """Once decompressed. The longest games come to under a tenth of this."""
 MAX_STEPS = 10_000_000
+MAX_SETTINGS_BYTES = 2**20
 
-_PIECE = 2**20
+# A byte of MessagePack can stand for an object of a hundred. The lengths are checked before those are made.
+_Few = msgspec.Meta(max_length=4096)
+_Keyframe = Annotated[dict[str, bytes], msgspec.Meta(max_length=256)]
 
 
 class Replay(msgspec.Struct, frozen=True, kw_only=True):
@@ -31,22 +33,22 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
     """The scenario's name."""
     settings: dict[str, Any]
     """The whole config, and the options that were named."""
-    files: dict[str, str] = {}
+    files: Annotated[dict[str, str], _Few] = {}
     """By name without its folder: the text of any file that the settings name, such as a map."""
     seed: Annotated[int, between(0, LAST_SEED)]
-    names: list[str]
+    names: Annotated[list[str], _Few]
     """By seat, as are the agents, the scores and the ranks."""
-    agents: list[str]
+    agents: Annotated[list[str], _Few]
     """The names that load the agents; empty for one that has none."""
     steps: Annotated[int, between(0, MAX_STEPS)]
-    scores: list[int]
-    ranks: list[int]
+    scores: Annotated[list[int], _Few]
+    ranks: Annotated[list[int], _Few]
     checksum: str
     actions: bytes
     """A little-endian int32 for each row of each step. `STEER` stands for the next line of `controls`."""
     controls: bytes
     """Little-endian float64."""
-    keyframes: dict[int, dict[str, bytes]]
+    keyframes: Annotated[dict[int, _Keyframe], msgspec.Meta(max_length=10_000)]
     """By the number of steps played."""
 
     def __repr__(self) -> str:
@@ -75,14 +77,16 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
         """Read a file, play its actions again, and refuse it unless they lead to its result."""
         from eval.viewer.playback import Playback
 
+        content = files.read_bytes(Path(path), "replay", MAX_BYTES)
         with naming(path):
-            replay = _parse(_decompressed(Path(path)))
+            replay = _parse(content)
             Playback.of(replay).finish()
         return replay
 
 
-class _Version(msgspec.Struct):
+class _Head(msgspec.Struct):
     format: int
+    settings: msgspec.Raw = msgspec.Raw()
 
 
 def stored_settings(scenario: Scenario) -> dict[str, Any]:
@@ -100,24 +104,13 @@ def stored_files(scenario: Scenario) -> dict[str, str]:
     return texts
 
 
-def _decompressed(path: Path) -> bytearray:
-    content = bytearray()
+def _parse(content: bytes) -> Replay:
     try:
-        with path.open("rb") as file, zstandard.ZstdDecompressor().stream_reader(file) as stream:
-            for piece in iter(partial(stream.read, _PIECE), b""):
-                content += piece
-                if len(content) > MAX_BYTES:
-                    raise InputError(f"too large: the limit is {MAX_BYTES >> 20} MiB once decompressed")
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    except zstandard.ZstdError as error:
-        raise InputError(f"damaged, or no contestgym replay: {error}") from None
-    return content
-
-
-def _parse(content: bytearray) -> Replay:
-    try:
-        check_format("it", msgspec.msgpack.decode(content, type=_Version).format, FORMAT)
+        head = msgspec.msgpack.decode(content, type=_Head)
+        if head.format != FORMAT:
+            raise InputError(f"it has format {head.format}, and this version reads format {FORMAT}")
+        if len(head.settings) > MAX_SETTINGS_BYTES:
+            raise InputError(f"its settings are too large: the limit is {MAX_SETTINGS_BYTES >> 20} MiB")
         replay = msgspec.msgpack.decode(content, type=Replay)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         raise InputError(f"truncated, or no contestgym replay: {error}") from None

@@ -111,7 +111,7 @@ def test_damaged_and_oversized_files_are_refused(tmp_path, monkeypatch):
     flipped = whole[:200] + bytes([whole[200] ^ 1]) + whole[201:]
     for content in (b"", b"{}", whole[:-30], flipped, zstandard.compress(b"\x81\xa1x" + b"\x91" * 100_000)):
         path.write_bytes(content)
-        with pytest.raises(envs.InputError, match="no contestgym replay"):
+        with pytest.raises(envs.InputError, match=r"no contestgym replay|damaged"):
             Replay.load(path)
     monkeypatch.setattr(replay_format, "MAX_BYTES", 2**20)
     path.write_bytes(zstandard.compress(bytes(2**22)))

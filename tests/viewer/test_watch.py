@@ -154,7 +154,7 @@ def test_a_person_plays_from_the_keyboard(watch, scenario, typist):
         ("--video a.gif --fog 1", "fog=1 is not allowed"),
         ("--play-on rule", "--play-on cannot be used without --rerun"),
         ("--rerun 999", "the game ends at turn 300"),
-        ("gone.cgr", "gone.cgr: cannot be read"),
+        ("gone.cgr", "gone.cgr: cannot read the replay"),
         ("gone.hlt", "no such replay file"),
         ("taken.html", "name its game with --env"),
         ("taken.html --env halite", "not a Halite III replay"),

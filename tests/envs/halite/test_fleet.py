@@ -84,7 +84,9 @@ def test_size_sets_both_sides_and_the_turn_limit():
     assert envs.scenario(scenario.spec) == scenario
 
 
-@pytest.mark.parametrize("settings", ["players=3", "size=31", "width=65", "size=33", "size=40,height=48"])
+@pytest.mark.parametrize(
+    "settings", ["players=3", "size=31", "width=65", "size=33", "size=40,height=48", "size=48,width=32"]
+)
 def test_games_outside_the_contest_are_refused(settings):
     with pytest.raises(envs.InputError, match=r"players|size|width|tiles"):
         envs.scenario(f"halite:{settings}")

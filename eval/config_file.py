@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin, get_
 
 import msgspec
 
+from envs.core.decoding import decoded
 from envs.core.errors import InputError, check_format, naming, unknown
 from envs.core.files import read_text
 from envs.core.settings import check, field_names
@@ -57,10 +58,8 @@ def read(path: Path, kind: type, module: str) -> Settings:
 
 
 def read_run(path: Path, text: str, module: str) -> dict[str, Any]:
-    try:
-        run = msgspec.json.decode(text, type=RunFile)
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or no run's config: {error}") from None
+    with naming(path):
+        run = decoded(text, RunFile, "a run's config")
     check_format(path, run.format, FORMAT)
     if f"train.{run.trainer}" != module:
         raise InputError(f"{path} belongs to a run of train.{run.trainer}, not of {module}")

@@ -11,6 +11,7 @@ import numpy as np
 from envs.agario import orders
 from envs.agario.config import CONTEST_NAMES, MAX_FRAGMENTS, MAX_PLAYERS, MAX_TICKS, Config
 from envs.agario.state import COAST, EJECT, MOVE, ROOM, SPLIT, START_MASS, START_RADIUS, State, new_state
+from envs.core.decoding import decoded
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.settings import between, build
@@ -157,13 +158,6 @@ class View(msgspec.Struct):
     Objects: Annotated[list[_Food | _Ejection | _Enemy | _Virus], msgspec.Meta(max_length=MAX_OBJECTS)]
 
 
-def _decoded(line: str, kind: Any, what: str) -> Any:
-    try:
-        return msgspec.json.decode(line, type=kind)
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"expected {what} from the engine: {error}") from None
-
-
 class Client:
     """The agent decides in every `repeat`-th tick, and its target holds in between, as in our engine.
 
@@ -173,7 +167,7 @@ class Client:
     player = seed = 0
 
     def __init__(self, config: Config, lines: Iterator[str]) -> None:
-        told = _decoded(next(lines), dict[str, Any], "Agario's constants")
+        told = decoded(next(lines), dict[str, Any], "the engine's constants")
         if missing := CONTEST_NAMES.keys() - told.keys():
             raise InputError(f"the engine's constants lack {min(missing)}")
         settings = {name: told[key] for key, name in CONTEST_NAMES.items()}
@@ -187,7 +181,7 @@ class Client:
         return ""
 
     def read(self, lines: Iterator[str]) -> View:
-        return _decoded(next(lines), View, "a view")
+        return decoded(next(lines), View, "a view from the engine")
 
     def idle(self, message: View) -> str:
         first = message.Mine[0] if message.Mine else _Placed(0, 0)

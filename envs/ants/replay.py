@@ -16,6 +16,7 @@ from envs.ants.config import MAX_TURNS, GivenConfig, Rules
 from envs.ants.export import MOVES, REVISION
 from envs.ants.referee import Chance, Referee
 from envs.ants.state import ALIVE, STAY, State
+from envs.core.decoding import decoded
 from envs.core.errors import InputError, naming
 from envs.core.files import read_json
 from envs.core.kernel import Array, Compiled
@@ -198,10 +199,7 @@ def _give_orders(state: State, orders: Array) -> None:
 
 
 def _parse(text: bytes) -> _File:
-    try:
-        file = msgspec.json.decode(text, type=_File)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
-        raise InputError(f"not an Ants replay: {error}") from None
+    file = decoded(text, _File, "an Ants replay")
     if file.replaydata.revision != REVISION:
         raise InputError(f"it has revision {file.replaydata.revision}, and only {REVISION} can be read")
     return file

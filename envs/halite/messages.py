@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import msgspec
-
+from envs.core.decoding import decoded
 from envs.core.errors import InputError
 from envs.halite.config import MAX_SIDE, MAX_TURNS
 
@@ -34,10 +33,7 @@ class Setup(NamedTuple):
 
     @classmethod
     def read(cls, lines: Iterator[str]) -> "Setup":
-        try:
-            constants = msgspec.json.decode(next(lines), type=dict[str, bool | int | float | str])
-        except msgspec.MsgspecError as error:
-            raise InputError(f"the engine's first line is not Halite's constants: {error}") from None
+        constants = decoded(next(lines), dict[str, bool | int | float | str], "Halite's constants")
         players, player = _read(lines, "the players and the bot's id", _MAX_PLAYERS, _MAX_PLAYERS)
         shipyards = [_read(lines, "a shipyard", players, MAX_SIDE, MAX_SIDE)[1:] for _ in range(players)]
         width, height = _read(lines, "the map's size", MAX_SIDE, MAX_SIDE)

@@ -4,12 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
 from envs.core import files
+from envs.core.decoding import decoded
 from envs.core.errors import InputError, naming
 from envs.core.recording import ReplayFormat, Turn, expect, kept
 from envs.core.settings import between, build
@@ -175,14 +176,9 @@ def _parse(text: bytes) -> _File:
     if not re.match(rb"\s*\{", text):
         cause = "it holds no JSON object, plain or compressed" if text else "it is empty"
         raise InputError(f"not a Halite III replay: {cause}")
-    try:
-        if (version := msgspec.json.decode(text, type=_Version).REPLAY_FILE_VERSION) != VERSION:
-            raise InputError(f"its replay version is {version}, and Halite III's is {VERSION}")
-        return msgspec.json.decode(text, type=_File)
-    except msgspec.ValidationError as error:
-        raise InputError(f"not a Halite III replay: {error}") from None
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"truncated or damaged: {error}") from None
+    if (version := decoded(text, _Version, "a Halite III replay").REPLAY_FILE_VERSION) != VERSION:
+        raise InputError(f"its replay version is {version}, and Halite III's is {VERSION}")
+    return decoded(text, _File, "a Halite III replay")
 
 
 def _commands(moves: list[_Move | _Construct | _Spawn] | None) -> Commands | None:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 import numpy as np
 
+from envs.core.decoding import decoded
 from envs.core.errors import InputError
 from envs.core.settings import between
 from envs.snake.config import MAX_SIDE, Config
@@ -85,10 +86,7 @@ def encode(*replies: Reply) -> bytes:
 
 def decode(text: bytes) -> Reply:
     """The last of an answer's lines; any before it are complaints about commands."""
-    try:
-        return msgspec.json.decode(text.strip().rpartition(b"\n")[2], type=Reply)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"not a Snake Master reply: {error}") from None
+    return decoded(text.strip().rpartition(b"\n")[2], Reply, "a Snake Master reply")
 
 
 def area(state: State) -> msgspec.Raw:
@@ -108,11 +106,10 @@ def snakes(state: State, player: int) -> list[Snake]:
 
 def marks(data: Data) -> np.ndarray:
     """The board by y and x."""
-    try:
-        codes = np.array(msgspec.json.decode(data.area, type=_Area))
-    except ValueError as error:
-        raise InputError(f"not a Snake Master area: {error}") from None
-    board = _MARKS[codes.T - _FIRST_CODE]
+    columns = decoded(data.area, _Area, "a Snake Master area")
+    if len(set(map(len, columns))) > 1:
+        raise InputError("the area's columns differ in length")
+    board = _MARKS[np.array(columns).T - _FIRST_CODE]
     if (board[[0, -1]] != WALL).any() or (board[:, [0, -1]] != WALL).any():
         raise InputError("the area has no ring of walls")
     return board

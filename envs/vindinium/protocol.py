@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 import msgspec
 
+from envs.core.decoding import decoded
 from envs.core.errors import InputError
 from envs.core.settings import between
 from envs.vindinium import boards
@@ -89,12 +90,7 @@ def direction_of(command: str) -> int:
 
 def decode(text: str | bytes, kind: type[T]) -> T:
     """Read a `Game` or an `Answer`. `msgspec.json.encode` writes them as the original does."""
-    try:
-        return msgspec.json.decode(text, type=kind)
-    except msgspec.ValidationError as error:
-        raise InputError(f"not a Vindinium {kind.__name__.lower()}: {error}") from None
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"truncated or damaged: {error}") from None
+    return decoded(text, kind, f"a Vindinium {kind.__name__.lower()}")
 
 
 def from_state(state: State, game: int, game_id: str, players: Sequence[Player]) -> Game:

@@ -10,6 +10,7 @@ import zstandard
 import envs
 from agents.files import write_atomically
 from envs.core import files
+from envs.core.decoding import decoded
 from envs.core.errors import InputError, check_format, naming
 from envs.core.scenario import Scenario
 from envs.core.seeds import LAST_SEED
@@ -105,15 +106,11 @@ def stored_files(scenario: Scenario) -> dict[str, str]:
 
 
 def _parse(content: bytes) -> Replay:
-    try:
-        head = msgspec.msgpack.decode(content, type=_Head)
-        if head.format != FORMAT:
-            raise InputError(f"it has format {head.format}, and this version reads format {FORMAT}")
-        if len(head.settings) > MAX_SETTINGS_BYTES:
-            raise InputError(f"its settings are too large: the limit is {MAX_SETTINGS_BYTES >> 20} MiB")
-        replay = msgspec.msgpack.decode(content, type=Replay)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
-        raise InputError(f"truncated, or no contestgym replay: {error}") from None
+    head = decoded(content, _Head, "a contestgym replay", msgspec.msgpack.decode)
+    check_format("it", head.format, FORMAT)
+    if len(head.settings) > MAX_SETTINGS_BYTES:
+        raise InputError(f"its settings are too large: the limit is {MAX_SETTINGS_BYTES >> 20} MiB")
+    replay = decoded(content, Replay, "a contestgym replay", msgspec.msgpack.decode)
     seats = replay.scenario.seats
     if any(len(listed) != seats for listed in (replay.names, replay.agents, replay.scores, replay.ranks)):
         raise InputError(f"its names, agents, scores and ranks are not all for {seats} seats")

@@ -86,7 +86,7 @@ def test_keyframes_pull_a_drifting_game_back(scenario):
     [
         ({"format": 2}, "has format 2, and this version reads format 1"),
         ({"seed": 8}, "records the scores as"),
-        ({"seed": -1}, "no contestgym replay"),
+        ({"seed": -1}, "not a contestgym replay"),
         ({"scores": [1]}, r"records the scores as \[1\]"),
         ({"checksum": "0"}, "records the checksum"),
         ({"steps": 5000}, "records the steps as 5000"),
@@ -111,7 +111,7 @@ def test_damaged_and_oversized_files_are_refused(tmp_path, monkeypatch):
     flipped = whole[:200] + bytes([whole[200] ^ 1]) + whole[201:]
     for content in (b"", b"{}", whole[:-30], flipped, zstandard.compress(b"\x81\xa1x" + b"\x91" * 100_000)):
         path.write_bytes(content)
-        with pytest.raises(envs.InputError, match=r"no contestgym replay|damaged"):
+        with pytest.raises(envs.InputError, match=r"not a contestgym replay|damaged"):
             Replay.load(path)
     monkeypatch.setattr(replay_format, "MAX_BYTES", 2**20)
     path.write_bytes(zstandard.compress(bytes(2**22)))

@@ -16,6 +16,7 @@ from envs.core.game import Game
 from envs.core.grid import DX, DY, EAST, NORTH, SOUTH, WEST, distance, offset, wrap
 from envs.core.kernel import Compiled, kernel, record
 from envs.core.keyboard import COMPASS
+from envs.core.ranks import rank_among
 from envs.core.rng import below, derive, fraction
 from envs.core.scene import Kind, Marks, Scene, Tiles
 from envs.core.settings import Fraction, between
@@ -138,10 +139,7 @@ def score(state, game, player):
 
 @kernel
 def rank(state, game, player):
-    place = 1
-    for other in state.runners[game]:
-        place += other.coins > score(state, game, player)
-    return place
+    return rank_among(state.runners[game]["coins"], player)
 
 
 # The view.

@@ -1,6 +1,11 @@
 """Seeded random play, and comparisons of what it returns."""
 
+import hashlib
+import json
+
 import numpy as np
+
+import envs
 
 
 def legal(rows):
@@ -47,6 +52,17 @@ def returns(batch, gamma=1.0):
         unit: sum(gamma**step * row.reward for step, (row, _) in enumerate(life[1:]))
         for unit, life in lives(batch).items()
     }
+
+
+def trajectory_hash(spec, **settings):
+    """The boards as text, the masks, rewards and results of one short game and the start of the next."""
+    batch, digest = envs.batch(spec, seed=7, shaping=0.5, **settings), hashlib.sha256()
+    for _ in range(45):
+        rows, closed, finished = batch.step(legal(batch.rows))
+        columns = (rows.id, rows.mask, rows.reward, closed.reward, finished.scores, batch.seeds)
+        digest.update(json.dumps([np.round(1.0 * column, 6).tolist() for column in columns]).encode())
+        digest.update(batch.scenario.game.describe(batch.state, 0).partition("\n")[2].encode())
+    return digest.hexdigest()[:16]
 
 
 def assert_same(one, other):

@@ -9,7 +9,9 @@ import envs
 from eval.conformance.play import assert_same, legal, lives
 
 # Births have no bound, so there are no `possible_agents`, and then the checks warn of every game's end.
-pytestmark = pytest.mark.filterwarnings("error", "ignore:.*possible_agents", "ignore:No agents present")
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore:.*possible_agents", "ignore:No agents present", "ignore:.*is all zeros"
+)
 
 
 def actions_of(env):

@@ -1,35 +1,21 @@
 """What must hold in a new process: the same games with and without the compiler, and no torch."""
 
-import hashlib
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
-
 import envs
-from eval.conformance.play import legal
+from eval.conformance.play import trajectory_hash
 
 ROOT = Path(__file__).parents[2]
 GOLDEN = Path(__file__).with_name("golden.json")
 
 
-def trajectory_hash(name):
-    """The boards as text, the masks, rewards and results of one short game and the start of the next."""
-    batch, digest = envs.batch(name, seed=7, turns=40, shaping=0.5), hashlib.sha256()
-    for _ in range(45):
-        rows, closed, finished = batch.step(legal(batch.rows))
-        columns = (rows.id, rows.mask, rows.reward, closed.reward, finished.scores, batch.seeds)
-        digest.update(json.dumps([np.round(1.0 * column, 6).tolist() for column in columns]).encode())
-        digest.update(batch.scenario.game.describe(batch.state, 0).partition("\n")[2].encode())
-    return digest.hexdigest()[:16]
-
-
 def hashes():
     return {
-        name: trajectory_hash(name)
+        name: trajectory_hash(name, turns=40)
         for name, source in envs.registry.SOURCES.items()
         if source.startswith("envs.")
     }

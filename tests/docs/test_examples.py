@@ -98,10 +98,10 @@ def test_a_game_outside_the_package_trains_and_is_reported(python, tmp_path):
 
 
 def test_a_game_outside_the_package_conforms_and_shows_in_the_viewer(python):
-    said = python(
-        "coin_race", "-m pytest -q -p no:cacheprovider tests/conformance tests/viewer -k coin-race", cwd=ROOT
+    assert " passed" in python("coin_race", "-m eval.conform --env coin-race")
+    assert " passed" in python(
+        "coin_race", "-m pytest -q -p no:cacheprovider tests/viewer -k coin-race", cwd=ROOT
     )
-    assert " passed" in said
 
 
 def test_a_loop_in_one_file_learns(one_torch_thread):

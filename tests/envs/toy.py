@@ -12,8 +12,10 @@ import gymnasium
 import numpy as np
 
 import envs
+from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import kernel, record
+from envs.core.ranks import rank_among
 from envs.core.rng import below, derive
 from envs.core.scene import VISION, Kind, Marks, Ramp, Scene
 from envs.core.shapes import BADGE
@@ -64,8 +66,7 @@ def new_state(config, games, slots):
     )
 
 
-def sight(state):
-    return state
+sight = defaults.sight
 
 
 @kernel
@@ -205,10 +206,7 @@ def score(state, game, player):
 
 @kernel
 def rank(state, game, player):
-    place = 1
-    for other in range(state.players.shape[1]):
-        place += score(state, game, other) > score(state, game, player)
-    return place
+    return rank_among(state.players[game]["score"], player)
 
 
 def layout(config):

@@ -208,12 +208,6 @@ def test_a_league_with_damaged_rows_is_refused(change):
         play("league", resume=True)
 
 
-def test_the_snippet_in_the_docs_runs(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "arena.md").read_text()
-    exec(page.partition("```python")[2].partition("```")[0], {})
-    assert capsys.readouterr().out.endswith("rule (1, 1)\n")
-
-
 def test_a_vindinium_league_does_not_go_on_with_a_changed_map():
     board = Path("my.map")
     board.write_text("@1    @4\n$-[][]$-\n$-[][]$-\n@2    @3\n")

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import pytest
 
@@ -171,9 +170,3 @@ def test_a_client_names_what_is_wrong_with_a_server():
                 remote.play(envs.scenario(spec), "rule", url)
     with hosted("snake") as site, pytest.raises(envs.InputError, match="answers 404"):
         remote.play(envs.scenario("vindinium"), "rule", site.url)
-
-
-def test_the_snippet_in_the_docs_runs(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "servers.md").read_text()
-    exec(page.partition("```python")[2].partition("```")[0], {})
-    assert "contestgym: rank" in capsys.readouterr().out

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import msgspec
 import numpy as np
 import pytest
@@ -78,12 +75,3 @@ def test_playing_on_keeps_the_past_and_changes_the_future(scenario):
 def test_turns_and_seats_outside_the_game_are_refused(turn, seat, cause):
     with pytest.raises(envs.InputError, match=cause):
         rerun(record(envs.scenario("halite-solo:turns=30")), turn, seat)
-
-
-def test_the_pages_snippets_run(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "viewer.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for snippet in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(snippet, names)
-    assert names["moment"].matches

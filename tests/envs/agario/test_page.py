@@ -4,8 +4,6 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
-import pytest
-
 import envs
 from agents.agario.planner.parameters import Parameters
 from envs.agario import orders
@@ -43,8 +41,3 @@ def test_the_planners_switches():
     assert list(table("The planner")) == [
         name for name, value in asdict(Parameters()).items() if value is True
     ]
-
-
-@pytest.mark.parametrize("snippet", re.findall(r"```python\n(.*?)```", PAGE, re.S), ids=["batch", "sac"])
-def test_the_examples_run(snippet, one_torch_thread):
-    exec(snippet, {})

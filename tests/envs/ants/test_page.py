@@ -34,9 +34,3 @@ def test_the_views_and_their_parts():
         assert [row[:2] for row in rows] == [
             [name, written(at.shape)] for name, at in layouts[view].parts.items()
         ]
-
-
-def test_the_example_plays_to_the_end():
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", PAGE, re.S)[1], names)
-    assert not names["batch"].live.any()

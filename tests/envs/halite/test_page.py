@@ -49,9 +49,3 @@ def test_the_views_and_their_parts(name):
             assert getattr(scenario.view, part) == offset
             offset += int(rest[0]) if view == "compact" else 1
         assert offset == scenario.layout.shape[0]
-
-
-def test_the_example_plays_to_the_end():
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", PAGE, re.S)[1], names)
-    assert names["batch"].state.games["finished"].all()

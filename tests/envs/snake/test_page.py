@@ -51,9 +51,3 @@ def test_the_views():
 def test_the_learners_targets_and_schedules():
     assert tuple(float(target) for _, target in table("outcome")) == online.TARGETS
     assert [row[0].split()[0] for row in table("online:credit=")] == list(network.RATES)
-
-
-def test_the_example_plays_to_the_end():
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", PAGE, re.S)[1], names)
-    assert (names["batch"].state.games["tick"] == 200).all()

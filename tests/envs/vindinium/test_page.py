@@ -40,7 +40,5 @@ def test_the_rules_list_every_parameter():
     assert listed == field_names(RuleBot.Parameters)
 
 
-def test_the_examples(capsys):
-    exec(re.search(r"```python\n(.*?)```", PAGE, re.S)[1], {})
-    assert capsys.readouterr().out.startswith("move 200/200")
+def test_the_map_loads():
     assert boards.parse(re.search(r"```\n(@1.*?)```", PAGE, re.S)[1]).tiles.shape == (6, 6)

@@ -6,8 +6,9 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from envs.api.parallel import ParallelGame, Step
+from envs.api.parallel import ParallelGame
 from envs.api.presenter import ResetNeeded
+from envs.api.roster import Step
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
@@ -30,6 +31,7 @@ class AECGame(AECEnv[str, Array, Any]):
         self._game = _InTurn(scenario, render_mode, **settings)
         self.metadata, self.render_mode, self.batch = self._game.metadata, render_mode, self._game.batch
         self.agents: list[str] = []
+        self.rewards: dict[str, float] = {}
         game = self.batch.scenario.game
         self.metadata["is_parallelizable"] = not game.in_rounds
         if game.one_unit_each:
@@ -52,7 +54,7 @@ class AECGame(AECEnv[str, Array, Any]):
         self._begin_turn((observations, dict.fromkeys(observations, 0.0), flags, flags.copy(), infos))
 
     def observe(self, agent: str) -> Array:
-        if agent not in self.agents:
+        if agent not in self.rewards:
             raise InputError(f"{agent!r} is no living agent")
         return self._observations[agent].copy()
 
@@ -78,7 +80,8 @@ class AECGame(AECEnv[str, Array, Any]):
         self._queue.popleft()
         if self._queue:
             self.agent_selection = self._queue[0]
-            self._clear_rewards()
+            if self._has_rewards:
+                self.rewards, self._has_rewards = dict.fromkeys(self.rewards, 0.0), False
         elif self.agents:
             self._begin_turn(self._game.step(self._actions))
 
@@ -94,10 +97,10 @@ class AECGame(AECEnv[str, Array, Any]):
 
     def _begin_turn(self, step: Step) -> None:
         self._observations, self.rewards, self.terminations, self.truncations, self.infos = step
-        self.agents = list(self.rewards)
+        ended = [name for name in self.rewards if self.terminations[name] or self.truncations[name]]
+        self.agents, self._has_rewards = ended + self._game.agents, True
         earlier = self._cumulative_rewards
         self._cumulative_rewards = {name: earlier.get(name, 0.0) + self.rewards[name] for name in self.agents}
-        ended = [name for name in self.agents if self.terminations[name] or self.truncations[name]]
         self._queue = deque(ended + self._game.deciding)
         self._actions: dict[str, Any] = {}
         self.agent_selection = self._queue[0]

@@ -6,10 +6,11 @@ import gymnasium
 import numpy as np
 
 from envs.api.presenter import RENDER_FPS, Presenter, ResetNeeded
-from envs.api.seat import one_seat, result_columns, turns_done
+from envs.api.seat import one_seat, result_columns
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.one_by_one import OneByOne
 from envs.core.snapshot import Snapshot
 from envs.core.tables import Rows
 
@@ -91,6 +92,6 @@ class GymEnv(gymnasium.Env[Array, Any]):
 
     def _info(self, table: Rows) -> dict[str, Any]:
         info: dict[str, Any] = {"action_mask": table.mask[0].copy()}
-        if (done := turns_done(self.batch)) is not None:
-            info["turn_done"] = done.item()
+        if isinstance(self.batch, OneByOne):
+            info["turn_done"] = self.batch.turn_done.item()
         return info

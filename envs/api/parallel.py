@@ -1,7 +1,7 @@
 """`envs.parallel_env`: one game in PettingZoo's Parallel API. An agent is a unit."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -9,19 +9,14 @@ from pettingzoo import ParallelEnv
 
 import envs.registry
 from envs.api.presenter import RENDER_FPS, Presenter, ResetNeeded
+from envs.api.roster import Infos, Rosters, Step, name_of
 from envs.core.batch import Batch
 from envs.core.errors import InputError
+from envs.core.glance import Glance
 from envs.core.kernel import Array
 from envs.core.match import Match
 from envs.core.scenario import Scenario
 from envs.core.tables import Rows
-
-Infos: TypeAlias = dict[str, dict[str, Any]]
-Step: TypeAlias = tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]
-
-
-def _name(player: int, unit: int) -> str:
-    return f"player_{player}_unit_{unit}"
 
 
 class ParallelGame(ParallelEnv[str, Array, Any]):
@@ -54,11 +49,15 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         self.agents: list[str] = []
         if chosen.game.one_unit_each:
             players = range(chosen.seats) if seat is None else np.ravel(seat).tolist()
-            self.possible_agents = [_name(player, player) for player in players]
-        self._shows_all = plays_all and chosen.game.one_unit_each
+            self.possible_agents = [name_of(player, player) for player in players]
+        self._glance = Glance(self.batch) if plays_all and chosen.game.one_unit_each else None
         self.deciding: list[str] = []
         """The agents whose actions the next step needs. In a game played in turn, the others wait."""
-        self._latest: dict[str, tuple[Array, dict[str, Any]]] = {}
+        self._rosters = Rosters(chosen.seats)
+        self._roster = self._rosters.of(self.batch.rows)
+        self._living: dict[str, bool] = {}
+        """The agents, from the oldest on."""
+        self._latest: tuple[dict[str, Array], Infos] = {}, {}
 
     @property
     def state_space(self) -> spaces.Box:
@@ -73,7 +72,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Array], Infos]:
         """Start the game of `seed`, or the next from the training range. PettingZoo has `options` ignored."""
         self.batch.reset(None if seed is None else [seed])
-        self._latest = {}
+        self._rosters, self._living = Rosters(self.batch.scenario.seats), {}
         observations, _, _, _, infos = self._gather()
         for info in infos.values():
             info["game_seed"] = int(self.batch.seeds[0])
@@ -82,15 +81,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     def step(self, actions: Mapping[str, Any]) -> Step:
         if not self.agents:
             raise ResetNeeded("no game is under way: call reset() before step()")
-        if not isinstance(actions, Mapping):
-            raise InputError(f"expected a dict of actions by agent, got {type(actions).__name__}")
-        for name in actions:
-            if name not in self._latest:
-                raise InputError(f"{name!r} is no living agent")
-        for name in self.deciding:
-            if name not in actions:
-                raise InputError(f"there is no action for {name!r}")
-        self.batch.step([self.presenter.action(actions[name]) for name in self.deciding])
+        self.batch.step(self._listed(actions))
         return self._gather()
 
     def state(self) -> Array:
@@ -111,57 +102,77 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     def _overview(self) -> Array:
         return self.batch.scenario.game.overview(self.batch.state, 0)
 
+    def _listed(self, actions: Mapping[str, Any]) -> Any:
+        """The deciding agents' actions, by row."""
+        names = self._roster.names
+        if type(actions) is dict and len(actions) == len(names) and not self.presenter.continuous:
+            try:
+                in_order = actions.values() if list(actions) == names else map(actions.__getitem__, names)
+                return np.frombuffer(bytes(in_order), np.uint8)
+            except (KeyError, TypeError, ValueError):
+                pass  # not all are whole numbers below 256: the checks below take them or name the cause
+        if not isinstance(actions, Mapping):
+            raise InputError(f"expected a dict of actions by agent, got {type(actions).__name__}")
+        for name in actions:
+            if name not in self._living:
+                raise InputError(f"{name!r} is no living agent")
+        for name in names:
+            if name not in actions:
+                raise InputError(f"there is no action for {name!r}")
+        return [self.presenter.action(actions[name]) for name in names]
+
     def _gather(self) -> Step:
         """Read the tables, and play on through turns in which no agent decides."""
-        step: Step = ({}, {}, {}, {}, {})
-        batch = self.batch
-        if self._shows_all and len(batch.rows) + len(batch.closed) < len(self.possible_agents):
-            self._read(batch.glance(0), step, decides=False)
+        batch, others = self.batch, []
+        if self._glance and len(batch.rows.info) + len(batch.closed.info) < len(self.possible_agents):
+            others.append(self._read(self._glance()))
         while True:
-            self._read(batch.closed, step, decides=False)
-            if len(batch.rows) or len(batch.finished):
+            if len(batch.closed.info):
+                others.append(self._read(batch.closed))
+            if len(batch.rows.info) or len(batch.finished):
                 break
             batch.step([])
-        self.deciding = self._read(batch.rows, step, decides=True)
-        observations, rewards, terminations, truncations, infos = step
-        for name in [name for name in self._latest if name not in observations]:
-            observation, info = self._latest[name]
-            observations[name], rewards[name] = observation.copy(), 0.0
-            terminations[name] = truncations[name] = False
-            infos[name] = {"player": info["player"], "decides": False}
-            if "action_mask" in info:
-                infos[name]["action_mask"] = info["action_mask"].copy()
-        for name in self._latest if len(batch.finished) else ():
-            info, finished = infos[name], batch.finished
-            info["score"], info["rank"] = (
-                int(by[0, info["player"]]) for by in (finished.scores, finished.ranks)
-            )
-        self.agents = [
-            name for name in self._latest | observations if not (terminations[name] or truncations[name])
-        ]
-        self._latest = {name: (observations[name], infos[name]) for name in self.agents}
+        before, self._roster = self._roster, self._rosters.of(batch.rows)
+        step = self._roster.read(batch.rows, self.presenter, decides=True)
+        if self._roster is not before or others or len(self._living) > len(step[0]):
+            self._add(others, step)
+        self.agents, self.deciding = list(self._living), self._roster.names.copy()
+        self._latest = step[0].copy(), step[4].copy()
         if self.render_mode == "human":
             self.render()
         return step
 
-    def _read(self, table: Rows, step: tuple[dict[str, Any], ...], decides: bool) -> list[str]:
-        players = table.player.tolist()
-        if not players:
-            return []
-        names = list(map(_name, players, table.id.tolist()))
-        infos = [
-            {"action_mask": mask, "player": player, "decides": decides}
-            for mask, player in zip(table.mask.astype(np.int8), players, strict=True)
-        ]
-        for info in infos if self.presenter.continuous else ():
-            del info["action_mask"]  # PettingZoo would pass it to `sample`, which a Box refuses
-        flags = table.terminated.tolist(), table.truncated.tolist()
-        columns: tuple[Any, ...] = (
-            self.presenter.export(table.observation),
-            table.reward.tolist(),
-            *flags,
-            infos,
-        )
-        for by_name, column in zip(step, columns, strict=True):
-            by_name.update(zip(names, column, strict=True))
-        return names
+    def _read(self, table: Rows) -> Step:
+        return self._rosters.of(table).read(table, self.presenter, decides=False)
+
+    def _add(self, others: list[Step], step: Step) -> None:
+        """Complete a step with the agents that have ended or wait, and note births and deaths."""
+        living, deciding, finished = self._living, self._roster.unflagged, self.batch.finished
+        observations, rewards, terminations, truncations, infos = step
+        ended = []
+        for other in others:
+            for name in other[0]:
+                living[name] = False
+                if name not in deciding:
+                    observations[name], rewards[name], infos[name] = (
+                        other[0][name],
+                        other[1][name],
+                        other[4][name],
+                    )
+                    terminations[name], truncations[name] = other[2][name], other[3][name]
+                    if terminations[name] or truncations[name]:
+                        ended.append(name)
+        living.update(deciding)
+        for name in [name for name in living if name not in infos] if len(living) > len(infos) else ():
+            observations[name], rewards[name] = self._latest[0][name].copy(), 0.0
+            terminations[name] = truncations[name] = False
+            info = self._latest[1][name]
+            infos[name] = {"player": info["player"], "decides": False}
+            if "action_mask" in info:
+                infos[name]["action_mask"] = info["action_mask"].copy()
+        for info in infos.values() if len(finished) else ():
+            info["score"], info["rank"] = (
+                int(by[0, info["player"]]) for by in (finished.scores, finished.ranks)
+            )
+        for name in ended:
+            living.pop(name, None)

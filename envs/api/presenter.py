@@ -11,7 +11,6 @@ from gymnasium import spaces
 from envs.core.batch import Batch
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
-from envs.core.painter import paint
 from envs.core.view import scale_codes
 
 if TYPE_CHECKING:
@@ -79,6 +78,8 @@ class Presenter:
         rules = self.batch.scenario.game
         if self._render_mode == "ansi":
             return rules.describe(self.batch.state, game)
+        from envs.core.painter import paint
+
         picture = paint(rules.scene(self.batch.state, game))
         if self._render_mode != "human":
             return picture

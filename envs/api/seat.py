@@ -26,7 +26,7 @@ def one_seat(
 
 def turns_done(batch: Batch) -> Array | None:
     """By game: whether the last step played a turn. `None` in a game where every step does."""
-    return batch.turn_done if isinstance(batch, OneByOne) else None
+    return batch.turn_done.copy() if isinstance(batch, OneByOne) else None
 
 
 def result_columns(finished: Results) -> dict[str, Array]:

@@ -33,7 +33,7 @@ class Actions:
 
     def checked(self, actions: Any, rows: int) -> Array:
         """A copy of one action for each row. Controls are clipped, as learners expect of a Box."""
-        given = flat_array("actions", actions)
+        given = actions if type(actions) is np.ndarray else flat_array("actions", actions)
         if given.shape != (rows,):
             if self.controls and given.shape == (rows, self.controls):
                 return self._clipped(given)

@@ -1,9 +1,7 @@
 """The packed batch: many games, stepped by one compiled call. Every other interface wraps it."""
 
-import time
-from collections.abc import Callable, Collection, Mapping
-from functools import cached_property, lru_cache, partial
-from itertools import pairwise, repeat
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,17 +9,18 @@ import numpy as np
 from envs.core import seeds
 from envs.core.actions import Actions
 from envs.core.agent import Agent, Guest
+from envs.core.bundle import Bundle
 from envs.core.driver import HOLD, PLAY, START, driver
 from envs.core.errors import InputError
-from envs.core.glance import glancer
 from envs.core.kernel import Array
 from envs.core.ledger import STEER, new_ledger, new_terms
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check, flat_array
+from envs.core.shards import Driver, Shards
 from envs.core.snapshot import Snapshot, check_fit, flattened, misfit
-from envs.core.tables import Results, RowBuffers, Rows, new_result_buffers, new_row_buffers
-from envs.core.threads import MAX_THREADS, available_cores, run_all
+from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers, views_by_length
+from envs.core.threads import MAX_THREADS, available_cores
 from envs.core.wire import NO_ANSWER
 
 MAX_GAMES = 100_000
@@ -30,11 +29,7 @@ MAX_BYTES = 16 * 2**30
 Games = Annotated[int, between(1, MAX_GAMES)]
 Threads = Annotated[int, between(1, MAX_THREADS)]
 
-_SHARD_NS = 100_000  # a thread pays for itself from this much work
-_UNTIMED_STEPS = 31  # after a small step: timing each would cost a twentieth of the speed
-
 _TABLES = ("rows", "closed", "finished")
-_KEPT_VIEWS = 256  # of a table, by its length: making one takes as long as stepping a hundred rows
 
 
 class Batch:
@@ -69,9 +64,7 @@ class Batch:
         self.actions = Actions(scenario.game)
         self._guests: list[Guest] = []
         self._frame_size = scenario.layout.size // scenario.options.frames if observe else 0
-        self._most_shards = min(self.threads, self.games)
-        self._work_ns = (0, 0)  # in the last two timed steps
-        self._untimed = repeat(True, 0)  # the coming steps that are taken to be small
+        self._shards = Shards(self.games, self.threads)
         self._terms = self._new_terms()
         self._all_play = np.full(self.games, PLAY, np.uint8)
         self.started = False
@@ -156,27 +149,6 @@ class Batch:
         for guest in self._guests:
             guest.close()
 
-    def glance(self, game: int) -> Rows:
-        """What every player sees now, waiting or not, in a game with `one_unit_each`.
-
-        It pays nothing, and the next call overwrites it.
-        """
-        if not (self.observe and self.started and 0 <= game < self.games):
-            raise InputError(f"glance() needs observations, a reset, and a game from 0 to {self.games - 1}")
-        write, buffers, rows = self._glancer
-        write(*self._arguments[:4], buffers, self._frame_size, game)
-        return rows
-
-    @cached_property
-    def _glancer(self) -> tuple[Callable[..., None], RowBuffers, Rows]:
-        scenario, game = self.scenario, self.scenario.game
-        if not game.one_unit_each:
-            raise InputError(f"glance() needs one unit a player, and {scenario.name} has any number")
-        buffers = new_row_buffers(scenario, scenario.seats, self._frame_size)
-        write = glancer(game.engine, game.views[scenario.options.view])
-        bound = write.bind(*self._arguments[:4], buffers, self._frame_size, 0)
-        return bound, buffers, Rows.filled(buffers, scenario.seats, scenario.layout.shape)
-
     def snapshot(self) -> Snapshot:
         """Copy all games, with their unpaid rewards, automatic seeds and tables."""
         if not self.started:
@@ -226,7 +198,8 @@ class Batch:
     def _orders(self, actions: Any, rows: Rows) -> Array:
         """Check the actions of some rows, and put continuous ones where the driver finds them."""
         if not self._guests:
-            return self._placed(self.actions.checked(actions, len(rows.info)), rows)
+            checked = self.actions.checked(actions, len(rows.info))
+            return checked if checked.ndim == 1 else self._placed(checked, rows)
         checked, silent = self.actions.with_silence(actions, len(rows.info))
         return np.where(silent, NO_ANSWER, self._placed(checked, rows))
 
@@ -245,19 +218,19 @@ class Batch:
         return given.copy()
 
     @cached_property
-    def _driver(self) -> Callable[..., tuple[int, int, int, int]]:
+    def _driver(self) -> Driver:
         game, options = self.scenario.game, self.scenario.options
         bonuses = game.engine if options.bonus is None else game.bonuses[options.bonus]
         step = driver(game.engine, game.views[options.view], bonuses)
-        return step.bind(*self._arguments, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
+        return step.bind(self._bundle, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
-        if self._most_shards == 1 or next(self._untimed, False):
-            rows, closed, finished, slots = self._driver(
-                *self._arguments, commands, actions, 0, self.games, 0
-            )
+        if next(self._shards.is_small, False):
+            rows, closed, finished, slots = self._driver(self._bundle, commands, actions, 0, self.games, 0)
         else:
-            rows, closed, finished, slots = self._run_shards(commands, actions)
+            rows, closed, finished, slots = self._shards.step(
+                self._driver, self._bundle, commands, actions, self.rows.game
+            )
         if (rows, closed, finished) != self._counts:
             self._show(rows, closed, finished)
         if slots > self._slots:
@@ -269,37 +242,6 @@ class Batch:
     def _tell_guests(self, ended: Collection[int]) -> None:
         for guest in self._guests:
             guest.follow(self.state, self.sight, self.seeds, ended)
-
-    def _timed_driver(self, *arguments: Any) -> tuple[int, int, int, int, int]:
-        driver, started = self._driver, time.perf_counter_ns()
-        return *driver(*arguments), time.perf_counter_ns() - started
-
-    def _run_shards(self, commands: Array, actions: Array) -> tuple[int, int, int, int]:
-        """Step ranges of games on several threads, then close the gaps between their parts of the tables."""
-        shards = min(self._most_shards, min(self._work_ns) // _SHARD_NS)  # one slow step splits nothing
-        if shards < 2:
-            end = self._timed_driver(*self._arguments, commands, actions, 0, self.games, 0)
-            self._work_ns = self._work_ns[1], end[4]
-            if end[4] < _SHARD_NS:
-                self._untimed = repeat(True, _UNTIMED_STEPS)
-            return end[:4]
-        edges = [self.games * shard // shards for shard in range(shards + 1)]
-        starts = np.searchsorted(self.rows.game, np.array(edges, np.int32)).tolist()
-        ends = run_all(
-            self._timed_driver,
-            [(*self._arguments, commands, actions, *span, at) for span, at in zip(pairwise(edges), starts)],  # noqa: B905
-        )
-        self._work_ns = self._work_ns[1], shards * min(end[4] for end in ends)
-        counts = list(ends[0][:3])
-        room = self.scenario.seats * self._slots
-        for first, end in zip(edges[1:-1], ends[1:], strict=True):
-            for index, start in enumerate((first * room, first * room, first)):
-                count = end[index] - start
-                if count and start != counts[index]:
-                    for buffer in self._buffers[index]:
-                        buffer[counts[index] : counts[index] + count] = buffer[start : start + count]
-                counts[index] += count
-        return counts[0], counts[1], counts[2], max(end[3] for end in ends)
 
     def _new_terms(self) -> Array:
         return new_terms(self.scenario, self.autoreset)
@@ -322,11 +264,12 @@ class Batch:
         self._slots: int = self._ledger.accounts.shape[2]
         self._buffers = tuple(groups[name] for name in _TABLES)
         self._filled_rows, self._filled_closed = (
-            lru_cache(_KEPT_VIEWS)(partial(Rows.filled, buffers, shape=self.scenario.layout.shape))
-            for buffers in self._buffers[:2]
+            views_by_length(buffers, self.scenario.layout.shape) for buffers in self._buffers[:2]
         )
-        memory = (state, sight, groups["canvas"], self._ledger, self._terms)
-        self._arguments = (*memory, *self._buffers, self._frame_size)
+        self.world = (state, sight, groups["canvas"], self._ledger, self._frame_size)
+        """What the core's kernels need to write a row."""
+        self._bundle = Bundle(*self.world, self._terms, *self._buffers)
+        self._shards.adopt(self._buffers, self.scenario.seats * self._slots)
         self.state = read_only(state)
         """The games themselves, for drawing and inspection."""
         self.sight = read_only(sight)

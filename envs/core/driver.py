@@ -3,14 +3,14 @@
 from functools import cache
 from typing import Any
 
+from envs.core.bundle import Bundle, unpack
 from envs.core.frames import stack_frames
-from envs.core.game import NO_UNIT, Canvas, Sight, State
+from envs.core.game import NO_UNIT
 from envs.core.indices import natural
 from envs.core.kernel import Array, Compiled, Record
 from envs.core.ledger import (
     EVERY_SEAT,
     STEER,
-    Ledger,
     begin_episode,
     credit,
     name_row,
@@ -20,7 +20,7 @@ from envs.core.ledger import (
     verdict,
 )
 from envs.core.memory import copy_items
-from envs.core.tables import ResultBuffers, RowBuffers
+from envs.core.tables import RowBuffers
 
 # What a step does with each game.
 PLAY, HOLD, START = range(3)
@@ -37,15 +37,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
     skips_slots = hasattr(engine, "first_slot")
 
     def step(
-        state: State,
-        sight: Sight,
-        canvas: Canvas,
-        ledger: Ledger,
-        all_terms: Array,
-        rows: RowBuffers,
-        closed: RowBuffers,
-        finished: ResultBuffers,
-        frame_size: int,
+        bundle: Bundle,
         commands: Array,
         actions: Array,
         first_game: int,
@@ -57,6 +49,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
         A `frame_size` of 0 leaves out the observations.
         Returns where its rows, closed rows and results end, and the slots that the next step needs.
         """
+        state, sight, canvas, ledger, frame_size, all_terms, rows, closed, finished = unpack(bundle)
         terms = all_terms[0]
         seats, slots = fixed_seats or ledger.accounts.shape[1], ledger.accounts.shape[2]
         row_at = closed_at = first_game * seats * slots

@@ -3,25 +3,19 @@
 from functools import cache
 from typing import Any
 
-from envs.core.game import Canvas, Sight, State
+from envs.core.batch import Batch
+from envs.core.bundle import Bundle, unpack
 from envs.core.kernel import Compiled
-from envs.core.ledger import Ledger, name_row
+from envs.core.ledger import name_row
 from envs.core.memory import copy_items
-from envs.core.tables import RowBuffers
+from envs.core.tables import Rows, new_row_buffers
 
 
 @cache
-def glancer(engine: Any, view: Any) -> Compiled:
-    def glance(
-        state: State,
-        sight: Sight,
-        canvas: Canvas,
-        ledger: Ledger,
-        rows: RowBuffers,
-        frame_size: int,
-        game: int,
-    ) -> None:
+def _glancer(engine: Any, view: Any) -> Compiled:
+    def glance(bundle: Bundle, game: int) -> None:
         """Write the row that each player would get now. It pays nothing, and joins no stack of frames."""
+        state, sight, canvas, ledger, frame_size, rows = unpack(bundle)
         episode, older = ledger.episodes[game], rows.observation.shape[1] - frame_size
         for player in range(len(rows.info)):
             row, observation = rows.info[player], rows.observation[player]
@@ -38,3 +32,24 @@ def glancer(engine: Any, view: Any) -> Compiled:
 
     name = f"{engine.__name__}.{view.__name__}"
     return Compiled(glance, f"waiting units of {engine.__name__} with {view.__name__}", name)
+
+
+class Glance:
+    """A row for every player of a batch's first game, waiting or not. The next call overwrites them."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._world: Any = None
+
+    def __call__(self) -> Rows:
+        if self._world is not self._batch.world:
+            scenario, self._world = self._batch.scenario, self._batch.world
+            buffers = new_row_buffers(scenario, scenario.seats, self._world[-1])
+            self._rows = Rows.filled(buffers, scenario.seats, scenario.layout.shape)
+            self._bundle = Bundle(*self._world, buffers)
+            self._write = _glancer(scenario.engine, scenario.view).bind(self._bundle, 0)
+        self._write(self._bundle, 0)
+        return self._rows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Glance, (self._batch,)

@@ -1,18 +1,27 @@
 """A batch in which the learner has one seat of each game, and agents play the others."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from envs.core.batch import Batch
-from envs.core.driver import HOLD
 from envs.core.errors import InputError
-from envs.core.kernel import Array
+from envs.core.kernel import Array, Compiled
 from envs.core.ledger import DRAWN_SEAT
 from envs.core.opponents import Opponent, Opponents, load_opponents
 from envs.core.scenario import Scenario
 from envs.core.settings import flat_array
 from envs.core.snapshot import Snapshot, misfit
 from envs.core.tables import Results, Rows
+
+
+@Compiled
+def _note_orders(accounts: Array, info: Array, actions: Array) -> None:
+    for at in range(len(info)):
+        row = info[at]
+        accounts[row.game, row.player, row.slot].action = actions[at]
 
 
 class Match(Batch):
@@ -22,6 +31,8 @@ class Match(Batch):
     A step is one turn, and a game in which the learner has nothing to decide has no rows in it.
     Opponents decide as soon as a turn begins, and their orders reach the game together with the learner's.
     """
+
+    _opponents: Sequence[Opponent] = ()
 
     def __init__(
         self,
@@ -78,8 +89,21 @@ class Match(Batch):
     def _seat_opponents(self) -> None:
         distinct = {id(agent): agent for agent in self.opponents}.values()
         self._opponents = [Opponent(agent, self.opponents, self.scenario, self.games) for agent in distinct]
+        self._show_opponents()
         for agent in distinct:
             self.invite(agent)
+
+    def _adopt(self, groups: dict[str, Any]) -> None:
+        super()._adopt(groups)
+        self._show_opponents()
+
+    def _show_opponents(self) -> None:
+        for opponent in self._opponents:
+            opponent.observer.watch(self.state, self._ledger.episodes, opponent.plays)
+
+    @cached_property
+    def _note_orders(self) -> Callable[[Array, Array, Array], None]:
+        return _note_orders.bind(self._ledger.accounts, self._filled_rows(0).info, np.zeros(0, np.int64))
 
     def _restore_rest(self, arrays: Mapping[str, Array]) -> None:
         parts: dict[str, dict[str, Array]] = {f"opponent{index}": {} for index in range(len(self._opponents))}
@@ -95,14 +119,12 @@ class Match(Batch):
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
         tables = Batch._run(self, commands, actions)
         for opponent in self._opponents:
-            episodes = self._ledger.episodes
-            wanted = opponent.plays.take(episodes["seat"], axis=0)
-            rows = opponent.observer.look(self.state, self.sight, episodes, commands != HOLD, wanted)
-            if len(rows):
+            rows = opponent.observer.look(commands)
+            if len(rows.info):
                 chosen = opponent.agent.act(self.sight, rows)
                 try:
                     chosen = self._orders(chosen, rows)
                 except InputError as error:
                     raise InputError(f"the opponent {type(opponent.agent).__name__}: {error}") from None
-                self._ledger.accounts["action"][rows.game, rows.player, rows.slot] = chosen
+                self._note_orders(self._ledger.accounts, rows.info, chosen)
         return tables

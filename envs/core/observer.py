@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from envs.core.bundle import Bundle, unpack
+from envs.core.driver import HOLD
 from envs.core.errors import InputError
 from envs.core.frames import new_frames, stack_frames
-from envs.core.game import NO_UNIT, Canvas, Sight, State
+from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled
 from envs.core.ledger import EPISODE, name_row
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.snapshot import check_fit, flattened, misfit
-from envs.core.tables import RowBuffers, Rows, new_row_buffers
+from envs.core.tables import Rows, new_row_buffers, views_by_length
 
 
 class _Seen(NamedTuple):
@@ -28,18 +30,9 @@ class _Seen(NamedTuple):
 def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
     """Without `observes` Numba drops the view's branches, and compiles it no second time."""
 
-    def look(
-        state: State,
-        sight: Sight,
-        episodes: Array,
-        moved: Array,
-        wanted: Array,
-        canvas: Canvas,
-        seen: _Seen,
-        rows: RowBuffers,
-        frame_size: int,
-    ) -> int:
+    def look(bundle: Bundle, commands: Array) -> int:
         """Return the number of rows written, or minus the slots that it needs first."""
+        state, sight, episodes, wanted, canvas, seen, rows, frame_size = unpack(bundle)
         games, seats, slots = seen.ids.shape
         for game in range(games):
             for player in range(seats):
@@ -49,14 +42,15 @@ def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
         count, older = 0, rows.observation.shape[1] - frame_size
         for game in range(games):
             episode = episodes[game]
-            if not (moved[game] and episode.live):
+            if commands[game] == HOLD or not episode.live:
                 continue
             if episode.steps == 0:
                 seen.ids[game] = NO_UNIT
             if observes:
                 view.refresh(sight, canvas, game, episode.steps == 0)
             for player in range(seats):
-                for slot in range(engine.slots_used(state, game, player) if wanted[game, player] else 0):
+                is_wanted = wanted[game, player - max(episode.seat, 0)]  # a negative index wraps around
+                for slot in range(engine.slots_used(state, game, player) if is_wanted else 0):
                     unit = engine.unit_id(state, game, player, slot)
                     if unit == NO_UNIT or not engine.must_act(state, game, player, slot):
                         continue
@@ -91,6 +85,8 @@ class Observer:
         self._canvas = scenario.view.new_canvas(self.scenario.config, games if observe else 0)
         self._episodes = np.zeros(games, EPISODE)
         self._turns = np.zeros(games, np.int64)
+        self._none_held = np.zeros(games, np.uint8)
+        self._watched: tuple[Any, ...] = ()
         self._look: Callable[..., int] | None = None
         self._adopt(self._new_seen(1))
 
@@ -113,20 +109,29 @@ class Observer:
         episodes["steps"] = episodes["steps"] + episodes["live"] if follows else 0
         episodes["live"] = True
         wanted = np.tile(np.isin(seats, chosen), (self.games, 1))
-        state = read_only(type(state)(*map(np.ascontiguousarray, state)))
-        return self.look(
-            state, self.scenario.engine.sight(state), episodes, np.ones(self.games, np.bool_), wanted
-        )
+        self.watch(read_only(type(state)(*map(np.ascontiguousarray, state))), episodes, wanted)
+        return self.look()
 
-    def look(self, state: State, sight: Sight, episodes: Array, moved: Array, wanted: Array) -> Rows:
-        """Like `rows` without its checks, for the `wanted` seats of the games that have just `moved`."""
+    def watch(self, state: State, episodes: Array, wanted: Array) -> None:
+        """Say, without checks, which arrays `look` reads.
+
+        `wanted` is by game and seat, counted from the learner's seat where there is one.
+        """
+        self._watched = (state, self.scenario.engine.sight(state), episodes, wanted)
+        self._bundle: Bundle | None = None
+
+    def look(self, commands: Array | None = None) -> Rows:
+        """The wanted rows of the games that the driver's `commands` have just moved, by default of all."""
+        if self._bundle is None:
+            self._bundle = Bundle(*self._watched, self._canvas, self._seen, self._buffers, self._frame_size)
         if self._look is None:
-            game = self.scenario.game
-            looker = _looker(game.engine, game.views[self.scenario.options.view], self._frame_size > 0)
-            self._look = looker.bind(state, sight, episodes, moved, wanted, *self._memory)
-        while (count := self._look(state, sight, episodes, moved, wanted, *self._memory)) < 0:
-            self._adopt(copy_into(self._new_seen(-2 * count), self._seen))
-        return Rows.filled(self._buffers, count, self.scenario.layout.shape)
+            looker = _looker(self.scenario.engine, self.scenario.view, self._frame_size > 0)
+            self._look = looker.bind(self._bundle, self._none_held)
+        count = self._look(self._bundle, self._none_held if commands is None else commands)
+        if count >= 0:
+            return self._filled(count)
+        self._adopt(copy_into(self._new_seen(-2 * count), self._seen))
+        return self.look(commands)
 
     def arrays(self) -> dict[str, Array]:
         """All that it remembers, by name."""
@@ -147,7 +152,11 @@ class Observer:
         return restore
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_look": None}
+        return vars(self) | {"_look": None, "_bundle": None, "_filled": None}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        self._adopt(self._seen)
 
     def _new_seen(self, slots: int) -> _Seen:
         ids = np.full((self.games, self.scenario.seats, slots), NO_UNIT, np.int64)
@@ -155,7 +164,7 @@ class Observer:
 
     def _adopt(self, seen: _Seen) -> None:
         self._seen, self._buffers = seen, new_row_buffers(self.scenario, seen.ids.size, self._frame_size)
-        self._memory = (self._canvas, seen, self._buffers, self._frame_size)
+        self._filled, self._bundle = views_by_length(self._buffers, self.scenario.layout.shape), None
 
     @cached_property
     def _samples(self) -> list[State]:

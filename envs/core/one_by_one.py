@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from envs.core.bundle import Bundle, unpack
 from envs.core.driver import HOLD, PLAY, START
 from envs.core.frames import stack_frames
-from envs.core.game import Canvas, Sight, State
 from envs.core.kernel import Array, Compiled, record
-from envs.core.ledger import NEVER, STEER, Ledger, credit, name_row, new_terms, next_episode, pay
+from envs.core.ledger import NEVER, STEER, credit, name_row, new_terms, next_episode, pay
 from envs.core.match import Match
 from envs.core.memory import copy_items
-from envs.core.tables import ResultBuffers, Results, RowBuffers, Rows, new_result_buffers, new_row_buffers
+from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers
 
 _CURSOR = record(
     decisions=np.int64,  # in this game
@@ -32,25 +32,12 @@ class _Cursors(NamedTuple):
 def _advancer(engine: Any, view: Any) -> Compiled:
     steers = hasattr(engine, "steer")
 
-    def advance(
-        state: State,
-        sight: Sight,
-        canvas: Canvas,
-        ledger: Ledger,
-        all_terms: Array,
-        cursors: Array,
-        rows: RowBuffers,
-        closed: RowBuffers,
-        finished: ResultBuffers,
-        frame_size: int,
-        commands: Array,
-        actions: Array,
-        is_new_step: bool,
-    ) -> tuple[int, int]:
+    def advance(bundle: Bundle, commands: Array, actions: Array, is_new_step: bool) -> tuple[int, int]:
         """Give orders, then show each game's next unit, or ask in `commands` for a turn or a new game.
 
         The tables are by game. Returns how many games ask, and how many have ended in this step.
         """
+        state, sight, canvas, ledger, frame_size, all_terms, cursors, rows, closed, finished = unpack(bundle)
         terms, seats = all_terms[0], ledger.accounts.shape[1]
         older = rows.observation.shape[1] - frame_size
         action_at = asking = ended = 0
@@ -147,10 +134,8 @@ class OneByOne(Match):
     change in score comes with the turn's last decision, and `max_episode_steps` counts decisions.
     """
 
-    @property
-    def turn_done(self) -> Array:
-        """By game: whether the last step played a turn."""
-        return self._cursors["turn_done"].copy()
+    turn_done: Array
+    """By game: whether the last step played a turn. The next step overwrites it."""
 
     def _new_terms(self) -> Array:
         """The driver only plays turns: rows, step limits and new games are this class's business."""
@@ -170,23 +155,24 @@ class OneByOne(Match):
 
     def _adopt(self, groups: dict[str, Any]) -> None:
         self._cursors = groups["units"].cursors
+        self.turn_done = self._cursors["turn_done"]
         self._tables = tuple(groups[name] for name in ("decisions", "endings", "results"))
         super()._adopt(groups)
         terms = new_terms(self.scenario, self.autoreset)
-        self._own_arguments = (*self._arguments[:4], terms, self._cursors, *self._tables, self._frame_size)
+        self._own_bundle = Bundle(*self.world, terms, self._cursors, *self._tables)
 
     @cached_property
     def _advance(self) -> Callable[..., tuple[int, int]]:
         game = self.scenario.game
         advancer = _advancer(game.engine, game.views[self.scenario.options.view])
-        return advancer.bind(*self._own_arguments, self._all_play, np.zeros(0, np.int64), True)
+        return advancer.bind(self._own_bundle, self._all_play, np.zeros(0, np.int64), True)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
         commands = commands.copy()
-        asking, ended = self._advance(*self._own_arguments, commands, actions, True)
+        asking, ended = self._advance(self._own_bundle, commands, actions, True)
         while asking:
-            super()._run(commands, actions)
-            asking, ended = self._advance(*self._own_arguments, commands, actions, False)
+            Match._run(self, commands, actions)
+            asking, ended = self._advance(self._own_bundle, commands, actions, False)
         if ended or self._shows_copies:
             self._present()
         return self.rows, self.closed, self.finished

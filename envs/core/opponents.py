@@ -47,9 +47,8 @@ class Opponent:
         self.agent = agent
         own = scenario.replace(**({"frames": 1} | dict(agent.options)))
         self.observer = Observer(own, games, observe=bool(agent.options))
-        after_learner = [False, *(other is agent for other in lineup)]
-        self.plays = np.array([np.roll(after_learner, seat) for seat in range(scenario.seats)])
-        """By the learner's seat and player: whether this agent is that player."""
+        self.plays = np.tile([False, *(other is agent for other in lineup)], (games, 1))
+        """By game and seat, counted from the learner's: whether this agent has it."""
 
     def arrays(self) -> dict[str, Array]:
         return self.observer.arrays() | memory_of(self.agent)

@@ -41,7 +41,8 @@ class Pilot:
     def _look(self, state: State) -> Rows:
         state = read_only(state)
         self._sight = self._scenario.engine.sight(state)
-        rows = self._observer.look(state, self._sight, self._episodes, np.ones(1, np.bool_), self._wanted)
+        self._observer.watch(state, self._episodes, self._wanted)
+        rows = self._observer.look()
         self._episodes["steps"] += 1
         return rows
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from envs.core.agent import Agent
 from envs.core.batch import Batch
+from envs.core.driver import HOLD, PLAY
 from envs.core.errors import InputError
+from envs.core.game import State
 from envs.core.kernel import Array
 from envs.core.observer import Observer
 from envs.core.scenario import Scenario
@@ -35,6 +37,7 @@ class SeatedBatch(Batch):
             for number, agent in self._agents.items()
             if agent.options
         }
+        self._watched: dict[int, State] = {}
         for agent in self._agents.values():
             agent.start(self.games)
             self.invite(agent)
@@ -57,7 +60,10 @@ class SeatedBatch(Batch):
     def _rows_of(self, number: int, places: Array) -> Rows:
         if observer := self._observers.get(number):
             wanted = self.seating == number
-            return observer.look(self.state, self.sight, self._ledger.episodes, wanted.any(axis=1), wanted)
+            if self._watched.get(number) is not self.state:
+                self._watched[number] = self.state
+                observer.watch(self.state, self._ledger.episodes, wanted)
+            return observer.look(np.where(wanted.any(axis=1), PLAY, HOLD).astype(np.uint8))
         if len(places) == len(self.rows):
             return self.rows
         rows = self.rows[places]

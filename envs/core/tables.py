@@ -1,5 +1,7 @@
 """The three tables that a batch step fills."""
 
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +87,11 @@ class Rows:
 
     def __getitem__(self, selection: Array | slice) -> "Rows":
         return Rows(self.info[selection], self.observation[selection], self.mask[selection])
+
+
+def views_by_length(buffers: RowBuffers, shape: tuple[int, ...]) -> Callable[[int], Rows]:
+    """`Rows.filled` that keeps its latest views: making one takes as long as stepping a hundred rows."""
+    return lru_cache(256)(partial(Rows.filled, buffers, shape=shape))
 
 
 class Results:

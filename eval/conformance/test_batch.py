@@ -6,7 +6,6 @@ import pytest
 
 import envs
 from agents.loading import built_in
-from envs.core import batch as batch_module
 from envs.core import defaults
 from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
@@ -56,7 +55,7 @@ def test_nothing_of_an_earlier_game_is_left_in_the_state_or_the_view(spec):
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_any_thread_count_gives_the_same_tables(spec, threads, monkeypatch):
     expected = play(start(spec, 7, autoreset=True, frames=2), 60)
-    monkeypatch.setattr(batch_module, "_SHARD_NS", 1)
+    monkeypatch.setattr("envs.core.shards._SHARD_NS", 1)
     assert_same(play(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
 
 

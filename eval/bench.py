@@ -37,16 +37,16 @@ class BenchConfig:
 
 
 def main(config: BenchConfig) -> None:
-    from rich.console import Console
-
     import envs
     from agents.files import write_json
+    from eval import extras
+    from eval.console import plain_console
     from eval.timing import peers, stepping, tables, tasks
 
     scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.names())]
     if config.json and (config.json.exists() or not config.json.parent.is_dir()):
         raise envs.InputError(f"{config.json} must be a new file in a folder that exists")
-    console = Console(markup=False, highlight=False)
+    console = plain_console()
     figures: dict[str, list[Any]] = {"timings": [], "tasks": [], "peers": []}
 
     def run(kind: str, title: str, rows: Any) -> None:
@@ -57,6 +57,8 @@ def main(config: BenchConfig) -> None:
             figures[kind] += measured
 
     if config.peers:
+        for module in "minigrid", "magent2":
+            extras.require(module, "peers", "--peers")
         run("peers", "peers", (peer(config.repeats) for peer in (peers.minigrid, peers.magent)))
     for scenario in scenarios:
         large = [scenario.replace(**scenario.game.large)] if scenario.game.large and not config.env else []

@@ -21,6 +21,8 @@ from llvmlite.binding.newpassmanagers import FunctionPassManager, ModulePassMana
 from numba.core import event
 from numba.extending import register_jitable
 
+from envs.core.cache import enable_caching
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
@@ -97,7 +99,7 @@ class Compiled:
         tagged.__qualname__ = f"{self._name}.{tag}"
         dispatcher = numba.njit(**_OPTIONS, _nrt=False)(tagged)
         with suppress(RuntimeError, OSError):  # nowhere to write: compile in every process
-            dispatcher.enable_caching()
+            enable_caching(dispatcher)
             stem = f"{Path(source.__code__.co_filename).stem}.{self._name}"
             for file in Path(dispatcher.stats.cache_path).glob(f"{stem}.{'?' * len(tag)}-*.nb[ic]"):
                 if tag not in file.name:

@@ -45,7 +45,7 @@ class Opponent:
 
     def __init__(self, agent: Agent, lineup: Sequence[Agent], scenario: Scenario, games: int) -> None:
         self.agent = agent
-        own = scenario.replace(**({"frames": 1} | dict(agent.options)))
+        own = scenario.seen_by(agent.options)
         self.observer = Observer(own, games, observe=bool(agent.options))
         self.plays = np.tile([False, *(other is agent for other in lineup)], (games, 1))
         """By game and seat, counted from the learner's: whether this agent has it."""

@@ -33,7 +33,7 @@ class SeatedBatch(Batch):
         super().__init__(scenario, len(self.seating), threads=threads, autoreset=False, observe=False)
         self._agents = {number: agents[number] for number in np.unique(self.seating) if number != CALLER}
         self._observers = {
-            number: Observer(scenario.replace(**({"frames": 1} | dict(agent.options))), self.games)
+            number: Observer(scenario.seen_by(agent.options), self.games)
             for number, agent in self._agents.items()
             if agent.options
         }

@@ -10,6 +10,7 @@ import numpy as np
 import envs
 from envs.core.batch import Batch
 from envs.core.scenario import Scenario
+from envs.registry import gym_id
 from eval.timing.clock import Work
 from eval.timing.scripts import RIVALS, STREAM, Script, first_seeds
 
@@ -34,7 +35,7 @@ def batch(scenario: Scenario, script: Script, games: int, threads: int, *, obser
 
 def vector(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
     env = gymnasium.make_vec(
-        _gym_id(scenario), games, threads=threads, autoreset_mode="SameStep", **_keywords(scenario)
+        gym_id(scenario.name), games, threads=threads, autoreset_mode="SameStep", **_keywords(scenario)
     )
     actions, seeds = script.by_decision(games), first_seeds(games)
     play, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.single_observation_space)
@@ -50,7 +51,7 @@ def sb3(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
 
 
 def single(scenario: Scenario, script: Script) -> Pass:
-    env, seed = gymnasium.make(_gym_id(scenario), **_keywords(scenario)), int(first_seeds(1)[0])
+    env, seed = gymnasium.make(gym_id(scenario.name), **_keywords(scenario)), int(first_seeds(1)[0])
     actions = script.by_decision(1)[:, 0].tolist()
     step_through = _stepper(env.step, actions)
     return _repeated(
@@ -96,12 +97,6 @@ def _stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
             step(action)
 
     return play
-
-
-def _gym_id(scenario: Scenario) -> str:
-    return next(
-        key for key, spec in gymnasium.registry.items() if spec.kwargs.get("scenario") == scenario.name
-    )
 
 
 def _keywords(scenario: Scenario) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Rows as PettingZoo's dicts by agent. Python's cost for each agent sets the speed, so a step does little for each."""
+"""Rows as PettingZoo's dicts by agent. Python's cost for each agent sets that interface's speed."""
 
 from typing import Any, TypeAlias
 

@@ -19,7 +19,7 @@ from envs.core.scenario import Scenario
 from envs.core.settings import between, check, flat_array
 from envs.core.shards import Driver, Shards
 from envs.core.snapshot import Snapshot, check_fit, flattened, misfit
-from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers, views_by_length
+from envs.core.tables import TABLES, Results, Rows, new_result_buffers, new_row_buffers, views_by_length
 from envs.core.threads import MAX_THREADS, available_cores
 from envs.core.wire import NO_ANSWER
 
@@ -28,8 +28,6 @@ MAX_BYTES = 16 * 2**30
 
 Games = Annotated[int, between(1, MAX_GAMES)]
 Threads = Annotated[int, between(1, MAX_THREADS)]
-
-_TABLES = ("rows", "closed", "finished")
 
 
 class Batch:
@@ -262,13 +260,16 @@ class Batch:
         state, sight = groups["state"], self.scenario.engine.sight(groups["state"])
         self._groups, self._ledger = groups, groups["ledger"]
         self._slots: int = self._ledger.accounts.shape[2]
-        self._buffers = tuple(groups[name] for name in _TABLES)
+        self._buffers = tuple(groups[name] for name in TABLES)
         self._filled_rows, self._filled_closed = (
             views_by_length(buffers, self.scenario.layout.shape) for buffers in self._buffers[:2]
         )
-        self.world = (state, sight, groups["canvas"], self._ledger, self._frame_size)
+        self.world = {name: groups[name] for name in ("state", "canvas", "ledger")} | {
+            "sight": sight,
+            "frame_size": self._frame_size,
+        }
         """What the core's kernels need to write a row."""
-        self._bundle = Bundle(*self.world, self._terms, *self._buffers)
+        self._bundle = Bundle(**self.world, **{name: groups[name] for name in TABLES}, terms=self._terms)
         self._shards.adopt(self._buffers, self.scenario.seats * self._slots)
         self.state = read_only(state)
         """The games themselves, for drawing and inspection."""
@@ -296,5 +297,5 @@ class Batch:
 
 def _filled(groups: Mapping[str, Any], counts: Any) -> dict[str, Array]:
     """Views of a batch's arrays by name, without the unused rows of the tables."""
-    lengths = dict(zip(_TABLES, counts, strict=True))
+    lengths = dict(zip(TABLES, counts, strict=True))
     return {name: array[: lengths.get(name.partition(".")[0])] for name, array in flattened(groups).items()}

@@ -4,36 +4,43 @@ Numba takes about 0.1 µs to read each array that it is given, which for one gam
 """
 
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import NativeValue, intrinsic, models, overload, register_model, typeof_impl, unbox
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_getattr_generic,
+    models,
+    register_model,
+    typeof_impl,
+    unbox,
+)
 from numba.np.arrayobj import populate_array
 
 
 class Bundle(int):
-    """Arrays, whole numbers and tuples of them. Its value is the address of a table that describes them."""
+    """Named arrays, whole numbers and tuples of them. Its value is the address of a table of their layouts.
 
-    parts: tuple[Any, ...]
-    _table: Any
+    In a kernel, take at most three parts in one assignment. Numba loses track of a longer tuple's items,
+    and may then drop writes to them as dead code.
+    """
 
-    def __new__(cls, *parts: Any) -> "Bundle":
-        table = np.fromiter(_words(parts), np.int64)
+    def __new__(cls, **parts: Any) -> "Bundle":
+        table = np.fromiter(_words(tuple(parts.values())), np.int64)
         bundle = super().__new__(cls, table.ctypes.data)
-        bundle.parts, bundle._table = parts, table
+        vars(bundle).update(parts, _parts=parts, _table=table)
         return bundle
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Bundle, self.parts  # an address means nothing to a copy
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"the bundle has no part {name!r}")
 
-
-def unpack(bundle: Bundle) -> tuple[Any, ...]:
-    """The parts of a bundle, in a kernel too."""
-    return bundle.parts
+    def __reduce__(self) -> Any:
+        raise TypeError("a bundle's address would mean nothing to a copy")
 
 
 def _words(part: Any) -> Iterator[int]:
@@ -46,14 +53,20 @@ def _words(part: Any) -> Iterator[int]:
         yield part
 
 
+def _word_count(kind: Any) -> int:
+    if isinstance(kind, types.Array):
+        return 1 + 2 * kind.ndim
+    return sum(map(_word_count, kind)) if isinstance(kind, types.BaseTuple) else 1
+
+
 class _BundleType(types.Type):
-    def __init__(self, parts: Any) -> None:
+    def __init__(self, parts: dict[str, Any]) -> None:
         self.parts = parts
         super().__init__(f"Bundle({parts})")
 
     @property
     def key(self) -> Any:
-        return self.parts
+        return tuple(self.parts.items())
 
 
 register_model(_BundleType)(models.OpaqueModel)
@@ -61,7 +74,7 @@ register_model(_BundleType)(models.OpaqueModel)
 
 @typeof_impl.register(Bundle)
 def _type_of(bundle: Bundle, context: Any) -> _BundleType:
-    return _BundleType(numba.typeof(bundle.parts))
+    return _BundleType({name: numba.typeof(part) for name, part in bundle._parts.items()})
 
 
 @unbox(_BundleType)
@@ -69,30 +82,33 @@ def _address(kind: _BundleType, bundle: Any, call: Any) -> NativeValue:
     return NativeValue(call.pyapi.long_as_voidptr(bundle))
 
 
-@intrinsic
-def _read_table(typing_context: Any, bundle: _BundleType) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        table, places = builder.bitcast(args[0], cgutils.intp_t.as_pointer()), count()
+@infer_getattr
+class _PartTypes(AttributeTemplate):
+    key = _BundleType
 
-        def words(number: int) -> list[Any]:
-            return [builder.load(cgutils.gep(builder, table, next(places))) for _ in range(number)]
-
-        def read(kind: Any) -> Any:
-            if isinstance(kind, types.BaseTuple):
-                return context.make_tuple(builder, kind, [read(inner) for inner in kind])
-            if not isinstance(kind, types.Array):
-                return context.cast(builder, words(1)[0], types.intp, kind)
-            array = context.make_array(kind)(context, builder)
-            data = builder.inttoptr(words(1)[0], array.data.type)
-            size = context.get_abi_sizeof(context.get_data_type(kind.dtype))
-            populate_array(array, data, words(kind.ndim), words(kind.ndim), size, meminfo=None)
-            return array._getvalue()
-
-        return read(bundle.parts)
-
-    return bundle.parts(bundle), generate
+    def generic_resolve(self, bundle: _BundleType, name: str) -> Any:
+        return bundle.parts.get(name)
 
 
-@overload(unpack, jit_options={"_nrt": False, "forceinline": True}, strict=False)
-def _compiled_unpack(bundle: Any) -> Any:
-    return lambda bundle: _read_table(bundle)
+@lower_getattr_generic(_BundleType)
+def _read_part(context: Any, builder: Any, bundle: _BundleType, address: Any, name: str) -> Any:
+    table = builder.bitcast(address, cgutils.intp_t.as_pointer())
+    earlier = list(bundle.parts.values())[: list(bundle.parts).index(name)]
+    start = sum(map(_word_count, earlier))
+    places = iter(range(start, start + _word_count(bundle.parts[name])))
+
+    def words(number: int) -> list[Any]:
+        return [builder.load(cgutils.gep(builder, table, next(places))) for _ in range(number)]
+
+    def read(kind: Any) -> Any:
+        if isinstance(kind, types.BaseTuple):
+            return context.make_tuple(builder, kind, [read(inner) for inner in kind])
+        if not isinstance(kind, types.Array):
+            return context.cast(builder, words(1)[0], types.intp, kind)
+        array = context.make_array(kind)(context, builder)
+        data = builder.inttoptr(words(1)[0], array.data.type)
+        size = context.get_abi_sizeof(context.get_data_type(kind.dtype))
+        populate_array(array, data, words(kind.ndim), words(kind.ndim), size, meminfo=None)
+        return array._getvalue()
+
+    return read(bundle.parts[name])

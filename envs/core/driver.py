@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from envs.core.bundle import Bundle, unpack
+from envs.core.bundle import Bundle
 from envs.core.frames import stack_frames
 from envs.core.game import NO_UNIT
 from envs.core.indices import natural
@@ -49,8 +49,9 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
         A `frame_size` of 0 leaves out the observations.
         Returns where its rows, closed rows and results end, and the slots that the next step needs.
         """
-        state, sight, canvas, ledger, frame_size, all_terms, rows, closed, finished = unpack(bundle)
-        terms = all_terms[0]
+        state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
+        ledger, terms, frame_size = bundle.ledger, bundle.terms[0], bundle.frame_size
+        rows, closed, finished = bundle.rows, bundle.closed, bundle.finished
         seats, slots = fixed_seats or ledger.accounts.shape[1], ledger.accounts.shape[2]
         row_at = closed_at = first_game * seats * slots
         finished_at = first_game

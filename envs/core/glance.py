@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from envs.core.batch import Batch
-from envs.core.bundle import Bundle, unpack
+from envs.core.bundle import Bundle
 from envs.core.kernel import Compiled
 from envs.core.ledger import name_row
 from envs.core.memory import copy_items
@@ -15,7 +15,8 @@ from envs.core.tables import Rows, new_row_buffers
 def _glancer(engine: Any, view: Any) -> Compiled:
     def glance(bundle: Bundle, game: int) -> None:
         """Write the row that each player would get now. It pays nothing, and joins no stack of frames."""
-        state, sight, canvas, ledger, frame_size, rows = unpack(bundle)
+        state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
+        ledger, rows, frame_size = bundle.ledger, bundle.rows, bundle.frame_size
         episode, older = ledger.episodes[game], rows.observation.shape[1] - frame_size
         for player in range(len(rows.info)):
             row, observation = rows.info[player], rows.observation[player]
@@ -44,9 +45,9 @@ class Glance:
     def __call__(self) -> Rows:
         if self._world is not self._batch.world:
             scenario, self._world = self._batch.scenario, self._batch.world
-            buffers = new_row_buffers(scenario, scenario.seats, self._world[-1])
+            buffers = new_row_buffers(scenario, scenario.seats, self._world["frame_size"])
             self._rows = Rows.filled(buffers, scenario.seats, scenario.layout.shape)
-            self._bundle = Bundle(*self._world, buffers)
+            self._bundle = Bundle(**self._world, rows=buffers)
             self._write = _glancer(scenario.engine, scenario.view).bind(self._bundle, 0)
         self._write(self._bundle, 0)
         return self._rows

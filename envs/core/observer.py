@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.core.bundle import Bundle, unpack
+from envs.core.bundle import Bundle
 from envs.core.driver import HOLD
 from envs.core.errors import InputError
 from envs.core.frames import new_frames, stack_frames
@@ -32,7 +32,9 @@ def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
 
     def look(bundle: Bundle, commands: Array) -> int:
         """Return the number of rows written, or minus the slots that it needs first."""
-        state, sight, episodes, wanted, canvas, seen, rows, frame_size = unpack(bundle)
+        state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
+        episodes, wanted, seen = bundle.episodes, bundle.wanted, bundle.seen
+        rows, frame_size = bundle.rows, bundle.frame_size
         games, seats, slots = seen.ids.shape
         for game in range(games):
             for player in range(seats):
@@ -86,7 +88,7 @@ class Observer:
         self._episodes = np.zeros(games, EPISODE)
         self._turns = np.zeros(games, np.int64)
         self._none_held = np.zeros(games, np.uint8)
-        self._watched: tuple[Any, ...] = ()
+        self._watched: dict[str, Any] = {}
         self._look: Callable[..., int] | None = None
         self._adopt(self._new_seen(1))
 
@@ -117,13 +119,15 @@ class Observer:
 
         `wanted` is by game and seat, counted from the learner's seat where there is one.
         """
-        self._watched = (state, self.scenario.engine.sight(state), episodes, wanted)
+        sight = self.scenario.engine.sight(state)
+        self._watched = {"state": state, "sight": sight, "episodes": episodes, "wanted": wanted}
         self._bundle: Bundle | None = None
 
     def look(self, commands: Array | None = None) -> Rows:
         """The wanted rows of the games that the driver's `commands` have just moved, by default of all."""
         if self._bundle is None:
-            self._bundle = Bundle(*self._watched, self._canvas, self._seen, self._buffers, self._frame_size)
+            own = {"canvas": self._canvas, "seen": self._seen, "rows": self._buffers}
+            self._bundle = Bundle(**self._watched, **own, frame_size=self._frame_size)
         if self._look is None:
             looker = _looker(self.scenario.engine, self.scenario.view, self._frame_size > 0)
             self._look = looker.bind(self._bundle, self._none_held)

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.core.bundle import Bundle, unpack
+from envs.core.bundle import Bundle
 from envs.core.driver import HOLD, PLAY, START
 from envs.core.frames import stack_frames
 from envs.core.kernel import Array, Compiled, record
 from envs.core.ledger import NEVER, STEER, credit, name_row, new_terms, next_episode, pay
 from envs.core.match import Match
 from envs.core.memory import copy_items
-from envs.core.tables import Results, Rows, new_result_buffers, new_row_buffers
+from envs.core.tables import TABLES, Results, Rows, new_result_buffers, new_row_buffers
 
 _CURSOR = record(
     decisions=np.int64,  # in this game
@@ -37,8 +37,10 @@ def _advancer(engine: Any, view: Any) -> Compiled:
 
         The tables are by game. Returns how many games ask, and how many have ended in this step.
         """
-        state, sight, canvas, ledger, frame_size, all_terms, cursors, rows, closed, finished = unpack(bundle)
-        terms, seats = all_terms[0], ledger.accounts.shape[1]
+        state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
+        ledger, terms, frame_size = bundle.ledger, bundle.terms[0], bundle.frame_size
+        rows, closed, finished = bundle.rows, bundle.closed, bundle.finished
+        cursors, seats = bundle.cursors, ledger.accounts.shape[1]
         older = rows.observation.shape[1] - frame_size
         action_at = asking = ended = 0
 
@@ -159,7 +161,8 @@ class OneByOne(Match):
         self._tables = tuple(groups[name] for name in ("decisions", "endings", "results"))
         super()._adopt(groups)
         terms = new_terms(self.scenario, self.autoreset)
-        self._own_bundle = Bundle(*self.world, terms, self._cursors, *self._tables)
+        tables = dict(zip(TABLES, self._tables, strict=True))
+        self._own_bundle = Bundle(**self.world, **tables, terms=terms, cursors=self._cursors)
 
     @cached_property
     def _advance(self) -> Callable[..., tuple[int, int]]:

@@ -9,6 +9,8 @@ import numpy as np
 from envs.core.kernel import Array, record
 from envs.core.scenario import Scenario
 
+TABLES = ("rows", "closed", "finished")
+
 ROW = record(
     reward=np.float64,
     id=np.int64,

@@ -26,6 +26,8 @@ class AECGame(AECEnv[str, Array, Any]):
     """
 
     agent_selection: str
+    _queue: deque[str]
+    _has_rewards: bool
 
     def __init__(self, scenario: str, render_mode: str | None = None, **settings: Any) -> None:
         self._game = _InTurn(scenario, render_mode, **settings)

@@ -1,6 +1,6 @@
 """The game contract: all that the core, the adapters, the trainers and the reports know of a game."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Protocol, TypeAlias
@@ -19,7 +19,7 @@ Canvas: TypeAlias = Any  # a view's own NamedTuple of arrays
 NO_UNIT = -1
 
 
-class Engine(Protocol):
+class Engine(Hashable, Protocol):
     """A module with a game's rules. All but the first three functions are kernels.
 
     A unit lives in a slot of its player. The slot of a unit that ends keeps its last gain and
@@ -92,7 +92,7 @@ class Engine(Protocol):
         """1 is first. Tied players share the better rank."""
 
 
-class View(Protocol):
+class View(Hashable, Protocol):
     """A module that turns sights into observations. `refresh` and `observe` are kernels."""
 
     def layout(self, config: Any) -> Layout: ...

@@ -67,12 +67,7 @@ class Learner(ABC, Generic[C]):
         self.iterations = 0
 
     def scenario_to_learn(self) -> Scenario:
-        """The scenario with the learner's view and rewards."""
-        config = self.config
-        named = {name: value for name in OPTIONS if (value := getattr(config, name)) is not None}
-        scenario = envs.scenario(config.env, **named)
-        scale = scenario.options.reward_scale * REWARD_PER_SCORE_UNIT / scenario.game.score_unit
-        return scenario.replace(reward_scale=scale)
+        return rewarded_scenario(self.config)
 
     @property
     @abstractmethod
@@ -156,6 +151,14 @@ class Learner(ABC, Generic[C]):
         }
         saved = {index: found for index, found in moments.items() if found}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": saved})
+
+
+def rewarded_scenario(config: NetworkConfig) -> Scenario:
+    """The scenario with a learner's view and rewards."""
+    named = {name: value for name in OPTIONS if (value := getattr(config, name)) is not None}
+    scenario = envs.scenario(config.env, **named)
+    scale = scenario.options.reward_scale * REWARD_PER_SCORE_UNIT / scenario.game.score_unit
+    return scenario.replace(reward_scale=scale)
 
 
 def rival_names(config: NetworkConfig) -> tuple[str, ...]:

@@ -27,6 +27,12 @@ class Design:
     """Whether actions that the view advises against get a preference so low that they come last."""
 
 
+class _Convolutions(nn.Sequential):
+    def forward(self, input: Tensor) -> Tensor:
+        """With the channels last in memory, the backward pass is two to three times as fast on a CPU."""
+        return super().forward(input.contiguous(memory_format=torch.channels_last))
+
+
 def convolutions(body: str, shape: tuple[int, ...]) -> tuple[nn.Sequential, int]:
     """Return the layers that read planes of this shape, and how many features they give."""
     if len(shape) != 3:
@@ -40,7 +46,7 @@ def convolutions(body: str, shape: tuple[int, ...]) -> tuple[nn.Sequential, int]
     for filters, side, stride, padding in plan:
         layers += [nn.Conv2d(channels, filters, side, stride, padding), nn.ReLU(inplace=True)]
         channels, sides = filters, [(size + 2 * padding - side) // stride + 1 for size in sides]
-    return nn.Sequential(*layers, nn.Flatten()), channels * math.prod(sides)
+    return _Convolutions(*layers, nn.Flatten()), channels * math.prod(sides)
 
 
 Body: TypeAlias = Callable[[tuple[int, ...]], tuple[nn.Module, int]]
@@ -87,7 +93,8 @@ class Network(nn.Module):
             penalties = torch.zeros_like(outputs)
             penalties[:, self._advised] = (codes[:, self._flags] == 0).to(outputs.dtype)
             outputs = outputs.sub(penalties, alpha=_ILL_ADVISED)
-        return outputs[:, :-1], outputs[:, -1]
+        preferences, values = outputs.split_with_sizes([outputs.shape[1] - 1, 1], 1)
+        return preferences, values.squeeze(1)
 
     def initialise(self, gain: float, generator: torch.Generator) -> None:
         """Draw orthogonal weights, with a head so small that all actions start out equal."""

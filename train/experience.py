@@ -55,14 +55,9 @@ class Experience:
             self._latest = np.pad(self._latest, ((0, 0), (0, 0), (0, slots)), constant_values=WAITING)
         if 8 * len(rows) > self.capacity:  # fleets have grown
             self._resize(8 * len(rows) + self.capacity)
-        stored = ~rows.terminated
-        first, self.count = self.count, _link(rows.info, self.links, self._latest, self.oldest, self.count)
+        ring = self.codes, self.masks, self.links
+        self.count = _file(rows.info, codes, masks, ring, self._latest, self.oldest, self.count)
         self.oldest = max(self.oldest, self.count - self.capacity)
-        places = self.places(first, self.count)
-        everything = len(places) == len(rows)
-        self.codes[places], self.masks[places] = (
-            (codes, masks) if everything else (codes[stored], masks[stored])
-        )
 
     def sample(self, rng: np.random.Generator, size: int, steps: int, gamma: float) -> Returns:
         """Draw up to `size` rows, each with up to `steps` rewards. Rows that still wait are left out."""
@@ -106,8 +101,18 @@ def _link_of(links: Array, serial: int) -> Record:
     return links[np.uint64(serial) % np.uint64(len(links))]
 
 
+@kernel
+def _store(values: Array, ring: Array, serial: int) -> None:
+    stored = ring[np.uint64(serial) % np.uint64(len(ring))]
+    for index in range(len(stored)):
+        stored[index] = values[index]
+
+
 @Compiled
-def _link(rows: Array, links: Array, latest: Array, oldest: int, count: int) -> int:
+def _file(
+    rows: Array, codes: Array, masks: Array, ring: tuple[Array, ...], latest: Array, oldest: int, count: int
+) -> int:
+    stored_codes, stored_masks, links = ring
     for index in range(len(rows)):
         row = rows[index]
         previous = latest[row.game, row.player, row.slot]
@@ -118,6 +123,8 @@ def _link(rows: Array, links: Array, latest: Array, oldest: int, count: int) -> 
         if not row.terminated:
             link = _link_of(links, count)
             link.reward, link.next, link.action = 0.0, WAITING, 0
+            _store(codes[index], stored_codes, count)
+            _store(masks[index], stored_masks, count)
             latest[row.game, row.player, row.slot] = count
             count += 1
     return count

@@ -2,10 +2,22 @@
 
 import numpy as np
 
-from envs.core.kernel import Array
+from envs.core.kernel import Array, Compiled
 
 
 def draw(chances: Array, rng: np.random.Generator) -> Array:
     """Pick a column of each row, with a draw of its own. A chance of 0 is never picked."""
-    totals = chances.cumsum(1, dtype=np.float64)
-    return (totals <= rng.random((len(totals), 1)) * totals[:, -1:]).sum(1)
+    picks = np.zeros(len(chances), np.int64)
+    _pick(chances, rng.random(len(chances)), picks)
+    return picks
+
+
+@Compiled
+def _pick(chances: Array, draws: Array, picks: Array) -> None:
+    for row in range(len(chances)):
+        whole = total = np.float64(0)
+        for chance in chances[row]:
+            whole += chance
+        for chance in chances[row]:
+            total += chance
+            picks[row] += total <= draws[row] * whole

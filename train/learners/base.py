@@ -18,6 +18,7 @@ from envs.core.kernel import Array
 from envs.core.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
 from train.config import NetworkConfig
+from train.learners.optimiser import Optimiser
 from train.pool import SELF
 from train.recipes import OPTIONS
 from train.state import State, nested, part
@@ -61,8 +62,7 @@ class Learner(ABC, Generic[C]):
         self.opponents: list[Agent] = []
         """Those of training."""
         self.device = _device(config.device, self.network.design.body)
-        self._parameters = list(self.network.to(self.device).parameters())
-        self.optimiser = torch.optim.Adam(self._parameters, config.learning_rate, eps=1e-5, fused=True)
+        self.optimiser = Optimiser(self.network.to(self.device).parameters(), config.max_gradient_norm)
         self._augmentation = pose.symmetries_of(scenario.layout) if config.symmetry == "augment" else None
         self.iterations = 0
 
@@ -95,9 +95,10 @@ class Learner(ABC, Generic[C]):
 
     def iterate(self) -> dict[str, float]:
         """Call `learn` with a random stream that depends on the seed and the count of calls alone."""
-        rate = self.config.learning_rate * (1 - self.progress)
-        self.optimiser.param_groups[0]["lr"] = rate
+        rate = self.optimiser.rate = self.config.learning_rate * (1 - self.progress)
         scalars = self.learn(np.random.default_rng([self.config.seed, self.iterations]))
+        if self.optimiser.has_diverged:
+            raise InputError(f"training diverged at step {self.steps:,}: try a lower --learning-rate")
         self.iterations += 1
         return scalars | {"train/learning_rate": rate}
 
@@ -109,7 +110,8 @@ class Learner(ABC, Generic[C]):
         return NetworkAgent(self.scenario, self.network, self.standard_pose)
 
     def tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        """On the CPU it shares the array's memory. A GPU gets a copy, behind the work that it has queued."""
+        return torch.from_numpy(array).to(self.device, non_blocking=True)
 
     def examples(
         self, codes: Array, masks: Array, actions: Array, rng: np.random.Generator
@@ -121,15 +123,6 @@ class Learner(ABC, Generic[C]):
             actions = pose.turned_actions(symmetries, turns, actions)
         return self.tensor(codes), self.tensor(masks), self.tensor(actions)
 
-    def descend(self, loss: Tensor) -> None:
-        """Take one gradient step."""
-        self.optimiser.zero_grad()
-        loss.backward()
-        norm = torch.nn.utils.clip_grad_norm_(self._parameters, self.config.max_gradient_norm, foreach=True)
-        if not norm.isfinite():
-            raise InputError(f"training diverged at step {self.steps:,}: try a lower --learning-rate")
-        self.optimiser.step()
-
     def modules(self) -> dict[str, torch.nn.Module]:
         """The networks that a checkpoint holds."""
         return {"network": self.network}
@@ -138,19 +131,13 @@ class Learner(ABC, Generic[C]):
         state = {"iterations": np.array([self.iterations])}
         for name, module in self.modules().items():
             state |= nested(name, _arrays(module.state_dict()))
-        for index, moments in self.optimiser.state_dict()["state"].items():
-            state |= nested(f"optimiser/{index}", _arrays(moments))
-        return state
+        return state | nested("optimiser", _arrays(self.optimiser.state()))
 
     def restore(self, state: State) -> None:
         self.iterations = int(state["iterations"][0])
         for name, module in self.modules().items():
             module.load_state_dict(_tensors(part(name, state)))
-        moments = {
-            index: _tensors(part(f"optimiser/{index}", state)) for index in range(len(self._parameters))
-        }
-        saved = {index: found for index, found in moments.items() if found}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": saved})
+        self.optimiser.restore(_tensors(part("optimiser", state)))
 
 
 def rewarded_scenario(config: NetworkConfig) -> Scenario:

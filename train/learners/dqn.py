@@ -30,31 +30,33 @@ class DQN(PlayingLearner[DQNConfig]):
 
     def learn(self, rng: np.random.Generator) -> dict[str, float]:
         config, collector = self.config, self.collector
-        with torch.no_grad():
+        with torch.inference_mode():
             preferences, _ = self.network(self.tensor(collector.codes))
             chances = self.policy(preferences, self.tensor(collector.masks)).cpu().numpy()
         collector.step(draw(chances, rng))
 
         # Exploration is logged as the chance of an action other than the best.
         scalars = {"train/exploration": 1 - float(chances.max(1).mean())} if len(chances) else {}
+        loss = None
         while self.updates < (self.steps - config.learning_starts) * config.replay_ratio / config.batch_size:
             if self.updates % config.target_every == 0:
                 self.target.load_state_dict(self.network.state_dict())
-            scalars |= self.update(rng)
+            loss = self.update(rng)
             self.updates += 1
-        return scalars
+        return scalars if loss is None else scalars | {"train/loss": loss.item()}
 
-    def update(self, rng: np.random.Generator) -> dict[str, float]:
+    def update(self, rng: np.random.Generator) -> Tensor | None:
+        """Take a gradient step and return its loss, unless all the rows drawn still wait."""
         config = self.config
         sample = self.collector.experience.sample(rng, config.batch_size, config.n_steps, config.gamma)
         if not len(sample.rows):
-            return {}
-        with torch.no_grad():
+            return None
+        with torch.inference_mode():
             codes, masks, _ = self.stored(sample.ahead, rng)
             best = masked(self.network(codes)[0], masks).argmax(1)
             preferences, values = self.target(codes)
             ahead = values + self.advantages(preferences, masks, best)
-            targets = self.tensor(sample.total) + self.tensor(sample.discount) * ahead
+        targets = self.tensor(sample.total) + self.tensor(sample.discount) * ahead
 
         codes, masks, actions = self.stored(sample.rows, rng)
         preferences, values = self.network(codes)
@@ -62,8 +64,8 @@ class DQN(PlayingLearner[DQNConfig]):
         # The same numbers, with a gradient that is `advantage_weight` times as large.
         advantages = torch.lerp(advantages.detach(), advantages, config.advantage_weight)
         loss = functional.huber_loss(values + advantages, targets)
-        self.descend(loss)
-        return {"train/loss": loss.item()}
+        self.optimiser.descend(loss)
+        return loss.detach()
 
     def policy(self, preferences: Tensor, masks: Tensor) -> Tensor:
         return (masked(preferences.detach(), masks) / self.temperature).softmax(1)

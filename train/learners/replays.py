@@ -124,7 +124,7 @@ class ReplayImitation(Learner[ImitateConfig]):
         codes, masks, labels = self.examples(*self.training.take(places), rng)
         weights = self.tensor(label_weights(labels.cpu().numpy()))
         loss, figures = cloning_losses(self.network(codes)[0], masks, labels, weights)
-        self.descend(loss)
+        self.optimiser.descend(loss)
         return {f"train/{name}": value.item() for name, value in (figures | {"loss": loss}).items()}
 
     @torch.no_grad()

@@ -63,11 +63,11 @@ class RolloutLearner(PlayingLearner[R]):
                 policy_loss, figures = self.policy_losses(logits, batch)
                 value_loss = 2 * functional.huber_loss(estimates, batch.returns)
                 loss = policy_loss + config.value_weight * value_loss
-                self.descend(loss)
+                self.optimiser.descend(loss)
         figures |= {"loss": loss, "policy_loss": policy_loss, "value_loss": value_loss}
         return {f"train/{name}": value.item() for name, value in figures.items()}
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def roll_out(self, rng: np.random.Generator) -> tuple[int, Array, Array]:
         """Play `rollout` rows. Returns the first one's serial number, and all values and notes from it on."""
         collector, experience = self.collector, self.collector.experience

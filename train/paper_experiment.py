@@ -1,13 +1,11 @@
-"""The runs and games of a paper's experiment. Each is kept on disk, so that none is made twice.
+"""The runs and games of a paper's experiment.
 
 A game's package of agents may hold `STUDIES`: by scenario, the fields of a `Study`.
 """
 
-import zlib
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from rich.console import Console
@@ -18,19 +16,16 @@ from agents import loading
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.options import Schedule
 from envs.core.settings import build
-from eval import comparison, lineup
-from eval.comparison import Comparison, Entry
+from eval.comparison import Comparison
 from eval.games import play
 from eval.workers import HERE, Workers
-from train import recipes, state, trainers
+from train import trainers
+from train.experiment import LEARNERS, SCHEDULES, check_no_options, compare, group_name, train_all
 from train.run import BASELINE
 
 if TYPE_CHECKING:
     from train.paper import PaperConfig
-
-LEARNERS, SCHEDULES = ("dqn", "ppo"), get_args(Schedule)
 
 
 @dataclass(frozen=True)
@@ -60,10 +55,6 @@ class Findings(NamedTuple):
     """The baseline's score on the same validation games."""
 
 
-def group_name(learner: str, schedule: str) -> str:
-    return f"{learner}-{schedule}"
-
-
 class Experiment:
     """Checks a config and lays out its runs."""
 
@@ -71,8 +62,7 @@ class Experiment:
         self.config, self.scenario = config, envs.scenario(config.env)
         if (study := self.scenario.table("STUDIES")) is None:
             raise InputError(f"the scenario {self.scenario.name!r} has no paper to reproduce")
-        for name in sorted(self.scenario.given & recipes.OPTIONS):
-            raise InputError(f"the experiment chooses its own {name}: leave it out of --env")
+        check_no_options(self.scenario)
         self.study = build(Study, study)
         self._changes = self.study.quick if config.quick else {}
         self.jobs = {trainer: self._job(trainer, config.seed) for trainer in self.study.trained}
@@ -88,12 +78,7 @@ class Experiment:
                 self.groups[learner, schedule] = list(jobs)
 
     def carry_out(self, folder: Path, console: Console, workers: Workers = HERE) -> Findings:
-        (folder / "runs").mkdir(exist_ok=True)
-        runs = {name: folder / "runs" / name for name in self.jobs}
-        console.print(f"Training {len(runs)} runs in {folder}")
-        calls = [(*job, runs[name]) for name, job in self.jobs.items()]
-        for number, (place, _) in enumerate(workers.as_completed(trainers.complete, calls), 1):
-            console.print(f"Trained {list(runs)[place]} ({number} of {len(runs)})")
+        runs = train_all(self.jobs, folder, console, workers)
         bots = {name: [self._scripted(name)] for name in self.study.scripted}
         bots |= {name: [str(runs[name])] for name in self.study.trained}
         groups = {BASELINE: [BASELINE]}
@@ -105,7 +90,8 @@ class Experiment:
         games = seeds.validation_seeds(self.jobs[names[0]][1].validation_games)
         baseline = play(self.scenario, loading.load(BASELINE, self.scenario), games).scores.mean()
         first, second = (
-            self._compare(agents, folder / "games", console, workers) for agents in (bots, groups)
+            compare(self.scenario, agents, self.config.final_games, folder, console, workers)
+            for agents in (bots, groups)
         )
         return Findings(first, second, curves, float(baseline))
 
@@ -116,28 +102,6 @@ class Experiment:
     def _scripted(self, name: str) -> str:
         settings = ",".join(f"{key}={value}" for key, value in self._changes.get(name, {}).items())
         return f"{name}:{settings}" if settings else name
-
-    def _compare(
-        self, agents: Mapping[str, Sequence[str]], kept: Path, console: Console, workers: Workers
-    ) -> Comparison:
-        """Play each entrant, unless `kept` has the games of these very weights and settings."""
-        games, entries = np.arange(1, self.config.final_games + 1), []
-        kept.mkdir(exist_ok=True)
-        for name, members in agents.items():
-            (entrant,) = lineup.load(self.scenario, [f"{name}={member}" for member in members])
-            identity = repr([(origin.settings, origin.sha256) for origin in entrant.origins])
-            path = kept / f"{name}-{zlib.crc32(identity.encode()):08x}.safetensors"
-            if not path.exists():
-                console.print(f"Playing {name} on {len(games):,} seeds")
-                result = comparison.play(self.scenario, [entrant], games, workers=workers)
-                (entry,) = result.entries
-                played = {"scores": entry.scores, "ranks": entry.ranks, "won": entry.won}
-                state.save(
-                    path, played | ({} if result.map_measures is None else {"maps": result.map_measures})
-                )
-            saved = state.load(path)
-            entries.append(Entry(name, entrant.origins, saved["scores"], saved["ranks"], saved["won"]))
-        return Comparison(self.scenario, games, tuple(entries), saved.get("maps"))
 
 
 def _validations(folder: Path) -> tuple[list[int], list[float]]:

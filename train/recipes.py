@@ -15,7 +15,7 @@ from envs.core.settings import build, field_names
 from train.config import DQNConfig, ImitateConfig, NetworkConfig, PPOConfig
 
 if TYPE_CHECKING:
-    pass
+    from envs.core.scenario import Scenario
 
 C = TypeVar("C", bound=NetworkConfig)
 
@@ -24,13 +24,17 @@ OPTIONS = frozenset({"view", "reward", "shaping", "bonuses", "gamma"})
 """Settings of a scenario that are flags too."""
 
 
+def presets(scenario: Scenario) -> set[str]:
+    names = scenario.table("RECIPES") or {}
+    return {name for name in names if name not in TRAINERS.values() and "/" not in name}
+
+
 def configure(kind: type[C], /, **given: Any) -> C:
     """Make the config that a command makes from the same flags."""
     scenario, preset = envs.scenario(given.get("env", kind.env)), given.get("preset")
     recipes = scenario.table("RECIPES") or {}
-    presets = {name for name in recipes if name not in TRAINERS.values() and "/" not in name}
-    if preset is not None and preset not in presets:
-        raise unknown(f"{scenario.name} preset", preset, presets)
+    if preset is not None and preset not in presets(scenario):
+        raise unknown(f"{scenario.name} preset", preset, presets(scenario))
     settings: dict[str, Any] = {}
     for name in (TRAINERS[kind], preset, f"{preset}/{TRAINERS[kind]}"):
         settings |= recipes.get(name, {})

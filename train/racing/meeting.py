@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from importlib import import_module
 
-from rich.console import Console
-from rich.table import Table
-
 import envs
 from agents.files import write_json
 from envs.core.errors import InputError
+from eval.console import plain_console
+from eval.table import Cells, print_cells
 from train.race import RaceConfig
 from train.racing.clock import Clock, Lap, RaceOver
 
@@ -36,7 +35,7 @@ def hold(config: RaceConfig) -> list[Result]:
         raise InputError("a race needs at least one of --entrants and one of --seeds")
     if config.json and (config.json.exists() or not config.json.parent.is_dir()):
         raise InputError(f"{config.json} must be a new file in a folder that exists")
-    console, results = Console(markup=False, highlight=False), []
+    console, results = plain_console(), []
     for entrant in dict.fromkeys(config.entrants):
         with console.status(f"Timing {entrant}"):
             # A short run first, so that no compiling is timed.
@@ -46,25 +45,27 @@ def hold(config: RaceConfig) -> list[Result]:
                 if config.json:
                     settings = asdict(replace(config, json=None))
                     write_json(config.json, {"format": FORMAT, "settings": settings, "results": results})
-    console.print(table(config, results))
+    console.print(f"Time to a validation score of {config.score:,g} on {config.env}")
+    print_cells(cells(results), console)
+    console.print(
+        "\nThe times leave out validations and start-up: the CPU seconds of Python and its imports."
+    )
     console.print(*ratios(results), sep="\n")
     return results
 
 
-def table(config: RaceConfig, results: list[Result]) -> Table:
-    shown = Table(
-        *("entrant", "seed", "reached", "CPU s", "wall s", "steps", "best score", "start-up CPU s"),
-        title=f"Time to a validation score of {config.score:,g} on {config.env}",
-        caption="The times leave out validations, and the start-up of Python and its imports.",
-    )
+def cells(results: list[Result]) -> Cells:
+    rows = []
     for result in results:
-        last = result.laps[-1]
-        shown.add_row(
-            *(result.entrant, str(result.seed), "yes" if result.reached else "no"),
-            *(f"{last.cpu_seconds:,.1f}", f"{last.wall_seconds:,.1f}", f"{last.steps:,}"),
-            *(f"{max(lap.score for lap in result.laps):,.0f}", f"{result.start_up_cpu_seconds:.1f}"),
+        last, best = result.laps[-1], max(lap.score for lap in result.laps)
+        rows.append(
+            [
+                *(result.entrant, result.seed, "yes" if result.reached else "no"),
+                *(f"{last.cpu_seconds:,.1f}", f"{last.wall_seconds:,.1f}", f"{last.steps:,}"),
+                *(f"{best:,.0f}", f"{result.start_up_cpu_seconds:.1f}"),
+            ]
         )
-    return shown
+    return Cells(["Entrant", "Seed", "Reached", "CPU s", "Wall s", "Steps", "Best", "Start-up"], rows)
 
 
 def ratios(results: list[Result]) -> list[str]:

@@ -1,0 +1,31 @@
+import copy
+
+import torch
+
+from train.learners.optimiser import Optimiser
+
+
+def test_the_steps_are_those_of_torchs_adam_with_clipping():
+    ours = torch.nn.Sequential(torch.nn.Linear(4, 8), torch.nn.Linear(8, 1))
+    ours[0].bias.requires_grad_(False)
+    theirs = copy.deepcopy(ours)
+    optimiser = Optimiser(ours.parameters(), max_norm=1)
+    optimiser.rate = 0.01
+    adam = torch.optim.Adam(theirs.parameters(), 0.01, eps=1e-5, fused=True)
+    inputs = torch.randn(16, 4, generator=torch.Generator().manual_seed(0))
+    for size in (0.01, 100, 1):
+        optimiser.descend(size * ours(inputs).square().mean())
+        adam.zero_grad()
+        (size * theirs(inputs).square().mean()).backward()
+        torch.nn.utils.clip_grad_norm_(theirs.parameters(), 1, foreach=True)
+        adam.step()
+    assert all(map(torch.equal, ours.parameters(), theirs.parameters()))
+    assert not optimiser.has_diverged
+
+
+def test_a_gradient_that_is_no_number_is_remembered():
+    weight = torch.ones(2, requires_grad=True)
+    optimiser = Optimiser([weight], max_norm=1)
+    optimiser.descend(weight.sum() * torch.nan)
+    optimiser.descend(weight.sum())
+    assert optimiser.has_diverged

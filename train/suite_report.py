@@ -1,0 +1,77 @@
+"""The files of the suite's benchmark: a report for each scenario, and one table of them all."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple
+from typing import Any
+
+from agents.files import write_atomically, write_json
+from eval import comparison, documents, report, table
+from eval.comparison import Comparison, Pair
+from train.experiment import group_name
+from train.run import Run
+from train.suite_plan import BASELINES, Plan
+
+FORMAT = 1
+TEXT, SHEET, NUMBERS = "suite.md", "suite.csv", "suite.json"
+
+_RECORDED = ("steps", "shaping", "bonuses", "gamma", "n_steps", "gae_lambda")
+_ESTIMATES = ("score", "win_rate", *(f"against_{name}" for name in BASELINES))
+_COLUMNS = ("scenario", "agent", *(name + end for name in _ESTIMATES for end in ("", "_low", "_high")))
+
+
+def write_scenario(run: Run[Any], result: Comparison) -> None:
+    title = f"The suite's benchmark: {result.scenario.spec}{_form(run)}"
+    report.write(result, run.folder / result.scenario.name, title=title, command=run.command)
+    table.show(result, run.console)
+
+
+def write(run: Run[Any], results: Mapping[Plan, Comparison]) -> None:
+    rows = [row for result in results.values() for row in _sheet_rows(result)]
+    write_atomically(run.folder / SHEET, documents.sheet(_COLUMNS, rows))
+    scenarios = [
+        comparison.summary(result) | {"training": _training(plan)} for plan, result in results.items()
+    ]
+    write_json(run.folder / NUMBERS, {"format": FORMAT, "command": run.command, "scenarios": scenarios})
+    parts = [f"# The suite's benchmark{_form(run)}", f"`{run.command}`"]
+    parts += dict.fromkeys(note for result in results.values() for note in table.notes(result))
+    for result in results.values():
+        parts += [f"## {table.title(result)}", _markdown(result)]
+    write_atomically(run.folder / TEXT, ("\n\n".join(parts) + "\n").encode())
+    run.console.print(f"\nThe tables are in {run.folder / TEXT}{_form(run)}.")
+
+
+def _form(run: Run[Any]) -> str:
+    return " (quick form: its agents are barely trained)" if run.config.quick else ""
+
+
+def _training(plan: Plan) -> dict[str, dict[str, Any]]:
+    """By group: the settings that tell it from the others. Each run's config.json has them all."""
+    configs = {group_name(*key): vars(plan.jobs[names[0]][1]) for key, names in plan.groups.items()}
+    return {group: {name: own[name] for name in _RECORDED if name in own} for group, own in configs.items()}
+
+
+def _pairs(result: Comparison) -> dict[tuple[str, str], Pair]:
+    return {(way.agent, way.against): way for pair in result.pairs for way in (pair, pair.reversed())}
+
+
+def _sheet_rows(result: Comparison) -> Iterator[list[object]]:
+    pairs = _pairs(result)
+    for standing in result.standings:
+        gaps = (pairs.get((standing.entry.name, name)) for name in BASELINES)
+        row: list[object] = [documents.cell(result.scenario.spec), standing.entry.name]
+        for estimate in standing.score, standing.win_rate, *(gap and gap.difference for gap in gaps):
+            row += astuple(estimate) if estimate else [None] * 3
+        yield row
+
+
+def _markdown(result: Comparison) -> str:
+    pairs, digits = _pairs(result), table.decimals([standing.score for standing in result.standings])
+    rows = [["agent", "score", "won", *(f"against `{name}`" for name in BASELINES)], ["---"] * 6]
+    for standing in result.standings:
+        name = standing.entry.name
+        gaps = (pairs.get((name, baseline)) for baseline in BASELINES)
+        cells = [(standing.score, f"z,.{digits}f"), (standing.win_rate, ".0%")]
+        cells += [(gap and gap.difference, f"+z,.{digits}f") for gap in gaps]
+        texts = ("{} ({})".format(*table.written(value, spec)) if value else "" for value, spec in cells)
+        rows.append([f"`{name}`", *texts])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

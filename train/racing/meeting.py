@@ -47,9 +47,7 @@ def hold(config: RaceConfig) -> list[Result]:
                     write_json(config.json, {"format": FORMAT, "settings": settings, "results": results})
     console.print(f"Time to a validation score of {config.score:,g} on {config.env}")
     print_cells(cells(results), console)
-    console.print(
-        "\nThe times leave out validations and start-up: the CPU seconds of Python and its imports."
-    )
+    console.print("\nThe times leave out validations, and the start-up: CPU seconds for imports.")
     console.print(*ratios(results), sep="\n")
     return results
 

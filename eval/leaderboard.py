@@ -12,10 +12,10 @@ from rich.text import Text
 from agents.files import write_atomically, write_json
 from envs.core import seeds as seed_ranges
 from eval import comparison, documents, table
+from eval.cells import INTERVAL, Cells, decimals, print_cells, written
 from eval.league_file import Charter, Fixture, Result
 from eval.standings import Standing
 from eval.statistics import CONFIDENCE, Estimate
-from eval.table import Cells
 
 PAGE, STANDINGS, RESULTS = "leaderboard.html", "standings.json", "results.csv"
 FORMAT = 1
@@ -58,8 +58,8 @@ def show(
     charter: Charter, results: Mapping[Fixture, Result], standings: Sequence[Standing], console: Console
 ) -> None:
     console.print(Text(f"\n{_title(charter, results)}", "bold"))
-    table.print_cells(_rating_cells(standings), console)
-    table.print_cells(_record_cells(standings), console)
+    print_cells(_rating_cells(standings), console)
+    print_cells(_record_cells(standings), console)
     for note in _notes(charter, standings):
         console.print(Text("\n" + textwrap.fill(note, console.width)))
 
@@ -73,8 +73,8 @@ def _rating_cells(standings: Sequence[Standing]) -> Cells:
     def ranks(standing: Standing) -> str:
         return " to ".join(map(str, dict.fromkeys(standing.rank_interval or ["n/a"])))
 
-    rows = [[line.name, line.rank, ranks(line), *table.written(line.elo, "+z,.0f")] for line in standings]
-    return Cells(["Entrant", "Rank", table.INTERVAL, "Elo", table.INTERVAL], rows)
+    rows = [[line.name, line.rank, ranks(line), *written(line.elo, "+z,.0f")] for line in standings]
+    return Cells(["Entrant", "Rank", INTERVAL, "Elo", INTERVAL], rows)
 
 
 def _record_cells(standings: Sequence[Standing]) -> Cells:
@@ -93,7 +93,7 @@ def _record_cells(standings: Sequence[Standing]) -> Cells:
 
 
 def _score_digits(standings: Sequence[Standing]) -> int:
-    return table.decimals([Estimate(line.mean_score) for line in standings])
+    return decimals([Estimate(line.mean_score) for line in standings])
 
 
 def _spans(elos: Sequence[Estimate]) -> list[list[float]]:
@@ -113,10 +113,7 @@ def _notes(charter: Charter, standings: Sequence[Standing]) -> list[str]:
                 f"Nobody ranked below {standings[cut - 1].name} took a point from it or from those above, "
                 "so that gap in Elo is only a lower bound."
             )
-    if seeds.max() >= seed_ranges.FIRST_VALIDATION_SEED:
-        notes.append(
-            f"Agents may have been tuned or trained on seeds from {seed_ranges.FIRST_VALIDATION_SEED:,} up."
-        )
+    notes += table.seed_notes(seeds)
     if any(line.faults for line in standings):
         notes.append("A bot that failed was treated by its game's rule. Its stderr is kept in league.sqlite.")
     return notes

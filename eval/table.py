@@ -3,31 +3,17 @@
 import itertools
 import textwrap
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
 
-from rich import box
-from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from envs.core.kernel import Array
 from envs.core.seeds import FIRST_VALIDATION_SEED
 from eval import faults
+from eval.cells import INTERVAL, Cells, decimals, print_cells, written
 from eval.comparison import Comparison, Pair, Standing
-from eval.statistics import CONFIDENCE, Estimate
 
-INTERVAL = f"{CONFIDENCE:.0%} interval"
 MOST_PAIRS_SHOWN = 15
-
-_COLUMN_GAP, _NARROWEST_NAME = 3, 12
-
-
-@dataclass(frozen=True)
-class Cells:
-    """A table whose first column holds names, and the others numbers."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
 
 
 def best_first(result: Comparison) -> list[Standing]:
@@ -94,9 +80,12 @@ def notes(result: Comparison) -> list[str]:
         )
     if len(result.seeds) == 1:
         lines.append("One seed cannot show how scores vary between games.")
-    if result.seeds.max() >= FIRST_VALIDATION_SEED:
-        lines.append(f"Agents may have been tuned or trained on seeds from {FIRST_VALIDATION_SEED:,} up.")
-    return lines + faults.notes(result.failures)
+    return lines + seed_notes(result.seeds) + faults.notes(result.failures)
+
+
+def seed_notes(seeds: Array) -> list[str]:
+    note = f"Agents may have been tuned or trained on seeds from {FIRST_VALIDATION_SEED:,} up."
+    return [note] if seeds.max() >= FIRST_VALIDATION_SEED else []
 
 
 def show(result: Comparison, console: Console) -> None:
@@ -111,30 +100,3 @@ def show(result: Comparison, console: Console) -> None:
         print_cells(pair_cells(pairs), console)
     if remarks:
         console.print(Text("\n" + "\n".join(textwrap.fill(remark, console.width) for remark in remarks)))
-
-
-def print_cells(cells: Cells, console: Console) -> None:
-    """Names fold to fit. Numbers are never cut: on a very narrow terminal the lines run over instead."""
-    rows = [[str(cell) for cell in row] for row in cells.rows]
-    name, *numbers = (max(map(cell_len, column)) for column in zip(cells.header, *rows, strict=True))
-    taken = sum(numbers) + _COLUMN_GAP * len(numbers)
-    name = min(name, max(console.width - taken, _NARROWEST_NAME))
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, width=name + taken)
-    table.add_column(cells.header[0], overflow="fold")
-    for heading in cells.header[1:]:
-        table.add_column(heading, justify="right", no_wrap=True)
-    for row in rows:
-        table.add_row(*map(Text, row))
-    console.print()
-    console.print(table, crop=False)
-
-
-def decimals(estimates: Sequence[Estimate]) -> int:
-    """Enough decimals for three figures of the largest number."""
-    largest = max(abs(number or 0) for estimate in estimates for number in astuple(estimate))
-    return 0 if largest >= 100 else 1 if largest >= 10 else 2
-
-
-def written(estimate: Estimate, spec: str) -> list[str]:
-    interval = "n/a" if estimate.low is None else f"{estimate.low:{spec}} to {estimate.high:{spec}}"
-    return [format(estimate.value, spec), interval]

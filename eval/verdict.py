@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from eval import comparison, faults, table
+from eval import comparison, faults
+from eval.cells import decimals, written
 from eval.sequential import Finding, Verdict
 from eval.trial import Trial
 
@@ -12,7 +13,7 @@ FORMAT = 1
 
 
 def so_far(finding: Finding) -> str:
-    value, interval = table.written(finding.difference, f"+z,.{table.decimals([finding.difference])}f")
+    value, interval = written(finding.difference, f"+z,.{decimals([finding.difference])}f")
     return f"{value} ({interval}) after {finding.pairs:,} seed{'s' * (finding.pairs > 1)}"
 
 

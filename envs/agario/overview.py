@@ -3,8 +3,7 @@
 import numpy as np
 
 from envs.agario.config import CONTEST_RANGES
-from envs.agario.render import lists
-from envs.agario.state import CELLS, EJECTION_MASS, State
+from envs.agario.state import CELLS, EJECTION_MASS, State, lists
 from envs.core.kernel import Array
 
 FOOD, VIRUSES, NUMBERS, FIRST_PLAYER = range(4)

@@ -10,8 +10,7 @@ from envs.agario.bodies import append_fragment, head, stir_viruses, top_speed
 from envs.agario.config import MAX_FRAGMENTS, Config
 from envs.agario.food import append_food
 from envs.agario.maps import clear
-from envs.agario.render import lists
-from envs.agario.state import MAX_FOOD, ROOM, State, food_to_come, new_state
+from envs.agario.state import MAX_FOOD, ROOM, State, food_to_come, lists, new_state
 from envs.agario.vision import show
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled

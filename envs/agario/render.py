@@ -4,10 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, NONE, State
+from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, State, lists
 from envs.agario.vision import SIGHT_OFFSET, sight_radius
 from envs.core import shapes
-from envs.core.kernel import Array
 from envs.core.scene import VISION, Kind, Marks, Scene
 
 _GRID_LINES = 10
@@ -17,18 +16,6 @@ _FOOD = Kind("food", colour="#DDE3EE")
 _EJECTION = Kind("ejection")
 _FRAGMENT = Kind("fragment", shapes.BADGE, measure="mass")
 _VIRUS = Kind("virus", shapes.SPIKES, "#7BD149", measure="mass", public=True)
-
-
-def lists(state: State, game: int) -> tuple[Array, Array, Array, Array]:
-    """A game's fragments, ejections, viruses and food."""
-    progress = state.games[game]
-    food = state.food[game, : progress.food_slots]
-    return (
-        state.fragments[game, : progress.fragments],
-        state.ejections[game, : progress.ejections],
-        state.viruses[game, : progress.viruses],
-        food[food["id"] != NONE],
-    )
 
 
 def scene(state: State, game: int) -> Scene:

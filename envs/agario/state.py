@@ -206,3 +206,15 @@ def new_state(config: Config, games: int, slots: int, food: int = 0) -> State:
 
 def sight(state: State) -> Sight:
     return Sight(*state[: len(Sight._fields)])
+
+
+def lists(state: State, game: int) -> tuple[Array, Array, Array, Array]:
+    """A game's fragments, ejections, viruses and food."""
+    progress = state.games[game]
+    food = state.food[game, : progress.food_slots]
+    return (
+        state.fragments[game, : progress.fragments],
+        state.ejections[game, : progress.ejections],
+        state.viruses[game, : progress.viruses],
+        food[food["id"] != NONE],
+    )

@@ -14,6 +14,9 @@ from envs.core.settings import between
 MAX_TURNS = 10_000
 MIN_CELLS_A_HILL = 40
 
+RADII = ("viewradius2", "attackradius2", "spawnradius2")
+"""The settings that the contest's messages and replays carry under the same names."""
+
 Side = Annotated[int, between(MIN_SIDE, MAX_SIDE)]
 Weight = Annotated[float, between(0, 100)]
 

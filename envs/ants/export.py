@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from envs.ants import bits, ending, render
-from envs.ants.config import Config
+from envs.ants.config import RADII, Config
 from envs.ants.protocol import DIRECTIONS, LOADTIME, TURNTIME
 from envs.ants.state import DEAD, FOOD, FREE, REASONS, STATUSES, State
 from envs.core.kernel import Array
@@ -69,7 +69,7 @@ class Chronicle:
             "loadtime": LOADTIME,
             "turntime": TURNTIME,
             "turns": config.turn_limit,
-            **{name: getattr(config, name) for name in ("viewradius2", "attackradius2", "spawnradius2")},
+            **{name: getattr(config, name) for name in RADII},
             "engine_seed": engine_seed,
             "player_seed": player_seed,
             **{name: int(status[name]) for name in ("food_rate", "food_turn", "food_start")},

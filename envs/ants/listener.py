@@ -7,14 +7,14 @@ import numpy as np
 
 from envs.ants import bits, fog, rules
 from envs.ants.board import MAX_HILLS, MAX_PLAYERS, Board
-from envs.ants.config import GivenConfig, Rules, Side
+from envs.ants.config import RADII, GivenConfig, Rules, Side
 from envs.ants.state import ALIVE, ANTS, DEAD, FOOD, FREE, FRIENDS, STAY, WATER, State, new_state
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
 from envs.core.memory import copy_into
 from envs.core.settings import build, check
 
-_SETTINGS = ("turns", "viewradius2", "attackradius2", "spawnradius2")
+_SETTINGS = ("turns", *RADII)
 _WORDS = {"w": 2, "f": 2, "h": 3, "a": 3, "d": 3}
 
 

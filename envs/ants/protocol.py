@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.ants import bits, rules
-from envs.ants.config import Config
+from envs.ants.config import RADII, Config
 from envs.ants.state import (
     ALIVE,
     ELIMINATED,
@@ -36,7 +36,7 @@ def setup_message(
 ) -> str:
     values = {"turn": 0, "loadtime": loadtime, "turntime": turntime}
     values |= {"rows": config.shape[0], "cols": config.shape[1], "turns": config.turn_limit}
-    values |= {name: getattr(config, name) for name in ("viewradius2", "attackradius2", "spawnradius2")}
+    values |= {name: getattr(config, name) for name in RADII}
     return _text(
         [*(f"{key} {value}" for key, value in values.items()), f"player_seed {player_seed}", "ready"]
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from envs.ants import rules
 from envs.ants.board import ANT, ANT_ON_HILL, FOOD, HILL, LAND, MAX_HILLS, MAX_SIDE, WATER, Board
-from envs.ants.config import MAX_TURNS, GivenConfig, Rules
+from envs.ants.config import MAX_TURNS, RADII, GivenConfig, Rules
 from envs.ants.export import MOVES, REVISION
 from envs.ants.referee import Chance, Referee
 from envs.ants.state import ALIVE, STAY, State
@@ -90,7 +90,7 @@ class Replay:
         with naming(self.path):
             self._file = file = _parse(text)
             data = file.replaydata
-            given = {name: getattr(data, name) for name in ("viewradius2", "attackradius2", "spawnradius2")}
+            given = {name: getattr(data, name) for name in RADII}
             # The file has the food as it landed. It has no cut-off settings, so it says itself where it ends.
             fixed: dict[str, Any] = {
                 "turns": data.turns,

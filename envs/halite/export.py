@@ -18,8 +18,7 @@ from envs.halite.config import Config, SoloConfig
 from envs.halite.protocol import DIRECTIONS, constants_of
 from envs.halite.referee import Referee
 from envs.halite.replay import FORMAT, VERSION
-from envs.halite.state import AFLOAT, CONVERTED, FREE, NOBODY, STAY, SUNK, State
-from envs.halite.wire import afloat, touched_cells
+from envs.halite.state import AFLOAT, CONVERTED, FREE, NOBODY, STAY, SUNK, State, afloat, touched_cells
 
 _ENGINE = "1.2.2.finals"  # whose rules these are
 _INTERACTION_RANGE = 2

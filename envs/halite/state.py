@@ -127,3 +127,15 @@ def new_state(config: Config, games: int, slots: int) -> State:
         touched=np.zeros((games, config.players * slots), PLACE),
         rivalry=np.zeros((games, config.players, config.height, -(-config.width // WORD), depth), np.uint64),
     )
+
+
+def afloat(state: State, game: int, owner: int) -> Array:
+    ships = state.ships[game, owner, : state.players["slots"][game, owner]]
+    return ships[ships["status"] == AFLOAT]
+
+
+def touched_cells(state: State, game: int) -> list[tuple[int, int, int]]:
+    """The x, y and halite of the cells that the last turn touched."""
+    halite = state.cells["halite"][game]
+    places = dict.fromkeys(state.touched[game, : state.games["touched"][game]].tolist())
+    return [(x, y, int(halite[y, x])) for x, y in places]

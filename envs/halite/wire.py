@@ -18,21 +18,9 @@ from envs.halite.config import Config, SoloConfig
 from envs.halite.messages import Fleet, Setup, Update
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.protocol import Commands, constants_of, parse_commands, settings_from_constants
-from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, STAY, State, new_state
+from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, STAY, State, afloat, new_state, touched_cells
 
 LIMITS = Limits(setup=30.0, turn=2.0)
-
-
-def afloat(state: State, game: int, owner: int) -> Array:
-    ships = state.ships[game, owner, : state.players["slots"][game, owner]]
-    return ships[ships["status"] == AFLOAT]
-
-
-def touched_cells(state: State, game: int) -> list[tuple[int, int, int]]:
-    """The x, y and halite of the cells that the last turn touched."""
-    halite = state.cells["halite"][game]
-    places = dict.fromkeys(state.touched[game, : state.games["touched"][game]].tolist())
-    return [(x, y, int(halite[y, x])) for x, y in places]
 
 
 def _refused(state: State, game: int, owner: int, slots: Array, actions: Array) -> list[int]:

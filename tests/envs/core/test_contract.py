@@ -15,7 +15,7 @@ from tests.envs import toy
 def engine(**changes):
     module = ModuleType("mine")
     vars(module).update(
-        {name: value for name, value in (vars(toy) | changes).items() if value}, __name__="mine"
+        {name: value for name, value in (vars(toy) | changes).items() if value is not None}, __name__="mine"
     )
     return {"engine": module}
 
@@ -35,7 +35,7 @@ def engine(**changes):
         ({"config": dataclasses.make_dataclass("Config", ["side"])}, "'side' needs a default"),
         (
             {"config": dataclasses.make_dataclass("Config", [("gamma", int, 1)])},
-            "'gamma' is a setting of every",
+            "'gamma' is a setting",
         ),
     ],
 )

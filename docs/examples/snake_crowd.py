@@ -1,4 +1,4 @@
-"""Time a Snake server's ticks under 200 loopback clients: `python -m tests.envs.snake.crowd`.
+"""Time a Snake server's ticks under 200 loopback clients: `python docs/examples/snake_crowd.py`.
 
 They run in a second process. Like the published client, each sends its moves and then waits 50 ms.
 """

@@ -14,12 +14,12 @@ from agents.ants import crowds, goals, guards, minimax, traffic, values
 from agents.ants.desk import TACTICS, TASKS, Desk, clear, destination, new_desk
 from agents.ants.parameters import Foraging, Murashka, Valuing
 from agents.scripted import ScriptedBot
+from agents.sights import check_started
 from envs.ants.observe import ages as aging
 from envs.ants.observe import survey as surveys
 from envs.ants.observe.survey import ANTS, HOME, Survey
 from envs.ants.state import STAY, VISIBLE, Sight
 from envs.core.agent import Explanation
-from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.paths import UNSEEN
 from envs.core.rng import derive, fraction
@@ -51,8 +51,7 @@ class Colony(ScriptedBot):
         self._allocate((config.players, *config.shape, config.attackradius2))
 
     def act(self, sight: Sight, rows: Rows) -> Array:
-        if (games := len(sight.rules)) > len(self._tactics):
-            raise InputError(f"the bot was started for {len(self._tactics)} games: call start({games})")
+        check_started(len(sight.rules), len(self._tactics))
         rules = sight.rules[0]
         if (size := (sight.colonies.shape[1], rules.rows, rules.cols, rules.attackradius2)) != self._size:
             self._allocate(size)

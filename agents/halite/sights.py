@@ -1,5 +1,6 @@
 """The check before a bot's kernels, which index its memory by what the sight holds."""
 
+from agents.sights import check_started
 from envs.core.errors import InputError
 from envs.core.scenario import Scenario
 from envs.halite.state import State
@@ -8,8 +9,7 @@ from envs.halite.state import State
 def check_sight(sight: State, scenario: Scenario, games: int) -> None:
     """Refuse games other than those that a bot was made and started for."""
     count, height, width = sight.cells.shape
-    if count > games:
-        raise InputError(f"the bot was started for {games} games and is shown {count}: call start({count})")
+    check_started(count, games)
     players, config = sight.players.shape[1], scenario.config
     if (width, height, players) != (config.width, config.height, scenario.seats):
         raise InputError(

@@ -1,6 +1,7 @@
 """What Snake Master's bots share."""
 
 from agents.scripted import ScriptedBot
+from agents.sights import check_started
 from envs.core.errors import InputError
 from envs.snake.state import Sight, board_cells
 
@@ -10,14 +11,12 @@ class SnakeBot(ScriptedBot):
         """Kernels check no bounds, so refuse games that this bot's arrays do not fit."""
         if not hasattr(self, "parameters"):
             raise InputError("call the bot's start() before act()")
-        config, games = self.scenario.config, len(self.parameters)
+        config = self.scenario.config
         fits = (
             isinstance(sight, Sight)
             and sight.board.shape[1] == board_cells(config)
             and sight.players.shape[1] <= config.players
-            and len(sight.board) <= games
         )
         if not fits:
-            raise InputError(
-                f"the bot was started for {games} games of {self.scenario.spec}, and not for these"
-            )
+            raise InputError(f"the bot was made for {self.scenario.spec}, and not for these games")
+        check_started(len(sight.board), len(self.parameters))

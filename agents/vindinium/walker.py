@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.scripted import ScriptedBot
-from envs.core.errors import InputError
+from agents.sights import check_started
 from envs.core.kernel import Array, kernel
 from envs.core.memory import copy_items
 from envs.core.paths import UNSEEN
@@ -34,10 +34,7 @@ class Walker(ScriptedBot):
         self._desk = Desk(np.zeros(_CELLS, np.uint8), walks.new_room(_CELLS, 2))
 
     def _check(self, sight: State) -> None:
-        if (count := len(sight.games)) > (games := len(self.parameters)):
-            raise InputError(
-                f"the bot was started for {games} games and is shown {count}: call start({count})"
-            )
+        check_started(len(sight.games), len(self.parameters))
 
     def _steps(self, sight: State, game: int) -> Array:
         """By y and x: the distances of the last row that it decided."""

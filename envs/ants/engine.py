@@ -8,6 +8,7 @@ from envs.ants.config import Config
 from envs.ants.ending import RAZING_GAIN
 from envs.ants.observe import compact, fields, planes
 from envs.ants.state import ALIVE, DEAD, GENERATORS, MIXED, UNDER_WAY, State
+from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.grid import distance
 from envs.core.kernel import kernel
@@ -48,9 +49,7 @@ def unit_id(state: State, game: int, player: int, slot: int) -> int:
     return ant.id if ant.status == ALIVE else NO_UNIT
 
 
-@kernel
-def must_act(state: State, game: int, player: int, slot: int) -> bool:
-    return True
+must_act = defaults.must_act
 
 
 mask = rules.legal_orders

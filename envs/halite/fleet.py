@@ -5,6 +5,7 @@ A player's unit 0 is its shipyard, and the ship in slot s of the state is its un
 
 import sys
 
+from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
 from envs.core.wire import NO_ANSWER
@@ -21,7 +22,7 @@ def seats(config: FleetConfig) -> int:
 
 
 new_state = arrays.new_state
-sight = solo.sight
+sight = defaults.sight
 reset = rules.new_game
 
 
@@ -43,9 +44,7 @@ def unit_id(state: State, game: int, player: int, slot: int) -> int:
     return state.players.shape[1] + ship.id if ship.status == AFLOAT else NO_UNIT
 
 
-@kernel
-def must_act(state: State, game: int, player: int, slot: int) -> bool:
-    return True
+must_act = defaults.must_act
 
 
 @kernel

@@ -2,9 +2,11 @@
 
 import sys
 
+from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
 from envs.core.keyboard import ARROWS, Keyboard
+from envs.core.ranks import rank_among
 from envs.snake import bonuses, overview, render, rules
 from envs.snake import state as arrays
 from envs.snake.config import Config
@@ -42,9 +44,7 @@ def unit_id(state: State, game: int, player: int, slot: int) -> int:
     return snake.id if snake.status == ALIVE else NO_UNIT
 
 
-@kernel
-def must_act(state: State, game: int, player: int, slot: int) -> bool:
-    return True
+must_act = defaults.must_act
 
 
 @kernel
@@ -103,11 +103,7 @@ def score(state: State, game: int, player: int) -> int:
 
 @kernel
 def rank(state: State, game: int, player: int) -> int:
-    place = 1
-    for other in range(state.players.shape[1]):
-        if score(state, game, other) > score(state, game, player):
-            place += 1
-    return place
+    return rank_among(state.players[game]["score"], player)
 
 
 GAME = Game(

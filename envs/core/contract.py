@@ -88,4 +88,4 @@ def _check_state(game: Game) -> None:
 
 
 def _is_part_of(state: tuple[np.ndarray, ...], array: object) -> bool:
-    return any(array is own or np.may_share_memory(array, own) for own in state)  # type: ignore[arg-type]
+    return any(array is own or np.may_share_memory(array, own) for own in state)

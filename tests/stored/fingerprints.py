@@ -4,6 +4,8 @@ import zlib
 
 import numpy as np
 
+import envs
+from envs.core.match import Match
 from eval.viewer.playback import record
 from train import state
 from train.config import DQNConfig, ImitateConfig, PPOConfig
@@ -23,16 +25,24 @@ def restored(folder):
     return learner
 
 
+def match_of(env):
+    return Match(envs.scenario(env), 2)
+
+
+def fixed_actions(rows, step):
+    count = rows.mask.shape[1]
+    return np.where(rows.mask, (np.arange(count) + step // 3 + rows.slot[:, None]) % count, -1).argmax(axis=1)
+
+
 def of_games(match):
     """Play on with fixed actions, into the next games, and sum up all that a learner would be shown."""
     total, scores = 0, []
     for step in range(60):
         rows = match.rows
-        order = (np.arange(rows.mask.shape[1]) + step // 3 + rows.slot[:, None]) % rows.mask.shape[1]
         for column in rows.observation, rows.mask, rows.slot.astype(np.int64), rows.dice.astype(np.int64):
             total = zlib.crc32(column.tobytes(), total)
         total = zlib.crc32(np.rint(rows.reward * 97).astype(np.int64).tobytes(), total)
-        scores += match.step(np.where(rows.mask, order, -1).argmax(axis=1))[2].scores.ravel().tolist()
+        scores += match.step(fixed_actions(rows, step))[2].scores.ravel().tolist()
     return {"rows": total, "scores": scores}
 
 

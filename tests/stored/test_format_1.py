@@ -10,11 +10,12 @@ import pytest
 
 import envs
 from agents import store
+from envs.core.snapshot import Snapshot
 from eval import ab, arena, compare, ladder, league_file
 from eval.viewer.replay import Replay
 from tests.stored import fingerprints
 from tests.train import runs
-from train import ga, state, sweep
+from train import ga, state, svm, sweep
 
 SAMPLES = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
@@ -77,6 +78,21 @@ def test_an_unfinished_run_goes_on_to_its_end(name, sample):
     assert not (folder / state.CHECKPOINT).exists()
     earlier = [step for step, _ in runs.curve(folder, "score/validation") if step <= EXPECTED[name]["steps"]]
     assert bool(earlier) == any((SAMPLES / name).glob("events.*"))
+
+
+@pytest.mark.parametrize("name", EXPECTED["views"])
+def test_games_with_another_view_are_restored(name, sample):
+    """Each file holds the games' part of a checkpoint."""
+    match = fingerprints.match_of(EXPECTED["views"][name]["env"])
+    match.restore(Snapshot(match.scenario.spec, state.load(sample("views") / f"{name}.safetensors")))
+    assert fingerprints.of_games(match) == EXPECTED["views"][name]["games"]
+
+
+def test_a_finished_svm_run_resumes_to_the_same_evaluation(sample):
+    folder = svm.train(svm.SvmConfig(resume=sample("svm-halite-solo"), quiet=True))
+    new, old = (read(place / "evaluation.json") for place in (folder, SAMPLES / folder.name))
+    assert_holds(new["pairs"], old["pairs"])
+    assert (folder / store.BEST).read_bytes() == (SAMPLES / folder.name / store.BEST).read_bytes()
 
 
 def test_a_population_evolves_to_the_end_of_an_unbroken_run(sample):

@@ -1,17 +1,22 @@
 """Writes that a crash or a full disk cannot leave half done."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+DRAFT = ".contestgym-draft"
+"""The suffix of a file that is still being written. Only a killed process leaves one."""
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace a file in one step: it holds either its old or its new content."""
-    draft = path.with_name(f".{path.name}.part")
+    draft = path.with_name(f".{path.name}{DRAFT}")
     try:
-        with draft.open("wb") as file:
+        with _naming(path), draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -23,3 +28,19 @@ def write_atomically(path: Path, content: bytes) -> None:
 def write_json(path: Path, value: Any) -> None:
     """Write indented JSON. Paths become text."""
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value, enc_hook=os.fspath)) + b"\n")
+
+
+def append(path: Path, record: bytes) -> None:
+    """Add to a log. A crash can cut only this record short, so the reader must check each one."""
+    with _naming(path), path.open("ab") as file:
+        file.write(record)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The error of a full disk names no file by itself."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = os.fspath(path)
+        raise

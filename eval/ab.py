@@ -17,15 +17,19 @@ from typing import Literal
 from tyro.conf import Positional
 
 from eval import command
+from eval.resuming import Journaled
 
 FAILED, UNDECIDED = 1, 3
 
 
 @dataclass(frozen=True)
-class ABConfig:
-    candidate: Positional[str]
+class ABConfig(Journaled):
+    COMMAND = "eval.ab"
+    POSITIONAL = ("candidate", "baseline")
+
+    candidate: Positional[str] = ""
     """The agent under test: a built-in, a run directory, a weights file, module:attribute or exec:COMMAND."""
-    baseline: Positional[str]
+    baseline: Positional[str] = ""
     """The agent that it must beat."""
     env: str = "halite-solo"
     """The scenario, with any settings: halite-solo:turns=200."""
@@ -47,6 +51,8 @@ class ABConfig:
     """The most games played at once. It changes speed and memory, never a result."""
     threads: int | None = None
     """Threads that step the games; by default one for each core. It never changes a result."""
+    resume: Path | None = None
+    """Go on with the unfinished games in this folder, with their own settings."""
 
 
 def main(config: ABConfig) -> None:
@@ -55,15 +61,18 @@ def main(config: ABConfig) -> None:
     import envs
     from agents.files import write_json
     from envs.core import seeds
-    from eval import faults, folders, trial, verdict
+    from eval import faults, journal, trial, verdict
     from eval.console import plain_console, progress_bar
     from eval.sequential import Verdict
 
+    config = journal.resumed(config)
+    if not config.candidate or not config.baseline:
+        raise envs.InputError("name a candidate and a baseline, as in: python -m eval.ab ga rule")
     scenario = envs.scenario(config.env)
     console = plain_console()
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
     with (
-        folders.reserved(config.out, f"ab-{scenario.name}", verdict.FILE) as folder,
+        journal.opened(config, f"ab-{scenario.name}", console) as kept,
         progress_bar(console, *columns) as bar,
     ):
         task = bar.add_task("Playing", total=None)
@@ -79,7 +88,9 @@ def main(config: ABConfig) -> None:
             batch_size=config.batch_size,
             threads=config.threads,
             progress=lambda finding: bar.update(task, description=verdict.so_far(finding)),
+            journal=kept,
         )
+        folder = kept.folder
         write_json(folder / verdict.FILE, verdict.summary(result))
         faults.write(result.failures, folder)
     console.print("\n".join(verdict.lines(result)))
@@ -94,4 +105,4 @@ def main(config: ABConfig) -> None:
 
 
 if __name__ == "__main__":
-    command.run(ABConfig, "eval.ab", __doc__, main)
+    command.run(ABConfig, ABConfig.COMMAND, __doc__, main)

@@ -57,11 +57,12 @@ def main(config: ArenaConfig) -> None:
             scenario = envs.scenario(config.env or ENV)
             charter = league.found(scenario, config.agents or AGENTS, config.seeds or SEEDS, config.maps)
             label = f"arena-{scenario.name}"
-            folder = stack.enter_context(folders.reserved(config.out, label, league_file.NAME))
+            folder = stack.enter_context(folders.claim(config.out, label))
             file = stack.enter_context(league_file.opened(folder, is_new=True))
         else:
             folder = config.resume
             file = stack.enter_context(league_file.opened(folder))
+            stack.enter_context(folders.held(folder))
             if config.out and config.out.resolve() != folder.resolve():
                 raise envs.InputError("a league goes on in its own folder: leave out --out")
             league.check_same_games(file.charter(), config.env, config.maps)
@@ -78,8 +79,8 @@ def main(config: ArenaConfig) -> None:
                 progress=lambda ended, total: bar.update(task, completed=ended, total=total),
                 workers=pool,
             )
-        except KeyboardInterrupt:
-            if file.version:
+        except (KeyboardInterrupt, OSError, MemoryError):
+            if (folder / league_file.NAME).exists():
                 console.print(f"The games so far are kept. Go on with --resume {folder}")
             raise
         bar.update(task, description="Rating")

@@ -16,6 +16,7 @@ import tyro
 from envs.core.errors import InputError, unknown
 from envs.core.settings import build, field_names
 from eval import config_file
+from eval.resuming import Journaled
 from eval.terminal import inert
 
 T = TypeVar("T")
@@ -120,4 +121,7 @@ def reporting_errors() -> Iterator[None]:
 def run(kind: type[T], module: str, description: str | None, action: Callable[[T], object]) -> None:
     """Parse the command line and hand the config to `action`."""
     with reporting_errors():
-        action(CommandLine(kind, module, description, sys.argv[1:]).parse())
+        line = CommandLine(kind, module, description, sys.argv[1:])
+        if isinstance(config := line.parse(), Journaled):
+            config.check_flags(line.named)
+        action(config)

@@ -14,10 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eval import command, workers
+from eval.resuming import Journaled
 
 
 @dataclass(frozen=True)
-class CompareConfig:
+class CompareConfig(Journaled):
+    COMMAND = "eval.compare"
+
     env: str = "halite-solo"
     """The scenario, with any settings: halite-solo:turns=200."""
     agents: tuple[str, ...] = ("random", "rule")
@@ -36,17 +39,19 @@ class CompareConfig:
     """Threads that step the games; by default one for each core, or for each job. No result changes."""
     jobs: workers.Jobs = None
     ray: workers.RayAddress = None
+    resume: Path | None = None
+    """Go on with the unfinished games in this folder, with their own settings."""
 
 
 def main(config: CompareConfig) -> None:
-
     import envs
     from envs.core import seeds as seed_ranges
     from envs.core.batch import Games, Threads
     from envs.core.settings import check
-    from eval import comparison, folders, lineup, report, table
+    from eval import comparison, journal, lineup, report, table
     from eval.console import counting_bar, plain_console
 
+    config = journal.resumed(config)
     check("batch_size", config.batch_size, Games)
     check("threads", config.threads, Threads | None)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
@@ -57,7 +62,7 @@ def main(config: CompareConfig) -> None:
     console = plain_console()
     with (
         workers.started(config.jobs, config.ray) as pool,
-        folders.reserved(config.out, f"compare-{scenario.name}", report.RESULTS) as folder,
+        journal.opened(config, f"compare-{scenario.name}", console) as kept,
         counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=games)
@@ -70,12 +75,13 @@ def main(config: CompareConfig) -> None:
             threads=config.threads,
             progress=lambda ended: bar.advance(task, ended),
             workers=pool,
+            journal=kept,
         )
         bar.update(task, description="Writing the report")
-        page = report.write(result, folder, games=config.games, loaded=[*entrants, opponents])
+        page = report.write(result, kept.folder, games=config.games, loaded=[*entrants, opponents])
     table.show(result, console)
     console.print(f"\nThe report is {page}, beside {report.RESULTS} and {report.SUMMARY}.")
 
 
 if __name__ == "__main__":
-    command.run(CompareConfig, "eval.compare", __doc__, main)
+    command.run(CompareConfig, CompareConfig.COMMAND, __doc__, main)

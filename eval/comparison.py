@@ -13,12 +13,15 @@ from typing import Any
 import numpy as np
 
 from envs.core import seeds as seed_ranges
-from envs.core.agent import Agent
+from envs.core.agent import Agent, batch_limit
+from envs.core.batch import Games
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
+from envs.core.settings import check
 from envs.core.wire import Failure
 from eval import faults, games, lineup, statistics
+from eval.journal import Journal, Part, Shelf
 from eval.lineup import Entrant, Origin
 from eval.statistics import Estimate
 from eval.workers import HERE, Workers
@@ -202,37 +205,47 @@ def play(
     threads: int | None = None,
     progress: Callable[[float], None] | None = None,
     workers: Workers = HERE,
+    journal: Journal | None = None,
 ) -> Comparison:
     """Play every agent on every seed from every seat. `progress` is told of each number of ended games."""
-    seeds = seed_ranges.checked(seeds)
+    seeds, batch_size = seed_ranges.checked(seeds), check("batch_size", batch_size, Games)
     count_games(entrants, seeds, scenario.seats)
     opponents = opponents or lineup.opponents(scenario)
-    spans = [slice(None)] if workers.are_here else workers.shares(len(seeds), batch_size)
     options: dict[str, Any] = {"batch_size": batch_size, "threads": workers.threads(threads)}
     options["progress"] = progress if workers.are_here else None
-    calls = [
-        (scenario, origin.agent, agent, opponents.agents, seeds[span], options)
-        for entrant in entrants
-        for agent, origin in zip(entrant.agents, entrant.origins, strict=True)
-        for span in spans
-    ]
-    parts, failures = {}, {}
-    for place, (part, failures[place]) in workers.as_completed(_play_part, calls):
-        parts[place] = part
-        if progress and not workers.are_here:
-            progress(part.scores.size)
+    runs = [run for entrant in entrants for run in zip(entrant.agents, entrant.origins, strict=True)]
+    shape = len(runs), len(seeds), scenario.seats
+    scores, ranks, won = (np.zeros(shape, dtype) for dtype in (np.int64, np.int64, np.bool_))
+    measures, failures = np.zeros(len(seeds)), []
 
-    in_order = (parts[place] for place in range(len(calls)))
-    entries = []
-    for entrant in entrants:
-        runs = [_joined(list(itertools.islice(in_order, len(spans)))) for _ in entrant.agents]
-        columns = zip(*((run.scores, run.ranks, run.won) for run in runs), strict=True)
-        entries.append(Entry(entrant.name, entrant.origins, *map(np.array, columns)))
-    faulted = [failure for place in range(len(calls)) for failure in failures[place]]
-    faulted.sort(key=lambda failure: (failure.agent, failure.seed, failure.seat, failure.turn))
-    return Comparison(
-        scenario, seeds, tuple(entries), runs[0].map_measures, opponents.origins, tuple(faulted)
-    )
+    def take(run: int, part: Part, is_counted: bool) -> None:
+        for whole, column in zip((scores[run], ranks[run], won[run], measures), part.columns, strict=False):
+            whole[part.games] = column
+        failures.extend(part.failures)
+        if progress and not is_counted:
+            progress(len(part.games) * scenario.seats)
+
+    calls, owners = [], []
+    for run, (agent, origin) in enumerate(runs):
+        shelf = journal.shelf(scenario, run, origin, opponents.origins) if journal else Shelf()
+        for part in shelf.kept:
+            take(run, part, is_counted=False)
+        missing = np.flatnonzero(shelf.is_missing(len(seeds)))
+        for share in workers.shares(len(missing), batch_limit([agent, *opponents.agents], batch_size)):
+            places = missing[share]
+            calls.append((scenario, origin.agent, agent, opponents.agents, places, seeds[places], options))
+            owners.append((run, shelf))
+    for call, part in workers.as_completed(_play_part, calls):
+        run, shelf = owners[call]
+        shelf.add(part)
+        take(run, part, is_counted=workers.are_here)
+
+    ends = np.cumsum([len(entrant.agents) for entrant in entrants])[:-1]
+    arrays = zip(*(np.split(whole, ends) for whole in (scores, ranks, won)), strict=True)
+    entries = [Entry(one.name, one.origins, *own) for one, own in zip(entrants, arrays, strict=True)]
+    failures.sort(key=lambda failure: (failure.agent, failure.seed, failure.seat, failure.turn))
+    measured = measures if scenario.game.map_measure else None
+    return Comparison(scenario, seeds, tuple(entries), measured, opponents.origins, tuple(failures))
 
 
 def _play_part(
@@ -240,18 +253,16 @@ def _play_part(
     name: str,
     agent: Agent,
     opponents: Sequence[Agent],
+    places: Array,
     seeds: Array,
     options: dict[str, Any],
-) -> tuple[games.Outcomes, list[Failure]]:
+) -> Part:
     with naming(f"playing {name}"):
-        outcomes = games.play(scenario, agent, seeds, opponents=opponents, **options)
-    return outcomes, faults.take([agent, *opponents])
-
-
-def _joined(parts: Sequence[games.Outcomes]) -> games.Outcomes:
-    columns = zip(*(vars(part).values() for part in parts), strict=True)
-    arrays: list[Any] = [None if column[0] is None else np.concatenate(column) for column in columns]
-    return games.Outcomes(*arrays)
+        played = games.play(scenario, agent, seeds, opponents=opponents, **options)
+    columns = played.scores, played.ranks, played.won, played.map_measures
+    return Part(
+        places, [column for column in columns if column is not None], faults.take([agent, *opponents])
+    )
 
 
 def summary(result: Comparison) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from envs.core.seated import SeatedBatch
 from envs.core.wire import Failure
 from eval import faults
 from eval.games import BATCH_SIZE
+from eval.journal import Part, Shelf
 from eval.workers import HERE, Workers
 
 
@@ -43,21 +44,29 @@ def play(
     threads: int | None = None,
     count_units: bool = False,
     workers: Workers = HERE,
+    shelf: Shelf | None = None,
 ) -> Iterator[Ended]:
     """Yield the games as they end, or from workers as their batch ends.
 
-    `seating` gives, by game and seat, a number in `agents`.
+    `seating` gives, by game and seat, a number in `agents`. Games that are on the `shelf` come first, and
+    the others are put there.
     """
+    shelf = shelf or Shelf()
+    for games, (turns, scores, ranks, *units), failures in shelf.kept:
+        yield Ended(games, turns, scores, ranks, failures, *units)
     has_guest = np.array([isinstance(agent, Guest) for agent in agents], np.bool_)[seating].any(axis=1)
     calls = []
     for chosen, size in (~has_guest, batch_size), (has_guest, batch_limit(agents, batch_size)):
-        games = np.flatnonzero(chosen)
+        games = np.flatnonzero(chosen & shelf.is_missing(len(seeds)))
         for chunk in (games[share] for share in workers.shares(len(games), size)):
             calls.append(
                 (scenario, agents, chunk, seeds[chunk], seating[chunk], workers.threads(threads), count_units)
             )
     for _, endings in workers.as_completed(_play_batch if workers.are_here else _finish_batch, calls):
-        yield from endings
+        for ended in endings:
+            columns = ended.turns, ended.scores, ended.ranks, ended.units
+            shelf.add(Part(ended.games, [column for column in columns if column is not None], ended.failures))
+            yield ended
 
 
 def _play_batch(

@@ -1,54 +1,79 @@
-"""Output folders. No command writes into a folder that holds anything else."""
+"""Output folders. No command writes into a folder that holds anything else, or that another process holds."""
 
-import contextlib
 import itertools
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import filelock
+
+from agents.files import DRAFT
 from envs.core.errors import InputError
 
 RUNS = Path("runs")
 
-
-def claim(out: Path | None, label: str, marker: str) -> Path:
-    """Return `out`, or a new folder under `runs/`, after creating the empty file `marker` in it.
-
-    Creating that file is atomic, so of two commands that start together only one gets a folder.
-    """
-    if out is not None:
-        if not _take(out, marker):
-            raise InputError(f"{out} is already in use: choose a new or empty folder for --out")
-        return out
-    name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"
-    folders = (RUNS / (f"{name}-{number}" if number > 1 else name) for number in itertools.count(1))
-    return next(folder for folder in folders if _take(folder, marker))
+_LOCK = ".lock"
 
 
-@contextlib.contextmanager
-def reserved(out: Path | None, label: str, marker: str) -> Iterator[Path]:
-    """`claim` a folder for a block, and give it up again if the block fails before it has written."""
-    is_new = out is None or not out.exists()
-    folder = claim(out, label, marker)
+class InUseError(InputError):
+    """The folder is another run's or another process's."""
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[Path]:
+    """Keep other processes out of a folder, until the block ends or this one dies."""
+    lock = filelock.FileLock(folder / _LOCK, blocking=False)
     try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise InUseError(f"{folder} is in use by another process") from None
+    try:
+        for draft in folder.glob(f".*{DRAFT}"):
+            draft.unlink()
         yield folder
-    except BaseException:
-        with contextlib.suppress(OSError):
-            if not (folder / marker).stat().st_size:
-                (folder / marker).unlink()
-                if is_new:
-                    folder.rmdir()
-        raise
+    finally:
+        with suppress(OSError):  # Windows removes no open file, and there the release does it
+            (folder / _LOCK).unlink()
+        lock.release()
 
 
-def _take(folder: Path, marker: str) -> bool:
-    if folder.exists() and not folder.is_dir():
-        return False
-    folder.mkdir(parents=True, exist_ok=True)
+@contextmanager
+def claim(out: Path | None, label: str) -> Iterator[Path]:
+    """Hold `out`, or a new folder under `runs/`. A new folder that the block leaves empty is removed."""
+    name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"
+    numbered = (RUNS / (f"{name}-{number}" if number > 1 else name) for number in itertools.count(1))
+    for folder in filter(_is_vacant, numbered if out is None else [out]):
+        with ExitStack() as stack:
+            if not folder.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                stack.callback(_remove_if_empty, folder)
+            try:
+                stack.enter_context(held(folder))
+            except InUseError:
+                stack.pop_all()
+                continue
+            if _is_vacant(folder):  # another process may have come and gone since the first look
+                yield folder
+                return
+    raise InUseError(
+        f"{out} is already in use: choose a new or empty folder for --out, or go on with it by --resume"
+    )
+
+
+def _is_vacant(folder: Path) -> bool:
+    """Whether it holds no more than a process leaves that is killed before it has written a file."""
     try:
-        if any(folder.iterdir()):
-            return False
-        (folder / marker).touch(exist_ok=False)
-    except FileExistsError:
-        return False
-    return True
+        return all(
+            path.name == _LOCK or path.suffix == DRAFT or (path.is_file() and not path.stat().st_size)
+            for path in folder.iterdir()
+        )
+    except FileNotFoundError:
+        return True
+    except NotADirectoryError:
+        return not folder.exists()  # a file higher up is for `mkdir` to report
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

@@ -13,10 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eval import command, workers
+from eval.resuming import Journaled
 
 
 @dataclass(frozen=True)
-class LadderConfig:
+class LadderConfig(Journaled):
+    COMMAND = "eval.ladder"
+
     env: str = "snake:snakes=20,turns=3000,width=80,height=60,walls=300,balance=1000"
     """A scenario of two players, with any settings."""
     agents: tuple[str, ...] = (
@@ -37,20 +40,22 @@ class LadderConfig:
     """Threads that step the games; by default one for each core. It never changes a result."""
     jobs: workers.Jobs = None
     ray: workers.RayAddress = None
+    resume: Path | None = None
+    """Go on with the unfinished games in this folder, with their own settings."""
 
 
 def main(config: LadderConfig) -> None:
-
     import envs
     from agents.files import write_atomically, write_json
     from envs.core import seeds as seed_ranges
-    from eval import faults, folders, lineup, rungs
+    from eval import faults, journal, lineup, rungs
     from eval.console import counting_bar, plain_console
 
+    config = journal.resumed(config)
     seeds, scenario = seed_ranges.parse(config.seeds), lineup.suited(envs.scenario(config.env), config.agents)
     console = plain_console()
     with (
-        folders.reserved(config.out, f"ladder-{scenario.name}", rungs.SUMMARY) as folder,
+        journal.opened(config, f"ladder-{scenario.name}", console) as kept,
         workers.started(config.jobs, config.ray) as pool,
         counting_bar(console) as bar,
     ):
@@ -63,7 +68,9 @@ def main(config: LadderConfig) -> None:
             threads=config.threads,
             workers=pool,
             progress=lambda ended: bar.advance(task, ended),
+            journal=kept,
         )
+        folder = kept.folder
         write_json(folder / rungs.SUMMARY, rungs.summary(ladder))
         write_atomically(folder / rungs.GAMES, rungs.sheet(ladder))
         faults.write(ladder.failures, folder)
@@ -72,4 +79,4 @@ def main(config: LadderConfig) -> None:
 
 
 if __name__ == "__main__":
-    command.run(LadderConfig, "eval.ladder", __doc__, main)
+    command.run(LadderConfig, LadderConfig.COMMAND, __doc__, main)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from agents.files import write_atomically
 from envs.core.errors import InputError, check_format
 from eval.lineup import Origin
 from eval.terminal import NOT_TEXT
@@ -67,8 +68,12 @@ class Result(NamedTuple):
 
 
 class LeagueFile:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, path: Path, is_new: bool) -> None:
+        """A new league is in memory until it has a charter, so that its file is whole from the start."""
+        self._path, self._database = path, _connect(":memory:" if is_new else path)
+
+    def close(self) -> None:
+        self._database.close()
 
     @property
     def version(self) -> int:
@@ -90,14 +95,19 @@ class LeagueFile:
         return charter
 
     def set_charter(self, charter: Charter) -> None:
+        is_new = not self.version
         with self._database as database:
-            if not self.version:
+            if is_new:
                 database.executescript(_SCHEMA)
             database.execute("DELETE FROM league")
             row = charter.scenario, _json(charter.kinds), charter.seeds, charter.maps
             database.execute("INSERT INTO league VALUES (?, ?, ?, ?)", row)
             origins = [(name, _json(origin)) for name, origin in charter.entrants.items()]
             database.executemany("REPLACE INTO entrants VALUES (?, ?)", origins)
+        if is_new:
+            write_atomically(self._path, self._database.serialize())
+            self.close()
+            self._database = _connect(self._path)
 
     def results(self) -> dict[Fixture, Result]:
         seats: dict[int, list[tuple[str, Place]]] = {}
@@ -130,12 +140,13 @@ class LeagueFile:
 def opened(folder: Path, *, is_new: bool = False) -> Iterator[LeagueFile]:
     """Hold a folder's league for this process alone, until the block ends or the process dies."""
     path = folder / NAME
-    if not is_new and not (path.is_file() and path.stat().st_size):
-        raise InputError(f"{folder} holds no league: it has no {NAME}")
+    if not (path.is_file() and path.stat().st_size):
+        if not is_new:
+            raise InputError(f"{folder} holds no league: it has no {NAME}")
+    elif is_new:
+        raise InputError(f"{folder} holds a league already")
     try:
-        with contextlib.closing(sqlite3.connect(path, timeout=1)) as database:
-            database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK;")
-            file = LeagueFile(database)
+        with contextlib.closing(LeagueFile(path, is_new)) as file:
             if not is_new:
                 check_format(path, file.version, FORMAT)
             yield file
@@ -144,6 +155,14 @@ def opened(folder: Path, *, is_new: bool = False) -> Iterator[LeagueFile]:
         raise InputError(
             f"{path} {'is in use by another process' if is_busy else f'failed: {error}'}"
         ) from None
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    with contextlib.ExitStack() as stack:
+        database = stack.enter_context(contextlib.closing(sqlite3.connect(path, timeout=1)))
+        database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK;")
+        stack.pop_all()
+    return database
 
 
 def _json(value: Any) -> str:

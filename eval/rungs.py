@@ -17,6 +17,7 @@ from envs.core.settings import check
 from envs.core.wire import Failure
 from eval import comparison, documents, faults, fixtures, lineup, statistics, table
 from eval.games import BATCH_SIZE
+from eval.journal import Journal
 from eval.statistics import Estimate
 from eval.workers import HERE, Workers
 
@@ -82,6 +83,7 @@ def climb(
     threads: int | None = None,
     workers: Workers = HERE,
     progress: Callable[[int], None] | None = None,
+    journal: Journal | None = None,
 ) -> Ladder:
     """Play each agent against the one before it, on every seed from both seats.
 
@@ -105,7 +107,13 @@ def climb(
         results = np.zeros((len(MEASURES), *seating.shape), np.int64)
         games = (*lower.agents, *upper.agents), seeds.repeat(2), seating
         for ended in fixtures.play(
-            scenario, *games, batch_size=batch_size, threads=threads, count_units=True, workers=workers
+            scenario,
+            *games,
+            batch_size=batch_size,
+            threads=threads,
+            count_units=True,
+            workers=workers,
+            shelf=journal.shelf(scenario, upper.name, lower.origins, upper.origins) if journal else None,
         ):
             assert ended.units is not None
             results[:, ended.games] = ended.units, ended.scores

@@ -17,6 +17,7 @@ from envs.core.settings import between, check
 from envs.core.wire import Failure
 from eval import fixtures, lineup, sequential
 from eval.games import BATCH_SIZE
+from eval.journal import Journal
 from eval.lineup import Origin
 from eval.sequential import Finding, Margin, Verdict
 
@@ -59,6 +60,7 @@ def run(
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[Finding], None] | None = None,
+    journal: Journal | None = None,
 ) -> Trial:
     """Test on as many of `seeds` as it takes. The result does not depend on `batch_size` or `threads`.
 
@@ -85,7 +87,11 @@ def run(
         stage = seeds[played : played + min(max(_FIRST_SEEDS, played // 2), batch_size)]
         games = np.tile(stage, len(seating)), np.repeat(seating, len(stage), axis=0)
         results = np.zeros(games[1].shape)
-        for ended in fixtures.play(scenario, agents, *games, batch_size=batch_size, threads=threads):
+        identity = played, len(stage), origins, others.origins if others else ()
+        shelf = journal.shelf(scenario, *identity) if journal else None
+        for ended in fixtures.play(
+            scenario, agents, *games, batch_size=batch_size, threads=threads, shelf=shelf
+        ):
             results[ended.games] = ended.scores if measured == "score" else _outranked(ended.ranks)
             failures += ended.failures
         values = np.hstack([values, _by_side(results, seating)])

@@ -22,6 +22,7 @@ def pytest_addoption(parser):
         type=Path,
         help="a folder of official replays to play again, in place of those under --traces",
     )
+    parser.addoption("--kills", type=int, default=3, help="how often tests/faults kills each command")
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -20,9 +20,9 @@ def run(kind: type[C], trainer: str, description: str | None, train: Callable[[C
             line.file = Settings(_chosen(kind, line.file.values))
         config: Any = line.parse()
         if config.resume is not None:
-            from train.run import check_unchanged, read_config
+            from train.run import read_config
 
-            check_unchanged(config, read_config(config.resume, trainer, kind), line.named)
+            config.check_unchanged(read_config(config.resume, trainer, kind), line.named)
         elif isinstance(config, NetworkConfig):
             defaults: Any = recipes.configure(type(config), env=config.env, preset=config.preset)
             config = line.parse(defaults)

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 from envs.core.options import Schedule
 from envs.core.settings import Fraction, between
+from eval.resuming import Resumable
 
 
 @dataclass(frozen=True)
-class RunConfig:
+class RunConfig(Resumable):
     env: str = "halite-solo"
     """The scenario, with any settings: halite-solo:turns=200."""
     seed: Annotated[int, between(0, 2**32 - 1)] = 0

@@ -90,8 +90,7 @@ def train(config: GAConfig) -> Path:
         workers.started(config.jobs, config.ray) as pool,
         Run.opened(TRAINER, config, scenario, folder) as run,
     ):
-        with run.resumable():
-            best = _evolve(run, bot, genome, opponents, pool)
+        best = _evolve(run, bot, genome, opponents, pool)
         run.console.print("Best:", ",".join(f"{name}={value}" for name, value in asdict(best).items()))
         if bot.built_in_name:
             run.finish(config.opponents)
@@ -127,7 +126,7 @@ def _evolve(
     first = founders(config.population, genome, np.random.default_rng([config.seed, 0]))
     saved = _read_checkpoint(run.folder / CHECKPOINT, first.shape) or _Checkpoint(FORMAT, 0, first.tolist())
     genes, validation_seeds = np.array(saved.genes), seeds.validation_seeds(config.validation_games)
-    run.resumed_at = saved.generation + 1 if saved.generation else None
+    run.resumed_at = saved.generation + 1
     started, left = time.perf_counter(), range(saved.generation + 1, config.generations + 1)
 
     with progress_bar(run.console) as progress:

@@ -1,5 +1,6 @@
 """Runs a learner to its end: logs, validation, checkpoints, Ctrl-C and resuming."""
 
+import math
 import re
 import signal
 import threading
@@ -82,6 +83,7 @@ class Training:
                         now - logged_at, 1e-9
                     )
                     run.log(learner.steps, self.scalars)
+                    self.check_finite()
                     bar.update(task, completed=learner.steps, description=self.status())
                     logged_at, logged_steps = now, learner.steps
                 if learner.progress * config.validations >= self.validations + 1:
@@ -93,13 +95,18 @@ class Training:
                     self.save()
                     saved_at = time.monotonic()
                     if interrupt.is_set():
-                        run.console.print(f"Saved at step {learner.steps:,}. Go on with:", run.resume_command)
+                        run.console.print(f"Saved at step {learner.steps:,}.")
                         raise KeyboardInterrupt
-            run.writer.flush()
             self.save_agent(store.LAST)
             self.checkpoint.unlink(missing_ok=True)
         if interrupt.is_set():
             raise KeyboardInterrupt
+
+    def check_finite(self) -> None:
+        """The learner watches its gradients, but those of a Huber loss stay finite when it does not."""
+        for name, value in self.scalars.items():
+            if not math.isfinite(value):
+                raise InputError(f"training diverged at step {self.learner.steps:,}: {name} is {value}")
 
     def status(self) -> str:
         score = f", score {self.scalars['score/train']:,.0f}" if "score/train" in self.scalars else ""
@@ -136,7 +143,6 @@ class Training:
         self.run.save_agent(name, network.KIND, *self.learner.agent().to_stored(self.learner.steps))
 
     def save(self) -> None:
-        self.run.writer.flush()
         state.save(
             self.checkpoint, self.learner.state() | {"validation": np.array([self.validations, self.best])}
         )

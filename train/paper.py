@@ -49,7 +49,6 @@ def train(config: PaperConfig) -> Path:
     with (
         workers.started(config.jobs, config.ray) as pool,
         Run.opened(TRAINER, config, scenario, folder) as run,
-        run.resumable(),
     ):
         paper_report.write(run, experiment.study, experiment.carry_out(run.folder, run.console, pool))
     return run.folder

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from envs.core.errors import InputError
 from envs.core.settings import between, validated
-from eval import command
+from train import cli
 from train.config import RunConfig
 
 if TYPE_CHECKING:
@@ -54,6 +54,9 @@ class SvmConfig(RunConfig):
     validation_games: Annotated[int, between(1, 100_000)] = 100
     """Games on validation seeds, whose score is the one to choose these flags by."""
 
+    resume: Path | None = None
+    """Go on with this interrupted run, with its own settings."""
+
     def check_sources(self) -> None:
         if self.replays is not None and self.teacher is not None:
             raise InputError("give either --replays or --teacher, not both")
@@ -64,30 +67,41 @@ class SvmConfig(RunConfig):
 
 
 def train(config: SvmConfig) -> Path:
-    """Gather examples, fit the classifier and measure it. Returns the run directory."""
+    """Fit the classifier and measure it, or go on with `config.resume`. Returns the run directory."""
     import envs
-    from agents import store, svm
-    from envs.core import seeds
     from eval.console import plain_console, progress_bar
-    from eval.games import play
-    from train.run import Run
+    from train.run import Run, resumed_config
 
     config = validated(config)
+    if folder := config.resume:
+        config = resumed_config(TRAINER, config, folder, agents=("teacher",))
     config.check_sources()
-    scenario = envs.scenario(config.env)
-    console = plain_console(config.quiet)
-    with progress_bar(console) as progress:
-        examples = _gather(config, scenario, progress)
-    with Run.create(TRAINER, config, scenario) as run:
-        with console.status("Fitting"):
-            classifier = _fit(config, scenario, examples)
-        agent = examples.agent(scenario, classifier.arrays)
-        run.save_agent(store.BEST, svm.KIND, asdict(agent.settings), classifier.arrays)
-        with console.status("Playing validation seeds"):
-            score = play(scenario, agent, seeds.validation_seeds(config.validation_games)).scores.mean()
-        _report(run, examples, classifier, float(score))
+    scenario, examples = envs.scenario(config.env), None
+    if not (folder and (folder / FIT).exists()):
+        with progress_bar(plain_console(config.quiet)) as progress:
+            examples = _gather(config, scenario, progress)
+    with Run.opened(TRAINER, config, scenario, folder) as run:
+        if examples is not None:
+            _learn(run, examples)
         run.finish()
     return run.folder
+
+
+def _learn(run: Run[SvmConfig], examples: Examples) -> None:
+    """A fit that an earlier process has saved is not made again."""
+    from agents import store, svm
+    from envs.core import seeds
+    from eval.games import play
+
+    config, scenario = run.config, run.scenario
+    if not (run.folder / store.BEST).exists():
+        with run.console.status("Fitting"):
+            arrays = _fit(config, scenario, examples).arrays
+        run.save_agent(store.BEST, svm.KIND, asdict(examples.agent(scenario, arrays).settings), arrays)
+    agent = examples.agent.from_stored(scenario, store.load(run.folder))
+    with run.console.status("Playing validation seeds"):
+        score = play(scenario, agent, seeds.validation_seeds(config.validation_games)).scores.mean()
+    _report(run, examples, agent.classifier, float(score))
 
 
 def _gather(config: SvmConfig, scenario: Scenario, progress: Progress) -> Examples:
@@ -155,8 +169,7 @@ def _report(run: Run[SvmConfig], examples: Examples, classifier: Classifier, sco
     parts = {"training": examples.training, "held_out": examples.held_out}
     results = {name: _accuracy(classifier, sample) for name, sample in parts.items()}
     totals = {"format": 1, "support_vectors": classifier.vectors, "validation_score": score}
-    write_json(run.folder / FIT, totals | results)
-    step = len(examples.training)
+    step = run.resumed_at = len(examples.training)
     run.log(step, {"score/validation": score})
     for name, result in results.items():
         title = name.replace("_", "-").capitalize()
@@ -169,8 +182,9 @@ def _report(run: Run[SvmConfig], examples: Examples, classifier: Classifier, sco
             f"(decisions: {result['rows']:,}, games: {len(result['games']):,}, "
             f"commonest action: {result['commonest_action']:.1%})."
         )
+    write_json(run.folder / FIT, totals | results)
     run.console.print(f"Support vectors: {classifier.vectors:,}. Validation score: {score:,.0f}.")
 
 
 if __name__ == "__main__":
-    command.run(SvmConfig, "train.svm", __doc__, train)
+    cli.run(SvmConfig, TRAINER, __doc__, train)

@@ -70,8 +70,7 @@ def train(config: SweepConfig) -> Path:
         workers.started(config.jobs, config.ray) as pool,
         Run.opened(TRAINER, config, scenario, folder) as run,
     ):
-        with run.resumable():
-            study.carry_out(run.folder, pool, lambda *ended: sweep_report.note(run, study, *ended))
+        study.carry_out(run.folder, pool, lambda *ended: sweep_report.note(run, study, *ended))
         sweep_report.conclude(run, study)
     return run.folder
 

@@ -21,6 +21,7 @@ from envs.core import seeds
 from envs.core.errors import InputError, check_format
 from envs.core.opponents import load_opponents
 from eval import faults
+from eval.folders import InUseError
 from eval.games import play
 from eval.workers import Workers
 from train import recipes, trainers
@@ -165,6 +166,8 @@ def _train_and_score(
         trainers.complete(trainer, config, folder)
         agent, opponents = loading.load(str(folder), scenario), load_opponents(rivals or None, scenario)
         outcomes = play(scenario, agent, FIRST_SEED + np.arange(games), opponents=opponents, threads=1)
+    except InUseError:  # a worker of the command before this one, and no fault of the trial
+        raise
     except InputError as error:
         return str(error)
     faults.write(faults.take(opponents), folder)

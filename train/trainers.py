@@ -1,6 +1,5 @@
 """The trainers by name, for commands that make many runs."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -29,21 +28,15 @@ def configure(trainer: str, /, **settings: Any) -> Any:
 
 
 def complete(trainer: str, config: Any, folder: Path) -> None:
-    """Make a run or go on with it, so it may be called again. One that cannot be resumed is made in a draft.
+    """Make a run or go on with it, so it may be called again.
 
     The command has made the folder above. A worker without it would write where nobody reads.
     """
     if not folder.parent.is_dir():
         raise FileNotFoundError(f"a worker cannot see {folder.parent.absolute()}: all nodes must share it")
     kind, train = TRAINERS[trainer]
-    if hasattr(config, "resume"):
-        if (folder / CONFIG).exists() and (folder / CONFIG).stat().st_size:
-            agents = {name: getattr(config, name) for name in _AGENTS if hasattr(config, name)}
-            train(kind(resume=folder, quiet=True, **agents))
-        else:
-            shutil.rmtree(folder, ignore_errors=True)
-            train(replace(config, out=folder))
-    elif not folder.exists():
-        draft = folder.with_name(f".{folder.name}.part")
-        shutil.rmtree(draft, ignore_errors=True)
-        train(replace(config, out=draft)).rename(folder)
+    if (folder / CONFIG).exists() and (folder / CONFIG).stat().st_size:
+        agents = {name: getattr(config, name) for name in _AGENTS if hasattr(config, name)}
+        train(kind(resume=folder, quiet=True, **agents))
+    else:
+        train(replace(config, out=folder))

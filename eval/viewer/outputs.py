@@ -97,7 +97,7 @@ def write(
         check("fog", settings.fog, Annotated[int, between(0, show.scenario.seats - 1)])
     with ExitStack() as stack:
         if not files:
-            folder = stack.enter_context(folders.reserved(None, f"watch-{show.scenario.name}", f"game{PAGE}"))
+            folder = stack.enter_context(folders.claim(None, f"watch-{show.scenario.name}"))
             files = [folder / f"game{suffix}" for suffix in (PAGE, SUFFIX)[: 1 + isinstance(show, Ours)]]
         html = None
         if any(file.suffix.lower() == PAGE for file in files):

@@ -1,0 +1,111 @@
+"""A tiny form of every long command, and ways to run one in a process that may die."""
+
+import json
+import multiprocessing
+import os
+import runpy
+import sqlite3
+import sys
+from contextlib import chdir, closing
+from importlib.util import find_spec
+from pathlib import Path
+from unittest import mock
+
+from agents import store
+from eval import journal, league_file
+from tests.train import runs
+from train import ga, state
+
+OUT = Path("runs/out")
+
+_SOLO = "--env halite-solo:turns=30"
+_NETWORK = f"{_SOLO} --games 16 --steps 3200 --hidden 8 --batch-size 64 --validations 4 --validation-games 4"
+_NETWORK += " --checkpoint-seconds 0 --final-games 0"
+_GAMES = "--env halite:turns=100 --batch-size 2 --threads 1"
+FLAGS = {
+    "train.dqn": f"{_NETWORK} --learning-starts 100 --buffer-size 1000",
+    "train.ppo": f"{_NETWORK} --rollout 64 --final-games 4",
+    "train.imitate": f"{_NETWORK} --rollout 64 --teacher genetic",
+    "train.ga": f"{_SOLO} --population 4 --generations 20 --validate-every 2 --validation-games 4"
+    " --final-games 0",
+    "train.svm": f"{_SOLO} --games 10 --rows 100 --validation-games 4 --final-games 0",
+    "train.sweep": f"{_SOLO} --search gamma=0.5..0.9 --trials 3 --runs 2 --together 2 --validation-games 4"
+    " --set steps=256 games=16 rollout=64 hidden=8 validations=2 validation_games=4 checkpoint_seconds=0",
+    "train.paper": f"{_SOLO} --quick --runs 2 --final-games 4",
+    "eval.compare": f"{_SOLO} --agents random rule ga --seeds 1-200 --batch-size 4 --threads 1 --no-games",
+    "eval.ab": f"rule rule:late=0.8 {_SOLO} --margin 0 --seeds 1-300 --batch-size 4 --threads 1",
+    "eval.arena": f"{_GAMES} --agents random rule ga --maps 32x32 --seeds 1-3",
+    "eval.ladder": f"{_GAMES} --agents random rule ga --seeds 1-5",
+}
+
+
+def run(module, words, place):
+    """Run a command in this process and in the folder `place`, and return its exit status."""
+    place.mkdir(exist_ok=True)
+    with mock.patch.object(sys, "argv", [module, *words]), chdir(place):
+        try:
+            runpy.run_path(find_spec(module).origin, run_name="__main__")
+        except SystemExit as stop:
+            return stop.code
+    return 0
+
+
+def start_words(module):
+    return [*FLAGS[module].split(), "--out", str(OUT)]
+
+
+def words_to_go_on(module, place):
+    """What the manual says: --resume, or the same command if the folder has no file yet."""
+    has_begun = any((place / OUT).glob("[!.]*"))
+    return ["--resume", str(OUT)] if has_begun else start_words(module)
+
+
+def forked(module, words, place, prepare=lambda: None):
+    """Start a command in a copy of this process, which has imported and compiled it before."""
+
+    def main():
+        prepare()
+        os._exit(run(module, words, place))
+
+    process = multiprocessing.get_context("fork").Process(target=main)
+    process.start()
+    return process
+
+
+def finished_work(folder):
+    """Open every file, and count by file what is done."""
+    done = {}
+    for path in folder.rglob("[!.]*"):
+        if path.suffix == ".json":
+            saved = json.loads(path.read_text())
+            scores = sum(len(trial["scores"]) for trial in saved.get("trials", ()))
+            done[path] = saved["generation"] if path.name == ga.CHECKPOINT else scores
+        elif path.name == state.CHECKPOINT:
+            done[path.parent] = int(state.load(path)["collector/steps"][0])
+        elif path.name in (store.BEST, store.LAST):
+            done[path], steps = 0, store.load(path).settings.get("steps", 0)
+            if path.name == store.LAST and not path.with_name(state.CHECKPOINT).exists():
+                done[path.parent] = steps
+        elif path.name == league_file.NAME:
+            with closing(sqlite3.connect(path)) as database:
+                done[path] = database.execute("SELECT count(*) FROM games").fetchone()[0]
+        elif path.name == journal.FILE:
+            kept = journal.Journal(folder)._kept
+            games = [(name, game) for name in kept for part in kept[name] for game in part.games.tolist()]
+            assert len(set(games)) == len(games)
+            done[path] = len(games)
+    return done
+
+
+def results(folder):
+    """Every file's content. Of a TensorBoard log, which holds times, the curves."""
+    found = {}
+    for path in filter(Path.is_file, folder.rglob("*")):
+        name = path.relative_to(folder)
+        if "tfevents" in path.name:
+            log = runs.events(path.parent)
+            tags = [tag for tag in log.Tags()["scalars"] if tag.startswith("score/")]
+            found[name.parent] = {tag: [(one.step, one.value) for one in log.Scalars(tag)] for tag in tags}
+        else:
+            found[name] = finished_work(folder)[path] if path.name == league_file.NAME else path.read_bytes()
+    return found

@@ -1,0 +1,81 @@
+"""`kill -9` each long command, and go on as a user would. `--kills 20` is the whole drill."""
+
+import itertools
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import psutil
+import pytest
+
+from eval import journal
+from tests.faults import commands
+from tests.faults.commands import OUT
+
+
+def die_at_change(number):
+    """Random times seldom fall between two changes to the folder, where most can go wrong."""
+    changes = itertools.count()
+
+    def watch(event, args):
+        is_change = event in ("os.rename", "os.remove", "os.mkdir") or (
+            event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
+        )
+        if is_change and str(OUT) in str(args[0]) and next(changes) == number:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(watch)
+
+
+def has_ended(module, folder):
+    """These commands remove their journal when all is written, and then there is nothing to resume."""
+    is_journaled = module in ("eval.compare", "eval.ab", "eval.ladder")
+    return is_journaled and any(folder.glob("*.json")) and not (folder / journal.FILE).exists()
+
+
+@pytest.mark.parametrize("module", commands.FLAGS)
+def test_a_killed_command_loses_nothing_and_ends_like_an_unbroken_one(module, unbroken, tmp_path, request):
+    whole, chance = unbroken(module), random.Random(module)
+    left, longest = request.config.getoption("--kills"), whole.seconds / 4
+    for place in (tmp_path / str(number) for number in itertools.count()):
+        done = {}
+        while not has_ended(module, place / OUT):
+            is_timed = left % 2 == 1
+            change = int(2 ** chance.uniform(0, 6))
+            prepare = partial(die_at_change, change) if left and not is_timed else lambda: None
+            started = time.monotonic()
+            process = commands.forked(module, commands.words_to_go_on(module, place), place, prepare)
+            process.join(chance.uniform(0, longest) if is_timed else None)
+            process.kill()
+            process.join()
+            if process.exitcode != -signal.SIGKILL:
+                assert process.exitcode == whole.status
+                longest = min(longest, time.monotonic() - started) if is_timed else longest
+                break
+            left, before, done = left - 1, done, commands.finished_work(place / OUT)
+            if not has_ended(module, place / OUT):
+                assert not {path for path in before if done.get(path, -1) < before[path]}
+        (place / OUT / ".lock").unlink(missing_ok=True)
+        assert commands.results(place / OUT) == whole.results
+        if not left:
+            break
+
+
+def test_workers_die_with_their_command_and_its_games_are_kept(unbroken, tmp_path):
+    module, folder = "eval.compare", tmp_path / OUT
+    whole, words = unbroken(module), [sys.executable, "-m", module, *commands.start_words(module)]
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    with subprocess.Popen([*words, "--jobs", "2"], cwd=tmp_path, env=env, stdout=subprocess.PIPE) as process:
+        while process.poll() is None and not any(commands.finished_work(folder).values()):
+            time.sleep(0.01)
+        workers = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        process.communicate(timeout=300)  # the workers hold this pipe for as long as they live
+    assert len(workers) >= 2 and any(commands.finished_work(folder).values())
+    assert commands.run(module, ["--resume", str(OUT), "--batch-size", "7"], tmp_path) == 0
+    assert commands.results(folder) == whole.results

@@ -50,7 +50,6 @@ def train(config: SuiteConfig) -> Path:
     with (
         workers.started(config.jobs, config.ray) as pool,
         Run.opened(TRAINER, config, plans[0].scenario, folder) as run,
-        run.resumable(),
     ):
         results = {}
         for plan in plans:

@@ -25,7 +25,7 @@ class BenchConfig:
     parts: tuple[Part, ...] = get_args(Part)
     """Interfaces; tasks for bots, evaluation, drawing and replays; commands for start-up and training."""
     games: Annotated[int, between(1, 100_000)] | None = None
-    """Games at once; by default as many, from 4 to 256, as make a million steps."""
+    """Games at once; by default as many, from 4 to 256, as make a million steps, and also a large batch."""
     player: str = "rule"
     """The scripted bot whose recorded games the interfaces play."""
     repeats: Annotated[int, between(1, 1000)] = 3

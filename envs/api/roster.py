@@ -47,24 +47,29 @@ class Roster:
         return step
 
 
-class Rosters(dict[int, str]):
-    """One game's names by `id x seats + player`, and its latest rosters."""
+class Rosters:
+    """One game's latest rosters."""
 
     def __init__(self, seats: int) -> None:
         self._seats = seats
-        self._infos = [{"action_mask": None, "player": player, "decides": True} for player in range(seats)]
+        self._names: dict[int, str] = {}  # by id x seats + player
+        self._infos = np.array(
+            [{"action_mask": None, "player": seat, "decides": True} for seat in range(seats)]
+        )
         self._latest: dict[bytes, Roster] = {}
-
-    def __missing__(self, key: int) -> str:
-        unit, player = divmod(key, self._seats)
-        return self.setdefault(key, name_of(player, unit))
 
     def of(self, rows: Rows) -> Roster:
         units = rows.id.tobytes() + rows.player.tobytes()
         if (roster := self._latest.get(units)) is None:
             if len(self._latest) == _KEPT_ROSTERS:
                 self._latest.clear()
-            keys = (rows.id * self._seats + rows.player).tolist()
-            infos = [self._infos[player] for player in rows.player.tolist()]
-            roster = self._latest[units] = Roster([self[key] for key in keys], infos)
+            roster = self._latest[units] = Roster(self._names_of(rows), self._infos[rows.player].tolist())
         return roster
+
+    def _names_of(self, rows: Rows) -> list[str]:
+        known, keys = self._names.get, (rows.id * self._seats + rows.player).tolist()
+        return [known(key) or self._new_name(key) for key in keys]
+
+    def _new_name(self, key: int) -> str:
+        unit, player = divmod(key, self._seats)
+        return self._names.setdefault(key, name_of(player, unit))

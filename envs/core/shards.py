@@ -17,7 +17,7 @@ Ends: TypeAlias = tuple[int, int, int, int]
 Driver: TypeAlias = Callable[[Bundle, Array, Array, int, int, int], Ends]
 
 _SHARD_NS = 100_000  # a thread pays for itself from this much work
-_HEAD_START_NS = 60_000  # of the calling thread, while the others wake
+_HEAD_START_NS = 30_000  # of the calling thread, while the others wake
 _UNTIMED_STEPS = 31  # after a small step: timing each would cost a twentieth of the speed
 
 

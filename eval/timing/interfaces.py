@@ -26,8 +26,11 @@ class Pass:
     row_bytes: int
 
 
-def batch(scenario: Scenario, script: Script, games: int, threads: int, *, observe: bool = True) -> Pass:
-    env, seeds = Batch(scenario, games, threads=threads, observe=observe), first_seeds(games)
+def batch(
+    scenario: Scenario, script: Script, games: int, threads: int, *, observe: bool = True, copies: int = 1
+) -> Pass:
+    env = Batch(scenario, games * copies, threads=threads, observe=observe)
+    seeds = np.tile(first_seeds(games), copies)
     row_bytes = scenario.layout.size * np.dtype(scenario.layout.dtype).itemsize if observe else 0
     play = _stepper(env.step, script.actions)
     return Pass(lambda: env.reset(seeds), play, len(script.actions), script.steps, row_bytes)

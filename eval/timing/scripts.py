@@ -31,6 +31,10 @@ class Script:
     def steps(self) -> int:
         return sum(map(len, self.actions))
 
+    def repeated(self, copies: int) -> "Script":
+        """For a batch that holds each game so many times."""
+        return Script([np.tile(actions.astype(np.int16), copies) for actions in self.actions], [])
+
     def by_decision(self, games: int) -> Array:
         """By decision and game, for as long as every game has decisions."""
         game, actions = np.concatenate([rows["game"] for rows in self.rows]), np.concatenate(self.actions)

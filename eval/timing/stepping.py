@@ -1,5 +1,6 @@
 """How fast a scenario steps through each interface: whole games with their resets, on recorded actions."""
 
+import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -13,6 +14,7 @@ from eval.timing.clock import median_seconds, peak_bytes
 from eval.timing.interfaces import Pass
 
 _STEPS_A_PASS, _FEWEST_GAMES, _MOST_GAMES = 1_000_000, 4, 256
+_LARGE_CALL_SECONDS, _MOST_COPIES = 0.003, 64
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ def measure(
 ) -> Iterator[Timing]:
     """Time the rules alone and each view in the packed batch, then the scenario's view in the others."""
     script = cache(partial(scripts.record, scenario, player=player))
+    chooses_games = games is None
     games = games or min(max(_STEPS_A_PASS // script(1).steps, _FEWEST_GAMES), _MOST_GAMES)
     own, cores = scenario.options.view, available_cores()
 
@@ -51,10 +54,21 @@ def measure(
     if "batch" in wanted:
         packed = partial(interfaces.batch, script=script(games), games=games)
         yield timing("none", "batch", games, 1, partial(packed, scenario, threads=1, observe=False))
+        alone = {}
         for view in [own] if "view" in scenario.given else scenario.game.views:
-            yield timing(view, "batch", games, 1, partial(packed, scenario.replace(view=view), threads=1))
+            alone[view] = timing(
+                view, "batch", games, 1, partial(packed, scenario.replace(view=view), threads=1)
+            )
+            yield alone[view]
         if cores > 1:
             yield timing(own, "batch", games, cores, partial(packed, scenario, threads=cores))
+        copies = min(
+            math.ceil(_LARGE_CALL_SECONDS * alone[own].steps_per_second / alone[own].rows), _MOST_COPIES
+        )
+        if cores > 1 and copies > 1 and chooses_games:
+            large = partial(packed, scenario, script=script(games).repeated(copies), copies=copies)
+            for threads in 1, cores:
+                yield timing(own, "batch", games * copies, threads, partial(large, threads=threads))
     for name, many in ("make_vec", interfaces.vector), ("sb3", interfaces.sb3):
         for threads in sorted({1, cores}) if name in wanted else ():
             yield timing(

@@ -1,7 +1,6 @@
 """The forms in which an agent can be named."""
 
 import inspect
-import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -45,6 +44,14 @@ def needs_consent(name: str, scenario: Scenario) -> bool:
     return is_command(name) or (is_import(name) and name.partition(":")[0] not in built_in(scenario))
 
 
+def existing(name: str) -> Path | None:
+    """The file or folder that a name stands for, if there is one."""
+    with suppress(OSError, ValueError, RuntimeError):  # too long, no valid text, or of an unknown user
+        if name.strip() and (path := Path(name).expanduser()).exists():
+            return path
+    return None
+
+
 def load(name: str, scenario: Scenario) -> Agent:
     """Make an agent for a scenario.
 
@@ -60,12 +67,11 @@ def load(name: str, scenario: Scenario) -> Agent:
         if isinstance(source, Path):
             return _stored(source, scenario, settings)
         return resolve_name(source)(scenario, **settings)
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (the method raises for an unknown user)
-    if name.strip() and path.exists():
+    if path := existing(name):
         return _stored(path, scenario, {})
     if is_import(name):
         return _imported(name, scenario)
-    if len(path.parts) > 1:
+    if len(Path(name).parts) > 1:
         raise InputError(f"{name}: no such run directory or weights file")
     raise unknown(f"{scenario.name} agent", name, known)
 

@@ -1,0 +1,29 @@
+"""Hand what a parser has accepted to the kernels."""
+
+import agents
+from envs.core.batch import Batch
+from envs.core.pilot import Pilot
+from eval.conformance.play import legal
+
+
+def play_a_little(scenario, agent=None):
+    """A few steps, by default of random actions."""
+    batch = Batch(scenario.seen_by(agent.options) if agent else scenario, 1, threads=1)
+    batch.reset(1)
+    if agent:
+        agent.start(1)
+    for _ in range(5):
+        batch.step(agent.act(batch.sight, batch.rows) if agent and len(batch.rows) else legal(batch.rows))
+    scenario.game.scene(batch.state, 0)
+
+
+class Onlooker:
+    """Plays as `rule` does, and has the scenario's view written too."""
+
+    def __init__(self, scenario):
+        self._rule = agents.load("rule", scenario)
+        self.options, self.start, self.act = {"view": scenario.options.view}, self._rule.start, self._rule.act
+
+
+def pilot(scenario, player, seed):
+    return Pilot(scenario, Onlooker(scenario), player, seed)

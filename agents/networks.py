@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
 import torch
 from torch import Tensor, nn
 
 from envs.core.errors import InputError, unknown
-from envs.core.settings import between
+from envs.core.settings import Widths
 from envs.core.view import Layout
 
 _ILL_ADVISED = 30.0
@@ -21,7 +21,7 @@ _ILL_ADVISED = 30.0
 class Design:
     body: str
     """What comes before the dense layers: a name in `BODIES`."""
-    hidden: tuple[Annotated[int, between(1, 4096)], ...]
+    hidden: Widths
     """The widths of the dense layers."""
     follows_advice: bool = True
     """Whether actions that the view advises against get a preference so low that they come last."""

@@ -9,12 +9,15 @@ import safetensors
 import safetensors.numpy
 
 from agents.files import write_atomically
-from envs.core.errors import InputError, check_format
+from envs.core.decoding import decoded
+from envs.core.errors import InputError, check_format, naming
 from envs.core.kernel import Array
 
 FORMAT = 1
 BEST = "best.safetensors"
 LAST = "last.safetensors"
+MAX_HEADER = 2**20
+"""Characters."""
 
 _HEADER = "contestgym"
 
@@ -54,9 +57,16 @@ def load(path: Path) -> Stored:
             header = (file.metadata() or {}).get(_HEADER)
             if header is None:
                 raise InputError(f"{path} is not a contestgym agent")
-            check_format(path, msgspec.json.decode(header, type=_Version).format, FORMAT)
-            stored = msgspec.json.decode(header, type=Stored)
+            with naming(path):
+                stored = _parse(header)
             stored.arrays.update({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    except (safetensors.SafetensorError, msgspec.MsgspecError, OSError, TypeError) as error:
+    except (safetensors.SafetensorError, OSError, TypeError) as error:
         raise InputError(f"{path} is damaged or no weights file: {error}") from None
     return stored
+
+
+def _parse(header: str) -> Stored:
+    if len(header) > MAX_HEADER:
+        raise InputError(f"its header is too large: the limit is {MAX_HEADER >> 20} MiB")
+    check_format("it", decoded(header, _Version, "an agent's header").format, FORMAT)
+    return decoded(header, Stored, "an agent's header")

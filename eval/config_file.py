@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -108,7 +108,7 @@ def _bare(hint: Any) -> Any:
 
 
 def _as_typed(name: str, value: Any, kind: Any) -> Any:
-    """Take a value as its flag would: one item is a list, a number is text, and ~ is the home folder."""
+    """One item is a list, a number is text, a choice may be in any case, and ~ is the home folder."""
     if value is None:
         return None
     if get_origin(kind) is tuple:
@@ -116,6 +116,8 @@ def _as_typed(name: str, value: Any, kind: Any) -> Any:
             value = [f"{key}={_text(name, item)}" for key, item in value.items()]
         items = value if isinstance(value, list) else [value]
         return [_as_typed(name, item, _bare(get_args(kind)[0])) for item in items]
+    if get_origin(kind) is Literal and isinstance(value, str):
+        return next((choice for choice in get_args(kind) if str(choice).lower() == value.lower()), value)
     if kind is Path and isinstance(value, str):
         return os.path.expanduser(_text(name, value))  # noqa: PTH111 (the method raises for an unknown user)
     return _text(name, value) if kind is str and not isinstance(value, bool) else value

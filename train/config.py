@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from envs.core.options import Schedule
-from envs.core.settings import Fraction, between
+from envs.core.settings import Fraction, Widths, between
 from eval.resuming import Resumable
 
 
@@ -56,7 +56,7 @@ class NetworkConfig(RunConfig):
     """The discount."""
     network: str = "auto"
     """mlp, cnn, paper or a plugin's; by default mlp for a flat view and cnn for planes."""
-    hidden: tuple[Annotated[int, between(1, 4096)], ...] = (128, 128)
+    hidden: Widths = (128, 128)
     """The widths of the dense layers."""
     symmetry: Literal["standard", "augment", "none"] = "standard"
     """Turn each observation to a standard pose, or learn from randomly turned copies, or neither."""

@@ -15,6 +15,8 @@ from envs.core.errors import InputError, offer, unknown
 T = TypeVar("T")
 
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Widths = Annotated[tuple[Annotated[int, msgspec.Meta(ge=1, le=4096)], ...], msgspec.Meta(max_length=16)]
+"""Of a network's dense layers."""
 
 _QUOTER = reprlib.Repr()  # unlike `repr`, it takes values of any depth
 _QUOTER.maxstring = _QUOTER.maxother = 200

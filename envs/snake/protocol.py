@@ -147,7 +147,7 @@ class Tracker:
             head = END
             for cell in reversed(snake.body):
                 head = new_segment(state, 0, cell_at(state.rules[0], cell.x, cell.y), head)
-            enlist(state, 0, 0, head, len(snake.body), snake.energe)
+            enlist(state, 0, 0, head, len(snake.body), min(snake.energe, config.energy))
             state.snakes[0, 0, place].id = unit
         _move_to_slots(state, [slot for slot, _, _ in living])
         state.players["score"] = sum(len(snake.body) for _, _, snake in living)

@@ -46,9 +46,9 @@ def parse(text: str) -> Board:
     for y, (number, line) in enumerate(lines.items()):
         for x in range((len(line) + 1) // 2):
             symbol, where = line[2 * x : 2 * x + 2], f"line {number}, column {2 * x + 1}"
-            if len(symbol) == 1 and (symbol != " " or x == size - 1):
+            if len(symbol) == 1:
                 raise InputError(f"{where}: {symbol!r} is half a tile: each has two characters")
-            code = _code(symbol.ljust(2), where)
+            code = _code(symbol, where)
             if code < _HERO:
                 tiles[y, x] = code
             elif heroes.setdefault(code - _HERO, (x, y)) != (x, y):
@@ -75,7 +75,8 @@ def _rows(text: str) -> dict[int, str]:
             last -= 1
         else:
             break
-    return dict(lines[first : last + 1])
+    # A space that is left over after a line's last tile cannot be seen, and changes nothing.
+    return {number: line.removesuffix(" " * (len(line) % 2)) for number, line in lines[first : last + 1]}
 
 
 def _code(symbol: str, where: str) -> int:

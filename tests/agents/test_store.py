@@ -32,8 +32,8 @@ def test_a_file_cut_anywhere_is_refused_by_name(tmp_path):
     [
         (None, "not a contestgym agent"),
         ({"contestgym": '{"format": 99}'}, "format 99"),
-        ({"contestgym": '{"format": 1}'}, "damaged"),
-        ({"contestgym": "["}, "damaged"),
+        ({"contestgym": '{"format": 1}'}, "not an agent's header"),
+        ({"contestgym": "["}, "not an agent's header"),
     ],
 )
 def test_a_foreign_or_newer_file_is_refused_with_the_cause(tmp_path, metadata, cause):

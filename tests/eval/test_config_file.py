@@ -83,6 +83,10 @@ def test_a_file_as_people_save_it_gives_the_same_config(read):
     assert read(typed.encode("utf-8-sig")) == read(SAMPLE)
 
 
+def test_a_choice_may_be_in_any_case(read):
+    assert read('reward = "Interval"', kind=PPOConfig).reward == "interval"
+
+
 def test_values_take_the_forms_of_their_flags(read):
     config = read('opponents = "ga"\nseeds = [3, "7-9"]\nout = "~/x"\n[agents]\nmine = "runs/a"')
     assert (config.opponents, config.seeds, config.agents) == (("ga",), "3,7-9", ("mine=runs/a",))

@@ -25,8 +25,9 @@ def shown(tmp_path, content):
         f"  \n\t\n \n{TEXT} \n\t\n    \n",
         TEXT.removesuffix("\n"),
         "\n".join([MAP[0], *map(str.rstrip, MAP[1:])]),
+        TEXT.replace("\n", " \n"),
     ],
-    ids=["clean", "crlf", "bom", "blank lines", "lines of blanks", "no last newline", "trimmed"],
+    ids=["clean", "crlf", "bom", "blank lines", "lines of blanks", "no last newline", "trimmed", "padded"],
 )
 def test_a_map_is_the_same_however_it_was_saved(tmp_path, content):
     assert shown(tmp_path, content) == TEXT
@@ -39,7 +40,6 @@ def test_a_map_is_the_same_however_it_was_saved(tmp_path, content):
         ("$2", "$5", "line 4, column 7: '$5' is no tile"),
         ("####$2  ", "###", "line 4, column 5: '#' is half a tile"),
         ("  ####", " ####", "line 4, column 1: ' #' is no tile"),
-        ("@3", "@3 ", "line 5, column 11: ' ' is half a tile"),
         ("@3", "@1", "line 5, column 9: the hero @1 is on the map twice"),
         ("@3", "  ", "has no @3"),
         ("@3", "@3\n##\n##\n##", "line 8, column 1: a map 5 tiles wide has only 5 rows"),

@@ -3,18 +3,46 @@
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 import msgspec
 import pytest
 import safetensors.numpy
 import zstandard
 
-pytest.importorskip("resource")
-
-MIB = 2**20
+ROOT, MIB = Path(__file__).parents[2], 2**20
+STATED = {
+    "in `halite-solo`": "envs.halite.config:MAX_SIDE",
+    "in `ants`": "envs.ants.board:MAX_SIDE",
+    "in `vindinium`": "envs.vindinium.boards:MAX_SIZE",
+    "in `snake`": "envs.snake.config:MAX_SIDE",
+    "Ants map": "envs.ants.board:MAX_BYTES",
+    "Vindinium map": "envs.vindinium.boards:MAX_BYTES",
+    "a batch": "envs.core.batch:MAX_GAMES",
+    "`--games`": "envs.core.batch:MAX_BYTES",
+    "a comparison": "eval.comparison:MAX_GAMES",
+    "a league": "eval.league:MAX_GAMES",
+    "a list of them": "envs.core.seeds:MAX_SEEDS",
+    "file's header": "agents.store:MAX_HEADER",
+    "a config file": "eval.config_file:MAX_BYTES",
+    "in TOML": "eval.config_file:MAX_DEPTH",
+    "`.cgr`": "eval.viewer.replay:MAX_BYTES",
+    "`.hlt`": "envs.halite.replay:MAX_BYTES",
+    "`.replay`": "envs.ants.replay:MAX_BYTES",
+    "`.events`": "envs.vindinium.replay:MAX_BYTES",
+    "`.log`": "envs.agario.replay:MAX_BYTES",
+    "in JSON": "envs.core.files:MAX_VALUES",
+    "in lines": "envs.core.files:MAX_LINES",
+    "a bot's answer": "agents.links:MAX_ANSWER_BYTES",
+    "from an engine": "eval.player:MAX_LINE_BYTES",
+    "an Ants engine": "envs.ants.wire:MAX_CHARACTERS",
+    "server's answer": "eval.remote:MAX_ANSWER_BYTES",
+    "request's body": "eval.guards:MAX_BODY_BYTES",
+}
 CAUSES = {
     "eval.watch bomb.cgr": "the limit is 512 MiB",
     "eval.watch bomb.hlt": "the limit is 128 MiB",
@@ -105,10 +133,19 @@ def hostile_files():
     }
 
 
+def test_the_manual_states_the_limits_that_the_code_has():
+    table = (ROOT / "docs" / "formats.md").read_text("utf-8").partition("## Limits")[2]
+    for row, name in STATED.items():
+        limit = resolve_name(name)
+        forms = f"{limit:,}|{limit / 2**10:g} KiB|{limit / 2**20:g} MiB|{limit / 2**30:g} GiB"
+        assert re.search(rf"{row}[^|]*\|[^|]* ({forms})[ .;,]", table), row
+
+
 def test_input_past_a_limit_is_refused_under_a_memory_cap():
+    pytest.importorskip("resource")
     for name, content in hostile_files().items():
         Path(name).write_bytes(content)
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "NUMBA_DISABLE_JIT": "1"}
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "NUMBA_DISABLE_JIT": "1"}
     command = [sys.executable, "-m", "tests.fuzz.capped", "commands.json"]
     output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
     wrong = {}

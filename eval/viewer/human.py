@@ -35,7 +35,7 @@ class Human:
     def __init__(self, scenario: Scenario) -> None:
         game = scenario.game
         if game.keyboard is None:
-            raise InputError(f"{scenario.name} cannot be played from the keyboard: a player has many units")
+            raise InputError(f"{scenario.name} cannot be played from the keyboard: its game names no keys")
         self.keyboard, self._pace = game.keyboard, game.pace
         self.help = f"{game.keyboard.help}; Esc ends the game."
         self._actions = {

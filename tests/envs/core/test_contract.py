@@ -9,6 +9,8 @@ import pytest
 
 import envs
 from envs.core.contract import check_game
+from envs.core.diagnosis import diagnosed
+from envs.core.kernel import Compiled
 from tests.envs import toy
 
 
@@ -49,3 +51,41 @@ def test_a_source_that_is_no_game_is_named(source, monkeypatch):
     monkeypatch.setitem(envs.registry.SOURCES, "mine", source)
     with pytest.raises(envs.InputError, match=f"^the game {source}: "):
         envs.scenario("mine")
+
+
+def undecorated(cells):
+    return cells[0].id
+
+
+def calls_python(cells):
+    return undecorated(cells)
+
+
+def allocates(cells):
+    return np.zeros(len(cells))[0]
+
+
+def misspells(cells):
+    cells[0].idd = 1
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (calls_python, r"test_contract.py, line \d+: .* undecorated must be a @kernel"),
+        (allocates, r"`return np.zeros.*`: it allocates"),
+        (misspells, "no field 'idd'"),
+    ],
+)
+def test_a_kernel_that_does_not_compile_is_named_in_one_line(function, cause):
+    with pytest.raises(envs.InputError, match=cause) as refusal, diagnosed():
+        Compiled(function)(np.zeros(1, [("id", np.int64)]))
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_rule_without_its_decorator_is_named_at_the_first_step(monkeypatch):
+    game = dataclasses.replace(toy.GAME, **engine(order=lambda state, game, player, slot, action: None))
+    monkeypatch.setattr(toy, "BROKEN", game, raising=False)
+    monkeypatch.setitem(envs.registry.SOURCES, "broken", "tests.envs.toy:BROKEN")
+    with pytest.raises(envs.InputError, match="order must be a @kernel"):
+        envs.batch("broken")

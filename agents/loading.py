@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -58,22 +58,31 @@ def load(name: str, scenario: Scenario) -> Agent:
     `name` is a built-in with optional settings ("rule:return_at=900"), a run directory, a weights
     file, the "module:attribute" of a callable that takes the scenario, or "exec:COMMAND".
     """
+    check_name(name, scenario)
     if is_command(name):
         return ContestBot.from_name(scenario, name)
     known = built_in(scenario)
-    if name.partition(":")[0].strip() in known:
+    if _head(name) in known:
         key, settings = parse_spec(name)
         source = known[key]
         if isinstance(source, Path):
             return _stored(source, scenario, settings)
         return resolve_name(source)(scenario, **settings)
-    if path := existing(name):
-        return _stored(path, scenario, {})
-    if is_import(name):
-        return _imported(name, scenario)
+    return _stored(path, scenario, {}) if (path := existing(name)) else _imported(name, scenario)
+
+
+def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> None:
+    """Refuse a name that has none of the forms of `load`, and is none of the caller's `others`."""
+    known = [*built_in(scenario), *others]
+    if _head(name) in known or is_command(name) or is_import(name) or existing(name):
+        return
     if len(Path(name).parts) > 1:
         raise InputError(f"{name}: no such run directory or weights file")
-    raise unknown(f"{scenario.name} agent", name, known)
+    raise unknown(f"{scenario.name} agent", _head(name), known)
+
+
+def _head(name: str) -> str:
+    return name.partition(":")[0].strip()
 
 
 def _stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agent:

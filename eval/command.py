@@ -8,6 +8,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -73,7 +74,17 @@ class CommandLine(Generic[T]):
         except SystemExit as stop:
             if not stop.code:
                 raise
+            self._check_spelling(field_names(default))
             raise _one_line(complaint.getvalue()) from None
+
+    def _check_spelling(self, names: list[str]) -> None:
+        """A misspelt flag is the cause also where tyro first misses the flag that was meant."""
+        flags = [f"--{name.replace('_', '-')}" for name in [*names, "help"]]
+        for flag in (arg.partition("=")[0] for arg in self.args if re.match("--[A-Za-z]", arg)):
+            if (plain := re.sub("^--no-", "--", flag.replace("_", "-"))) not in flags:
+                nearest = get_close_matches(plain.lower(), flags, n=1)
+                hint = f"did you mean {nearest[0]}?" if nearest else "see --help"
+                raise InputError(f"unknown flag {flag}; {hint}")
 
     def _check_harmless(self, flags: Any) -> None:
         """A file alone never makes us run code."""
@@ -93,13 +104,12 @@ def _config_path(args: Sequence[str]) -> Path | None:
 
 
 def _one_line(box: str) -> InputError:
-    """Keep the cause and any suggested flag from the box that tyro draws, in UTF-8 or in ASCII."""
+    """Keep the cause from the box that tyro draws, in UTF-8 or in ASCII."""
     body = re.sub(r"\x1b\[[0-9;]*m", "", box).partition("\n")[2].lstrip("- ")
     cause = " ".join(re.split(r"──|-----|Got errors", body)[0].replace("│", " ").split())
     if choice := re.match(r"invalid choice '(.*)' for argument '(\S+)'. Expected one of \((.*?)\)", cause):
         return unknown(choice[2], choice[1], re.findall(r"'(.*?)'", choice[3]))
-    suggestion = re.search(r"Perhaps you meant:\W*?(--[\w-]+)", body)
-    return InputError(cause + (f"; did you mean {suggestion[1]}?" if suggestion else ""))
+    return InputError(cause)
 
 
 @contextlib.contextmanager

@@ -68,6 +68,7 @@ class Study:
             last = self.run_config(values, config.runs - 1)
             if isinstance(last, NetworkConfig):
                 recipes.check_used(last, self.space.settings(values))
+                self.scenario.replace(view=last.view or self.scenario.options.view)
         self.rivals = rival_names(last) if isinstance(last, NetworkConfig) else config.opponents
         load_opponents(self.rivals or None, self.scenario)
         self.trials: list[Trial] = []

@@ -55,6 +55,8 @@ def player(scenario: Scenario, given: Named) -> Player:
         return given
     if isinstance(given, Agent) and not isinstance(given, type):
         return Player(type(given).__name__, given)
+    if isinstance(given, str) and given.isalpha():
+        loading.check_name(given, scenario, [HUMAN])
     (entrant,) = lineup.load(scenario, [given])  # type: ignore[list-item]  # it refuses all but text
     if len(entrant.agents) > 1:
         raise InputError(f"{given} matches {len(entrant.agents)} agents, and a seat takes one")

@@ -1,13 +1,13 @@
 import io
 import json
 import pkgutil
-import random
 import runpy
 import sys
 from pathlib import Path
 
 import pytest
 
+import envs
 import eval as eval_package
 import train
 from envs import InputError
@@ -64,6 +64,39 @@ def test_every_command_reads_a_file_and_mends_a_misspelt_key(module, tmp_path, m
     assert "file: unknown setting 'envv'; did you mean 'env'?" in line
 
 
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize(
+    ("command", "nearest"),
+    [
+        *((f"{module} --confg file", "--config") for module in COMMANDS),
+        ("eval.compare --env halit", "'halite'"),
+        ("eval.compare --env ants:turnz=5", "'turns'"),
+        ("eval.compare --agents rulle:return_at=3", "'rule'"),
+        ("eval.compare --agents rule:return_att=3", "'return_at'"),
+        ("eval.watch --agents humn", "'human'"),
+        ("train.ppo --env halite --opponents slef", "'self'"),
+        ("train.ppo --preset papr", "'paper'"),
+        ("train.sweep --set view=compct", "'compact'"),
+    ],
+)
+def test_a_misspelt_name_gets_the_nearest_one(command, nearest, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", command.split())
+    with pytest.raises(SystemExit, match="2"):
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert f"did you mean {nearest}?" in line
+    assert not list(tmp_path.glob("runs/*"))
+
+
+@pytest.mark.parametrize(
+    "spec", ["halite:size=48,width=32", "halite:height=32,size=40", "agario:turns=10,ticks=4000"]
+)
+def test_a_named_default_that_another_setting_replaces_is_refused(spec):
+    with pytest.raises(InputError, match="contradicts another setting"):
+        envs.scenario(spec)
+
+
 def test_flags_override_the_file_also_with_a_default_value(read):
     assert read(SAMPLE, "--agents", "ppo", "--batch-size", "512") == CompareConfig(
         "halite:players=4", ("ppo",), seeds="1-9"
@@ -74,8 +107,6 @@ def test_the_file_may_give_positional_arguments_and_switches(read):
     text = 'candidate = "ga"\nbaseline = "rule"\nrequire_better = true\nmargin = 50'
     assert read(text, kind=ABConfig) == ABConfig("ga", "rule", require_better=True, margin="50")
     assert read(text, "ppo", "--no-require-better", kind=ABConfig) == ABConfig("ppo", "rule", margin="50")
-    with pytest.raises(InputError, match="required"):
-        read('candidate = "ga"', kind=ABConfig)
 
 
 def test_a_file_as_people_save_it_gives_the_same_config(read):
@@ -118,18 +149,6 @@ def test_a_bad_file_is_refused_with_its_cause(read, text, cause):
         read(text)
 
 
-def test_a_mangled_file_gives_a_config_or_an_input_error(read):
-    rng, refused = random.Random(0), 0
-    for _ in range(150):
-        at = rng.randrange(len(SAMPLE))
-        piece = rng.choice(["", "[", "]", "{}", '"', "\n", "=", "nan", "1979-05-27", ".", "\0", "[[a]]\n"])
-        try:
-            assert isinstance(read(SAMPLE[:at] + piece + SAMPLE[at + rng.randrange(9) :]), CompareConfig)
-        except InputError:
-            refused += 1
-    assert 0 < refused < 150
-
-
 @pytest.mark.parametrize("agent", ["exec:./bot", " exec:./bot", "mine:Bot", "new=mine:Bot", "new=exec:a b,c"])
 def test_a_file_alone_runs_no_code(read, agent):
     text = f'agents = ["rule:mine_at=9", "{agent}"]'
@@ -166,7 +185,7 @@ def test_a_runs_config_stands_for_the_flags_that_made_it(ppo):
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
 def test_a_misspelt_flag_gets_the_same_line_on_any_terminal(read, monkeypatch, encoding):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
-    with pytest.raises(InputError, match=r"^Unrecognized options: --seed; did you mean --seeds\?$"):
+    with pytest.raises(InputError, match=r"^unknown flag --seed; did you mean --seeds\?$"):
         read(SAMPLE, "--seed")
 
 

@@ -10,6 +10,7 @@ from torch import Tensor
 import agents
 import envs
 from agents import pose
+from agents.loading import check_name
 from agents.network import NetworkAgent
 from agents.networks import Design, Network
 from envs.core.agent import Agent
@@ -57,6 +58,8 @@ class Learner(ABC, Generic[C]):
                 )
             self.network = first.network.float().requires_grad_()
         self.scenario = scenario
+        for name in config.opponents:
+            check_name(name, self.scenario, [SELF])
         self.rivals = load_opponents(rival_names(config) or None, scenario)
         """The opponents of validation games."""
         self.opponents: list[Agent] = []

@@ -102,5 +102,8 @@ def test_an_impossible_number_of_jobs_is_refused(jobs):
 
 def test_a_missing_extra_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda module: None)
-    with pytest.raises(InputError, match=r'pip install "\.\[ray\]"'), workers.started(ray="auto"):
+    with (
+        pytest.raises(InputError, match=r"extra \[ray\]. Run: uv pip install .*ray"),
+        workers.started(ray="auto"),
+    ):
         pass

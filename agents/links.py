@@ -1,13 +1,18 @@
-"""Lines to and from a bot that may crash, hang or flood."""
+"""Lines to and from a bot that may crash, hang or flood.
+
+Every read and write blocks, on a thread of its own: not all systems can poll a pipe.
+"""
 
 import os
-import select
 import signal
 import subprocess
-import time
+import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import IO, Any
 
 import psutil
 
@@ -24,26 +29,53 @@ _WATCHDOG = "read _; kill -KILL 0"
 
 
 class Link:
-    """Talks over file descriptors, which stay the caller's to close. A socket's is given twice."""
+    """Talks by two calls like a socket's `recv` and `send`. After a `Fault` it can only be closed.
 
-    def __init__(self, reader: int, writer: int, errors: int | None = None) -> None:
-        self._reader, self._writer, self._errors = reader, writer, errors
-        for descriptor in (reader, writer, errors):
-            if descriptor is not None:
-                os.set_blocking(descriptor, False)
+    Its owner hangs up, which ends a call that still waits.
+    """
+
+    def __init__(self, receive: Callable[[int], bytes], send: Callable[[memoryview], int]) -> None:
+        self._receive, self._send = receive, send
+        self._unsent = memoryview(b"")
         self._unread = bytearray()
-        self._stderr = bytearray()
+        self._jobs: SimpleQueue[Callable[[], list[str]] | None] = SimpleQueue()
+        self._results: SimpleQueue[list[str] | Exception] = SimpleQueue()
+        self._talker = _started(_serve, self._jobs, self._results)
+        self._dismiss = weakref.finalize(self, self._jobs.put, None)
 
     @property
     def stderr(self) -> str:
         """The end of what the bot has written there."""
-        return self._stderr.decode(errors="replace")
+        return ""
 
-    def ask(self, message: str, ends_answer: Callable[[str], bool], seconds: float) -> list[str]:
-        """Send a message and return the lines of its answer, or raise `Fault`."""
-        deadline = time.monotonic() + seconds
-        if not self._send(message, deadline):
-            raise Fault(f"did not read its input within {seconds:.3g} s")
+    def ask(self, message: str, ends_answer: Callable[[str], bool] | None, seconds: float) -> list[str]:
+        """Send a message and return the lines of its answer, if it has one, or raise `Fault`."""
+        self._unsent = memoryview(message.encode())
+        self._jobs.put(partial(self._talk, ends_answer))
+        try:
+            result = self._results.get(timeout=min(seconds, threading.TIMEOUT_MAX))
+        except Empty:
+            failing = "read its input" if self._unsent else "answer"
+            raise Fault(f"did not {failing} within {seconds:.3g} s") from None
+        if isinstance(result, Exception):
+            raise Fault(self._departure()) if isinstance(result, EOFError | OSError) else result
+        return result
+
+    def close(self, farewell: str = "") -> None:
+        if farewell:
+            with suppress(Fault):
+                self.ask(farewell, None, _GRACE_SECONDS)
+        self._dismiss()
+
+    def _departure(self) -> str:
+        return "closed the connection"
+
+    def _talk(self, ends_answer: Callable[[str], bool] | None) -> list[str]:
+        while self._unsent:
+            self._unsent = self._unsent[self._send(self._unsent) :]
+        return self._listen(ends_answer) if ends_answer else []
+
+    def _listen(self, ends_answer: Callable[[str], bool]) -> list[str]:
         lines: list[str] = []
         start = 0
         while True:
@@ -55,81 +87,46 @@ class Link:
                     return lines
             if len(self._unread) > MAX_ANSWER_BYTES:
                 raise Fault(f"sent more than {MAX_ANSWER_BYTES >> 20} MiB without ending its answer")
-            if not self._wait(self._reader, select.POLLIN, deadline):
-                raise Fault(f"did not answer within {seconds:.3g} s")
-            try:
-                chunk = os.read(self._reader, _CHUNK)
-            except ConnectionError:
-                chunk = b""
-            if not chunk:
-                raise Fault(self._departure())
+            if not (chunk := self._receive(_CHUNK)):
+                raise EOFError
             self._unread += chunk
-
-    def close(self, farewell: str = "") -> None:
-        with suppress(Fault):
-            self._send(farewell, time.monotonic() + _GRACE_SECONDS)
-
-    def _departure(self) -> str:
-        return "closed the connection"
-
-    def _send(self, message: str, deadline: float) -> bool:
-        rest = memoryview(message.encode())
-        while rest:
-            if not self._wait(self._writer, select.POLLOUT, deadline):
-                return False
-            try:
-                rest = rest[os.write(self._writer, rest) :]
-            except ConnectionError:
-                raise Fault(self._departure()) from None
-        return True
-
-    def _wait(self, descriptor: int, event: int, deadline: float) -> bool:
-        """Whether the descriptor is ready in time. Meanwhile stderr is drained, or the bot would block."""
-        while True:
-            poll, left = select.poll(), deadline - time.monotonic()
-            poll.register(descriptor, event)
-            if self._errors is not None:
-                poll.register(self._errors, select.POLLIN)
-            ready = dict(poll.poll(1000 * min(max(left, 0), 3600)))
-            if self._errors in ready:
-                self._read_stderr()
-            if descriptor in ready or left <= 0:
-                return descriptor in ready
-
-    def _read_stderr(self) -> None:
-        if self._errors is not None:
-            with suppress(BlockingIOError):
-                chunk = os.read(self._errors, _CHUNK)
-                self._stderr = (self._stderr + chunk)[-KEPT_STDERR_BYTES:]
-                if not chunk:
-                    self._errors = None
 
 
 class Process(Link):
-    """A shell command. It and its children end with `close`, with this object, or with this process."""
+    """A shell command. It and its children end with `close`, with this object, or with this process.
+
+    Windows has no process groups. There a bot whose owner is killed only sees its input end.
+    """
 
     def __init__(self, command: str) -> None:
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        watchdog = subprocess.Popen(
-            _WATCHDOG, shell=True, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0
-        )
-        self._bot = bot = subprocess.Popen(
-            command, shell=True, stdin=pipe, stdout=pipe, stderr=pipe, process_group=watchdog.pid
-        )
+        pipe, nowhere, watchdog = subprocess.PIPE, subprocess.DEVNULL, None
+        shell: Callable[..., Any] = partial(subprocess.Popen, shell=True, stdin=pipe)
+        if hasattr(os, "killpg"):
+            watchdog = shell(_WATCHDOG, stdout=nowhere, stderr=nowhere, process_group=0)
+        group = watchdog.pid if watchdog else None
+        self._bot = bot = shell(command, bufsize=0, stdout=pipe, stderr=pipe, process_group=group)
         self.kill = weakref.finalize(self, _kill, bot, watchdog, os.getpid())
         assert bot.stdin and bot.stdout and bot.stderr
-        super().__init__(bot.stdout.fileno(), bot.stdin.fileno(), bot.stderr.fileno())
+        self._input, self._output, self._stderr = bot.stdin, bot.stdout, bytearray()
+        self._drainer = _started(_keep_the_end, bot.stderr, self._stderr)
+        super().__init__(bot.stdout.read, bot.stdin.write)
+
+    @property
+    def stderr(self) -> str:
+        return self._stderr[-KEPT_STDERR_BYTES:].decode(errors="replace")
 
     def close(self, farewell: str = "") -> None:
-        if farewell and self._bot.stdin:
-            super().close(farewell)
-            self._bot.stdin.close()
+        super().close(farewell)
+        if farewell and not self._unsent:
+            self._input.close()
             self._exit_status()
         self.kill()
-        self._read_stderr()
-        self._errors = None
-        with self._bot:  # closes its pipes
-            pass
+        self._drainer.join(_GRACE_SECONDS)
+        self._talker.join(_GRACE_SECONDS)
+        # A child that escaped may hold the other end of a pipe. That is closed when its thread lets go.
+        if not self._talker.is_alive():
+            self._input.close()
+            self._output.close()
 
     def _departure(self) -> str:
         status = self._exit_status()
@@ -143,17 +140,41 @@ class Process(Link):
         return self._bot.returncode
 
 
-def _kill(bot: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes], owner: int) -> None:
+def _started(job: Callable[..., None], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=job, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def _serve(jobs: SimpleQueue[Any], results: SimpleQueue[Any]) -> None:
+    while job := jobs.get():
+        try:
+            results.put(job())
+        except Exception as error:
+            results.put(error)
+        del job  # an idle thread must not keep its link alive
+
+
+def _keep_the_end(pipe: IO[bytes], kept: bytearray) -> None:
+    """A bot would block if nobody read its stderr."""
+    with pipe:
+        while chunk := pipe.read(_CHUNK):
+            kept += chunk
+            del kept[:-KEPT_STDERR_BYTES]
+
+
+def _kill(bot: subprocess.Popen[bytes], watchdog: subprocess.Popen[bytes] | None, owner: int) -> None:
     if os.getpid() != owner:  # a forked copy leaves its parent's bots alone
         return
     family: list[psutil.Process] = []  # some may have left the group, as `timeout` does
     with suppress(psutil.Error):
         family = psutil.Process(bot.pid).children(recursive=True) if bot.poll() is None else []
-    with suppress(ProcessLookupError):
-        os.killpg(watchdog.pid, signal.SIGKILL)
+    if watchdog:
+        with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies
+            os.killpg(watchdog.pid, signal.SIGKILL)
+        watchdog.communicate()
+    bot.kill()
     for member in family:
         with suppress(psutil.Error):
             member.kill()
-    bot.kill()
     bot.wait()
-    watchdog.communicate()

@@ -57,7 +57,8 @@ def play(
         raise InputError(f"a bot's name must be printable text, got {name!r}")
     lines, missed = _lines(reader), 0
     with closing(_Worker(scenario, agent)) as worker:
-        if reader not in connection.wait([reader, worker.replies]):  # type: ignore[list-item]
+        # A wrong agent is refused before any input comes, except on Windows, which cannot wait for stdin.
+        if os.name == "posix" and reader not in connection.wait([reader, worker.replies]):  # type: ignore[list-item]
             worker.reply(_LOADED, None)
         try:
             client = wire.client(scenario.config, _unless_refused(lines))
@@ -111,11 +112,11 @@ def _write(writer: BinaryIO, text: str) -> None:
 
 class _Worker:
     def __init__(self, scenario: Scenario, agent: str) -> None:
-        context = multiprocessing.get_context("fork")  # it shares the imports that are done
-        self.requests = context.Queue()  # never blocks, however far the agent falls behind
+        # It never blocks, however far the agent falls behind.
+        self.requests: multiprocessing.Queue[Any] = multiprocessing.Queue()
         self.requests.cancel_join_thread()
-        self.replies, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(scenario, agent, self.requests, theirs))
+        self.replies, theirs = multiprocessing.Pipe(duplex=False)
+        self._process = multiprocessing.Process(target=_work, args=(scenario, agent, self.requests, theirs))
         self._process.start()
         theirs.close()
         self.is_ready = False

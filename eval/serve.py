@@ -40,11 +40,11 @@ def main(config: ServeConfig) -> None:
         print(line, flush=True)
 
     async def serve() -> None:
-        stop = asyncio.Event()
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
         async with server.serving(
             scenario, config, bots=config.bots, host=config.host, port=config.port, say=say
         ) as url:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+            signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stop.set))
             say(f"Serving {scenario.spec} at {url}")
             await stop.wait()
 

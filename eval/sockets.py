@@ -101,9 +101,9 @@ class SocketServer:
         with ExitStack() as stack:
             guests: list[Agent] = []
             for caller in callers:
-                descriptor = stack.enter_context(caller.connection).fileno()
+                stack.enter_context(caller.connection).setblocking(True)
                 stack.callback(_hang_up, caller)
-                link = partial(Link, descriptor, descriptor)
+                link = partial(Link, caller.connection.recv, caller.connection.send)
                 guests.append(ContestBot(self._house.scenario, caller.name, link, patience=terms.patience))
             batch = stack.enter_context(closing(self._batch(guests, seed)))
             while not len(batch.finished):

@@ -14,7 +14,7 @@ import pytest
 import agents
 import envs
 from agents.contest import ContestBot
-from agents.links import KEPT_STDERR_BYTES, Link
+from agents.links import KEPT_STDERR_BYTES, Link, Process
 from envs.core.errors import InputError
 from envs.core.wire import Fault
 from eval import games
@@ -109,6 +109,21 @@ def test_a_bots_children_end_with_its_game(tmp_path):
     eventually(lambda: all(map(has_ended, pids)))
 
 
+def test_a_bot_and_its_children_end_where_there_are_no_process_groups(monkeypatch):
+    monkeypatch.delattr("os.killpg")
+    process = Process("sh -c 'echo $$; exec sleep 600' & cat")
+    child = int(*process.ask("", bool, 60))
+    process.close()
+    eventually(lambda: has_ended(child))
+
+
+def test_a_closed_bot_leaves_no_thread_or_pipe():
+    before = threading.active_count(), psutil.Process().num_fds()
+    for name in (f"exec:{IDLE}", "exec:patience=0.002:sleep 600", "exec:exit 3"):
+        play(name)
+    assert threading.active_count() <= before[0] and psutil.Process().num_fds() <= before[1]
+
+
 def test_a_bot_ends_when_its_owner_is_killed():
     script = "from agents.links import Process as P; p = P('echo $$; exec sleep 600'); "
     script += "print(*p.ask('', bool, 60), flush=True); input()"
@@ -157,14 +172,14 @@ def test_the_time_for_the_whole_game_runs_out(monkeypatch):
 def test_a_link_works_on_a_socket():
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        link = Link(ours.fileno(), ours.fileno())
+        link = Link(ours.recv, ours.send)
         threading.Thread(target=lambda: theirs.sendall(theirs.recv(9) + b"go\nmore\n")).start()
         assert link.ask("hi\n", "go".__eq__, 60) == ["hi", "go"]
         with pytest.raises(Fault, match="did not read its input"):
             link.ask("x" * 2**24, bool, 0.01)
         theirs.close()
         with pytest.raises(Fault, match="closed the connection"):
-            link.ask("hi\n", bool, 60)
+            Link(ours.recv, ours.send).ask("hi\n", bool, 60)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import io
 import json
+import multiprocessing
 import shlex
 import socket
 import subprocess
@@ -62,6 +63,12 @@ def test_the_command_scores_what_its_agent_does():
     direct, relayed = (games.play(SOLO, one, [4]) for one in (agents.load("rule", SOLO), remote))
     assert not remote.take_faults()
     assert relayed.scores == direct.scores > 0
+
+
+def test_the_agents_process_may_be_spawned(tmp_path, monkeypatch):
+    forked = play_file(tmp_path, "".join(messages()))
+    monkeypatch.setattr(player, "multiprocessing", multiprocessing.get_context("spawn"))
+    assert play_file(tmp_path, "".join(messages())) == forked
 
 
 @pytest.mark.parametrize("limits", [Limits(1000, 0.2), Limits(1000, 1000, 2, turns=10)], ids=["turn", "game"])

@@ -149,13 +149,14 @@ class Comparison:
 
 
 def _bounded(values: Array, least: float, most: float) -> Estimate:
+    """A group's interval spans Wilson's too, as a bootstrap of runs that lost every game has no width."""
     by_run = values.mean(axis=2)
+    of_seeds = statistics.bounded_mean(statistics.middle_runs(by_run).mean(axis=0), least, most)
     if len(by_run) == 1:
-        return statistics.bounded_mean(by_run[0], least, most)
-    estimate = statistics.interquartile_mean(by_run)
-    if estimate.low is None or estimate.high is None:
-        return estimate
-    return Estimate(estimate.value, max(estimate.low, least), min(estimate.high, most))
+        return of_seeds
+    of_runs = statistics.interquartile_mean(by_run)
+    ends = [end for each in (of_seeds, of_runs) for end in (each.low, each.high) if end is not None]
+    return Estimate(of_runs.value, max(min(ends), least), min(max(ends), most))
 
 
 def compare(

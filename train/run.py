@@ -77,7 +77,7 @@ class Run(Generic[C]):
         settings = {
             name: value for name, value in asdict(config).items() if name not in ("out", "jobs", "ray")
         }
-        with folders.claim(config.out, f"{trainer}-{scenario.name}") as folder:
+        with folders.claim(config.out, f"{trainer}-{config.env.partition(':')[0].strip()}") as folder:
             write_json(folder / CONFIG, config_file.RunFile(config_file.FORMAT, trainer, settings))
         return cls(trainer, config, scenario, folder)
 

@@ -29,7 +29,7 @@ from train.run import Run
 
 QUICK = {"eval.ab", "eval.arena", "eval.compare", "eval.watch"}
 QUICK |= {"train.dqn", "train.ga", "train.imitate", "train.ppo", "train.svm"}
-CHECKED_BEFORE_THEIR_RUN = {"train.paper", "train.sweep"}
+CHECKED_BEFORE_THEIR_RUN = {"train.paper", "train.suite", "train.sweep"}
 
 TURNS = 30
 SMALL = {

@@ -54,6 +54,12 @@ def test_seats_are_averaged_before_the_interval_over_seeds(made_up):
     )
 
 
+def test_a_group_that_never_won_might_still_win(made_up):
+    (standing,) = made_up({"group": np.zeros((3, 30, 2))}).standings
+    expected = scipy.stats.binomtest(0, 30).proportion_ci(method="wilson")
+    assert (standing.win_rate.low, standing.win_rate.high) == pytest.approx(expected)
+
+
 def test_a_group_is_one_entry_with_the_interquartile_mean_of_its_runs(made_up):
     maps = np.random.default_rng(0).integers(0, 10_000, 50)
     runs = maps + np.array([[100], [101], [102], [103], [104], [105], [106], [-5000]])

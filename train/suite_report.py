@@ -6,7 +6,8 @@ from typing import Any
 
 from agents.files import write_atomically, write_json
 from eval import comparison, documents, report, table
-from eval.comparison import Comparison, Pair
+from eval.comparison import Comparison
+from eval.statistics import Estimate
 from train.experiment import group_name
 from train.run import Run
 from train.suite_plan import BASELINES, Plan
@@ -50,28 +51,28 @@ def _training(plan: Plan) -> dict[str, dict[str, Any]]:
     return {group: {name: own[name] for name in _RECORDED if name in own} for group, own in configs.items()}
 
 
-def _pairs(result: Comparison) -> dict[tuple[str, str], Pair]:
-    return {(way.agent, way.against): way for pair in result.pairs for way in (pair, pair.reversed())}
+def _gaps(result: Comparison, name: str) -> list[Estimate | None]:
+    """An agent's score less that of each baseline, unless it is that one or the game has none."""
+    ways = (way for pair in result.pairs for way in (pair, pair.reversed()))
+    found = {way.against: way.difference for way in ways if way.agent == name}
+    return [found.get(baseline) for baseline in BASELINES]
 
 
 def _sheet_rows(result: Comparison) -> Iterator[list[object]]:
-    pairs = _pairs(result)
     for standing in result.standings:
-        gaps = (pairs.get((standing.entry.name, name)) for name in BASELINES)
         row: list[object] = [documents.cell(result.scenario.spec), standing.entry.name]
-        for estimate in standing.score, standing.win_rate, *(gap and gap.difference for gap in gaps):
+        for estimate in standing.score, standing.win_rate, *_gaps(result, standing.entry.name):
             row += astuple(estimate) if estimate else [None] * 3
         yield row
 
 
 def _markdown(result: Comparison) -> str:
-    pairs, digits = _pairs(result), table.decimals([standing.score for standing in result.standings])
+    digits = table.decimals([standing.score for standing in result.standings])
     rows = [["agent", "score", "won", *(f"against `{name}`" for name in BASELINES)], ["---"] * 6]
     for standing in result.standings:
         name = standing.entry.name
-        gaps = (pairs.get((name, baseline)) for baseline in BASELINES)
         cells = [(standing.score, f"z,.{digits}f"), (standing.win_rate, ".0%")]
-        cells += [(gap and gap.difference, f"+z,.{digits}f") for gap in gaps]
+        cells += [(gap, f"+z,.{digits}f") for gap in _gaps(result, name)]
         texts = ("{} ({})".format(*table.written(value, spec)) if value else "" for value, spec in cells)
         rows.append([f"`{name}`", *texts])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -9,6 +9,7 @@ from envs.agario.observe import compact, entities, planes
 from envs.agario.orders import DIRECTIONS
 from envs.agario.state import COAST, EJECT, MOVE, ROOM, SET, SPLIT, Sight, State
 from envs.agario.twister import seed_from_number
+from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.keyboard import Keyboard
@@ -23,6 +24,8 @@ def seats(config: Config) -> int:
 
 new_state = arrays.new_state
 sight = arrays.sight
+slots_used = defaults.slots_used
+must_act = defaults.must_act
 
 
 @rare_kernel
@@ -41,18 +44,8 @@ def slots_needed(state: State, game: int) -> int:
 
 
 @kernel
-def slots_used(state: State, game: int, player: int) -> int:
-    return 1
-
-
-@kernel
 def unit_id(state: State, game: int, player: int, slot: int) -> int:
     return player if state.counts[game, player].own else NO_UNIT
-
-
-@kernel
-def must_act(state: State, game: int, player: int, slot: int) -> bool:
-    return True
 
 
 @kernel

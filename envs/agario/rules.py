@@ -4,6 +4,7 @@ from envs.agario import eating, motion, pieces
 from envs.agario.bodies import append_virus, limit, settle, weigh
 from envs.agario.state import EJECT, MOVE, SPLIT, THROW_SPEED, VIRUS_MASS, State
 from envs.core.kernel import kernel
+from envs.core.ranks import rank_among
 
 _SHRINK_PERIOD, _SHRINK_ABOVE, _SHRINK_SHARE = 50, 100, 0.01
 
@@ -68,10 +69,7 @@ def _divide_viruses(state: State, game: int) -> None:
 
 @kernel
 def rank(state: State, game: int, player: int) -> int:
-    place = 1
-    for other in range(state.players.shape[1]):
-        place += state.players[game, other].score > state.players[game, player].score
-    return place
+    return rank_among(state.players[game]["score"], player)
 
 
 @kernel

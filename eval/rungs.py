@@ -15,7 +15,8 @@ from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import check
 from envs.core.wire import Failure
-from eval import comparison, documents, faults, fixtures, lineup, statistics, table
+from eval import comparison, documents, faults, fixtures, lineup, statistics
+from eval.cells import INTERVAL, Cells, decimals, print_cells, written
 from eval.games import BATCH_SIZE
 from eval.journal import Journal
 from eval.statistics import Estimate
@@ -162,19 +163,19 @@ def show(ladder: Ladder, console: Console) -> None:
     console.print(f"{ladder.scenario.spec}: {len(ladder.seeds):,} seeds, each from both seats")
     for measure in MEASURES:
         findings = [step.finding(measure) for step in ladder.steps]
-        digits = table.decimals([found.difference for found in findings])
+        digits = decimals([found.difference for found in findings])
         rows = [
             [
                 f"{step.lower} < {step.upper}",
                 f"{found.lower:,.{digits}f} : {found.upper:,.{digits}f}",
-                *table.written(found.difference, f"+,.{digits}f"),
+                *written(found.difference, f"+,.{digits}f"),
                 "/".join(map(str, found.games)),
                 found.verdict,
             ]
             for step, found in zip(ladder.steps, findings, strict=True)
         ]
-        header = [f"Final {measure}", "Means", "Gap", table.INTERVAL, "Win/tie/loss", "Verdict"]
-        table.print_cells(table.Cells(header, rows), console)
+        header = [f"Final {measure}", "Means", "Gap", INTERVAL, "Win/tie/loss", "Verdict"]
+        print_cells(Cells(header, rows), console)
         confirmed = sum(found.verdict == "confirmed" for found in findings)
         outcome = "holds" if ladder.holds(measure) else "is not confirmed"
         order = " < ".join(ladder.origins)

@@ -4,6 +4,7 @@ from typing import Any
 
 from agents.files import write_atomically, write_json
 from eval import comparison, figures, report, table
+from eval.cells import INTERVAL, Cells
 from eval.report import Section
 from train.paper_experiment import Findings, Study
 from train.run import BASELINE, Run
@@ -69,7 +70,7 @@ def _caveat(run: Run[Any]) -> str:
     return ""
 
 
-def _beside_the_paper(study: Study, findings: Findings) -> table.Cells:
+def _beside_the_paper(study: Study, findings: Findings) -> Cells:
     scores, rows = table.score_cells(findings.bots), []
     for standing, row in zip(table.best_first(findings.bots), scores.rows, strict=True):
         if standing.entry.name in study.published:
@@ -77,10 +78,10 @@ def _beside_the_paper(study: Study, findings: Findings) -> table.Cells:
             rows.append([*row, bot, f"{score:,.0f}", f"{standing.score.value / score - 1:+z.1%}"])
         else:
             rows.append([*row, "", "", ""])
-    return table.Cells([*scores.header, "The paper's bot", "Its score", "Change"], rows)
+    return Cells([*scores.header, "The paper's bot", "Its score", "Change"], rows)
 
 
-def _by_reward(findings: Findings) -> table.Cells:
+def _by_reward(findings: Findings) -> Cells:
     result = findings.rewards
     scores = table.score_cells(result)
     names = [standing.entry.name for standing in table.best_first(result)]
@@ -90,5 +91,5 @@ def _by_reward(findings: Findings) -> table.Cells:
         [pair.agent, *by_name[pair.agent][1:], *row[1:3]]
         for pair, row in zip(pairs, table.pair_cells(pairs).rows, strict=True)
     ]
-    header = ["Learner and reward", *scores.header[1:], f"Against {BASELINE}", table.INTERVAL]
-    return table.Cells(header, [*rows, [*by_name[BASELINE], "", ""]])
+    header = ["Learner and reward", *scores.header[1:], f"Against {BASELINE}", INTERVAL]
+    return Cells(header, [*rows, [*by_name[BASELINE], "", ""]])

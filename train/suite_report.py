@@ -6,6 +6,7 @@ from typing import Any
 
 from agents.files import write_atomically, write_json
 from eval import comparison, documents, report, table
+from eval.cells import decimals, written
 from eval.comparison import Comparison
 from eval.statistics import Estimate
 from train.experiment import group_name
@@ -67,12 +68,12 @@ def _sheet_rows(result: Comparison) -> Iterator[list[object]]:
 
 
 def _markdown(result: Comparison) -> str:
-    digits = table.decimals([standing.score for standing in result.standings])
+    digits = decimals([standing.score for standing in result.standings])
     rows = [["agent", "score", "won", *(f"against `{name}`" for name in BASELINES)], ["---"] * 6]
     for standing in result.standings:
         name = standing.entry.name
         cells = [(standing.score, f"z,.{digits}f"), (standing.win_rate, ".0%")]
         cells += [(gap, f"+z,.{digits}f") for gap in _gaps(result, name)]
-        texts = ("{} ({})".format(*table.written(value, spec)) if value else "" for value, spec in cells)
+        texts = ("{} ({})".format(*written(value, spec)) if value else "" for value, spec in cells)
         rows.append([f"`{name}`", *texts])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

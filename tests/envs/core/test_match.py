@@ -8,8 +8,8 @@ import envs
 from envs.core.batch import Batch
 from envs.core.match import Match
 from envs.core.observer import Observer
+from eval.conformance.play import assert_same, legal, play, returns
 from tests.envs import toy
-from tests.envs.play import assert_same, legal, play, returns
 from tests.envs.toy import EAT, LEFT, SPLIT
 
 SPECS = ["toy:players=3", "toy:players=3,in_turn=true"]

@@ -1,1 +1,0 @@
-from eval.conformance.play import *  # noqa: F403

@@ -4,6 +4,7 @@ Examples:
     python -m eval.bench --json speed.json
     python -m eval.bench --env halite:size=64,players=4 --parts batch parallel
     python -m eval.bench --parts gym parallel --peers
+    python -m eval.bench --parts growth leaks
 """
 
 from dataclasses import dataclass
@@ -15,15 +16,16 @@ from eval import command
 
 FORMAT = 1
 
-Part = Literal["batch", "make_vec", "sb3", "gym", "parallel", "aec", "tasks", "commands"]
+Part = Literal["batch", "make_vec", "sb3", "gym", "parallel", "aec", "tasks", "commands", "growth", "leaks"]
 
 
 @dataclass(frozen=True)
 class BenchConfig:
     env: str | None = None
     """One scenario, with any settings; by default each, with its default settings and with large ones."""
-    parts: tuple[Part, ...] = get_args(Part)
-    """Interfaces; tasks for bots, evaluation, drawing and replays; commands for start-up and training."""
+    parts: tuple[Part, ...] = get_args(Part)[:-2]
+    """Interfaces; tasks for bots, evaluation, drawing and replays; commands for start-up and training.
+    Only if named: growth for ten times the games, units, turns and seeds; leaks for memory in long runs."""
     games: Annotated[int, between(1, 100_000)] | None = None
     """Games at once; by default as many, from 4 to 256, as make a million steps, and also a large batch."""
     player: str = "rule"
@@ -34,6 +36,8 @@ class BenchConfig:
     """Time Minigrid and MAgent2 as well."""
     json: Path | None = None
     """A new file for the figures."""
+    large: str | None = None
+    """With --env: the same scenario with more units, as its large settings."""
 
 
 def main(config: BenchConfig) -> None:
@@ -41,13 +45,15 @@ def main(config: BenchConfig) -> None:
     from agents.files import write_json
     from eval import extras
     from eval.console import plain_console
-    from eval.timing import peers, stepping, tables, tasks
+    from eval.timing import growth, leaks, peers, stepping, tables, tasks
 
     scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.names())]
     if config.json and (config.json.exists() or not config.json.parent.is_dir()):
         raise envs.InputError(f"{config.json} must be a new file in a folder that exists")
+    if config.large and not config.env:
+        raise envs.InputError("--large needs --env")
     console = plain_console()
-    figures: dict[str, list[Any]] = {"timings": [], "tasks": [], "peers": []}
+    figures: dict[str, list[Any]] = {"timings": [], "tasks": [], "peers": [], "growth": [], "leaks": []}
 
     def run(kind: str, title: str, rows: Any) -> None:
         with console.status(f"Timing {title}"):
@@ -62,7 +68,8 @@ def main(config: BenchConfig) -> None:
         run("peers", "peers", (peer(config.repeats) for peer in (peers.minigrid, peers.magent)))
     for scenario in scenarios:
         large = [scenario.replace(**scenario.game.large)] if scenario.game.large and not config.env else []
-        for sized in [scenario, *large]:
+        large = [envs.scenario(config.large)] if config.large else large
+        for sized in [scenario, *large] if {*config.parts} - {"growth", "leaks"} else ():
             run(
                 "timings",
                 sized.spec,
@@ -71,6 +78,15 @@ def main(config: BenchConfig) -> None:
         for part, measure in ("tasks", tasks.in_process), ("commands", tasks.in_new_processes):
             if part in config.parts:
                 run("tasks", scenario.spec, measure(scenario, config.repeats))
+        if "growth" in config.parts:
+            crowded = large[0] if large else None
+            run(
+                "growth",
+                scenario.spec,
+                growth.measure(scenario, crowded, config.games, config.player, config.repeats),
+            )
+        if "leaks" in config.parts:
+            run("leaks", scenario.spec, leaks.measure(scenario, config.player))
     if config.json:
         write_json(config.json, {"format": FORMAT, **figures})
 

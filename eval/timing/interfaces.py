@@ -38,7 +38,7 @@ def batch(
 
 def vector(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
     env = gymnasium.make_vec(
-        gym_id(scenario.name), games, threads=threads, autoreset_mode="SameStep", **_keywords(scenario)
+        gym_id(scenario.name), games, threads=threads, autoreset_mode="SameStep", **gym_keywords(scenario)
     )
     actions, seeds = script.by_decision(games), first_seeds(games)
     play, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.single_observation_space)
@@ -46,7 +46,7 @@ def vector(scenario: Scenario, script: Script, games: int, threads: int) -> Pass
 
 
 def sb3(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
-    keywords = _keywords(scenario)
+    keywords = gym_keywords(scenario)
     env = envs.sb3_vec_env(keywords.pop("scenario"), games, threads=threads, **keywords)
     actions = script.by_decision(games)
     play, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.observation_space)
@@ -54,7 +54,7 @@ def sb3(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
 
 
 def single(scenario: Scenario, script: Script) -> Pass:
-    env, seed = gymnasium.make(gym_id(scenario.name), **_keywords(scenario)), int(first_seeds(1)[0])
+    env, seed = gymnasium.make(gym_id(scenario.name), **gym_keywords(scenario)), int(first_seeds(1)[0])
     actions = script.by_decision(1)[:, 0].tolist()
     step_through = _stepper(env.step, actions)
     return _repeated(
@@ -102,7 +102,7 @@ def _stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
     return play
 
 
-def _keywords(scenario: Scenario) -> dict[str, Any]:
+def gym_keywords(scenario: Scenario) -> dict[str, Any]:
     return {"scenario": scenario.spec} | ({"opponents": RIVALS} if scenario.seats > 1 else {})
 
 

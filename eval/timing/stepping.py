@@ -40,7 +40,7 @@ def measure(
     """Time the rules alone and each view in the packed batch, then the scenario's view in the others."""
     script = cache(partial(scripts.record, scenario, player=player))
     chooses_games = games is None
-    games = games or min(max(_STEPS_A_PASS // script(1).steps, _FEWEST_GAMES), _MOST_GAMES)
+    games = games or usual_games(script(1).steps)
     own, cores = scenario.options.view, available_cores()
 
     def timing(view: str, interface: str, games: int, threads: int, make: Callable[[], Pass]) -> Timing:
@@ -83,6 +83,10 @@ def measure(
     for name, one in ("parallel", interfaces.parallel), ("aec", interfaces.aec):
         if name in wanted:
             yield timing(own, name, 1, 1, partial(one, scenario, script(1)))
+
+
+def usual_games(steps_a_game: int) -> int:
+    return min(max(_STEPS_A_PASS // steps_a_game, _FEWEST_GAMES), _MOST_GAMES)
 
 
 def _play_once(timed: Pass) -> None:

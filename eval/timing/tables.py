@@ -14,6 +14,12 @@ _NUMBERS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "row_bytes": ("Bytes", "{:,}".format),
     "steps_per_second": ("Steps/s", "{:,.0f}".format),
     "times_copy": ("x copy", lambda ratio: "" if ratio is None else f"{ratio:.1f}"),
+    "work": ("x work", "{:.1f}".format),
+    "time_over_work": ("Time / work", "{:.2f}".format),
+    "memory_over_work": ("Memory / work", "{:.2f}".format),
+    "steps": ("Steps", "{:,}".format),
+    "resident_bytes": ("Resident MB", lambda size: f"{size / 1e6:,.0f}"),
+    "gained_bytes": ("Gained MB", lambda size: f"{size / 1e6:+z,.2f}"),
     "peak_bytes": ("MB", lambda size: f"{size / 1e6:,.1f}"),
     "seconds": ("Milliseconds", lambda seconds: f"{1000 * seconds:,.{3 if seconds < 0.1 else 0}f}"),
 }

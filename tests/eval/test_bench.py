@@ -4,8 +4,9 @@ import pytest
 
 import envs
 from envs import InputError
+from eval import report
 from eval.bench import BenchConfig, main
-from eval.timing import interfaces, scripts
+from eval.timing import growth, interfaces, leaks, scripts
 from tests.envs import toy
 
 INTERFACES = ("batch", "make_vec", "sb3", "gym", "parallel", "aec")
@@ -55,6 +56,30 @@ def test_each_bot_is_timed(tmp_path):
     with toy.registered():
         tasks = figures(tmp_path, "toy", ("tasks",))["tasks"]
     assert [task["task"].partition(",")[0] for task in tasks][:3] == ["random", "rule", "evaluating rule"]
+
+
+def test_growth_is_set_against_the_work_that_was_done(tmp_path, monkeypatch):
+    monkeypatch.setattr(growth, "SEEDS", 3)
+    monkeypatch.setattr(growth, "TEST_SEEDS", 3)
+    monkeypatch.setattr(report, "_page", lambda *_: "")
+    rows = figures(tmp_path, "halite-solo:turns=20", ("growth",), games=2)["growth"]
+    tasks = ["batch", "batch", "replay", "eval.compare", "eval.arena", "eval.ab"]
+    assert [row["task"].partition(",")[0] for row in rows] == tasks
+    assert [row["work"] for row in rows] == pytest.approx([10] * 6, rel=0.05)
+
+
+def test_a_leak_shows_as_gained_memory(tmp_path, monkeypatch):
+    def leaking(scenario):
+        kept = []
+        while True:
+            kept.append(b"x" * 2**26)
+            yield 2000
+
+    monkeypatch.setattr(leaks, "STEPS", dict.fromkeys(leaks.STEPS, 4000))
+    monkeypatch.setattr(leaks, "_single", leaking)
+    rows = {row["interface"]: row for row in figures(tmp_path, "halite-solo:turns=20", ("leaks",))["leaks"]}
+    assert list(rows) == list(leaks.STEPS) and all(row["steps"] > 3000 for row in rows.values())
+    assert rows["gym"]["gained_bytes"] > 2**26
 
 
 def test_an_existing_file_is_not_overwritten(tmp_path):

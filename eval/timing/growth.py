@@ -1,0 +1,139 @@
+"""Time and memory at ten times the usual games, units, turns and seeds, each over the growth of the work."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from envs.core.batch import Batch
+from envs.core.scenario import Scenario
+from envs.core.seeds import FIRST_VALIDATION_SEED
+from eval import comparison, leaderboard, league, league_file, report, standings, trial, viewer
+from eval.timing.clock import peak_bytes
+from eval.timing.scripts import Script, first_seeds, record
+from eval.timing.stepping import usual_games
+from eval.viewer.playback import Playback
+
+FACTOR = 10
+SEEDS, TEST_SEEDS = 500, 2000
+
+_FEW_GAMES = 8
+
+Job: TypeAlias = Callable[[], int]
+"""Does some work, and returns how much: steps or games."""
+
+
+@dataclass(frozen=True)
+class Growth:
+    scenario: str
+    task: str
+    work: float
+    """The larger job's steps or games, over the usual one's."""
+    time_over_work: float
+    """The same ratio of their CPU times, over `work`. Above 1, time grows faster than the work."""
+    memory_over_work: float
+    seconds: float
+    """Of the larger job, as is the memory."""
+    peak_bytes: int
+
+
+def measure(
+    scenario: Scenario, large: Scenario | None, games: int | None, player: str, repeats: int
+) -> Iterator[Growth]:
+    """`large` has the settings for more units. Seeds are grown where games are cheap: with one seat."""
+    compared = partial(_compared, scenario, repeats)
+    few = record(scenario, _FEW_GAMES, player)
+    games = games or usual_games(few.steps // _FEW_GAMES)
+    script = record(scenario, games, player)
+    usual, tenfold = (_stepping(scenario, script, games, copies) for copies in (1, FACTOR))
+    yield compared(f"batch, {games:,} to {FACTOR * games:,} games", usual, tenfold)
+
+    def beside(task: str, other: Scenario, script: Script) -> Growth:
+        return compared(task, _stepping(scenario, few, _FEW_GAMES), _stepping(other, script, _FEW_GAMES))
+
+    if large and _units(crowded := record(large, _FEW_GAMES, player)) > 2 * _units(few):
+        yield beside(f"batch, {_units(few):,.0f} to {_units(crowded):,.0f} units", large, crowded)
+    if "turns" in scenario.settings:
+        turns = scenario.settings["turns"] or len(few.actions)
+        long, span = scenario.replace(turns=FACTOR * turns), f"{turns:,} to {FACTOR * turns:,} turns"
+        yield beside(f"batch, {span}", long, record(long, _FEW_GAMES, player))
+        yield compared(f"replay, {span}", *(partial(_replay, one, player) for one in (scenario, long)))
+    if scenario.seats == 1:
+        for name, job, seeds in (
+            ("compare", _compare, SEEDS),
+            ("arena", _arena, SEEDS),
+            ("ab", _ab, TEST_SEEDS),
+        ):
+            jobs = (partial(job, scenario, player, count) for count in (seeds, FACTOR * seeds))
+            yield compared(f"eval.{name}, {seeds:,} to {FACTOR * seeds:,} seeds", *jobs)
+
+
+def _compared(scenario: Scenario, repeats: int, task: str, usual: Job, larger: Job) -> Growth:
+    """The jobs take turns, so that a busy machine slows both."""
+    usual()  # it may compile and import
+    memory = [peak_bytes(job) for job in (usual, larger)]
+    work, seconds = np.zeros(2), np.zeros((repeats, 2))
+    for repeat in range(repeats):
+        for at, job in enumerate((usual, larger)):
+            started = time.process_time()
+            work[at] = job()
+            seconds[repeat, at] = time.process_time() - started
+    ratio, (short, long) = float(work[1] / work[0]), np.median(seconds, axis=0).clip(1e-9).tolist()
+    return Growth(
+        scenario.spec, task, ratio, long / short / ratio, memory[1] / memory[0] / ratio, long, memory[1]
+    )
+
+
+def _units(script: Script) -> float:
+    """In a game and step, on average."""
+    return script.steps / len(script.actions) / _FEW_GAMES
+
+
+def _stepping(scenario: Scenario, script: Script, games: int, copies: int = 1) -> Job:
+    """Play several copies of a script's games side by side."""
+    actions = [np.concatenate([step] * copies) for step in script.actions]
+
+    def job() -> int:
+        batch = Batch(scenario, games * copies, threads=1)
+        batch.reset(np.tile(first_seeds(games), copies))
+        for step in actions:
+            batch.step(step)
+        return script.steps * copies
+
+    return job
+
+
+def _replay(scenario: Scenario, player: str) -> int:
+    """Record a game, and check the record as loading does."""
+    replay = viewer.record(scenario, [player] * scenario.seats, int(first_seeds(1)[0]))
+    Playback.of(replay).finish()
+    return len(replay.actions)
+
+
+def _compare(scenario: Scenario, player: str, seeds: int) -> int:
+    """The group makes the statistics take their slower way, the bootstrap."""
+    names = ["random", "group=random", f"group={player}"]
+    result = comparison.compare(scenario, names, FIRST_VALIDATION_SEED + np.arange(seeds), threads=1)
+    with tempfile.TemporaryDirectory() as folder:
+        report.write(result, Path(folder))
+    return seeds
+
+
+def _arena(scenario: Scenario, player: str, seeds: int) -> int:
+    span = f"{FIRST_VALIDATION_SEED}-{FIRST_VALIDATION_SEED + seeds - 1}"
+    charter = league.found(scenario, ["random", f"player={player}"], span)
+    with tempfile.TemporaryDirectory() as folder, league_file.opened(Path(folder), is_new=True) as file:
+        results = league.play(file, charter, threads=1)
+        leaderboard.write(charter, results, standings.table(charter, results), Path(folder))
+    return len(results)
+
+
+def _ab(scenario: Scenario, player: str, seeds: int) -> int:
+    """With no margin, a test of equals uses all its seeds."""
+    games = FIRST_VALIDATION_SEED + np.arange(seeds)
+    return trial.run(scenario, player, player, games, margin="0", threads=1).games

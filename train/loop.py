@@ -72,6 +72,7 @@ class Training:
         with (
             Progress(*columns, console=run.console, transient=True) as bar,
             _deferred_interrupt() as interrupt,
+            np.errstate(invalid="ignore", over="ignore"),  # divergence gets one line, and no warnings
         ):
             task = bar.add_task("", total=config.steps, completed=learner.steps)
             while learner.progress < 1:

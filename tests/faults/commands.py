@@ -1,9 +1,11 @@
 """A tiny form of every long command, and ways to run one in a process that may die."""
 
+import itertools
 import json
 import multiprocessing
 import os
 import runpy
+import signal
 import sqlite3
 import sys
 from contextlib import chdir, closing
@@ -32,6 +34,7 @@ FLAGS = {
     "train.sweep": f"{_SOLO} --search gamma=0.5..0.9 --trials 3 --runs 2 --together 2 --validation-games 4"
     " --set steps=256 games=16 rollout=64 hidden=8 validations=2 validation_games=4 checkpoint_seconds=0",
     "train.paper": f"{_SOLO} --quick --runs 2 --final-games 4",
+    "train.suite": f"{_SOLO} --quick --runs 2 --final-games 3",
     "eval.compare": f"{_SOLO} --agents random rule ga --seeds 1-200 --batch-size 4 --threads 1 --no-games",
     "eval.ab": f"rule rule:late=0.8 {_SOLO} --margin 0 --seeds 1-300 --batch-size 4 --threads 1",
     "eval.arena": f"{_GAMES} --agents random rule ga --maps 32x32 --seeds 1-3",
@@ -70,6 +73,18 @@ def forked(module, words, place, prepare=lambda: None):
     process = multiprocessing.get_context("fork").Process(target=main)
     process.start()
     return process
+
+
+def die_at_change(number, kinds=("open", "os.rename", "os.remove", "os.mkdir")):
+    """Random times seldom fall between two changes to the folder, where most can go wrong."""
+    changes = itertools.count()
+
+    def watch(event, args):
+        is_change = event in kinds and (event != "open" or args[2] & (os.O_WRONLY | os.O_RDWR))
+        if is_change and str(OUT) in str(args[0]) and next(changes) == number:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(watch)
 
 
 def finished_work(folder):

@@ -18,20 +18,6 @@ from tests.faults import commands
 from tests.faults.commands import OUT
 
 
-def die_at_change(number):
-    """Random times seldom fall between two changes to the folder, where most can go wrong."""
-    changes = itertools.count()
-
-    def watch(event, args):
-        is_change = event in ("os.rename", "os.remove", "os.mkdir") or (
-            event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
-        )
-        if is_change and str(OUT) in str(args[0]) and next(changes) == number:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    sys.addaudithook(watch)
-
-
 def has_ended(module, folder):
     """These commands remove their journal when all is written, and then there is nothing to resume."""
     is_journaled = module in ("eval.compare", "eval.ab", "eval.ladder")
@@ -46,8 +32,8 @@ def test_a_killed_command_loses_nothing_and_ends_like_an_unbroken_one(module, un
         done = {}
         while not has_ended(module, place / OUT):
             is_timed = left % 2 == 1
-            change = int(2 ** chance.uniform(0, 6))
-            prepare = partial(die_at_change, change) if left and not is_timed else lambda: None
+            change = int(2 ** chance.uniform(1, 7))
+            prepare = partial(commands.die_at_change, change) if left and not is_timed else lambda: None
             started = time.monotonic()
             process = commands.forked(module, commands.words_to_go_on(module, place), place, prepare)
             process.join(chance.uniform(0, longest) if is_timed else None)

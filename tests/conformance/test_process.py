@@ -43,6 +43,11 @@ for name in [name for name in gym.registry if name.startswith("contestgym/")]:
     for env in gym.make(name), gym.make_vec(f"envs:{name}", 2):
         env.reset()
         env.step(env.action_space.sample())
+for name in envs.registry.names():
+    for opponent in ["random", "rule", "ga"] if envs.scenario(name).seats > 1 else []:
+        match = envs.batch(name, opponents=opponent)
+        match.step(match.rows.mask.argmax(axis=1))
+    envs.parallel_env(name).reset(), envs.aec_env(name).reset()
 print("torch" in sys.modules)
 """
     assert python(code).split() == ["False", "False"]

@@ -19,21 +19,23 @@ env.reset()
 env.step([4, 4])
 print("playing", flush=True)
 time.sleep({pause})  # Ctrl-C inside a step can leave Gymnasium waiting for a worker's last message
-env.step([4, 9])
+env.step([4, {last}])
 """
 MAKERS = {
     "gymnasium": "env = gym.make_vec('contestgym/HaliteSolo-v0', 2, vectorization_mode='async')",
+    "spawn": "env = gym.make_vec('contestgym/HaliteSolo-v0', 2, 'async', {'context': 'spawn'})",
     "sb3": "from stable_baselines3.common.vec_env import SubprocVecEnv\n"
     "env = SubprocVecEnv([lambda: gym.make('envs:contestgym/HaliteSolo-v0')] * 2)",
 }
 
 
 @pytest.mark.parametrize("library", MAKERS)
-@pytest.mark.parametrize("cause", ["KeyboardInterrupt", "action 9 is not from 0 to 4"])
+@pytest.mark.parametrize("cause", ["", "KeyboardInterrupt", "action 9 is not from 0 to 4"])
 def test_no_worker_outlives_its_script(library, cause):
     by_ctrl_c = cause == "KeyboardInterrupt"
+    code = SCRIPT.format(make=MAKERS[library], pause=600 if by_ctrl_c else 0, last=9 if cause else 4)
     with subprocess.Popen(
-        [sys.executable, "-c", SCRIPT.format(make=MAKERS[library], pause=600 if by_ctrl_c else 0)],
+        [sys.executable, "-c", code],
         cwd=Path(__file__).parents[2],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -49,5 +51,5 @@ def test_no_worker_outlives_its_script(library, cause):
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(script.pid, signal.SIGKILL)
-    assert script.returncode != 0
+    assert bool(script.returncode) == bool(cause)
     assert cause in errors

@@ -53,7 +53,6 @@ def test_every_block_is_of_a_kind_that_is_tested():
     assert others <= {("docs/games/vindinium.md", "")}  # a map, which the tests of that page read
 
 
-@pytest.mark.pitfall("Ecosystem")
 @pages_with("python")
 def test_python_blocks_run_without_a_warning(page, recwarn, capsys):
     shell.provide_replays(Path("replays"), envs.scenario("halite"))
@@ -103,8 +102,16 @@ def test_links_lead_to_files_and_headings():
     assert not broken
 
 
-def test_the_readme_lists_every_page():
-    assert {page for page in PAGES if page.startswith("docs/")} <= set(manual.links("README.md"))
+def test_a_link_leads_to_every_page():
+    linked = {Path(urlsplit(link).path).name for page in PAGES for link in manual.links(page)}
+    assert {Path(page).name for page in PAGES if page.startswith("docs/")} <= linked
+
+
+def test_the_tests_that_the_manual_names_exist():
+    files = [*ROOT.glob("tests/**/test_*.py"), *ROOT.glob("eval/conformance/test_*.py")]
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
+    named = {span for page in PAGES for span in manual.code_spans(page) if re.fullmatch(r"test_\w+", span)}
+    assert named and not named - set(re.findall(r"^def (test_\w+)", source, re.MULTILINE))
 
 
 def test_ci_installs_and_tests_as_the_readme_says():

@@ -107,6 +107,18 @@ def test_the_messages_alone_give_the_same_observations_masks_and_moves(spec):
     assert enemies > 20 and len(set(ids.values())) == len(ids) > 5
 
 
+def test_every_ant_living_or_dead_is_told_with_a_valid_owner():
+    batch = envs.batch("ants:players=4,rows=24,cols=24,food_turn=6,turns=100", 4, seed=1, autoreset=False)
+    bot, told = agents.load("greedy", batch.scenario), set()
+    narrators = [protocol.Narrator(game, player) for game in range(4) for player in range(4)]
+    bot.start(4)
+    while batch.live.any():
+        batch.step(bot.act(batch.sight, batch.rows))
+        lines = [line.split() for one in narrators for line in one.turn(batch.state).splitlines()]
+        told |= {(line[0], line[3]) for line in lines if line[0] in ("a", "d", "h")}
+    assert {("d", "0"), ("d", "1")} <= told and {owner for _, owner in told} <= set("0123")
+
+
 @pytest.mark.parametrize(
     "line", ["a 40 0 0", "a 0 0 10", "w -1 0", "f 1", "h 0 0 x", "turn 0", "a 1 1 0\na 1 1 1"]
 )

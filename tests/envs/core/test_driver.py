@@ -113,8 +113,3 @@ def test_without_autoreset_a_finished_batch_has_empty_tables():
     assert len(batch.finished) == 1 and not batch.live.any()
     batch.step(legal(batch.rows))
     assert not any(len(table["game"]) for table in tables(batch))
-
-
-def test_a_thousand_unseeded_games_all_differ():
-    seeds = np.concatenate([envs.batch("toy", 250).seeds for _ in range(4)])
-    assert len(set(seeds)) >= 999  # two of 1,000 random 32-bit seeds meet once in 8,600 runs

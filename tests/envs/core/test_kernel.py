@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[3]
 
 CALLER = """
@@ -64,12 +66,15 @@ def test_the_cache_is_used_and_never_stale(tmp_path):
     assert len(list(tmp_path.glob("__pycache__/*.nbi"))) == 1
 
 
-def test_kernels_run_where_nothing_is_writable(tmp_path):
+@pytest.mark.parametrize("mode", [0o700, 0o777, None], ids=["private", "shared", "blocked"])
+def test_without_a_home_code_is_kept_only_in_a_private_folder(mode, tmp_path):
     write(tmp_path)
-    blocked = tmp_path / "__pycache__"
+    blocked, temporary = tmp_path / "__pycache__", tmp_path / f"contestgym-{os.getuid()}"
     blocked.touch()  # a file in a folder's place stops root too
-    assert run(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == (2, True)
-    assert not list(tmp_path.rglob("*.nbi"))
+    temporary.mkdir() if mode else temporary.touch()
+    temporary.chmod(mode or 0o700)
+    assert run(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked), TMPDIR=str(tmp_path)) == (2, True)
+    assert len(list(tmp_path.rglob("*.nbi"))) == (mode == 0o700)
 
 
 def test_compiling_leaks_no_optimisation_passes(tmp_path):

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+import agents
+import envs
+from eval import games
+from eval.viewer import record
+from tests.envs import toy
+
+
+def test_games_of_unequal_length_give_the_same_results_at_batch_1_7_and_64():
+    with toy.registered():
+        scenario = envs.scenario("toy:energy=0")
+        alone, *batched = (
+            games.play(scenario, agents.load("random", scenario), range(1, 81), batch_size=size)
+            for size in (1, 7, 64)
+        )
+        batch = envs.batch(scenario.spec, 80, seed=1, autoreset=False)
+        bot = agents.load("random", scenario)
+        for _ in range(15):
+            batch.step(bot.act(batch.sight, batch.rows))
+    assert 0 < batch.live.sum() < 80
+    for outcomes in batched:
+        assert np.array_equal(outcomes.scores, alone.scores) and np.array_equal(outcomes.ranks, alone.ranks)
+
+
+@pytest.mark.parametrize("spec", ["halite:turns=60"])
+def test_evaluated_and_recorded_networks_take_no_masked_action(spec, monkeypatch, one_torch_thread):
+    scenario = envs.scenario(spec)
+    agent, masks = agents.load("ppo", scenario), []
+    act = agent.act
+
+    def watched(sight, rows):
+        actions = act(sight, rows)
+        masks.extend(zip(rows.mask[np.arange(len(rows)), actions], rows.mask.all(axis=1), strict=True))
+        return actions
+
+    monkeypatch.setattr(agent, "act", watched)
+    games.play(scenario, agent, [500_000])
+    taken_is_legal, all_are_legal = np.transpose(masks)
+    assert taken_is_legal.all() and not all_are_legal.all()
+
+    recorded = np.frombuffer(record(scenario, ["ppo", "clone"], seed=500_000).actions, "<i4")
+    batch = envs.batch(spec, seed=500_000, autoreset=False)
+    while count := len(batch.rows):
+        actions, recorded = recorded[:count], recorded[count:]
+        assert batch.rows.mask[np.arange(count), actions].all()
+        batch.step(actions)
+    assert not len(recorded)

@@ -96,7 +96,7 @@ def test_changed_or_damaged_replays_are_refused(tmp_path):
     with pytest.raises(InputError, match="have changed"):
         resume("imitate", tmp_path / "run")
     (replays / "cut.hlt").write_bytes(MELEE.read_bytes()[:500])
-    with pytest.raises(InputError, match=r"cut\.hlt: truncated"):
+    with pytest.raises(InputError, match=r"cut\.hlt: the replay is truncated"):
         train("imitate", tmp_path / "other", env=FLEETS, replays=replays)
     assert not (tmp_path / "other").exists()
 

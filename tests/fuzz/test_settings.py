@@ -8,7 +8,7 @@ from typing import get_type_hints
 
 import pytest
 import safetensors.numpy
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 import envs
@@ -94,6 +94,9 @@ def test_the_baseline_with_any_settings_plays_or_is_refused(game, data):
 
 
 @fuzzed(150)
+@example("halite-solo:map=a", "x" * 5000)
+@example("halite-solo:map=a\0", "~\0")
+@example("halite-solo:turns=\ud800", "\ud800")
 @given(texts("halite-solo: turns=200,reward=interval,gamma=.5,map=a"), texts("rule: return_at=900,late=.8"))
 def test_changed_names_are_resolved_or_refused(spec, agent):
     scenario = envs.scenario("halite-solo")
@@ -111,6 +114,8 @@ def run_file():
 
 
 @fuzzed(200)
+@example(b"steps = 0x" + b"f" * 5000)
+@example(b'{"format":1,"trainer":"ppo","config":{"steps":' + b"[" * 800 + b"]" * 800 + b"}}")
 @given(texts(TOML, "a.b = [[1], {c = 1979-05-27}]\n").map(encoded) | trees(run_file()).map(as_json))
 def test_a_changed_config_file_is_read_or_refused(content):
     Path("config").write_bytes(content)
@@ -174,3 +179,9 @@ def test_a_changed_weights_file_plays_or_is_refused(game, name, data):
     scenario = envs.scenario(game, turns=8)
     with may_refuse():
         play_a_little(scenario, loading.load("agent.safetensors", scenario))
+
+
+def test_a_network_whose_header_lacks_a_setting_is_refused():
+    store.save(Path("agent.safetensors"), store.Stored("network", "halite-solo", {}))
+    with pytest.raises(envs.InputError, match="the setting design is missing"):
+        loading.load("agent.safetensors", envs.scenario("halite-solo"))

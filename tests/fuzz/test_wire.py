@@ -1,6 +1,7 @@
 """Both ends of the protocols on standard input and output, and the clients of those on HTTP."""
 
 import asyncio
+import copy
 import json
 from contextlib import suppress
 from functools import cache
@@ -8,7 +9,7 @@ from pkgutil import resolve_name
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 import envs
@@ -16,6 +17,7 @@ from agents.contest import ContestBot
 from envs.core.errors import InputError
 from envs.core.hosting import Cast, Visit
 from envs.core.wire import Fault
+from envs.halite.messages import Setup, Update
 from envs.snake import client as snake_client
 from envs.snake import protocol as snake
 from envs.snake.referee import Referee as SnakeReferee
@@ -25,6 +27,7 @@ from eval.viewer import record
 from tests.envs.wires import Loopback
 from tests.fuzz.engine import Onlooker, pilot
 from tests.fuzz.mutation import as_json, damaged, encoded, fuzzed, may_refuse, mostly, texts, trees
+from tests.fuzz.test_maps import drawn
 
 PIPED = {
     "halite-solo": "halite-solo:turns=5,width=8,height=8",
@@ -36,6 +39,7 @@ SERVED = {
     "vindinium": "vindinium:turns=12,size=8",
     "snake": "snake:width=8,height=6,walls=1,balance=12,players=1",
 }
+MOVES = st.sampled_from([0, 4, 1200, 100_000])
 
 
 class Tap(Loopback):
@@ -86,9 +90,36 @@ def transcript(game):
 @cache
 def messages(game):
     text = transcript(game).messages
+    if game == "ants":
+        return texts(text, "a 1 1 9\na 2 2 0\nd 3 3 2\nh 0 0 1\nw 4 4\nf 5 5\nend\n").map(encoded)
     if game != "agario":
-        return texts(text).map(encoded)
-    return trees(list(map(json.loads, text.splitlines()))).map(lambda lines: b"\n".join(map(as_json, lines)))
+        return texts(text).map(encoded) | trees(halite_messages(text)).map(halite_text)
+    constants, first, *others = map(json.loads, text.splitlines())
+    first["Objects"] += [
+        {"T": "P", "Id": "2.1", "X": 60, "Y": 70, "M": 300, "R": 34.6},
+        {"T": "E", "Id": "90", "X": 80, "Y": 90, "pId": 2},
+        {"T": "V", "Id": "91", "X": 100, "Y": 110, "M": 40},
+    ]
+    return trees([constants, first, *others]).map(lambda lines: b"\n".join(map(as_json, lines)))
+
+
+def halite_messages(text):
+    """As nested lists, so that a mutant's counts of lines stay right."""
+    lines = iter(text.splitlines())
+    setup = Setup.read(lines)
+    updates = [Update.read(lines, setup) for _ in range(3)]
+    updates[-1].fleets[0].dropoffs.append([0, 1, 1])
+    updates[-1].fleets[1].ships.append([9, 2, 2, 500])
+    return json.loads(json.dumps([setup, *updates[1:]]))
+
+
+def halite_text(messages):
+    try:
+        setup, *updates = messages
+        texts = [Update(turn, list(fleets), cells).text() for turn, fleets, cells in updates]
+        return encoded(Setup(*setup).text() + "".join(texts))
+    except (TypeError, ValueError, LookupError):
+        reject()
 
 
 def lines_of(content):
@@ -206,3 +237,26 @@ def test_a_servers_changed_answers_are_played_or_refused(game, no_pause, data):
     scenario, bodies = data.draw(viewed(SERVED[game])), data.draw(changed_answers(game))
     with may_refuse():
         visit(scenario, bodies)
+
+
+@fuzzed(30)
+@given(data=st.data(), size=st.sampled_from([2, 3, 6, 12]), scenario=viewed(SERVED["vindinium"]))
+def test_any_position_from_a_vindinium_server_is_played_or_refused(data, size, scenario):
+    """Heroes may stand anywhere, and what they own need not match the board."""
+    answer, side = copy.deepcopy(answers("vindinium")[0]), st.integers(0, size - 1)
+    rows = data.draw(drawn(size, size, ["  ", "  ", "##", "[]", "$-", "$1", "$4", "@2"], []))
+    answer["game"] |= {"board": {"size": size, "tiles": "".join(rows)}}
+    answer["game"] |= data.draw(st.fixed_dictionaries(dict.fromkeys(["turn", "maxTurns"], MOVES)))
+    for hero in answer["game"]["heroes"]:
+        place = st.fixed_dictionaries({"x": side, "y": side})
+        own = {"mineCount": [0, 2, 3600], "gold": [0, 2, 10**9], "life": [1, 21, 100]}
+        own = {key: st.sampled_from(values) for key, values in own.items()}
+        hero |= data.draw(st.fixed_dictionaries(own | {"pos": place, "spawnPos": place}))
+    with may_refuse():
+        visit(scenario, [as_json(answer)])
+
+
+def test_a_snake_has_no_more_energy_than_the_scenario_gives():
+    config, data = envs.scenario(SERVED["snake"]).config, snake.decode(as_json(answers("snake")[1])).data
+    data.snakes[0].energe = 255
+    assert snake.Tracker(config).show(data).snakes["energy"].max() == config.energy

@@ -21,6 +21,8 @@ _KINDS = {
     "network": "agents.network:NetworkAgent",
     "svm": "agents.svm:SvmAgent",
 }
+LABELLED = re.compile(r"([^:=/]+)=(.+)", re.DOTALL)
+"""LABEL=AGENT, which commands take to show an agent under another name."""
 _IMPORT = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
 
 

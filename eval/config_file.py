@@ -74,8 +74,8 @@ def code_named(values: Iterable[Any]) -> list[str]:
     for value in values:
         for text in value if isinstance(value, tuple) else [value]:
             if isinstance(text, str):
-                labelled = re.fullmatch(r"[^:=/]+=(.+)", text, re.DOTALL)
-                names = [labelled[1], *re.split(r"[,\s]", labelled[1])] if labelled else [text]
+                labelled = loading.LABELLED.fullmatch(text)
+                names = [labelled[2], *re.split(r"[,\s]", labelled[2])] if labelled else [text]
                 found += [name for name in names if loading.is_command(name) or loading.is_import(name)]
     return found
 

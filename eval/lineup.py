@@ -3,7 +3,6 @@
 import glob
 import hashlib
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
@@ -17,8 +16,6 @@ from envs.core.scenario import Scenario
 from eval.terminal import NOT_TEXT
 
 MAX_ENTRANTS, MAX_AGENTS = 50, 1000
-
-_LABELLED = re.compile(r"([^:=/]+)=(.+)")
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Entrant:
 
 def suited(scenario: Scenario, names: Sequence[str]) -> Scenario:
     """The scenario with the settings that a contest bot among these agents needs, unless they are given."""
-    agents = [labelled[2] if (labelled := _LABELLED.fullmatch(name)) else name for name in names]
+    agents = [labelled[2] if (labelled := loading.LABELLED.fullmatch(name)) else name for name in names]
     if (wire := scenario.game.wire) is None or not any(map(loading.is_command, agents)):
         return scenario
     return scenario.replace(**{key: value for key, value in wire.needs.items() if key not in scenario.given})
@@ -80,11 +77,11 @@ def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
 
 def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
     """Return the label and the agents that one argument stands for."""
-    labelled = _LABELLED.fullmatch(_text(name))
-    if not labelled or _exists(name):
+    labelled = loading.LABELLED.fullmatch(_text(name))
+    if not labelled or loading.existing(name):
         return name, [name]
     label, agent = labelled.groups()
-    if loading.is_command(agent) or _exists(agent) or glob.escape(agent) == agent:
+    if loading.is_command(agent) or loading.existing(agent) or glob.escape(agent) == agent:
         return label, [agent]
     matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
     if not matches:
@@ -104,10 +101,6 @@ def _text(name: str) -> str:
     return name
 
 
-def _exists(name: str) -> bool:
-    return os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111 (these never raise)
-
-
 def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
     agents, origins = [], []
     seen: dict[str, str] = {}
@@ -116,7 +109,7 @@ def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
         with naming(name):
             scenario.replace(**agent.options)
         origin = _origin(scenario, name, agent)
-        identity = origin.sha256 if origin.sha256 and _exists(name) else name
+        identity = origin.sha256 if origin.sha256 and loading.existing(name) else name
         if identity in seen:
             raise InputError(f"the group {label!r} holds one agent twice: {seen[identity]} and {name}")
         seen[identity] = name
@@ -129,8 +122,7 @@ def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
     if loading.is_command(name):
         return Origin(name, {})
     source = loading.built_in(scenario).get(name.partition(":")[0].strip())
-    if source is None and _exists(name):
-        source = Path(name).expanduser()
+    source = source or loading.existing(name)
     if isinstance(source, Path):
         file = source / store.BEST if source.is_dir() else source
         stored = store.load(file)

@@ -1,9 +1,19 @@
 """Hand what a parser has accepted to the kernels."""
 
+import numba
+from hypothesis import strategies as st
+
 import agents
+import envs
 from envs.core.batch import Batch
 from envs.core.pilot import Pilot
 from eval.conformance.play import legal
+
+
+def views(spec):
+    """The default view, or all where they cost no compilation."""
+    scenario = envs.scenario(spec)
+    return st.sampled_from(list(scenario.game.views) if numba.config.DISABLE_JIT else [scenario.options.view])
 
 
 def play_a_little(scenario, agent=None):

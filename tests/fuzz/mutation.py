@@ -1,7 +1,7 @@
 """Mutants of good inputs, and the property that every parser has: a result, or a refusal in one line.
 
 The tests draw the same examples in every run. `FUZZ=30 pytest tests/fuzz` draws 30 times as many new ones.
-Kernels check no bounds, so add `NUMBA_DISABLE_JIT=1` to turn a stray index into an error.
+Kernels check no bounds. `NUMBA_DISABLE_JIT=1` turns a stray index into an error, and tries every view.
 """
 
 import json

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import envs
-from tests.fuzz.engine import Onlooker, play_a_little
+from tests.fuzz.engine import Onlooker, play_a_little, views
 from tests.fuzz.mutation import damaged, encoded, fuzzed, may_refuse, mostly, texts
 
 ANTS = "# two colonies\nrows 9\ncols 10\nplayers 2\nscore 1 1\n" + "".join(
@@ -20,10 +20,6 @@ def play_on(content, game, **settings):
     Path("map").write_bytes(content)
     scenario = envs.scenario(game, map="map", **settings)
     play_a_little(scenario, Onlooker(scenario))
-
-
-def views(game):
-    return st.sampled_from(list(envs.scenario(game).game.views))
 
 
 @pytest.mark.parametrize("game", SAMPLES)

@@ -19,7 +19,7 @@ from envs.core.settings import build
 from eval import config_file
 from eval.command import CommandLine
 from eval.compare import CompareConfig
-from tests.fuzz.engine import play_a_little
+from tests.fuzz.engine import play_a_little, views
 from tests.fuzz.mutation import (
     as_json,
     damaged,
@@ -75,7 +75,7 @@ def settings_of(draw, *kinds):
 @given(data=st.data())
 def test_a_scenario_with_any_settings_is_played_or_refused(game, data):
     rules = envs.scenario(game).game
-    view, settings = data.draw(st.sampled_from(list(rules.views))), data.draw(settings_of(rules.config))
+    view, settings = data.draw(views(game)), data.draw(settings_of(rules.config))
     with may_refuse():
         scenario = envs.scenario(f"{game}:{settings},{data.draw(settings_of(Options))}", view=view)
         assert envs.scenario(scenario.spec) == scenario

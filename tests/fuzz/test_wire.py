@@ -25,7 +25,7 @@ from envs.vindinium import protocol as vindinium
 from envs.vindinium.referee import Referee as VindiniumReferee
 from eval.viewer import record
 from tests.envs.wires import Loopback
-from tests.fuzz.engine import Onlooker, pilot
+from tests.fuzz.engine import Onlooker, pilot, views
 from tests.fuzz.mutation import as_json, damaged, encoded, fuzzed, may_refuse, mostly, texts, trees
 from tests.fuzz.test_maps import drawn
 
@@ -143,8 +143,7 @@ def listen(scenario, content):
 
 
 def viewed(spec):
-    scenario = envs.scenario(spec)
-    return st.sampled_from(list(scenario.game.views)).map(lambda view: scenario.replace(view=view))
+    return views(spec).map(lambda view: envs.scenario(spec, view=view))
 
 
 @pytest.mark.parametrize("game", PIPED)

@@ -186,11 +186,7 @@ def compare(
 
 def count_games(entrants: Sequence[Entrant], seeds: Array, seats: int = 1) -> int:
     """Return the number of games in a comparison, or refuse it."""
-    if not len(seeds):
-        raise InputError("a comparison needs at least one seed")
-    values, counts = np.unique(seeds, return_counts=True)
-    if (counts > 1).any():
-        raise InputError(f"seed {values[counts > 1][0]} is listed twice")
+    seeds = games.distinct(seeds)
     if (total := len(seeds) * seats * sum(len(entrant.agents) for entrant in entrants)) > MAX_GAMES:
         raise InputError(f"{total:,} games are too many for one comparison: the limit is {MAX_GAMES:,}")
     return total

@@ -11,6 +11,7 @@ import numpy as np
 from envs.core import seeds as seed_ranges
 from envs.core.agent import Agent, batch_limit
 from envs.core.batch import Games
+from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match
 from envs.core.opponents import Opponents, load_opponents
@@ -40,6 +41,16 @@ class Outcomes:
         own = np.maximum(self.scores, 0)
         total = own + np.maximum(self.opponent_scores, 0).sum(axis=2)
         return np.divide(own, total, out=np.full(own.shape, 1 / own.shape[1]), where=total > 0)
+
+
+def distinct(seeds: Any) -> Array:
+    """Check seeds that statistics will rest on."""
+    values, counts = np.unique(checked := seed_ranges.checked(seeds), return_counts=True)
+    if not len(checked):
+        raise InputError("expected at least one seed")
+    if (counts > 1).any():
+        raise InputError(f"seed {values[counts > 1][0]} is listed twice")
+    return checked
 
 
 def play(

@@ -8,7 +8,6 @@ from typing import Any, Literal
 import numpy as np
 from rich.console import Console
 
-from envs.core import seeds as seed_ranges
 from envs.core.batch import Games
 from envs.core.errors import InputError
 from envs.core.kernel import Array
@@ -17,7 +16,7 @@ from envs.core.settings import check
 from envs.core.wire import Failure
 from eval import comparison, documents, faults, fixtures, lineup, statistics
 from eval.cells import INTERVAL, Cells, decimals, print_cells, written
-from eval.games import BATCH_SIZE
+from eval.games import BATCH_SIZE, distinct
 from eval.journal import Journal
 from eval.statistics import Estimate
 from eval.workers import HERE, Workers
@@ -90,9 +89,7 @@ def climb(
 
     `progress` is told of each number of games that have ended.
     """
-    seeds, batch_size = seed_ranges.checked(seeds), check("batch_size", batch_size, Games)
-    if not len(seeds) or len(np.unique(seeds)) < len(seeds):
-        raise InputError("a ladder needs at least one seed, and no seed twice")
+    seeds, batch_size = distinct(seeds), check("batch_size", batch_size, Games)
     if scenario.seats != 2:
         raise InputError(f"a ladder needs a game of two players, and {scenario.spec} has {scenario.seats}")
     rungs = lineup.load(scenario, names)

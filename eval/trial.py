@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from envs.core import seeds as seed_ranges
 from envs.core.agent import Agent
 from envs.core.batch import Games
 from envs.core.errors import InputError
@@ -16,7 +15,7 @@ from envs.core.scenario import Scenario
 from envs.core.settings import between, check
 from envs.core.wire import Failure
 from eval import fixtures, lineup, sequential
-from eval.games import BATCH_SIZE
+from eval.games import BATCH_SIZE, distinct
 from eval.journal import Journal
 from eval.lineup import Origin
 from eval.sequential import Finding, Margin, Verdict
@@ -66,9 +65,7 @@ def run(
 
     `measure` is the game's score, or the percentage of the other seats that an agent outranks.
     """
-    seeds, batch_size = seed_ranges.checked(seeds), check("batch_size", batch_size, Games)
-    if not len(seeds) or len(np.unique(seeds)) < len(seeds):
-        raise InputError("a test needs at least one seed, and no seed twice")
+    seeds, batch_size = distinct(seeds), check("batch_size", batch_size, Games)
     error_rate = check("error_rate", error_rate, ErrorRate)
     measured: Measure = check("measure", measure or ("rank" if scenario.seats > 1 else "score"), Measure)
     if measured == "rank" and scenario.seats == 1:

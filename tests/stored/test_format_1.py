@@ -10,12 +10,15 @@ import pytest
 
 import envs
 from agents import store
+from agents.halite.paper import STUDY
 from envs.core.snapshot import Snapshot
-from eval import ab, arena, compare, ladder, league_file
+from eval import ab, arena, compare, comparison, fixtures, ladder, league_file
+from eval.viewer import highlights
 from eval.viewer.replay import Replay
 from tests.stored import fingerprints
 from tests.train import runs
-from train import ga, state, svm, sweep
+from tests.train.test_paper import TINY
+from train import ga, paper, state, svm, sweep
 
 SAMPLES = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
@@ -103,6 +106,24 @@ def test_a_population_evolves_to_the_end_of_an_unbroken_run(sample):
 def test_a_sweep_ends_like_an_unbroken_one(sample):
     folder = sweep.train(sweep.SweepConfig(resume=sample("sweep-halite-solo"), quiet=True))
     assert_holds(read(folder / "trials.json"), EXPECTED["sweep-halite-solo"]["end"])
+
+
+def test_an_experiment_reports_again_from_its_runs_and_games(sample, monkeypatch):
+    folder = sample("paper-halite-solo")
+    shutil.unpack_archive(folder / "folders.tar", folder, filter="data")
+    monkeypatch.chdir(folder.parent)
+    monkeypatch.setitem(STUDY, "quick", TINY)
+    monkeypatch.delattr(comparison, "play")
+    monkeypatch.setattr(highlights, "write", lambda *_: {})
+    paper.train(paper.PaperConfig(resume=Path(folder.name), quiet=True))
+    assert_holds(read(folder / "rewards.json"), read(SAMPLES / folder.name / "rewards.json"))
+    assert (folder / "results.csv").read_text() == (SAMPLES / folder.name / "results.csv").read_text()
+
+
+def test_a_journals_games_are_not_played_again(sample, monkeypatch):
+    monkeypatch.delattr(fixtures, "SeatedBatch")
+    ab.main(ab.ABConfig(resume=(folder := sample("ab-unfinished"))))
+    assert_holds(read(folder / "verdict.json"), read(SAMPLES / "ab-halite-solo" / "verdict.json"))
 
 
 def test_a_halite_league_keeps_its_ratings_and_goes_on(sample):

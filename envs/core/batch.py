@@ -168,9 +168,9 @@ class Batch:
         groups = self._groups if slots == self._slots else self._new_groups(games, slots)
         targets = _filled(groups, counts)
         check_fit(snapshot.arrays, targets)
-        self._restore_rest(
-            {name: snapshot.arrays[name] for name in snapshot.arrays.keys() - {*targets, "sizes"}}
-        )
+        rest = snapshot.arrays.keys() - {*targets, "sizes"}
+        # An earlier version's view may have kept arrays that today's does without.
+        self._restore_rest({name: snapshot.arrays[name] for name in rest if not name.startswith("canvas.")})
         copy_into(tuple(targets.values()), (snapshot.arrays[name] for name in targets))
         if groups is not self._groups:
             self._adopt(groups)

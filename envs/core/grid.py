@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel
 from envs.core.memory import copy_items
 
@@ -38,6 +39,10 @@ def paint(plane: Array, margin: int, x: int, y: int, value: int) -> None:
     """Set a cell of a wrapping board in a plane that is padded by `margin`, and all its copies there."""
     rows, columns = plane.shape
     height, width = rows - 2 * margin, columns - 2 * margin
+    if min(height, width) >= 2 * margin:  # four copies at most, which need no branch
+        for row in (natural(y + margin), _copy_of(signed(y), height, margin)):
+            plane[row, natural(x + margin)] = plane[row, _copy_of(signed(x), width, margin)] = value
+        return
     row, first_column = wrap(y + margin, height), wrap(x + margin, width)
     while row < rows:
         column = first_column
@@ -45,6 +50,13 @@ def paint(plane: Array, margin: int, x: int, y: int, value: int) -> None:
             plane[row, column] = value
             column += width
         row += height
+
+
+@kernel
+def _copy_of(position: int, size: int, margin: int) -> int:
+    """Where a margin repeats a position, or its own place if none does."""
+    shift = (size if position < margin else 0) - (size if position >= size - margin else 0)
+    return natural(margin + position + shift)
 
 
 @kernel

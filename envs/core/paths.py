@@ -31,8 +31,10 @@ def flood(neighbours: Array, distances: Array, queue: Array, sources: int, limit
             break
         for way in range(4):
             other = natural(neighbours[cell, way])
-            if distances[other] == UNSEEN:
-                distances[other], queue[natural(tail)] = further, other
-                tail += 1
+            known = distances[other]
+            distances[other] = further if known == UNSEEN else known
+            if tail < len(queue):
+                queue[natural(tail)] = other  # kept only if it is new, which spares a branch
+            tail += known == UNSEEN
         head += 1
     return tail

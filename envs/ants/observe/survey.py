@@ -40,6 +40,7 @@ STALE = 40
 COUNTS = record(ants=np.int64, food=np.int64)
 APPROACH = record(dx=np.int64, dy=np.int64, moves=np.int64)
 
+_NO_ANT = 1 << 30  # a bit above every cell's number
 _FALLOFF = (100 / np.maximum(np.arange(256), 1) ** 2).astype(np.float32)
 
 
@@ -145,12 +146,11 @@ def find_frontier(survey: Survey, at: int, ages: Array) -> None:
     """Fill FRONTIER from the unexplored cells that a path leads to, or else from those that are stale."""
     planes, queue = survey.planes[at], survey.lists[at, QUEUE]
     is_homeless = survey.counts[at].ants == 0 or planes[HOME, survey.lists[at, ANTS, 0]] >= UNSEEN
-    sources, least = 0, UNKNOWN
+    steps, sources, least = planes[GROUND if is_homeless else HOME], 0, UNKNOWN
     while not sources and least:
         for cell in range(planes.shape[1]):
-            if ages[cell] >= least and planes[GROUND if is_homeless else HOME, cell] < UNSEEN + is_homeless:
-                queue[sources] = cell
-                sources += 1
+            queue[natural(sources)] = cell  # kept only if it counts, which spares a branch
+            sources += (ages[cell] >= least) & (steps[cell] < UNSEEN + is_homeless)
         least = least // 4
     measure(survey, at, FRONTIER, sources, FAR, False)
 
@@ -208,17 +208,15 @@ def _spread(survey: Survey, at: int, limit: int, is_wary: bool) -> int:
             queue[sources], nearest[ant], ways[ant] = ant, ant, 0
             sources += 1
     reached = measure(survey, at, REACH, sources, limit, is_wary)
-    for index in range(sources, reached):
-        cell, ant, first_steps = natural(queue[index]), -1, 0
+    for index in range(natural(sources), reached):
+        cell, ant, first_steps = natural(queue[index]), _NO_ANT, 0
         back = steps[cell] - 1
         for way in range(STAY):
             before = natural(survey.neighbours[cell, way])
-            leads_here = steps[before] == back
-            ant = nearest[before] if leads_here & (ant < 0) else ant
-            # Directions come in opposite pairs.
-            first_steps |= (ways[before] if back else 1 << (way ^ 1)) * (
-                leads_here & (nearest[before] == ant)
-            )
+            offered = natural(nearest[before]) | _NO_ANT * (steps[before] != back)
+            ant = offered if ant >= _NO_ANT else ant
+            # Directions come in opposite pairs. An ant's own cell has no ways.
+            first_steps |= (ways[before] | (back == 0) << (way ^ 1)) * ((offered == ant) & (ant < _NO_ANT))
         nearest[cell], ways[cell] = ant, first_steps
     return reached
 

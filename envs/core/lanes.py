@@ -88,11 +88,6 @@ def _total(builder: Any, lanes: Any) -> Any:
     return builder.zext(builder.call(function, [builder.zext(lanes, wide)]), ir.IntType(64))
 
 
-def _reverse(builder: Any, lanes: Any) -> Any:
-    order = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), list(reversed(range(COUNT))))
-    return builder.shuffle_vector(lanes, lanes, order)
-
-
 def _full(builder: Any, value: Any) -> Any:
     lane = ir.IntType(32)
     first = builder.insert_element(ir.Constant(_VECTOR, None), builder.trunc(value, _BYTE), lane(0))
@@ -151,6 +146,12 @@ def maximum(one: Lanes, other: Lanes) -> Lanes:
     return np.maximum(one, other)
 
 
+@_lowered(_LANES, lambda builder, one, other: builder.sext(builder.icmp_unsigned("==", one, other), _VECTOR))
+def equal(one: Lanes, other: Lanes) -> Lanes:
+    """255 where they are equal, and 0 elsewhere."""
+    return np.where(one == other, 255, 0).astype(np.uint8)
+
+
 @_lowered(types.int64, _largest)
 def largest(lanes: Lanes) -> int:
     return int(lanes.max())
@@ -161,9 +162,20 @@ def total(lanes: Lanes) -> int:
     return int(lanes.sum())
 
 
-@_lowered(_LANES, _reverse)
-def reverse(lanes: Lanes) -> Lanes:
-    return lanes[::-1]
+@_lowered(types.int64, lambda builder, *place: builder.zext(builder.extract_element(*place), ir.IntType(64)))
+def get(lanes: Lanes, lane: int) -> int:
+    return int(lanes[lane])
+
+
+def shuffler(*order: int) -> Callable[[Lanes, Lanes], Lanes]:
+    """Make a function that picks sixteen lanes of two vectors. Those of the second count from 16."""
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), list(order))
+
+    @_lowered(_LANES, lambda builder, one, other: builder.shuffle_vector(one, other, mask))
+    def shuffle(one: Lanes, other: Lanes) -> Lanes:
+        return np.concatenate([one, other])[list(order)]
+
+    return shuffle
 
 
 @_lowered(_LANES, _flagged)

@@ -34,10 +34,13 @@ def generate(state: State, game: int, seed: int) -> None:
     yard_x, yard_y = _first_shipyard(rules, width, height)
     tile[yard_y, yard_x] = 0
 
+    for x in range(rules.width):
+        cell = cells[0, x]
+        cell.halite, cell.ships, cell.ship_owner, cell.owner = 0, 0, NOBODY, NOBODY
+    for y in range(1, rules.height):  # the tiles may not reach every row and column
+        copy_items(cells, y * rules.width, cells, 0, rules.width)
     for y in range(height):
         row, source = cells[y], tile[y]
-        for x in range(len(row)):
-            _clear(row[x])
         for tile_column in range(rules.tile_columns):
             part = row[tile_column * width :]
             for x in range(width):
@@ -45,9 +48,6 @@ def generate(state: State, game: int, seed: int) -> None:
         for tile_row in range(1, rules.tile_rows):
             mirrored = tile_row * height + (height - 1 - y if tile_row & 1 else y)
             copy_items(cells, mirrored * len(row), row, 0, len(row))
-    for y in range(height * rules.tile_rows, rules.height):  # rows that the tiles do not reach
-        for x in range(rules.width):
-            _clear(cells[y, x])
     total, flat = 0, tile.reshape(width * height)
     for index in range(len(flat)):
         total += int(flat[index])
@@ -57,11 +57,6 @@ def generate(state: State, game: int, seed: int) -> None:
         player = players[index]
         player.tie_break = draws[index]
         player.x, player.y = _shipyard(index, yard_x, yard_y, width, height)
-
-
-@kernel
-def _clear(cell: Record) -> None:
-    cell.halite, cell.ships, cell.ship_owner, cell.owner = 0, 0, NOBODY, NOBODY
 
 
 @kernel
@@ -90,9 +85,9 @@ def _shipyard(player: int, x: int, y: int, width: int, height: int) -> tuple[int
 def _tile(rules: Record, draws: Array, width: int, height: int) -> Array:
     count = width * height
     noise, field = np.empty(count), np.empty(count)
+    pairs = draws[: 2 * count].view(np.uint64)  # the first of each is the low half
     for index in range(count):
-        uniform = (float(draws[2 * index]) + float(draws[2 * index + 1]) * 2.0**32) / 2.0**64
-        noise[index], field[index] = min(uniform, _JUST_BELOW_ONE), 0.0
+        noise[index], field[index] = min(float(pairs[index]) / 2.0**64, _JUST_BELOW_ONE), 0.0
     _raise(noise, rules.noise_power)
 
     step = 1
@@ -139,15 +134,12 @@ def _add_smoothed(
 ) -> None:
     """Add noise that is interpolated between every `step`-th sample, wrapping inside the tile."""
     per_step = 1.0 / step  # exact: steps are powers of two
-    for y in range(0, height, step):
-        for left in range(0, width, step):
-            start, end = (
-                noise[y * width + left],
-                noise[y * width + (left + step if left + step < width else 0)],
-            )
-            for x in range(min(step, width - left)):
-                share = x * per_step
-                lines[unsigned(y * width + left + x)] = (1 - share) * start + share * end
+    for x in range(width):
+        left = x - (x & (step - 1))
+        right, share = left + step if left + step < width else 0, (x - left) * per_step
+        for first in range(0, height * width, step * width):
+            start, end = noise[unsigned(first + left)], noise[unsigned(first + right)]
+            lines[unsigned(first + x)] = (1 - share) * start + share * end
     for y in range(height):
         top = y - (y & (step - 1))
         bottom = top + step if top + step < height else 0

@@ -2,6 +2,7 @@
 
 import sys
 
+from envs.core import defaults
 from envs.core.game import Game
 from envs.core.indices import natural
 from envs.core.kernel import Array, kernel, rare_kernel
@@ -36,24 +37,8 @@ def reset(state: State, game: int, seed: int) -> None:
     play(state, game)
 
 
-@kernel
-def slots_needed(state: State, game: int) -> int:
-    return 1
-
-
-@kernel
-def slots_used(state: State, game: int, player: int) -> int:
-    return 1
-
-
-@kernel
-def unit_id(state: State, game: int, player: int, slot: int) -> int:
-    return 0
-
-
-@kernel
-def must_act(state: State, game: int, player: int, slot: int) -> bool:
-    return True
+slots_needed, slots_used = defaults.slots_needed, defaults.slots_used
+unit_id, must_act = defaults.unit_id, defaults.must_act
 
 
 @kernel
@@ -74,7 +59,7 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.ships[game, player, slot].order = action
     # The maps of a batch do not fit the cache, and a lone ship has no other work to hide the wait.
     games, height, width = state.cells.shape
-    following = natural(min(game + 1, games - 1))
+    following = natural(min(game + 2, games - 1))
     ship = state.ships[following, player, slot]
     for dy in range(-1, 2):
         prefetch(state.cells, (following * height + ship.y + dy) * width + ship.x)

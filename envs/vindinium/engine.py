@@ -2,6 +2,7 @@
 
 import sys
 
+from envs.core import defaults
 from envs.core.game import Game
 from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel
@@ -26,28 +27,9 @@ def seats(config: Config) -> int:
 
 
 new_state = arrays.new_state
-
-
-def sight(state: State) -> State:
-    return state
-
-
+sight = defaults.sight
 reset = rules.new_game
-
-
-@kernel
-def slots_needed(state: State, game: int) -> int:
-    return 1
-
-
-@kernel
-def slots_used(state: State, game: int, player: int) -> int:
-    return 1
-
-
-@kernel
-def unit_id(state: State, game: int, player: int, slot: int) -> int:
-    return player
+slots_needed, slots_used, unit_id = defaults.slots_needed, defaults.slots_used, defaults.unit_id
 
 
 @kernel
@@ -57,7 +39,9 @@ def must_act(state: State, game: int, player: int, slot: int) -> bool:
 
 @kernel
 def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
-    bits = rules.open_directions(sight, game, player)
+    bits = 0
+    for direction in range(STAY):  # all before the first store, after which the heroes would be read again
+        bits |= rules.can_act(sight, game, player, direction) << direction
     for direction in range(STAY):
         out[direction] = bits >> direction & 1
     out[STAY] = True

@@ -1,9 +1,12 @@
 """The rules of Vindinium, with the quirks of the original engine."""
 
+import numpy as np
+
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.memory import copy_items
+from envs.core.ranks import rank_among
 from envs.vindinium import maps
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.state import (
@@ -14,7 +17,6 @@ from envs.vindinium.state import (
     after,
     beside,
     cell_at,
-    directions_of,
     mover,
     place_of,
 )
@@ -33,7 +35,7 @@ def new_game(state: State, game: int, seed: int) -> None:
         status.side, heroes[0].start = maps.draw_board(status, seed, tiles)
     else:
         copy_items(tiles, 0, state.opening[game], 0, len(tiles))
-    status.turn = status.mines_changed = status.mines = 0
+    status.turn = status.mines_changed = 0
     status.finished = False
     x, y = place_of(status.stride, heroes[0].start)
     for index in range(HEROES):
@@ -42,8 +44,11 @@ def new_game(state: State, game: int, seed: int) -> None:
         hero.cell = hero.spawn if is_generated else hero.start
         hero.life, hero.gold, hero.earned, hero.mines, hero.mines_before = MAX_LIFE, 0, 0, 0, 0
         hero.last_direction, hero.order, hero.crashed = NO_DIRECTION, STAY, False
-    for tile in tiles:
-        status.mines += tile >= MINE
+    mines = 0
+    for cell in range(len(tiles)):
+        mines += tiles[cell] >= MINE
+    status.mines = mines
+    for tile in state.opening[game]:
         if tile >= OWNED:
             heroes[tile - OWNED].mines += 1
 
@@ -55,7 +60,7 @@ def move(state: State, game: int, direction: int) -> bool:
     state.heroes[game, hero].last_direction = direction
     acts = can_act(state, game, hero, direction)
     survives = not acts or _act(state, game, hero, direction)
-    if survives and occupied_directions(state.heroes[game], state.games[game].stride, hero):
+    if survives and _has_neighbour(state.heroes[game], state.games[game].stride, hero):
         _fight(state, game, hero)
     _upkeep(state, game, hero)
     _next_turn(state, game)
@@ -89,23 +94,12 @@ def can_act(state: State, game: int, hero: int, direction: int) -> bool:
 
 
 @kernel
-def open_directions(state: State, game: int, hero: int) -> int:
-    """A bit for each direction in which the hero `can_act`."""
-    heroes, stride, bits = state.heroes[game], state.games[game].stride, 0
-    for direction in range(STAY):
-        tile = state.tiles[game, beside(stride, heroes[hero].cell, direction)]
-        bits |= (_open_tiles(heroes, hero) >> tile & 1) << direction
-    return bits & ~occupied_directions(heroes, stride, hero)
-
-
-@kernel
-def occupied_directions(heroes: Array, stride: int, hero: int) -> int:
-    """A bit for each direction in which another hero stands."""
-    bits = 0
+def _has_neighbour(heroes: Array, stride: int, hero: int) -> bool:
+    found = False
     for place in range(1, HEROES):
-        gap = signed(heroes[after(hero, place)].cell) - signed(heroes[hero].cell)
-        bits |= directions_of(gap, stride)
-    return bits
+        gap = abs(signed(heroes[after(hero, place)].cell) - signed(heroes[hero].cell))
+        found |= (gap == 1) | (gap == stride)
+    return found
 
 
 @kernel
@@ -130,10 +124,7 @@ def hits_to_kill(life: int) -> int:
 
 @kernel
 def rank(state: State, game: int, hero: int) -> int:
-    place = 1
-    for other in range(HEROES):
-        place += state.heroes[game, other].gold > state.heroes[game, hero].gold
-    return place
+    return rank_among(state.heroes[game]["gold"], hero)
 
 
 @kernel
@@ -186,9 +177,10 @@ def _die(state: State, game: int, victim: int, heir: int) -> int:
     while victim not in (NOBODY, heir):
         hero = heroes[victim]
         if hero.mines:
+            lost, won = np.uint8(OWNED + victim), np.uint8(MINE if heir == NOBODY else OWNED + heir)
             for cell in range(len(tiles)):
-                if tiles[cell] == OWNED + victim:
-                    tiles[cell] = MINE if heir == NOBODY else OWNED + heir
+                tile = tiles[cell]
+                tiles[cell] = won if tile == lost else tile
             if heir != NOBODY:
                 heroes[heir].mines += hero.mines
             hero.mines = 0

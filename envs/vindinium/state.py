@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core.grid import DX, DY, EAST, NORTH, SOUTH, WEST
+from envs.core.grid import DX, DY
 from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel, record
 from envs.vindinium.boards import HEROES, MINE, OWNED, WALL, Board
@@ -98,14 +98,6 @@ def place_of(stride: int, cell: int) -> tuple[int, int]:
 def beside(stride: int, cell: int, direction: int) -> int:
     """The next cell in a direction, or for `STAY` the cell itself."""
     return natural(signed(cell) + _DY[unsigned(direction)] * stride + _DX[unsigned(direction)])
-
-
-@kernel
-def directions_of(gap: int, stride: int) -> int:
-    """The bit of the direction that leads so many cells on, or 0 if none does."""
-    if (abs(gap) != 1) & (abs(gap) != stride):
-        return 0
-    return 1 << (NORTH if gap == -stride else SOUTH if gap == stride else EAST if gap == 1 else WEST)
 
 
 @kernel

@@ -11,6 +11,8 @@ from envs.core import grid, lanes
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel
+from envs.core.lanes import Lanes
+from envs.core.memory import prefetch
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import MAX_SIDE, Physics
 from envs.halite.observe.codes import FULL, TURNED_ACTIONS, halite_code, new_planes, paint_map, share
@@ -23,6 +25,7 @@ BLOCK = BLOCKS = 5
 REACH = BLOCKS // 2 * BLOCK
 NOT_WORTH_A_STOP = 120
 _WEIGHT = 256 // BLOCK**2  # of a cell in its block's sum, whose high byte is then close to the mean
+_CACHED_GAMES = 256  # up to here the canvases stay in the cache, and asking early only costs time
 # Where the parts begin.
 NEAR = 0  # halite of the cells around the ship
 BEST = NEAR + SIDE * SIDE  # by direction and distance: the largest surplus that such a step brings nearer
@@ -51,8 +54,6 @@ class Canvas(NamedTuple):
     """By axis: entry i is the coordinate `i - REACH` on the map. All games share these tables."""
     ways: Array
     """By axis and `MAX_SIDE + target - start`: the short way as codes back and forth, and its length."""
-    blinds: Array
-    """Subtracting a window of these clears a row's first or last lanes."""
 
 
 def layout(config: Physics) -> Layout:
@@ -88,7 +89,6 @@ def new_canvas(config: Physics, games: int) -> Canvas:
         np.zeros((games, config.height, config.width), np.uint16),
         wrapped,
         np.array([_ways(config.width), _ways(config.height)], np.uint8),
-        np.repeat(np.array([255, 0, 255], np.uint8), [RINGS, lanes.COUNT, RINGS]),
     )
 
 
@@ -118,11 +118,17 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
         if change:
             grid.paint(canvas.surplus[game], RINGS, x, y, _surplus(halite))
             corner = REACH - BLOCK // 2
-            columns, rows = canvas.wrapped[0, x + corner :], canvas.wrapped[1, y + corner :]
-            for dy in range(BLOCK):
-                blocks = canvas.blocks[game, rows[dy]]
-                for dx in range(BLOCK):
-                    blocks[columns[dx]] = int(blocks[columns[dx]]) + _WEIGHT * change
+            columns = _five_from(canvas.wrapped[0], x + corner, 1)
+            for row in range(BLOCK):
+                blocks = canvas.blocks[game, canvas.wrapped[1, y + corner + row]]
+                for column in columns:
+                    blocks[column] = int(blocks[column]) + _WEIGHT * change
+
+
+@kernel
+def _five_from(values: Array, at: int, step: int) -> tuple[int, ...]:
+    """Read them once: the compiler would read them again after each store."""
+    return values[at], values[at + step], values[at + 2 * step], values[at + 3 * step], values[at + 4 * step]
 
 
 @kernel
@@ -149,8 +155,10 @@ def _paint_surplus(cells: Array, surplus: Array, blocks: Array) -> None:
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     rules, ship, home = sight.rules[game], sight.ships[game, player, slot], sight.players[game, player]
     x, y, width, height = natural(ship.x), natural(ship.y), int(rules.width), int(rules.height)
+    if len(sight.games) > _CACHED_GAMES:
+        _fetch_early(sight, canvas, natural(min(game + 2, len(sight.games) - 1)))
     grid.crop(canvas.halite[game], RADIUS, x, y, out, NEAR)
-    _best_by_ring(canvas.surplus[game], canvas.blinds, x + RINGS, y + RINGS, out)
+    _best_by_ring(canvas.surplus[game], x + RINGS, y + RINGS, out)
     _far_blocks(canvas.blocks[game], canvas.wrapped, x, y, out)
 
     across, down = (
@@ -174,37 +182,58 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
 
 
 @kernel
-def _far_blocks(blocks: Array, wrapped: Array, x: int, y: int, out: Array) -> None:
-    def column(index: int) -> int:
-        return wrapped[0, unsigned(x + index * BLOCK)]
+def _fetch_early(sight: State, canvas: Canvas, game: int) -> None:
+    """Ask for what a later game's row will read."""
+    x, y = natural(sight.ships[game, 0, 0].x), natural(sight.ships[game, 0, 0].y)
+    for row in range(SIDE):
+        prefetch(canvas.halite[game], (y + row) * canvas.halite.shape[2] + x + RADIUS)
+    for row in range(2 * RINGS + 1):
+        prefetch(canvas.surplus[game], (y + row) * canvas.surplus.shape[2] + x + RINGS)
+    for row in range(BLOCKS):
+        prefetch(canvas.blocks[game, canvas.wrapped[1, y + row * BLOCK]], x)
+        prefetch(canvas.blocks[game, canvas.wrapped[1, y + REACH - BLOCK // 2 + row]], x)
 
-    columns = (column(0), column(1), column(2), column(3), column(4))  # read once, before `out` is written
+
+@kernel
+def _far_blocks(blocks: Array, wrapped: Array, x: int, y: int, out: Array) -> None:
+    columns = _five_from(wrapped[0], x, BLOCK)
     for row in range(BLOCKS):
         line = blocks[wrapped[1, unsigned(y + row * BLOCK)]]
         for index in range(BLOCKS):
             out[FAR + row * BLOCKS + index] = line[columns[index]] >> 8
 
 
+# A row's lanes have the ship's column in lane 8. Lane 16 is the first of the second vector.
+_outwards = lanes.shuffler(*range(1, 8), 16, 16, 16, *range(9, 15))
+_middle_then = lanes.shuffler(8, *range(16, 31))
+_both_halves = lanes.shuffler(*range(8), *range(16, 24))
+_east_sides = lanes.shuffler(*range(8, 16), *range(24, 32))
+_west_sides = lanes.shuffler(*range(8, 0, -1), *range(24, 16, -1))
+_off_the_column = lanes.shuffler(16, *range(9, 16), 16, *range(7, 0, -1))
+_both_ways = lanes.shuffler(*range(8), *range(23, 15, -1))
+
+
 @kernel
-def _best_by_ring(surplus: Array, blinds: Array, x: int, y: int, out: Array) -> None:
-    """Work on lanes, one for each distance; to the west they run backwards. Overwrites 8 bytes of FAR."""
-    stride, north = surplus.shape[1], lanes.zeros()
+def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
+    stride = surplus.shape[1]
     centre = y * stride + x
-    south = north_west = south_west = north
-    east, west = lanes.load(surplus, centre + 1), lanes.load(surplus, centre - lanes.COUNT)
-    for rows in range(1, RINGS + 1):
-        above, below = centre - rows * stride, centre + rows * stride
-        upper, lower = lanes.load(surplus, above + 1 - rows), lanes.load(surplus, below + 1 - rows)
-        west_of_axis = lanes.load(blinds, RINGS + 1 - rows)
-        north = lanes.maximum(north, lanes.subtract(upper, west_of_axis))
-        south = lanes.maximum(south, lanes.subtract(lower, west_of_axis))
-        up_to_axis = lanes.load(blinds, RINGS - rows)
-        east = lanes.maximum(east, lanes.subtract(lanes.maximum(upper, lower), up_to_axis))
-        from_axis, back = lanes.load(blinds, RINGS + rows), lanes.COUNT - rows
-        north_west = lanes.maximum(north_west, lanes.subtract(lanes.load(surplus, above - back), from_axis))
-        south_west = lanes.maximum(south_west, lanes.subtract(lanes.load(surplus, below - back), from_axis))
-    west = lanes.maximum(west, lanes.maximum(north_west, south_west))
-    lanes.store(out, BEST + NORTH * RINGS, lanes.maximum(north, lanes.reverse(north_west)))
-    lanes.store(out, BEST + SOUTH * RINGS, lanes.maximum(south, lanes.reverse(south_west)))
-    lanes.store(out, BEST + EAST * RINGS, east)
-    lanes.store(out, BEST + WEST * RINGS, lanes.reverse(west))
+    north, due_north = _fold(surplus, centre, -stride)
+    south, due_south = _fold(surplus, centre, stride)
+    sides = lanes.maximum(_east_sides(north, south), _west_sides(north, south))
+    lanes.store(out, BEST + NORTH * RINGS, lanes.maximum(_both_halves(due_north, due_south), sides))
+    row = _both_ways(lanes.load(surplus, centre + 1), lanes.load(surplus, centre - RINGS))
+    sides = _off_the_column(lanes.maximum(north, south), lanes.zeros())
+    lanes.store(out, BEST + EAST * RINGS, lanes.maximum(row, sides))
+
+
+@kernel
+def _fold(surplus: Array, centre: int, step: int) -> tuple[Lanes, Lanes]:
+    """The rows on one side, folded so that each lane keeps to one distance, and the ship's column there."""
+
+    def add(fold: tuple[Lanes, Lanes], rows: int) -> tuple[Lanes, Lanes]:
+        row = lanes.load(surplus, centre + rows * step - RINGS)
+        return lanes.maximum(_outwards(fold[0], lanes.zeros()), row), _middle_then(row, fold[1])
+
+    # Written out, because the compiler unrolls no loop of shuffles.
+    outer = add(add(add(add((lanes.zeros(), lanes.zeros()), 8), 7), 6), 5)
+    return add(add(add(add(outer, 4), 3), 2), 1)

@@ -9,17 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import lanes
+from envs.core.grid import DX, DY
 from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.lanes import COUNT, Lanes
 from envs.core.memory import prefetch
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
-from envs.vindinium.state import State, after, cell_at, is_target
+from envs.vindinium.observe.crosses import Cross
+from envs.vindinium.state import State, after, cell_at
 
 TOUCH = 255
 
-_BYTES = np.repeat(np.arange(256, dtype=np.uint8), COUNT)
+_TOLLS = np.repeat(np.where(np.arange(OWNED + HEROES) == AIR, 1, TOUCH).astype(np.uint8), COUNT)
+"""By tile: the nearness that is lost on the way through."""
 
 
 class Atlas(NamedTuple):
@@ -30,15 +33,12 @@ class Atlas(NamedTuple):
     mines: Array
     """By game and lane: the mine's cell, or 0, which is a wall."""
     tiles: Array
-    """By game and lane: the tile that `unless` shows."""
-    unless: Array
-    """By game, block, hero, kind and lane: 0 if the mine is of that kind to the hero, else `TOUCH`."""
+    """By game and lane: the tile on that cell."""
     notes: Array
-    """By game: the `LANES` in use, and the `mines_changed` that `unless` shows."""
+    """By game: the `LANES` in use, and the `mines_changed` that `tiles` shows."""
 
 
 LANES, SHOWN = range(2)
-OWN, ENEMYS, TARGET = range(3)
 
 
 def new_atlas(config: Config, games: int) -> Atlas:
@@ -48,7 +48,6 @@ def new_atlas(config: Config, games: int) -> Atlas:
         np.zeros((games, cells), np.uint8),
         np.zeros((games, blocks * COUNT), np.uint16),
         np.zeros((games, blocks * COUNT), np.uint8),
-        np.zeros((games, blocks, HEROES, TARGET + 1, COUNT), np.uint8),
         np.zeros((games, 2), np.int32),
     )
 
@@ -67,19 +66,20 @@ def blocks(atlas: Atlas, game: int) -> int:
 
 
 @kernel
-def at(atlas: Atlas, game: int, block: int, cell: int) -> Lanes:
-    return lanes.load(atlas.nearness[game], (cell * blocks(atlas, game) + block) * COUNT)
+def around(atlas: Atlas, game: int, block: int, cell: int, stride: int) -> Cross:
+    pitch, nearness = blocks(atlas, game) * COUNT, atlas.nearness[game]
+    here = cell * pitch + block * COUNT
+
+    def at(direction: int) -> Lanes:
+        return lanes.load(nearness, here + (DY[direction] * stride + DX[direction]) * pitch)
+
+    return at(0), at(1), at(2), at(3), lanes.load(nearness, here)
 
 
 @kernel
-def unless(atlas: Atlas, game: int, block: int, kind: int, hero: int) -> Lanes:
-    """What to subtract from nearness, to blank the lanes of all mines but those of a kind."""
-    return lanes.load(atlas.unless[game, natural(block)], (hero * (TARGET + 1) + kind) * COUNT)
-
-
-@kernel
-def less(nearness: Lanes, amount: int) -> Lanes:
-    return lanes.subtract(nearness, lanes.load(_BYTES, amount * COUNT))
+def tiles_of(atlas: Atlas, game: int, block: int) -> Lanes:
+    """A lane that stands for no mine has a wall."""
+    return lanes.load(atlas.tiles[game], block * COUNT)
 
 
 @kernel
@@ -87,12 +87,14 @@ def fetch_early(sight: State, atlas: Atlas, game: int) -> None:
     """The atlases of a batch do not fit the cache, so ask for what this game's next observation reads."""
     status, pitch = sight.games[game], blocks(atlas, game) * COUNT
     cell = signed(sight.heroes[game, after(status.turn, 1)].cell)
-    for row in range(-1, 2):
-        prefetch(atlas.nearness[game], (cell + row * status.stride) * pitch)
+    for first in ((cell - status.stride) * pitch, (cell + status.stride) * pitch):
+        prefetch(atlas.nearness[game], first)
+        prefetch(atlas.nearness[game], first + pitch - 1)
+    for first in ((cell - 1) * pitch, cell * pitch, (cell + 1) * pitch, (cell + 2) * pitch - 1):
+        prefetch(atlas.nearness[game], first)
     for index in range(HEROES):
         prefetch(atlas.taverns[game], sight.heroes[game, index].cell)
-    for line in range(6):
-        prefetch(atlas.unless[game], 64 * line)
+    prefetch(atlas.tiles[game], 0)
 
 
 @kernel
@@ -100,26 +102,19 @@ def tavern_nearness(atlas: Atlas, game: int, cell: int) -> int:
     return natural(atlas.taverns[game, natural(cell)])
 
 
-@rare_kernel
+@kernel
 def _note_owners(sight: State, atlas: Atlas, game: int) -> None:
     atlas.notes[game, SHOWN] = sight.games[game].mines_changed
-    for lane in range(blocks(atlas, game) * COUNT):
-        tile = sight.tiles[game, atlas.mines[game, lane]]
-        if tile == atlas.tiles[game, lane]:
-            continue
-        atlas.tiles[game, lane] = tile
-        for hero in range(HEROES):
-            kinds = atlas.unless[game, lane // COUNT, hero, :, lane % COUNT]
-            kinds[OWN] = TOUCH * (tile != OWNED + hero)
-            kinds[ENEMYS] = TOUCH * ((tile < OWNED) | (tile == OWNED + hero))
-            kinds[TARGET] = TOUCH * (not is_target(tile, hero))
+    for block in range(blocks(atlas, game)):
+        for lane in range(block * COUNT, (block + 1) * COUNT):
+            atlas.tiles[game, lane] = sight.tiles[game, atlas.mines[game, lane]]
 
 
 @rare_kernel
 def _survey(sight: State, atlas: Atlas, game: int) -> None:
     tiles, stride, size = sight.tiles[game], sight.games[game].stride, sight.games[game].side
     nearness, end, used = atlas.nearness[game], (size + 2) * stride, 1
-    atlas.mines[game], atlas.tiles[game] = 0, AIR
+    atlas.mines[game] = 0
     for cell in range(end):
         if tiles[cell] >= MINE and used < atlas.mines.shape[1]:
             atlas.mines[game, used] = cell
@@ -133,35 +128,44 @@ def _survey(sight: State, atlas: Atlas, game: int) -> None:
     for lane in range(1, used):
         nearness[signed(atlas.mines[game, lane]) * pitch + lane] = TOUCH
     for first in range(0, pitch, COUNT):
-        step, is_downwards = 1, True
-        while _sweep(tiles, nearness[first:], pitch, stride, size, step, is_downwards):
-            step, is_downwards = (
-                (-step, is_downwards) if (step > 0) == is_downwards else (step, not is_downwards)
-            )
+        _spread(tiles, nearness[first:], pitch, stride, size)
     for cell in range(end):
         atlas.taverns[game, cell] = nearness[cell * pitch]
 
 
 @kernel
-def _sweep(
-    tiles: Array, nearness: Array, pitch: int, stride: int, size: int, step: int, is_downwards: bool
-) -> bool:
-    """Let each cell of air learn from its neighbours, going from one corner. Returns whether any did."""
-    learnt = lanes.zeros()
-    for y in range(size):
-        cell = cell_at(stride, 0 if step > 0 else size - 1, y if is_downwards else size - 1 - y)
-        behind = lanes.zeros()
-        for _ in range(size):
-            here = cell * pitch
-            above, below = (
-                lanes.load(nearness, here - stride * pitch),
-                lanes.load(nearness, here + stride * pitch),
-            )
-            around = lanes.maximum(lanes.maximum(above, below), lanes.load(nearness, here + step * pitch))
-            offered = less(lanes.maximum(around, behind), 1 if tiles[natural(cell)] == AIR else TOUCH)
-            known = lanes.load(nearness, here)
-            learnt = lanes.maximum(learnt, lanes.subtract(offered, known))
-            behind = lanes.maximum(known, offered)
-            lanes.store(nearness, here, behind)
-            cell += step
+def _spread(tiles: Array, nearness: Array, pitch: int, stride: int, size: int) -> None:
+    """Go down and up the board, and settle each row whose neighbours have learnt something."""
+    rows = (1 << signed(size)) - 1
+    stale, is_downwards = rows, True
+    while stale:
+        for count in range(size):
+            y = count if is_downwards else size - 1 - count
+            if stale >> y & 1:
+                learnt = _settle(tiles, nearness, pitch, stride, cell_at(stride, 0, y), size)
+                stale = stale ^ 1 << y | (0b101 << y >> 1 & rows if learnt else 0)
+        is_downwards = not is_downwards
+
+
+@kernel
+def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, size: int) -> bool:
+    """Let a row's air learn from the rows beside it, and from itself both ways. Returns whether any did."""
+    learnt = behind = lanes.zeros()
+    for cell in range(natural(first), natural(first + size)):
+        at, toll = cell * pitch, lanes.load(_TOLLS, tiles[cell] * COUNT)
+        beside = lanes.maximum(
+            lanes.load(nearness, at - stride * pitch), lanes.load(nearness, at + stride * pitch)
+        )
+        known = lanes.load(nearness, at)
+        behind = lanes.maximum(
+            lanes.maximum(known, lanes.subtract(beside, toll)), lanes.subtract(behind, toll)
+        )
+        learnt = lanes.maximum(learnt, lanes.subtract(behind, known))
+        lanes.store(nearness, at, behind)
+    for cell in range(first + size - 2, first - 1, -1):
+        at, toll = cell * pitch, lanes.load(_TOLLS, tiles[natural(cell)] * COUNT)
+        known = lanes.load(nearness, at)
+        behind = lanes.maximum(known, lanes.subtract(behind, toll))
+        learnt = lanes.maximum(learnt, lanes.subtract(behind, known))
+        lanes.store(nearness, at, behind)
     return lanes.largest(learnt) > 0

@@ -8,19 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import lanes
-from envs.core.bits import lowest_bit
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
 from envs.core.indices import natural, signed, unsigned
-from envs.core.kernel import Array, kernel, rare_kernel
-from envs.core.lanes import Lanes
+from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.memory import copy_items
 from envs.core.view import Layout, Symmetries, in_a_row
-from envs.vindinium.boards import AIR, HEROES, OWNED, TAVERN, WALL
+from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
 from envs.vindinium.observe import atlas as maps
-from envs.vindinium.observe.atlas import ENEMYS, OWN, TARGET, TOUCH, Atlas
+from envs.vindinium.observe import crosses
+from envs.vindinium.observe.atlas import TOUCH, Atlas
+from envs.vindinium.observe.crosses import Cross
 from envs.vindinium.observe.frame import ACTIONS
-from envs.vindinium.rules import ATTACK_DAMAGE, BEER_COST, MINE_DAMAGE, hits_to_kill, occupied_directions
-from envs.vindinium.state import STAY, State, after, beside, cell_at, directions_of, is_target, place_of
+from envs.vindinium.rules import BEER_COST, MINE_DAMAGE, hits_to_kill
+from envs.vindinium.state import STAY, State, after, beside, cell_at, is_target, place_of
 
 ONE = 64
 """The code of a flag that is set."""
@@ -70,12 +71,35 @@ _PAD = 4  # around the rows of air, so that a window may hang over the edge
 _NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F)
 
 
+def _deed(hero: int, tile: int) -> int:
+    """Whether a step onto a tile walks, captures, steals or drinks, as every fourth bit."""
+    captures = is_target(tile, hero)
+    return (tile == AIR) | captures << 4 | (captures and tile >= OWNED) << 8 | (tile == TAVERN) << 12
+
+
+# Codes are looked up where that is quicker than working them out.
+_BYTE = np.arange(256)
+_FLAGS = (ONE * (_BYTE[:16, None] >> np.arange(4) & 1)).astype(np.uint8)
+"""By four bits: their flags."""
+_STEPS = (6 * np.minimum(TOUCH - _BYTE, 8) + 2 * np.minimum(TOUCH - _BYTE, 40)).astype(np.uint8)
+"""By nearness. It is finer for the first eight steps, and the same from 40 on."""
+_CLOSENESS = (12 * np.maximum(REACH + 1 - _BYTE, 0)).astype(np.uint8)
+_SPAWN_CLOSENESS = (16 * np.maximum(5 - _BYTE, 0)).astype(np.uint8)
+_TAVERN_CLOSENESS = (8 * np.maximum(_BYTE - (TOUCH - 10), 0)).astype(np.uint8)
+_TAVERN_LEADS = (ONE + 16 * np.arange(-TOUCH, TOUCH + 1).clip(-4, 4)).astype(np.uint8)
+_HITS = np.array([hits_to_kill(life) for life in range(256)], np.uint8)
+_DEEDS = np.array(
+    [[_deed(hero, tile) for tile in range(OWNED + HEROES)] for hero in range(HEROES)], np.uint16
+)
+
+_drop_four = lanes.shuffler(*range(4, 20))
+
+
 class Canvas(NamedTuple):
     nearness: Array
     taverns: Array
     mines: Array
     tiles: Array
-    unless: Array
     notes: Array
     air: Array
     """By game and padded row: a bit for each cell of air."""
@@ -95,7 +119,7 @@ def new_canvas(config: Config, games: int) -> Canvas:
 
 @kernel
 def _atlas(canvas: Canvas) -> Atlas:
-    return Atlas(canvas.nearness, canvas.taverns, canvas.mines, canvas.tiles, canvas.unless, canvas.notes)
+    return Atlas(canvas.nearness, canvas.taverns, canvas.mines, canvas.tiles, canvas.notes)
 
 
 @kernel
@@ -121,120 +145,122 @@ def _code(value: int) -> int:
 
 
 @kernel
+def _write_flags(out: Array, at: int, bits: int) -> None:
+    copy_items(out, at, _FLAGS, 4 * (bits & 15), 4)
+
+
+@kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     status, heroes, atlas = sight.games[game], sight.heroes[game], _atlas(canvas)
-    hero, rounds = heroes[player], natural(status.limit - min(status.turn, status.limit)) // HEROES
-
+    rounds = natural(status.limit - min(status.turn, status.limit)) // HEROES
     maps.fetch_early(sight, atlas, natural(min(game + 1, len(sight.games) - 1)))
-
     leader, best = 0, -1
     for place in range(1, HEROES):
         other = after(player, place)
         prospect = heroes[other].gold + heroes[other].mines * rounds
         leader, best = (other, prospect) if prospect > best else (leader, best)
 
-    out[LIFE], out[CAN_PAY], out[GOLD] = hero.life, ONE * (hero.gold >= BEER_COST), 8 * min(hero.gold, 8)
-    for hits in range(4):
-        out[SURVIVES_ONE + hits] = ONE * (hero.life > ATTACK_DAMAGE * (hits + 1))
-    mines = max(status.mines, 1)
-    out[MINES], out[MINE_SHARE] = _code(6 * hero.mines), _code(int(2.0 * ONE * hero.mines / mines))
+    _write_hero(heroes[player], max(status.mines, 1), rounds, best, out)
+    _write_ways(sight, atlas, game, player, leader, out)
+    _write_pulls(sight, atlas, game, player, out)
+    occupied = _write_enemies(sight, canvas, game, player, leader, out)
+    _write_neighbours(sight, atlas, game, player, occupied, out)
+
+
+@kernel
+def _write_hero(hero: Record, all_mines: int, rounds: int, best_prospect: int, out: Array) -> None:
+    life, gold, mines = np.uint8(hero.life), natural(hero.gold), natural(hero.mines)
+    out[LIFE], out[CAN_PAY], out[GOLD] = life, ONE * (gold >= BEER_COST), 8 * min(gold, 8)
+    _write_flags(out, SURVIVES_ONE, (1 << _HITS[life] >> 1) - 1)
+    out[MINES], out[MINE_SHARE] = _code(6 * mines), _code(2 * ONE * mines // natural(all_mines))
     out[ROUNDS_LEFT], out[ENDING] = _code(rounds // 4), _code(2 * (32 - rounds))
-    lead = (hero.gold + hero.mines * rounds - best) / (mines * (rounds + 20))
+    lead = (gold + mines * rounds - best_prospect) / (all_mines * (rounds + 20))
     out[LEAD] = min(max(ONE + int(4 * ONE * lead), 0), 2 * ONE)
 
-    _write_mines(sight, atlas, game, player, leader, out)
-    _write_neighbours(sight, atlas, game, player, out)
-    _write_enemies(sight, canvas, game, player, leader, out)
-
 
 @kernel
-def _write_mines(sight: State, atlas: Atlas, game: int, player: int, leader: int, out: Array) -> None:
-    """The ways to the nearest mines that the hero could take, and how all of them pull."""
+def _write_ways(sight: State, atlas: Atlas, game: int, player: int, leader: int, out: Array) -> None:
+    """The ways to the nearest mine that the hero could take, to an enemy's and to the leader's."""
     hero, stride = sight.heroes[game, player], sight.games[game].stride
-    blank = lanes.zeros()
-    here = north = south = east = west = (blank, blank, blank, blank, blank)
-    cell = signed(hero.cell)
-    for block in range(maps.blocks(atlas, game)):
-        kinds = (
-            maps.unless(atlas, game, block, TARGET, player),
-            maps.unless(atlas, game, block, ENEMYS, player),
-            maps.unless(atlas, game, block, OWN, leader),
+    targets, enemys, leaders = _by_kind(atlas, game, 0, player, leader, hero.cell, stride)
+    for block in range(1, maps.blocks(atlas, game)):
+        more = _by_kind(atlas, game, block, player, leader, hero.cell, stride)
+        targets, enemys = crosses.maximum(targets, more[0]), crosses.maximum(enemys, more[1])
+        leaders = crosses.maximum(leaders, more[2])
+    around, here = crosses.largest(targets, enemys, leaders)
+    # Lanes overshoot, into parts that are written later.
+    flags = lanes.subtract(lanes.full(ONE), lanes.equal(lanes.maximum(around, here), here))
+    lanes.store(out, TO_MINE, flags)
+    lanes.store(out, TO_ENEMY_MINE, _drop_four(flags, flags))
+    for kind in range(3):
+        out[MINE_STEPS + kind] = _STEPS[lanes.get(here, 4 * kind)]
+    out[CAN_CAPTURE_NEXT] = ONE * (hero.life - (TOUCH - 1 - lanes.get(here, 0)) > MINE_DAMAGE)
+
+
+@kernel
+def _write_pulls(sight: State, atlas: Atlas, game: int, player: int, out: Array) -> None:
+    cell, stride = sight.heroes[game, player].cell, sight.games[game].stride
+
+    def pulls_of(block: int) -> tuple[Cross, Cross]:
+        targets = _by_kind(atlas, game, block, player, player, cell, stride)[0]
+        return crosses.less(targets, lanes.full(TOUCH - NEAR)), crosses.less(
+            targets, lanes.full(TOUCH - WIDE)
         )
-        here = _add(here, maps.at(atlas, game, block, cell), kinds)
-        north = _add(north, maps.at(atlas, game, block, cell - stride), kinds)
-        south = _add(south, maps.at(atlas, game, block, cell + stride), kinds)
-        east = _add(east, maps.at(atlas, game, block, cell + 1), kinds)
-        west = _add(west, maps.at(atlas, game, block, cell - 1), kinds)
-    own, around = _summed(here), (_summed(north), _summed(south), _summed(east), _summed(west))
+
+    near, wide = pulls_of(0)
+    for block in range(1, maps.blocks(atlas, game)):
+        more = pulls_of(block)
+        near, wide = crosses.add(near, more[0]), crosses.add(wide, more[1])
+    near_here, wide_here = lanes.total(near[STAY]), lanes.total(wide[STAY])
     for direction in range(STAY):
-        there, is_air = around[direction], sight.tiles[game, beside(stride, cell, direction)] == AIR
-        out[TO_MINE + direction] = ONE * (there[0] > own[0])
-        out[TO_ENEMY_MINE + direction] = ONE * (there[1] > own[1])
-        out[TO_LEADERS_MINE + direction] = ONE * (there[2] > own[2])
-        out[NEAR_PULL_CHANGE + direction] = is_air * _code(ONE + 16 * (there[3] - own[3]))
-        out[WIDE_PULL_CHANGE + direction] = is_air * _code(ONE + 8 * (there[4] - own[4]))
-    out[MINE_STEPS], out[ENEMY_MINE_STEPS] = _steps(own[0]), _steps(own[1])
-    out[LEADERS_MINE_STEPS], out[NEAR_PULL], out[WIDE_PULL] = _steps(own[2]), _code(6 * own[3]), _code(own[4])
-    out[CAN_CAPTURE_NEXT] = ONE * (hero.life - (TOUCH - 1 - own[0]) > MINE_DAMAGE)
+        is_air = sight.tiles[game, beside(stride, cell, direction)] == AIR
+        out[NEAR_PULL_CHANGE + direction] = is_air * _code(
+            ONE + 16 * (lanes.total(near[direction]) - near_here)
+        )
+        out[WIDE_PULL_CHANGE + direction] = is_air * _code(
+            ONE + 8 * (lanes.total(wide[direction]) - wide_here)
+        )
+    out[NEAR_PULL], out[WIDE_PULL] = _code(6 * near_here), _code(wide_here)
 
 
 @kernel
-def _steps(nearness: int) -> int:
-    """Finer for the first eight steps, and the same from 40 on."""
-    steps = TOUCH - nearness
-    return 6 * min(steps, 8) + 2 * min(steps, 40)
-
-
-@kernel
-def _add(tally: tuple[Lanes, ...], nearness: Lanes, kinds: tuple[Lanes, ...]) -> tuple[Lanes, ...]:
-    """Add a block to a cell's tally: the nearness of targets, enemies' and leader's mines, then the pulls."""
-    wanted = lanes.subtract(nearness, kinds[0])
-    return (
-        lanes.maximum(tally[0], wanted),
-        lanes.maximum(tally[1], lanes.subtract(nearness, kinds[1])),
-        lanes.maximum(tally[2], lanes.subtract(nearness, kinds[2])),
-        lanes.add(tally[3], maps.less(wanted, TOUCH - NEAR)),
-        lanes.add(tally[4], maps.less(wanted, TOUCH - WIDE)),
+def _by_kind(
+    atlas: Atlas, game: int, block: int, player: int, leader: int, cell: int, stride: int
+) -> tuple[Cross, Cross, Cross]:
+    """A block's nearness around a cell: of the hero's targets, of enemies' mines and of the leader's."""
+    cross, tiles = maps.around(atlas, game, block, cell, stride), maps.tiles_of(atlas, game, block)
+    no_target = lanes.maximum(
+        lanes.equal(tiles, lanes.full(OWNED + player)), lanes.equal(tiles, lanes.full(WALL))
     )
+    no_enemys = lanes.maximum(no_target, lanes.equal(tiles, lanes.full(MINE)))
+    not_leaders = lanes.equal(lanes.equal(tiles, lanes.full(OWNED + leader)), lanes.zeros())
+    return crosses.less(cross, no_target), crosses.less(cross, no_enemys), crosses.less(cross, not_leaders)
 
 
 @kernel
-def _summed(tally: tuple[Lanes, ...]) -> tuple[int, int, int, int, int]:
-    target, enemys, leaders, near, wide = tally
-    return (
-        lanes.largest(target),
-        lanes.largest(enemys),
-        lanes.largest(leaders),
-        lanes.total(near),
-        lanes.total(wide),
-    )
-
-
-@kernel
-def _write_neighbours(sight: State, atlas: Atlas, game: int, player: int, out: Array) -> None:
+def _write_neighbours(sight: State, atlas: Atlas, game: int, player: int, occupied: int, out: Array) -> None:
     heroes, stride = sight.heroes[game], sight.games[game].stride
-    here, occupied = signed(heroes[player].cell), occupied_directions(heroes, stride, player)
-    tavern = maps.tavern_nearness(atlas, game, here)
+    here = signed(heroes[player].cell)
+    tavern, deeds = maps.tavern_nearness(atlas, game, here), 0
     for direction in range(STAY):
         cell = beside(stride, here, direction)
-        tile = WALL if occupied >> direction & 1 else sight.tiles[game, cell]
-        out[WALKS + direction], out[DRINKS + direction] = ONE * (tile == AIR), ONE * (tile == TAVERN)
-        out[CAPTURES + direction] = ONE * is_target(tile, player)
-        out[STEALS + direction] = ONE * (is_target(tile, player) & (tile >= OWNED))
+        deeds |= signed(_DEEDS[player, sight.tiles[game, cell]]) << direction
         out[TO_TAVERN + direction] = ONE * (maps.tavern_nearness(atlas, game, cell) > tavern)
-        out[SPAWN_RISK + direction] = 0
-    out[TAVERN_STEPS], out[AT_TAVERN], out[OWN_SPAWN_RISK] = _steps(tavern), ONE * (tavern == TOUCH - 1), 0
+    lanes.store(out, WALKS, lanes.choose(deeds & ~(occupied * 0x1111), lanes.full(ONE), lanes.zeros()))
+    _write_flags(out, SPAWN_RISK, 0)
+    out[TAVERN_STEPS], out[AT_TAVERN], out[OWN_SPAWN_RISK] = _STEPS[tavern], ONE * (tavern == TOUCH - 1), 0
 
     for place in range(1, HEROES):  # an enemy's spawn cell is the riskier, the less life that enemy has
         enemy = heroes[after(player, place)]
-        gap = signed(enemy.spawn) - here
-        if (gap == 0) | (directions_of(gap, stride) > 0):
-            at = SPAWN_RISK + lowest_bit(unsigned(directions_of(gap, stride))) if gap else OWN_SPAWN_RISK
-            out[at] = max(out[at], 2 * ONE - enemy.life)
+        gap = abs(signed(enemy.spawn) - here)
+        for direction in range(STAY + 1 if (gap <= 1) | (gap == stride) else 0):
+            at = SPAWN_RISK + direction if direction < STAY else OWN_SPAWN_RISK
+            out[at] = max(out[at], (beside(stride, here, direction) == enemy.spawn) * (2 * ONE - enemy.life))
 
 
 @kernel
-def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader: int, out: Array) -> None:
+def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader: int, out: Array) -> int:
+    """Returns a bit for each direction in which one stands."""
     heroes, stride, atlas = sight.heroes[game], sight.games[game].stride, _atlas(canvas)
     hero, air = heroes[player], canvas.air[game]
     x, y = place_of(stride, hero.cell)
@@ -243,31 +269,29 @@ def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader:
     third = _approach(air, stride, x, y, heroes[after(player, 3)].cell) | 3 << 4
     nearest, furthest = min(first, second, third), max(first, second, third)
     in_order = nearest, first + second + third - nearest - furthest, furthest
-    tavern, hits = maps.tavern_nearness(atlas, game, hero.cell), hits_to_kill(hero.life)
+    tavern, occupied = maps.tavern_nearness(atlas, game, hero.cell), 0
+    hits, hits_later = signed(_HITS[hero.life & 0xFF]), signed(_HITS[hero.life - 1 & 0xFF])
 
     for order in range(HEROES - 1):
-        steps, index = in_order[order] >> 8, after(player, in_order[order] >> 4)
+        steps, index = natural(in_order[order]) >> 8, after(player, in_order[order] >> 4)
         enemy = heroes[index]
-        for direction in range(STAY):
-            out[TO_ENEMY + 4 * order + direction] = ONE * (in_order[order] >> direction & 1)
-        for away in range(4):
-            out[IS_ONE_AWAY + 4 * order + away] = ONE * (steps == away + 1)
-        out[CLOSENESS + order], out[STEPS + order] = 12 * max(REACH + 1 - steps, 0), 3 * min(steps, 32)
-        ahead = hits - hits_to_kill(enemy.life)
-        out[ITS_LIFE + order], out[IS_ONE_HIT_FROM_DEATH + order] = (
-            enemy.life,
-            ONE * (enemy.life <= ATTACK_DAMAGE),
-        )
-        out[HITS_AHEAD + order] = ONE + 16 * ahead
-        out[WINS_IF_FIRST + order] = ONE * (hits_to_kill(enemy.life) <= hits_to_kill(hero.life - 1))
-        out[WINS_IF_SECOND + order] = ONE * (ahead > 0)
-        out[ITS_MINES + order], out[IS_LEADER + order] = _code(6 * enemy.mines), ONE * (index == leader)
-        its_tavern = maps.tavern_nearness(atlas, game, enemy.cell)
-        out[ITS_TAVERN_CLOSENESS + order] = 8 * max(its_tavern - (TOUCH - 10), 0)
-        out[IS_AT_TAVERN + order] = ONE * (its_tavern == TOUCH - 1)
-        out[TAVERN_LEAD + order] = ONE + 16 * min(max(tavern - its_tavern, -4), 4)
+        life, mines = np.uint8(enemy.life), natural(enemy.mines)
         spawn_x, spawn_y = place_of(stride, enemy.spawn)
-        out[ITS_SPAWN_CLOSENESS + order] = 16 * max(5 - abs(spawn_x - x) - abs(spawn_y - y), 0)
+        its_hits, its_tavern = signed(_HITS[life]), maps.tavern_nearness(atlas, game, enemy.cell)
+        occupied |= in_order[order] if steps == 1 else 0
+        _write_flags(out, TO_ENEMY + 4 * order, in_order[order])
+        _write_flags(out, IS_ONE_AWAY + 4 * order, 1 << min(steps, 5) >> 1)
+        out[CLOSENESS + order], out[STEPS + order] = _CLOSENESS[steps], 3 * min(steps, 32)
+        out[ITS_LIFE + order], out[IS_ONE_HIT_FROM_DEATH + order] = life, ONE * (its_hits <= 1)
+        out[HITS_AHEAD + order] = ONE + 16 * (hits - its_hits)
+        out[WINS_IF_FIRST + order] = ONE * (its_hits <= hits_later)
+        out[WINS_IF_SECOND + order] = ONE * (its_hits < hits)
+        out[ITS_MINES + order], out[IS_LEADER + order] = _code(6 * mines), ONE * (index == leader)
+        out[ITS_TAVERN_CLOSENESS + order] = _TAVERN_CLOSENESS[its_tavern]
+        out[IS_AT_TAVERN + order] = ONE * (its_tavern == TOUCH - 1)
+        out[TAVERN_LEAD + order] = _TAVERN_LEADS[natural(TOUCH + tavern - its_tavern)]
+        out[ITS_SPAWN_CLOSENESS + order] = _SPAWN_CLOSENESS[natural(abs(spawn_x - x) + abs(spawn_y - y))]
+    return occupied & 15
 
 
 @kernel
@@ -286,12 +310,16 @@ def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
         own = unsigned(1) << unsigned(8 * (y - top) + x - left)
         seen = unsigned(1) << unsigned(8 * (its_y - top) + its_x - left)
         one, eight = unsigned(1), unsigned(8)
-        for walked in range(1, REACH + 1):
-            north, south = seen << eight, seen >> eight
-            east, west = seen >> one & _NOT_EAST, seen << one & _NOT_WEST
-            if (north | south | east | west) & own:
-                return walked << 8 | _ways(north & own > 0, south & own > 0, east & own > 0, west & own > 0)
-            seen |= (north | south | east | west) & window
+        north, south, east, west = own >> eight, own << eight, own << one & _NOT_WEST, own >> one & _NOT_EAST
+        around = north | south | east | west
+        steps, met = 1, seen & around
+        for _ in range(REACH - 1):  # to the end, since an early exit would be mispredicted
+            seen |= (
+                seen << eight | seen >> eight | seen >> one & _NOT_EAST | seen << one & _NOT_WEST
+            ) & window
+            steps, met = steps + (met == 0), met if met else seen & around
+        if met:
+            return steps << 8 | _ways(met & north > 0, met & south > 0, met & east > 0, met & west > 0)
         steps = REACH + 1
     return steps << 8 | _ways(dy < 0, dy > 0, dx > 0, dx < 0)
 

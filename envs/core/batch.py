@@ -19,7 +19,7 @@ from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check, flat_array
 from envs.core.shards import Driver, Shards
-from envs.core.snapshot import Snapshot, check_fit, flattened, misfit
+from envs.core.snapshot import Snapshot, check_fit, flattened, left_over, misfit
 from envs.core.tables import TABLES, Results, Rows, new_result_buffers, new_row_buffers, views_by_length
 from envs.core.threads import MAX_THREADS, available_cores
 from envs.core.wire import NO_ANSWER
@@ -168,9 +168,7 @@ class Batch:
         groups = self._groups if slots == self._slots else self._new_groups(games, slots)
         targets = _filled(groups, counts)
         check_fit(snapshot.arrays, targets)
-        rest = snapshot.arrays.keys() - {*targets, "sizes"}
-        # An earlier version's view may have kept arrays that today's does without.
-        self._restore_rest({name: snapshot.arrays[name] for name in rest if not name.startswith("canvas.")})
+        self._restore_rest(left_over(snapshot.arrays, {*targets, "sizes"}))
         copy_into(tuple(targets.values()), (snapshot.arrays[name] for name in targets))
         if groups is not self._groups:
             self._adopt(groups)

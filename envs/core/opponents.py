@@ -11,7 +11,7 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.observer import Observer
 from envs.core.scenario import Scenario
-from envs.core.snapshot import misfit
+from envs.core.snapshot import left_over, misfit
 
 Opponents: TypeAlias = str | Agent | Sequence[str | Agent]
 """One agent for all other seats, or one for each from the seat after the learner's on."""
@@ -55,7 +55,8 @@ class Opponent:
 
     def restorer(self, arrays: Mapping[str, Array]) -> Callable[[], None]:
         """Check what `arrays()` gave, and return the function that goes back to it."""
-        for name in sorted(arrays.keys() ^ self.arrays().keys()):
+        known = self.arrays().keys()
+        for name in sorted([*known - arrays.keys(), *left_over(arrays, known)]):
             raise misfit(name)
         restore_memory, restore_observer = memory_restorer(self.agent, arrays), self.observer.restorer(arrays)
 

@@ -1,6 +1,6 @@
 """A frozen copy of a batch."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,11 @@ def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:
     return {
         f"{name}.{field}": array for name, group in groups.items() for field, array in group._asdict().items()
     }
+
+
+def left_over(saved: Mapping[str, Array], known: Container[str]) -> dict[str, Array]:
+    """The saved arrays under other names, but for those that a view kept once and now does without."""
+    return {name: saved[name] for name in saved if name not in known and not name.startswith("canvas.")}
 
 
 def misfit(name: str) -> InputError:

@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,16 @@ import numba
 
 def enable_caching(dispatcher: Any) -> None:
     """Use one of Numba's own folders, or else a temporary one. Raises `RuntimeError` or `OSError`."""
+    # For a user who has no home at all, Numba would make a folder named ~ in the working directory.
+    if numba.config.CACHE_DIR or os.path.expanduser("~") != "~":  # noqa: PTH111 (the method raises)
+        with suppress(RuntimeError):
+            dispatcher.enable_caching()
+            return
+    chosen, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_private_folder())
     try:
         dispatcher.enable_caching()
-    except RuntimeError:
-        chosen, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_private_folder())
-        try:
-            dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = chosen
+    finally:
+        numba.config.CACHE_DIR = chosen
 
 
 def _private_folder() -> Path:

@@ -77,6 +77,16 @@ def test_without_a_home_code_is_kept_only_in_a_private_folder(mode, tmp_path):
     assert len(list(tmp_path.rglob("*.nbi"))) == (mode == 0o700)
 
 
+def test_a_user_whom_the_system_does_not_know_gets_no_folder_named_tilde(tmp_path, monkeypatch):
+    write(tmp_path)
+    (tmp_path / "caller.py").write_text(f"import pwd\npwd.getpwuid = {{}}.__getitem__\n{CALLER}")
+    (tmp_path / "__pycache__").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HOME", raising=False), monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    assert run(tmp_path, TMPDIR=str(tmp_path)) == (2, True)
+    assert list(tmp_path.glob("contestgym-*/*/*.nbi")) and not (tmp_path / "~").exists()
+
+
 def test_compiling_leaks_no_optimisation_passes(tmp_path):
     (tmp_path / "caller.py").write_text(GROWTH)
     assert run(tmp_path)[0] < 400_000  # bytes for each function

@@ -99,8 +99,9 @@ class AECGame(AECEnv[str, Array, Any]):
 
     def _begin_turn(self, step: Step) -> None:
         self._observations, self.rewards, self.terminations, self.truncations, self.infos = step
-        ended = [name for name in self.rewards if self.terminations[name] or self.truncations[name]]
-        self.agents, self._has_rewards = ended + self._game.agents, True
+        # In the order of their turns, which PettingZoo's `aec_to_parallel` relies on.
+        self.agents, self._has_rewards = list(self.rewards), True
+        ended = [name for name in self.agents if self.terminations[name] or self.truncations[name]]
         earlier = self._cumulative_rewards
         self._cumulative_rewards = {name: earlier.get(name, 0.0) + self.rewards[name] for name in self.agents}
         self._queue = deque(ended + self._game.deciding)

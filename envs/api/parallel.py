@@ -136,11 +136,17 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         step = self._roster.read(batch.rows, self.presenter, decides=True)
         if self._roster is not before or others or len(self._living) > len(step[0]):
             self._add(others, step)
+        if self._glance and others:
+            step = self._by_seat(step)
         self.agents, self.deciding = list(self._living), self._roster.names.copy()
         self._latest = step[0].copy(), step[4].copy()
         if self.render_mode == "human":
             self.render()
         return step
+
+    def _by_seat(self, step: Step) -> Any:
+        """Users stack a dict's values, so a player keeps its place whoever moves."""
+        return tuple({name: by_name[name] for name in self.possible_agents} for by_name in step)
 
     def _read(self, table: Rows) -> Step:
         return self._rosters.of(table).read(table, self.presenter, decides=False)

@@ -22,6 +22,8 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
+from envs.core.errors import InputError
+
 
 class Bundle(int):
     """Named arrays, whole numbers and tuples of them. Its value is the address of a table of their layouts.
@@ -49,8 +51,10 @@ def _words(part: Any) -> Iterator[int]:
     elif isinstance(part, tuple):
         for inner in part:
             yield from _words(inner)
+    elif isinstance(part, int | np.integer):
+        yield int(part)
     else:
-        yield part
+        raise InputError(f"a state or a canvas must hold arrays, got {type(part).__name__}")
 
 
 def _word_count(kind: Any) -> int:

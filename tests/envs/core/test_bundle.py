@@ -47,6 +47,12 @@ def test_an_address_is_never_copied():
         copy.deepcopy(new_bundle(2))
 
 
+@pytest.mark.parametrize("half", [0.5, np.float32(0.5)])
+def test_a_fraction_is_refused_and_not_rounded(half):
+    with pytest.raises(envs.InputError, match="must hold arrays"):
+        Bundle(pair=Pair(np.zeros(2), half))
+
+
 def test_no_kernel_takes_more_than_three_parts_at_once():
     sizes = [
         len(node.value.elts)

@@ -10,8 +10,8 @@ from importlib import import_module
 import envs
 from agents.files import write_json
 from envs.core.errors import InputError
+from eval.cells import Cells, print_cells
 from eval.console import plain_console
-from eval.table import Cells, print_cells
 from train.race import RaceConfig
 from train.racing.clock import Clock, Lap, RaceOver
 

@@ -61,6 +61,8 @@ def main(config: BenchConfig) -> None:
         if measured:
             console.print(tables.table(title, measured))
             figures[kind] += measured
+            if config.json:  # after each table, so that a kill loses one at most
+                write_json(config.json, {"format": FORMAT, **figures})
 
     if config.peers:
         for module in "minigrid", "magent2":
@@ -87,8 +89,6 @@ def main(config: BenchConfig) -> None:
             )
         if "leaks" in config.parts:
             run("leaks", scenario.spec, leaks.measure(scenario, config.player))
-    if config.json:
-        write_json(config.json, {"format": FORMAT, **figures})
 
 
 if __name__ == "__main__":

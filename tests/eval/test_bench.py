@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -80,6 +81,13 @@ def test_a_leak_shows_as_gained_memory(tmp_path, monkeypatch):
     rows = {row["interface"]: row for row in figures(tmp_path, "halite-solo:turns=20", ("leaks",))["leaks"]}
     assert list(rows) == list(leaks.STEPS) and all(row["steps"] > 3000 for row in rows.values())
     assert rows["gym"]["gained_bytes"] > 2**26
+
+
+def test_an_interrupted_benchmark_keeps_its_finished_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr(leaks, "measure", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        figures(tmp_path, "halite-solo:turns=20,view=compact", ("batch", "leaks"), games=4)
+    assert json.loads((tmp_path / "speed.json").read_text())["timings"][0]["interface"] == "batch"
 
 
 def test_an_existing_file_is_not_overwritten(tmp_path):

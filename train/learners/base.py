@@ -116,6 +116,10 @@ class Learner(ABC, Generic[C]):
         """On the CPU it shares the array's memory. A GPU gets a copy, behind the work that it has queued."""
         return torch.from_numpy(array).to(self.device, non_blocking=True)
 
+    def without_gradients(self) -> torch.inference_mode | torch.no_grad:
+        """The first is faster, but a user's layers could not learn through a tensor that they made in it."""
+        return torch.inference_mode() if self.network.planes is None else torch.no_grad()
+
     def examples(
         self, codes: Array, masks: Array, actions: Array, rng: np.random.Generator
     ) -> tuple[Tensor, Tensor, Tensor]:

@@ -30,7 +30,7 @@ class DQN(PlayingLearner[DQNConfig]):
 
     def learn(self, rng: np.random.Generator) -> dict[str, float]:
         config, collector = self.config, self.collector
-        with torch.inference_mode():
+        with self.without_gradients():
             preferences, _ = self.network(self.tensor(collector.codes))
             chances = self.policy(preferences, self.tensor(collector.masks)).cpu().numpy()
         collector.step(draw(chances, rng))
@@ -51,7 +51,7 @@ class DQN(PlayingLearner[DQNConfig]):
         sample = self.collector.experience.sample(rng, config.batch_size, config.n_steps, config.gamma)
         if not len(sample.rows):
             return None
-        with torch.inference_mode():
+        with self.without_gradients():
             codes, masks, _ = self.stored(sample.ahead, rng)
             best = masked(self.network(codes)[0], masks).argmax(1)
             preferences, values = self.target(codes)

@@ -67,7 +67,7 @@ class RolloutLearner(PlayingLearner[R]):
         figures |= {"loss": loss, "policy_loss": policy_loss, "value_loss": value_loss}
         return {f"train/{name}": value.item() for name, value in figures.items()}
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def roll_out(self, rng: np.random.Generator) -> tuple[int, Array, Array]:
         """Play `rollout` rows. Returns the first one's serial number, and all values and notes from it on."""
         collector, experience = self.collector, self.collector.experience
@@ -77,7 +77,8 @@ class RolloutLearner(PlayingLearner[R]):
         while True:
             # The last rows of truncated units come before the rows that await actions, and need values too.
             codes = experience.codes.take(experience.places(valued, experience.count), 0)
-            logits, value = self.network(self.tensor(codes))
+            with self.without_gradients():
+                logits, value = self.network(self.tensor(codes))
             values.append(value.cpu().numpy())
             if notes and valued - first >= min(self.config.rollout, self.config.steps):
                 notes.append(np.zeros((len(codes), notes[0].shape[1]), np.float32))

@@ -128,7 +128,7 @@ def _survey(sight: State, atlas: Atlas, game: int) -> None:
     for lane in range(1, used):
         nearness[signed(atlas.mines[game, lane]) * pitch + lane] = TOUCH
     for first in range(0, pitch, COUNT):
-        _spread(tiles, nearness[first:], pitch, stride, size)
+        _spread(tiles, nearness[first:], pitch, stride, signed(size))
     for cell in range(end):
         atlas.taverns[game, cell] = nearness[cell * pitch]
 
@@ -136,7 +136,7 @@ def _survey(sight: State, atlas: Atlas, game: int) -> None:
 @kernel
 def _spread(tiles: Array, nearness: Array, pitch: int, stride: int, size: int) -> None:
     """Go down and up the board, and settle each row whose neighbours have learnt something."""
-    rows = (1 << signed(size)) - 1
+    rows = (1 << size) - 1
     stale, is_downwards = rows, True
     while stale:
         for count in range(size):

@@ -117,7 +117,7 @@ def _spread(search: _Search, start: int) -> int:
         for step in (-stride, 1, stride, -1):
             cell = natural(queue[natural(head)] + step)
             queue[natural(tail)] = cell  # kept only if it is new, which spares a branch
-            tail += unseen[cell]
+            tail += signed(unseen[cell])
             unseen[cell] = 0
         head += 1
     return tail

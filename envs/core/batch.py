@@ -10,7 +10,6 @@ from envs.core import seeds
 from envs.core.actions import Actions
 from envs.core.agent import Agent, Guest
 from envs.core.bundle import Bundle
-from envs.core.diagnosis import diagnosed
 from envs.core.driver import HOLD, PLAY, START, driver
 from envs.core.errors import InputError
 from envs.core.kernel import Array
@@ -219,8 +218,7 @@ class Batch:
         game, options = self.scenario.game, self.scenario.options
         bonuses = game.engine if options.bonus is None else game.bonuses[options.bonus]
         step = driver(game.engine, game.views[options.view], bonuses)
-        with diagnosed():
-            return step.bind(self._bundle, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
+        return step.bind(self._bundle, self._all_play, np.zeros(0, np.int64), 0, 0, 0)
 
     def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
         if next(self._shards.is_small, False):

@@ -22,6 +22,7 @@ from numba.core import event
 from numba.extending import register_jitable
 
 from envs.core.cache import enable_caching
+from envs.core.diagnosis import diagnosed
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -98,6 +99,7 @@ class Compiled:
         tagged = FunctionType(source.__code__, source.__globals__, source.__name__, None, source.__closure__)
         tagged.__qualname__ = f"{self._name}.{tag}"
         dispatcher = numba.njit(**_OPTIONS, _nrt=False)(tagged)
+        dispatcher.compile = diagnosed()(dispatcher.compile)
         with suppress(RuntimeError, OSError):  # nowhere to write: compile in every process
             enable_caching(dispatcher)
             stem = f"{Path(source.__code__.co_filename).stem}.{self._name}"

@@ -9,7 +9,6 @@ import pytest
 
 import envs
 from envs.core.contract import check_game
-from envs.core.diagnosis import diagnosed
 from envs.core.kernel import Compiled
 from tests.envs import toy
 
@@ -78,7 +77,7 @@ def misspells(cells):
     ],
 )
 def test_a_kernel_that_does_not_compile_is_named_in_one_line(function, cause):
-    with pytest.raises(envs.InputError, match=cause) as refusal, diagnosed():
+    with pytest.raises(envs.InputError, match=cause) as refusal:
         Compiled(function)(np.zeros(1, [("id", np.int64)]))
     assert "\n" not in str(refusal.value)
 

@@ -65,10 +65,8 @@ class NetworkAgent:
         if not self.standard_pose:
             return self._favourites(codes, masks)
         symmetries = pose.symmetries_of(layout)
-        turns = pose.standard_turns(symmetries, codes)
-        return pose.real_actions(
-            symmetries, turns, self._favourites(*pose.turn(symmetries, turns, codes, masks))
-        )
+        turns, codes, masks = pose.standard(symmetries, codes, masks)
+        return pose.real_actions(symmetries, turns, self._favourites(codes, masks))
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
         layout = self.scenario.layout
@@ -76,8 +74,8 @@ class NetworkAgent:
         order = np.broadcast_to(np.arange(masks.shape[1]), masks.shape)
         if self.standard_pose:
             symmetries = pose.symmetries_of(layout)
-            turns = pose.standard_turns(symmetries, codes)
-            codes, order = pose.turn(symmetries, turns, codes, masks)[0], symmetries.actions[turns].argsort()
+            turns, codes, _ = pose.standard(symmetries, codes, masks)
+            order = symmetries.actions[turns].argsort()
         turned, values = self.network(torch.from_numpy(codes))
         preferences = masked(turned.gather(1, torch.tensor(order)), torch.tensor(masks))
         if self.has_q_values:

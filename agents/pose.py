@@ -16,11 +16,11 @@ def symmetries_of(layout: Layout) -> Symmetries:
     return layout.symmetries
 
 
-def standard_turns(symmetries: Symmetries, codes: Array) -> Array:
-    """For each flat row of codes, the symmetry that puts it in its standard pose."""
+def standard(symmetries: Symmetries, codes: Array, masks: Array) -> tuple[Array, Array, Array]:
+    """For each flat row, the symmetry that puts it in its standard pose, then its codes and mask in that."""
     turns = np.zeros(len(codes), np.int64)
     _find_turns(codes, symmetries.cells, symmetries.compass, turns)
-    return turns
+    return turns, *turn(symmetries, turns, codes, masks)
 
 
 def turn(symmetries: Symmetries, turns: Array, codes: Array, masks: Array) -> tuple[Array, Array]:

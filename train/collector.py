@@ -121,5 +121,4 @@ class Collector:
         codes = rows.observation.reshape(len(rows), self.match.scenario.layout.size)
         if not self._symmetries:
             return np.zeros(len(rows), np.int64), codes, rows.mask
-        turns = pose.standard_turns(self._symmetries, codes)
-        return turns, *pose.turn(self._symmetries, turns, codes, rows.mask)
+        return pose.standard(self._symmetries, codes, rows.mask)

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -19,7 +19,7 @@ from envs.core.errors import InputError
 from envs.core.files import read_text
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
-from envs.core.settings import build
+from envs.core.settings import Overridden, build, parse_spec
 from eval import config_file, faults, folders
 from eval.console import plain_console
 from train.config import RunConfig
@@ -39,7 +39,20 @@ def read_config(folder: Path, trainer: str, kind: type[C]) -> C:
     if not path.is_file():
         raise InputError(f"{folder} is no run directory: it has no {CONFIG}")
     text = read_text(path, "config", config_file.MAX_BYTES)
-    return build(kind, config_file.read_run(path, text, f"train.{trainer}") | {"out": folder})
+    config = build(kind, config_file.read_run(path, text, f"train.{trainer}") | {"out": folder})
+    return replace(config, env=_as_played(config.env))
+
+
+def _as_played(spec: str) -> str:
+    """A run of version 0.1 may name a setting that another replaced. It played without it."""
+    name, settings = parse_spec(spec)
+    try:
+        if settings:
+            envs.scenario(spec)
+    except Overridden as error:
+        del settings[error.setting]
+        return _as_played(f"{name}:{','.join(map('='.join, settings.items()))}")
+    return spec
 
 
 def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]) -> C:

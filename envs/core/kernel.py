@@ -21,6 +21,7 @@ from llvmlite.binding.newpassmanagers import FunctionPassManager, ModulePassMana
 from numba.core import event
 from numba.extending import register_jitable
 
+from envs.core import bundle
 from envs.core.cache import enable_caching
 from envs.core.diagnosis import diagnosed
 
@@ -123,7 +124,7 @@ class _Announcer(event.Listener):
 
 def digest(function: Callable[..., Any]) -> str:
     """Hash the source files and constants of a function and of every kernel that it can reach."""
-    parts = {_source_hash(__file__)}
+    parts = {_source_hash(__file__), _source_hash(bundle.__file__)}  # both shape all compiled code
     seen, waiting = {function}, [function]
     while waiting:
         current = waiting.pop()

@@ -15,7 +15,7 @@ from envs.core.errors import InputError, offer, unknown
 T = TypeVar("T")
 
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
-Widths = Annotated[tuple[Annotated[int, msgspec.Meta(ge=1, le=4096)], ...], msgspec.Meta(max_length=16)]
+Widths = Annotated[tuple[Annotated[int, msgspec.Meta(ge=1, le=4096)], ...], msgspec.Meta(max_length=100)]
 """Of a network's dense layers."""
 
 _QUOTER = reprlib.Repr()  # unlike `repr`, it takes values of any depth
@@ -62,6 +62,11 @@ def build(kind: type[T], values: Mapping[str, Any]) -> T:
     return kind(**checked)
 
 
+class Overridden(InputError):
+    setting: str
+    """The one whose value was replaced."""
+
+
 def check_kept(settings: Any, given: Mapping[str, Any]) -> None:
     """Refuse a default that was named, and that another setting then replaced.
 
@@ -72,7 +77,11 @@ def check_kept(settings: Any, given: Mapping[str, Any]) -> None:
         if field.name in given and field.default not in (None, dataclasses.MISSING, value):
             named = check(field.name, given[field.name], _hints(type(settings))[field.name])
             if named == field.default:
-                raise InputError(f"{field.name}={named} contradicts another setting, which makes it {value}")
+                error = Overridden(
+                    f"{field.name}={named} contradicts another setting, which makes it {value}"
+                )
+                error.setting = field.name
+                raise error
 
 
 def validated(settings: T) -> T:

@@ -100,5 +100,5 @@ def test_the_symmetry_tables_are_those_of_the_turned_world(view, ship):
             expected = pose.turn(symmetries, np.array([index]), seen(scenario, world, marks, real), masks)[0]
             assert (seen(scenario, *turned, action) == expected).all()
         codes = seen(scenario, *turned)
-        poses.add(pose.turn(symmetries, pose.standard_turns(symmetries, codes), codes, masks)[0].tobytes())
+        poses.add(pose.standard(symmetries, codes, masks)[1].tobytes())
     assert len(poses) == 1

@@ -65,7 +65,7 @@ CAUSES = {
     "eval.compare --config /dev/zero": "the limit is 1,000,000 bytes",
     "eval.compare --agents deep.safetensors": "nested too deeply",
     "eval.compare --agents header.safetensors": "the limit is 1 MiB",
-    "eval.compare --agents layers.safetensors": "length <= 16",
+    "eval.compare --agents layers.safetensors": "length <= 100",
     "eval.compare --seeds 1-1000000000000": "seed 1000000000000 is not",
     "eval.compare --seeds 1-4000000000": "the limit is 1,000,000",
     "eval.compare --env snake:players=256,width=256,height=256 --seeds 1-400000": "the limit is 20,000,000",
@@ -83,7 +83,7 @@ CAUSES = {
     "--buffer-size 1000": "out of memory",
     "train.dqn --buffer-size 1000000000000": "to 1,000,000,000",
     "train.dqn --buffer-size 1000000000": "the limit is 16",
-    f"train.dqn --hidden{' 4096' * 20}": "length <= 16",
+    f"train.dqn --hidden{' 4096' * 101}": "length <= 100",
 }
 
 

@@ -19,6 +19,8 @@ from tests.stored import fingerprints
 from tests.train import runs
 from tests.train.test_paper import TINY
 from train import ga, paper, state, svm, sweep
+from train.config import PPOConfig
+from train.run import read_config
 
 SAMPLES = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
@@ -59,6 +61,14 @@ def test_an_agent_acts_as_it_did(name):
     scenario = envs.scenario(read(SAMPLES / name / "config.json")["config"]["env"])
     path = max((SAMPLES / name).glob("*st.safetensors"))  # the last, where there is one
     assert fingerprints.of_agent(scenario, path) == EXPECTED[name]["agent"]
+
+
+def test_a_run_that_named_a_replaced_setting_keeps_the_scenario_that_it_played(sample):
+    path = sample("ppo-halite") / "config.json"
+    stored = read(path)
+    stored["config"]["env"] = "halite:size=48,width=32,height=32,turns=9"
+    path.write_text(json.dumps(stored))
+    assert read_config(path.parent, "ppo", PPOConfig).env == "halite:size=48,turns=9"
 
 
 @pytest.mark.parametrize("name", UNFINISHED)

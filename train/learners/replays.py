@@ -102,8 +102,7 @@ class ReplayImitation(Learner[ImitateConfig]):
             labels = labels[kept]
             if self.standard_pose:
                 symmetries = pose.symmetries_of(layout)
-                turns = pose.standard_turns(symmetries, codes)
-                codes, masks = pose.turn(symmetries, turns, codes, masks)
+                turns, codes, masks = pose.standard(symmetries, codes, masks)
                 labels = pose.turned_actions(symmetries, turns, labels)
             yield codes, masks, labels
 

@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -70,3 +73,9 @@ def test_generator_settings_are_refused_beside_a_map(tmp_path):
     (path := tmp_path / "map.txt").write_text(TEXT)
     with pytest.raises(envs.InputError, match="size has no effect"):
         envs.scenario("vindinium", map=str(path), size=10)
+
+
+def test_a_large_board_is_the_same_without_the_compiler():
+    code = "import envs; b = envs.batch('vindinium:size=40', 2, seed=3); print(b.state.tiles.tobytes().hex())"
+    plain = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    assert plain.strip().decode() == envs.batch("vindinium:size=40", 2, seed=3).state.tiles.tobytes().hex()

@@ -112,6 +112,8 @@ def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers
     else:
         from joblib.parallel import LokyBackend
 
+        # It replaces a worker that has grown by 300 MB, as one does by compiling, and warns of a leak.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
         yield Workers(count, LokyBackend(nesting_level=0, initializer=_follow, initargs=(os.getpid(),)))
 
 

@@ -17,6 +17,7 @@ Ends: TypeAlias = tuple[int, int, int, int]
 Driver: TypeAlias = Callable[[Bundle, Array, Array, int, int, int], Ends]
 
 _SHARD_NS = 100_000  # a thread pays for itself from this much work
+_SHARD_BYTES = 500_000  # or from this much to copy
 _HEAD_START_NS = 30_000  # of the calling thread, while the others wake
 _UNTIMED_STEPS = 31  # after a small step: timing each would cost a twentieth of the speed
 
@@ -68,7 +69,18 @@ class Shards:
             for table, buffers in enumerate(self._bytes):
                 start, end, at = first * self._rooms[table], ends[table], counts[table]
                 if at < start < end:
-                    for buffer in buffers:
-                        buffer[at : at + end - start] = buffer[start:end]
+                    self._move(buffers, start, at, end - start)
                 counts[table] += end - start
         return counts[0], counts[1], counts[2], max(ends[3] for ends in parts)
+
+    def _move(self, buffers: Sequence[Array], start: int, to: int, count: int) -> None:
+        def move(first: int, end: int) -> None:
+            for buffer in buffers:
+                buffer[to + first : to + end] = buffer[start + first : start + end]
+
+        size = count * sum(buffer.shape[1] for buffer in buffers)
+        shards = min(self._most, size // _SHARD_BYTES)
+        if shards < 2 or to + count > start:  # where the two places overlap, the order matters
+            move(0, count)
+        else:
+            run_all(move, list(pairwise(count * shard // shards for shard in range(shards + 1))))

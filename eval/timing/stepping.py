@@ -14,7 +14,7 @@ from eval.timing.clock import median_seconds, peak_bytes
 from eval.timing.interfaces import Pass
 
 _STEPS_A_PASS, _FEWEST_GAMES, _MOST_GAMES = 1_000_000, 4, 256
-_LARGE_CALL_SECONDS, _MOST_COPIES = 0.003, 64
+_LARGE_CALL_SECONDS, _LONGEST_PASS_SECONDS, _MOST_COPIES, _MOST_BYTES = 0.003, 6, 64, 2**30
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,7 @@ def measure(
             yield alone[view]
         if cores > 1:
             yield timing(own, "batch", games, cores, partial(packed, scenario, threads=cores))
-        copies = min(
-            math.ceil(_LARGE_CALL_SECONDS * alone[own].steps_per_second / alone[own].rows), _MOST_COPIES
-        )
+        copies = _copies(alone[own], len(script(games).actions))
         if cores > 1 and copies > 1 and chooses_games:
             large = partial(packed, scenario, script=script(games).repeated(copies), copies=copies)
             for threads in 1, cores:
@@ -87,6 +85,13 @@ def measure(
 
 def usual_games(steps_a_game: int) -> int:
     return min(max(_STEPS_A_PASS // steps_a_game, _FEWEST_GAMES), _MOST_GAMES)
+
+
+def _copies(usual: Timing, calls: int) -> int:
+    """How many of the usual batch make a large one, within bounds on time and memory."""
+    seconds = min(_LARGE_CALL_SECONDS, _LONGEST_PASS_SECONDS / calls)
+    wanted = math.ceil(seconds * usual.steps_per_second / usual.rows)
+    return min(wanted, _MOST_COPIES, _MOST_BYTES // usual.peak_bytes)
 
 
 def _play_once(timed: Pass) -> None:

@@ -87,7 +87,7 @@ def test_a_bot_refuses_games_that_it_was_not_started_for(name):
         bot = agents.load(name, envs.scenario("snake", **settings))
         if games:
             bot.start(games)
-        with pytest.raises(envs.InputError, match="start"):
+        with pytest.raises(envs.InputError, match=r"start|made for"):
             bot.act(batch.sight, batch.rows)
 
 

@@ -18,7 +18,7 @@ def require(module: str, extra: str, purpose: str) -> None:
 
 def _installation(extra: str) -> str:
     """The command works in any folder. It never asks an index for this project, which is on none."""
-    known = [line for found in metadata.distributions(name="contestgym") for line in found.requires or ()]
+    known = next((found.requires for found in metadata.distributions(name="contestgym")), None) or ()
     wanted = [line.partition(";")[0] for line in known if re.search(f"extra == ['\"]{extra}['\"]", line)]
     wanted = wanted or ["-e", f"{Path(__file__).parents[1]}[{extra}]"]  # a clone, ahead of its installation
     if find_spec("pip"):

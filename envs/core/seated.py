@@ -1,6 +1,6 @@
 """A batch with its own lineup of agents in each game, for leagues and servers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from envs.core.agent import Agent
 from envs.core.batch import Batch
 from envs.core.driver import HOLD, PLAY
 from envs.core.errors import InputError
-from envs.core.game import State
 from envs.core.kernel import Array
 from envs.core.observer import Observer
 from envs.core.scenario import Scenario
@@ -25,6 +24,8 @@ class SeatedBatch(Batch):
     Call `decide` once after `reset` and after each step, and pass its actions to `step_unchecked`.
     """
 
+    _observers: Mapping[int, Observer] = {}
+
     def __init__(
         self, scenario: Scenario, agents: Sequence[Agent], seating: Any, *, threads: int | None = None
     ) -> None:
@@ -37,7 +38,11 @@ class SeatedBatch(Batch):
             for number, agent in self._agents.items()
             if agent.options
         }
-        self._watched: dict[int, State] = {}
+        self._commands = {
+            number: np.where((self.seating == number).any(axis=1), PLAY, HOLD).astype(np.uint8)
+            for number in self._observers
+        }
+        self._show_observers()
         for agent in self._agents.values():
             agent.start(self.games)
             self.invite(agent)
@@ -57,13 +62,17 @@ class SeatedBatch(Batch):
                     raise InputError(f"the agent {type(agent).__name__}: {error}") from None
         return actions
 
+    def _adopt(self, groups: dict[str, Any]) -> None:
+        super()._adopt(groups)
+        self._show_observers()
+
+    def _show_observers(self) -> None:
+        for number, observer in self._observers.items():
+            observer.watch(self.state, self._ledger.episodes, self.seating == number)
+
     def _rows_of(self, number: int, places: Array) -> Rows:
         if observer := self._observers.get(number):
-            wanted = self.seating == number
-            if self._watched.get(number) is not self.state:
-                self._watched[number] = self.state
-                observer.watch(self.state, self._ledger.episodes, wanted)
-            return observer.look(np.where(wanted.any(axis=1), PLAY, HOLD).astype(np.uint8))
+            return observer.look(self._commands[number])
         if len(places) == len(self.rows):
             return self.rows
         rows = self.rows[places]

@@ -10,10 +10,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from envs.core.batch import Batch
 from envs.core.scenario import Scenario
 from envs.core.seeds import FIRST_VALIDATION_SEED
 from eval import comparison, leaderboard, league, league_file, report, standings, trial, viewer
+from eval.timing import interfaces
 from eval.timing.clock import peak_bytes
 from eval.timing.scripts import Script, first_seeds, record
 from eval.timing.stepping import usual_games
@@ -96,14 +96,13 @@ def _units(script: Script) -> float:
 
 def _stepping(scenario: Scenario, script: Script, games: int, copies: int = 1) -> Job:
     """Play several copies of a script's games side by side."""
-    actions = [np.concatenate([step] * copies) for step in script.actions]
+    script = script.repeated(copies)
 
     def job() -> int:
-        batch = Batch(scenario, games * copies, threads=1)
-        batch.reset(np.tile(first_seeds(games), copies))
-        for step in actions:
-            batch.step(step)
-        return script.steps * copies
+        timed = interfaces.batch(scenario, script, games, threads=1, copies=copies)
+        timed.reset()
+        timed.play()
+        return timed.steps
 
     return job
 

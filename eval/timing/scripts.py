@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import agents
+from envs.api.roster import name_of
 from envs.core import seeds
 from envs.core.batch import Batch
 from envs.core.kernel import Array
@@ -47,7 +48,7 @@ class Script:
         units = defaultdict(list)
         for rows, actions in zip(self.rows, self.actions, strict=True):
             for row, action in zip(rows, actions.tolist(), strict=True):
-                units[f"player_{row['player']}_unit_{row['id']}"].append(action)
+                units[name_of(row["player"], row["id"])].append(action)
         return units
 
 

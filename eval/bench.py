@@ -43,13 +43,12 @@ class BenchConfig:
 def main(config: BenchConfig) -> None:
     import envs
     from agents.files import write_json
-    from eval import extras
+    from eval import extras, folders
     from eval.console import plain_console
     from eval.timing import growth, leaks, peers, stepping, tables, tasks
 
     scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.names())]
-    if config.json and (config.json.exists() or not config.json.parent.is_dir()):
-        raise envs.InputError(f"{config.json} must be a new file in a folder that exists")
+    folders.check_new_file(config.json)
     if config.large and not config.env:
         raise envs.InputError("--large needs --env")
     console = plain_console()

@@ -61,6 +61,12 @@ def claim(out: Path | None, label: str) -> Iterator[Path]:
     )
 
 
+def check_new_file(path: Path | None) -> None:
+    """Refuse, before the work, a file for its results that exists or that could not be written."""
+    if path and (path.exists() or not path.parent.is_dir()):
+        raise InputError(f"{path} must be a new file in a folder that exists")
+
+
 def _is_vacant(folder: Path) -> bool:
     """Whether it holds no more than a process leaves that is killed before it has written a file."""
     try:

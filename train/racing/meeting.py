@@ -10,6 +10,7 @@ from importlib import import_module
 import envs
 from agents.files import write_json
 from envs.core.errors import InputError
+from eval import folders
 from eval.cells import Cells, print_cells
 from eval.console import plain_console
 from train.race import RaceConfig
@@ -33,8 +34,7 @@ def hold(config: RaceConfig) -> list[Result]:
     envs.scenario(config.env)
     if not config.entrants or not config.seeds:
         raise InputError("a race needs at least one of --entrants and one of --seeds")
-    if config.json and (config.json.exists() or not config.json.parent.is_dir()):
-        raise InputError(f"{config.json} must be a new file in a folder that exists")
+    folders.check_new_file(config.json)
     console, results = plain_console(), []
     for entrant in dict.fromkeys(config.entrants):
         with console.status(f"Timing {entrant}"):

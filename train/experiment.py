@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, get_args
 import numpy as np
 from rich.console import Console
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.options import Schedule
 from envs.core.scenario import Scenario
 from eval import comparison, lineup
@@ -38,9 +38,15 @@ def train_all(jobs: Jobs, folder: Path, console: Console, workers: Workers) -> d
     runs = {name: folder / "runs" / name for name in jobs}
     console.print(f"Training {len(runs)} runs in {folder}")
     calls = [(*job, runs[name]) for name, job in jobs.items()]
-    for number, (place, _) in enumerate(workers.as_completed(trainers.complete, calls), 1):
+    for number, (place, _) in enumerate(workers.as_completed(_train, calls), 1):
         console.print(f"Trained {list(runs)[place]} ({number} of {len(runs)})")
     return runs
+
+
+def _train(trainer: str, config: Any, folder: Path) -> None:
+    """A run that stops the experiment, as by diverging, is named."""
+    with naming(f"the run {folder.name} of {config.env}"):
+        trainers.complete(trainer, config, folder)
 
 
 def compare(

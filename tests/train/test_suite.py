@@ -13,6 +13,7 @@ from tests.train import runs
 from tests.train.runs import Crash
 from train import suite, suite_plan, suite_report, trainers
 from train.experiment import SCHEDULES
+from train.learners.optimiser import Optimiser
 
 DUEL = "halite:turns=20"
 
@@ -111,3 +112,9 @@ def test_bad_flags_get_one_line_and_leave_nothing(flags, cause, finished, tmp_pa
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert not list(tmp_path.iterdir())
+
+
+def test_a_run_that_diverges_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(Optimiser, "has_diverged", True)
+    with pytest.raises(envs.InputError, match=f"the run dqn-immediate-0 of {DUEL}: training diverged"):
+        start(tmp_path)

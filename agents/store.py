@@ -9,8 +9,8 @@ import safetensors
 import safetensors.numpy
 
 from agents.files import write_atomically
-from envs.core.decoding import decoded
-from envs.core.errors import InputError, check_format, naming
+from envs.core.decoding import versioned
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 
 FORMAT = 1
@@ -33,10 +33,6 @@ class Stored:
     command: str = ""
     """The command that makes this file again. It is only ever shown."""
     arrays: dict[str, Array] = field(default_factory=dict)
-
-
-class _Version(msgspec.Struct):
-    format: int
 
 
 def save(path: Path, stored: Stored) -> None:
@@ -68,5 +64,4 @@ def load(path: Path) -> Stored:
 def _parse(header: str) -> Stored:
     if len(header) > MAX_HEADER:
         raise InputError(f"its header is too large: the limit is {MAX_HEADER >> 20} MiB")
-    check_format("it", decoded(header, _Version, "an agent's header").format, FORMAT)
-    return decoded(header, Stored, "an agent's header")
+    return versioned(header, Stored, "an agent's header", FORMAT)

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 
 import msgspec
 
-from envs.core.decoding import decoded
-from envs.core.errors import InputError, check_format, naming, unknown
+from envs.core.decoding import versioned
+from envs.core.errors import InputError, naming, unknown
 from envs.core.files import read_text
 from envs.core.settings import check, field_names
 
@@ -59,8 +59,7 @@ def read(path: Path, kind: type, module: str) -> Settings:
 
 def read_run(path: Path, text: str, module: str) -> dict[str, Any]:
     with naming(path):
-        run = decoded(text, RunFile, "a run's config")
-    check_format(path, run.format, FORMAT)
+        run = versioned(text, RunFile, "a run's config", FORMAT)
     if f"train.{run.trainer}" != module:
         raise InputError(f"{path} belongs to a run of train.{run.trainer}, not of {module}")
     return run.config

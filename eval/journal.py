@@ -19,7 +19,8 @@ import numpy as np
 from rich.console import Console
 
 from agents.files import append, write_atomically
-from envs.core.errors import InputError, check_format, naming
+from envs.core.decoding import decoded, versioned
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import build
@@ -88,8 +89,8 @@ class Journal:
             for text in file:
                 checksum, _, content = text.strip().partition(b" ")
                 if checksum == _checksum(content):  # games on a line that was cut short are played again
-                    with _reading(self.path):
-                        line = msgspec.json.decode(content, type=_Line)
+                    with naming(self.path):
+                        line = decoded(content, _Line, "a journal")
                     part = Part(np.array(line.games), list(map(np.array, line.columns)), line.failures)
                     self._kept[line.shelf].append(part)
 
@@ -108,9 +109,8 @@ def saved_config(given: J) -> J:
     folder = vars(given)["resume"]
     if not (path := folder / FILE).is_file():
         raise InputError(f"{folder} has no {FILE}: its command has ended, or had not begun")
-    with _reading(path), path.open("rb") as file:
-        header = msgspec.json.decode(file.readline(), type=_Header)
-    check_format(path, header.format, FORMAT)
+    with naming(path), path.open("rb") as file:
+        header = versioned(file.readline(), _Header, "a journal", FORMAT)
     if header.command != given.COMMAND:
         raise InputError(f"{path} belongs to {header.command}, not to {given.COMMAND}")
     with naming(path):
@@ -149,11 +149,3 @@ def opened(config: Journaled, label: str, console: Console) -> Iterator[Journal]
 
 def _checksum(content: bytes) -> bytes:
     return b"%08x" % zlib.crc32(content)
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}") from None

@@ -150,7 +150,7 @@ def opened(folder: Path, *, is_new: bool = False) -> Iterator[LeagueFile]:
             if not is_new:
                 check_format(path, file.version, FORMAT)
             yield file
-    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+    except (sqlite3.DatabaseError, msgspec.DecodeError, RecursionError) as error:
         is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         raise InputError(
             f"{path} {'is in use by another process' if is_busy else f'failed: {error}'}"

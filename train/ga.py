@@ -18,7 +18,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 
-from envs.core.errors import InputError, check_format
+from envs.core.errors import InputError
+from envs.core.files import read_stored
 from envs.core.settings import between, parse_spec, validated
 from eval import workers
 from train import cli
@@ -179,11 +180,7 @@ def _subject(name: str | None, scenario: Scenario) -> tuple[ScriptedBot, Genome]
 def _read_checkpoint(path: Path, shape: tuple[int, ...]) -> _Checkpoint | None:
     if not path.exists():
         return None
-    try:
-        saved = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Checkpoint)
-    except (msgspec.MsgspecError, UnicodeError) as error:
-        raise InputError(f"{path} is damaged: {error}") from None
-    check_format(path, saved.format, FORMAT)
+    saved: _Checkpoint = read_stored(path, _Checkpoint, "a population", FORMAT)
     sizes = {len(individual) for individual in (*saved.genes, saved.best)}
     if (
         len(saved.genes) != shape[0]

@@ -12,7 +12,8 @@ import safetensors.numpy
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from agents.files import write_atomically
-from envs.core.errors import InputError, check_format
+from envs.core.decoding import versioned
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 
 FORMAT = 1
@@ -52,16 +53,17 @@ def save(path: Path, state: State) -> None:
 
 def load(path: Path) -> State:
     try:
-        with safetensors.safe_open(path, "np") as file:
-            header = msgspec.json.decode((file.metadata() or {}).get("contestgym", ""), type=_Header)
+        with safetensors.safe_open(path, "np") as file, naming(path):
+            header = versioned((file.metadata() or {}).get("contestgym", ""), _Header, "a checkpoint", FORMAT)
             raw = {name: file.get_tensor(name) for name in header.shapes}
         state = {
             name: array.view(descr_to_dtype(header.dtypes[name])).reshape(header.shapes[name])
             for name, array in raw.items()
         }
-    except (safetensors.SafetensorError, msgspec.MsgspecError, ValueError, TypeError, KeyError) as error:
+    except InputError:
+        raise
+    except (safetensors.SafetensorError, ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    check_format(path, header.format, FORMAT)
     if header.checksum != _checksum(raw):
         raise InputError(f"{path} is damaged: its checksum does not match")
     return state

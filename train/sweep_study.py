@@ -18,7 +18,8 @@ import envs
 from agents import loading
 from agents.files import write_json
 from envs.core import seeds
-from envs.core.errors import InputError, check_format
+from envs.core.errors import InputError
+from envs.core.files import read_stored
 from envs.core.opponents import load_opponents
 from eval import faults
 from eval.folders import InUseError
@@ -145,15 +146,13 @@ class Study:
         )
 
     def _read(self, path: Path) -> list[Trial]:
-        config = self.config
+        config, saved = self.config, read_stored(path, _File, "a sweep's trials", FORMAT)
         try:
-            saved = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File)
-            check_format("it", saved.format, FORMAT)
             if (count := len(saved.trials)) != min(count + -count % config.together, config.trials):
                 raise ValueError(f"{count} trials are no whole rounds of this sweep")
             for trial in saved.trials:
                 self._frozen(trial)
-        except (msgspec.MsgspecError, ValueError) as error:
+        except ValueError as error:
             raise InputError(f"cannot go on with {path}: {error}") from None
         return saved.trials
 

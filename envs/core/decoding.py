@@ -5,7 +5,11 @@ from typing import Any
 
 import msgspec
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, check_format
+
+
+class _Version(msgspec.Struct):
+    format: int
 
 
 def decoded(content: Any, kind: Any, what: str, decode: Callable[..., Any] = msgspec.json.decode) -> Any:
@@ -18,3 +22,9 @@ def decoded(content: Any, kind: Any, what: str, decode: Callable[..., Any] = msg
         raise InputError(f"truncated or damaged, or not {what}: {error}") from None
     except RecursionError:
         raise InputError(f"truncated or damaged, or not {what}: it is nested too deeply") from None
+
+
+def versioned(content: Any, kind: Any, what: str, known: int) -> Any:
+    """Read JSON that we stored. Its format is checked first, since another one may have other fields."""
+    check_format("it", decoded(content, _Version, what).format, known)
+    return decoded(content, kind, what)

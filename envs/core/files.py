@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import zstandard
 
+from envs.core.decoding import versioned
 from envs.core.errors import InputError, naming
 
 MAX_VALUES = 5_000_000
@@ -22,6 +23,8 @@ MAX_VALUES = 5_000_000
 MAX_LINES = 10_000_000
 MAX_LINE = 2**20
 """Characters."""
+MAX_STORED = 2**28
+"""Bytes of a JSON file of our own."""
 
 _PIECE = 2**20
 _ZSTD_PIECE = 256  # zstd expands at most 32,768 times, so this overshoots a limit by 8 MiB at most
@@ -63,6 +66,13 @@ def read_json(path: Path, kind: str, limit: int) -> bytes:
     if content.count(b",") > MAX_VALUES:
         raise InputError(f"{path}: the {kind} is too large: the limit is {MAX_VALUES:,} values")
     return content.removeprefix(codecs.BOM_UTF8)
+
+
+def read_stored(path: Path, kind: Any, what: str, known: int) -> Any:
+    """A JSON file of our own as the type `kind`, if it has the format `known`."""
+    content = read_json(path, "file", MAX_STORED)
+    with naming(path):
+        return versioned(content, kind, what, known)
 
 
 def read_text(path: Path, kind: str, limit: int) -> str:

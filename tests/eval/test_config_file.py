@@ -140,7 +140,7 @@ def test_values_take_the_forms_of_their_flags(read):
         pytest.param("#" * 1_000_001, "too large", id="large"),
         (SAMPLE.encode("utf-16"), "not UTF-8"),
         ('{"env": "halite"}', "not a run's config"),
-        ('{"format": 2, "trainer": "ga", "config": {}}', "has format 2"),
+        ('{"format": 2, "command": "train.ga"}', "has format 2"),
         ('{"format": 1, "trainer": "ga", "config": {}}', r"run of train\.ga, not of eval\.test"),
     ],
 )

@@ -117,7 +117,11 @@ def test_an_interrupted_run_loads_and_resumes_to_the_files_of_an_unbroken_one(tm
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 2}, "format 2"), ({"genes": [[0.5]]}, "not fit"), ({"best": 1}, "damaged")],
+    [
+        ({"format": 2, "genes": "of another kind"}, "has format 2"),
+        ({"genes": [[0.5]]}, "not fit"),
+        ({"best": 1}, "not a population"),
+    ],
 )
 def test_a_checkpoint_that_does_not_fit_is_refused(tmp_path, change, cause):
     path = ga.train(replace(SMALL, generations=1, out=tmp_path)) / ga.CHECKPOINT

@@ -160,9 +160,10 @@ def test_a_bot_is_scored_by_its_share_against_opponents(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "cause"),
     [
-        ("trials.json", '"format": 1', '"format": 2', "has format 2"),
+        ("trials.json", '"format": 1,\n  "trials"', '"format": 2, "rounds"', "has format 2"),
+        pytest.param("trials.json", '"format": 1', '"x": ' + "[" * 10**5, "nested too deeply", id="nested"),
         ("trials.json", '"hidden": "', '"hidden": "9', "cannot go on with"),
-        ("trials.json", "]", "", "cannot go on with"),
+        ("trials.json", "]", "", "truncated or damaged"),
         ("config.json", '"games=16"', '"init=somewhere:Bot"', "name it again with --set"),
     ],
 )

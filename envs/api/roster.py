@@ -47,12 +47,25 @@ class Roster:
         return step
 
 
+class _Names(dict[int, str]):
+    """By id x seats + player."""
+
+    def __init__(self, seats: int) -> None:
+        self._seats = seats
+
+    def of(self, rows: Rows) -> list[str]:
+        return list(map(self.__getitem__, (rows.id * self._seats + rows.player).tolist()))
+
+    def __missing__(self, key: int) -> str:
+        unit, player = divmod(key, self._seats)
+        return self.setdefault(key, name_of(player, unit))
+
+
 class Rosters:
     """One game's latest rosters."""
 
     def __init__(self, seats: int) -> None:
-        self._seats = seats
-        self._names: dict[int, str] = {}  # by id x seats + player
+        self._names = _Names(seats)
         self._infos = np.array(
             [{"action_mask": None, "player": seat, "decides": True} for seat in range(seats)]
         )
@@ -63,13 +76,5 @@ class Rosters:
         if (roster := self._latest.get(units)) is None:
             if len(self._latest) == _KEPT_ROSTERS:
                 self._latest.clear()
-            roster = self._latest[units] = Roster(self._names_of(rows), self._infos[rows.player].tolist())
+            roster = self._latest[units] = Roster(self._names.of(rows), self._infos[rows.player].tolist())
         return roster
-
-    def _names_of(self, rows: Rows) -> list[str]:
-        known, keys = self._names.get, (rows.id * self._seats + rows.player).tolist()
-        return [known(key) or self._new_name(key) for key in keys]
-
-    def _new_name(self, key: int) -> str:
-        unit, player = divmod(key, self._seats)
-        return self._names.setdefault(key, name_of(player, unit))

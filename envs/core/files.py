@@ -143,12 +143,14 @@ def _gzip_pieces(packed: bytes) -> Iterator[bytes]:
 
 def _zstd_pieces(packed: bytes) -> Iterator[bytes]:
     """The library's own reader takes a truncated frame for a whole one."""
-    stream = zstandard.ZstdDecompressor().decompressobj()
-    for start in range(0, len(packed), _ZSTD_PIECE):
-        yield stream.decompress(packed[start : start + _ZSTD_PIECE])
-        if stream.eof:
-            return
-    raise EOFError
+    decompressor, at = zstandard.ZstdDecompressor(), 0
+    while at < len(packed):
+        frame = decompressor.decompressobj()
+        while not frame.eof:
+            if not (piece := packed[at : at + _ZSTD_PIECE]):
+                raise EOFError
+            yield frame.decompress(piece)
+            at += len(piece) - len(frame.unused_data)
 
 
 _COMPRESSIONS = {b"\x1f\x8b": _gzip_pieces, zstandard.FRAME_HEADER: _zstd_pieces}

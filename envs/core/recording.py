@@ -66,7 +66,7 @@ class ReplayFormat:
         found = sorted(
             file
             for file in path.rglob("*")
-            if file.name.lower().endswith((self.suffix, f"{self.suffix}.gz"))
+            if file.name.lower().endswith((self.suffix, f"{self.suffix}.gz", f"{self.suffix}.zst"))
             and not file.name.startswith(".")
             and file.is_file()
         )

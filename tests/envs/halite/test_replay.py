@@ -157,6 +157,6 @@ def test_a_folder_gives_the_replays_in_it_and_below(tmp_path):
     with pytest.raises(InputError, match="no such replay"):
         replays.files(tmp_path / "absent")
     (tmp_path / "more").mkdir()
-    for name in ("b.hlt", "more/a.HLT", "._b.hlt", "index.csv"):
+    for name in ("b.hlt", "c.hlt.gz", "d.hlt.zst", "more/a.HLT", "._b.hlt", "index.csv"):
         (tmp_path / name).touch()
-    assert replays.files(tmp_path) == [tmp_path / "b.hlt", tmp_path / "more/a.HLT"]
+    assert [file.name for file in replays.files(tmp_path)] == ["b.hlt", "c.hlt.gz", "d.hlt.zst", "a.HLT"]

@@ -8,6 +8,7 @@ import numpy as np
 
 from envs.core.bundle import Bundle
 from envs.core.driver import HOLD, PLAY, START
+from envs.core.errors import InputError
 from envs.core.frames import stack_frames
 from envs.core.kernel import Array, Compiled, record
 from envs.core.ledger import NEVER, STEER, credit, name_row, new_terms, next_episode, pay
@@ -176,9 +177,19 @@ class OneByOne(Match):
         while asking:
             Match._run(self, commands, actions)
             asking, ended = self._advance(self._own_bundle, commands, actions, False)
+            if ended:
+                self._check_decided()
         if ended or self._shows_copies:
             self._present()
         return self.rows, self.closed, self.finished
+
+    def _check_decided(self) -> None:
+        """An episode without a step cannot be shown, and new games like it might follow for ever."""
+        unplayed = self._cursors["ended"] & (self._cursors["decisions"] == 0) & ~self.live
+        for result in self._tables[2].info[unplayed]:
+            raise InputError(
+                f"{self.scenario.spec} ends before seat {result.seat} decides, with seed {result.seed}"
+            )
 
     def _show(self, rows: int, closed: int, finished: int) -> None:
         self._counts = (rows, closed, finished)

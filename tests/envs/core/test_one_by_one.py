@@ -22,6 +22,12 @@ def test_each_unit_sees_the_orders_given_before_its_own():
     assert [step[1] / env.batch.state.food[0, 0] for step in steps[1:]] == [0, 0, 1, 0, 0, 2]
 
 
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+def test_a_game_that_ends_before_the_first_decision_is_refused(make):
+    with pytest.raises(envs.InputError, match="ends before seat 2 decides"):
+        make("contestgym/Toy-v0", players=3, in_turn=True, turns=1, seat=2, opponents="random").reset(seed=1)
+
+
 def test_stacked_frames_follow_the_unit_that_decides():
     _, steps = colony([SPLIT, EAT, SPLIT, LEFT, DIE, RIGHT, EAT], frames=2)
     frames = np.array([step[0].reshape(2, -1) for step in steps])

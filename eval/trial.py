@@ -80,9 +80,10 @@ def run(
     values, failures = np.zeros((2, 0)), []
     while True:
         # Each stage adds half of what has been played, so that few games are played past the verdict.
-        # Past a batch it adds a sixteenth, since each look goes over all pairs.
+        # Past a usual batch it adds a sixteenth, since each look goes over all pairs.
+        # The journal knows games by their stage, so `batch_size`, which may change on resuming, has no say.
         played = values.shape[1]
-        stage = seeds[played : played + max(min(max(_FIRST_SEEDS, played // 2), batch_size), played // 16)]
+        stage = seeds[played : played + max(min(max(_FIRST_SEEDS, played // 2), BATCH_SIZE), played // 16)]
         games = np.tile(stage, len(seating)), np.repeat(seating, len(stage), axis=0)
         results = np.zeros(games[1].shape)
         identity = played, len(stage), origins, others.origins if others else ()

@@ -65,6 +65,17 @@ def test_the_games_of_weights_that_have_changed_are_played_again(seeds_played, t
     assert seeds_played == [1, 2, 3, 4, 5, 6]
 
 
+def test_a_test_that_is_resumed_with_another_batch_size_plays_no_game_twice(tmp_path, monkeypatch):
+    words = ["rule", "rule:mine_at=50", *SOLO, "--seeds", "1-60", "--margin", "0", "--error-rate", "1e-6"]
+    add, played = journal.Shelf.add, []
+    monkeypatch.setattr(
+        journal.Shelf, "add", lambda shelf, part: played.extend(part.games) or add(shelf, part)
+    )
+    interrupt("eval.ab", [*words, "--batch-size", "4"], tmp_path, after=10)
+    assert commands.run("eval.ab", RESUME, tmp_path) == 3  # undecided
+    assert len(played) == 2 * 60
+
+
 def test_a_fault_is_reported_once(seeds_played, tmp_path, monkeypatch):
     waiting = [Failure("exec:bot", 0, 1, 0, 3, "crashed", "oops")]
     monkeypatch.setattr(faults, "take", lambda agents: [waiting.pop()] if waiting else [])

@@ -102,7 +102,8 @@ class Study:
                     write_json(path, _File(FORMAT, self.trials))
                     if trial.state != "running":
                         ended(due[place], trial)
-            if len(self.trials) == numbers.stop and all(trial.error for trial in self.trials):
+            has_tried = len(self.trials) == numbers.stop >= min(config.trials, RANDOM_TRIALS)
+            if has_tried and all(trial.error for trial in self.trials):
                 raise InputError(f"every trial failed, the first with: {self.trials[0].error}")
 
     def _call(self, folder: Path, number: int, run: int) -> tuple[Any, ...]:

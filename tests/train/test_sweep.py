@@ -129,10 +129,10 @@ def test_pruning_can_be_switched_off(hill, tmp_path):
     assert [len(trial["scores"]) for trial in trials(tmp_path)] == [3] * 12
 
 
-def test_a_sweep_stops_when_its_whole_first_round_fails(hill, tmp_path):
+def test_a_sweep_stops_when_all_its_random_trials_fail(hill, tmp_path):
     with pytest.raises(InputError, match="every trial failed, the first with: diverged"):
-        sweep.train(SweepConfig(search=("gamma=0.95..1",), out=tmp_path, quiet=True))
-    assert len(trials(tmp_path)) == 4
+        sweep.train(SweepConfig(search=("gamma=0.95..1",), together=1, out=tmp_path, quiet=True))
+    assert len(trials(tmp_path)) == sweep_study.RANDOM_TRIALS
 
 
 def test_a_config_file_holds_the_space_as_tables(hill, tmp_path):

@@ -6,6 +6,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import overload
 
 from envs.core.indices import natural
+from envs.core.kernel import INLINED
 
 
 def lowest_bit(word: int) -> int:
@@ -13,6 +14,6 @@ def lowest_bit(word: int) -> int:
     return (int(word) & -int(word)).bit_length() - 1
 
 
-@overload(lowest_bit, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+@overload(lowest_bit, jit_options=INLINED, strict=False)
 def _compiled_lowest_bit(word: Any) -> Any:
     return lambda word: natural(trailing_zeros(word))

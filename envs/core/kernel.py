@@ -31,6 +31,8 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Record: TypeAlias = Any  # one element of a record array; its fields are attributes
 
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
+INLINED = {"_nrt": False, "forceinline": True}
+"""The options of a `kernel`, and of an overload that kernels call."""
 _KERNELS: set[Callable[..., Any]] = set()
 
 # In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
@@ -43,7 +45,7 @@ def kernel(function: F) -> F:
 
     Without reference counting (`_nrt=False`) a state tuple costs nothing to pass around.
     """
-    return _register(function, _nrt=False, forceinline=True)
+    return _register(function, **INLINED)
 
 
 def rare_kernel(function: F) -> F:

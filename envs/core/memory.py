@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from envs.core.kernel import Array
+from envs.core.kernel import INLINED, Array
 
 T = TypeVar("T", bound=tuple[Array, ...])
 
@@ -36,7 +36,7 @@ def _memcpy(typing_context: Any, target: Any, at: Any, source: Any, start: Any, 
     return types.none(target, types.intp, source, types.intp, types.intp), generate
 
 
-@overload(copy_items, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+@overload(copy_items, jit_options=INLINED, strict=False)
 def _compiled_copy_items(target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
     return lambda target, at, source, start, count: _memcpy(target, at, source, start, count)
 
@@ -66,7 +66,7 @@ def _memchr(typing_context: Any, array: Any, start: Any, end: Any, value: Any) -
     return types.intp(array, types.intp, types.intp, types.int32), generate
 
 
-@overload(find_byte, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+@overload(find_byte, jit_options=INLINED, strict=False)
 def _compiled_find_byte(array: Any, start: Any, end: Any, value: Any) -> Any:
     return lambda array, start, end, value: _memchr(array, start, end, value)
 
@@ -88,7 +88,7 @@ def _prefetch(typing_context: Any, array: Any, at: Any) -> Any:
     return types.none(array, types.intp), generate
 
 
-@overload(prefetch, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+@overload(prefetch, jit_options=INLINED, strict=False)
 def _compiled_prefetch(array: Any, at: Any) -> Any:
     return lambda array, at: _prefetch(array, at)
 

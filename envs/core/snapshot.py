@@ -7,6 +7,9 @@ from typing import Any
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 
+_RETIRED = ("canvas.blinds", "canvas.unless")
+"""Checkpoints of version 0.1 hold these, which the views of `halite-solo` and Vindinium now do without."""
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
@@ -30,8 +33,8 @@ def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:
 
 
 def left_over(saved: Mapping[str, Array], known: Container[str]) -> dict[str, Array]:
-    """The saved arrays under other names, but for those that a view kept once and now does without."""
-    return {name: saved[name] for name in saved if name not in known and not name.startswith("canvas.")}
+    """The saved arrays under other names."""
+    return {name: saved[name] for name in saved if name not in known and name not in _RETIRED}
 
 
 def misfit(name: str) -> InputError:

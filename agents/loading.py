@@ -31,6 +31,11 @@ def built_in(scenario: Scenario) -> Mapping[str, str | Path]:
     return _EVERYWHERE | resolve_name(scenario.game.agents)
 
 
+def table(name: str, scenario: Scenario) -> Any:
+    """A scenario's entry in a table that stands beside its built-in agents, such as `RECIPES`, or `None`."""
+    return getattr(resolve_name(scenario.game.agents.partition(":")[0]), name, {}).get(scenario.name)
+
+
 def is_command(name: str) -> bool:
     """Whether a name has the form "exec:COMMAND"."""
     return name.lstrip().startswith("exec:")
@@ -64,7 +69,7 @@ def load(name: str, scenario: Scenario) -> Agent:
     if is_command(name):
         return ContestBot.from_name(scenario, name)
     known = built_in(scenario)
-    if _head(name) in known:
+    if head(name) in known:
         key, settings = parse_spec(name)
         source = known[key]
         if isinstance(source, Path):
@@ -76,15 +81,21 @@ def load(name: str, scenario: Scenario) -> Agent:
 def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> None:
     """Refuse a name that has none of the forms of `load`, and is none of the caller's `others`."""
     known = [*built_in(scenario), *others]
-    if _head(name) in known or is_command(name) or is_import(name) or existing(name):
+    if head(name) in known or is_command(name) or is_import(name) or existing(name):
         return
     if len(Path(name).parts) > 1:
         raise InputError(f"{name}: no such run directory or weights file")
-    raise unknown(f"{scenario.name} agent", _head(name), known)
+    raise unknown(f"{scenario.name} agent", head(name), known)
 
 
-def _head(name: str) -> str:
+def head(name: str) -> str:
+    """A name without its settings."""
     return name.partition(":")[0].strip()
+
+
+def overrides(name: str, scenario: Scenario) -> Mapping[str, str]:
+    """The settings in the name of a built-in. Other names have none."""
+    return parse_spec(name)[1] if head(name) in built_in(scenario) else {}
 
 
 def _stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agent:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
+from agents import loading
 from agents.classifier import Classifier
 from agents.store import Stored
 from envs.core.errors import InputError
@@ -57,6 +58,6 @@ class SvmAgent(ABC):
 
 def class_for(scenario: Scenario) -> type[SvmAgent]:
     """Look a scenario up in the table `SVM`, which stands beside its built-in agents."""
-    if (source := scenario.table("SVM")) is None:
+    if (source := loading.table("SVM", scenario)) is None:
         raise InputError(f"the scenario {scenario.name!r} has no features for an SVM")
     return resolve_name(source)

@@ -33,8 +33,6 @@ FILE, FORMAT = "unfinished.journal", 1
 
 J = TypeVar("J", bound=Journaled)
 
-_AGENTS = ("agents", "opponents", "candidate", "baseline")
-
 
 class Part(NamedTuple):
     """Some games of a list."""
@@ -120,7 +118,7 @@ def saved_config(given: J) -> J:
 def resumed(given: J) -> J:
     """With `resume`, the config that was stored there."""
     folder = vars(given)["resume"]
-    return given.resuming(saved_config(given), folder, _AGENTS) if folder else given
+    return given.resuming(saved_config(given), folder) if folder else given
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -39,7 +39,7 @@ def amended(charter: Charter, agents: Sequence[str] = (), seeds: str | None = No
     for group in lineup.load(scenario, agents) if agents else ():
         for origin in group.origins:
             name = group.name if len(group.origins) == 1 else origin.agent
-            _check_unchanged(name, entrants.get(name, origin), origin)
+            _check_unchanged(name, entrants.get(name, origin), origin, scenario)
             entrants[name] = origin
     if not 2 <= len(entrants) <= lineup.MAX_ENTRANTS:
         raise InputError(f"a league takes from 2 to {lineup.MAX_ENTRANTS} entrants, got {len(entrants)}")
@@ -160,12 +160,17 @@ def _load(name: str, origin: Origin, scenario: Scenario, trusted: Sequence[str])
         raise InputError(f"the league would run {origin.agent}: to allow it, add {given!r} to --agents")
     with naming(f"{name} cannot play {scenario.spec}"):
         entrant = lineup.load_entrant(scenario, name, [origin.agent])
-    _check_unchanged(name, origin, entrant.origins[0])
+    _check_unchanged(name, origin, entrant.origins[0], scenario)
     return entrant.agents[0]
 
 
-def _check_unchanged(name: str, before: Origin, now: Origin) -> None:
+def _check_unchanged(name: str, before: Origin, now: Origin, scenario: Scenario) -> None:
     """A weights file may move, but another agent may not take over an entrant's results."""
-    is_same = before.sha256 == now.sha256 and (before.agent == now.agent or bool(now.sha256))
-    if not is_same or before.settings != now.settings:
+
+    def identity(origin: Origin) -> tuple[str, Mapping[str, Any]]:
+        if origin.sha256:
+            return origin.sha256, loading.overrides(origin.agent, scenario)
+        return origin.agent, origin.settings
+
+    if identity(before) != identity(now):
         raise InputError(f"{name} is no longer the agent that entered the league: give it a new label")

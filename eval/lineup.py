@@ -91,7 +91,7 @@ def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
 
 def _as_file(path: str, scenario: Scenario) -> str:
     """A match stays a file, even if it is named like a command, an import or a built-in."""
-    is_built_in = path.partition(":")[0].strip() in loading.built_in(scenario)
+    is_built_in = loading.head(path) in loading.built_in(scenario)
     return f"./{path}" if is_built_in or loading.needs_consent(path, scenario) else path
 
 
@@ -121,11 +121,13 @@ def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
 def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
     if loading.is_command(name):
         return Origin(name, {})
-    source = loading.built_in(scenario).get(name.partition(":")[0].strip())
-    source = source or loading.existing(name)
-    if isinstance(source, Path):
-        file = source / store.BEST if source.is_dir() else source
-        stored = store.load(file)
-        return Origin(name, stored.settings, stored.command, hashlib.sha256(file.read_bytes()).hexdigest())
-    settings: Any = getattr(agent, "settings", None) if source else None
-    return Origin(name, asdict(settings) if is_dataclass(type(settings)) else {})
+    source = loading.built_in(scenario).get(loading.head(name)) or loading.existing(name)
+    own: Any = getattr(agent, "settings", None) if source else None
+    settings = asdict(own) if is_dataclass(type(own)) else {}
+    if not isinstance(source, Path):
+        return Origin(name, settings)
+    file = source / store.BEST if source.is_dir() else source
+    stored, sha256 = store.load(file), hashlib.sha256(file.read_bytes()).hexdigest()
+    return Origin(
+        name, settings if loading.overrides(name, scenario) else stored.settings, stored.command, sha256
+    )

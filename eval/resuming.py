@@ -1,6 +1,6 @@
 """Which flags a command may be given when it goes on with stored settings."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -17,6 +17,8 @@ class Resumable:
 
     FREE: ClassVar[tuple[str, ...]] = ("resume", "quiet", "jobs", "ray")
     """Settings that change no result, and may differ each time that the work is resumed."""
+    AGENTS: ClassVar[tuple[str, ...]] = ()
+    """The settings that name agents."""
     POSITIONAL: ClassVar[tuple[str, ...]] = ()
 
     def check_unchanged(self: T, saved: T, names: Iterable[str]) -> None:
@@ -24,16 +26,15 @@ class Resumable:
             if name not in self.FREE and getattr(self, name) != (value := getattr(saved, name)):
                 raise InputError(f"{self._flag(name)} cannot change when a run is resumed: it was {value}")
 
-    def resuming(self: T, saved: T, folder: Path, agents: Collection[str]) -> T:
+    def resuming(self: T, saved: T, folder: Path) -> T:
         """Return the saved config with this one's free settings, once no other contradicts it.
 
-        `agents` are the fields that name agents. A file alone never makes us import a module or run a
-        command, so an agent that is one must be named again.
+        A file alone never makes us import a module or run a command, so such an agent must be named again.
         """
         defaults: Any = type(self)()
         given = vars(self)
         self.check_unchanged(saved, [n for n in field_names(defaults) if given[n] != getattr(defaults, n)])
-        for name in agents:
+        for name in self.AGENTS:
             if given.get(name) != (value := getattr(saved, name, None)):
                 for agent in config_file.code_named([value]):
                     flag = self._flag(name)
@@ -48,6 +49,7 @@ class Journaled(Resumable):
     """The base of the config of a command that keeps its games in an `eval.journal` until it has ended."""
 
     FREE = (*Resumable.FREE, "batch_size", "threads")
+    AGENTS = ("agents", "opponents", "candidate", "baseline")
     COMMAND: ClassVar[str]
 
     def check_flags(self, named: Iterable[str]) -> None:

@@ -31,6 +31,8 @@ Weight = Annotated[float, between(0, 1000)]
 class NetworkConfig(RunConfig):
     """The flags of the trainers that fit a network. A scenario or a preset may change their defaults."""
 
+    AGENTS = ("opponents", "init", "teacher")
+
     resume: Path | None = None
     """Go on with the run in this folder, from its last checkpoint and with its own settings."""
     init: str | None = None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents import loading
 from envs.core.agent import Agent
 from envs.core.batch import Batch
 from envs.core.errors import InputError
@@ -27,6 +28,12 @@ class Decisions(NamedTuple):
     units: Array
     """Records with each unit's game, player and slot."""
     actions: Array
+
+
+def load_teacher(name: str, scenario: Scenario) -> Agent:
+    if loading.is_command(name):
+        raise InputError("a contest bot cannot be the --teacher: learn from its --replays")
+    return loading.load(name, scenario)
 
 
 def played(scenario: Scenario, teacher: Agent, seeds: Array) -> Iterator[Decisions]:

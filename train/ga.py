@@ -20,7 +20,7 @@ import msgspec
 
 from envs.core.errors import InputError
 from envs.core.files import read_stored
-from envs.core.settings import between, parse_spec, validated
+from envs.core.settings import between, validated
 from eval import workers
 from train import cli
 from train.config import RunConfig
@@ -38,6 +38,8 @@ CHECKPOINT, FORMAT = "population.json", 1
 
 @dataclass(frozen=True)
 class GAConfig(RunConfig):
+    AGENTS = ("bot", "opponents")
+
     bot: str | None = None
     """A scripted bot with search ranges; by default genetic, or rule where there is none.
     Settings named here are held fixed: rule:late=0.95."""
@@ -83,7 +85,7 @@ def train(config: GAConfig) -> Path:
     config = validated(config)
     folder = config.resume
     if folder:
-        config = resumed_config(TRAINER, config, folder, agents=("bot", "opponents"))
+        config = resumed_config(TRAINER, config, folder)
     scenario = envs.scenario(config.env)
     bot, genome = _subject(config.bot, scenario)
     opponents = load_opponents(config.opponents or None, scenario)
@@ -165,13 +167,12 @@ def _subject(name: str | None, scenario: Scenario) -> tuple[ScriptedBot, Genome]
     from agents.scripted import ScriptedBot
     from train.evolution import Genome
 
-    known = loading.built_in(scenario)
     if name is None:
-        name = "genetic" if "genetic" in known else "rule"
+        name = "genetic" if "genetic" in loading.built_in(scenario) else "rule"
     bot = loading.load(name, scenario)
     if not isinstance(bot, ScriptedBot):
         raise InputError(f"{name!r} is no scripted bot, so it has no parameters to tune")
-    genome = Genome(bot, held=parse_spec(name)[1] if name.partition(":")[0].strip() in known else ())
+    genome = Genome(bot, held=loading.overrides(name, scenario))
     if not len(genome):
         raise InputError(f"{name!r} has no free parameter with a search range")
     return bot, genome

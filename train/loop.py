@@ -32,7 +32,7 @@ def fit(make_learner: Callable[[C], Learner[C]], config: C) -> Path:
     """Train as `config` says, or go on with `config.resume`, and return the run directory."""
     config, trainer = validated(config), recipes.TRAINERS[type(config)]
     if folder := config.resume:
-        config = resumed_config(trainer, config, folder, agents=("opponents", "init", "teacher"))
+        config = resumed_config(trainer, config, folder)
     else:
         recipes.check_used(config)
     learner = make_learner(config)

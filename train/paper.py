@@ -43,7 +43,7 @@ def train(config: PaperConfig) -> Path:
 
     config = validated(config)
     if folder := config.resume:
-        config = resumed_config(TRAINER, config, folder, agents=())
+        config = resumed_config(TRAINER, config, folder)
     experiment = Experiment(config)
     scenario = experiment.scenario
     with (

@@ -10,6 +10,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import envs
+from agents import loading
 from envs.core.errors import InputError, unknown
 from envs.core.settings import build, field_names
 from train.config import DQNConfig, ImitateConfig, NetworkConfig, PPOConfig
@@ -25,14 +26,14 @@ OPTIONS = frozenset({"view", "reward", "shaping", "bonuses", "gamma"})
 
 
 def presets(scenario: Scenario) -> set[str]:
-    names = scenario.table("RECIPES") or {}
+    names = loading.table("RECIPES", scenario) or {}
     return {name for name in names if name not in TRAINERS.values() and "/" not in name}
 
 
 def configure(kind: type[C], /, **given: Any) -> C:
     """Make the config that a command makes from the same flags."""
     scenario, preset = envs.scenario(given.get("env", kind.env)), given.get("preset")
-    recipes = scenario.table("RECIPES") or {}
+    recipes = loading.table("RECIPES", scenario) or {}
     if preset is not None and preset not in presets(scenario):
         raise unknown(f"{scenario.name} preset", preset, presets(scenario))
     settings: dict[str, Any] = {}

@@ -55,9 +55,9 @@ def _as_played(spec: str) -> str:
     return spec
 
 
-def resumed_config(trainer: str, given: C, folder: Path, agents: tuple[str, ...]) -> C:
-    """Return a run's own config, once no flag in `given` contradicts it. `agents` are field names."""
-    return given.resuming(read_config(folder, trainer, type(given)), folder, agents)
+def resumed_config(trainer: str, given: C, folder: Path) -> C:
+    """Return a run's own config, once no flag in `given` contradicts it."""
+    return given.resuming(read_config(folder, trainer, type(given)), folder)
 
 
 def flag_words(settings: Mapping[str, Any]) -> list[str]:

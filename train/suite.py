@@ -45,7 +45,7 @@ def train(config: SuiteConfig) -> Path:
 
     config = validated(config)
     if folder := config.resume:
-        config = resumed_config(TRAINER, config, folder, agents=())
+        config = resumed_config(TRAINER, config, folder)
     plans = suite_plan.plans(config)
     with (
         workers.started(config.jobs, config.ray) as pool,

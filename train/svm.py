@@ -33,6 +33,8 @@ HELD_OUT_ROWS = 20_000
 
 @dataclass(frozen=True)
 class SvmConfig(RunConfig):
+    AGENTS = ("teacher",)
+
     teacher: str | None = None
     """The agent that plays the demonstrations, on training seeds; genetic unless there are --replays."""
     replays: Path | None = None
@@ -74,7 +76,7 @@ def train(config: SvmConfig) -> Path:
 
     config = validated(config)
     if folder := config.resume:
-        config = resumed_config(TRAINER, config, folder, agents=("teacher",))
+        config = resumed_config(TRAINER, config, folder)
     config.check_sources()
     scenario, examples = envs.scenario(config.env), None
     if not (folder and (folder / FIT).exists()):
@@ -107,9 +109,9 @@ def _learn(run: Run[SvmConfig], examples: Examples) -> None:
 def _gather(config: SvmConfig, scenario: Scenario, progress: Progress) -> Examples:
     import numpy as np
 
-    import agents
     from agents import svm
     from envs.core import seeds
+    from train.demonstrations import load_teacher
     from train.examples import Examples, Sample
 
     shuffling, training, held_out = np.random.default_rng(config.seed).spawn(3)
@@ -123,7 +125,7 @@ def _gather(config: SvmConfig, scenario: Scenario, progress: Progress) -> Exampl
         lambda games: progress.advance(task, games),
     )
     if config.replays is None:
-        teacher = agents.load(TEACHER if config.teacher is None else config.teacher, scenario)
+        teacher = load_teacher(TEACHER if config.teacher is None else config.teacher, scenario)
         examples.play(scenario, teacher, seeds.training_seeds(config.seed, config.games))
     elif replays := scenario.game.replays:
         files = replays.files(config.replays.expanduser())

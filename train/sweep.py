@@ -24,6 +24,8 @@ TRAINER = "sweep"
 
 @dataclass(frozen=True)
 class SweepConfig(RunConfig):
+    AGENTS = ("opponents", "search", "set")
+
     final_games: Annotated[int, between(0, 100_000)] = 0
     """After the search, the best agent plays evaluation seeds 1 to this. By default none is played."""
     trainer: Literal["ppo", "dqn", "imitate", "ga", "svm"] = "ppo"
@@ -63,7 +65,7 @@ def train(config: SweepConfig) -> Path:
 
     config = validated(config)
     if folder := config.resume:
-        config = resumed_config(TRAINER, config, folder, agents=("opponents", "search", "set"))
+        config = resumed_config(TRAINER, config, folder)
     study = Study(config)
     scenario = study.scenario
     with (

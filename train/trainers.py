@@ -18,8 +18,6 @@ TRAINERS: dict[str, tuple[Any, Callable[[Any], Path]]] = {
     "imitate": (ImitateConfig, imitate.train),
 }
 
-_AGENTS = ("opponents", "init", "teacher", "bot")
-
 
 def configure(trainer: str, /, **settings: Any) -> Any:
     """The config of a silent run with these flags, which plays no evaluation seed."""
@@ -36,7 +34,7 @@ def complete(trainer: str, config: Any, folder: Path) -> None:
         raise FileNotFoundError(f"a worker cannot see {folder.parent.absolute()}: all nodes must share it")
     kind, train = TRAINERS[trainer]
     if (folder / CONFIG).exists() and (folder / CONFIG).stat().st_size:
-        agents = {name: getattr(config, name) for name in _AGENTS if hasattr(config, name)}
+        agents = {name: getattr(config, name) for name in kind.AGENTS if hasattr(config, name)}
         train(kind(resume=folder, quiet=True, **agents))
     else:
         train(replace(config, out=folder))

@@ -74,10 +74,6 @@ class Scenario:
         changed = [f"{key}={value}" for key, value in self.settings.items() if value != defaults[key]]
         return f"{self.name}:{','.join(changed)}" if changed else self.name
 
-    def table(self, name: str) -> Any:
-        """Its entry in a table that stands beside its built-in agents, such as `RECIPES`, or `None`."""
-        return getattr(resolve_name(self.game.agents.partition(":")[0]), name, {}).get(self.name)
-
     @property
     def game(self) -> Game:
         return resolve_name(self.source)

@@ -55,6 +55,16 @@ def test_a_league_that_grew_equals_one_played_at_once_and_plays_no_game_twice(en
     assert stored_games("grown") == stored_games("whole")
 
 
+def test_a_shipped_agent_with_other_settings_is_another_entrant():
+    play("league", "x=ga", "y=ga:scan_radius=8", env=SOLO, seeds="1-2")
+    for name in "x=ga:scan_radius=8", "y=ga", "y=ga:scan_radius=9":
+        with pytest.raises(envs.InputError, match="no longer the agent"):
+            play("league", name, resume=True, seeds="1-3")
+    play("league", "y=ga:scan_radius=8", resume=True, seeds="1-3")
+    with league_file.opened(Path("league")) as file:
+        assert file.charter().entrants["y"].settings["scan_radius"] == 8
+
+
 def test_a_league_survives_kill_9():
     script = f"""
 import os, signal, sys

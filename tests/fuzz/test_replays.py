@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import envs
+from agents import loading
 from envs.core import files
 from envs.core.observer import Observer
 from eval.viewer import Playback, Replay, originals, page, record
@@ -78,7 +79,7 @@ def use(game, content):
     Path("game").write_bytes(content)
     scenario, recording = originals.read(Path("game"), game)
     page.of_recording(scenario, recording)
-    observer, labels = Observer(scenario), resolve_name(scenario.table("LABELS"))
+    observer, labels = Observer(scenario), resolve_name(loading.table("LABELS", scenario))
     for turn in recording.turns():
         labels(turn, observer.rows(turn.sight, follows=True))
 

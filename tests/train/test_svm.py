@@ -94,6 +94,7 @@ def test_a_sample_draws_evenly_from_all_that_it_was_offered():
         ({"player": "ann"}, "--player"),
         ({"hold_out": 1}, "no game to learn from"),
         ({"rows": 10**6}, "rows="),
+        ({"teacher": "exec:cat"}, "a contest bot cannot be the --teacher"),
         ({"teacher": "rulle"}, "did you mean 'rule'"),
         ({"teacher": "rule:mine_at=0"}, "fewer than two different actions"),
         ({"turns": 1}, "fewer than two different actions"),

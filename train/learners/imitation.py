@@ -4,13 +4,13 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-import agents
 from agents.networks import Network, masked
 from envs.core.kernel import Array
 from envs.core.opponents import memory_of, memory_restorer
 from envs.core.scenario import Scenario
 from envs.core.view import Layout
 from train.config import ImitateConfig
+from train.demonstrations import load_teacher
 from train.learners.rollout import Minibatch, RolloutLearner
 from train.state import State, nested, part
 
@@ -46,7 +46,7 @@ class Imitation(RolloutLearner[ImitateConfig]):
     def scenario_to_learn(self) -> Scenario:
         """A teacher that reads a view passes it on to its clone."""
         scenario = super().scenario_to_learn()
-        self.teacher = agents.load(self.config.teacher, scenario)
+        self.teacher = load_teacher(self.config.teacher, scenario)
         return scenario.replace(**self.teacher.options)
 
     def start(self) -> None:

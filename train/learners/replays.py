@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from rich.progress import track
 
-from agents import pose
+from agents import loading, pose
 from agents.networks import masked
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
@@ -63,7 +63,7 @@ class ReplayImitation(Learner[ImitateConfig]):
 
     def __init__(self, config: ImitateConfig) -> None:
         super().__init__(config)
-        replays, labels = self.scenario.game.replays, self.scenario.table("LABELS")
+        replays, labels = self.scenario.game.replays, loading.table("LABELS", self.scenario)
         if replays is None or labels is None:
             raise InputError(f"the scenario {self.scenario.name!r} learns from no replays: see --env")
         if config.hold_out == 1:

@@ -27,9 +27,9 @@ class Collector:
         self.steps = 0
         """Rows acted on."""
         self.recent: deque[tuple[float, float, float, float]] = deque(maxlen=RECENT_GAMES)
-        """The score, victory, return and turns of the latest games."""
+        """The score, victory, return and turns of the latest games that the learner played from the start."""
         self._symmetries = pose.symmetries_of(match.scenario.layout) if standard_pose else None
-        self._returns = np.zeros(match.games)
+        self._returns = np.zeros(match.games)  # NaN in a game that another player began
 
     def start(self, seed: int, player: Agent) -> None:
         """Start games on the training seeds of stream `seed`, and let `player` bring each to another turn.
@@ -59,6 +59,7 @@ class Collector:
         head_starts = places * length // match.games
         for step in range(head_starts.max()):
             advance(head_starts <= step)
+        self._returns[head_starts > 0] = np.nan
         self._file_rows(match.rows)
 
     def step(self, actions: Array, labels: Array | None = None) -> None:
@@ -75,7 +76,7 @@ class Collector:
         if len(finished):
             returns = self._returns[finished.game] / self.match.scenario.options.reward_scale
             columns = (finished.score, finished.won, returns, finished.turns)
-            self.recent.extend(map(tuple, np.column_stack(columns).tolist()))
+            self.recent.extend(map(tuple, np.column_stack(columns)[~np.isnan(returns)].tolist()))
             self._returns[finished.game] = 0
         self._returns += np.bincount(rows.game, rows.reward, len(self._returns))
         self._file_rows(rows)

@@ -97,3 +97,10 @@ def test_the_player_that_staggers_the_games_sees_each_position_once():
     Collector(match, 100, standard_pose=False).start(0, player)
     assert match.state.games["turn"].tolist() == [1, 6, 11, 16]
     assert np.bincount(seen).tolist() == [20, 5, 10, 15]  # the first game is played once, to measure it
+
+
+def test_the_scalars_leave_out_games_that_another_player_began():
+    collector = started("halite-solo:turns=60", 16, 1000)
+    for _ in range(60):
+        collector.step(np.full(16, 4))  # a ship that stays delivers nothing
+    assert list(collector.recent) == [(0, 1, 0, 60)]

@@ -56,7 +56,7 @@ def register_bonus(scenario: str, name: str, bonus: ModuleType) -> None:
 
 def names() -> list[str]:
     """Every scenario, those of plugins too."""
-    _load_plugins()
+    load_plugins()
     return list(SOURCES)
 
 
@@ -70,13 +70,13 @@ def scenario(spec: str, /, **settings: Any) -> Scenario:
     from envs.core.scenario import Scenario
 
     name, given = parse_spec(spec)
-    _load_plugins()
+    load_plugins()
     _game(name)
     return Scenario.create(name, SOURCES[name], given | settings)
 
 
 @cache
-def _load_plugins() -> None:
+def load_plugins() -> None:
     for module in os.environ.get(PLUGINS, "").replace(",", " ").split():
         try:
             import_module(module)

@@ -17,6 +17,7 @@ import tyro
 from envs.core.errors import InputError
 from envs.core.settings import between, check
 from envs.core.threads import available_cores
+from envs.registry import load_plugins
 from eval import extras
 
 T = TypeVar("T")
@@ -135,6 +136,7 @@ def _call(folder: Path, place: int, function: Callable[..., T], args: Sequence[A
     """Relative paths mean what they mean to the command, on every machine that has its folder."""
     with suppress(FileNotFoundError):
         os.chdir(folder)
+    load_plugins()  # a pickled scenario only names its view and bonus
     return place, function(*args)
 
 

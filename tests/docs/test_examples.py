@@ -61,7 +61,7 @@ def test_a_run_with_a_custom_view_reward_and_network_needs_its_plugins(python, t
     flags = "--env halite-solo:bonus=idling,bonuses=5 --view cross --network gated"
     flags += " --hidden 32 --steps 20000 --validations 1 --validation-games 2"
     python(plugins, f"-m train.dqn {flags} --final-games 0 --out run")
-    python(plugins, "-m eval.compare --agents run random --seeds 500000-500019 --out report")
+    python(plugins, "-m eval.compare --agents run random --seeds 500000-500019 --out report --jobs 2")
     assert mean_scores(tmp_path / "report").keys() == {"run", "random"}
     assert store.load(tmp_path / "run").arrays["planes.1.weight"].shape == (128, 18)
     assert "unknown halite-solo view 'cross'" in python("", "-m eval.compare --agents run", 2)

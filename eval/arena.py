@@ -31,6 +31,8 @@ class ArenaConfig:
     """A new or empty folder for the league; by default a new one under runs/."""
     resume: Path | None = None
     """The folder of a league to go on with."""
+    withdraw: tuple[str, ...] = ()
+    """With --resume: delete these entrants and their games, as when one can no longer play."""
     batch_size: int = 512
     """The most games played at once. It changes speed and memory, never a result."""
     threads: int | None = None
@@ -50,6 +52,8 @@ def main(config: ArenaConfig) -> None:
 
     check("batch_size", config.batch_size, Games)
     check("threads", config.threads, Threads | None)
+    if config.withdraw and config.resume is None:
+        raise envs.InputError("--withdraw needs --resume")
     console = plain_console()
     with ExitStack() as stack:
         pool = stack.enter_context(workers.started(config.jobs, config.ray))
@@ -66,7 +70,10 @@ def main(config: ArenaConfig) -> None:
             if config.out and config.out.resolve() != folder.resolve():
                 raise envs.InputError("a league goes on in its own folder: leave out --out")
             league.check_same_games(file.charter(), config.env, config.maps)
-            charter = league.amended(file.charter(), config.agents, config.seeds)
+            charter = league.amended(
+                league.without(file.charter(), config.withdraw), config.agents, config.seeds
+            )
+            file.withdraw(config.withdraw)
         bar = stack.enter_context(counting_bar(console))
         task = bar.add_task("Playing", total=None)
         try:

@@ -46,6 +46,16 @@ def amended(charter: Charter, agents: Sequence[str] = (), seeds: str | None = No
     return replace(charter, seeds=seeds or charter.seeds, entrants=dict(sorted(entrants.items())))
 
 
+def without(charter: Charter, names: Sequence[str]) -> Charter:
+    for name in names:
+        if name not in charter.entrants:
+            raise unknown("entrant", name, charter.entrants)
+    entrants = {name: origin for name, origin in charter.entrants.items() if name not in names}
+    if len(entrants) < 2:
+        raise InputError("fewer than 2 entrants would stay: start a new league")
+    return replace(charter, entrants=entrants)
+
+
 def check_same_games(charter: Charter, env: str | None, maps: Sequence[str]) -> None:
     """A league that goes on may be given its scenario and kinds of map again, but no others."""
     scenario = envs.scenario(env or charter.scenario)

@@ -2,7 +2,7 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,6 +108,16 @@ class LeagueFile:
             write_atomically(self._path, self._database.serialize())
             self.close()
             self._database = _connect(self._path)
+
+    def withdraw(self, names: Collection[str]) -> None:
+        """Delete entrants, and every game in which they had a seat."""
+        with self._database as database:
+            for name in names:
+                database.execute(
+                    "DELETE FROM games WHERE id IN (SELECT game FROM seats WHERE entrant = ?)", [name]
+                )
+                database.execute("DELETE FROM entrants WHERE name = ?", [name])
+            database.execute("DELETE FROM seats WHERE game NOT IN (SELECT id FROM games)")
 
     def results(self) -> dict[Fixture, Result]:
         seats: dict[int, list[tuple[str, Place]]] = {}

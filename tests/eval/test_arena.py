@@ -65,6 +65,19 @@ def test_a_shipped_agent_with_other_settings_is_another_entrant():
         assert file.charter().entrants["y"].settings["scan_radius"] == 8
 
 
+@pytest.mark.parametrize("env", [SOLO, "toy:players=3"])
+def test_a_league_goes_on_without_an_entrant_that_is_withdrawn(env):
+    play("league", "rule", "random", "x=random", env=env, seeds="1-2")
+    before = stored_games("league")
+    for names, cause in (("xx",), "did you mean 'x'"), (("x", "rule"), "fewer than 2"):
+        with pytest.raises(envs.InputError, match=cause):
+            play("league", resume=True, withdraw=names)
+    assert stored_games("league") == before
+    replaced = play("league", "x=rule", resume=True, withdraw=("x",))
+    assert replaced == play("fresh", "rule", "random", "x=rule", env=env, seeds="1-2")
+    assert play("league", resume=True, withdraw=("x",)) == play("two", "rule", "random", env=env, seeds="1-2")
+
+
 def test_a_league_survives_kill_9():
     script = f"""
 import os, signal, sys

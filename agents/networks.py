@@ -1,10 +1,12 @@
 """The networks that every learner shares: a view's codes in, a value and one number an action out."""
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from numbers import Integral
 from typing import TypeAlias
 
 import torch
@@ -74,7 +76,11 @@ class Network(nn.Module):
         if design.body not in BODIES:
             raise unknown("network", design.body, BODIES)
         if body := BODIES[design.body]:
-            self.planes, features = body(layout.shape)
+            match body(layout.shape):
+                case (nn.Module() as planes, count) if isinstance(count, Integral):
+                    self.planes, features = planes, int(count)
+                case _:
+                    raise InputError(f"the network {design.body!r} must return a torch module and a number")
         advice = layout.advice if design.follows_advice else {}
         self._advised, self._flags = list(advice), list(advice.values())
         widths = [features, *design.hidden]
@@ -96,9 +102,26 @@ class Network(nn.Module):
         preferences, values = outputs.split_with_sizes([outputs.shape[1] - 1, 1], 1)
         return preferences, values.squeeze(1)
 
+    def check_body(self) -> None:
+        """Refuse first layers that give other features than they declare."""
+        if self.planes is not None:
+            wanted = 2, (*self.dense, self.head)[0].in_features
+            found = tuple(copy.deepcopy(self.planes)(torch.zeros(2, *self._shape)).shape)
+            if found != wanted:
+                raise InputError(
+                    f"the network {self.design.body!r} gives 2 rows the shape {found}, not {wanted}"
+                )
+
     def initialise(self, gain: float, generator: torch.Generator) -> None:
-        """Draw orthogonal weights, with a head so small that all actions start out equal."""
-        for layer in self.modules():
+        """Draw orthogonal weights, with a head so small that all actions start out equal.
+
+        A user's own layers keep the weights that they came with.
+        """
+        for layer in (
+            *(self.planes if isinstance(self.planes, _Convolutions) else ()),
+            *self.dense,
+            self.head,
+        ):
             if isinstance(layer, nn.Linear | nn.Conv2d):
                 nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else gain, generator)
                 if layer.bias is not None:

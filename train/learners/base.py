@@ -42,8 +42,8 @@ class Learner(ABC, Generic[C]):
         if config.init is None:
             layout = scenario.layout
             body = config.network if config.network != "auto" else "cnn" if len(layout.shape) == 3 else "mlp"
-            self.network = Network(
-                Design(body, config.hidden, config.follow_advice), layout, len(scenario.game.actions)
+            self.network = _new_network(
+                Design(body, config.hidden, config.follow_advice), scenario, config.seed
             )
             self.network.initialise(self.GAIN, torch.Generator().manual_seed(config.seed))
             self.standard_pose = config.symmetry == "standard" and layout.symmetries is not None
@@ -56,7 +56,8 @@ class Learner(ABC, Generic[C]):
                 raise InputError(
                     f"--symmetry augment does not suit {config.init}, which sees a standard pose"
                 )
-            self.network = first.network.float().requires_grad_()
+            self.network = _new_network(first.network.design, scenario, config.seed)
+            self.network.load_state_dict(first.network.state_dict())
         self.scenario = scenario
         for name in config.opponents:
             check_name(name, self.scenario, [SELF])
@@ -158,6 +159,14 @@ def rewarded_scenario(config: NetworkConfig) -> Scenario:
 def rival_names(config: NetworkConfig) -> tuple[str, ...]:
     """The opponents of validation and of the closing table: those of training, with `rule` for `self`."""
     return tuple(DEFAULT if name == SELF else name for name in config.opponents)
+
+
+def _new_network(design: Design, scenario: Scenario, seed: int) -> Network:
+    with torch.random.fork_rng(devices=[]):  # a user's own layers draw from torch's global generator
+        torch.default_generator.manual_seed(seed)
+        network = Network(design, scenario.layout, len(scenario.game.actions))
+        network.check_body()
+    return network
 
 
 def _device(name: str, body: str) -> torch.device:

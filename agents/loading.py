@@ -1,5 +1,6 @@
 """The forms in which an agent can be named."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -83,6 +84,10 @@ def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> Non
     known = [*built_in(scenario), *others]
     if head(name) in known or is_command(name) or is_import(name) or existing(name):
         return
+    if is_import(imported := name.rpartition(":")[0]):
+        raise InputError(f"{imported} takes no settings in its name: name a function that sets them")
+    if "*" in name:
+        raise InputError(f"{name}: only a comparison or a league takes a pattern, and then as LABEL=PATTERN")
     if len(Path(name).parts) > 1:
         raise InputError(f"{name}: no such run directory or weights file")
     raise unknown(f"{scenario.name} agent", head(name), known)
@@ -113,11 +118,20 @@ def _imported(name: str, scenario: Scenario) -> Agent:
         found = resolve_name(name)
     except (ImportError, AttributeError) as error:
         raise InputError(f"cannot load the agent {name!r}: {error}") from None
-    is_ready = isinstance(found, Agent) and not isinstance(found, type)
-    agent = _made(name, found, scenario) if callable(found) and not is_ready else found
+    if isinstance(found, Agent) and not isinstance(found, type):
+        return _copied(name, found)
+    agent = _made(name, found, scenario) if callable(found) else found
     if not isinstance(agent, Agent):
         raise InputError(f"{name!r} is no agent: it needs `options`, `start(games)` and `act(sight, rows)`")
     return agent
+
+
+def _copied(name: str, agent: Agent) -> Agent:
+    """An agent that is named twice, as on both sides of a game, must not share its memory."""
+    try:
+        return copy.deepcopy(agent)
+    except (TypeError, RuntimeError, copy.Error) as error:
+        raise InputError(f"{name!r} cannot be copied: name a function that makes it ({error})") from None
 
 
 def _made(name: str, maker: Callable[..., Any], scenario: Scenario) -> Any:

@@ -14,7 +14,7 @@ class Idle:
     def start(self, games): pass
     def act(self, sight, rows): return [4] * len(rows)
 
-ready = Idle(None)
+ready, locked = Idle(["memory"]), Idle(__import__("threading").Lock())
 number = 3
 """
 
@@ -43,14 +43,18 @@ def test_a_run_directory_and_its_file_load_as_the_stored_bot(tmp_path):
         assert agents.load(name, SOLO).settings == agents.load("rule:mine_at=7", SOLO).settings
 
 
-def test_an_imported_class_gets_the_scenario_and_an_instance_is_used_as_it_is(own_module):
+def test_an_imported_class_gets_the_scenario_and_an_instance_is_copied(own_module):
     assert agents.load("own_agents:Idle", SOLO).scenario is SOLO
-    assert agents.load("own_agents:ready", SOLO) is sys.modules["own_agents"].ready
+    one, other = (agents.load("own_agents:ready", SOLO) for _ in range(2))
+    assert one.scenario == other.scenario == ["memory"] and one.scenario is not other.scenario
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
+        ("own_agents:locked", "cannot be copied: name a function"),
+        ("own_agents:Idle:depth=2", "own_agents:Idle takes no settings"),
+        ("runs/dqn-*", "as LABEL=PATTERN"),
         ("rulle", "did you mean 'rule'"),
         ("", "unknown halite-solo agent"),
         ("rule:mine=3", "did you mean 'mine_at'"),

@@ -1,6 +1,6 @@
 """Test a candidate against a baseline on paired seeds, and stop as soon as the answer is sure.
 
-Exit status: 0 better, or no difference larger than the margin; 1 worse; 2 bad input; 3 out of seeds.
+Exit status: 0 better, or no difference larger than the margin; 1 worse; 2 an error; 3 out of seeds.
 
 Examples:
     python -m eval.ab rule:mine_at=50 rule
@@ -10,6 +10,7 @@ Examples:
 """
 
 import sys
+import traceback
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -105,4 +106,8 @@ def main(config: ABConfig) -> None:
 
 
 if __name__ == "__main__":
-    command.run(ABConfig, ABConfig.COMMAND, __doc__, main)
+    try:
+        command.run(ABConfig, ABConfig.COMMAND, __doc__, main)
+    except Exception:  # Python's own status would pass for the verdict "worse"
+        traceback.print_exc()
+        sys.exit(command.BAD_INPUT)

@@ -49,18 +49,22 @@ class CommandLine(Generic[T]):
         """The settings that have a flag or a key. A config cannot tell one that was set to its default."""
         return [*self.flagged, *self.file.values]
 
-    def parse(self, default: T | None = None) -> T:
+    def parse(self, default: T | None = None, *, may_help: bool = True) -> T:
         """What neither flags nor the file name comes from `default`, or is the field's own default."""
+        args = [arg for arg in self.args if may_help or arg not in ("-h", "--help")]
         names = field_names(self.kind)
         with_file = dataclasses.make_dataclass("Flags", _FILE_FLAGS, bases=(self.kind,), frozen=True)
         fields = inspect.signature(self.kind).parameters.values()
         missing = {field.name: tyro.MISSING for field in fields if field.default is field.empty}
-        flags = self._read_flags(with_file(**(vars(default) if default else missing) | self.file.values))
+        flags = self._read_flags(
+            with_file(**(vars(default) if default else missing) | self.file.values), args
+        )
+        self._check_repeats(flags)
         if self.path and not flags.trust:
             self._check_harmless(flags)
         return build(self.kind, {name: getattr(flags, name) for name in names})
 
-    def _read_flags(self, default: Any) -> Any:
+    def _read_flags(self, default: Any, args: Sequence[str]) -> Any:
         complaint = io.StringIO()
         try:
             with contextlib.redirect_stderr(complaint):
@@ -68,7 +72,7 @@ class CommandLine(Generic[T]):
                     type(default),
                     prog=f"python -m {self.module}",
                     description=self.description,
-                    args=self.args,
+                    args=args,
                     default=default,
                 )
         except SystemExit as stop:
@@ -82,9 +86,19 @@ class CommandLine(Generic[T]):
         flags = [f"--{name.replace('_', '-')}" for name in [*names, "help"]]
         for flag in (arg.partition("=")[0] for arg in self.args if re.match("--[A-Za-z]", arg)):
             if (plain := re.sub("^--no-", "--", flag.replace("_", "-"))) not in flags:
-                nearest = get_close_matches(plain.lower(), flags, n=1)
-                hint = f"did you mean {nearest[0]}?" if nearest else "see --help"
+                nearest = get_close_matches(plain[2:].lower(), [known[2:] for known in flags], n=1)
+                hint = f"did you mean --{nearest[0]}?" if nearest else "see --help"
                 raise InputError(f"unknown flag {flag}; {hint}")
+
+    def _check_repeats(self, flags: Any) -> None:
+        """A second list would replace the first, where the user meant to add to it."""
+        given = [arg.partition("=")[0].replace("_", "-") for arg in self.args]
+        for name in self.flagged:
+            if (
+                isinstance(getattr(flags, name), tuple)
+                and given.count(flag := f"--{name.replace('_', '-')}") > 1
+            ):
+                raise InputError(f"{flag} is given twice: list all its values after one")
 
     def _check_harmless(self, flags: Any) -> None:
         """A file alone never makes us run code."""

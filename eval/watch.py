@@ -46,7 +46,7 @@ class WatchConfig:
     """A .gif or .mp4 file to write."""
     fog: int | None = None
     """Show the video as this seat sees the game."""
-    turn: int | None = None
+    turn: Annotated[int, between(0, 10**9)] | None = None
     """Open the page at this turn, with observations and explanations for all turns near it."""
     megabytes: Annotated[float, between(0, 400)] = 14.0
     """To keep the page this small, observations and explanations are left out for some turns."""
@@ -106,7 +106,10 @@ def _check_flags(config: WatchConfig) -> None:
         _refuse(config, "without --video", "fog")
     elif config.video.suffix.lower() not in video.MAX_FRAMES:
         raise InputError(f"--video {config.video}: the name must end in {' or '.join(video.MAX_FRAMES)}")
-    outputs.check_free([*config.out, *([config.video] if config.video else [])], config.overwrite)
+    files = [*config.out, *([config.video] if config.video else [])]
+    if files and outputs.PAGE not in [file.suffix.lower() for file in files]:
+        _refuse(config, f"without a {outputs.PAGE} file among --out", "turn", "megabytes")
+    outputs.check_free(files, config.overwrite)
 
 
 def _refuse(config: WatchConfig, reason: str, *names: str) -> None:

@@ -11,14 +11,19 @@ from train.config import NetworkConfig, RunConfig
 
 C = TypeVar("C", bound=RunConfig)
 
+_DEFAULTS_HELP = "Each scenario changes some defaults. To see its own, add it: --env halite-solo --help."
+
 
 def run(kind: type[C], trainer: str, description: str | None, train: Callable[[C], object]) -> None:
     """A network's flags are read twice: `--env` and `--preset` decide the defaults of the others."""
     with command.reporting_errors():
+        if issubclass(kind, NetworkConfig):
+            description = f"{description}\n{_DEFAULTS_HELP}"
         line = command.CommandLine(kind, f"train.{trainer}", description, sys.argv[1:])
         if line.file.is_of_run and issubclass(kind, NetworkConfig):
             line.file = Settings(_chosen(kind, line.file.values))
-        config: Any = line.parse()
+        has_recipe = issubclass(kind, NetworkConfig) and bool({"env", "preset"} & {*line.named})
+        config: Any = line.parse(may_help=not has_recipe or "resume" in line.named)
         if config.resume is not None:
             from train.run import read_config
 

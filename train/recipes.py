@@ -10,7 +10,6 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import envs
-from agents import loading
 from envs.core.errors import InputError, unknown
 from envs.core.settings import build, field_names
 from train.config import DQNConfig, ImitateConfig, NetworkConfig, PPOConfig
@@ -25,20 +24,24 @@ OPTIONS = frozenset({"view", "reward", "shaping", "bonuses", "gamma"})
 """Settings of a scenario that are flags too."""
 
 
+def _recipes(scenario: Scenario) -> Any:
+    from agents import loading  # --help does without it
+
+    return loading.table("RECIPES", scenario) or {}
+
+
 def presets(scenario: Scenario) -> set[str]:
-    names = loading.table("RECIPES", scenario) or {}
-    return {name for name in names if name not in TRAINERS.values() and "/" not in name}
+    return {name for name in _recipes(scenario) if name not in TRAINERS.values() and "/" not in name}
 
 
 def configure(kind: type[C], /, **given: Any) -> C:
     """Make the config that a command makes from the same flags."""
     scenario, preset = envs.scenario(given.get("env", kind.env)), given.get("preset")
-    recipes = loading.table("RECIPES", scenario) or {}
     if preset is not None and preset not in presets(scenario):
         raise unknown(f"{scenario.name} preset", preset, presets(scenario))
     settings: dict[str, Any] = {}
     for name in (TRAINERS[kind], preset, f"{preset}/{TRAINERS[kind]}"):
-        settings |= recipes.get(name, {})
+        settings |= _recipes(scenario).get(name, {})
     # What --env names outranks a default.
     settings |= {name: scenario.settings[name] for name in scenario.given & OPTIONS}
     return build(kind, settings | given)
@@ -53,6 +56,8 @@ def check_used(config: NetworkConfig, named: Collection[str] = ()) -> None:
         if name in named or all(value != getattr(default, name) for default in defaults):
             if name in unused:
                 raise InputError(f"--{flag} has no effect {unused[name]}")
+            if name == "learning_starts" and value >= config.steps:
+                raise InputError(f"--{flag} {value} leaves none of the {config.steps} --steps to learn in")
             if name in scenario.given & OPTIONS and value != scenario.settings[name]:
                 raise InputError(f"--{flag} {value} contradicts --env {config.env}")
 

@@ -17,8 +17,9 @@ from optuna.trial import FrozenTrial, TrialState, create_trial
 import envs
 from agents import loading
 from agents.files import write_json
+from agents.networks import BODIES
 from envs.core import seeds
-from envs.core.errors import InputError
+from envs.core.errors import InputError, unknown
 from envs.core.files import read_stored
 from envs.core.opponents import load_opponents
 from eval import faults
@@ -70,6 +71,8 @@ class Study:
             if isinstance(last, NetworkConfig):
                 recipes.check_used(last, self.space.settings(values))
                 self.scenario.replace(view=last.view or self.scenario.options.view)
+                if last.network not in (networks := ["auto", *BODIES]):
+                    raise unknown("network", last.network, networks)
         self.rivals = rival_names(last) if isinstance(last, NetworkConfig) else config.opponents
         load_opponents(self.rivals or None, self.scenario)
         self.trials: list[Trial] = []

@@ -40,7 +40,9 @@ class Scenario:
         if options.bonus is not None and options.bonus not in game.bonuses:
             raise unknown(f"{name} bonus", options.bonus, game.bonuses)
         if options.bonus is not None and not options.bonuses:
-            raise InputError(f"bonus={options.bonus} needs a weight, such as bonuses=1")
+            raise InputError(
+                f"bonus={options.bonus} needs a weight beside it: bonus={options.bonus},bonuses=1"
+            )
         if options.bonuses and options.bonus is None and not hasattr(game.engine, "bonus"):
             raise InputError(f"{name} has no training bonuses")
         return cls(name, source, config, options, frozenset(settings))

@@ -68,6 +68,12 @@ def test_bad_input_gets_one_line_and_leaves_no_folder(run, tmp_path, capsys, fla
     assert len(capsys.readouterr().err.splitlines()) == 1 and not list(tmp_path.iterdir())
 
 
+def test_an_agents_exception_does_not_pass_for_a_verdict(run, monkeypatch, capsys):
+    monkeypatch.setattr("agents.random.RandomAgent.act", lambda *_: 1 / 0)
+    assert run("random rule") == 2
+    assert "ZeroDivisionError" in capsys.readouterr().err
+
+
 def test_a_candidate_that_crashes_is_worse_and_its_stderr_is_kept(run, tmp_path, capsys):
     assert run("'exec:echo oh no >&2; exit 3' rule --env halite:turns=6 --out test") == 1
     record = json.loads((tmp_path / "test" / "verdict.json").read_text())

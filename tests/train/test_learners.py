@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shlex
 
 import numpy as np
@@ -171,6 +172,9 @@ def test_self_play_meets_newer_versions(tmp_path, monkeypatch):
         ("dqn", "--env toy --symmetry augment", "no symmetries"),
         ("dqn", "--env halite-solo:view=planes --view compact", "contradicts --env"),
         ("dqn", "--pool-size 4", "no effect without --opponents self"),
+        ("dqn", "--steps 2000 --learning-starts 2000", "leaves none of the 2000 --steps"),
+        ("dqn", "--hidden 8 --hidden 16", "--hidden is given twice"),
+        ("dqn", "--lr 0.1", "unknown flag --lr; see --help"),
         ("dqn", "--resume nowhere", "no run directory"),
         ("ppo", "--init rule", "--init needs a network"),
         ("ppo", "--init {clone}", "made for the scenario 'halite'"),
@@ -199,6 +203,12 @@ def test_bad_flags_get_one_line_and_leave_nothing(
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("error: ") and cause in line
     assert not list(tmp_path.iterdir())
+
+
+def test_help_shows_the_defaults_of_the_scenario_that_is_named(capsys):
+    assert runs.command("ppo", "--env", "halite", "--help") == 0
+    assert re.search(r"--games INT[^(]*\(default: 32\)", capsys.readouterr().out)
+    assert runs.command("ppo", "--env", "halite", "--resume", "nowhere", "--help") == 0
 
 
 def test_python_callers_are_told_of_an_unused_setting_too(clone):

@@ -177,6 +177,7 @@ def test_a_changed_file_is_refused(finished, tmp_path, file, old, new, cause):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
+        ("--set network=cmn", "did you mean 'cnn'"),
         ("--trainer pop", "did you mean 'ppo'"),
         ("--search gama=0..1", "did you mean 'gamma'"),
         ("--search gamma", "expected NAME="),

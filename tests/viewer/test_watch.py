@@ -152,6 +152,8 @@ def test_a_person_plays_from_the_keyboard(watch, scenario, typist):
         ("--out .", "is a folder"),
         ("--video a.avi", "must end in .gif or .mp4"),
         ("--video a.gif --fog 1", "fog=1 is not allowed"),
+        ("--video a.gif --turn 5", "--turn cannot be used without a .html file"),
+        ("--turn -3", "turn=-3 is not allowed"),
         ("--play-on rule", "--play-on cannot be used without --rerun"),
         ("--rerun 999", "the game ends at turn 300"),
         ("gone.cgr", "gone.cgr: cannot read the replay"),

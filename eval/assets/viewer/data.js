@@ -181,7 +181,8 @@ const fractions = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 
 function formatted(number) {
   if (!Number.isFinite(number)) return "–";
-  return Number.isInteger(number) ? wholeNumbers.format(number) : fractions.format(number);
+  if (Number.isInteger(number)) return wholeNumbers.format(number);
+  return Math.abs(number) < 1e-4 ? number.toExponential(1) : fractions.format(number);
 }
 
 function playerColour(player) {

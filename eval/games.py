@@ -69,7 +69,7 @@ def play(
     """
     seeds = seed_ranges.checked(seeds)
     batch_size = check("batch_size", batch_size, Games)
-    scenario, seats = scenario.replace(**agent.options), scenario.seats
+    scenario, seats = scenario.seen_by(agent.options), scenario.seats
     opponents = load_opponents(opponents, scenario)
     batch_size = batch_limit([agent, *opponents], batch_size)
     scores = np.zeros((len(seeds), seats, seats), np.int64)

@@ -38,7 +38,7 @@ def load_teacher(name: str, scenario: Scenario) -> Agent:
 
 def played(scenario: Scenario, teacher: Agent, seeds: Array) -> Iterator[Decisions]:
     """Let a teacher play these seeds side by side."""
-    batch = Batch(scenario.replace(**teacher.options), len(seeds), threads=1, autoreset=False)
+    batch = Batch(scenario.seen_by(teacher.options), len(seeds), threads=1, autoreset=False)
     rows = batch.reset(seeds)[0]
     teacher.start(batch.games)
     unfinished = batch.games

@@ -1,6 +1,7 @@
 """The agents in the seats that the learner does not have."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
@@ -35,7 +36,8 @@ def load_opponents(opponents: Opponents | None, scenario: Scenario) -> list[Agen
     for opponent in given:
         if not isinstance(opponent, str | Agent) or isinstance(opponent, type):
             raise InputError(f"an opponent must be an agent or its name, got {opponent!r}")
-    named = {name: resolve_name(_LOADER)(name, scenario) for name in given if isinstance(name, str)}
+    own = replace(scenario, given=scenario.given - {"view", "frames"})  # those bind only the learner
+    named = {name: resolve_name(_LOADER)(name, own) for name in given if isinstance(name, str)}
     agents: list[Any] = [named[opponent] if isinstance(opponent, str) else opponent for opponent in given]
     return agents if len(agents) == others else agents * others
 

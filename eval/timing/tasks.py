@@ -95,7 +95,7 @@ def _turn_seconds(scenario: Scenario, name: str) -> float:
     agent = agents.load(name, scenario)
     opponents = RIVALS if scenario.seats > 1 else None
     match = Match(
-        scenario.replace(**agent.options),
+        scenario.seen_by(agent.options),
         _BOT_GAMES,
         opponents,
         threads=1,

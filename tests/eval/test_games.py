@@ -47,3 +47,19 @@ def test_evaluated_and_recorded_networks_take_no_masked_action(spec, monkeypatch
         assert batch.rows.mask[np.arange(count), actions].all()
         batch.step(actions)
     assert not len(recorded)
+
+
+def test_each_agent_sees_the_frames_that_its_own_options_name():
+    class Looker:
+        options, shapes = {"view": "compact"}, set()
+
+        def start(self, games):
+            pass
+
+        def act(self, sight, rows):
+            self.shapes.add(rows.observation.shape[1:])
+            return rows.mask.argmax(axis=1)
+
+    games.play(envs.scenario("halite:turns=5,frames=2"), Looker(), [1], opponents="ppo")
+    assert Looker.shapes == {envs.scenario("halite").layout.shape}
+    assert len(envs.batch("halite:frames=2", games=1, opponents="ppo").rows) == 1

@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from agents.networks import Network, masked
+from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.opponents import memory_of, memory_restorer
 from envs.core.scenario import Scenario
@@ -47,7 +48,10 @@ class Imitation(RolloutLearner[ImitateConfig]):
         """A teacher that reads a view passes it on to its clone."""
         scenario = super().scenario_to_learn()
         self.teacher = load_teacher(self.config.teacher, scenario)
-        return scenario.replace(**self.teacher.options)
+        shared = scenario.seen_by(self.teacher.options) if self.teacher.options else scenario
+        if "frames" in scenario.given and (frames := shared.options.frames) != scenario.options.frames:
+            raise InputError(f"the teacher reads frames={frames}, and its clone must see the same")
+        return shared
 
     def start(self) -> None:
         self.collector.start(self.config.seed, self.teacher)

@@ -11,11 +11,12 @@ from train.config import NetworkConfig, RunConfig
 
 C = TypeVar("C", bound=RunConfig)
 
+_DECISIVE = ("env", "preset", "init", "teacher")
 _DEFAULTS_HELP = "Each scenario changes some defaults. To see its own, add it: --env halite-solo --help."
 
 
 def run(kind: type[C], trainer: str, description: str | None, train: Callable[[C], object]) -> None:
-    """A network's flags are read twice: `--env` and `--preset` decide the defaults of the others."""
+    """A network's flags are read twice: a few of them decide the defaults of the others."""
     with command.reporting_errors():
         if issubclass(kind, NetworkConfig):
             description = f"{description}\n{_DEFAULTS_HELP}"
@@ -29,7 +30,8 @@ def run(kind: type[C], trainer: str, description: str | None, train: Callable[[C
 
             config.check_unchanged(read_config(config.resume, trainer, kind), line.named)
         elif isinstance(config, NetworkConfig):
-            defaults: Any = recipes.configure(type(config), env=config.env, preset=config.preset)
+            chosen = {name: value for name, value in vars(config).items() if name in _DECISIVE}
+            defaults: Any = recipes.configure(type(config), **chosen)
             config = line.parse(defaults)
             recipes.check_used(config, line.named)
         train(config)

@@ -6,7 +6,7 @@ A game's package of agents may hold `RECIPES`: by scenario, then by trainer, by 
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import envs
@@ -39,18 +39,29 @@ def configure(kind: type[C], /, **given: Any) -> C:
     scenario, preset = envs.scenario(given.get("env", kind.env)), given.get("preset")
     if preset is not None and preset not in presets(scenario):
         raise unknown(f"{scenario.name} preset", preset, presets(scenario))
-    settings: dict[str, Any] = {}
-    for name in (TRAINERS[kind], preset, f"{preset}/{TRAINERS[kind]}"):
+    settings = dict(_recipes(scenario).get(TRAINERS[kind], {}))
+    if "view" in settings and _inherits_view(scenario, given):
+        del settings["view"]
+    for name in (preset, f"{preset}/{TRAINERS[kind]}"):
         settings |= _recipes(scenario).get(name, {})
     # What --env names outranks a default.
     settings |= {name: scenario.settings[name] for name in scenario.given & OPTIONS}
     return build(kind, settings | given)
 
 
+def _inherits_view(scenario: Scenario, given: Mapping[str, Any]) -> bool:
+    """Whether the network to start from, or the teacher, brings a view of its own."""
+    from agents import loading
+
+    teacher = given.get("teacher")
+    is_harmless = isinstance(teacher, str) and not loading.needs_consent(teacher, scenario)
+    return bool(given.get("init") or (is_harmless and loading.load(given["teacher"], scenario).options))
+
+
 def check_used(config: NetworkConfig, named: Collection[str] = ()) -> None:
     """Refuse a setting that the run would ignore, if it is `named` or is no default."""
     defaults = type(config)(), configure(type(config), env=config.env, preset=config.preset)
-    scenario, unused = envs.scenario(config.env), _unused(config)
+    scenario, unused = envs.scenario(config.env), _unused(config, defaults[1])
     for name in field_names(config):
         value, flag = getattr(config, name), name.replace("_", "-")
         if name in named or all(value != getattr(default, name) for default in defaults):
@@ -62,12 +73,12 @@ def check_used(config: NetworkConfig, named: Collection[str] = ()) -> None:
                 raise InputError(f"--{flag} {value} contradicts --env {config.env}")
 
 
-def _unused(config: NetworkConfig) -> dict[str, str]:
+def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
     """By setting: why it has no effect."""
     unused = {} if "self" in config.opponents else {"pool_size": "without --opponents self"}
     if config.init is not None:
         taken = ["network", "hidden", "follow_advice"] + (
-            [] if config.symmetry == "augment" else ["symmetry"]
+            [] if "augment" in (config.symmetry, default.symmetry) else ["symmetry"]
         )
         unused |= dict.fromkeys(taken, "with --init, whose network is taken over as it is")
     if isinstance(config, ImitateConfig) and config.replays is None:

@@ -11,7 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import agents
 import envs
-from agents import store
+from agents import halite, store
 from envs.core import seeds
 from envs.core.batch import Batch
 from envs.core.errors import InputError
@@ -133,6 +133,15 @@ def test_init_starts_from_another_runs_network(trainer, clone, tmp_path):
     run = train(trainer, tmp_path, env=FLEETS, games=4, steps=200, init=str(clone), learning_rate=1e-9)
     for name, array in store.load(clone).arrays.items():
         assert np.allclose(store.load(run).arrays[name], array, atol=1e-6)
+
+
+@pytest.mark.parametrize("source", ["init", "teacher"])
+def test_a_network_to_start_from_outranks_the_recipes_view_and_symmetry(source, clone, tmp_path, monkeypatch):
+    monkeypatch.setitem(halite.RECIPES["halite"], "imitate", {"view": "planes", "symmetry": "augment"})
+    flags = f"--env {FLEETS} --steps 64 --games 2 --validations 1 --validation-games 1 --final-games 0"
+    flags += f" --rollout 64 --symmetry standard --{source}"
+    assert runs.command("imitate", *flags.split(), clone, "--out", tmp_path) == 0
+    assert store.load(tmp_path).settings["view"] == "compact"
 
 
 def test_kept_actions_keep_their_chances(clone, tmp_path):

@@ -53,9 +53,7 @@ class Learner(ABC, Generic[C]):
                 raise InputError(f"--init needs a network, and {config.init!r} is none: see train.imitate")
             scenario, self.standard_pose = first.scenario, first.standard_pose
             if self.standard_pose and config.symmetry == "augment":
-                raise InputError(
-                    f"--symmetry augment does not suit {config.init}, which sees a standard pose"
-                )
+                raise InputError(f"{config.init} sees a standard pose: use --symmetry standard")
             self.network = _new_network(first.network.design, scenario, config.seed)
             self.network.load_state_dict(first.network.state_dict())
         self.scenario = scenario

@@ -1,6 +1,7 @@
 """A league's standings on the terminal, and as three files."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -120,12 +121,19 @@ def _notes(charter: Charter, standings: Sequence[Standing]) -> list[str]:
 
 
 def _seats(results: Mapping[Fixture, Result]) -> Iterator[tuple[object, ...]]:
+    """With one seat, an entrant is ranked against the others' scores on the same map."""
+    alone = defaultdict(list)
+    for (kind, seed, seating), result in results.items():
+        if len(seating) == 1:
+            alone[kind, seed].append(result.places[0].score)
     for game, ((kind, seed, seating), result) in enumerate(results.items(), 1):
-        ranks = [place.rank for place in result.places]
         for seat, (name, place) in enumerate(zip(seating, result.places, strict=True)):
-            won = int(place.rank == 1 and ranks.count(1) == 1)
+            rank, level = place.rank, sum(other.rank == place.rank for other in result.places)
+            if scores := alone.get((kind, seed)):
+                rank, level = 1 + sum(score > place.score for score in scores), scores.count(place.score)
+            won = int(rank == 1 and level == 1)
             kind_cell, name_cell, fault = map(documents.cell, (kind, name, place.fault or ""))
-            yield game, kind_cell, seed, seat, name_cell, place.score, place.rank, won, fault
+            yield game, kind_cell, seed, seat, name_cell, place.score, rank, won, fault
 
 
 def _summary(

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -39,6 +39,10 @@ def amended(charter: Charter, agents: Sequence[str] = (), seeds: str | None = No
     for group in lineup.load(scenario, agents) if agents else ():
         for origin in group.origins:
             name = group.name if len(group.origins) == 1 else origin.agent
+            # A pattern that matched one run before entered it under the label.
+            earlier = entrants.get(group.name)
+            if earlier and lineup.identity(earlier, scenario) == lineup.identity(origin, scenario):
+                name = group.name
             _check_unchanged(name, entrants.get(name, origin), origin, scenario)
             entrants[name] = origin
     if not 2 <= len(entrants) <= lineup.MAX_ENTRANTS:
@@ -147,6 +151,11 @@ def _kinds(scenario: Scenario, maps: Sequence[str]) -> dict[str, dict[str, Any]]
         if name in kinds or not name or not name.isprintable():
             raise InputError(f"each kind of map needs a printable name of its own, got {name!r}")
         kinds[name] = settings or dict(known[name])
+        for key in () if settings else sorted(scenario.given & kinds[name].keys()):
+            if kinds[name][key] != scenario.settings[key]:
+                raise InputError(
+                    f"the kind of map {name} has {key}={kinds[name][key]}: leave {key} out of --env"
+                )
     return kinds
 
 
@@ -175,12 +184,6 @@ def _load(name: str, origin: Origin, scenario: Scenario, trusted: Sequence[str])
 
 
 def _check_unchanged(name: str, before: Origin, now: Origin, scenario: Scenario) -> None:
-    """A weights file may move, but another agent may not take over an entrant's results."""
-
-    def identity(origin: Origin) -> tuple[str, Mapping[str, Any]]:
-        if origin.sha256:
-            return origin.sha256, loading.overrides(origin.agent, scenario)
-        return origin.agent, origin.settings
-
-    if identity(before) != identity(now):
+    """Another agent may not take over an entrant's results."""
+    if lineup.identity(before, scenario) != lineup.identity(now, scenario):
         raise InputError(f"{name} is no longer the agent that entered the league: give it a new label")

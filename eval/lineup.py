@@ -103,19 +103,27 @@ def _text(name: str) -> str:
 
 def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
     agents, origins = [], []
-    seen: dict[str, str] = {}
+    seen: list[object] = []
     for name in names:
         agent = loading.load(name, scenario)
         with naming(name):
             scenario.replace(**agent.options)
         origin = _origin(scenario, name, agent)
-        identity = origin.sha256 if origin.sha256 and loading.existing(name) else name
-        if identity in seen:
-            raise InputError(f"the group {label!r} holds one agent twice: {seen[identity]} and {name}")
-        seen[identity] = name
+        if (same := identity(origin, scenario)) in seen:
+            raise InputError(
+                f"the group {label!r} holds one agent twice: {names[seen.index(same)]} and {name}"
+            )
+        seen.append(same)
         agents.append(agent)
         origins.append(origin)
     return Entrant(label, tuple(agents), tuple(origins))
+
+
+def identity(origin: Origin, scenario: Scenario) -> object:
+    """It is equal for two origins of one agent. A weights file may have moved or been copied."""
+    if origin.sha256:
+        return origin.sha256, loading.overrides(origin.agent, scenario)
+    return origin.agent, origin.settings
 
 
 def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:

@@ -1,6 +1,7 @@
 import contextlib
 import csv
 import json
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ import psutil
 import pytest
 
 import envs
+from agents import loading
 from eval import arena, fixtures, league, league_file
 from eval.arena import ArenaConfig
 from tests.envs import toy
@@ -76,6 +78,26 @@ def test_a_league_goes_on_without_an_entrant_that_is_withdrawn(env):
     replaced = play("league", "x=rule", resume=True, withdraw=("x",))
     assert replaced == play("fresh", "rule", "random", "x=rule", env=env, seeds="1-2")
     assert play("league", resume=True, withdraw=("x",)) == play("two", "rule", "random", env=env, seeds="1-2")
+
+
+def test_the_sheet_of_a_one_seat_league_ranks_by_score():
+    sheet = play("league", "rule", "again=rule", "random", seeds="1")[0]
+    places = {row["agent"]: (row["rank"], row["won"]) for row in csv.DictReader(sheet.splitlines())}
+    assert places == {"again": ("1", "0"), "rule": ("1", "0"), "random": ("3", "0")}
+
+
+def test_a_pattern_that_matches_more_runs_later_enters_none_twice():
+    shipped = loading.built_in(envs.scenario(SOLO))
+    shutil.copy(shipped["ga"], "a1")
+    play("league", "rule", "x=a?", env=SOLO, seeds="1")
+    shutil.copy(shipped["svm"], "a2")
+    sheet = play("league", "x=a?", resume=True)[0]
+    assert sorted(row["agent"] for row in csv.DictReader(sheet.splitlines())) == ["a2", "rule", "x"]
+
+
+def test_a_kind_of_map_may_not_contradict_the_scenario():
+    with pytest.raises(envs.InputError, match="has size=64: leave size out"):
+        play("league", env="halite:size=40", maps=("64x64",))
 
 
 def test_a_league_survives_kill_9():

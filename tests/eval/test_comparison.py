@@ -9,7 +9,7 @@ import pytest
 import scipy.stats
 
 import agents
-from agents import store
+from agents import loading, store
 from agents.files import write_json
 from envs import InputError
 from eval import comparison, games, lineup, statistics
@@ -103,6 +103,8 @@ def test_a_copy_of_a_run_does_not_count_as_another_run(scenario, save_run, tmp_p
     shutil.copytree(save_run("run-1", 100), tmp_path / "run-2")
     with pytest.raises(InputError, match="holds one agent twice"):
         lineup.load(scenario, [f"group={tmp_path}/run-*"])
+    with pytest.raises(InputError, match="holds one agent twice"):
+        lineup.load(scenario, ["group=ga", f"group={loading.built_in(scenario)['ga']}"])
 
 
 @pytest.mark.parametrize(("seeds", "cause"), [([], "at least one seed"), ([4, 4], "seed 4 is listed twice")])

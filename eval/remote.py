@@ -39,6 +39,8 @@ def play(
         visit = partial(Visit, scenario, Cast(agent, agents.load), name, key or name, arena)
         asyncio.run(_visit(scenario.game.client, visit, url, games, say))
         return
+    if arena or key:
+        raise InputError(f"a {scenario.name} server knows neither --arena nor --key")
     for _ in range(games):
         with (
             _connected(url) as connection,
@@ -86,7 +88,8 @@ async def _visit(
         async for line in results:
             say(line)
             if not (games := games - 1):
-                break
+                return
+    raise InputError(f"the player is out, with {games:,} of its games left to play")
 
 
 async def _ask(

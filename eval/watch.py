@@ -102,6 +102,8 @@ def _check_flags(config: WatchConfig) -> None:
         _refuse(config, "with a replay file, which has its own", "seed")
     if config.rerun is None:
         _refuse(config, "without --rerun", "seat", "debug", "play_on")
+    if config.play_on is not None:
+        _refuse(config, "with --play-on", "debug")
     if config.video is None:
         _refuse(config, "without --video", "fog")
     elif config.video.suffix.lower() not in video.MAX_FRAMES:

@@ -29,6 +29,8 @@ async def play(visit: Visit) -> AsyncIterator[str]:
             await asyncio.sleep(_POLL_SECONDS)
         return data
 
+    if visit.scenario.config.energy == 1:
+        raise InputError("with energy=1 a client cannot tell one tick from the next")
     _rehearse(visit)
     session = (await ask()).session
     data = await look()

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import msgspec
 from aiohttp import web
 
+from envs.core.errors import InputError
 from envs.core.hosting import Exhibit, House, new_secret
 from envs.core.kernel import Array
 from envs.core.pilot import Pilot
@@ -37,6 +38,8 @@ class Server:
     def __init__(self, house: House) -> None:
         self._house, self._least = house, house.scenario.seats
         config = house.scenario.config
+        if "snakes" in house.scenario.given and config.snakes != 1:
+            raise InputError("a player joins a server with one snake: leave out the setting snakes")
         room = (config.width - 2) * (config.height - 2) - config.walls - config.balance
         self._most = house.terms.max_players or min(MAX_PLAYERS, room)
         self._scenario = house.scenario.replace(players=max(self._least, self._most), snakes=1)

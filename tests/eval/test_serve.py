@@ -57,7 +57,8 @@ def test_the_command_serves_on_loopback_and_ends_on_a_signal():
 
 
 @pytest.mark.parametrize(
-    ("spec", "bots"), [("vindinium", "nobody"), ("snake", "exec:true"), ("halite", "nobody")]
+    ("spec", "bots"),
+    [("vindinium", "nobody"), ("snake", "exec:true"), ("snake:snakes=5", "rule"), ("halite", "nobody")],
 )
 def test_a_server_that_cannot_fill_its_seats_does_not_start(spec, bots):
     with pytest.raises(envs.InputError), hosted(spec, bots):

@@ -154,6 +154,7 @@ def test_a_person_plays_from_the_keyboard(watch, scenario, typist):
         ("--video a.gif --fog 1", "fog=1 is not allowed"),
         ("--video a.gif --turn 5", "--turn cannot be used without a .html file"),
         ("--turn -3", "turn=-3 is not allowed"),
+        ("--rerun 3 --play-on rule --debug", "--debug cannot be used with --play-on"),
         ("--play-on rule", "--play-on cannot be used without --rerun"),
         ("--rerun 999", "the game ends at turn 300"),
         ("gone.cgr", "gone.cgr: cannot read the replay"),

@@ -165,3 +165,14 @@ def test_our_agent_grows_on_a_server_with_another_board(no_pause, monkeypatch):
         with pytest.raises(envs.InputError, match="Name is busy"):
             remote.play(envs.scenario("snake"), "rule", site.url, name="ours")
     assert lines[1].endswith("after 60 ticks") and int(re.search(r"score (\d+)", lines[1])[1]) > 10
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [("energy=1", "cannot tell one tick"), ("energy=2,mortal=true", "2 of its games left")],
+)
+def test_a_client_says_when_it_cannot_play_its_games(settings, cause, no_pause, monkeypatch):
+    monkeypatch.setattr("envs.snake.client._POLL_SECONDS", 0.004)
+    spec = f"snake:balance=0,{settings}"
+    with hosted(spec, bots="random", tick=0.02) as site, pytest.raises(envs.InputError, match=cause):
+        remote.play(envs.scenario(spec), "rule", site.url, games=3)

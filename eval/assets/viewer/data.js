@@ -182,7 +182,7 @@ const fractions = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 function formatted(number) {
   if (!Number.isFinite(number)) return "–";
   if (Number.isInteger(number)) return wholeNumbers.format(number);
-  return Math.abs(number) < 1e-4 ? number.toExponential(1) : fractions.format(number);
+  return Math.abs(number) < 1e-4 ? number.toExponential(3) : fractions.format(number);
 }
 
 function playerColour(player) {

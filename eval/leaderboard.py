@@ -1,7 +1,6 @@
 """A league's standings on the terminal, and as three files."""
 
 import textwrap
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +14,7 @@ from envs.core import seeds as seed_ranges
 from eval import comparison, documents, table
 from eval.cells import INTERVAL, Cells, decimals, print_cells, written
 from eval.league_file import Charter, Fixture, Result
-from eval.standings import Standing
+from eval.standings import Standing, placings
 from eval.statistics import CONFIDENCE, Estimate
 
 PAGE, STANDINGS, RESULTS = "leaderboard.html", "standings.json", "results.csv"
@@ -30,7 +29,7 @@ def write(
 ) -> Path:
     """Write or replace the files in a folder that the caller holds, and return the page's path."""
     summary = _summary(charter, results, standings)
-    write_atomically(folder / RESULTS, documents.sheet(_COLUMNS, _seats(results)))
+    write_atomically(folder / RESULTS, documents.sheet(_COLUMNS, _seats(charter, results)))
     write_json(folder / STANDINGS, summary)
     faults = [
         (name, fixture, seat, place)
@@ -120,18 +119,12 @@ def _notes(charter: Charter, standings: Sequence[Standing]) -> list[str]:
     return notes
 
 
-def _seats(results: Mapping[Fixture, Result]) -> Iterator[tuple[object, ...]]:
-    """With one seat, an entrant is ranked against the others' scores on the same map."""
-    alone = defaultdict(list)
-    for (kind, seed, seating), result in results.items():
-        if len(seating) == 1:
-            alone[kind, seed].append(result.places[0].score)
-    for game, ((kind, seed, seating), result) in enumerate(results.items(), 1):
+def _seats(charter: Charter, results: Mapping[Fixture, Result]) -> Iterator[tuple[object, ...]]:
+    placed = placings(charter, results)
+    for game, (fixture, result) in enumerate(results.items(), 1):
+        kind, seed, seating = fixture
         for seat, (name, place) in enumerate(zip(seating, result.places, strict=True)):
-            rank, level = place.rank, sum(other.rank == place.rank for other in result.places)
-            if scores := alone.get((kind, seed)):
-                rank, level = 1 + sum(score > place.score for score in scores), scores.count(place.score)
-            won = int(rank == 1 and level == 1)
+            rank, won = placed[fixture][seat]
             kind_cell, name_cell, fault = map(documents.cell, (kind, name, place.fault or ""))
             yield game, kind_cell, seed, seat, name_cell, place.score, rank, won, fault
 

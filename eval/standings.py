@@ -109,6 +109,14 @@ def table(charter: Charter, results: Mapping[Fixture, Result]) -> list[Standing]
     return sorted(map(standing, range(len(names))), key=lambda line: line.rank)
 
 
+def placings(charter: Charter, results: Mapping[Fixture, Result]) -> dict[Fixture, list[list[int]]]:
+    """By game and seat: the rank that the standings count, and 1 for a sole first place or else 0."""
+    ranks = _contests(list(charter.entrants), list(charter.kinds), results).ranks
+    won = (ranks == 1) & ((ranks == 1).sum(axis=1, keepdims=True) == 1)
+    by_game = np.stack([ranks, won], axis=-1).astype(np.int64).reshape(len(results), -1, 2)
+    return dict(zip(sorted(results), by_game.tolist(), strict=True))
+
+
 def _contests(names: list[str], kinds: list[str], results: Mapping[Fixture, Result]) -> _Contests:
     games = sorted(results)
     kind, seeds = np.array([(kinds.index(game.kind), game.seed) for game in games]).T

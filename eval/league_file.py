@@ -117,7 +117,7 @@ class LeagueFile:
                     "DELETE FROM games WHERE id IN (SELECT game FROM seats WHERE entrant = ?)", [name]
                 )
                 database.execute("DELETE FROM entrants WHERE name = ?", [name])
-            database.execute("DELETE FROM seats WHERE game NOT IN (SELECT id FROM games)")
+                database.execute("DELETE FROM seats WHERE game NOT IN (SELECT id FROM games)")
 
     def results(self) -> dict[Fixture, Result]:
         seats: dict[int, list[tuple[str, Place]]] = {}

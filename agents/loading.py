@@ -49,7 +49,7 @@ def is_import(name: str) -> bool:
 
 def needs_consent(name: str, scenario: Scenario) -> bool:
     """Whether loading a name may run a command or import a module, which a file alone may not ask for."""
-    return is_command(name) or (is_import(name) and name.partition(":")[0] not in built_in(scenario))
+    return is_command(name) or (is_import(name) and head(name) not in built_in(scenario))
 
 
 def existing(name: str) -> Path | None:

@@ -7,6 +7,7 @@ import inspect
 import io
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -41,8 +42,9 @@ class CommandLine(Generic[T]):
         self.kind, self.module, self.description, self.args = kind, module, description, args
         self.path = _config_path(args)
         self.file = config_file.read(self.path, kind, module) if self.path else config_file.Settings({})
-        flags = {arg.partition("=")[0].replace("-", "_") for arg in args}
-        self.flagged = [name for name in field_names(kind) if flags & {f"__{name}", f"__no_{name}"}]
+        flags = Counter(arg.partition("=")[0].replace("-", "_") for arg in args)
+        self.flagged = [name for name in field_names(kind) if flags[f"__{name}"] or flags[f"__no_{name}"]]
+        self._repeated = [name for name in self.flagged if flags[f"__{name}"] > 1]
 
     @property
     def named(self) -> list[str]:
@@ -92,13 +94,9 @@ class CommandLine(Generic[T]):
 
     def _check_repeats(self, flags: Any) -> None:
         """A second list would replace the first, where the user meant to add to it."""
-        given = [arg.partition("=")[0].replace("_", "-") for arg in self.args]
-        for name in self.flagged:
-            if (
-                isinstance(getattr(flags, name), tuple)
-                and given.count(flag := f"--{name.replace('_', '-')}") > 1
-            ):
-                raise InputError(f"{flag} is given twice: list all its values after one")
+        for name in self._repeated:
+            if isinstance(getattr(flags, name), tuple):
+                raise InputError(f"--{name.replace('_', '-')} is given twice: list all its values after one")
 
     def _check_harmless(self, flags: Any) -> None:
         """A file alone never makes us run code."""

@@ -107,7 +107,7 @@ def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
     for name in names:
         agent = loading.load(name, scenario)
         with naming(name):
-            scenario.replace(**agent.options)
+            scenario.seen_by(agent.options)
         origin = _origin(scenario, name, agent)
         if (same := identity(origin, scenario)) in seen:
             raise InputError(

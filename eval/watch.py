@@ -63,6 +63,11 @@ class WatchConfig:
     open: bool = True
     """Open the page, where there is a browser."""
 
+    @property
+    def files(self) -> list[Path]:
+        """All that are named for writing."""
+        return [*self.out, *([self.video] if self.video else [])]
+
 
 def main(config: WatchConfig) -> None:
     from eval.console import plain_console
@@ -77,7 +82,7 @@ def main(config: WatchConfig) -> None:
     else:
         _refuse(config, "with a contest's own replay", "agents", "rerun")
         show = outputs.Original(*originals.read(config.file, config.env))
-    files = [*config.out, *([config.video] if config.video else [])]
+    files = config.files
     if files or config.rerun is None or config.play_on:
         turn = config.rerun if config.turn is None else config.turn
         with console.status("Playing") as status:
@@ -108,10 +113,9 @@ def _check_flags(config: WatchConfig) -> None:
         _refuse(config, "without --video", "fog")
     elif config.video.suffix.lower() not in video.MAX_FRAMES:
         raise InputError(f"--video {config.video}: the name must end in {' or '.join(video.MAX_FRAMES)}")
-    files = [*config.out, *([config.video] if config.video else [])]
-    if files and outputs.PAGE not in [file.suffix.lower() for file in files]:
+    if config.files and outputs.PAGE not in [file.suffix.lower() for file in config.files]:
         _refuse(config, f"without a {outputs.PAGE} file among --out", "turn", "megabytes")
-    outputs.check_free(files, config.overwrite)
+    outputs.check_free(config.files, config.overwrite)
 
 
 def _refuse(config: WatchConfig, reason: str, *names: str) -> None:

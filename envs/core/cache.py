@@ -1,27 +1,152 @@
-"""Where compiled code is kept when neither the package nor the home folder can be written."""
+"""Compiled code on disk. A cache may cost time, and never a result or a run.
 
+Each entry is one file, whose name is a hash of all that the machine code depends on. So jobs that fill a
+folder at once, other CPUs and other Pythons never get in each other's way. An entry that is damaged or
+cannot be written is compiled again.
+"""
+
+import hashlib
 import os
+import pickle
 import stat
+import sys
 import tempfile
-from contextlib import suppress
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+from numba.misc.appdirs import user_cache_dir
+
+UNUSED_SECONDS = 30 * 24 * 3600
+"""An entry that nobody has loaded for this long is deleted."""
+
+_CODE_OPTIONS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+_may_compile = ContextVar("may_compile", default=True)
 
 
-def enable_caching(dispatcher: Any) -> None:
-    """Use one of Numba's own folders, or else a temporary one. Raises `RuntimeError` or `OSError`."""
-    # For a user who has no home at all, Numba would make a folder named ~ in the working directory.
-    if numba.config.CACHE_DIR or os.path.expanduser("~") != "~":  # noqa: PTH111 (the method raises)
-        with suppress(RuntimeError):
-            dispatcher.enable_caching()
-            return
-    chosen, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_private_folder())
+class NotCompiled(Exception):
+    """Code was needed within `only_cached` that is not on disk."""
+
+
+@contextmanager
+def only_cached() -> Iterator[None]:
+    """Within the block, whatever would have to compile raises `NotCompiled`."""
+    token = _may_compile.set(False)
     try:
-        dispatcher.enable_caching()
+        yield
     finally:
-        numba.config.CACHE_DIR = chosen
+        _may_compile.reset(token)
+
+
+class DiskCache(NullCache):
+    """Takes the place of a dispatcher's own cache.
+
+    Args:
+        name: The function's name, with a digest of its code.
+        source: The file that defines the function.
+        label: If not empty, what to call a compilation on stderr.
+    """
+
+    def __init__(self, name: str, source: Path, label: str) -> None:
+        self._name, self._source, self._label = name, source, label
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        name = self._file_name(signature, context.codegen())
+        for folder in _folders(self._source):
+            with suppress(Exception):  # unpickling may raise anything
+                return _load(folder / name, signature, context)
+        if not _may_compile.get():
+            raise NotCompiled(self._label or self._name)
+        if self._label:
+            with suppress(OSError):
+                print(f"Compiling {self._label}; later runs load it from disk.", file=sys.stderr)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses that hold in this process only
+            return
+        name = self._file_name(signature, compiled.codegen)
+        for folder in _folders(self._source):
+            with suppress(Exception):
+                _save(folder / name, dumps((signature, compiled._reduce())))
+                _delete_unused(folder)
+                return
+
+    def _file_name(self, signature: Any, codegen: Any) -> str:
+        versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
+        options = [getattr(numba.config, name) for name in _CODE_OPTIONS]
+        key = _described(tuple(signature)), codegen.magic_tuple(), versions, options
+        return f"{self._name}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc"
+
+
+def _described(kind: Any) -> Any:
+    """A Numba type in full. Its own name leaves out the fields of a NamedTuple."""
+    if isinstance(kind, numba.types.Type):
+        return type(kind).__name__, _described(kind.key)
+    if isinstance(kind, tuple):
+        return [_described(part) for part in kind]
+    if isinstance(kind, type):
+        return kind.__module__, kind.__qualname__, getattr(kind, "_fields", None)
+    return kind
+
+
+def _checksum(path: Path, content: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + content).digest()
+
+
+def _load(path: Path, signature: Any, context: Any) -> Any:
+    stored = path.read_bytes()
+    checksum, content = stored[:32], stored[32:]
+    if checksum != _checksum(path, content):
+        raise ValueError(f"{path} is damaged")
+    stored_signature, code = pickle.loads(content)
+    if tuple(stored_signature) != tuple(signature):
+        raise ValueError(f"{path} is for other types")
+    with suppress(OSError):
+        os.utime(path)
+    return CompileResult._rebuild(context, *code)
+
+
+def _save(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{uuid.uuid4().hex}.nbc")
+    try:
+        partial.write_bytes(_checksum(path, content) + content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _delete_unused(folder: Path) -> None:
+    for path in folder.glob("*.nbc"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - UNUSED_SECONDS:
+                path.unlink()
+
+
+def _folders(source: Path) -> Iterator[Path]:
+    """Where to look for a function's code. It is written to the first of them that takes it."""
+    if not source.is_file():  # typed into a prompt
+        return
+    if numba.config.CACHE_DIR:
+        yield Path(numba.config.CACHE_DIR, "contestgym")
+        return
+    yield source.parent / "__pycache__"
+    if (own := Path(user_cache_dir("contestgym", False))).is_absolute():  # else the user has no home
+        yield own
+    with suppress(OSError):
+        yield _private_folder()
 
 
 def _private_folder() -> Path:

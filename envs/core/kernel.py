@@ -5,25 +5,21 @@ A `@kernel` is a plain function that compiled code can call. Python enters compi
 With `NUMBA_DISABLE_JIT=1` both run as ordinary Python.
 """
 
-import hashlib
-import inspect
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
 from llvmlite.binding.newpassmanagers import FunctionPassManager, ModulePassManager, NewPassManager
-from numba.core import event
 from numba.extending import register_jitable
 
 from envs.core import bundle
-from envs.core.cache import enable_caching
+from envs.core.cache import DiskCache
 from envs.core.diagnosis import diagnosed
+from envs.core.digest import digest, source_hash
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -33,7 +29,8 @@ Record: TypeAlias = Any  # one element of a record array; its fields are attribu
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 INLINED = {"_nrt": False, "forceinline": True}
 """The options of a `kernel`, and of an overload that kernels call."""
-_KERNELS: set[Callable[..., Any]] = set()
+_KERNELS: dict[Callable[..., Any], dict[str, bool]] = {}
+_COMPILER_HASH = source_hash(bundle.__file__)[:4]  # it shapes all compiled code
 
 # In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
 # compiled would leak its optimisation passes: half a megabyte.
@@ -59,8 +56,8 @@ def allocating_kernel(function: F) -> F:
 
 
 def _register(function: F, **options: bool) -> F:
-    _KERNELS.add(function)
-    return register_jitable(**_OPTIONS, **options)(function)
+    _KERNELS[function] = _OPTIONS | options
+    return register_jitable(**_KERNELS[function])(function)
 
 
 def record(**fields: Any) -> np.dtype[Any]:
@@ -89,92 +86,17 @@ class Compiled:
         """
         if numba.config.DISABLE_JIT:
             return self._dispatcher
-        with event.install_listener("numba:compile", _Announcer(self._dispatcher, self._label)):
-            return self._dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
+        return self._dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
 
     @cached_property
     def _dispatcher(self) -> Any:
         source = self._function
         if numba.config.DISABLE_JIT:
             return np.errstate(over="ignore")(source)  # hashes wrap around on purpose
-        # Numba's own cache misses edits to callees in other files, so their digest goes into the name.
-        tag = digest(source)
+        # The name goes into the machine code's symbols, which must differ wherever the code does.
         tagged = FunctionType(source.__code__, source.__globals__, source.__name__, None, source.__closure__)
-        tagged.__qualname__ = f"{self._name}.{tag}"
+        tagged.__qualname__ = f"{self._name}.{digest(source, _KERNELS)}{_COMPILER_HASH}"
         dispatcher = numba.njit(**_OPTIONS, _nrt=False)(tagged)
         dispatcher.compile = diagnosed()(dispatcher.compile)
-        with suppress(RuntimeError, OSError):  # nowhere to write: compile in every process
-            enable_caching(dispatcher)
-            stem = f"{Path(source.__code__.co_filename).stem}.{self._name}"
-            for file in Path(dispatcher.stats.cache_path).glob(f"{stem}.{'?' * len(tag)}-*.nb[ic]"):
-                if tag not in file.name:
-                    file.unlink(missing_ok=True)
+        dispatcher._cache = DiskCache(tagged.__qualname__, Path(source.__code__.co_filename), self._label)
         return dispatcher
-
-
-class _Announcer(event.Listener):
-    def __init__(self, dispatcher: Any, label: str) -> None:
-        self._dispatcher, self._label = dispatcher, label
-
-    def on_start(self, started: Any) -> None:
-        if self._label and started.data["dispatcher"] is self._dispatcher:
-            print(f"Compiling {self._label}; later runs load it from disk.", file=sys.stderr)
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-def digest(function: Callable[..., Any]) -> str:
-    """Hash the source files and constants of a function and of every kernel that it can reach."""
-    parts = {_source_hash(__file__), _source_hash(bundle.__file__)}  # both shape all compiled code
-    seen, waiting = {function}, [function]
-    while waiting:
-        current = waiting.pop()
-        parts.add(_source_hash(current.__code__.co_filename))
-        for name, value in _references(current):
-            if isinstance(value, FunctionType) and value in _KERNELS:
-                if value not in seen:
-                    seen.add(value)
-                    waiting.append(value)
-            elif (text := _fingerprint(value)) is not None:
-                parts.add(f"{current.__module__}.{name}={text}")
-    return hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest()[:16]
-
-
-def _references(function: Any) -> Iterator[tuple[str, Any]]:
-    """Yield the globals, closure variables and module attributes that a function names."""
-    names = set(_names(function.__code__))
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    waiting = [*zip(function.__code__.co_freevars, cells, strict=True)]
-    waiting += [(name, function.__globals__[name]) for name in names & function.__globals__.keys()]
-    modules = {np, numba}
-    for name, value in waiting:
-        if not isinstance(value, ModuleType):
-            yield name, value
-        elif value not in modules:
-            modules.add(value)
-            waiting += [(f"{value.__name__}.{key}", vars(value)[key]) for key in names & vars(value).keys()]
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
-
-
-def _fingerprint(value: Any) -> str | None:
-    if isinstance(value, np.ndarray):
-        return f"{value.dtype}{value.shape}{value.tobytes().hex()}"
-    if isinstance(value, int | float | str | tuple | np.generic | np.dtype):
-        return repr(value)
-    with suppress(TypeError, OSError):  # built-ins have no source
-        return _source_hash(inspect.getfile(inspect.unwrap(value)))
-    return None
-
-
-@cache
-def _source_hash(filename: str) -> str:
-    path = Path(filename)
-    # Code typed into a prompt has no file, and Numba does not cache it either.
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else filename

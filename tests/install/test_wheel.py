@@ -110,7 +110,7 @@ print(trajectory_hash("halite-solo", turns=40), "torch" in sys.modules, envs.__f
     golden = json.loads((ROOT / "tests" / "conformance" / "golden.json").read_bytes())["halite-solo"]
     assert first.stdout.splitlines() == [golden, "False", str(user.site / "envs" / "__init__.py")]
     assert second.stdout == first.stdout and "Compiling" not in second.stderr
-    assert list(user.temporary.glob("contestgym*/*/*.nbc")) and own_files(user.site) == own_files(ROOT)
+    assert list(user.temporary.glob("contestgym*/*.nbc")) and own_files(user.site) == own_files(ROOT)
 
 
 def test_the_readmes_main_jobs_work_from_the_wheel(user):

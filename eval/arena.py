@@ -61,12 +61,12 @@ def main(config: ArenaConfig) -> None:
             scenario = envs.scenario(config.env or ENV)
             charter = league.found(scenario, config.agents or AGENTS, config.seeds or SEEDS, config.maps)
             label = f"arena-{scenario.name}"
-            folder = stack.enter_context(folders.claim(config.out, label))
+            folder = stack.enter_context(folders.claim(config.out, label, has_agents=False))
             file = stack.enter_context(league_file.opened(folder, is_new=True))
         else:
             folder = config.resume
             file = stack.enter_context(league_file.opened(folder))
-            stack.enter_context(folders.held(folder))
+            stack.enter_context(folders.held(folder, has_agents=False))
             if config.out and config.out.resolve() != folder.resolve():
                 raise envs.InputError("a league goes on in its own folder: leave out --out")
             league.check_same_games(file.charter(), config.env, config.maps)

@@ -17,9 +17,9 @@ import tyro
 
 from envs.core.errors import InputError, unknown
 from envs.core.settings import build, field_names
-from eval import config_file
+from eval import config_file, streams
 from eval.resuming import Journaled
-from eval.terminal import inert
+from eval.terminal import check_utf8, inert
 
 T = TypeVar("T")
 
@@ -62,6 +62,7 @@ class CommandLine(Generic[T]):
             with_file(**(vars(default) if default else missing) | self.file.values), args
         )
         self._check_repeats(flags)
+        check_utf8(vars(flags).values())
         if self.path and not flags.trust:
             self._check_harmless(flags)
         return build(self.kind, {name: getattr(flags, name) for name in names})
@@ -127,17 +128,18 @@ def _one_line(box: str) -> InputError:
 @contextlib.contextmanager
 def reporting_errors() -> Iterator[None]:
     """Turn bad input, file errors, a lack of memory and Ctrl-C into one line on stderr and an exit status."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        print("error:", *map(inert, str(error).splitlines()), file=sys.stderr)
-        sys.exit(BAD_INPUT)
-    except MemoryError as error:
-        print(f"error: out of memory. {error}".rstrip(), file=sys.stderr)
-        sys.exit(BAD_INPUT)
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        sys.exit(INTERRUPTED)
+    with streams.guarded():
+        try:
+            yield
+        except (InputError, OSError) as error:
+            print("error:", *map(inert, str(error).splitlines()), file=sys.stderr)
+            sys.exit(BAD_INPUT)
+        except MemoryError as error:
+            print(f"error: out of memory. {error}".rstrip(), file=sys.stderr)
+            sys.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            sys.exit(INTERRUPTED)
 
 
 def run(kind: type[T], module: str, description: str | None, action: Callable[[T], object]) -> None:

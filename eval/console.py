@@ -1,12 +1,28 @@
 """Where commands print, and their progress bars."""
 
+from typing import Any
+
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, ProgressColumn
+
+from eval.streams import Guarded
+
+
+class _GuardedConsole(Console):
+    """Rich's own ends the process when its reader has gone, also in a program that calls a trainer."""
+
+    @property
+    def file(self) -> Any:
+        return Guarded(super().file)
+
+    @file.setter
+    def file(self, file: Any) -> None:
+        self._file = file
 
 
 def plain_console(quiet: bool = False) -> Console:
     """It prints text as it is, so a user's names are never read as markup."""
-    return Console(quiet=quiet, highlight=False, markup=False, emoji=False, soft_wrap=True)
+    return _GuardedConsole(quiet=quiet, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def progress_bar(console: Console, *columns: ProgressColumn) -> Progress:

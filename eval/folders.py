@@ -10,6 +10,7 @@ import filelock
 
 from agents.files import DRAFT
 from envs.core.errors import InputError
+from eval.terminal import NOT_TEXT
 
 RUNS = Path("runs")
 
@@ -21,8 +22,13 @@ class InUseError(InputError):
 
 
 @contextmanager
-def held(folder: Path) -> Iterator[Path]:
-    """Keep other processes out of a folder, until the block ends or this one dies."""
+def held(folder: Path, *, has_agents: bool = True) -> Iterator[Path]:
+    """Keep other processes out of a folder, until the block ends or this one dies.
+
+    The path of a folder that `has_agents` becomes their name in reports, so it must be text.
+    """
+    if has_agents and NOT_TEXT.search(str(folder)):
+        raise InputError(f"the name of a run's folder must be printable UTF-8 text, got {str(folder)!r}")
     lock = filelock.FileLock(folder / _LOCK, blocking=False)
     try:
         lock.acquire()
@@ -39,7 +45,7 @@ def held(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def claim(out: Path | None, label: str) -> Iterator[Path]:
+def claim(out: Path | None, label: str, *, has_agents: bool = True) -> Iterator[Path]:
     """Hold `out`, or a new folder under `runs/`. A new folder that the block leaves empty is removed."""
     name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"
     numbered = (RUNS / (f"{name}-{number}" if number > 1 else name) for number in itertools.count(1))
@@ -49,7 +55,7 @@ def claim(out: Path | None, label: str) -> Iterator[Path]:
                 folder.mkdir(parents=True, exist_ok=True)
                 stack.callback(_remove_if_empty, folder)
             try:
-                stack.enter_context(held(folder))
+                stack.enter_context(held(folder, has_agents=has_agents))
             except InUseError:
                 stack.pop_all()
                 continue

@@ -126,7 +126,11 @@ def opened(config: Journaled, label: str, console: Console) -> Iterator[Journal]
     """Hold the command's folder. The journal stays if the block is broken off after any game."""
     settings = vars(config)
     resume = settings["resume"]
-    with folders.held(resume) if resume else folders.claim(settings["out"], label) as folder:
+    with (
+        folders.held(resume, has_agents=False)
+        if resume
+        else folders.claim(settings["out"], label, has_agents=False)
+    ) as folder:
         chosen = {name: value for name, value in settings.items() if name not in ("out", *config.FREE)}
         header, path = msgspec.json.encode(_Header(FORMAT, config.COMMAND, chosen)), folder / FILE
         if resume:

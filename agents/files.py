@@ -12,8 +12,9 @@ DRAFT = ".contestgym-draft"
 """The suffix of a file that is still being written. Only a killed process leaves one."""
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Replace a file in one step: it holds either its old or its new content."""
+    path = Path(path)
     draft = path.with_name(f".{path.name}{DRAFT}")
     try:
         with _naming(path), draft.open("wb") as file:
@@ -25,7 +26,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: Any) -> None:
+def write_json(path: str | os.PathLike[str], value: Any) -> None:
     """Write indented JSON. Paths become text."""
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value, enc_hook=os.fspath)) + b"\n")
 

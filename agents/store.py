@@ -1,15 +1,20 @@
 """The file of a trained agent: safetensors arrays under a JSON header. It holds no code."""
 
+import hashlib
+import json
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import safetensors
 import safetensors.numpy
 
 from agents.files import write_atomically
-from envs.core.decoding import versioned
+from envs.core.decoding import decoded, versioned
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 
@@ -19,7 +24,10 @@ LAST = "last.safetensors"
 MAX_HEADER = 2**20
 """Characters."""
 
-_HEADER = "contestgym"
+_HEADER, _CHECKSUM = "contestgym", "checksum"
+_FIRST_SHA256 = Path(__file__).with_name("first_sha256.json")
+"""By the SHA-256 of a shipped file: the one that it had without a checksum, which stored results know."""
+_ZERO_RUN = 16
 
 
 @dataclass(frozen=True)
@@ -35,33 +43,78 @@ class Stored:
     arrays: dict[str, Array] = field(default_factory=dict)
 
 
-def save(path: Path, stored: Stored) -> None:
+def save(path: str | os.PathLike[str], stored: Stored) -> None:
     header = {"format": FORMAT} | {name: value for name, value in vars(stored).items() if name != "arrays"}
-    write_atomically(
-        path, safetensors.numpy.save(stored.arrays, {_HEADER: msgspec.json.encode(header).decode()})
-    )
+    arrays = {name: _as_on_disk(array) for name, array in stored.arrays.items()}
+    header[_CHECKSUM] = _checksum(msgspec.json.decode(msgspec.json.encode(header)), arrays)
+    write_atomically(path, safetensors.numpy.save(arrays, {_HEADER: msgspec.json.encode(header).decode()}))
 
 
-def load(path: Path) -> Stored:
+def load(path: str | os.PathLike[str]) -> Stored:
     """Read a weights file, or the best one of a run directory."""
-    if path.is_dir():
-        if not (path / BEST).is_file():
-            raise InputError(f"{path} holds no {BEST}: it is no run directory, or nothing is saved yet")
-        path /= BEST
+    path = _file(path)
     try:
         with safetensors.safe_open(path, "np") as file:
-            header = (file.metadata() or {}).get(_HEADER)
-            if header is None:
+            text = (file.metadata() or {}).get(_HEADER)
+            if text is None:
                 raise InputError(f"{path} is not a contestgym agent")
             with naming(path):
-                stored = _parse(header)
+                stored, header = _parse(text)
             stored.arrays.update({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (safetensors.SafetensorError, OSError, TypeError) as error:
         raise InputError(f"{path} is damaged or no weights file: {error}") from None
+    if header.keys() <= {"format", *vars(stored)}:
+        if _ends_in_zeros(stored):
+            raise InputError(f"{path} is damaged: it ends in zeros, as a broken copy does")
+    elif header.pop(_CHECKSUM, None) != _checksum(header, stored.arrays):
+        raise InputError(f"{path} is damaged: its checksum does not match")
     return stored
 
 
-def _parse(header: str) -> Stored:
-    if len(header) > MAX_HEADER:
+def sha256(path: str | os.PathLike[str]) -> str:
+    """What leagues, journals and summaries know a weights file by."""
+    own = hashlib.sha256(_file(path).read_bytes()).hexdigest()
+    return json.loads(_FIRST_SHA256.read_bytes()).get(own, own)
+
+
+def _file(path: str | os.PathLike[str]) -> Path:
+    if not (path := Path(path)).is_dir():
+        return path
+    if not (path / BEST).is_file():
+        raise InputError(f"{path} holds no {BEST}: it is no run directory, or nothing is saved yet")
+    return path / BEST
+
+
+def _parse(text: str) -> tuple[Stored, dict[str, Any]]:
+    if len(text) > MAX_HEADER:
         raise InputError(f"its header is too large: the limit is {MAX_HEADER >> 20} MiB")
-    return versioned(header, Stored, "an agent's header", FORMAT)
+    what = "an agent's header"
+    return versioned(text, Stored, what, FORMAT), decoded(text, dict[str, Any], what)
+
+
+def _as_on_disk(array: Array) -> Array:
+    """safetensors copies an array's memory as it lies, whatever its strides."""
+    return np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+
+
+def _checksum(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> str:
+    plain = {name: _as_on_disk(arrays[name]) for name in sorted(arrays)}
+    layout = {name: (array.dtype.name, array.shape) for name, array in plain.items()}
+    digest = hashlib.sha256(json.dumps([header, layout], sort_keys=True).encode())
+    for array in plain.values():
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def _ends_in_zeros(stored: Stored) -> bool:
+    """Whether a file without a checksum has zeros where no trainer leaves any.
+
+    Our layers start from random weights, and a user's own may be zero. An SVM's flags come last in its file.
+    """
+    arrays, design = stored.arrays, stored.settings.get("design")
+    if stored.kind == "svm":
+        return "flags" in arrays and not arrays["flags"].any()
+    if "head.weight" not in arrays or not isinstance(design, dict):
+        return False
+    last = arrays[max(arrays) if design.get("body") in ("cnn", "paper") else "head.weight"]
+    return last.size >= _ZERO_RUN and not last.ravel()[-_ZERO_RUN:].any()

@@ -1,7 +1,6 @@
 """Who takes part in a comparison: agents and groups of runs, loaded and checked."""
 
 import glob
-import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, is_dataclass
@@ -134,8 +133,7 @@ def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
     settings = asdict(own) if is_dataclass(type(own)) else {}
     if not isinstance(source, Path):
         return Origin(name, settings)
-    file = source / store.BEST if source.is_dir() else source
-    stored, sha256 = store.load(file), hashlib.sha256(file.read_bytes()).hexdigest()
+    stored, sha256 = store.load(source), store.sha256(source)
     return Origin(
         name, settings if loading.overrides(name, scenario) else stored.settings, stored.command, sha256
     )

@@ -61,13 +61,13 @@ def load(path: str | os.PathLike[str]) -> Stored:
             with naming(path):
                 stored, header = _parse(text)
             stored.arrays.update({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    except (safetensors.SafetensorError, OSError, TypeError) as error:
+        if header.keys() <= {"format", *vars(stored)}:
+            if _ends_in_zeros(stored):
+                raise InputError(f"{path} is damaged: it ends in zeros, as a broken copy does")
+        elif header.pop(_CHECKSUM, None) != _checksum(header, stored.arrays):
+            raise InputError(f"{path} is damaged: its checksum does not match")
+    except (safetensors.SafetensorError, OSError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is damaged or no weights file: {error}") from None
-    if header.keys() <= {"format", *vars(stored)}:
-        if _ends_in_zeros(stored):
-            raise InputError(f"{path} is damaged: it ends in zeros, as a broken copy does")
-    elif header.pop(_CHECKSUM, None) != _checksum(header, stored.arrays):
-        raise InputError(f"{path} is damaged: its checksum does not match")
     return stored
 
 

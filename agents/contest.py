@@ -12,7 +12,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from agents.links import Link, Process
+from agents import descriptors
+from agents.links import DESCRIPTORS, Link, Process
 from envs.core.errors import InputError
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
@@ -35,6 +36,11 @@ class Settings:
     """The factor on the contest's time limits. The bot is still told the contest's."""
     games: Annotated[int, between(1, MAX_BOTS)] | None = None
     """How many games an evaluation plays at once, and how many bots think at once; by default one a core."""
+
+
+def _room(bots: int) -> int:
+    """Make room for so many more bots, and return for how many there is."""
+    return descriptors.spare(bots * DESCRIPTORS) // DESCRIPTORS
 
 
 class _Seat:
@@ -93,7 +99,6 @@ class ContestBot:
                 )
         self.scenario, self.name, self._connect = scenario, name, connect
         self.settings = build(Settings, settings)
-        self.games = self.settings.games or available_cores()
         self._new_host = scenario.game.wire.host
         self._seats: dict[tuple[int, int], _Seat] = {}
         self._failures: list[Failure] = []
@@ -114,6 +119,16 @@ class ContestBot:
     @property
     def options(self) -> Mapping[str, Any]:
         return {}
+
+    @property
+    def games(self) -> int:
+        """It leaves room for a bot in every seat."""
+        seats = self.scenario.seats
+        return max(1, _room(min(self._thinkers * seats, MAX_BOTS)) // seats)
+
+    @property
+    def _thinkers(self) -> int:
+        return self.settings.games or available_cores(MAX_BOTS)
 
     def start(self, games: int) -> None:
         if games > MAX_BOTS:
@@ -143,6 +158,7 @@ class ContestBot:
             # A game that waits shows the same rows again.
             if (turn := int(self.scenario.engine.turns(self._state, game))) != seat.turn:
                 seat.turn, asked[game, player] = turn, partial(seat.decide, self._state, rows.slot[start:end])
+        self._check_room(sum(seat.is_open and seat.link is None for seat in seats))
         for (game, player), fault in zip(asked, self._run(list(asked.values())), strict=True):
             if fault:
                 self._note(game, player, fault)
@@ -164,11 +180,19 @@ class ContestBot:
             self._seats[game, player] = _Seat(host, self._connect, self.settings.patience)
         return self._seats[game, player]
 
+    def _check_room(self, new: int) -> None:
+        """A trainer's batch, or the user's own, cannot be made smaller. One game is always tried."""
+        if new > self.scenario.seats and (room := _room(new)) < new:
+            raise InputError(
+                f"there are too few file descriptors for {new} bots, with room for {room}: "
+                "play fewer games together, or raise `ulimit -n`"
+            )
+
     def _run(self, jobs: Sequence[Callable[[], Fault | None]]) -> list[Fault | None]:
         """No more bots think at once than there are cores, so that each has its time to itself."""
-        if min(self.games, len(jobs)) < 2:
+        if min(self._thinkers, len(jobs)) < 2:
             return [job() for job in jobs]
-        with ThreadPoolExecutor(self.games) as pool:
+        with ThreadPoolExecutor(self._thinkers) as pool:
             try:
                 return [future.result() for future in [pool.submit(job) for job in jobs]]
             except BaseException:  # on Ctrl-C the threads must not wait out their bots' time

@@ -20,12 +20,15 @@ from envs.core.wire import Fault
 
 MAX_ANSWER_BYTES = 2**20
 KEPT_STDERR_BYTES = 2**15
+DESCRIPTORS = 5
+"""Of a `Process`: four pipes, and a file while its children are looked up."""
 
 _CHUNK = 2**16
 _GRACE_SECONDS = 0.5
 
 # It leads the bot's process group, and its input ends when this process does, even by `kill -9`.
 _WATCHDOG = "read _; kill -KILL 0"
+_starting = threading.Lock()  # a start takes six more descriptors for a moment
 
 
 class Link:
@@ -101,10 +104,11 @@ class Process(Link):
     def __init__(self, command: str) -> None:
         pipe, nowhere, watchdog = subprocess.PIPE, subprocess.DEVNULL, None
         shell: Callable[..., Any] = partial(subprocess.Popen, shell=True, stdin=pipe)
-        if hasattr(os, "killpg"):
-            watchdog = shell(_WATCHDOG, stdout=nowhere, stderr=nowhere, process_group=0)
-        group = watchdog.pid if watchdog else None
-        self._bot = bot = shell(command, bufsize=0, stdout=pipe, stderr=pipe, process_group=group)
+        with _starting:
+            if hasattr(os, "killpg"):
+                watchdog = shell(_WATCHDOG, stdout=nowhere, stderr=nowhere, process_group=0)
+            group = watchdog.pid if watchdog else None
+            self._bot = bot = shell(command, bufsize=0, stdout=pipe, stderr=pipe, process_group=group)
         self.kill = weakref.finalize(self, _kill, bot, watchdog, os.getpid())
         assert bot.stdin and bot.stdout and bot.stderr
         self._input, self._output, self._stderr = bot.stdin, bot.stdout, bytearray()

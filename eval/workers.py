@@ -14,20 +14,22 @@ from typing import Annotated, Any, TypeVar
 
 import tyro
 
+from agents import descriptors
 from envs.core.errors import InputError
 from envs.core.settings import between, check
-from envs.core.threads import available_cores
+from envs.core.threads import available_cores, keep_to
 from envs.registry import load_plugins
 from eval import extras
 
 T = TypeVar("T")
 
-ALL = -1
+ALL, MAX_JOBS = -1, 4096
 RETRIES = 3
 """How often the calls of a worker that died are made again."""
+_DESCRIPTORS = 4  # that the command holds for a worker, also while it is being replaced
 
 Jobs = Annotated[
-    Annotated[int, between(ALL, 4096)] | None,
+    Annotated[int, between(ALL, MAX_JOBS)] | None,
     tyro.conf.arg(
         help="Worker processes; -1 is one for each core. By default 1, or with --ray the cluster's cores. "
         "It never changes a result."
@@ -44,6 +46,8 @@ class Workers:
     count: int = 1
     backend: Any = None
     """A back end of joblib, or `None` for this process."""
+    cores: int = 1
+    """Each worker's share, which bounds its planners' threads and its contest bots."""
 
     @property
     def are_here(self) -> bool:
@@ -78,7 +82,9 @@ class Workers:
             parallel = Parallel(
                 self.count, self.backend, return_as="generator_unordered", batch_size=1, max_nbytes=None
             )
-            tasks = [delayed(_call)(Path.cwd(), place, function, args) for place, args in left.items()]
+            tasks = [
+                delayed(_call)(Path.cwd(), self.cores, place, function, args) for place, args in left.items()
+            ]
             try:
                 with _cancelling(parallel(tasks)) as results:
                     for place, result in results:
@@ -108,14 +114,21 @@ def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers
 
         with cluster.connected(ray) as cores:
             yield Workers(cores if jobs in (None, ALL) else jobs, cluster.RayTasks())
-    elif (count := available_cores() if jobs == ALL else jobs or 1) == 1:
+    elif (count := _count(jobs)) == 1:
         yield HERE
     else:
         from joblib.parallel import LokyBackend
 
         # It replaces a worker that has grown by 300 MB, as one does by compiling, and warns of a leak.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-        yield Workers(count, LokyBackend(nesting_level=0, initializer=_follow, initargs=(os.getpid(),)))
+        backend = LokyBackend(nesting_level=0, initializer=_follow, initargs=(os.getpid(),))
+        yield Workers(count, backend, max(1, available_cores(MAX_JOBS) // count))
+
+
+def _count(jobs: int | None) -> int:
+    """As many workers as are asked for, if there are file descriptors for them."""
+    wanted = available_cores(MAX_JOBS) if jobs == ALL else jobs or 1
+    return max(1, descriptors.spare(wanted * _DESCRIPTORS) // _DESCRIPTORS)
 
 
 def workers_died() -> ChildProcessError:
@@ -132,10 +145,13 @@ def _cancelling(results: Generator[T, None, None]) -> Iterator[Iterator[T]]:
             results.close()
 
 
-def _call(folder: Path, place: int, function: Callable[..., T], args: Sequence[Any]) -> tuple[int, T]:
+def _call(
+    folder: Path, cores: int, place: int, function: Callable[..., T], args: Sequence[Any]
+) -> tuple[int, T]:
     """Relative paths mean what they mean to the command, on every machine that has its folder."""
     with suppress(FileNotFoundError):
         os.chdir(folder)
+    keep_to(cores)
     load_plugins()  # a pickled scenario only names its view and bonus
     return place, function(*args)
 

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -14,7 +15,7 @@ from agents.contest import ContestBot
 from envs.core.agent import Agent
 from envs.core.errors import InputError, naming, unknown
 from envs.core.scenario import Scenario
-from envs.core.settings import parse_spec
+from envs.core.settings import as_name, parse_spec
 
 _EVERYWHERE = {"random": "agents.random:RandomAgent"}
 _KINDS = {
@@ -60,12 +61,13 @@ def existing(name: str) -> Path | None:
     return None
 
 
-def load(name: str, scenario: Scenario) -> Agent:
+def load(name: str | os.PathLike[str], scenario: Scenario) -> Agent:
     """Make an agent for a scenario.
 
     `name` is a built-in with optional settings ("rule:return_at=900"), a run directory, a weights
     file, the "module:attribute" of a callable that takes the scenario, or "exec:COMMAND".
     """
+    name = str(as_name(name))
     check_name(name, scenario)
     if is_command(name):
         return ContestBot.from_name(scenario, name)

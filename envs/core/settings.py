@@ -1,6 +1,7 @@
 """Turn users' keywords and "name:key=value" text into checked, frozen dataclasses."""
 
 import dataclasses
+import os
 import re
 import reprlib
 from collections.abc import Mapping
@@ -90,8 +91,8 @@ def validated(settings: T) -> T:
 
 
 def check(name: str, value: Any, hint: Any) -> Any:
-    """Convert one value, which may be text or a NumPy scalar, to its declared type."""
-    plain = value.item() if isinstance(value, np.generic) else value
+    """Convert one value, which may be text, a path or a NumPy scalar, to its declared type."""
+    plain = value.item() if isinstance(value, np.generic) else _paths_as_text(value)
     try:
         return msgspec.convert(plain, hint, strict=False, dec_hook=_path)
     except msgspec.ValidationError as error:
@@ -99,6 +100,21 @@ def check(name: str, value: Any, hint: Any) -> Any:
     except UnicodeError:
         cause = "it is not valid text"
     raise InputError(f"{name}={_QUOTER.repr(plain)} is not allowed: {cause}")
+
+
+def as_name(agent: Any) -> Any:
+    """A path as an agent's name, which cannot be taken for a built-in's. Anything else stays as it is."""
+    if not isinstance(agent, os.PathLike):
+        return agent
+    text = os.fsdecode(agent)
+    is_plain = Path(text).is_absolute() or re.match(r"[\w.~-]+[/\\]", text)
+    return text if is_plain else f"./{text}"
+
+
+def _paths_as_text(value: Any) -> Any:
+    if isinstance(value, list | tuple) and any(isinstance(part, os.PathLike) for part in value):
+        return [os.fsdecode(part) if isinstance(part, os.PathLike) else part for part in value]
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else value
 
 
 def flat_array(name: str, values: Any) -> np.ndarray[Any, Any]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from envs.core import packages
 from envs.core.errors import InputError
 from envs.registry import register, register_bonus, register_view, scenario
 
@@ -28,6 +29,8 @@ __all__ = [
     "sb3_vec_env",
     "scenario",
 ]
+
+packages.explain_failures()
 
 
 def batch(

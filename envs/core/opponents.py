@@ -1,5 +1,6 @@
 """The agents in the seats that the learner does not have."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -11,10 +12,12 @@ from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.observer import Observer
+from envs.core.packages import hidden
 from envs.core.scenario import Scenario
+from envs.core.settings import as_name
 from envs.core.snapshot import left_over, misfit
 
-Opponents: TypeAlias = str | Agent | Sequence[str | Agent]
+Opponents: TypeAlias = str | os.PathLike[str] | Agent | Sequence[str | os.PathLike[str] | Agent]
 """One agent for all other seats, or one for each from the seat after the learner's on."""
 
 DEFAULT = "rule"
@@ -27,7 +30,7 @@ def load_opponents(opponents: Opponents | None, scenario: Scenario) -> list[Agen
     others = scenario.seats - 1
     if opponents is None:
         opponents = [DEFAULT] if others else []
-    given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+    given = list(map(as_name, opponents if isinstance(opponents, list | tuple) else [opponents]))
     if given and not others:
         raise InputError(f"{scenario.spec} has one seat, so it takes no opponents")
     if len(given) not in (1, others):
@@ -37,9 +40,15 @@ def load_opponents(opponents: Opponents | None, scenario: Scenario) -> list[Agen
         if not isinstance(opponent, str | Agent) or isinstance(opponent, type):
             raise InputError(f"an opponent must be an agent or its name, got {opponent!r}")
     own = replace(scenario, given=scenario.given - {"view", "frames"})  # those bind only the learner
-    named = {name: resolve_name(_LOADER)(name, own) for name in given if isinstance(name, str)}
+    named = {name: _load(name, own) for name in given if isinstance(name, str)}
     agents: list[Any] = [named[opponent] if isinstance(opponent, str) else opponent for opponent in given]
     return agents if len(agents) == others else agents * others
+
+
+def _load(name: str, scenario: Scenario) -> Agent:
+    if message := hidden("agents"):
+        raise InputError(message)
+    return resolve_name(_LOADER)(name, scenario)
 
 
 class Opponent:

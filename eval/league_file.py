@@ -1,6 +1,7 @@
 """A league's SQLite file. Every write is one transaction, so a killed process leaves it whole."""
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -147,8 +148,9 @@ class LeagueFile:
 
 
 @contextlib.contextmanager
-def opened(folder: Path, *, is_new: bool = False) -> Iterator[LeagueFile]:
+def opened(folder: str | os.PathLike[str], *, is_new: bool = False) -> Iterator[LeagueFile]:
     """Hold a folder's league for this process alone, until the block ends or the process dies."""
+    folder = Path(folder)
     path = folder / NAME
     if not (path.is_file() and path.stat().st_size):
         if not is_new:

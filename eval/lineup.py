@@ -12,6 +12,7 @@ from envs.core.agent import Agent
 from envs.core.errors import InputError, naming
 from envs.core.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
+from envs.core.settings import as_name
 from eval.terminal import NOT_TEXT
 
 MAX_ENTRANTS, MAX_AGENTS = 50, 1000
@@ -41,6 +42,7 @@ class Entrant:
 
 def suited(scenario: Scenario, names: Sequence[str]) -> Scenario:
     """The scenario with the settings that a contest bot among these agents needs, unless they are given."""
+    names = list(map(as_name, names))
     agents = [labelled[2] if (labelled := loading.LABELLED.fullmatch(name)) else name for name in names]
     if (wire := scenario.game.wire) is None or not any(map(loading.is_command, agents)):
         return scenario
@@ -49,8 +51,9 @@ def suited(scenario: Scenario, names: Sequence[str]) -> Scenario:
 
 def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
     """Load every agent. "LABEL=AGENT" renames one; agents under one label, or one pattern, form a group."""
-    if isinstance(names, str) or not names:
+    if isinstance(names, str | os.PathLike) or not names:
         raise InputError(f"expected a list of one or more agents, got {names!r}")
+    names = list(map(as_name, names))
     members: dict[str, list[str]] = {}
     for name in names:
         label, agents = _parse(name, scenario)
@@ -66,9 +69,9 @@ def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
 
 def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
     """Load the agents of the other seats: one for all, one for each, or by default `rule`."""
-    if isinstance(names, str):
+    if isinstance(names, str | os.PathLike):
         raise InputError(f"expected a list of opponents, got {names!r}")
-    names = [_text(name) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
+    names = [_text(as_name(name)) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
     agents = load_opponents(names, scenario)
     origins = (_origin(scenario, name, agent) for name, agent in zip(names, agents, strict=False))
     return Entrant(", ".join(names), tuple(agents), tuple(origins))

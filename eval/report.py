@@ -2,6 +2,7 @@
 
 import base64
 import itertools
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +36,7 @@ class Section:
 
 def write(
     result: Comparison,
-    folder: Path,
+    folder: str | os.PathLike[str],
     sections: Sequence[Section] = (),
     *,
     title: str | None = None,
@@ -50,7 +51,7 @@ def write(
     `loaded` saves loading those agents again.
     """
     summary = comparison.summary(result) | ({"command": command} if command else {})
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
     write_atomically(folder / RESULTS, documents.sheet(_COLUMNS, _games(result)))
     write_json(folder / SUMMARY, summary)
     if result.failures:

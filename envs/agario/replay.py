@@ -178,7 +178,7 @@ class Replay:
     """One log, as an `envs.core.recording.Recording`. Its `config.ticks` are the ticks that were played."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path = Path(path)
         self._text = text = read_text(path, "game log", MAX_BYTES)
         with naming(self.path):
             self.config = _config(text[:_HEAD])

@@ -86,7 +86,7 @@ class Replay:
     """One replay file, plain or gzipped, as an `envs.core.recording.Recording`."""
 
     def __init__(self, path: Path) -> None:
-        self.path, text = path, read_json(path, "replay", MAX_BYTES)
+        self.path, text = Path(path), read_json(Path(path), "replay", MAX_BYTES)
         with naming(self.path):
             self._file = file = _parse(text)
             data = file.replaydata

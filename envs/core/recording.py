@@ -1,5 +1,6 @@
 """Games that a contest's own engine recorded, as trainers and the viewer see them in any game."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,9 +58,9 @@ class ReplayFormat:
     suffix: str
     read: Callable[[Path], Recording]
 
-    def files(self, path: Path) -> list[Path]:
+    def files(self, path: str | os.PathLike[str]) -> list[Path]:
         """The file itself, or the replays in a folder and its subfolders, by name."""
-        if not path.exists():
+        if not (path := Path(path)).exists():
             raise InputError(f"{path}: no such replay file or folder")
         if not path.is_dir():
             return [path]

@@ -104,7 +104,7 @@ class Replay:
     """One `.hlt` file, as an `envs.core.recording.Recording`."""
 
     def __init__(self, path: Path) -> None:
-        self.path, text = path, read_json(path)
+        self.path, text = Path(path), read_json(Path(path))
         with naming(self.path):
             self._file = file = _parse(text)
             self._players = sorted(file.players, key=lambda player: player.player_id)

@@ -26,7 +26,7 @@ class Replay:
     """One stream, as an `envs.core.recording.Recording`. It begins after the first move."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path = Path(path)
         text = read_text(path, "replay", MAX_BYTES)
         with naming(self.path):
             self._events = _parse(text)

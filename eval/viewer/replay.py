@@ -70,15 +70,15 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
     def encoded(self) -> bytes:
         return zstandard.ZstdCompressor(level=12, write_checksum=True).compress(msgspec.msgpack.encode(self))
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), self.encoded())
 
     @classmethod
-    def load(cls, path: str | Path) -> "Replay":
+    def load(cls, path: str | os.PathLike[str]) -> "Replay":
         """Read a file, play its actions again, and refuse it unless they lead to its result."""
         from eval.viewer.playback import Playback
 
-        content = files.read_bytes(Path(path), "replay", MAX_BYTES)
+        content = files.read_bytes(path := Path(path), "replay", MAX_BYTES)
         with naming(path):
             replay = _parse(content)
             Playback.of(replay).finish()

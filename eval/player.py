@@ -5,23 +5,29 @@ compilation or long search can make an answer late, and nothing that it prints c
 """
 
 import copy
+import io
 import itertools
 import multiprocessing
 import os
+import shlex
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from multiprocessing import connection
 from typing import Any, BinaryIO
 
 import agents
 from envs.core.agent import Guest
+from envs.core.batch import Batch
+from envs.core.cache import NotCompiled, only_cached
 from envs.core.errors import InputError
 from envs.core.pilot import Pilot
 from envs.core.scenario import Scenario
+from envs.core.seeds import FIRST_TRAINING_SEED
+from envs.core.settings import as_name
 from envs.core.wire import Client
 
 MAX_LINE_BYTES = 2**20
@@ -32,13 +38,13 @@ _TURN_SHARE = 0.7  # of a time limit that the agent may use
 _ADVANCE, _INSTALMENTS = 0.4, 0.3
 _MOST_NOTICES = 10
 
-# The agent's replies are numbered: these two, and then the turns from 1.
-_LOADED, _READY = -1, 0
+# The agent's replies are numbered: these three, and then the turns from 1.
+_COMPILING, _LOADED, _READY = -2, -1, 0
 
 
 def play(
     scenario: Scenario,
-    agent: str,
+    agent: str | os.PathLike[str],
     reader: BinaryIO,
     writer: BinaryIO,
     *,
@@ -51,33 +57,57 @@ def play(
     `reader` needs a file descriptor. `started` is the `time.monotonic()` when the engine's clock started,
     if that was before its set-up message.
     """
-    if (wire := scenario.game.wire) is None:
-        raise InputError(f"{scenario.name} has no protocol on standard input and output")
-    if not name.isprintable() or not name.strip():
-        raise InputError(f"a bot's name must be printable text, got {name!r}")
-    lines, missed = _lines(reader), 0
-    with closing(_Worker(scenario, agent)) as worker:
+    with closing(Bot(scenario, agent, name)) as bot:
+        return bot.play(reader, writer, patience, started)
+
+
+class Bot:
+    """An agent for one game."""
+
+    def __init__(self, scenario: Scenario, agent: str | os.PathLike[str], name: str = "contestgym") -> None:
+        if scenario.game.wire is None:
+            raise InputError(f"{scenario.name} has no protocol on standard input and output")
+        if not name.isprintable() or not name.strip():
+            raise InputError(f"a bot's name must be printable text, got {name!r}")
+        self._scenario, self._wire, self._name = scenario, scenario.game.wire, name
+        self._worker = _Worker(scenario, as_name(agent))
+
+    def prepare(self) -> None:
+        """Load and compile the agent while no clock runs, for all sizes and numbers of players."""
+        self._worker.reply(_LOADED, None)
+        hosted = self._scenario.replace(**self._wire.needs)
+        batch = Batch(hosted, 1, threads=1, observe=False)
+        batch.reset(FIRST_TRAINING_SEED)
+        host = self._wire.host(hosted.config, 0, 0, FIRST_TRAINING_SEED)
+        text = "".join([*host.openings(batch.state), host.prompt(batch.state)])
+        self._worker.prepare(self._wire.client(self._scenario.config, _lines(io.BytesIO(text.encode()))))
+        self._worker.reply(_READY, None)
+
+    def play(self, reader: BinaryIO, writer: BinaryIO, patience: float, started: float | None = None) -> int:
+        worker, lines, missed = self._worker, _lines(reader), 0
         # A wrong agent is refused before any input comes, except on Windows, which cannot wait for stdin.
-        if os.name == "posix" and reader not in connection.wait([reader, worker.replies]):  # type: ignore[list-item]
-            worker.reply(_LOADED, None)
+        if os.name == "posix" and not worker.is_loaded and not connection.wait([reader], 0):  # type: ignore[list-item]
+            worker.start()
+            if reader not in connection.wait([reader, worker.replies]):  # type: ignore[list-item]
+                worker.reply(_LOADED, None)
         try:
-            client = wire.client(scenario.config, _unless_refused(lines))
+            client = self._wire.client(self._scenario.config, _unless_refused(lines))
         except EOFError:
-            worker.reply(_LOADED, None)
+            if not worker.is_loaded:
+                worker.reply(_LOADED, None)
             raise InputError("the input ended before the engine's set-up message did") from None
         started = time.monotonic() if started is None else started
         limits = client.limits.scaled(patience)
-        worker.requests.put(client)
+        worker.prepare(client)
+        self._reply(_READY, started + _TURN_SHARE * limits.setup)
         with suppress(EOFError, ConnectionError):
-            if hello := client.hello(name):
-                worker.reply(_READY, started + _TURN_SHARE * limits.setup)
-                _write(writer, hello)
+            _write(writer, client.hello(self._name))
             turn, heard, notices, left = 0, True, 0, _ADVANCE * limits.total
             while (message := client.read(lines)) is not None:
                 turn, began = turn + 1, time.monotonic()
                 worker.requests.put((turn, message, heard))
                 left = left + _INSTALMENTS * limits.total / limits.turns if worker.is_ready else max(left, 0)
-                answer = worker.reply(turn, began + min(_TURN_SHARE * limits.turn, left))
+                answer = self._reply(turn, began + min(_TURN_SHARE * limits.turn, left))
                 _write(writer, client.idle(message) if answer is None else answer)
                 left -= time.monotonic() - began
                 if heard != (answer is not None) and (notices := notices + 1) <= _MOST_NOTICES:
@@ -86,7 +116,18 @@ def play(
                     print(f"From turn {turn} the agent {news}.{last}", file=sys.stderr)
                 heard = answer is not None
                 missed += not heard
-    return missed
+        return missed
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def _reply(self, number: int, deadline: float) -> str | None:
+        """No turn is given away to the compiler."""
+        reply = self._worker.reply(number, deadline)
+        if self._worker.is_compiling:
+            flags = shlex.join(["--env", self._scenario.spec, "--agent", self._worker.agent, "--compile"])
+            raise InputError(f"there is no time to compile the agent. First run: python -m eval.play {flags}")
+        return reply
 
 
 def _lines(reader: BinaryIO) -> Iterator[str]:
@@ -112,17 +153,38 @@ def _write(writer: BinaryIO, text: str) -> None:
 
 class _Worker:
     def __init__(self, scenario: Scenario, agent: str) -> None:
+        self.agent = agent
         # It never blocks, however far the agent falls behind.
         self.requests: multiprocessing.Queue[Any] = multiprocessing.Queue()
         self.requests.cancel_join_thread()
-        self.replies, theirs = multiprocessing.Pipe(duplex=False)
-        self._process = multiprocessing.Process(target=_work, args=(scenario, agent, self.requests, theirs))
-        self._process.start()
-        theirs.close()
+        self.replies, self._theirs = multiprocessing.Pipe(duplex=False)
+        args = scenario, agent, self.requests, self._theirs
+        self._process = multiprocessing.Process(target=_work, args=args)
+        self.is_loaded = self.is_compiling = self.is_ready = False
+
+    def start(self) -> None:
+        if self._process.pid is None:
+            self._process.start()
+            self._theirs.close()
+
+    def prepare(self, client: Client) -> None:
+        """Ask for `_READY`.
+
+        Importing an agent can outlast the time to start, so an empty cache must be noticed here.
+        A worker that is forked afterwards inherits what this has loaded.
+        """
+        try:
+            with only_cached():
+                copy.deepcopy(client).show(client.rehearsal(), True)
+        except NotCompiled:
+            self.is_compiling = True
         self.is_ready = False
+        self.start()
+        self.requests.put(client)
 
     def reply(self, number: int, deadline: float | None) -> str | None:
         """The reply with this number, or `None` at the deadline. Earlier replies are dropped."""
+        self.start()
         while self.replies.poll(None if deadline is None else min(max(deadline - time.monotonic(), 0), 1e6)):
             try:
                 received = self.replies.recv()
@@ -130,30 +192,41 @@ class _Worker:
                 raise ChildProcessError("the agent has crashed") from None
             if isinstance(received, InputError):
                 raise received
+            self.is_loaded |= received[0] >= _LOADED
             self.is_ready = received[0] >= _READY
+            self.is_compiling = not self.is_ready and (self.is_compiling or received[0] == _COMPILING)
             if received[0] == number:
                 return received[1]
         return None
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.join()
+        if self._process.pid is not None:
+            self._process.kill()
+            self._process.join()
 
 
 def _work(scenario: Scenario, agent: str, requests: Any, replies: Any) -> None:
+    def compiled(job: Callable[..., Any], *args: Any) -> Any:
+        with suppress(NotCompiled), only_cached():
+            return job(*args)
+        replies.send((_COMPILING, ""))
+        return job(*args)
+
     os.dup2(2, 1)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # one game is too little work for torch to share out
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        if isinstance(agents.load(agent, scenario), Guest):
+        if isinstance(compiled(agents.load, agent, scenario), Guest):
             raise InputError(f"{agent} is a contest bot already: give its command to the engine")
         replies.send((_LOADED, ""))
-        client: Client = requests.get()
-        pilot = _prepared(scenario.with_config(client.config), agent, client)
-        replies.send((_READY, ""))
         while True:
-            turn, message, heard = requests.get()
+            if not isinstance(request := requests.get(), tuple):
+                client: Client = request
+                pilot = compiled(_prepared, scenario.with_config(client.config), agent, client)
+                replies.send((_READY, ""))
+                continue
+            turn, message, heard = request
             if (state := client.show(message, heard)) is None:
                 replies.send((turn, client.idle(message)))
             elif requests.empty():

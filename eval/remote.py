@@ -1,9 +1,10 @@
 """Play as a client of a contest's server. It talks to the server that it is given and to no other."""
 
 import asyncio
+import os
 import socket
 from collections.abc import Callable, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from functools import partial
 from pkgutil import resolve_name
 from typing import BinaryIO, cast
@@ -15,6 +16,7 @@ import agents
 from envs.core.errors import InputError
 from envs.core.hosting import Cast, Visit
 from envs.core.scenario import Scenario
+from envs.core.settings import as_name
 from eval import player
 
 MAX_ANSWER_BYTES = 2**23
@@ -23,7 +25,7 @@ CONNECT_SECONDS, ANSWER_SECONDS = 10, 24 * 3600  # an arena answers when it has 
 
 def play(
     scenario: Scenario,
-    agent: str,
+    agent: str | os.PathLike[str],
     server: str,
     *,
     name: str = "contestgym",
@@ -36,19 +38,20 @@ def play(
     """Play `games` games, and `say` a line about each. `key` is by default the name."""
     url = _checked(server, scenario)
     if scenario.game.client:
-        visit = partial(Visit, scenario, Cast(agent, agents.load), name, key or name, arena)
+        visit = partial(Visit, scenario, Cast(as_name(agent), agents.load), name, key or name, arena)
         asyncio.run(_visit(scenario.game.client, visit, url, games, say))
         return
     if arena or key:
         raise InputError(f"a {scenario.name} server knows neither --arena nor --key")
     for _ in range(games):
-        with (
-            _connected(url) as connection,
-            connection.makefile("rb") as reader,
-            connection.makefile("wb", 0) as raw,
-        ):
-            writer = cast(BinaryIO, raw)  # unbuffered, so that closing it cannot fail
-            missed = player.play(scenario, agent, reader, writer, name=name, patience=patience)
+        with closing(player.Bot(scenario, agent, name)) as bot:
+            bot.prepare()
+            with (
+                _connected(url) as connection,
+                connection.makefile("rb") as reader,
+                connection.makefile("wb", 0) as raw,  # unbuffered, so that closing it cannot fail
+            ):
+                missed = bot.play(reader, cast(BinaryIO, raw), patience)
         say(f"{name}: the game is over, with {missed:,} turns missed")
 
 

@@ -61,5 +61,8 @@ def test_what_reads_or_writes_a_file_takes_a_path():
     record(SOLO, [weights], 1).save(Place("game.cgr"))
     assert Replay.load(Place("game.cgr")).agents == ["./mine"]
     assert envs.scenario("halite").game.replays.files(Place("game.cgr")) == [Path("game.cgr")]
-    with league_file.opened(Place("."), is_new=True):
-        assert Path(league_file.NAME).is_file()
+    with (
+        pytest.raises(envs.InputError, match=r"^report holds no league"),
+        league_file.opened(Place("report")),
+    ):
+        pass

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from envs.core import packages
+from envs.core import forks, packages
 from envs.core.errors import InputError
 from envs.registry import register, register_bonus, register_view, scenario
 
@@ -31,6 +31,7 @@ __all__ = [
 ]
 
 packages.explain_failures()
+forks.protect()
 
 
 def batch(

@@ -5,13 +5,20 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from agents.networks import convolutions
+from envs.api.spaces import ChannelsFirst
 
 
 class PlanesExtractor(BaseFeaturesExtractor):
     def __init__(self, observation_space: spaces.Box, features_dim: int = 128) -> None:
         super().__init__(observation_space, features_dim)
-        planes, features = convolutions("cnn", observation_space.shape)
+        shape = observation_space.shape
+        # Wrappers such as `VecFrameStack` make a space of their own. If its square planes outnumber their
+        # lines, SB3 takes the columns for the channels and moves them to the front.
+        self._transposed = (
+            len(shape) == 3 and not isinstance(shape, ChannelsFirst) and shape[0] == shape[2] < shape[1]
+        )
+        planes, features = convolutions("cnn", (*shape[1:], shape[0]) if self._transposed else shape)
         self.layers = nn.Sequential(planes, nn.Linear(features, features_dim), nn.ReLU())
 
     def forward(self, observations: Tensor) -> Tensor:
-        return self.layers(observations)
+        return self.layers(observations.movedim(1, 3) if self._transposed else observations)

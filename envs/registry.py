@@ -12,6 +12,7 @@ import gymnasium
 
 from envs.core.errors import InputError, naming, unknown
 from envs.core.settings import parse_spec
+from envs.time_limit import AFTER_MAKE
 
 if TYPE_CHECKING:
     from types import ModuleType
@@ -32,6 +33,7 @@ def register(name: str, source: str, gym_id: str) -> None:
         entry_point="envs.api.gym:GymEnv",
         vector_entry_point="envs.api.vector:GymVectorEnv",
         kwargs={"scenario": name},
+        additional_wrappers=AFTER_MAKE,
         # The environment makes these checks itself, at a fraction of the wrappers' cost.
         order_enforce=False,
         disable_env_checker=True,

@@ -15,11 +15,12 @@ import agents
 def episode(env, agent, seed):
     batch = env.unwrapped.batch
     agent.start(1)
-    observation, terminated, steps = env.reset(seed=seed)[0], False, []
+    observation, over, steps = env.reset(seed=seed)[0], False, []
     observations = [observation]
-    while not terminated:
+    while not over:
         action = agent.act(batch.sight, batch.rows)[0]
         observation, reward, terminated, truncated, _ = env.step(action)
+        over = terminated or truncated
         observations.append(observation)
         steps.append((action, reward, terminated, truncated))
     actions, rewards, terminations, truncations = map(np.array, zip(*steps, strict=True))

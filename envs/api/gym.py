@@ -1,5 +1,6 @@
 """`gym.make`: one game."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
@@ -29,6 +30,12 @@ class GymEnv(gymnasium.Env[Array, Any]):
         )
         self.render_mode = render_mode
         self._action = np.zeros(1, np.int64)
+
+    def limit_steps(self, steps: int) -> None:
+        """Replace the setting `max_episode_steps`, for `gym.make` and before the first reset."""
+        assert self.spec is not None
+        keywords: dict[str, Any] = self.spec.kwargs | {"max_episode_steps": steps}
+        GymEnv.__init__(self, **keywords)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -75,13 +82,13 @@ class GymEnv(gymnasium.Env[Array, Any]):
     def snapshot(self) -> Snapshot:
         return self.batch.snapshot()
 
-    def restore(self, snapshot: Snapshot) -> Array:
+    def restore(self, snapshot: Mapping[str, Array]) -> Array:
         """Go back to a snapshot, and return the observation at that point."""
         self.batch.restore(snapshot)
         return self._presenter.export(self._shown.observation[0])
 
     def render(self) -> Any:
-        return self._presenter.render(0)
+        return self._presenter.render(0, self.render_mode)
 
     def close(self) -> None:
         self._presenter.close()

@@ -90,7 +90,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         return self._overview()
 
     def render(self) -> Any:
-        return self.presenter.render(0)
+        return self.presenter.render(0, self.render_mode)
 
     def close(self) -> None:
         self.presenter.close()

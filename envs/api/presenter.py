@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from envs.api.spaces import Box, Discrete, observation_box
 from envs.core.batch import Batch
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
@@ -25,25 +26,24 @@ class ResetNeeded(InputError, gymnasium.error.ResetNeeded):
 
 class Presenter:
     def __init__(self, batch: Batch, render_mode: str | None, render_modes: Sequence[str]) -> None:
-        if render_mode is not None and render_mode not in render_modes:
-            raise unknown("render mode", render_mode, render_modes)
+        self._render_modes = render_modes
+        self._check_mode(render_mode)
         self.batch = batch
         layout, dtype = batch.scenario.layout, batch.scenario.options.dtype
         self._as_floats = dtype == "float32" or (dtype == "auto" and len(layout.shape) != 3)
         self._scale = float(layout.scale)
-        self._render_mode = render_mode
         self._window: Window | None = None
         self.continuous = batch.scenario.options.continuous
         self.action_space: spaces.Space[Any] = (
-            spaces.Box(-1, 1, (batch.actions.controls,), np.float32)
+            Box(-1, 1, (batch.actions.controls,), np.float32)
             if self.continuous
-            else spaces.Discrete(batch.actions.count)
+            else Discrete(batch.actions.count)
         )
         low, high = (float(np.float32(code) * np.float32(layout.scale)) for code in (layout.low, layout.high))
         self.observation_space = (
-            spaces.Box(low, high, layout.shape, np.float32)
+            observation_box(low, high, layout.shape, np.float32)
             if self._as_floats
-            else spaces.Box(layout.low, layout.high, layout.shape, layout.dtype)
+            else observation_box(layout.low, layout.high, layout.shape, layout.dtype)
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -71,17 +71,18 @@ class Presenter:
         if not self.batch.started:
             raise ResetNeeded(f"call reset() before {method}()")
 
-    def render(self, game: int) -> Any:
-        if self._render_mode is None:
+    def render(self, game: int, mode: str | None) -> Any:
+        if mode is None:
             return None
+        self._check_mode(mode)
         self.require_reset("render")
         rules = self.batch.scenario.game
-        if self._render_mode == "ansi":
+        if mode == "ansi":
             return rules.describe(self.batch.state, game)
         from envs.core.painter import paint
 
         picture = paint(rules.scene(self.batch.state, game))
-        if self._render_mode != "human":
+        if mode != "human":
             return picture
         if self._window is None:
             from envs.api.window import Window
@@ -95,3 +96,7 @@ class Presenter:
         if self._window is not None:
             self._window.close()
             self._window = None
+
+    def _check_mode(self, mode: str | None) -> None:
+        if mode is not None and mode not in self._render_modes:
+            raise unknown("render mode", mode, self._render_modes)

@@ -85,7 +85,7 @@ class SB3VecEnv(VecEnv):
         return self.batch.rows.mask.copy()
 
     def get_images(self) -> Sequence[Array | None]:
-        return [self._presenter.render(game) for game in range(self.num_envs)]
+        return [self._presenter.render(game, self.render_mode) for game in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]

@@ -1,18 +1,24 @@
 """`gym.make_vec`: many games in one compiled call."""
 
+from collections.abc import Mapping
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from envs.api.presenter import RENDER_FPS, Presenter
+from envs.api.presenter import RENDER_FPS, Presenter, ResetNeeded
 from envs.api.seat import one_seat, result_columns, turns_done
+from envs.api.single import Single
+from envs.core import seeds
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
-from envs.core.snapshot import Snapshot
+from envs.core.snapshot import Snapshot, check_fit, flattened
+from envs.core.tables import RowBuffers, Rows
 
-_MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
+_MODES = {mode.value: mode for mode in AutoresetMode}
+_NO_SEED = -1
 
 
 class GymVectorEnv(VectorEnv[Array, Array, Array]):
@@ -32,41 +38,64 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         if name not in _MODES:
             raise unknown("autoreset mode", name, _MODES)
-        self.batch = one_seat(scenario, num_envs, settings, autoreset=True, threads=threads)
-        self._presenter = Presenter(self.batch, render_mode, self.metadata["render_modes"])
+        self.autoreset_mode = _MODES[name]
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self.batch = one_seat(scenario, num_envs, settings, autoreset=same_step, threads=threads)
+        self.presenter = Presenter(self.batch, render_mode, self.metadata["render_modes"])
         self.num_envs = self.batch.games
         self.render_mode = render_mode
-        self.metadata = self.metadata | {"autoreset_mode": _MODES[name]}
-        self.single_observation_space = self._presenter.observation_space
-        self.single_action_space = self._presenter.action_space
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = self.presenter.observation_space
+        self.single_action_space = self.presenter.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._next_step = _MODES[name] is AutoresetMode.NEXT_STEP
         self._everyone, self._nobody = np.ones(self.num_envs, np.bool_), np.zeros(self.num_envs, np.bool_)
-        # In next-step mode, the games that the batch has already restarted and the caller has yet to see.
-        self._unseen: Array | None = None
+        self._ended: Rows | None = None
+        """Copies of the last rows of the games that have ended and wait for their reset, if any do."""
+        self._singles: list[Single] = []
+        self._single_seeds = np.full(self.num_envs, _NO_SEED)
+        """The seeds that the single games' generators have yet to get."""
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Start games on the seeds `seed`, `seed + 1`, ..., on a list of seeds, or on new training seeds."""
-        if options:
-            raise InputError(f"reset() takes no options, got {options!r}: pass settings to gym.make_vec")
-        rows = self.batch.reset(seed, ~self._unseen if seed is None and self._unseen is not None else None)[0]
-        super().reset(seed=None if seed is None else int(self.batch.seeds[0]))
-        self._unseen = None
-        info = self._for(self._everyone, action_mask=rows.mask, game_seed=self.batch.seeds)
+        """Start games on the seeds `seed`, `seed + 1`, ..., on a list of seeds, or on new training seeds.
+
+        With the option `reset_mask`, only the games that it marks start anew.
+        """
+        chosen = self._chosen(options or {})
+        given, named = seeds.for_games(seed, self.num_envs)
+        self.batch.reset(seed, chosen)
+        if (seeded := chosen & named).any():
+            super().reset(seed=int(given[seeded][0]))
+            self._single_seeds[seeded] = given[seeded]
+        if self._ended is not None:
+            self._keep(self._ended[~chosen[self._ended.game]])
+        masks = self._by_game("mask")[chosen]
+        info = self._for(chosen, action_mask=masks, game_seed=self.batch.seeds[chosen])
         if turns_done(self.batch) is not None:
-            info |= self._for(self._everyone, turn_done=~self._everyone)
-        return self._presenter.export(rows.observation), info
+            info |= self._for(chosen, turn_done=self._nobody[chosen])
+        return self.presenter.export(self._by_game("observation")), info
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        restarted = self._unseen
-        rows, closed, finished = self.batch.step(actions, restarted)
-        self._unseen = None
-        observations, rewards = self._presenter.export(rows.observation), rows.reward.copy()
+        restarted = None
+        if self._ended is None:
+            rows, closed, finished = self.batch.step(actions)
+        elif self.autoreset_mode is AutoresetMode.DISABLED:
+            raise ResetNeeded(f"game {self._ended.game[0]} has ended: mark it in the reset_mask of reset()")
+        else:
+            restarted = ~self.batch.live
+            actions = self.batch.checked(actions, self.num_envs)[self.batch.rows.game]
+            rows, closed, finished = self.batch.step_and_restart(actions)
+            self._ended = None
+        if len(rows.info) == self.num_envs:
+            codes, masks, rewards = rows.observation, rows.mask.copy(), rows.reward.copy()
+        else:
+            self._keep(Rows(closed.info.copy(), closed.observation.copy(), closed.mask.copy()))
+            codes, masks, rewards = map(self._by_game, ("observation", "mask", "reward"))
+        observations = self.presenter.export(codes)
         terminated, truncated = self._nobody.copy(), self._nobody.copy()
-        info: dict[str, Any] = {"action_mask": rows.mask.copy(), "_action_mask": self._everyone.copy()}
+        info: dict[str, Any] = {"action_mask": masks, "_action_mask": self._everyone.copy()}
         if (turn_done := turns_done(self.batch)) is not None:
             info |= {"turn_done": turn_done, "_turn_done": self._everyone.copy()}
         if restarted is not None:
@@ -80,17 +109,15 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
             closed.terminated,
             closed.truncated,
         )
-        ended, last = terminated | truncated, self._presenter.export(closed.observation)
+        ended = terminated | truncated
         results = self._for(ended, **result_columns(finished))
-        if self._next_step:
-            observations[games], info["action_mask"][games] = last, closed.mask
+        if not self.batch.autoreset:
             if restarted is not None:
                 results["game_seed"] += info["game_seed"]
                 results["_game_seed"] |= restarted
             info |= results
-            self._unseen = ended
         else:
-            final = np.full(self.num_envs, None)
+            final, last = np.full(self.num_envs, None), self.presenter.export(closed.observation)
             for game, observation in zip(games.tolist(), last, strict=True):
                 final[game] = observation
             info |= {"final_obs": final, "_final_obs": ended.copy(), "_final_info": ended.copy()}
@@ -103,30 +130,93 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
 
     def action_masks(self) -> Array:
         """Which actions are legal now, by game."""
-        self._presenter.require_reset("action_masks")
-        masks = self.batch.rows.mask.copy()
-        if self._unseen is not None:
-            masks[self._unseen] = self.batch.closed.mask
-        return masks
+        self.presenter.require_reset("action_masks")
+        return self._by_game("mask").copy()
+
+    def action_mask_of(self, game: int) -> Array:
+        self.presenter.require_reset("action_masks")
+        ended = self._ended
+        earlier = 0 if ended is None else int(ended.game.searchsorted(game))
+        if ended is not None and game in ended.game[earlier : earlier + 1]:
+            return ended.mask[earlier].copy()
+        return self.batch.rows.mask[game - earlier].copy()
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each single game's attribute, or if that is a method what it returns."""
+        found = [single.get_wrapper_attr(name) for single in self._single_games()]
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Give the single games an attribute: one value for all, or a list or tuple with one for each."""
+        if name in self.batch.scenario.settings or name in ("opponents", "seat"):
+            raise InputError(f"the setting {name!r} cannot change: pass it to gym.make_vec")
+        values = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise InputError(f"expected {self.num_envs} values, one for each game, got {len(values)}")
+        for single, value in zip(self._single_games(), values, strict=True):
+            single.set_wrapper_attr(name, value)
 
     def snapshot(self) -> Snapshot:
-        return self.batch.snapshot()
+        snapshot = self.batch.snapshot()
+        if self._ended is None:
+            return snapshot
+        return Snapshot(snapshot.scenario, snapshot.arrays | _named(self._ended))
 
-    def restore(self, snapshot: Snapshot) -> Array:
+    def restore(self, snapshot: Mapping[str, Array]) -> Array:
         """Go back to a snapshot, and return the observations at that point."""
-        self.batch.restore(snapshot)
-        observations, closed = self._presenter.export(self.batch.rows.observation), self.batch.closed
-        self._unseen = None
-        if self._next_step and len(closed):
-            self._unseen = np.isin(np.arange(self.num_envs), closed.game)
-            observations[closed.game] = self._presenter.export(closed.observation)
-        return observations
+        arrays, blank = self.batch.opened(snapshot), _named(self.batch.rows[:0])
+        episodes = arrays.get("ledger.episodes", np.zeros(0))
+        count = int((~episodes["live"]).sum()) if "live" in (episodes.dtype.names or ()) else 0
+        shapes = {name: np.empty((count, *like.shape[1:]), like.dtype) for name, like in blank.items()}
+        check_fit(arrays, shapes if count else {})
+        self.batch.restore({name: snapshot[name] for name in snapshot if name not in blank})
+        self._ended = Rows(*(arrays[name].copy() for name in blank)) if count else None
+        return self.presenter.export(self._by_game("observation"))
 
     def render(self) -> Any:
-        return tuple(self._presenter.render(game) for game in range(self.num_envs))
+        return self.call("render")
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._presenter.close()
+        self.presenter.close()
+
+    def _chosen(self, options: Mapping[str, Any]) -> Array:
+        """The games that a reset starts."""
+        if options.keys() - {"reset_mask"}:
+            raise InputError(
+                f"reset() takes no option but reset_mask, got {options!r}: pass settings to gym.make_vec"
+            )
+        chosen = self.batch.flags("reset_mask", options.get("reset_mask", self._everyone))
+        if not chosen.any():
+            raise InputError("reset_mask marks no game")
+        if not self.batch.started and not chosen.all():
+            raise ResetNeeded("the first reset() must start every game")
+        return chosen
+
+    def _keep(self, ended: Rows) -> None:
+        self._ended = ended if len(ended) else None
+
+    def _by_game(self, column: str) -> Array:
+        """A column of every game's latest row. It may be the batch's own buffer."""
+        rows, ended = self.batch.rows, self._ended
+        live: Array = getattr(rows, column)
+        if ended is None:
+            return live
+        places = np.empty(self.num_envs, np.intp)
+        places[rows.game], places[ended.game] = np.arange(len(rows)), 0
+        joined = live.take(places, axis=0) if len(rows) else getattr(ended, column).copy()
+        joined[ended.game] = getattr(ended, column)
+        return joined
+
+    def _single_games(self) -> list[Single]:
+        """They are made and seeded on demand, which spares large batches the cost."""
+        self._singles = self._singles or [Single(self, game) for game in range(self.num_envs)]
+        for game in np.flatnonzero(self._single_seeds != _NO_SEED):
+            gymnasium.Env.reset(self._singles[game], seed=int(self._single_seeds[game]))
+        self._single_seeds[:] = _NO_SEED
+        return self._singles
 
     def _for(self, games: Array, **columns: Array) -> dict[str, Array]:
         """Spread values over the marked games, in the layout of Gymnasium's vector `info`."""
@@ -137,3 +227,8 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
             info[name][games] = column
             info[f"_{name}"] = games.copy()
         return info
+
+
+def _named(ended: Rows) -> dict[str, Array]:
+    """The last rows of the games that wait for their reset, as a snapshot holds them."""
+    return flattened({"ended": RowBuffers(ended.info, ended.observation, ended.mask)})

@@ -12,13 +12,13 @@ from envs.core.agent import Agent, Guest
 from envs.core.bundle import Bundle
 from envs.core.driver import HOLD, PLAY, START, driver
 from envs.core.errors import InputError
-from envs.core.kernel import Array
-from envs.core.ledger import STEER, new_ledger, new_terms
+from envs.core.kernel import Array, Compiled
+from envs.core.ledger import STEER, new_ledger, new_terms, next_episode
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check, flat_array
 from envs.core.shards import Driver, Shards
-from envs.core.snapshot import Snapshot, check_fit, flattened, left_over, misfit
+from envs.core.snapshot import Snapshot, check_fit, flattened, left_over, misfit, parts
 from envs.core.tables import TABLES, Results, Rows, new_result_buffers, new_row_buffers, views_by_length
 from envs.core.threads import MAX_THREADS, available_cores
 from envs.core.wire import NO_ANSWER
@@ -28,6 +28,13 @@ MAX_BYTES = 16 * 2**30
 
 Games = Annotated[int, between(1, MAX_GAMES)]
 Threads = Annotated[int, between(1, MAX_THREADS)]
+
+
+@Compiled
+def _next_episodes(episodes: Array, chosen: Array) -> None:
+    for game in range(len(chosen)):
+        if chosen[game]:
+            next_episode(episodes[game])
 
 
 class Batch:
@@ -86,20 +93,17 @@ class Batch:
         """Start new games: all, or those that the boolean array `which` marks while the others wait.
 
         `seed` is a list with an entry for every place, or one number, and place i gets `seed + i`.
-        Without a seed each place goes on to its next automatic one.
+        Without a seed, or with `None` as its entry, a place goes on to its next automatic one.
         """
-        chosen = np.ones(self.games, np.bool_) if which is None else self._flags("which", which)
-        episodes = self._ledger.episodes
-        if seed is None and self.started:
-            for game in np.flatnonzero(chosen):
-                episode = episodes[game]
-                episode.number += 1
-                episode.seed = seeds.training_seeds(episode.first_seed, 1, int(episode.number))[0]
-        else:
-            given = seeds.for_games(seed, self.games)
-            chosen = chosen if self.started else np.ones_like(chosen)
-            episodes["seed"][chosen] = episodes["first_seed"][chosen] = given[chosen]
-            episodes["number"][chosen] = 0
+        chosen = np.ones(self.games, np.bool_) if which is None else self.flags("which", which)
+        given, named = seeds.for_games(seed, self.games)
+        if not self.started:
+            chosen[:] = named[:] = True
+        episodes, seeded = self._ledger.episodes, chosen & named
+        episodes["seed"][seeded] = episodes["first_seed"][seeded] = given[seeded]
+        episodes["number"][seeded] = 0
+        if (automatic := chosen & ~named).any():
+            _next_episodes(episodes, automatic)
         self.started = True
         return self._run(np.where(chosen, START, HOLD).astype(np.uint8), np.zeros(0, np.int64))
 
@@ -112,13 +116,26 @@ class Batch:
         if not self.started:
             raise InputError("call reset() before step()")
         actions = self._orders(actions, self.rows)
-        return self._run(
-            self._all_play if hold is None else self._flags("hold", hold).view(np.uint8), actions
-        )
+        return self._run(self._all_play if hold is None else self.flags("hold", hold).view(np.uint8), actions)
+
+    def step_and_restart(self, actions: Any) -> tuple[Rows, Rows, Results]:
+        """`step` in which the places without a game under way start their next automatic one."""
+        actions, over = self._orders(actions, self.rows), ~self._ledger.episodes["live"]
+        _next_episodes(self._ledger.episodes, over)
+        return self._run(np.where(over, START, PLAY).astype(np.uint8), actions)
 
     def checked(self, actions: Any, rows: int | None = None) -> Array:
         """Return a copy of actions for the present rows, or for so many, or refuse them as `step` would."""
         return self.actions.checked(actions, len(self.rows) if rows is None else rows)
+
+    def flags(self, name: str, flags: Any) -> Array:
+        """Return a copy of one boolean for each game, or refuse the argument of this name."""
+        given = flat_array(name, flags)
+        if given.shape != (self.games,) or given.dtype != np.bool_:
+            raise InputError(
+                f"{name} must be {self.games} booleans, got {given.dtype} of shape {given.shape}"
+            )
+        return given.copy()
 
     def step_unchecked(self, actions: Array) -> tuple[Rows, Rows, Results]:
         """`step` for an adapter that vouches for one int64 action in range for each row."""
@@ -154,21 +171,24 @@ class Batch:
         arrays = {name: array.copy() for name, array in _filled(self._groups, self._counts).items()}
         return Snapshot(self._spec, arrays | {"sizes": np.array([self.games, self._slots, *self._counts])})
 
-    def restore(self, snapshot: Snapshot) -> None:
+    def opened(self, snapshot: Mapping[str, Array]) -> dict[str, Array]:
+        """Return a snapshot's arrays, or refuse one of another scenario or number of games."""
+        spec, arrays = parts(snapshot)
+        check_fit(arrays, {"sizes": np.zeros(5, np.int64)})
+        if spec != self._spec or arrays["sizes"][0] != self.games:
+            games = arrays["sizes"][0]
+            raise InputError(f"the snapshot is of {games} x {spec}, not of {self.games} x {self._spec}")
+        return arrays
+
+    def restore(self, snapshot: Mapping[str, Array]) -> None:
         """Go back to a snapshot of this batch, or of one with the same scenario and number of games."""
-        if not isinstance(snapshot, Snapshot):
-            raise InputError(f"expected what snapshot() returned, got {type(snapshot).__name__}")
-        check_fit(snapshot.arrays, {"sizes": np.zeros(5, np.int64)})
-        games, slots, *counts = snapshot.arrays["sizes"].tolist()
-        if snapshot.scenario != self._spec or games != self.games:
-            raise InputError(
-                f"the snapshot is of {games} x {snapshot.scenario}, not of {self.games} x {self._spec}"
-            )
+        arrays = self.opened(snapshot)
+        games, slots, *counts = arrays["sizes"].tolist()
         groups = self._groups if slots == self._slots else self._new_groups(games, slots)
         targets = _filled(groups, counts)
-        check_fit(snapshot.arrays, targets)
-        self._restore_rest(left_over(snapshot.arrays, {*targets, "sizes"}))
-        copy_into(tuple(targets.values()), (snapshot.arrays[name] for name in targets))
+        check_fit(arrays, targets)
+        self._restore_rest(left_over(arrays, {*targets, "sizes"}))
+        copy_into(tuple(targets.values()), (arrays[name] for name in targets))
         if groups is not self._groups:
             self._adopt(groups)
         self._show(*counts)
@@ -204,14 +224,6 @@ class Batch:
             return checked
         self._ledger.controls[rows.game, rows.player, rows.slot] = checked
         return np.full(len(checked), STEER, np.int64)
-
-    def _flags(self, name: str, flags: Any) -> Array:
-        given = flat_array(name, flags)
-        if given.shape != (self.games,) or given.dtype != np.bool_:
-            raise InputError(
-                f"{name} must be {self.games} booleans, got {given.dtype} of shape {given.shape}"
-            )
-        return given.copy()
 
     @cached_property
     def _driver(self) -> Driver:

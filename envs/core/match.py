@@ -60,7 +60,7 @@ class Match(Batch):
 
     def snapshot(self) -> Snapshot:
         """Copy all games, and the opponents' orders and memory."""
-        arrays = dict(super().snapshot().arrays)
+        arrays = super().snapshot().arrays
         for index, opponent in enumerate(self._opponents):
             arrays |= {f"opponent{index}.{name}": array.copy() for name, array in opponent.arrays().items()}
         return Snapshot(self._spec, arrays)

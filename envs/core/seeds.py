@@ -53,16 +53,23 @@ def checked(seeds: Any) -> Array:
     return array.astype(np.int64)
 
 
-def for_games(seed: Any, games: int) -> Array:
-    """Give each game a seed: its entry of a list, `seed + game`, or for `None` a random training seed."""
+def for_games(seed: Any, games: int) -> tuple[Array, Array]:
+    """Give each game a seed: its entry of a list, `seed + game`, or for `None` a random training seed.
+
+    Also says which games' seeds were named, and not drawn.
+    """
     if seed is None:
-        return training_seeds(None, games)
+        return training_seeds(None, games), np.zeros(games, np.bool_)
+    named = np.ones(games, np.bool_)
     if np.isscalar(seed):
-        return checked(checked([seed])[0] + np.arange(games))
+        return checked(checked([seed])[0] + np.arange(games)), named
+    if isinstance(seed, list | tuple) and any(entry is None for entry in seed):
+        named, drawn = np.array([entry is not None for entry in seed]), training_seeds(None, len(seed))
+        seed = [drawn[game] if entry is None else entry for game, entry in enumerate(seed)]
     seeds = checked(seed)
     if len(seeds) != games:
         raise InputError(f"expected {games} seeds, one for each game, got {len(seeds)}")
-    return seeds
+    return seeds, named
 
 
 def parse(text: str) -> Array:

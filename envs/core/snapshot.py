@@ -1,8 +1,9 @@
 """A frozen copy of a batch."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from envs.core.errors import InputError
 from envs.core.kernel import Array
@@ -11,18 +12,48 @@ _RETIRED = ("canvas.blinds", "canvas.unless")
 """Checkpoints of version 0.1 hold these, which the views of `halite-solo` and Vindinium now do without."""
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """All that `Batch.restore` needs. It can be restored any number of times, and pickled."""
+_SCENARIO = "scenario"
 
-    scenario: str
-    """The spec of the scenario that it was taken from."""
-    arrays: Mapping[str, Array]
-    """Read-only copies. Their names and layout are private to the batch."""
 
-    def __post_init__(self) -> None:
-        for array in self.arrays.values():
+class Snapshot(dict[str, Array]):
+    """All that `Batch.restore` needs, as read-only arrays by name. It can be restored any number of times.
+
+    The names and their layout are private to the batch.
+    """
+
+    # Arrays have no truth value to compare dicts by.
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
+
+    def __init__(self, scenario: str, arrays: Mapping[str, Array]) -> None:
+        super().__init__(arrays)
+        for array in self.values():
             array.flags.writeable = False
+        self[_SCENARIO] = np.frombuffer(scenario.encode(), np.uint8)
+
+    @property
+    def scenario(self) -> str:
+        """The spec of the scenario that it was taken from."""
+        return parts(self)[0]
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        """All arrays but the one that holds `scenario`."""
+        return parts(self)[1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Snapshot, parts(self)
+
+
+def parts(snapshot: Mapping[str, Array]) -> tuple[str, dict[str, Array]]:
+    """The scenario's spec and the other arrays of a snapshot, or of any mapping with its items."""
+    if not isinstance(snapshot, Mapping):
+        raise InputError(f"expected what snapshot() returned, got {type(snapshot).__name__}")
+    arrays = dict(snapshot)
+    if not isinstance(snapshot, Snapshot):
+        arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    if _SCENARIO not in arrays:
+        raise misfit(_SCENARIO)
+    return arrays.pop(_SCENARIO).tobytes().decode(errors="replace"), arrays
 
 
 def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:

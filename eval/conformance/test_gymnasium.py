@@ -1,4 +1,5 @@
 import copy
+import io
 import pickle
 import warnings
 
@@ -84,9 +85,9 @@ def test_the_native_vector_equals_sync_vector_env(make_vec, mode):
     assert native.metadata["autoreset_mode"] == mode and native.observation_space == sync.observation_space
     assert_same(native.reset(seed=5), sync.reset(seed=5))
     history = run(native, 200)
-    assert sum(step[2].sum() for step in history) >= 3
+    assert sum((step[2] | step[3]).sum() for step in history) >= 3
     assert_same(history, run(sync, 200))
-    while not run(native, 1)[0][2].any():
+    while not np.any(run(native, 1)[0][2:4]):
         run(sync, 1)
     run(sync, 1)
     assert_same(native.reset(), sync.reset())
@@ -95,16 +96,77 @@ def test_the_native_vector_equals_sync_vector_env(make_vec, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_a_step_limit_truncates_where_gymnasiums_time_limit_does(make, make_vec, mode):
-    native = make_vec(autoreset_mode=mode, max_episode_steps=5)
-    sync = gym.vector.SyncVectorEnv([lambda: make(max_episode_steps=5)] * 3, autoreset_mode=mode)
+def test_a_step_limit_pays_and_reports_the_same_in_single_games_and_native_vectors(make_vec, mode):
+    settings = {"max_episode_steps": 5, "reward": "delayed", "shaping": 1.0}
+    native = make_vec(autoreset_mode=mode, **settings)
+    sync = make_vec(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
     native.reset(seed=5), sync.reset(seed=5)
-    history = run(native, 30)
+    history = run(native, 40)
     assert history[4][3].any()
-    for ours, theirs in zip(history, run(sync, 30), strict=True):
-        assert_same(ours[:3], theirs[:3])
-        assert_same(ours[3], theirs[3] & ~theirs[2])
-        assert_same(ours[4].get("final_obs"), theirs[4].get("final_obs"))
+    assert_same(history, run(sync, 40))
+
+
+def test_a_step_limit_pays_what_is_pending(make):
+    for seed in range(4):
+        late, soon = (episode(make(max_episode_steps=20, reward=r), seed) for r in ("delayed", "immediate"))
+        assert late[-1][1] == sum(step[1] for step in soon[1:])
+        assert late[-1][-1]["score"] == soon[-1][-1]["score"]
+
+
+def run_some(vectors, steps):
+    """Reset the games that end, and now and then one that has not. All the vectors must agree."""
+    numbers = np.random.default_rng(2)
+    for step in range(steps):
+        actions = numbers.integers(vectors[0].single_action_space.n, size=3)
+        ours, theirs = (env.step(actions) for env in vectors)
+        assert_same(ours, theirs)
+        assert_same(*([env.render(), env.call("action_masks")] for env in vectors))
+        chosen = numbers.random(3) < 0.15
+        if vectors[0].metadata["autoreset_mode"] is AutoresetMode.DISABLED:
+            chosen |= ours[2] | ours[3]
+        if chosen.any():
+            seed = [None, step, [None, step, None]][step % 3]
+            assert_same(*(env.reset(seed=seed, options={"reset_mask": chosen}) for env in vectors))
+            assert_same(*(env.render() for env in vectors))
+            observations = vectors[0].restore(vectors[0].snapshot())
+            assert_same(observations, vectors[1]._observations)
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_partial_resets_rendering_and_calls_equal_sync_vector_envs(make_vec, mode):
+    settings = {"max_episode_steps": 4, "render_mode": "ansi", "frames": 2, "shaping": 1.0}
+    native = make_vec(autoreset_mode=mode, **settings)
+    sync = make_vec(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
+    native.reset(seed=5), sync.reset(seed=5)
+    run_some((native, sync), 80)
+    assert_same(native.get_attr("np_random_seed"), sync.get_attr("np_random_seed"))
+
+
+def test_the_action_space_samples_under_the_boolean_mask_in_info(make, make_vec):
+    for env in (make(), make_vec(), make_vec(vectorization_mode="sync")):
+        info = env.reset(seed=1)[1]
+        for _ in range(10):
+            mask, action = info["action_mask"], env.action_space.sample(info["action_mask"])
+            assert mask.dtype == np.bool_
+            assert np.take_along_axis(mask, np.expand_dims(action, -1), -1).all()
+            *_, terminated, truncated, info = env.step(action)
+            if np.any(terminated | truncated):
+                break
+
+
+def test_a_snapshot_is_a_dict_of_arrays_that_numpy_can_store(make, make_vec):
+    for env in (make(), make_vec(max_episode_steps=5)):
+        env.reset(seed=1)
+        observation, snapshot, file = run(env, 5)[-1][0], env.snapshot(), io.BytesIO()
+        assert isinstance(snapshot, dict) and all(type(array) is np.ndarray for array in snapshot.values())
+        np.savez(file, **snapshot)
+        expected = run(env, 5)
+        for stored in (dict(snapshot), copy.deepcopy(snapshot), np.load(io.BytesIO(file.getvalue()))):
+            assert_same(env.restore(stored), observation)
+            assert_same(run(env, 5), expected)
+        for name in snapshot:
+            with pytest.raises(envs.InputError, match="damaged"):
+                env.restore({other: array for other, array in snapshot.items() if other != name})
 
 
 def test_subprocesses_play_the_same_games(make_vec):
@@ -215,9 +277,9 @@ def test_it_plays_the_game_that_the_batch_plays(make, spec):
             assert_same(observation, match.rows.observation[0])
         for index, action in enumerate(actions):
             assert_same(env.batch.rows.id, match.rows.id[index : index + 1])
-            observation, reward, terminated, _, info = env.step(action)
+            observation, reward, terminated, truncated, info = env.step(action)
             assert info.get("turn_done", True) == (index == len(actions) - 1)
             assert info.get("turn_done", True) or reward == 0
         finished = match.step(actions)[2]
-    assert terminated
+    assert terminated or truncated
     assert [info[key] for key in ("score", "rank", "seat")] == [finished.score, finished.rank, finished.seat]

@@ -5,11 +5,13 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 import envs
+from agents.extractor import PlanesExtractor
 from envs.core.seeds import FIRST_TRAINING_SEED
 from eval.conformance.play import assert_same
 
@@ -39,6 +41,19 @@ def test_it_plays_the_games_of_make_vec_and_overwrites_nothing(gym_id, spec, set
             assert (infos[game]["episode"]["r"], infos[game]["episode"]["l"]) == (totals[game], lengths[game])
             totals[game], lengths[game], ended = 0, 0, ended + 1
     assert ended >= 3
+
+
+@pytest.mark.parametrize("frames", [1, 2, 16])
+def test_sb3_takes_the_planes_for_the_channels(gym_id, spec, frames):
+    for view in envs.scenario(spec).game.views:
+        settings = {"view": view, "frames": frames}
+        if len(shape := envs.scenario(spec, **settings).layout.shape) != 3:
+            continue
+        for env in (envs.sb3_vec_env(spec, 2, **settings), gym.make(gym_id, scenario=spec, **settings)):
+            policy = {"features_extractor_class": PlanesExtractor}
+            model = PPO("CnnPolicy", env, n_steps=2, batch_size=2, policy_kwargs=policy, device="cpu")
+            assert model.observation_space.shape == shape
+            assert model.policy.features_extractor.layers[0][0].in_channels == shape[0]
 
 
 def test_a_copy_plays_the_same(gym_id, spec):

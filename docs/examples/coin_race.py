@@ -127,6 +127,9 @@ def is_over(state, game):
     return state.boards[game].turn == state.boards[game].limit
 
 
+is_time_up = is_over
+
+
 @kernel
 def turns(state, game):
     return state.boards[game].turn
@@ -143,6 +146,8 @@ def rank(state, game, player):
 
 
 # The view.
+
+HIDES_TIME = True  # so the turn limit truncates
 
 new_canvas, refresh = defaults.new_canvas, defaults.refresh
 
@@ -224,6 +229,7 @@ GAME = Game(
     scene=scene,
     describe=describe,
     overview=overview,
+    units=defaults.units_in("runners"),
     agents="coin_race:AGENTS",
     keyboard=COMPASS,
 )

@@ -13,13 +13,14 @@ class Homebody:
     options = MappingProxyType({})  # it reads the sight, so it needs no view
 
     def __init__(self, scenario):
-        self.full = 0.9 * scenario.config.max_cargo
+        self.scenario, self.full = scenario, 0.9 * scenario.config.max_cargo
 
     def start(self, games):
         self.memory = np.zeros(games, bool)  # by game: whether the ship is on its way home
 
     def act(self, sight, rows):
-        ships = sight.ships[rows.game, rows.player, rows.slot]
+        self.memory[rows.game[rows.new_game]] = False
+        ships = self.scenario.units(sight, rows)
         halite = sight.cells["halite"][rows.game, ships["y"], ships["x"]]
         returning = (ships["cargo"] >= self.full) | (self.memory[rows.game] & (ships["cargo"] > 0))
         self.memory[rows.game] = returning

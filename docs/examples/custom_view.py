@@ -8,6 +8,8 @@ from envs.core.grid import DX, DY, offset, wrap
 from envs.core.kernel import kernel
 from envs.core.view import Layout, in_a_row
 
+HIDES_TIME = True  # so the turn limit truncates
+
 REACH = 3
 PARTS = in_a_row({"halite each way": (4, REACH), "leads home": (4,), "halite here": (), "cargo": ()})
 

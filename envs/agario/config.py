@@ -5,6 +5,7 @@ from typing import Annotated
 
 from envs.core.errors import InputError
 from envs.core.settings import between
+from envs.core.sides import apply_size
 
 MAX_PLAYERS = 4
 MAX_FRAGMENTS = 16
@@ -69,8 +70,11 @@ class Config:
     """For the option `bonuses`: the training bonus for being eaten whole."""
     loss_bonus: Bonus = -4.0
     """The same for each other fragment that is eaten."""
+    size: Side | None = None
+    """Sets both `width` and `height`."""
 
     def __post_init__(self) -> None:
+        apply_size(self)
         if self.turns:
             ticks = self.turns * self.repeat
             if ticks > MAX_TICKS:

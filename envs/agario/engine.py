@@ -2,6 +2,8 @@
 
 import sys
 
+import numpy as np
+
 from envs.agario import maps, orders, overview, render, replay, rules, vision, wire
 from envs.agario import state as arrays
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, Config
@@ -11,9 +13,13 @@ from envs.agario.state import COAST, EJECT, MOVE, ROOM, SET, SPLIT, Sight, State
 from envs.agario.twister import seed_from_number
 from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
-from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core.kernel import Array, Compiled, kernel, rare_kernel, record
 from envs.core.keyboard import Keyboard
+from envs.core.tables import Rows
 from envs.core.wire import NO_ANSWER
+
+UNIT = record(x=np.float64, y=np.float64, mass=np.float64, fragments=np.int64)
+"""A player as a whole, at its centre of mass."""
 
 _POINTS_PER_MASS = 0.1
 
@@ -114,6 +120,11 @@ def is_over(state: State, game: int) -> bool:
 
 
 @kernel
+def is_time_up(state: State, game: int) -> bool:
+    return state.games[game].tick >= state.rules[game].ticks
+
+
+@kernel
 def turns(state: State, game: int) -> int:
     return -(-state.games[game].tick // state.rules[game].turn_ticks)
 
@@ -124,6 +135,20 @@ def score(state: State, game: int, player: int) -> int:
 
 
 rank = rules.rank
+
+
+def units(sight: Sight, rows: Rows) -> Array:
+    found = np.zeros(len(rows), UNIT)
+    found["fragments"] = sight.counts["own"][rows.game, rows.player]  # also checks the kernel's indices
+    _find_centres(sight, rows.info, found)
+    return found
+
+
+@Compiled
+def _find_centres(sight: Sight, rows: Array, found: Array) -> None:
+    for at in range(len(rows)):
+        found[at].x, found[at].y, found[at].mass = orders.centre(sight, rows[at].game, rows[at].player)
+
 
 _HEADINGS = {"right": "east", "down+right": "SE", "down": "south", "down+left": "SW"}
 _HEADINGS |= {"left": "west", "up+left": "NW", "up": "north", "up+right": "NE"}
@@ -147,6 +172,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.agario:AGENTS",
     overview=overview.planes,
+    units=units,
     replays=replay.FORMAT,
     wire=wire.WIRE,
     keyboard=_KEYBOARD,

@@ -172,7 +172,8 @@ class Client:
             raise InputError(f"the engine's constants lack {min(missing)}")
         settings = {name: told[key] for key, name in CONTEST_NAMES.items()}
         with naming("the engine's game does not fit the scenario"):
-            self.config = build(Config, asdict(config) | settings | {"players": MAX_PLAYERS, "turns": None})
+            fixed = {"players": MAX_PLAYERS, "turns": None, "size": None}
+            self.config = build(Config, asdict(config) | settings | fixed)
         self.limits = _limits(self.config)._replace(setup=_PAUSE_SECONDS)
         self._state = new_state(self.config, 1, 1)
         self._tick, self._held = -1, ""

@@ -7,7 +7,7 @@ from envs.ants import state as arrays
 from envs.ants.config import Config
 from envs.ants.ending import RAZING_GAIN
 from envs.ants.observe import compact, fields, planes
-from envs.ants.state import ALIVE, DEAD, GENERATORS, MIXED, UNDER_WAY, State
+from envs.ants.state import ALIVE, DEAD, GENERATORS, MIXED, TURN_LIMIT, UNDER_WAY, State
 from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.grid import distance
@@ -113,6 +113,11 @@ def is_over(state: State, game: int) -> bool:
 
 
 @kernel
+def is_time_up(state: State, game: int) -> bool:
+    return state.games[game].reason == TURN_LIMIT
+
+
+@kernel
 def turns(state: State, game: int) -> int:
     return state.games[game].turn
 
@@ -129,6 +134,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.ants:AGENTS",
     overview=overview.planes,
+    units=defaults.units_in("ants"),
     score_unit=RAZING_GAIN,
     map_measure=("water, % of the map", overview.water_shares),
     map_kinds={kind: {"maps": kind, "map": None} for kind in GENERATORS[:MIXED]},

@@ -14,8 +14,9 @@ from envs.core.wire import Failure
 class Agent(Protocol):
     """Maps a batch of sights to actions.
 
-    Results do not depend on batching as long as an agent keeps its memory by `rows.game`, clears it
-    on `rows.first`, and takes its random numbers from `rows.dice`.
+    Results do not depend on batching as long as an agent keeps its memory by `rows.game` and
+    `rows.player`, clears it on `rows.new_game`, and takes its random numbers from `rows.dice`.
+    `rows.first` marks each new unit, and `Scenario.units` gives the records of the rows' units.
     An agent that remembers keeps it all in `memory`, an array or a dict or NamedTuple of arrays,
     so that a `Match` can put it in snapshots.
     """

@@ -23,6 +23,7 @@ def check_game(game: object) -> None:
     optional = [
         "first_slot",
         "bonus",
+        "is_time_up",
         *["steer"] * (not game.controls),
         *["player_potential"] * game.lone_unit,
     ]

@@ -1,16 +1,28 @@
 """The parts of the game contract that simple games have in common. Assign those that fit in your module."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from envs.core.game import Sight, State
 from envs.core.kernel import Array, kernel
+from envs.core.tables import Rows
 
 
 def sight(state: State) -> Sight:
     """Nothing is hidden."""
     return state
+
+
+def units_in(name: str) -> Callable[[Sight, Rows], Array]:
+    """The `Game.units` of a sight whose array of this name is by game and player, and perhaps by slot."""
+
+    def units(sight: Sight, rows: Rows) -> Array:
+        records = getattr(sight, name)
+        return records[(rows.game, rows.player, rows.slot)[: records.ndim]]
+
+    return units
 
 
 @kernel

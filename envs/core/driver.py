@@ -34,7 +34,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
     """
     fixed_seats = getattr(engine, "SEATS", 0)
     steers, has_bonuses = hasattr(engine, "steer"), hasattr(bonuses, "bonus")  # Numba drops dead branches
-    skips_slots = hasattr(engine, "first_slot")
+    skips_slots, tells_time = hasattr(engine, "first_slot"), hasattr(engine, "is_time_up")
 
     def step(
         bundle: Bundle,
@@ -74,11 +74,14 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
             engine.mask(sight, game, player, slot, table.mask[at])
             row = table.info[at]
             name_row(row, episode, game, player, slot, account.id)
-            row.first = not account.has_acted
+            row.first, row.new_game = not account.has_acted, not ledger.players[game, player].has_acted
             return row
 
         def potential_of(game: int, player: int, slot: int) -> float:
             return engine.potential(state, game, player, slot) if terms.shaping else 0.0
+
+        def is_cut_off(game: int) -> bool:
+            return tells_time and terms.hides_time and engine.is_time_up(state, game)
 
         def busy_slots(game: int, player: int) -> range:
             first = engine.first_slot(state, game, player) if skips_slots else 0
@@ -105,7 +108,8 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                                 engine.steer(state, game, player, slot, ledger.controls[game, player, slot])
                             else:
                                 engine.order(state, game, player, slot, action)
-                            account.has_row, account.has_acted = False, True
+                            account.has_row = False
+                            account.has_acted = ledger.players[game, player].has_acted = True
                         action_at += shown
 
             if command != START and not episode.live:
@@ -153,8 +157,8 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                     unit = engine.unit_id(state, game, player, slot)
 
                     if plays and account.id != NO_UNIT:
-                        terminated = over or unit != account.id
-                        ends = terminated or not live
+                        is_gone = unit != account.id
+                        ends = is_gone or not live
                         gain = engine.gain(state, game, player, slot)
                         gain += terms.team_share * (team_gain - gain)
                         if has_bonuses and terms.bonuses:
@@ -165,11 +169,12 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                         if ends:
                             if account.had_row:
                                 row = write_row(closed, closed_at, game, player, slot, True)
-                                potential = 0.0 if terminated else potential_of(game, player, slot)
+                                potential = 0.0 if over or is_gone else potential_of(game, player, slot)
                                 row.reward = pay(account, terms, potential)
+                                terminated = is_gone or (over and not is_cut_off(game))
                                 row.terminated, row.truncated = terminated, not terminated
                                 closed_at += 1
-                            account.id = NO_UNIT
+                            account.id, account.has_acted = NO_UNIT, not is_gone and account.has_acted
 
                     if unit == NO_UNIT or not live:
                         continue

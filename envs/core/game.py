@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from envs.core.kernel import Array
 from envs.core.keyboard import Keyboard
@@ -11,6 +11,9 @@ from envs.core.recording import Export, ReplayFormat
 from envs.core.scene import Scene
 from envs.core.view import Layout
 from envs.core.wire import Wire
+
+if TYPE_CHECKING:
+    from envs.core.tables import Rows
 
 State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
 Sight: TypeAlias = Any  # the arrays of a State that hold what players may know
@@ -25,7 +28,8 @@ class Engine(Hashable, Protocol):
     A unit lives in a slot of its player. The slot of a unit that ends keeps its last gain and
     position until the next `play`, and a new unit may take it only in that `play` or a later one.
     An engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code.
-    `first_slot`, `steer` and `bonus` may be left out.
+    One whose sight does not tell the time left says `HIDES_TIME = True`, which holds for all its views.
+    `first_slot`, `steer`, `bonus` and `is_time_up` may be left out.
     """
 
     def seats(self, config: Any) -> int:
@@ -84,6 +88,9 @@ class Engine(Hashable, Protocol):
 
     def is_over(self, state: State, game: int) -> bool: ...
 
+    def is_time_up(self, state: State, game: int) -> bool:
+        """Whether the turn limit has ended the game. A view that hides the time needs it."""
+
     def turns(self, state: State, game: int) -> int: ...
 
     def score(self, state: State, game: int, player: int) -> int: ...
@@ -93,7 +100,10 @@ class Engine(Hashable, Protocol):
 
 
 class View(Hashable, Protocol):
-    """A module that turns sights into observations. `refresh` and `observe` are kernels."""
+    """A module that turns sights into observations. `refresh` and `observe` are kernels.
+
+    One that does not show the time left says `HIDES_TIME = True`. The game's turn limit then truncates.
+    """
 
     def layout(self, config: Any) -> Layout: ...
 
@@ -161,3 +171,5 @@ class Game:
     """The "module:attribute" of the `envs.core.hosting.Service` of a contest that was played over HTTP."""
     client: str | None = None
     """The "module:attribute" of its `envs.core.hosting.Client`."""
+    units: "Callable[[Sight, Rows], Array] | None" = None
+    """Copy the record of each row's unit from a sight. `envs.core.defaults.units_in` fits most games."""

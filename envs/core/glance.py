@@ -6,13 +6,15 @@ from typing import Any
 from envs.core.batch import Batch
 from envs.core.bundle import Bundle
 from envs.core.kernel import Compiled
-from envs.core.ledger import name_row
+from envs.core.ledger import name_row, new_terms
 from envs.core.memory import copy_items
 from envs.core.tables import Rows, new_row_buffers
 
 
 @cache
 def _glancer(engine: Any, view: Any) -> Compiled:
+    tells_time = hasattr(engine, "is_time_up")
+
     def glance(bundle: Bundle, game: int) -> None:
         """Write the row that each player would get now. It pays nothing, and joins no stack of frames."""
         state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
@@ -29,6 +31,8 @@ def _glancer(engine: Any, view: Any) -> Compiled:
             engine.mask(sight, game, player, 0, rows.mask[player])
             name_row(row, episode, game, player, 0, player)
             row.terminated = engine.is_over(state, game)
+            if tells_time and bundle.terms[0].hides_time and engine.is_time_up(state, game):
+                row.terminated = False
             row.truncated = not (episode.live or row.terminated)
 
     name = f"{engine.__name__}.{view.__name__}"
@@ -47,7 +51,7 @@ class Glance:
             scenario, self._world = self._batch.scenario, self._batch.world
             buffers = new_row_buffers(scenario, scenario.seats, self._world["frame_size"])
             self._rows = Rows.filled(buffers, scenario.seats, scenario.layout.shape)
-            self._bundle = Bundle(**self._world, rows=buffers)
+            self._bundle = Bundle(**self._world, rows=buffers, terms=new_terms(scenario, autoreset=False))
             self._write = _glancer(scenario.engine, scenario.view).bind(self._bundle, 0)
         self._write(self._bundle, 0)
         return self._rows

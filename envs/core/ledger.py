@@ -41,7 +41,7 @@ ACCOUNT = record(
     action=np.int32,  # in the account of an opponent's unit: for the next play
     has_row=np.bool_,  # it must act now
     had_row=np.bool_,  # the learner has seen it
-    has_acted=np.bool_,
+    has_acted=np.bool_,  # in a player's account: any of its units has
 )
 TERMS = record(
     payday_every=np.int64,
@@ -54,6 +54,7 @@ TERMS = record(
     bonuses=np.float64,
     autoreset=np.bool_,
     writes_rows=np.bool_,
+    hides_time=np.bool_,  # so the game's own turn limit truncates
 )
 
 
@@ -84,6 +85,7 @@ def new_terms(scenario: Scenario, autoreset: bool) -> Array:
     terms["shaping"], terms["gamma"], terms["scale"] = options.shaping, options.gamma, options.reward_scale
     terms["team_share"], terms["win_reward"] = options.team_share, options.win_reward
     terms["bonuses"], terms["autoreset"], terms["writes_rows"] = options.bonuses, autoreset, True
+    terms["hides_time"] = scenario.hides_time
     return terms
 
 

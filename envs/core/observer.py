@@ -11,7 +11,7 @@ from envs.core.driver import HOLD
 from envs.core.errors import InputError
 from envs.core.frames import new_frames, stack_frames
 from envs.core.game import NO_UNIT, State
-from envs.core.kernel import Array, Compiled
+from envs.core.kernel import Array, Compiled, kernel
 from envs.core.ledger import EPISODE, name_row
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
@@ -24,6 +24,14 @@ class _Seen(NamedTuple):
 
     ids: Array
     frames: Array
+
+
+@kernel
+def _has_no_unit(ids: Array) -> bool:
+    slot = 0
+    while slot < len(ids) and ids[slot] == NO_UNIT:
+        slot += 1
+    return slot == len(ids)
 
 
 @cache
@@ -52,13 +60,16 @@ def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
                 view.refresh(sight, canvas, game, episode.steps == 0)
             for player in range(seats):
                 is_wanted = wanted[game, player - max(episode.seat, 0)]  # a negative index wraps around
-                for slot in range(engine.slots_used(state, game, player) if is_wanted else 0):
+                if not is_wanted:
+                    continue
+                new_game = _has_no_unit(seen.ids[game, player])
+                for slot in range(engine.slots_used(state, game, player)):
                     unit = engine.unit_id(state, game, player, slot)
                     if unit == NO_UNIT or not engine.must_act(state, game, player, slot):
                         continue
                     row, observation = rows.info[count], rows.observation[count]
                     name_row(row, episode, game, player, slot, unit)
-                    row.first = seen.ids[game, player, slot] != unit
+                    row.first, row.new_game = seen.ids[game, player, slot] != unit, new_game
                     seen.ids[game, player, slot] = unit
                     if observes:
                         view.observe(sight, canvas, game, player, slot, observation[older:])
@@ -96,7 +107,7 @@ class Observer:
         """The rows of the units that must act, of all players or of some.
 
         `follows` says that `state` is one turn after that of the last call. It is faster, and stacked
-        frames, `first` and views that remember need it.
+        frames, `first`, `new_game` and views that remember need it.
         """
         self._check(state)
         seats = range(self.scenario.seats)

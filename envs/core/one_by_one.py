@@ -10,6 +10,7 @@ from envs.core.bundle import Bundle
 from envs.core.driver import HOLD, PLAY, START
 from envs.core.errors import InputError
 from envs.core.frames import stack_frames
+from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Compiled, record
 from envs.core.ledger import NEVER, STEER, credit, name_row, new_terms, next_episode, pay
 from envs.core.match import Match
@@ -31,7 +32,7 @@ class _Cursors(NamedTuple):
 
 @cache
 def _advancer(engine: Any, view: Any) -> Compiled:
-    steers = hasattr(engine, "steer")
+    steers, tells_time = hasattr(engine, "steer"), hasattr(engine, "is_time_up")
 
     def advance(bundle: Bundle, commands: Array, actions: Array, is_new_step: bool) -> tuple[int, int]:
         """Give orders, then show each game's next unit, or ask in `commands` for a turn or a new game.
@@ -80,12 +81,16 @@ def _advancer(engine: Any, view: Any) -> Compiled:
                 cursor.needs_row = False
                 over = not episode.live
                 ends = over or cursor.decisions >= terms.step_limit
-                # A game that is over shows the unit that decided last. If that is gone, its row stays.
-                slot = row.slot if over else cursor.slot
-                if not over or (
-                    slot < engine.slots_used(state, game, player)
-                    and engine.unit_id(state, game, player, slot) == row.id
-                ):
+                # A game that is over shows the unit that decided last. If that is gone, its row stays,
+                # unless a learner goes on from it: a game that is cut off shows any unit that lives.
+                slot, used = row.slot if over else cursor.slot, engine.slots_used(state, game, player)
+                shows = not over or (slot < used and engine.unit_id(state, game, player, slot) == row.id)
+                is_cut_off = tells_time and over and terms.hides_time and engine.is_time_up(state, game)
+                for other in range(used if is_cut_off else 0):
+                    if not shows and engine.unit_id(state, game, player, other) != NO_UNIT:
+                        slot, shows = other, True
+                terminated = over and not (is_cut_off and shows)
+                if shows:
                     observation = rows.observation[game]
                     view.observe(sight, canvas, game, player, slot, observation[older:])
                     if older:
@@ -93,7 +98,7 @@ def _advancer(engine: Any, view: Any) -> Compiled:
                         stack_frames(history, observation, frame_size, accounts[slot].has_acted)
                     engine.mask(sight, game, player, slot, rows.mask[game])
                     name_row(row, episode, game, player, slot, engine.unit_id(state, game, player, slot))
-                row.first = cursor.decisions == 0
+                row.first = row.new_game = cursor.decisions == 0
 
                 potential = 0.0 if over else team.potential
                 if not over and (cursor.turn_done or row.first):
@@ -108,7 +113,7 @@ def _advancer(engine: Any, view: Any) -> Compiled:
 
                 if ends:
                     closed.info[game] = row
-                    closed.info[game].terminated, closed.info[game].truncated = over, not over
+                    closed.info[game].terminated, closed.info[game].truncated = terminated, not terminated
                     copy_items(closed.observation[game], 0, rows.observation[game], 0, older + frame_size)
                     copy_items(closed.mask[game], 0, rows.mask[game], 0, rows.mask.shape[1])
                     result = finished.info[game]

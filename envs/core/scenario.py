@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from envs.core.errors import InputError, unknown
-from envs.core.game import Engine, Game, View
+from envs.core.game import Engine, Game, Sight, View
+from envs.core.kernel import Array
 from envs.core.options import Options
 from envs.core.settings import build, check_kept, field_names
 from envs.core.view import Layout
+
+if TYPE_CHECKING:
+    from envs.core.tables import Rows
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,18 @@ class Scenario:
             )
         if options.bonuses and options.bonus is None and not hasattr(game.engine, "bonus"):
             raise InputError(f"{name} has no training bonuses")
-        return cls(name, source, config, options, frozenset(settings))
+        scenario = cls(name, source, config, options, frozenset(settings))
+        if scenario.hides_time and not hasattr(game.engine, "is_time_up"):
+            raise InputError(
+                f"the view {options.view!r} hides the time, so {name} needs is_time_up(state, game)"
+            )
+        return scenario
+
+    def units(self, sight: Sight, rows: "Rows") -> Array:
+        """A copy of the record of each row's unit."""
+        if (units := self.game.units) is None:
+            raise InputError(f"{self.name} does not say where its units are: give its Game the field `units`")
+        return units(sight, rows)
 
     def replace(self, /, **settings: Any) -> "Scenario":
         kept = {key: value for key, value in self.settings.items() if key in self.given}
@@ -87,6 +102,11 @@ class Scenario:
     @property
     def view(self) -> View:
         return cast(View, self.game.views[self.options.view])
+
+    @property
+    def hides_time(self) -> bool:
+        """Whether observations lack the time left, so that the game's turn limit truncates."""
+        return any(getattr(module, "HIDES_TIME", False) for module in (self.engine, self.view))
 
     @cached_property
     def seats(self) -> int:

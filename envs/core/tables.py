@@ -21,6 +21,7 @@ ROW = record(
     first=np.bool_,
     terminated=np.bool_,
     truncated=np.bool_,
+    new_game=np.bool_,
 )
 RESULT = record(seed=np.int64, game=np.int32, turns=np.int32, seat=np.int32)
 
@@ -72,6 +73,8 @@ class Rows:
         """64 random bits for this decision, fixed by the seed, the seat, the unit and the step."""
         self.first = info["first"]
         """Whether the unit has yet to act for the first time."""
+        self.new_game = info["new_game"]
+        """Whether its player has yet to act for the first time in this game."""
         self.terminated = info["terminated"]
         self.truncated = info["truncated"]
 

@@ -1,16 +1,17 @@
 """The settings of Halite III. The defaults are the contest's."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Literal
 
 from envs.core.errors import InputError
 from envs.core.settings import Fraction, between
+from envs.core.sides import apply_size
 
 MAX_SIDE = 128
 MAX_TURNS = 10_000
 
 Side = Annotated[int, between(1, MAX_SIDE)]
-ContestSide = Annotated[int, between(32, 64)]
+FleetSide = Annotated[int, between(10, 64)]  # what the compact view and the scripted fleet can survey
 Turns = Annotated[int, between(1, MAX_TURNS)]
 Ratio = Annotated[int, between(1, 1000)]
 Amount = Annotated[int, between(0, 1_000_000)]
@@ -79,19 +80,16 @@ class Config(Physics):
 
 @dataclass(frozen=True)
 class FleetConfig(Config):
-    """The whole game, at the contest's sizes."""
+    """The whole game. The contest's sides were 32 to 64."""
 
-    width: ContestSide = 32
-    height: ContestSide = 32
+    width: FleetSide = 32
+    height: FleetSide = 32
     players: Literal[1, 2, 4] = 2
-    size: ContestSide | None = None
+    size: FleetSide | None = None
     """Sets both `width` and `height`."""
 
     def __post_init__(self) -> None:
-        for name in ("width", "height"):
-            if self.size and getattr(self, name) not in (self.size, getattr(FleetConfig, name)):
-                raise InputError(f"size={self.size} contradicts {name}={getattr(self, name)}")
-            object.__setattr__(self, name, self.size or getattr(self, name))
+        apply_size(self)
         super().__post_init__()
         columns, rows = self.tiles
         if self.width % columns or self.height % rows:
@@ -107,8 +105,19 @@ class SoloConfig(Physics):
     width: Annotated[int, between(2, MAX_SIDE)] = 32
     turns: Annotated[int, between(2, MAX_TURNS)] = 300
     """The turn limit. The ship is spawned in turn 1 and acts in all others."""
+    size: Annotated[int, between(2, MAX_SIDE)] | None = None
+    """Sets both `width` and `height`."""
+
+    def __post_init__(self) -> None:
+        apply_size(self)
+        super().__post_init__()
+
+    @property
+    def two_players(self) -> Config:
+        """The game as a contest bot is shown it."""
+        return Config(**{name: value for name, value in asdict(self).items() if name != "size"})
 
     @property
     def rules(self) -> Config:
         """A player that never has a ship changes nothing, so only its half of the map is there."""
-        return Config(players=1, map_players=2, inspiration=False, **asdict(self))
+        return replace(self.two_players, players=1, map_players=2, inspiration=False)

@@ -9,7 +9,7 @@ from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
 from envs.core.wire import NO_ANSWER
-from envs.halite import export, orders, overview, render, replay, rules, solo, standings, wire
+from envs.halite import export, orders, overview, render, replay, rules, solo, standings, units, wire
 from envs.halite import state as arrays
 from envs.halite.config import FleetConfig
 from envs.halite.observe import fleet_compact, fleet_planes
@@ -22,8 +22,11 @@ def seats(config: FleetConfig) -> int:
 
 
 new_state = arrays.new_state
-sight = defaults.sight
 reset = rules.new_game
+
+
+def sight(state: State) -> State:
+    return state._replace(ships=state.ships.view(units.Ships))
 
 
 @kernel
@@ -99,6 +102,7 @@ def player_potential(state: State, game: int, player: int) -> float:
 
 
 is_over = solo.is_over
+is_time_up = solo.is_time_up
 turns = solo.turns
 score = standings.score
 rank = standings.rank
@@ -112,6 +116,7 @@ GAME = Game(
     describe=render.describe_fleets,
     agents="agents.halite:FLEET",
     overview=overview.planes,
+    units=units.of_rows,
     score_unit=1000.0,
     map_measure=solo.GAME.map_measure,
     large={"size": 64, "players": 4},

@@ -88,6 +88,11 @@ def is_over(state: State, game: int) -> bool:
 
 
 @kernel
+def is_time_up(state: State, game: int) -> bool:
+    return state.games[game].turn >= state.rules[game].turn_limit
+
+
+@kernel
 def turns(state: State, game: int) -> int:
     return state.games[game].turn
 
@@ -116,6 +121,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.halite:SOLO",
     overview=overview.planes,
+    units=defaults.units_in("ships"),
     lone_unit=True,
     keyboard=COMPASS,
     score_unit=1000.0,

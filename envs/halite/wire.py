@@ -103,7 +103,7 @@ class SoloHost(Host):
     """Shows the idle second player. The one ship is given: orders to spawn and to build are ignored."""
 
     def __init__(self, config: SoloConfig, game: int, player: int, seed: int) -> None:
-        super().__init__(Config(**asdict(config)), game, player, seed)
+        super().__init__(config.two_players, game, player, seed)
 
     def openings(self, state: State) -> list[str]:
         setup = self._setup(state)

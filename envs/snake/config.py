@@ -5,6 +5,7 @@ from typing import Annotated
 
 from envs.core.errors import InputError
 from envs.core.settings import between
+from envs.core.sides import apply_size
 
 MAX_SIDE = 256
 MAX_PLAYERS = 256
@@ -45,8 +46,11 @@ class Config:
     """The training bonus for a split of six segments or more."""
     raid_bonus: Bonus = 1.0
     """The training bonus for eating where the nearest other snake is another player's."""
+    size: Side | None = None
+    """Sets both `width` and `height`."""
 
     def __post_init__(self) -> None:
+        apply_size(self)
         room, snakes = (self.width - 2) * (self.height - 2), self.players * self.snakes
         if self.walls + self.balance + snakes > room:
             raise InputError(

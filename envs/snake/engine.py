@@ -13,6 +13,8 @@ from envs.snake.config import Config
 from envs.snake.observe import paths, planes, window
 from envs.snake.state import ALIVE, SPLIT, Sight, State
 
+HIDES_TIME = True
+
 
 def seats(config: Config) -> int:
     return config.players
@@ -87,8 +89,12 @@ def player_potential(state: State, game: int, player: int) -> float:
 
 @kernel
 def is_over(state: State, game: int) -> bool:
-    totals = state.games[game]
-    return totals.tick >= state.rules[game].turns or totals.length == 0
+    return is_time_up(state, game) or state.games[game].length == 0
+
+
+@kernel
+def is_time_up(state: State, game: int) -> bool:
+    return state.games[game].tick >= state.rules[game].turns
 
 
 @kernel
@@ -116,6 +122,7 @@ GAME = Game(
     agents="agents.snake:AGENTS",
     large={"width": 80, "height": 60, "walls": 300, "balance": 1000, "snakes": 20},
     overview=overview.planes,
+    units=defaults.units_in("snakes"),
     pace=8,
     keyboard=Keyboard(
         {way: way for way in ARROWS} | {"space": "split"}, "Arrow keys steer, Space splits", waits=False

@@ -110,6 +110,11 @@ def is_over(state: State, game: int) -> bool:
 
 
 @kernel
+def is_time_up(state: State, game: int) -> bool:
+    return state.games[game].turn >= state.games[game].limit
+
+
+@kernel
 def turns(state: State, game: int) -> int:
     return state.games[game].turn
 
@@ -135,6 +140,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.vindinium:AGENTS",
     overview=board.overview,
+    units=defaults.units_in("heroes"),
     pace=20,
     keyboard=COMPASS,
     one_unit_each=True,

@@ -33,8 +33,43 @@ def test_rows_are_ordered_and_every_one_has_a_legal_action(spec):
 def test_every_unit_opens_once_and_closes_once(spec):
     for life in lives(start(spec)).values():
         assert [bool(row.first) for row, _ in life] == [True] + [False] * (len(life) - 1)
-        assert [bool(row.terminated) for row, _ in life] == [False] * (len(life) - 1) + [True]
-        assert not any(row.truncated for row, _ in life)
+        assert [row.terminated + 0 + row.truncated for row, _ in life] == [0] * (len(life) - 1) + [1]
+
+
+def test_the_turn_limit_truncates_just_where_the_view_hides_the_time(spec):
+    for view in envs.scenario(spec).game.views:
+        batch = start(spec, view=view)
+        engine, truncated = batch.scenario.engine, 0
+        while batch.live.any():
+            for row in batch.step(legal(batch.rows))[1].info:
+                lives_on = engine.unit_id(batch.state, row.game, row.player, row.slot) == row.id
+                is_cut = batch.scenario.hides_time and lives_on and engine.is_time_up(batch.state, row.game)
+                assert (row.truncated, row.terminated) == (is_cut, not is_cut)
+                truncated += row.truncated
+        assert not truncated or batch.scenario.hides_time
+
+
+def test_new_game_marks_the_rows_of_each_players_first_decision(spec):
+    batch, has_acted = start(spec, 3, autoreset=True), set()
+    for step in range(80):
+        players = list(zip(batch.rows.game.tolist(), batch.rows.player.tolist(), strict=True))
+        assert batch.rows.new_game.tolist() == [player not in has_acted for player in players]
+        hold = np.arange(3) == step % 4
+        _, closed, finished = batch.step(legal(batch.rows), hold)
+        assert not closed.new_game.any()
+        has_acted |= {player for player in players if not hold[player[0]]}
+        has_acted = {player for player in has_acted if player[0] not in finished.game}
+
+
+def test_each_row_has_one_record_of_its_unit(spec):
+    batch = start(spec)
+    if batch.scenario.game.units is None:
+        pytest.skip("the Game has no `units`")
+    play(batch, 6)
+    units, some = batch.scenario.units(batch.sight, batch.rows), slice(None, None, -2)
+    assert len(units) == len(batch.rows)
+    assert_same(batch.scenario.units(batch.sight, batch.rows[some]), units[some])
+    assert not any(np.may_share_memory(units, array) for array in batch.state)
 
 
 def test_a_game_is_the_same_in_any_place_of_any_batch(spec):

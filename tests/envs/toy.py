@@ -282,6 +282,7 @@ GAME = Game(
     describe=lambda state, game: f"turn {state.games[game].turn}: {state.food[game]}\n",
     overview=lambda state, game: np.float32([*state.food[game], *state.players["score"][game]]),
     agents="tests.envs.toy:AGENTS",
+    units=defaults.units_in("grubs"),
 )
 
 

@@ -11,6 +11,8 @@ from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.view import Layout
 
+HIDES_TIME = True
+
 RADIUS = 15
 SIDE = 2 * RADIUS + 1
 

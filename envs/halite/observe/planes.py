@@ -11,6 +11,8 @@ from envs.halite.config import Physics
 from envs.halite.observe.codes import TURNED_ACTIONS, halite_code, new_planes, paint_map, share
 from envs.halite.state import State
 
+HIDES_TIME = True
+
 RADIUS = 16
 SIDE = 2 * RADIUS + 1
 AREA = SIDE * SIDE

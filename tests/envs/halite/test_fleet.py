@@ -85,9 +85,10 @@ def test_size_sets_both_sides_and_the_turn_limit():
 
 
 @pytest.mark.parametrize(
-    "settings", ["players=3", "size=31", "width=65", "size=33", "size=40,height=48", "size=48,width=32"]
+    "settings",
+    ["players=3", "size=8", "size=31", "width=65", "size=33", "size=40,height=48", "size=48,width=32"],
 )
-def test_games_outside_the_contest_are_refused(settings):
+def test_maps_that_cannot_be_played_are_refused(settings):
     with pytest.raises(envs.InputError, match=r"players|size|width|tiles"):
         envs.scenario(f"halite:{settings}")
 

@@ -222,7 +222,7 @@ def test_bad_input_is_refused_before_anything_changes(spec):
         *(lambda hold=hold: batch.step(good, hold) for hold in ([True], [0, 1, 0, 1], [[True], True], True)),
         *(
             lambda seed=seed: batch.reset(seed)
-            for seed in (-1, 2**32 - 2, 1.5, "1", True, [1, 2], [1, 2, 3, None], [1, 2, 3, [4]], {}, 2**70)
+            for seed in (-1, 2**32 - 2, 1.5, "1", True, [1, 2], [1, 2, 3, "4"], [1, 2, 3, [4]], {}, 2**70)
         ),
         lambda: batch.reset(1, which=[True]),
         lambda: batch.restore(start(spec, 3).snapshot()),

@@ -55,7 +55,7 @@ def without(charter: Charter, names: Sequence[str]) -> Charter:
         if name not in charter.entrants:
             raise unknown("entrant", name, charter.entrants)
     entrants = {name: origin for name, origin in charter.entrants.items() if name not in names}
-    if len(entrants) < 2:
+    if names and len(entrants) < 2:
         raise InputError("fewer than 2 entrants would stay: start a new league")
     return replace(charter, entrants=entrants)
 

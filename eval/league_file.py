@@ -3,6 +3,8 @@
 import contextlib
 import os
 import sqlite3
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +12,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from agents.files import write_atomically
+import envs
+from agents.files import DRAFT
 from envs.core.errors import InputError, check_format
+from envs.core.seeds import LAST_SEED
 from eval.lineup import Origin
 from eval.terminal import NOT_TEXT
 
@@ -82,14 +86,14 @@ class LeagueFile:
         return self._database.execute("PRAGMA user_version").fetchone()[0]
 
     def charter(self) -> Charter:
-        row = self._database.execute("SELECT scenario, kinds, seeds, maps FROM league").fetchone()
-        if row is None:
-            raise sqlite3.DatabaseError("it names no scenario")
-        scenario, kinds, seeds, maps = msgspec.convert(row, tuple[str, str, str, str])
+        rows = self._rows("SELECT scenario, kinds, seeds, maps FROM league", tuple[str, str, str, str])
+        if len(rows) != 1:
+            raise sqlite3.DatabaseError(f"it names {len(rows) or 'no'} scenarios")
+        ((scenario, kinds, seeds, maps),) = rows
         entrants = self._rows("SELECT name, origin FROM entrants ORDER BY name", tuple[str, str])
         origins = {name: msgspec.json.decode(origin, type=Origin) for name, origin in entrants}
         charter = Charter(scenario, msgspec.json.decode(kinds, type=_Kinds), seeds, origins, maps)
-        if len(origins) < 2 or not charter.kinds:
+        if not origins or not charter.kinds:
             raise sqlite3.DatabaseError("it lacks entrants or kinds of map")
         if any(map(NOT_TEXT.search, [scenario, *charter.kinds, *origins])):
             raise sqlite3.DatabaseError("a name in it is not printable text")
@@ -100,37 +104,65 @@ class LeagueFile:
         with self._database as database:
             if is_new:
                 database.executescript(_SCHEMA)
+            # Where rows were deleted by hand, a new game or entrant must not inherit what is left of them.
+            known = {name for (name,) in database.execute("SELECT name FROM entrants")}
+            self._delete_games_of(charter.entrants.keys() - known)
             database.execute("DELETE FROM league")
             row = charter.scenario, _json(charter.kinds), charter.seeds, charter.maps
             database.execute("INSERT INTO league VALUES (?, ?, ?, ?)", row)
             origins = [(name, _json(origin)) for name, origin in charter.entrants.items()]
             database.executemany("REPLACE INTO entrants VALUES (?, ?)", origins)
         if is_new:
-            write_atomically(self._path, self._database.serialize())
-            self.close()
-            self._database = _connect(self._path)
+            self._move_to_disk()
+
+    def _move_to_disk(self) -> None:
+        draft = self._path.with_name(f".{NAME}{DRAFT}")
+        try:
+            draft.unlink(missing_ok=True)
+            with contextlib.closing(sqlite3.connect(draft)) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")  # a killed process leaves the draft alone
+                self._database.backup(copy)
+            draft.replace(self._path)
+        finally:
+            draft.unlink(missing_ok=True)
+        self.close()
+        self._database = _connect(self._path)
 
     def withdraw(self, names: Collection[str]) -> None:
         """Delete entrants, and every game in which they had a seat."""
         with self._database as database:
-            for name in names:
-                database.execute(
-                    "DELETE FROM games WHERE id IN (SELECT game FROM seats WHERE entrant = ?)", [name]
-                )
-                database.execute("DELETE FROM entrants WHERE name = ?", [name])
-                database.execute("DELETE FROM seats WHERE game NOT IN (SELECT id FROM games)")
+            self._delete_games_of(names)
+            database.executemany("DELETE FROM entrants WHERE name = ?", zip(names))
+
+    def _delete_games_of(self, names: Iterable[str]) -> None:
+        """Also the seats of any other game that is gone, since SQLite gives its number to a new one."""
+        query = "DELETE FROM games WHERE id IN (SELECT game FROM seats WHERE entrant = ?)"
+        self._database.executemany(query, zip(names))
+        self._database.execute("DELETE FROM seats WHERE game NOT IN (SELECT id FROM games)")
 
     def results(self) -> dict[Fixture, Result]:
-        seats: dict[int, list[tuple[str, Place]]] = {}
-        query = "SELECT game, entrant, score, rank, fault, stderr FROM seats ORDER BY game, seat"
-        for game, entrant, *place in self._rows(query, tuple[int, str, int, int, str | None, str | None]):
-            seats.setdefault(game, []).append((entrant, Place(*place)))
-        results = {}
+        """A game counts as unplayed if its own row has been deleted, or that of a seat or an entrant."""
+        charter, seats = self.charter(), defaultdict(list)
+        count = envs.scenario(charter.scenario).seats
+        query = "SELECT game, seat, entrant, score, rank, fault, stderr FROM seats"
+        query += " WHERE game IN (SELECT id FROM games) ORDER BY game, seat"
+        row = tuple[int, int, str, int, int, str | None, str | None]
+        for game, seat, entrant, *place in self._rows(query, row):
+            _check(0 <= seat < count, game, "seat")
+            if entrant in charter.entrants:
+                seats[game].append((entrant, Place(*place)))
+        results: dict[Fixture, Result] = {}
         query = "SELECT id, kind, seed, turns FROM games"
         for game, kind, seed, turns in self._rows(query, tuple[int, str, int, int]):
-            if game in seats:
+            if len(seats[game]) == count:
                 seating, places = zip(*seats[game], strict=True)
-                results[Fixture(kind, seed, seating)] = Result(turns, places)
+                ranks, result = sorted(place.rank for place in places), Result(turns, places)
+                _check(all(rank == 1 + bisect_left(ranks, rank) for rank in ranks), game, "rank")
+                _check(kind in charter.kinds, game, "kind of map")
+                _check(0 <= seed <= LAST_SEED, game, "seed")
+                _check(turns >= 0, game, "number of turns")
+                first = results.setdefault(Fixture(kind, seed, seating), result)
+                _check(first == result, game, "second result for its seed and seating")
         return results
 
     def add(self, results: Mapping[Fixture, Result]) -> None:
@@ -167,6 +199,11 @@ def opened(folder: str | os.PathLike[str], *, is_new: bool = False) -> Iterator[
         raise InputError(
             f"{path} {'is in use by another process' if is_busy else f'failed: {error}'}"
         ) from None
+
+
+def _check(is_possible: bool, game: int, what: str) -> None:
+    if not is_possible:
+        raise sqlite3.DatabaseError(f"game {game} has an impossible {what}: delete it to play it again")
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

@@ -242,6 +242,17 @@ def test_only_the_same_free_and_sound_league_is_resumed(monkeypatch):
         "UPDATE league SET seeds = x'ff'",
         "UPDATE league SET kinds = '{}'",
         "DELETE FROM entrants",
+        "DELETE FROM league",
+        "INSERT INTO league SELECT * FROM league",
+        "UPDATE seats SET rank = 0 WHERE game = 1",
+        "UPDATE seats SET rank = 99 WHERE game = 1 AND seat = 0",
+        "UPDATE seats SET rank = 2",
+        "UPDATE seats SET seat = 7 WHERE seat = 0",
+        "UPDATE games SET turns = -1",
+        "UPDATE games SET seed = -1",
+        "UPDATE games SET kind = 'other'",
+        "INSERT INTO games SELECT id + 9, kind, seed, turns + 1 FROM games;"
+        "INSERT INTO seats SELECT game + 9, seat, entrant, score, rank, fault, stderr FROM seats",
         "UPDATE entrants SET name = name || char(27)",
     ],
 )
@@ -251,6 +262,29 @@ def test_a_league_with_damaged_rows_is_refused(change):
         database.executescript(change)
     with pytest.raises(envs.InputError, match=r"league\.sqlite failed"):
         play("league", resume=True)
+
+
+def edit(folder, change):
+    with contextlib.closing(sqlite3.connect(Path(folder, league_file.NAME))) as database:
+        database.executescript(change)
+
+
+@pytest.mark.parametrize("env", ["toy:players=1", "toy:players=2"])
+@pytest.mark.parametrize(
+    "rows",
+    ["games", "games WHERE id > 2", "games WHERE id = 2", "seats", "seats WHERE seat = 0 AND game > 2"],
+)
+def test_games_with_deleted_rows_are_played_again(env, rows):
+    files = play("league", env=env, seeds="1-3")
+    edit("league", f"DELETE FROM {rows}")
+    assert play("league", resume=True) == files == play("league", resume=True)
+
+
+def test_a_newcomer_does_not_inherit_the_games_of_a_deleted_entrant():
+    play("league", "rule", "x=rule", env="toy:players=2", seeds="1-3")
+    edit("league", "DELETE FROM entrants WHERE name = 'x'")
+    whole = play("whole", "rule", "x=random", env="toy:players=2", seeds="1-3")
+    assert play("league", "x=random", resume=True) == whole == play("league", resume=True)
 
 
 def test_a_vindinium_league_does_not_go_on_with_a_changed_map():

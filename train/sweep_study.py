@@ -6,7 +6,7 @@ the rounds that are over. So neither the number of workers nor an interruption c
 
 from collections.abc import Callable
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -124,7 +124,7 @@ class Study:
         trial.scores.append(outcome)
         if len(trial.scores) == self.config.runs:
             trial.state = "complete"
-        elif self.config.prune and (study := self._history(first)).pruner.prune(study, self._frozen(trial)):
+        elif self.config.prune and _lags(trial, self.trials[:first]):
             trial.state = "pruned"
 
     def _history(self, trials: int) -> optuna.Study:
@@ -134,7 +134,6 @@ class Study:
         study = optuna.create_study(
             direction="maximize",
             sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS),
-            pruner=optuna.pruners.MedianPruner(n_startup_trials=UNPRUNED_TRIALS),
         )
         study.add_trials(map(self._frozen, self.trials[:trials]))
         return study
@@ -159,6 +158,12 @@ class Study:
         except ValueError as error:
             raise InputError(f"cannot go on with {path}: {error}") from None
         return saved.trials
+
+
+def _lags(trial: Trial, earlier: list[Trial]) -> bool:
+    """Optuna's `MedianPruner` would judge a trial's best mean so far, and so keep one for a lucky run."""
+    means = [fmean(other.scores[: len(trial.scores)]) for other in earlier if other.state == "complete"]
+    return len(means) >= UNPRUNED_TRIALS and trial.score < median(means)
 
 
 def _train_and_score(

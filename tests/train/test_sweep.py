@@ -124,6 +124,19 @@ def test_the_search_climbs_prunes_laggards_and_survives_failures(hill, tmp_path,
     )
 
 
+def test_a_lucky_first_run_does_not_save_a_trial_whose_mean_then_lags(tmp_path, monkeypatch):
+    later = {4: [20, -2, 50], 5: [20, 0, 10], 6: [9, 50, 50]}
+
+    def score(trainer, config, folder, rivals, games):
+        folder.mkdir()
+        (folder / "best.safetensors").touch()
+        return float(later.get(int(folder.name.split("-")[1]), [10] * 3)[config.seed])
+
+    monkeypatch.setattr("train.sweep_study._train_and_score", score)
+    sweep.train(SweepConfig(search=("gamma=0..0.9",), trials=7, out=tmp_path, quiet=True))
+    assert [trial["scores"] for trial in trials(tmp_path)[4:]] == [[20, -2], [20, 0, 10], [9]]
+
+
 def test_pruning_can_be_switched_off(hill, tmp_path):
     sweep.train(SweepConfig(search=("gamma=0..0.9",), trials=12, prune=False, out=tmp_path, quiet=True))
     assert [len(trial["scores"]) for trial in trials(tmp_path)] == [3] * 12

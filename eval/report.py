@@ -3,8 +3,10 @@
 import base64
 import itertools
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from agents.files import write_atomically, write_json
 from eval import comparison, documents, faults, figures, table
 from eval.comparison import Comparison
 from eval.lineup import Entrant
+from eval.terminal import inert
 from eval.viewer import highlights
 from eval.viewer.highlights import Highlight
 
@@ -58,9 +61,26 @@ def write(
         faults.write(result.failures, folder)
         text = f"The end of each bot's stderr is in {faults.LOG}, beside this page."
         sections = [Section("Faults", text, faults.rows(result.failures)), *sections]
-    shown = highlights.write(result, folder, loaded) if games else {}
-    write_atomically(folder / PAGE, _page(result, summary, sections, title, shown).encode())
+    shown, page = {}, None
+    with _dispensable("the pages of single games"):
+        shown = highlights.write(result, folder, loaded) if games else {}
+    with _dispensable("the figures"):
+        page = _page(result, summary, sections, title, shown, _plots(result))
+    if page is None:
+        page = _page(result, summary, [replace(part, figure=None) for part in sections], title, shown, [])
+    write_atomically(folder / PAGE, page.encode())
     return folder / PAGE
+
+
+@contextmanager
+def _dispensable(what: str) -> Iterator[None]:
+    """A picture that fails would fail again on resuming, so it is left out. A full disk can be mended."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        print(f"warning: the report lacks {what}: {inert(repr(error))}", file=sys.stderr)
 
 
 def _games(result: Comparison) -> Iterator[tuple[object, ...]]:
@@ -78,6 +98,7 @@ def _page(
     extra: Sequence[Section],
     title: str | None,
     shown: Mapping[str, Sequence[Highlight]],
+    plots: Sequence[Section],
 ) -> str:
     pages = documents.pages()
     pages.filters["data_url"] = _data_url
@@ -96,7 +117,7 @@ def _page(
         kinds=highlights.KINDS,
         highlights={standing.entry.name: shown[standing.entry.name] for standing in standings if shown},
         seats=result.scenario.seats,
-        plots=_plots(result),
+        plots=plots,
         summary=summary,
     )
 

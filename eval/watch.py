@@ -80,7 +80,7 @@ def main(config: WatchConfig) -> None:
     if config.file is None or config.file.suffix.lower() == SUFFIX:
         show = _our_game(config, console)
     else:
-        _refuse(config, "with a contest's own replay", "agents", "rerun")
+        _refuse(config, "with a contest's own replay", "agents", "rerun", "megabytes")
         show = outputs.Original(*originals.read(config.file, config.env))
     files = config.files
     if files or config.rerun is None or config.play_on:
@@ -115,6 +115,10 @@ def _check_flags(config: WatchConfig) -> None:
         raise InputError(f"--video {config.video}: the name must end in {' or '.join(video.MAX_FRAMES)}")
     if config.files and outputs.PAGE not in [file.suffix.lower() for file in config.files]:
         _refuse(config, f"without a {outputs.PAGE} file among --out", "turn", "megabytes")
+    if not config.files:
+        _refuse(config, "without --out or --video", "overwrite")
+        if config.rerun is not None and config.play_on is None:
+            _refuse(config, "with a --rerun that writes no page", "turn", "megabytes")
     outputs.check_free(config.files, config.overwrite)
 
 
@@ -139,6 +143,7 @@ def _our_game(config: WatchConfig, console: "Console") -> "Ours":
         scenario = lineup.suited(envs.scenario(config.env or "halite-solo"), config.agents)
         seed = 1 if config.seed is None else config.seed
         outputs.check_suffixes(scenario, config.out)
+        outputs.check_fog(scenario, config.fog)
         if cast.HUMAN in agents:
             from eval.viewer import human
 

@@ -41,7 +41,7 @@ def paint(
 def paint_board(scene: Scene, pixels: int = BOARD_PIXELS, fog: int | None = None) -> Image.Image:
     scale = pixels / max(scene.width, scene.height)
     scale = _FINE * (scale if scene.ground is None else max(3, round(scale)))
-    size = round(scene.width * scale), round(scene.height * scale)
+    size = max(round(scene.width * scale), 1), max(round(scene.height * scale), 1)
     if scene.ground is None or scene.palette is None:
         board, middle = Image.new("RGB", size, BACKGROUND), 0.0
     else:
@@ -87,7 +87,9 @@ def _draw(
 
     def around(centre: tuple[float, float], share: float) -> tuple[float, float, float, float]:
         reach = max(share * radius, 0.5)
-        return centre[0] - reach, centre[1] - reach, centre[0] + reach - 1, centre[1] + reach - 1
+        left, top = centre[0] - reach, centre[1] - reach
+        # At the least reach the edges meet, and rounding must not swap them.
+        return left, top, max(centre[0] + reach - 1, left), max(centre[1] + reach - 1, top)
 
     for part in marks.kind.shape:
         ink = (marks.kind.colour or player_colour(hue)) if part.ink == OWN else part.ink

@@ -6,6 +6,7 @@ import webbrowser
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
@@ -42,6 +43,11 @@ class Ours:
     def __init__(self, playback: Playback) -> None:
         self.scenario, self._playback = playback.scenario, playback
         self.names = [player.name for player in playback.players]
+
+    @property
+    def is_played(self) -> bool:
+        """Whether it only repeats a replay."""
+        return self._playback.script is not None
 
     @property
     def replay(self) -> Replay:
@@ -93,17 +99,17 @@ def write(
     """Write these files, or without any the page and our replay in a new folder, and return their paths."""
     check_suffixes(show.scenario, files, is_ours=isinstance(show, Ours))
     check_free(files, settings.overwrite)
-    if settings.fog is not None:
-        check("fog", settings.fog, Annotated[int, between(0, show.scenario.seats - 1)])
+    check_fog(show.scenario, settings.fog)
     with ExitStack() as stack:
         if not files:
             folder = stack.enter_context(folders.claim(None, f"watch-{show.scenario.name}"))
             files = [folder / f"game{suffix}" for suffix in (PAGE, SUFFIX)[: 1 + isinstance(show, Ours)]]
-        html = None
-        if any(file.suffix.lower() == PAGE for file in files):
-            html = show.page(settings, progress).encode(errors="replace")
-        for file in files:
-            content = html if html and file.suffix.lower() == PAGE else _content(show, file, settings)
+        # Replays go first, so that a picture that fails loses no game. But a new game is played for its page.
+        is_played = isinstance(show, Ours) and show.is_played
+        order = {PAGE: 1 if is_played else -1} | dict.fromkeys(video.MAX_FRAMES, 2)
+        html = cache(lambda: show.page(settings, progress).encode(errors="replace"))
+        for file in sorted(files, key=lambda file: order.get(file.suffix.lower(), 0)):
+            content = html() if file.suffix.lower() == PAGE else _content(show, file, settings)
             file.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(file, content)
     return list(files)
@@ -116,6 +122,11 @@ def check_suffixes(scenario: Scenario, files: Sequence[Path], is_ours: bool = Tr
     for file in files:
         if file.suffix.lower() not in known:
             raise InputError(f"{file}: the name must end in one of {', '.join(known)}")
+
+
+def check_fog(scenario: Scenario, fog: int | None) -> None:
+    if fog is not None:
+        check("fog", fog, Annotated[int, between(0, scenario.seats - 1)])
 
 
 def check_free(files: Sequence[Path], overwrite: bool) -> None:

@@ -79,3 +79,13 @@ def test_the_page_stays_small_at_100000_seeds(made_up, tmp_path):
     page = report.write(made_up({"a": scores[0], "b": scores[1]}), tmp_path)
     assert page.stat().st_size < 1_000_000
     assert "Of the 100,000 sorted maps, 1,000 are shown" in Page(page).text
+
+
+@pytest.mark.parametrize("part", ["eval.figures.distributions", "eval.figures.svg", None])
+def test_a_picture_that_fails_is_left_out_of_the_report(made_up, tmp_path, monkeypatch, capsys, part):
+    monkeypatch.setattr(part or "eval.viewer.highlights.write", lambda *_: 1 / 0)
+    page = Page(report.write(made_up({"mine": [1234, 1234]}), tmp_path, games=part is None))
+    assert "1,234" in page.text and len(rows(tmp_path)) == 3
+    assert ("img" in page.tags) == (part is None)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("warning: the report lacks") and "ZeroDivisionError" in line

@@ -36,6 +36,16 @@ def test_a_replay_file_gives_the_same_page(watch):
     assert Replay.load("a.cgr").names == ["mine", "rule"]
 
 
+def test_a_picture_that_fails_loses_no_replay(watch, monkeypatch):
+    monkeypatch.setattr(video, "paint", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        watch(f"{SOLO} --out a.gif a.cgr")
+    monkeypatch.setattr("eval.viewer.page.of_game", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        watch("a.cgr --rerun 12 --play-on random --out b.html b.cgr")
+    assert [Replay.load(file).names for file in ("a.cgr", "b.cgr")] == [["rule"], ["rule, then random"]]
+
+
 def test_an_exported_game_opens_again(watch, scenario, capsys):
     if (export := scenario.game.export) is None or scenario.game.replays is None or scenario.game.lone_unit:
         pytest.skip("it has no format of its own")
@@ -153,6 +163,9 @@ def test_a_person_plays_from_the_keyboard(watch, scenario, typist):
         ("--video a.avi", "must end in .gif or .mp4"),
         ("--video a.gif --fog 1", "fog=1 is not allowed"),
         ("--video a.gif --turn 5", "--turn cannot be used without a .html file"),
+        ("--rerun 3 --turn 5", "--turn cannot be used with a --rerun that writes no page"),
+        ("--overwrite", "--overwrite cannot be used without --out"),
+        (f"{HLT} --megabytes 1", "--megabytes cannot be used with a contest's own replay"),
         ("--turn -3", "turn=-3 is not allowed"),
         ("--rerun 3 --play-on rule --debug", "--debug cannot be used with --play-on"),
         ("--play-on rule", "--play-on cannot be used without --rerun"),

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
+from envs.core.errors import InputError
 from envs.core.settings import between
 from eval import command
 
@@ -50,7 +51,8 @@ def main(config: BenchConfig) -> None:
     scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.names())]
     folders.check_new_file(config.json)
     if config.large and not config.env:
-        raise envs.InputError("--large needs --env")
+        raise InputError("--large needs --env")
+    _check_used(config)
     console = plain_console()
     figures: dict[str, list[Any]] = {"timings": [], "tasks": [], "peers": [], "growth": [], "leaks": []}
 
@@ -88,6 +90,18 @@ def main(config: BenchConfig) -> None:
             )
         if "leaks" in config.parts:
             run("leaks", scenario.spec, leaks.measure(scenario, config.player))
+
+
+def _check_used(config: BenchConfig) -> None:
+    unused_by = {
+        "games": {"tasks", "commands", "leaks"},
+        "large": {"tasks", "commands", "leaks"},
+        "player": {"tasks", "commands"},
+        "repeats": set() if config.peers else {"leaks"},
+    }
+    for name, parts in unused_by.items():
+        if getattr(config, name) != getattr(BenchConfig(), name) and {*config.parts} <= parts:
+            raise InputError(f"--{name} has no effect on these --parts: leave it out")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ class _Caller(NamedTuple):
 
 class SocketServer:
     def __init__(self, house: House, listener: socket.socket) -> None:
+        house.check_unset("maps")
         self._house, self._listener = house, listener
         self._seeds, self._limit = house.seeds(), RateLimit(house.terms.rate)
         self._games: list[list[_Caller]] = []

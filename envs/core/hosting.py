@@ -13,6 +13,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from envs.core.agent import Agent
+from envs.core.errors import InputError
 from envs.core.game import State
 from envs.core.pilot import Pilot
 from envs.core.scenario import Scenario
@@ -57,6 +58,13 @@ class House:
             yield from range(self.terms.seed, LAST_SEED + 1)
         while True:
             yield FIRST_TRAINING_SEED + secrets.randbelow(LAST_SEED + 1 - FIRST_TRAINING_SEED)
+
+    def check_unset(self, *names: str) -> None:
+        """Refuse the terms that would have no effect on this server."""
+        for name in names:
+            if getattr(self.terms, name) != getattr(Terms(), name):
+                flag = f"--{name.replace('_', '-')}"
+                raise InputError(f"{flag} has no effect on a server of {self.scenario.name}: leave it out")
 
     def check_room(self, addresses: Sequence[str], address: str, games: int) -> None:
         """Raise `Refusal` unless a player may join those from `addresses`, with so many games open then."""

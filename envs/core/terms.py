@@ -21,7 +21,7 @@ class Terms:
     patience: Annotated[float, between(0.001, 1_000_000)] = 1.0
     """The factor on the contest's time limits."""
     maps: Path | None = None
-    """A folder of NAME.txt files, where players may ask for a map by name."""
+    """A folder of NAME.txt files, for a server whose players may ask for a map by name."""
     max_players: Annotated[int, between(1, MAX_PLAYERS)] | None = None
     """The most clients that play at once. By default the original server's cap, or else 256."""
     max_per_address: Annotated[int, between(1, MAX_PLAYERS)] | None = None

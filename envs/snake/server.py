@@ -36,6 +36,7 @@ class Server:
     """An `envs.core.hosting.Service`. Bots make up the numbers while there are fewer than `players`."""
 
     def __init__(self, house: House) -> None:
+        house.check_unset("maps", "wait", "max_games")
         self._house, self._least = house, house.scenario.seats
         config = house.scenario.config
         if "snakes" in house.scenario.given and config.snakes != 1:

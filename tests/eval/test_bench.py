@@ -95,3 +95,9 @@ def test_an_existing_file_is_not_overwritten(tmp_path):
     with pytest.raises(InputError, match="must be a new file"):
         main(BenchConfig(json=tmp_path / "speed.json"))
     assert (tmp_path / "speed.json").read_text() == "mine"
+
+
+@pytest.mark.parametrize("flags", [{"games": 4}, {"player": "random"}, {"large": "snake:snakes=9"}])
+def test_a_flag_that_the_chosen_parts_would_ignore_is_refused(flags):
+    with pytest.raises(envs.InputError, match="has no effect"):
+        main(BenchConfig("snake", ("tasks",), **flags))

@@ -12,7 +12,7 @@ import pytest
 import agents
 import envs
 from eval import games, guards, remote
-from eval.serve import ServeConfig
+from eval.serve import ServeConfig, main
 from tests.envs.hosting import Site, hosted
 from tests.envs.wires import eventually
 
@@ -154,6 +154,19 @@ def test_our_agent_plays_a_whole_game_over_tcp(name):
     if name.startswith("halite"):
         score = games.play(scenario, agents.load("rule", scenario), [1]).scores[0, 0]
         assert site.said[0].split(": ")[1].split()[1].rstrip(",") == f"{score:,}"
+
+
+@pytest.mark.parametrize(
+    ("name", "flag", "value"),
+    [
+        *((name, "maps", ".") for name in envs.registry.SOURCES if name != "vindinium"),
+        ("snake", "wait", 30),
+        ("snake", "max_games", 2),
+    ],
+)
+def test_a_server_refuses_a_flag_that_it_would_ignore(name, flag, value):
+    with pytest.raises(envs.InputError, match=f"--{flag.replace('_', '-')} has no effect"):
+        main(ServeConfig(env=name, port=0, **{flag: value}))
 
 
 def test_a_client_names_what_is_wrong_with_a_server():

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,6 +27,7 @@ from envs.core.scenario import Scenario
 from envs.core.settings import build
 from envs.core.wire import Failure
 from eval import faults, folders
+from eval.lineup import Origin, code_checksum
 from eval.resuming import Journaled
 from eval.viewer.replay import stored_files
 
@@ -55,6 +57,8 @@ class _Line(msgspec.Struct):
     games: list[int]
     columns: list[list[Any]]
     failures: list[Failure]
+    code: str = ""
+    """A checksum of the programs among the agents."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Shelf:
     name: str = ""
     kept: Sequence[Part] = ()
     """What earlier processes have played."""
+    code: str = ""
 
     def is_missing(self, games: int) -> Array:
         missing = np.ones(games, np.bool_)
@@ -75,14 +80,17 @@ class Shelf:
     def add(self, part: Part) -> None:
         if self.path:
             columns = [column.tolist() for column in part.columns]
-            line = msgspec.json.encode(_Line(self.name, part.games.tolist(), columns, part.failures))
+            line = msgspec.json.encode(
+                _Line(self.name, part.games.tolist(), columns, part.failures, self.code)
+            )
             append(self.path, b"\n" + _checksum(line) + b" " + line)
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / FILE
-        self._kept: dict[str, list[Part]] = defaultdict(list)
+        self._kept: dict[str, list[tuple[str, Part]]] = defaultdict(list)
+        self._code_of = cache(code_checksum)  # an edit after the first look is not the code that plays
         with self.path.open("rb") as file:
             for text in file:
                 checksum, _, content = text.strip().partition(b" ")
@@ -90,16 +98,18 @@ class Journal:
                     with naming(self.path):
                         line = decoded(content, _Line, "a journal")
                     part = Part(np.array(line.games), list(map(np.array, line.columns)), line.failures)
-                    self._kept[line.shelf].append(part)
+                    self._kept[line.shelf].append((line.code, part))
 
     def shelf(self, scenario: Scenario, *identity: Any) -> Shelf:
         """`identity` tells the list from the command's others, and holds the `Origin`s of its agents.
 
-        So the games of weights or a map file that have changed since are played again.
+        So the games of weights, a program or a map file that have changed since are played again.
         """
         terms = msgspec.json.encode((scenario.spec, stored_files(scenario), identity), enc_hook=os.fspath)
         name = hashlib.sha256(terms).hexdigest()[:16]
-        return Shelf(self.path, name, self._kept.pop(name, []))
+        code = "".join(map(self._code_of, _agents_in(identity)))
+        kept = [part for played_by, part in self._kept.pop(name, []) if played_by in (code, "")]
+        return Shelf(self.path, name, kept, code)
 
 
 def saved_config(given: J) -> J:
@@ -147,6 +157,14 @@ def opened(config: Journaled, label: str, console: Console) -> Iterator[Journal]
                 path.unlink()
             raise
         path.unlink()
+
+
+def _agents_in(identity: object) -> Iterator[str]:
+    if isinstance(identity, Origin):
+        yield identity.agent
+    elif isinstance(identity, tuple | list):
+        for item in identity:
+            yield from _agents_in(item)
 
 
 def _checksum(content: bytes) -> bytes:

@@ -2,7 +2,10 @@
 
 import glob
 import os
+import shlex
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -126,6 +129,24 @@ def identity(origin: Origin, scenario: Scenario) -> object:
     if origin.sha256:
         return origin.sha256, loading.overrides(origin.agent, scenario)
     return origin.agent, origin.settings
+
+
+def code_checksum(name: str) -> str:
+    """Of a loaded agent's own module, or of the files that its command names. Empty if it has none."""
+    words: list[str] = []
+    if loading.is_command(name):
+        with suppress(ValueError):
+            program, *arguments = shlex.split(name)
+            words = [program.rpartition(":")[2], *arguments]
+    elif loading.is_import(name):
+        words = [getattr(sys.modules.get(name.partition(":")[0]), "__file__", None) or ""]
+    checksums = []
+    for path in filter(None, map(loading.existing, words)):
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    checksums.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
+    return "".join(checksums)
 
 
 def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:

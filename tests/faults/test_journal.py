@@ -1,7 +1,9 @@
 """What `--resume` of eval.compare, eval.ab and eval.ladder plays again, and what it refuses."""
 
 import json
+import shlex
 import shutil
+import sys
 from unittest import mock
 
 import pytest
@@ -9,7 +11,7 @@ import pytest
 import envs
 from agents import loading, store
 from envs.core.wire import Failure
-from eval import faults, games, journal, report
+from eval import faults, games, journal, lineup, report
 from tests.faults import commands
 from tests.faults.commands import OUT
 
@@ -63,6 +65,29 @@ def test_the_games_of_weights_that_have_changed_are_played_again(seeds_played, t
     seeds_played.clear()
     assert commands.run("eval.compare", RESUME, tmp_path) == 0
     assert seeds_played == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize(("edit", "seeds"), [("", [5, 6]), ("LATE = 1", [1, 2, 3, 4, 5, 6])])
+def test_the_games_of_a_module_that_has_changed_are_played_again(
+    seeds_played, tmp_path, monkeypatch, edit, seeds
+):
+    (path := tmp_path / "my_bot.py").write_text(source := "from agents.halite.rule import RuleBot\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "my_bot", raising=False)
+    interrupt("eval.compare", compare("my_bot:RuleBot"), tmp_path, after=2)
+    path.write_text(source + edit)
+    seeds_played.clear()
+    assert commands.run("eval.compare", [*RESUME, "--agents", "my_bot:RuleBot"], tmp_path) == 0
+    assert seeds_played == seeds
+
+
+@pytest.mark.parametrize("command", ["exec:{}", "exec:games=1:python {} --fast"])
+def test_a_bots_checksum_follows_the_file_that_its_command_names(tmp_path, command):
+    name, checksums = command.format(shlex.quote(str(path := tmp_path / "my bot"))), []
+    for code in "old", "new", "old":
+        path.write_text(code)
+        checksums.append(lineup.code_checksum(name))
+    assert checksums[0] == checksums[2] != checksums[1]
 
 
 def test_a_test_that_is_resumed_with_another_batch_size_plays_no_game_twice(tmp_path, monkeypatch):

@@ -1,19 +1,32 @@
 """A test of paired differences that may be looked at after every one of them.
 
-The intervals are Lai's confidence sequence for a mean of unknown variance, the sequential form of
-Student's t: the chance that any of them ever misses the mean is at most the error rate.
+The intervals are a confidence sequence by betting. To rule out a mean, a gambler stakes a share of its
+wealth on each difference exceeding that mean. If the mean is the true one the bets are fair, so the chance
+that the wealth ever grows by the factor 1 / p is at most p (Ville's inequality). That takes no assumption
+about the shape of the differences, only a bound on how much one bet can lose.
 """
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
 import numpy as np
+from scipy.optimize import brentq
 
 from envs.core.kernel import Array
 from eval.statistics import Estimate
 
-# The precision of the prior on mean / deviation. It makes the intervals tightest at a few hundred pairs.
-_PRIOR_PRECISION = 25
+# The wealth starts out split between several stakes, each a share that the worst difference would lose.
+# High stakes suit steady differences, and low ones noisy differences or a bound that has grown.
+_STAKES = 0.9 * 2.0 ** (-np.arange(18) * np.arange(8, 26) / 25)
+_WEIGHTS = 0.8 ** np.arange(len(_STAKES))
+_WEIGHTS /= _WEIGHTS.sum()
+
+_COMMON, _RARE = 1 / 9, 1 / 300
+"""Without a known bound, the first look waits until a result with the first chance has all but surely come.
+Until one with the second has too, the bound allows for a longer tail than has been seen."""
 
 
 class Verdict(StrEnum):
@@ -35,6 +48,10 @@ class Margin:
     def __str__(self) -> str:
         return f"{self.size:g}{'%' if self.is_percent else ''}"
 
+    def of(self, baseline: Array) -> Array:
+        """In the measure's units, for each of these values of the baseline."""
+        return self.size * baseline / 100 if self.is_percent else np.full(len(baseline), float(self.size))
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -48,34 +65,103 @@ class Finding:
     difference: Estimate
 
 
-def judge(candidate: Array, baseline: Array, margin: Margin, error_rate: float) -> Finding:
-    """Look after every pair of values, and stop at the first interval that decides."""
-    counts = np.arange(1, len(candidate) + 1)
+def judge(
+    candidate: Array, baseline: Array, margin: Margin, error_rate: float, bound: float | None = None
+) -> Finding:
+    """Look after every pair of values, and stop at the first interval that decides.
 
-    def running_mean(values: Array) -> Array:
-        return np.cumsum(values, dtype=float) / counts
+    `bound` is the largest size that a difference can have, if that is known.
+    """
+    candidate, baseline = np.asarray(candidate, float), np.asarray(baseline, float)
+    gaps, goal = candidate - baseline, 2 / error_rate  # each end of the interval has half of the rate
+    first = 0 if bound else _pairs_to_see(_COMMON, goal) - 1
 
-    gaps = np.subtract(candidate, baseline, dtype=float)
-    centre, base = running_mean(gaps), running_mean(baseline)
-    # An agent that fails once in a hundred games looks like its baseline until then. So the variance also
-    # counts two differences that have not been seen, each as large as a typical value.
-    unseen = 2 * np.maximum(running_mean(np.maximum(abs(candidate), abs(baseline))), 1) ** 2 / counts
-    variance = np.maximum(running_mean(gaps**2) - centre**2, 0) + unseen
-    radius = np.sqrt(variance) * _widths(counts, error_rate)
+    def finding(verdict: Verdict, pairs: int, *ends: float) -> Finding:
+        means = float(candidate[:pairs].mean()), float(baseline[:pairs].mean())
+        ends = ends if np.isfinite(ends).all() else ()
+        return Finding(verdict, pairs, *means, Estimate(float(gaps[:pairs].mean()), *ends))
 
-    same = abs(centre) + radius < (margin.size * abs(base) / 100 if margin.is_percent else margin.size)
-    decided = same | (abs(centre) > radius)
-    at = int(decided.argmax()) if decided.any() else len(counts) - 1
-    direction = Verdict.BETTER if centre[at] > 0 else Verdict.WORSE
-    verdict = Verdict.SAME if same[at] else direction if decided[at] else Verdict.UNDECIDED
-    value, reach = float(centre[at]), float(radius[at])
-    difference = Estimate(value, value - reach, value + reach) if np.isfinite(reach) else Estimate(value)
-    return Finding(verdict, at + 1, value + float(base[at]), float(base[at]), difference)
+    if len(gaps) <= first:
+        return finding(Verdict.UNDECIDED, len(gaps))
+    up, down = (
+        _Bets(
+            own - other, np.full((1, len(gaps)), bound) if bound else _bounds(own, other, goal), first, goal
+        )
+        for own, other in ((candidate, baseline), (baseline, candidate))
+    )
+    better, worse, same = up.show_gain(0), down.show_gain(0), np.zeros(len(gaps), np.bool_)
+    if margin.size:
+        # A share of the baseline's mean is itself an estimate, so each pair is held against its own share.
+        allowed = margin.of(baseline * np.sign(baseline[: first + 1].sum()))
+        same = up.show_gain(allowed) & down.show_gain(allowed)
+    verdict, pairs = Verdict.UNDECIDED, len(gaps)
+    for at in np.flatnonzero(better | worse | same).tolist():
+        (reach,) = margin.of(abs(baseline[: at + 1].mean(keepdims=True)))
+        is_same = same[at] and all(bets.evidence(at + 1)(-reach) > 0 for bets in (up, down))
+        if is_same or better[at] or worse[at]:
+            verdict = Verdict.SAME if is_same else Verdict.BETTER if better[at] else Verdict.WORSE
+            pairs = at + 1
+            break
+    return finding(verdict, pairs, up.least_mean(pairs), -down.least_mean(pairs))
 
 
-def _widths(counts: Array, error_rate: float) -> Array:
-    """Half an interval's width in standard deviations. The first few are infinite."""
-    weight = counts + _PRIOR_PRECISION
-    bound = (error_rate**2 * _PRIOR_PRECISION / weight) ** (1 / counts)
-    with np.errstate(divide="ignore"):
-        return np.sqrt(weight * (1 - bound) / np.maximum(weight * bound - _PRIOR_PRECISION, 0))
+def _pairs_to_see(chance: float, goal: float) -> int:
+    """After so many pairs, a result with this chance is still unseen in one of `goal` tests."""
+    return math.ceil(math.log(goal) / -math.log1p(-chance))
+
+
+def _bounds(own: Array, other: Array, goal: float) -> Array:
+    """By look: how far `own` may fall short of `other` in one pair, as a lasting and a passing bound."""
+    counts, losses = np.arange(1, len(own) + 1), other - own
+    worst = np.maximum.accumulate(losses)
+    # A crash that has yet to come costs a typical value. Large values count more, having more to lose.
+    sizes = np.maximum(np.maximum(abs(own), abs(other)), 1)
+    crash = np.cumsum(sizes**2) / np.cumsum(sizes)
+    # Much of a skewed score's mean lies beyond its record. So the worst loss is stretched while pairs are
+    # few, but only as far as the other side's values are skewed.
+    sizes = np.maximum(abs(other), 1)
+    stretched = (worst - np.cumsum(losses) / counts) * _pairs_to_see(_RARE, goal) / counts
+    skewed = np.maximum.accumulate(sizes) ** 2 * counts / np.cumsum(sizes)
+    return np.array([np.maximum(worst, crash), np.minimum(stretched, skewed)])
+
+
+class _Bets:
+    """Bets on the differences being high. A stake counts at the looks whose bound would not ruin it."""
+
+    def __init__(self, gaps: Array, bounds: Array, first: int, goal: float) -> None:
+        self._gaps, self._bounds, self._first, self._goal = gaps, bounds.max(axis=0), first, goal
+        self._unit = float(bounds[0, first])
+
+    def show_gain(self, allowed: Array | float) -> Array:
+        """By look: whether it is ruled out that the differences plus `allowed` have a mean of 0 or less."""
+        gains, wealth = (self._gaps + allowed) / self._unit, np.zeros(len(self._gaps))
+        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
+            for stake, weight in zip(_STAKES, _WEIGHTS, strict=True):
+                grown = weight * np.cumprod(np.maximum(1 + stake * gains, 0))
+                np.add(wealth, grown, out=wealth, where=self._bounds < self._unit / stake)
+        wealth[: self._first] = 0
+        return wealth > self._goal
+
+    def evidence(self, pairs: int) -> Callable[[float], float]:
+        """From a mean to the logarithm of the wealth over the goal. Above 0, the true mean is higher."""
+        values, counts = np.unique(self._gaps[:pairs], return_counts=True)
+        counting = self._bounds[pairs - 1] < self._unit / _STAKES
+        stakes, shares = _STAKES[counting], np.log(_WEIGHTS[counting] / self._goal)
+
+        def against(mean: float) -> float:
+            gains = np.outer(stakes, values - mean) / (self._unit + max(mean, 0))
+            growths = np.log(np.maximum(1 + gains, np.finfo(float).tiny)) @ counts
+            return float(np.logaddexp.reduce(growths + shares))
+
+        return against
+
+    def least_mean(self, pairs: int) -> float:
+        """The lower end of the interval, which is infinite if no stake counts."""
+        against, seen = cache(self.evidence(pairs)), self._gaps[:pairs]
+        high = float(seen.mean())
+        low = high - (reach := 4 * (float(seen.std()) / math.sqrt(pairs) + self._unit / pairs))
+        while against(low) <= 0:
+            if against(low) == -math.inf:
+                return -math.inf
+            high, low = low, low - (reach := 4 * reach)
+        return float(brentq(against, low, high, xtol=1e-5 * reach))

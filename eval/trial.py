@@ -77,6 +77,7 @@ def run(
     seating = _seating(scenario.seats, has_opponents=others is not None)
     agents += others.agents if others else ()
 
+    bound = 100 if measured == "rank" else None
     values, failures = np.zeros((2, 0)), []
     while True:
         # Each stage adds half of what has been played, so that few games are played past the verdict.
@@ -94,7 +95,7 @@ def run(
             results[ended.games] = ended.scores if measured == "score" else _outranked(ended.ranks)
             failures += ended.failures
         values = np.hstack([values, _by_side(results, seating)])
-        finding = sequential.judge(values[_CANDIDATE], values[_BASELINE], tolerance, error_rate)
+        finding = sequential.judge(values[_CANDIDATE], values[_BASELINE], tolerance, error_rate, bound)
         if progress:
             progress(finding)
         if finding.verdict != Verdict.UNDECIDED or values.shape[1] == len(seeds):

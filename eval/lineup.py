@@ -1,6 +1,7 @@
 """Who takes part in a comparison: agents and groups of runs, loaded and checked."""
 
 import glob
+import hashlib
 import os
 import shlex
 import sys

@@ -20,6 +20,10 @@ class Optimiser:
 
     def __init__(self, parameters: Iterable[Tensor], max_norm: float) -> None:
         self.rate, self._max_norm, self._parameters = 0.0, max_norm, list(parameters)
+        for parameter in self._parameters:
+            # The fused step walks through memory, so a parameter must lie there as its moments do.
+            if parameter.stride() != torch.empty_like(parameter).stride():
+                parameter.data = parameter.data.clone()
         self._moments = [
             {
                 "exp_avg": torch.zeros_like(parameter),

@@ -36,4 +36,5 @@ Multiplier().act(None, [])
 
 
 def test_torch_works_in_forked_workers_after_the_parent_has_used_threads():
-    subprocess.run([sys.executable, "-c", PROGRAM], check=True, env=os.environ | {"OMP_NUM_THREADS": "2"})
+    threaded = os.environ | {"OMP_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", PROGRAM], check=True, env=threaded, timeout=600)

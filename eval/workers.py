@@ -47,7 +47,7 @@ class Workers:
     backend: Any = None
     """A back end of joblib, or `None` for this process."""
     cores: int = 1
-    """Each worker's share, which bounds its planners' threads and its contest bots."""
+    """Each worker's share, which bounds how many of its contest bots think at once."""
 
     @property
     def are_here(self) -> bool:

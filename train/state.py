@@ -76,7 +76,7 @@ def _with_new_game(state: State) -> State:
         prefix = name.removesuffix("ledger.players")
         if "new_game" in (state[f"{prefix}rows.info"].dtype.names or ()):
             continue
-        has_acted = state[f"{prefix}ledger.accounts"]["has_acted"].any(axis=2)
+        has_acted: Any = state[f"{prefix}ledger.accounts"]["has_acted"].any(axis=2)
         state[name]["has_acted"] = has_acted
         for table in ("rows", "closed"):
             old = state[f"{prefix}{table}.info"]

@@ -27,8 +27,9 @@ def held(folder: Path, *, has_agents: bool = True) -> Iterator[Path]:
 
     The path of a folder that `has_agents` becomes their name in reports, so it must be text.
     """
-    if has_agents and NOT_TEXT.search(str(folder)):
-        raise InputError(f"the name of a run's folder must be printable UTF-8 text, got {str(folder)!r}")
+    name = str(folder.absolute() if len(folder.parts) == 1 else folder)  # one word could be a built-in's
+    if has_agents and NOT_TEXT.search(name):
+        raise InputError(f"the name of a run's folder must be printable UTF-8 text, got {name!r}")
     lock = filelock.FileLock(folder / _LOCK, blocking=False)
     try:
         lock.acquire()

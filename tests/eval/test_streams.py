@@ -85,6 +85,14 @@ def test_a_run_folder_that_could_not_name_its_agent_is_refused_and_not_left_behi
 
 
 @needs_any_name
+def test_a_run_folder_of_one_word_is_judged_by_its_whole_path(tmp_path, monkeypatch):
+    (tmp_path / NOT_UTF8).mkdir()
+    monkeypatch.chdir(tmp_path / NOT_UTF8)
+    with pytest.raises(envs.InputError, match="printable UTF-8"), folders.claim(Path("run"), "ppo"):
+        pass
+
+
+@needs_any_name
 def test_results_go_to_a_folder_of_any_name(tmp_path):
     folder, env = tmp_path / NOT_UTF8, "halite-solo:turns=100"
     ab.main(ab.ABConfig("rule", "random", env, out=folder / "test"))

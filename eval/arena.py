@@ -66,7 +66,7 @@ def main(config: ArenaConfig) -> None:
         else:
             folder = config.resume
             file = stack.enter_context(league_file.opened(folder))
-            stack.enter_context(folders.held(folder, has_agents=False))
+            stack.enter_context(folders.held(folder))
             if config.out and config.out.resolve() != folder.resolve():
                 raise envs.InputError("a league goes on in its own folder: leave out --out")
             league.check_same_games(file.charter(), config.env, config.maps)

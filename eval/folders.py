@@ -22,14 +22,8 @@ class InUseError(InputError):
 
 
 @contextmanager
-def held(folder: Path, *, has_agents: bool = True) -> Iterator[Path]:
-    """Keep other processes out of a folder, until the block ends or this one dies.
-
-    The path of a folder that `has_agents` becomes their name in reports, so it must be text.
-    """
-    name = str(folder.absolute() if len(folder.parts) == 1 else folder)  # one word could be a built-in's
-    if has_agents and NOT_TEXT.search(name):
-        raise InputError(f"the name of a run's folder must be printable UTF-8 text, got {name!r}")
+def held(folder: Path) -> Iterator[Path]:
+    """Keep other processes out of a folder, until the block ends or this one dies."""
     lock = filelock.FileLock(folder / _LOCK, blocking=False)
     try:
         lock.acquire()
@@ -48,6 +42,8 @@ def held(folder: Path, *, has_agents: bool = True) -> Iterator[Path]:
 @contextmanager
 def claim(out: Path | None, label: str, *, has_agents: bool = True) -> Iterator[Path]:
     """Hold `out`, or a new folder under `runs/`. A new folder that the block leaves empty is removed."""
+    if out and has_agents:
+        check_run_name(out)
     name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"
     numbered = (RUNS / (f"{name}-{number}" if number > 1 else name) for number in itertools.count(1))
     for folder in filter(_is_vacant, numbered if out is None else [out]):
@@ -56,7 +52,7 @@ def claim(out: Path | None, label: str, *, has_agents: bool = True) -> Iterator[
                 folder.mkdir(parents=True, exist_ok=True)
                 stack.callback(_remove_if_empty, folder)
             try:
-                stack.enter_context(held(folder, has_agents=has_agents))
+                stack.enter_context(held(folder))
             except InUseError:
                 stack.pop_all()
                 continue
@@ -66,6 +62,12 @@ def claim(out: Path | None, label: str, *, has_agents: bool = True) -> Iterator[
     raise InUseError(
         f"{out} is already in use: choose a new or empty folder for --out, or go on with it by --resume"
     )
+
+
+def check_run_name(folder: Path) -> None:
+    """A run's path names its agent in reports. One of a single word does so in full, unlike a built-in."""
+    if NOT_TEXT.search(name := str(folder.absolute() if len(folder.parts) == 1 else folder)):
+        raise InputError(f"the name of a run's folder must be printable UTF-8 text, got {name!r}")
 
 
 def check_new_file(path: Path | None) -> None:

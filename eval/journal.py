@@ -89,7 +89,8 @@ class Shelf:
 class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / FILE
-        self._kept: dict[str, list[tuple[str, Part]]] = defaultdict(list)
+        self._kept: dict[str, list[Part]] = defaultdict(list)
+        self._played_by: dict[str, list[str]] = defaultdict(list)
         self._code_of = cache(code_checksum)  # an edit after the first look is not the code that plays
         with self.path.open("rb") as file:
             for text in file:
@@ -98,7 +99,8 @@ class Journal:
                     with naming(self.path):
                         line = decoded(content, _Line, "a journal")
                     part = Part(np.array(line.games), list(map(np.array, line.columns)), line.failures)
-                    self._kept[line.shelf].append((line.code, part))
+                    self._kept[line.shelf].append(part)
+                    self._played_by[line.shelf].append(line.code)
 
     def shelf(self, scenario: Scenario, *identity: Any) -> Shelf:
         """`identity` tells the list from the command's others, and holds the `Origin`s of its agents.
@@ -108,7 +110,8 @@ class Journal:
         terms = msgspec.json.encode((scenario.spec, stored_files(scenario), identity), enc_hook=os.fspath)
         name = hashlib.sha256(terms).hexdigest()[:16]
         code = "".join(map(self._code_of, _agents_in(identity)))
-        kept = [part for played_by, part in self._kept.pop(name, []) if played_by in (code, "")]
+        parts = zip(self._played_by.pop(name, []), self._kept.pop(name, []), strict=True)
+        kept = [part for played_by, part in parts if played_by in (code, "")]
         return Shelf(self.path, name, kept, code)
 
 
@@ -137,9 +140,7 @@ def opened(config: Journaled, label: str, console: Console) -> Iterator[Journal]
     settings = vars(config)
     resume = settings["resume"]
     with (
-        folders.held(resume, has_agents=False)
-        if resume
-        else folders.claim(settings["out"], label, has_agents=False)
+        folders.held(resume) if resume else folders.claim(settings["out"], label, has_agents=False)
     ) as folder:
         chosen = {name: value for name, value in settings.items() if name not in ("out", *config.FREE)}
         header, path = msgspec.json.encode(_Header(FORMAT, config.COMMAND, chosen)), folder / FILE

@@ -1,22 +1,23 @@
-"""An agent that plays a trained network's favourite legal action."""
+"""An agent that plays a trained network: its best legal action, or one drawn by `rows.dice`."""
 
 import copy
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import torch
 
 from agents import pose
 from agents.networks import Design, Network, masked
+from agents.sampling import draw
 from agents.store import Stored
 from envs.core.agent import Explanation
 from envs.core.errors import InputError, unknown
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
-from envs.core.settings import build
+from envs.core.settings import between, build
 from envs.core.tables import Rows
 
 KIND = "network"
@@ -33,19 +34,28 @@ class _Settings:
     standard_pose: bool
     steps: int
     """How many rows it has learnt from."""
+    choice: Literal["best", "sample"] = "best"
+    temperature: Annotated[float, between(1e-9, 1e9)] = 1.0
+    """Of the softmax that it samples from."""
 
 
 class NetworkAgent:
-    """Plays a copy of `network` on the scenario's view.
+    """Plays a copy of `network` on the scenario's view. With a `temperature` it samples from a softmax.
 
     An `exact` copy computes in float64 on the CPU. In float32 the order of a matrix product's sums, which
     changes with the batch size and the thread count, would now and then change a decision.
     """
 
     def __init__(
-        self, scenario: Scenario, network: Network, standard_pose: bool, *, exact: bool = True
+        self,
+        scenario: Scenario,
+        network: Network,
+        standard_pose: bool,
+        *,
+        exact: bool = True,
+        temperature: float | None = None,
     ) -> None:
-        self.scenario, self.standard_pose = scenario, standard_pose
+        self.scenario, self.standard_pose, self.temperature = scenario, standard_pose, temperature
         self.has_q_values = False
         """Whether its preferences are DQN's advantages, and not logits."""
         self.network = (
@@ -63,10 +73,10 @@ class NetworkAgent:
         layout = self.scenario.layout
         codes, masks = rows.observation.reshape(len(rows), layout.size), rows.mask
         if not self.standard_pose:
-            return self._favourites(codes, masks)
+            return self._choose(codes, masks, rows.dice)
         symmetries = pose.symmetries_of(layout)
         turns, codes, masks = pose.standard(symmetries, codes, masks)
-        return pose.real_actions(symmetries, turns, self._favourites(codes, masks))
+        return pose.real_actions(symmetries, turns, self._choose(codes, masks, rows.dice))
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
         layout = self.scenario.layout
@@ -82,14 +92,19 @@ class NetworkAgent:
             measure, numbers = "Q-value", values[:, None] + preferences - preferences.amax(1, keepdim=True)
         else:
             measure, numbers = "probability", preferences.softmax(1)
+        text = (
+            "The legal action with the highest" if self.temperature is None else "A legal action drawn by its"
+        )
         return [
-            Explanation(f"The legal action with the highest {measure}.", row, measure)
+            Explanation(f"{text} {measure}.", row, measure)
             for row in np.where(masks, numbers.numpy(), np.nan)
         ]
 
-    def _favourites(self, codes: Array, masks: Array) -> Array:
-        preferences, _ = self.network(torch.from_numpy(codes))
-        return masked(preferences, torch.from_numpy(masks)).numpy().argmax(1)
+    def _choose(self, codes: Array, masks: Array, dice: Array) -> Array:
+        preferences = masked(self.network(torch.from_numpy(codes))[0], torch.from_numpy(masks))
+        if self.temperature is None:
+            return preferences.numpy().argmax(1)
+        return draw((preferences / self.temperature).softmax(1).numpy(), (dice >> np.uint64(11)) / 2.0**53)
 
     def to_stored(self, steps: int) -> tuple[dict[str, Any], dict[str, Array]]:
         """The settings and arrays of its weights file."""
@@ -97,6 +112,8 @@ class NetworkAgent:
         settings = _Settings(
             self.network.design, **self.options, shape=shape, standard_pose=self.standard_pose, steps=steps
         )
+        if self.temperature is not None:
+            settings = replace(settings, choice="sample", temperature=self.temperature)
         return asdict(settings), {
             name: value.float().numpy() for name, value in self.network.state_dict().items()
         }
@@ -121,6 +138,7 @@ class NetworkAgent:
         if not all(value.is_floating_point() and value.isfinite().all() for value in weights.values()):
             raise InputError("its weights are not all finite numbers")
         network.load_state_dict(weights, assign=True)
-        agent = cls(scenario, network, settings.standard_pose)
+        temperature = settings.temperature if settings.choice == "sample" else None
+        agent = cls(scenario, network, settings.standard_pose, temperature=temperature)
         agent.has_q_values = stored.command.startswith(_DQN_COMMAND)
         return agent

@@ -2,48 +2,47 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from eval import command
 from eval.config_file import Settings
 from train import recipes
-from train.config import NetworkConfig, RunConfig
+from train.config import TRAINERS, NetworkConfig, RunConfig
 
 C = TypeVar("C", bound=RunConfig)
 
-_DECISIVE = ("env", "preset", "init", "teacher")
-_DEFAULTS_HELP = "Each scenario changes some defaults. To see its own, add it: --env halite-solo --help."
+_DEFAULTS_HELP = "These defaults change with --env, --reward, --preset and --init: add them to see theirs."
 
 
 def run(kind: type[C], trainer: str, description: str | None, train: Callable[[C], object]) -> None:
     """A network's flags are read twice: a few of them decide the defaults of the others."""
     with command.reporting_errors():
-        if issubclass(kind, NetworkConfig):
+        if has_recipes := issubclass(kind, NetworkConfig):
             description = f"{description}\n{_DEFAULTS_HELP}"
         line = command.CommandLine(kind, f"train.{trainer}", description, sys.argv[1:])
-        if line.file.is_of_run and issubclass(kind, NetworkConfig):
-            line.file = Settings(_chosen(kind, line.file.values))
-        has_recipe = issubclass(kind, NetworkConfig) and bool({"env", "preset"} & {*line.named})
-        config: Any = line.parse(may_help=not has_recipe or "resume" in line.named)
+        config: Any = line.parse(may_help=not has_recipes or "resume" in line.named)
         if config.resume is not None:
-            from train.run import read_config
+            from train.run import resumed_config
 
-            config.check_unchanged(read_config(config.resume, trainer, kind), line.named)
-        elif isinstance(config, NetworkConfig):
-            chosen = {name: value for name, value in vars(config).items() if name in _DECISIVE}
-            defaults: Any = recipes.configure(type(config), **chosen)
-            config = line.parse(defaults)
-            recipes.check_used(config, line.named)
+            config = resumed_config(trainer, config, config.resume, line.named)
+        elif has_recipes:
+            config = _configured(line)
+        else:
+            config.check_used(line.flagged if line.file.is_of_run else line.named)
         train(config)
 
 
 def main(kind: type[C], description: str | None, train: Callable[[C], object]) -> None:
     """`run` one of the trainers that fit a network."""
-    run(kind, recipes.TRAINERS[kind], description, train)
+    run(kind, TRAINERS[kind], description, train)
 
 
-def _chosen(kind: type[NetworkConfig], saved: dict[str, Any]) -> dict[str, Any]:
-    """Reduce a run's settings to the flags that made it, so that another --preset still has an effect."""
-    recipe = {name: saved[name] for name in ("env", "preset") if name in saved}
-    defaults = recipes.configure(kind, **recipe)
-    return recipe | {name: value for name, value in saved.items() if value != getattr(defaults, name)}
+def _configured(line: command.CommandLine[Any]) -> NetworkConfig:
+    if line.file.is_of_run:  # reduced to the flags that made it, so that another --preset still has an effect
+        line.file = Settings(recipes.flags_of(line.kind(**line.file.values)))
+    flags = vars(line.parse(may_help=False))
+    defaults = recipes.configure(line.kind, **{n: flags[n] for n in recipes.DECISIVE if n in line.named})
+    config: NetworkConfig = replace(line.parse(defaults), env=defaults.env)
+    recipes.check_used(config, line.named)
+    return config

@@ -37,7 +37,7 @@ class Collector:
         Games that start together also end together, and the learner would see one phase at a time.
         """
         match, places = self.match, np.arange(self.match.games)
-        starts = seeds.training_seeds(seed, match.games)
+        starts = seeds.training_seeds(seed, match.games, self.steps)  # an extended run gets new games
 
         def advance(hold: Array) -> int:
             actions, moving = match.rows.mask.argmax(axis=1), ~hold[match.rows.game]

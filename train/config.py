@@ -1,8 +1,9 @@
 """The flags that every trainer has."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from envs.core.options import Schedule
 from envs.core.settings import Fraction, Widths, between
@@ -11,6 +12,11 @@ from eval.resuming import Resumable
 
 @dataclass(frozen=True)
 class RunConfig(Resumable):
+    ADJUSTABLE: ClassVar[tuple[str, ...]] = ()
+    """Settings that a resumed run keeps, unless they are given anew."""
+    LENGTH: ClassVar[str | None] = None
+    """The one of them that extends a run. It may only grow."""
+
     env: str = "halite-solo"
     """The scenario, with any settings: halite-solo:turns=200."""
     seed: Annotated[int, between(0, 2**32 - 1)] = 0
@@ -22,6 +28,9 @@ class RunConfig(Resumable):
     quiet: bool = False
     """Print nothing but errors."""
 
+    def check_used(self, named: Collection[str] = ()) -> None:
+        """Refuse a setting that the run would ignore, if it is `named` or is no default."""
+
 
 Count = Annotated[int, between(1, 10**12)]
 Weight = Annotated[float, between(0, 1000)]
@@ -32,11 +41,14 @@ class NetworkConfig(RunConfig):
     """The flags of the trainers that fit a network. A scenario or a preset may change their defaults."""
 
     AGENTS = ("opponents", "init", "teacher")
+    ADJUSTABLE = ("steps", "final_games", "checkpoint_seconds", "device", "threads")
+    LENGTH = "steps"
 
     resume: Path | None = None
-    """Go on with the run in this folder, from its last checkpoint and with its own settings."""
+    """Go on with this run, with its own settings. More --steps extend it, even if it has ended."""
     init: str | None = None
-    """Start from the network of this agent, such as another run, and take over its view and shape."""
+    """Start from the network of this agent, with its view and shape. Another run also passes on its task:
+    the scenario, the reward and the opponents."""
     preset: str | None = None
     """A named set of defaults. `paper` is the paper's view, network and unshaped reward."""
     opponents: tuple[str, ...] = ()
@@ -48,8 +60,11 @@ class NetworkConfig(RunConfig):
     """How many games are played at once."""
     view: str | None = None
     """The view to learn from; by default the scenario's."""
+    frames: Annotated[int, between(1, 16)] | None = None
+    """How many of a unit's latest observations are stacked; by default as the scenario says, which is 1."""
     reward: Schedule | None = None
-    """When the score is paid; by default as the scenario says, which is immediately."""
+    """When the score is paid; by default immediately. `interval` and `delayed` bring the preset of their
+    name: no shaping, and a discount and returns that reach the pay."""
     shaping: Annotated[float, between(0, 100)] = 0.9
     """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
     bonuses: Annotated[float, between(0, 1000)] = 0.0
@@ -147,3 +162,8 @@ class ImitateConfig(RolloutConfig):
     """Keep one replay in this many out of training, to measure accuracy; 0 keeps none out."""
     megabytes: Annotated[int, between(1, 2**16)] = 1024
     """The memory for the replays' decisions. Of more than fit, a uniform draw is kept."""
+
+
+TRAINERS: dict[Any, str] = {DQNConfig: "dqn", PPOConfig: "ppo", ImitateConfig: "imitate"}
+OPTIONS = frozenset({"view", "frames", "reward", "shaping", "bonuses", "gamma"})
+"""Settings of a scenario that are flags too."""

@@ -2,7 +2,7 @@
 
 Examples:
     python -m train.dqn
-    python -m train.dqn --seed 1 --reward interval --shaping 0
+    python -m train.dqn --seed 1 --reward interval
     python -m train.dqn --preset paper
     python -m train.dqn --env halite:players=4 --opponents self
     python -m train.dqn --resume runs/my-run

@@ -15,7 +15,8 @@ from envs.core.scenario import Scenario
 from eval import comparison, lineup
 from eval.comparison import Comparison, Entry
 from eval.workers import Workers
-from train import recipes, state, trainers
+from train import state, trainers
+from train.config import OPTIONS
 
 LEARNERS, SCHEDULES = ("dqn", "ppo"), get_args(Schedule)
 
@@ -28,7 +29,7 @@ def group_name(learner: str, schedule: str) -> str:
 
 
 def check_no_options(scenario: Scenario) -> None:
-    for name in sorted(scenario.given & recipes.OPTIONS):
+    for name in sorted(scenario.given & OPTIONS - {"frames"}):
         raise InputError(f"the experiment chooses its own {name}: leave it out of --env")
 
 

@@ -11,6 +11,7 @@ Examples:
 from __future__ import annotations
 
 import time
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -39,6 +40,8 @@ CHECKPOINT, FORMAT = "population.json", 1
 @dataclass(frozen=True)
 class GAConfig(RunConfig):
     AGENTS = ("bot", "opponents")
+    ADJUSTABLE = ("generations", "final_games")
+    LENGTH = "generations"
 
     bot: str | None = None
     """A scripted bot with search ranges; by default genetic, or rule where there is none.
@@ -61,9 +64,14 @@ class GAConfig(RunConfig):
     validation_games: Annotated[int, between(1, 100_000)] = 200
     """Games in such a trial. The run keeps the individual with the best one."""
     resume: Path | None = None
-    """Go on with this interrupted run, with its own settings."""
+    """Go on with this run, with its own settings. More --generations extend it, even if it has ended."""
     jobs: workers.Jobs = None
     ray: workers.RayAddress = None
+
+    def check_used(self, named: Collection[str] = ()) -> None:
+        is_given = "tournament" in named or self.tournament != GAConfig.tournament
+        if is_given and self.selection != "tournament":
+            raise InputError(f"--tournament has no effect with --selection {self.selection}")
 
 
 class _Checkpoint(msgspec.Struct):
@@ -80,12 +88,14 @@ def train(config: GAConfig) -> Path:
     """Evolve a bot, or go on with `config.resume`, and return the run directory."""
     import envs
     from envs.core.opponents import load_opponents
-    from train.run import Run, resumed_config
+    from train.run import Run, opponent_names, resumed_config
 
     config = validated(config)
     folder = config.resume
     if folder:
         config = resumed_config(TRAINER, config, folder)
+    else:
+        config.check_used()
     scenario = envs.scenario(config.env)
     bot, genome = _subject(config.bot, scenario)
     opponents = load_opponents(config.opponents or None, scenario)
@@ -93,6 +103,10 @@ def train(config: GAConfig) -> Path:
         workers.started(config.jobs, config.ray) as pool,
         Run.opened(TRAINER, config, scenario, folder) as run,
     ):
+        measure = "share of all scores" if opponents else "score"
+        run.console.print(
+            f"{config.env}: fitness {measure}, opponents {opponent_names(config.opponents, scenario)}"
+        )
         best = _evolve(run, bot, genome, opponents, pool)
         run.console.print("Best:", ",".join(f"{name}={value}" for name, value in asdict(best).items()))
         if bot.built_in_name:
@@ -114,6 +128,7 @@ def _evolve(
     from eval import faults
     from eval.console import progress_bar
     from train.evolution import breed, fitness, founders
+    from train.run import written
 
     def save_agent(name: str, individual: Any) -> None:
         run.save_agent(name, scripted.KIND, bot.stored_settings(genome.express(np.array(individual))), {})
@@ -122,8 +137,8 @@ def _evolve(
         variants = list(map(genome.express, individuals))
         return fitness(bot, variants, games, opponents, pool, partial(faults.write, folder=run.folder))
 
-    def written(fitness: float | None) -> str:
-        return f"{fitness:.1f}% of all scores" if opponents else f"{fitness:,.0f}"
+    def in_words(fitness: Any) -> str:
+        return f"{fitness:.1f}% of all scores" if opponents else written(fitness)
 
     config = run.config
     first = founders(config.population, genome, np.random.default_rng([config.seed, 0]))
@@ -152,12 +167,12 @@ def _evolve(
                 save_agent(store.LAST, tried[results.argmax()])
                 saved.generation, saved.genes = generation, genes.tolist()
                 write_json(run.folder / CHECKPOINT, saved)
-            progress.update(task, advance=1, description=f"Evolving, validation {written(saved.best_score)}")
+            progress.update(task, advance=1, description=f"Evolving, validation {in_words(saved.best_score)}")
 
     games = len(left) * config.population * config.games * run.scenario.seats
     run.console.print(
         f"Played {games:,} training games, with validation, "
-        f"in {time.perf_counter() - started:.1f} s. Best validation score: {written(saved.best_score)}."
+        f"in {time.perf_counter() - started:.1f} s. Best validation score: {in_words(saved.best_score)}."
     )
     return genome.express(np.array(saved.best))
 

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +14,16 @@ import torch
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from agents import network, store
+from agents.network import NetworkAgent
 from envs.core import seeds
 from envs.core.agent import Guest
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.settings import validated
-from eval.games import play
+from eval.games import Outcomes, play
 from train import recipes, state
+from train.config import TRAINERS
 from train.learners.base import C, Learner, rival_names
-from train.run import Run, resumed_config
+from train.run import CHOICES, Run, resumed_config, written
 
 LOGS = 200
 """How often a run logs its scalars."""
@@ -30,7 +31,7 @@ LOGS = 200
 
 def fit(make_learner: Callable[[C], Learner[C]], config: C) -> Path:
     """Train as `config` says, or go on with `config.resume`, and return the run directory."""
-    config, trainer = validated(config), recipes.TRAINERS[type(config)]
+    config, trainer = validated(config), TRAINERS[type(config)]
     if folder := config.resume:
         config = resumed_config(trainer, config, folder)
     else:
@@ -38,9 +39,8 @@ def fit(make_learner: Callable[[C], Learner[C]], config: C) -> Path:
     learner = make_learner(config)
     scenario = learner.scenario
     run = Run.opened(trainer, config, scenario, folder)
-    recipe = recipes.configure(type(config), env=config.env, preset=config.preset)
-    run.defaults = replace(recipe, env=run.defaults.env, preset=None)
     with run, _torch_settings(config.threads, convolutions=learner.network.planes is not None):
+        run.console.print(learner.task())
         if (run.folder / state.CHECKPOINT).exists() or not _is_complete(run):
             Training(run, learner).go_on()
         run.finish(rival_names(config))
@@ -52,11 +52,19 @@ class Training:
         self.run, self.learner, self.config = run, learner, learner.config
         self.checkpoint = run.folder / state.CHECKPOINT
         self.validations, self.best = 0, -np.inf
+        self.samples = False
+        """Whether sampling did better than the best action in the latest validation."""
         self.scalars: dict[str, float] = {}
 
     def go_on(self) -> None:
         run, learner, config = self.run, self.learner, self.config
-        self.load() if self.checkpoint.exists() else learner.start()
+        if self.checkpoint.exists():
+            self.load()
+        elif (run.folder / store.LAST).exists():
+            self.load_weights()
+        else:
+            learner.start()
+        self.validations = int(learner.progress * config.validations)
         run.resumed_at = learner.steps + 1
         run.console.print(
             f"Training in {run.folder}" + (f", from step {learner.steps:,}" if learner.steps else "")
@@ -110,18 +118,29 @@ class Training:
                 raise InputError(f"training diverged at step {self.learner.steps:,}: {name} is {value}")
 
     def status(self) -> str:
-        score = f", score {self.scalars['score/train']:,.0f}" if "score/train" in self.scalars else ""
-        return f"{self.scalars.get('speed/steps_per_second', 0):,.0f} steps/s{score}"
+        speed = f"{self.scalars.get('speed/steps_per_second', 0):,.0f} steps/s"
+        score = self.scalars.get("score/train")
+        return speed if score is None else f"training score {written(score)}, {speed}"
+
+    def try_out(self, agent: NetworkAgent) -> tuple[float, Outcomes]:
+        """Alone the measure is the score; against others it is the share of all scores."""
+        learner, games = self.learner, seeds.validation_seeds(self.config.validation_games)
+        outcomes = play(learner.scenario, agent, games, opponents=learner.rivals, threads=self.config.threads)
+        return float((outcomes.shares if learner.rivals else outcomes.scores).mean()), outcomes
 
     def validate(self) -> None:
-        """Alone the measure is the score; against others it is the share of all scores."""
+        """Try both ways to choose actions, since the best action alone can walk in circles."""
         learner, config = self.learner, self.config
-        games = seeds.validation_seeds(config.validation_games)
-        outcomes = play(
-            learner.scenario, learner.agent(), games, opponents=learner.rivals, threads=config.threads
-        )
-        scalars = {"score/validation": outcomes.scores.mean()}
-        text = f"validation score {outcomes.scores.mean():,.0f}"
+        best, sampled = (self.try_out(learner.agent(samples)) for samples in (False, True))
+        self.samples = sampled[0] > best[0]
+        measure, outcomes = sampled if self.samples else best
+        scalars = {
+            "score/validation": outcomes.scores.mean(),
+            "score/validation_best_action": best[1].scores.mean(),
+            "score/validation_sampled": sampled[1].scores.mean(),
+        }
+        choice = CHOICES["sample" if self.samples else "best"]
+        text = f"validation score {written(outcomes.scores.mean())} with {choice}"
         if learner.rivals:
             scalars |= {
                 "score/validation_share": outcomes.shares.mean(),
@@ -133,7 +152,6 @@ class Training:
             text += f", {re.sub('[/_]', ' ', name)} {rate:.1%}"
         self.run.log(learner.steps, scalars)
         self.run.console.print(f"step {learner.steps:>11,}: {text} ({self.status()})")
-        measure = float((outcomes.shares if learner.rivals else outcomes.scores).mean())
         if measure > self.best:
             self.best = measure
             self.save_agent(store.BEST)
@@ -141,27 +159,41 @@ class Training:
         learner.validated(self.validations)
 
     def save_agent(self, name: str) -> None:
-        self.run.save_agent(name, network.KIND, *self.learner.agent().to_stored(self.learner.steps))
+        self.run.save_agent(
+            name, network.KIND, *self.learner.agent(self.samples).to_stored(self.learner.steps)
+        )
 
     def save(self) -> None:
-        state.save(
-            self.checkpoint, self.learner.state() | {"validation": np.array([self.validations, self.best])}
-        )
+        validation = np.array([self.validations, self.best, self.samples])
+        state.save(self.checkpoint, self.learner.state() | {"validation": validation})
         self.save_agent(store.LAST)
-        if not self.validations:  # so that the run loads as an agent from its first checkpoint on
+        if self.best == -np.inf:  # so that the run loads as an agent from its first checkpoint on
             self.save_agent(store.BEST)
 
     def load(self) -> None:
         try:
             saved = state.load(self.checkpoint)
         except InputError as error:
-            raise InputError(f"{error}; delete it to start the run over") from None
+            raise InputError(f"{error}; delete it to go on from the last weights") from None
         try:
             self.learner.restore(saved)
-            self.validations, self.best = int(saved["validation"][0]), float(saved["validation"][1])
+            self.best, self.samples = float(saved["validation"][1]), bool(saved["validation"][2:].any())
         except (KeyError, ValueError, RuntimeError) as error:
             cause = str(error).splitlines()[0]
             raise InputError(f"{self.checkpoint} does not fit the run's config: {cause}") from None
+
+    def load_weights(self) -> None:
+        """Go on without a checkpoint, as a finished run does. Later weights must beat its best ones."""
+        folder, learner = self.run.folder, self.learner
+        stored = store.load(folder / store.LAST)
+        with naming(folder / store.LAST):
+            last = NetworkAgent.from_stored(learner.scenario, stored)
+            if last.network.design != learner.network.design:
+                raise InputError("it does not fit the run's config")
+        learner.start_from(last.network, stored.settings["steps"])
+        self.samples = last.temperature is not None
+        if (folder / store.BEST).exists():
+            self.best = self.try_out(NetworkAgent.from_stored(learner.scenario, store.load(folder)))[0]
 
 
 def _is_complete(run: Run[C]) -> bool:

@@ -30,8 +30,6 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Study:
-    """The scenario also needs a preset for each reward schedule, of the same name."""
-
     title: str
     trained: tuple[str, ...]
     """Trainers whose default run joins the comparison."""

@@ -4,7 +4,7 @@ Examples:
     python -m train.ppo
     python -m train.ppo --view planes --symmetry augment
     python -m train.ppo --env halite --init runs/my-clone --preset fine-tune
-    python -m train.ppo --resume runs/my-run
+    python -m train.ppo --resume runs/my-run --steps 20000000
 """
 
 from pathlib import Path

@@ -15,21 +15,13 @@ from agents import loading
 from envs.core.errors import InputError
 from eval.comparison import Comparison
 from eval.workers import Workers
-from train import experiment, recipes, trainers
+from train import experiment, trainers
 from train.experiment import LEARNERS, SCHEDULES, group_name
 from train.suite import ALL, SuiteConfig
 
 BASELINES = ("random", "rule", "ga")
 
-_LOOK_AHEAD: dict[tuple[str, str], dict[str, Any]] = {
-    ("dqn", "interval"): {"gamma": 0.99, "n_steps": 25},
-    ("ppo", "interval"): {"gamma": 0.99, "gae_lambda": 0.98},
-    ("dqn", "delayed"): {"gamma": 1.0, "n_steps": 15},
-    ("ppo", "delayed"): {"gamma": 1.0, "gae_lambda": 0.98},
-}
-"""For a scenario with no preset of the schedule's name: a return must look far enough to see the pay."""
-
-_QUICK = {"steps": 512, "games": 4, "hidden": (8,), "batch_size": 64}
+_QUICK = {"steps": 512, "games": 4, "hidden": (8,), "batch_size": 64, "validation_games": 1}
 _QUICK_OWN = {"dqn": {"learning_starts": 0, "buffer_size": 1000}, "ppo": {"rollout": 128}}
 
 
@@ -56,14 +48,13 @@ class Plan:
         return experiment.compare(self.scenario, agents, self.config.final_games, folder, console, workers)
 
     def _config(self, learner: str, schedule: str, seed: int) -> Any:
-        steps = max(1, round(self.config.budget * trainers.configure(learner, env=self.env).steps))
-        settings = {"reward": schedule, "shaping": 0.0, "steps": steps, "opponents": ()}
-        # A run is judged by its last weights, so it needs no choice among validations.
-        settings |= {"validations": 1, "validation_games": 1, "checkpoint_seconds": 60.0}
-        if schedule in recipes.presets(self.scenario):
-            settings["preset"] = schedule
-        else:
-            settings |= _LOOK_AHEAD.get((learner, schedule), {})
+        default = trainers.configure(learner, env=self.env)
+        steps = max(1, round(self.config.budget * default.steps))
+        # A run is judged by its last weights, so its one validation only chooses how they are played.
+        settings: dict[str, Any] = {"preset": schedule, "steps": steps, "opponents": (), "validations": 1}
+        settings["checkpoint_seconds"] = 60.0
+        if learner == "dqn":
+            settings["learning_starts"] = min(default.learning_starts, steps // 2)
         if self.config.quick:
             settings |= _QUICK | _QUICK_OWN[learner]
         return trainers.configure(learner, env=self.env, seed=seed, **settings)

@@ -34,6 +34,7 @@ HELD_OUT_ROWS = 20_000
 @dataclass(frozen=True)
 class SvmConfig(RunConfig):
     AGENTS = ("teacher",)
+    ADJUSTABLE = ("final_games",)
 
     teacher: str | None = None
     """The agent that plays the demonstrations, on training seeds; genetic unless there are --replays."""
@@ -167,6 +168,7 @@ def _accuracy(classifier: Classifier, sample: Sample) -> dict[str, Any]:
 
 def _report(run: Run[SvmConfig], examples: Examples, classifier: Classifier, score: float) -> None:
     from agents.files import write_json
+    from train.run import written
 
     parts = {"training": examples.training, "held_out": examples.held_out}
     results = {name: _accuracy(classifier, sample) for name, sample in parts.items()}
@@ -185,7 +187,7 @@ def _report(run: Run[SvmConfig], examples: Examples, classifier: Classifier, sco
             f"commonest action: {result['commonest_action']:.1%})."
         )
     write_json(run.folder / FIT, totals | results)
-    run.console.print(f"Support vectors: {classifier.vectors:,}. Validation score: {score:,.0f}.")
+    run.console.print(f"Support vectors: {classifier.vectors:,}. Validation score: {written(score)}.")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ TRAINERS: dict[str, tuple[Any, Callable[[Any], Path]]] = {
 def configure(trainer: str, /, **settings: Any) -> Any:
     """The config of a silent run with these flags, which plays no evaluation seed."""
     kind, settings = TRAINERS[trainer][0], settings | {"final_games": 0, "quiet": True}
+    if settings.get("selection") == "truncation":  # a search may draw a tournament's size beside it
+        settings.pop("tournament", None)
     return recipes.configure(kind, **settings) if issubclass(kind, NetworkConfig) else build(kind, settings)
 
 

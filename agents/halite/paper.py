@@ -1,21 +1,21 @@
 """The experiment of "Mastering Halite with Reinforcement Learning", as data for `train.paper`."""
 
-_UNSHAPED = {"shaping": 0.0, "validation_games": 100, "games": 256}
+_GAMES = {"validation_games": 100, "games": 256}
 _DQN, _PPO = {"steps": 1_500_000}, {"steps": 3_000_000, "rollout": 8192}
-_LONG_RETURNS = {"games": 64, "gae_lambda": 0.98, "entropy_weight": 0.003, "learning_rate": 2e-3}
+_LONG_RETURNS = {"games": 64, "entropy_weight": 0.003, "learning_rate": 2e-3}
 
 SCHEDULES = {
-    "immediate": _UNSHAPED | {"reward": "immediate", "gamma": 0.98},
+    "immediate": _GAMES | {"gamma": 0.98},
     "immediate/dqn": _DQN,
     "immediate/ppo": _PPO | {"gae_lambda": 0.9},
-    "interval": _UNSHAPED | {"reward": "interval", "gamma": 0.99},
-    "interval/dqn": _DQN | {"n_steps": 25},
+    "interval": _GAMES,
+    "interval/dqn": _DQN,
     "interval/ppo": _PPO | _LONG_RETURNS,
-    "delayed": _UNSHAPED | {"reward": "delayed", "gamma": 1.0},
-    "delayed/dqn": _DQN | {"n_steps": 15, "temperature": 0.3, "buffer_size": 200_000},
+    "delayed": _GAMES,
+    "delayed/dqn": _DQN | {"temperature": 0.3, "buffer_size": 200_000},
     "delayed/ppo": _PPO | _LONG_RETURNS,
 }
-"""A preset for each reward schedule. The later the pay, the further a return has to look."""
+"""What `halite-solo` adds to every scenario's presets for the reward schedules."""
 
 _BRIEFLY = {"steps": 100_000, "validations": 4, "validation_games": 16}
 

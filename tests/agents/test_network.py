@@ -15,11 +15,11 @@ from envs.halite.referee import Referee
 from eval import comparison
 
 
-def saved(path, spec, body="mlp"):
+def saved(path, spec, body="mlp", temperature=None):
     scenario = envs.scenario(spec)
     model = Network(Design(body, (32,)), scenario.layout, len(scenario.game.actions))
     model.initialise(1.0, torch.Generator().manual_seed(2))
-    agent = network.NetworkAgent(scenario, model, standard_pose=True)
+    agent = network.NetworkAgent(scenario, model, standard_pose=True, temperature=temperature)
     settings, arrays = agent.to_stored(steps=0)
     store.save(path, store.Stored(network.KIND, scenario.name, settings, "", arrays))
     return str(path)
@@ -33,8 +33,9 @@ def saved(path, spec, body="mlp"):
         ("halite:turns=20", "mlp"),
     ],
 )
-def test_a_network_plays_the_same_for_any_batch_size_and_threads(spec, body, tmp_path):
-    name, results, before = saved(tmp_path / "net", spec, body), set(), torch.get_num_threads()
+@pytest.mark.parametrize("temperature", [None, 1.0])
+def test_a_network_plays_the_same_for_any_batch_size_and_threads(spec, body, temperature, tmp_path):
+    name, results, before = saved(tmp_path / "net", spec, body, temperature), set(), torch.get_num_threads()
     for batch_size, threads in ((1, 1), (7, 2), (64, 1)):
         torch.set_num_threads(threads)
         result = comparison.compare(
@@ -43,6 +44,16 @@ def test_a_network_plays_the_same_for_any_batch_size_and_threads(spec, body, tmp
         results.add(result.entries[0].scores.tobytes())
     torch.set_num_threads(before)
     assert len(results) == 1
+
+
+def test_a_sampling_network_draws_legal_actions_by_their_chances(tmp_path):
+    batch = envs.batch("halite-solo", 2000, 500_000)
+    agent = agents.load(saved(tmp_path / "net", "halite-solo", temperature=1.0), batch.scenario)
+    actions = agent.act(batch.sight, batch.rows)
+    chances = np.nan_to_num([each.values for each in agent.explain(batch.sight, batch.rows, actions)])
+    assert batch.rows.mask[np.arange(2000), actions].all()
+    assert np.bincount(actions, minlength=5) / 2000 == pytest.approx(chances.mean(0), abs=0.04)
+    assert np.mean(actions == chances.argmax(1)) < 0.5
 
 
 @pytest.mark.parametrize(

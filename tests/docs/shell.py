@@ -34,6 +34,7 @@ CHECKED_BEFORE_THEIR_RUN = {"train.paper", "train.suite", "train.sweep"}
 TURNS = 30
 SMALL = {
     "steps": 256,
+    "learning_starts": 100,
     "games": 2,
     "rollout": 128,
     "validations": 1,

@@ -176,10 +176,10 @@ def test_a_key_without_effect_is_refused_like_its_flag(ppo, capsys):
 
 
 def test_a_runs_config_stands_for_the_flags_that_made_it(ppo):
-    saved = configure(PPOConfig, gamma=0.5, games=256, follow_advice=False)
+    saved = configure(PPOConfig, gamma=0.5, games=256, symmetry="augment")
     assert ppo(run_file(saved)) == saved
-    again = ppo(run_file(saved), "--preset", "paper", "--follow-advice")
-    assert again == configure(PPOConfig, gamma=0.5, games=256, preset="paper")
+    again = ppo(run_file(saved), "--preset", "paper", "--gamma", "0.75")
+    assert again == configure(PPOConfig, gamma=0.75, games=256, symmetry="augment", preset="paper")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])

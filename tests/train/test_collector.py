@@ -3,12 +3,12 @@ import pytest
 
 import agents
 import envs
+from agents.sampling import draw
 from envs.core.match import Match
 from eval.conformance.play import legal
 from tests.envs import toy
 from train.collector import Collector
 from train.experience import TERMINATED, WAITING
-from train.sampling import draw
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -83,7 +83,9 @@ def test_games_start_at_different_turns():
 
 
 def test_each_row_draws_its_own_action_by_its_chances():
-    actions = draw(np.tile(np.float32([0, 0.25, 0, 0.75, 0]), (10_000, 1)), np.random.default_rng(0))
+    actions = draw(
+        np.tile(np.float32([0, 0.25, 0, 0.75, 0]), (10_000, 1)), np.random.default_rng(0).random(10_000)
+    )
     assert set(actions) == {1, 3}
     assert np.mean(actions == 3) == pytest.approx(0.75, abs=0.02)
 

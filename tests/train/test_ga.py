@@ -168,8 +168,24 @@ def test_the_shipped_ga_is_what_its_command_writes(tmp_path, monkeypatch):
 
 def test_a_flag_at_its_default_cannot_change_a_resumed_run_either(tmp_path, capsys):
     folder = ga.train(replace(SMALL, out=tmp_path / "run"))
-    assert runs.command("ga", "--resume", folder, "--generations", 200) == 2
-    assert "--generations cannot change" in capsys.readouterr().err
+    assert runs.command("ga", "--resume", folder, "--population", 20) == 2
+    assert "--population cannot change" in capsys.readouterr().err
+
+
+def test_more_generations_extend_a_finished_run(tmp_path):
+    folder = ga.train(replace(SMALL, out=tmp_path / "run"))
+    assert runs.command("ga", "--resume", folder, "--generations", 9) == 0
+    whole = ga.train(replace(SMALL, out=tmp_path / "whole", generations=9))
+    extended, unbroken = (json.loads((run / ga.CHECKPOINT).read_text()) for run in (folder, whole))
+    assert (extended["generation"], extended["genes"]) == (9, unbroken["genes"])
+    assert extended["best_score"] >= unbroken["best_score"]
+
+
+def test_a_tournament_is_refused_beside_truncation(tmp_path, capsys):
+    assert runs.command("ga", "--selection", "truncation", "--tournament", 4, "--out", tmp_path) == 2
+    assert "--tournament has no effect" in capsys.readouterr().err
+    with pytest.raises(InputError, match="--tournament has no effect"):
+        ga.train(replace(SMALL, selection="truncation", tournament=3, out=tmp_path))
 
 
 def test_a_run_is_the_same_on_workers_and_may_resume_with_other_jobs(tmp_path):

@@ -2,6 +2,7 @@ import io
 import json
 import re
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from tests.train.runs import FLEETS, SOLO, curve, files, train, weights
 from train import ppo
 from train.config import PPOConfig
 from train.pool import Pool
+from train.run import CHOICES, written
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -182,11 +184,17 @@ def test_self_play_meets_newer_versions(tmp_path, monkeypatch):
         ("dqn", "--env halite-solo:view=planes --view compact", "contradicts --env"),
         ("dqn", "--pool-size 4", "no effect without --opponents self"),
         ("dqn", "--steps 2000 --learning-starts 2000", "leaves none of the 2000 --steps"),
+        ("dqn", "--steps 5000", "--learning-starts 10000 leaves none of the 5000 --steps"),
+        ("dqn", "--env toy --symmetry standard", "--symmetry has no effect"),
+        ("dqn", "--no-follow-advice", "gives no advice"),
+        ("dqn", "--env halite --view planes --no-follow-advice", "gives no advice"),
+        ("dqn", "--env halite-solo:interval=10", "no effect without --reward interval"),
+        ("dqn", "--env halite-solo:frames=2 --frames 3", "contradicts --env"),
         ("dqn", "--hidden 8 --hidden 16", "--hidden is given twice"),
         ("dqn", "--lr 0.1", "unknown flag --lr; see --help"),
         ("dqn", "--resume nowhere", "no run directory"),
         ("ppo", "--init rule", "--init needs a network"),
-        ("ppo", "--init {clone}", "made for the scenario 'halite'"),
+        ("ppo", "--env halite-solo --init {clone}", "made for the scenario 'halite'"),
         ("ppo", "--env halite --init {clone} --view planes", "trained with view=compact"),
         ("ppo", "--env halite --init {clone} --hidden 256 128", "--hidden has no effect with --init"),
         ("ppo", "--env halite --init {clone} --no-follow-advice", "--follow-advice has no effect"),
@@ -218,6 +226,54 @@ def test_help_shows_the_defaults_of_the_scenario_that_is_named(capsys):
     assert runs.command("ppo", "--env", "halite", "--help") == 0
     assert re.search(r"--games INT[^(]*\(default: 32\)", capsys.readouterr().out)
     assert runs.command("ppo", "--env", "halite", "--resume", "nowhere", "--help") == 0
+
+
+def test_plain_help_shows_the_defaults_of_a_run_without_flags(capsys):
+    assert runs.command("ppo", "--help") == 0
+    assert re.search(r"--games INT[^(]*\(default: 1024\)", capsys.readouterr().out)
+
+
+def test_frames_have_a_flag(tmp_path):
+    assert store.load(train("ppo", tmp_path, steps=128, frames=2)).settings["frames"] == 2
+
+
+def test_a_clip_that_cannot_be_painted_costs_no_result(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("eval.viewer.video.frames", lambda *_, **__: 1 / 0)
+    train("ppo", tmp_path, steps=128, final_games=2, quiet=False)
+    assert (tmp_path / "evaluation.json").exists()
+    assert re.search("this run vs rule|rule vs this run", printed := capsys.readouterr().out)
+    assert "no clip" in printed
+
+
+def test_a_run_names_its_task_its_scores_and_its_opponents(tmp_path, capsys):
+    settings = {"reward": "delayed", "opponents": ("random",), "games": 2, "final_games": 2, "quiet": False}
+    train("ppo", tmp_path, env=FLEETS, steps=128, validations=1, **settings)
+    printed = capsys.readouterr().out
+    assert printed.startswith(f"{FLEETS}: reward delayed, shaping 0, gamma 1, view compact, opponents random")
+    assert re.search(r"validation score [\d,.]+ with .*\(training score [\d,.]+, ", printed)
+    assert f"{FLEETS} against random, seeds 1-2" in printed
+
+
+def test_small_scores_keep_their_decimals():
+    assert [written(score) for score in (1.25, 0, 52.54, 8368.2)] == ["1.25", "0.00", "52.5", "8,368"]
+
+
+@pytest.mark.parametrize("trainer", ["dqn", "ppo"])
+@pytest.mark.parametrize("choice", ["best", "sample"])
+def test_validation_chooses_how_the_weights_are_played(trainer, choice, tmp_path, monkeypatch, capsys):
+    def favouring(scenario, agent, *args, **options):
+        outcomes = play(scenario, agent, *args, **options)
+        is_favoured = (agent.temperature is None) == (choice == "best")
+        return replace(outcomes, scores=outcomes.scores + 10_000 * is_favoured)
+
+    monkeypatch.setattr("train.loop.play", favouring)
+    train(trainer, tmp_path, steps=256, final_games=2, quiet=False)
+    assert [store.load(tmp_path / name).settings["choice"] for name in (store.BEST, store.LAST)] == [
+        choice
+    ] * 2
+    (run,) = json.loads((tmp_path / "evaluation.json").read_text())["agents"][0]["runs"]
+    assert run["settings"]["choice"] == choice
+    assert f"This run plays {CHOICES[choice]}" in capsys.readouterr().out
 
 
 def test_python_callers_are_told_of_an_unused_setting_too(clone):

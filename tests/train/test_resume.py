@@ -162,6 +162,19 @@ def test_flags_may_repeat_a_runs_settings_but_not_contradict_them(tmp_path, caps
     with pytest.raises(InputError, match=r"a run of train\.ppo, not of train\.dqn"):
         resume("dqn", tmp_path)
     assert runs.command("ppo", "--resume", tmp_path, "--seed=1", "--hidden", 16) == 0
+    assert runs.command("ppo", "--resume", tmp_path, "--reward", "immediate", "--frames", 1) == 0
+
+
+def test_flags_that_change_no_result_may_differ_on_resuming_and_then_stay(tmp_path):
+    with stopped(0.3):
+        train("ppo", tmp_path / "run", threads=2)
+    with stopped(0.6):
+        resume("ppo", tmp_path / "run", device="cpu", final_games=2)
+    assert runs.command("ppo", "--resume", tmp_path / "run", "--threads", 1, "--checkpoint-seconds", 99) == 0
+    saved = json.loads((tmp_path / "run" / "config.json").read_text())["config"]
+    assert (saved["device"], saved["threads"], saved["checkpoint_seconds"]) == ("cpu", 1, 99)
+    assert (tmp_path / "run" / "evaluation.json").exists()
+    assert weights(tmp_path / "run") == weights(train("ppo", tmp_path / "whole"))
 
 
 def test_a_config_file_alone_never_imports_a_module(tmp_path):

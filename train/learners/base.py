@@ -18,10 +18,10 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
-from train.config import NetworkConfig
+from train.config import OPTIONS, NetworkConfig
 from train.learners.optimiser import Optimiser
 from train.pool import SELF
-from train.recipes import OPTIONS
+from train.run import opponent_names
 from train.state import State, nested, part
 
 C = TypeVar("C", bound=NetworkConfig)
@@ -31,7 +31,7 @@ REWARD_PER_SCORE_UNIT = 5.0
 
 
 class Learner(ABC, Generic[C]):
-    """Checks a config and sets up its network. Call `start` or `restore` before `iterate`."""
+    """Checks a config and sets up its network. Call `start`, `start_from` or `restore` before `iterate`."""
 
     GAIN: ClassVar[float] = 1.2
     """The size of the first weights."""
@@ -80,6 +80,11 @@ class Learner(ABC, Generic[C]):
     def start(self) -> None:
         """Begin a new run."""
 
+    def start_from(self, network: Network, steps: int) -> None:
+        """Begin in the middle of a run, of which only the weights after `steps` rows are left."""
+        self.network.load_state_dict(network.state_dict())
+        self.iterations = steps  # past the random streams that were used
+
     @abstractmethod
     def learn(self, rng: np.random.Generator) -> dict[str, float]:
         """Use up some rows. Returns scalars for TensorBoard."""
@@ -108,8 +113,30 @@ class Learner(ABC, Generic[C]):
     def progress(self) -> float:
         return min(1.0, self.steps / self.config.steps)
 
-    def agent(self) -> NetworkAgent:
-        return NetworkAgent(self.scenario, self.network, self.standard_pose)
+    @property
+    def temperature(self) -> float:
+        """Of the softmax that turns preferences into chances."""
+        return 1.0
+
+    def agent(self, samples: bool = False) -> NetworkAgent:
+        temperature = self.temperature if samples else None
+        return NetworkAgent(self.scenario, self.network, self.standard_pose, temperature=temperature)
+
+    def task(self) -> str:
+        """One line on what is learnt."""
+        options = self.scenario.options
+        frames = f" with {options.frames} frames" * (options.frames > 1)
+        opponents = opponent_names(self.config.opponents, self.scenario)
+        return f"{self.config.env}: {self.signal()}, view {options.view}{frames}, opponents {opponents}"
+
+    def signal(self) -> str:
+        """What it learns from, in words."""
+        options = self.scenario.options
+        every = f" (every {options.interval} steps)" * (options.reward == "interval")
+        bonuses = f", bonuses {options.bonuses:g}" * (options.bonuses > 0)
+        return (
+            f"reward {options.reward}{every}, shaping {options.shaping:g}{bonuses}, gamma {options.gamma:g}"
+        )
 
     def tensor(self, array: Array) -> Tensor:
         """On the CPU it shares the array's memory. A GPU gets a copy, behind the work that it has queued."""

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from agents.networks import masked
+from agents.networks import Network, masked
+from agents.sampling import draw
 from train.config import DQNConfig
 from train.learners.playing import PlayingLearner
-from train.sampling import draw
 from train.state import State
 
 COOLING = 0.8
@@ -28,12 +28,20 @@ class DQN(PlayingLearner[DQNConfig]):
     def temperature(self) -> float:
         return self.config.temperature * (1 - COOLING * self.progress)
 
+    def start_from(self, network: Network, steps: int) -> None:
+        """The replay buffer is empty, so learning waits for new rows as it did at first."""
+        super().start_from(network, steps)
+        config = self.config
+        self.target.load_state_dict(self.network.state_dict())
+        first = steps + min(config.learning_starts, (config.steps - steps) // 2)
+        self.updates = max(0, int((first - config.learning_starts) * config.replay_ratio / config.batch_size))
+
     def learn(self, rng: np.random.Generator) -> dict[str, float]:
         config, collector = self.config, self.collector
         with self.without_gradients():
             preferences, _ = self.network(self.tensor(collector.codes))
             chances = self.policy(preferences, self.tensor(collector.masks)).cpu().numpy()
-        collector.step(draw(chances, rng))
+        collector.step(draw(chances, rng.random(len(chances))))
 
         # Exploration is logged as the chance of an action other than the best.
         scalars = {"train/exploration": 1 - float(chances.max(1).mean())} if len(chances) else {}

@@ -56,6 +56,9 @@ class Imitation(RolloutLearner[ImitateConfig]):
     def start(self) -> None:
         self.collector.start(self.config.seed, self.teacher)
 
+    def signal(self) -> str:
+        return f"teacher {self.config.teacher}, {super().signal()}"
+
     def act(self, logits: Tensor, rng: np.random.Generator) -> Array:
         collector, config = self.collector, self.config
         labels = collector.advice(self.teacher)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 import agents
+from agents.networks import Network
 from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
@@ -39,6 +40,13 @@ class PlayingLearner(Learner[C]):
 
     def start(self) -> None:
         self.collector.start(self.config.seed, agents.load(DEFAULT, self.scenario))
+
+    def start_from(self, network: Network, steps: int) -> None:
+        super().start_from(network, steps)
+        for version in range(len(self.pool.members)):
+            self.pool.admit(network, version)
+        self.collector.steps = steps
+        self.start()
 
     def scalars(self) -> dict[str, float]:
         return self.collector.scalars()

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from agents.networks import masked
+from agents.sampling import draw
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from train.config import PPOConfig
 from train.learners.rollout import Minibatch, RolloutLearner
-from train.sampling import draw
 
 KEEP_WEIGHT = 10.0
 
@@ -30,7 +30,7 @@ class PPO(RolloutLearner[PPOConfig]):
 
     def act(self, logits: Tensor, rng: np.random.Generator) -> Array:
         masks = self.tensor(self.collector.masks)
-        actions = draw(masked(logits, masks).softmax(1).cpu().numpy(), rng)
+        actions = draw(masked(logits, masks).softmax(1).cpu().numpy(), rng.random(len(logits)))
         log_chances = self.log_policy(logits, masks).gather(1, self.tensor(actions)[:, None])
         self.collector.step(actions)
         return log_chances.cpu().numpy()

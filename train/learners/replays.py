@@ -14,7 +14,7 @@ import torch
 from rich.progress import track
 
 from agents import loading, pose
-from agents.networks import masked
+from agents.networks import Network, masked
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.observer import Observer
@@ -117,6 +117,13 @@ class ReplayImitation(Learner[ImitateConfig]):
 
     def start(self) -> None:
         pass
+
+    def start_from(self, network: Network, steps: int) -> None:
+        super().start_from(network, steps)
+        self.iterations = steps // self.config.batch_size
+
+    def signal(self) -> str:
+        return f"orders in {self.config.replays}, reward none, shaping 0"
 
     def learn(self, rng: np.random.Generator) -> dict[str, float]:
         places = rng.integers(len(self.training), size=self.config.batch_size)

@@ -1,14 +1,14 @@
-"""How a learner draws its actions."""
+"""How a learner and a trained agent draw their actions."""
 
 import numpy as np
 
 from envs.core.kernel import Array, Compiled
 
 
-def draw(chances: Array, rng: np.random.Generator) -> Array:
-    """Pick a column of each row, with a draw of its own. A chance of 0 is never picked."""
+def draw(chances: Array, fractions: Array) -> Array:
+    """Pick a column of each row, by the row's random number in [0, 1). A chance of 0 is never picked."""
     picks = np.zeros(len(chances), np.int64)
-    _pick(chances, rng.random(len(chances)), picks)
+    _pick(chances, fractions, picks)
     return picks
 
 

@@ -26,6 +26,8 @@ def task(trainer: str, given: Mapping[str, Any]) -> dict[str, Any]:
     played = envs.scenario(source.env)
     names = _TASK + (_METHOD if TRAINERS[type(source)] == trainer else ())
     settings = {key: value for key, value in vars(source).items() if key in names}
+    if source.symmetry != "augment":  # the network brings its own pose
+        settings.pop("symmetry", None)
     if source.reward is None and "reward" in own:
         settings["reward"] = played.options.reward
     kept = ",".join(f"{key}={value}" for key, value in own.items() if key not in OPTIONS)

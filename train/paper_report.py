@@ -13,8 +13,17 @@ FIGURE, CURVES, REWARDS = "figure3.png", "rewards.png", "rewards.json"
 
 
 def write(run: Run[Any], study: Study, findings: Findings) -> None:
-    """Write the files into the experiment's folder, and print the tables."""
+    """Write the files into the experiment's folder, the numbers before the figures, and print the tables."""
     bots, folder = findings.bots, run.folder
+    numbers = {
+        learner: {
+            name: {"steps": steps.tolist(), "scores": scores.tolist()}
+            for name, (steps, scores) in schedules.items()
+        }
+        for learner, schedules in findings.curves.items()
+    }
+    write_json(folder / REWARDS, comparison.summary(findings.rewards) | {"curves": numbers})
+
     published, rewards = _beside_the_paper(study, findings), _by_reward(findings)
     curves = figures.learning_curves(
         {
@@ -29,14 +38,6 @@ def write(run: Run[Any], study: Study, findings: Findings) -> None:
     write_atomically(folder / CURVES, figures.png(curves))
     if bots.map_measures is not None and len(bots.seeds) > figures.WINDOW:
         write_atomically(folder / FIGURE, figures.png(figures.moving_average(bots)))
-    numbers = {
-        learner: {
-            name: {"steps": steps.tolist(), "scores": scores.tolist()}
-            for name, (steps, scores) in schedules.items()
-        }
-        for learner, schedules in findings.curves.items()
-    }
-    write_json(folder / REWARDS, comparison.summary(findings.rewards) | {"curves": numbers})
 
     sections = [
         Section("Beside the paper", study.sources + _caveat(run), [published.header, *published.rows]),

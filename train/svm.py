@@ -73,15 +73,18 @@ def train(config: SvmConfig) -> Path:
     """Fit the classifier and measure it, or go on with `config.resume`. Returns the run directory."""
     import envs
     from eval.console import plain_console, progress_bar
-    from train.run import Run, resumed_config
+    from train.run import Run, opponent_names, resumed_config
 
     config = validated(config)
     if folder := config.resume:
         config = resumed_config(TRAINER, config, folder)
     config.check_sources()
     scenario, examples = envs.scenario(config.env), None
+    console = plain_console(config.quiet)
+    source = f"orders in {config.replays}" if config.replays else f"teacher {config.teacher or TEACHER}"
+    console.print(f"{config.env}: {source}, opponents {opponent_names((), scenario)}")
     if not (folder and (folder / FIT).exists()):
-        with progress_bar(plain_console(config.quiet)) as progress:
+        with progress_bar(console) as progress:
             examples = _gather(config, scenario, progress)
     with Run.opened(TRAINER, config, scenario, folder) as run:
         if examples is not None:

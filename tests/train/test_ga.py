@@ -12,6 +12,7 @@ import envs
 from agents import loading, store
 from agents.scripted import ScriptedBot, Search
 from envs.core import seeds
+from envs.core.errors import InputError
 from eval.games import play
 from tests.train import runs
 from train import evolution, ga

@@ -123,7 +123,7 @@ def _recipes(scenario: Scenario) -> Any:
 
 
 def _preset(scenario: Scenario, preset: str | None, trainer: str) -> dict[str, Any]:
-    tables, names = (SCHEDULES, _recipes(scenario)), (preset, f"{preset}/{trainer}")
+    tables, names = (SCHEDULES, _recipes(scenario)), (preset, f"{preset}/{trainer}") if preset else ()
     parts = [table.get(name, {}) for table in tables for name in names]
     return {name: value for part in parts for name, value in part.items()}
 

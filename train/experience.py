@@ -41,6 +41,8 @@ class Experience:
         self.oldest = 0
         """The first serial number that is still stored."""
         self._latest = np.full((games, scenario.seats, 1), WAITING)
+        # A delayed reward is paid whole at a truncation, and the last row's value would count it again.
+        self._bootstraps = scenario.options.reward != "delayed"
 
     def places(self, first: int, end: int) -> Array:
         return np.arange(first, end) % self.capacity
@@ -56,7 +58,11 @@ class Experience:
         if 8 * len(rows) > self.capacity:  # fleets have grown
             self._resize(8 * len(rows) + self.capacity)
         ring = self.codes, self.masks, self.links
-        self.count = _file(rows.info, codes, masks, ring, self._latest, self.oldest, self.count)
+        info = rows.info
+        if not self._bootstraps and rows.truncated.any():
+            info = info.copy()
+            info["terminated"] |= info["truncated"]
+        self.count = _file(info, codes, masks, ring, self._latest, self.oldest, self.count)
         self.oldest = max(self.oldest, self.count - self.capacity)
 
     def sample(self, rng: np.random.Generator, size: int, steps: int, gamma: float) -> Returns:

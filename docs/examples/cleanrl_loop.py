@@ -13,7 +13,7 @@ GAMMA, LAMBDA, CLIP = 0.97, 0.9, 0.2
 def train(iterations=250):
     """Return the mean score of each round of games."""
     torch.manual_seed(0)
-    # In same-step mode every step is a real one. Our games end by their rules, so none is truncated.
+    # In same-step mode every step is a real one. This view shows the time, so no game is truncated.
     rewards = {"shaping": 0.9, "gamma": GAMMA, "reward_scale": 0.01}
     games = gym.make_vec("envs:contestgym/HaliteSolo-v0", GAMES, autoreset_mode="SameStep", **rewards)
     inputs, actions = games.single_observation_space.shape[0], games.single_action_space.n

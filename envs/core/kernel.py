@@ -57,7 +57,7 @@ def allocating_kernel(function: F) -> F:
 
 def _register(function: F, **options: bool) -> F:
     _KERNELS[function] = _OPTIONS | options
-    return register_jitable(**_KERNELS[function])(function)
+    return register_jitable(**_OPTIONS, **options)(function)
 
 
 def record(**fields: Any) -> np.dtype[Any]:

@@ -106,3 +106,12 @@ def test_the_scalars_leave_out_games_that_another_player_began():
     for _ in range(60):
         collector.step(np.full(16, 4))  # a ship that stays delivers nothing
     assert list(collector.recent) == [(0, 1, 0, 60)]
+
+
+def test_a_delayed_reward_is_not_counted_again_past_a_truncation():
+    collector = started("toy:players=1,max_episode_steps=5,reward=delayed", 1, 1000)
+    food = collector.match.state.food[0, 0]
+    for _ in range(5):
+        collector.step(np.array([toy.EAT]))
+    sample = collector.experience.sample(np.random.default_rng(0), 200, 10, 1.0)
+    assert set(sample.total) == {5 * food} and not sample.discount.any()

@@ -149,7 +149,8 @@ def test_a_sweep_stops_when_all_its_random_trials_fail(hill, tmp_path):
 
 
 def test_a_config_file_holds_the_space_as_tables(hill, tmp_path):
-    text = 'trials = 4\n[search]\ngamma = "0..0.9"\nhidden = [[8, 8], [4]]\n[set]\nfollow_advice = false'
+    text = 'env = "halite"\n'
+    text += 'trials = 4\n[search]\ngamma = "0..0.9"\nhidden = [[8, 8], [4]]\n[set]\nfollow_advice = false'
     (tmp_path / "sweep.toml").write_text(text)
     assert runs.command("sweep", "--config", tmp_path / "sweep.toml", "--out", tmp_path / "out") == 0
     assert {trial["values"]["hidden"] for trial in trials(tmp_path / "out")} <= {"8 8", "4"}

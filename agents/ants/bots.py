@@ -23,11 +23,13 @@ from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.paths import UNSEEN
 from envs.core.rng import derive, fraction
+from envs.core.stored import stored_as
 from envs.core.tables import Rows
 
 _CROSSING_HOME, _STAYING_HOME, _NOISE = -0.5, -2.0, 0.02
 
 
+@stored_as("ages turns")
 class Memory(NamedTuple):
     """By game and player."""
 

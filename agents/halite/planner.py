@@ -14,6 +14,7 @@ from envs.core.grid import DX, DY, wrap
 from envs.core.kernel import Array, Compiled, Record, record
 from envs.core.scenario import Scenario
 from envs.core.settings import between
+from envs.core.stored import stored_as
 from envs.core.tables import Rows
 from envs.core.threads import MAX_THREADS, available_cores, run_all
 from envs.halite.rules import extraction, move_cost
@@ -22,6 +23,7 @@ from envs.halite.state import STAY, State
 MAX_BYTES = 4 * 2**30
 
 
+@stored_as("expected plans")
 class _Memory(NamedTuple):
     expected: Array
     plans: Array

@@ -12,6 +12,7 @@ from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.memory import copy_into
 from envs.core.rng import Key, below, derive
+from envs.core.stored import stored_as
 from envs.core.tables import Rows
 from envs.snake.observe.window import ARTICLE_RADIUS, crop
 from envs.snake.state import ALIVE, FOOD, MOVES, SPLIT, Sight
@@ -31,6 +32,7 @@ _BEFORE = record(id=np.int64, cell=np.int32, length=np.int32, ahead=np.int8, is_
 _THOUGHT = record(outputs=(np.float64, ACTIONS), marks=(np.int8, network.INPUTS), outcome=np.int8)
 
 
+@stored_as("weights trails before")
 class Memory(NamedTuple):
     """By game and player, and after that by action and input or by slot."""
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from envs.agario.config import CONTEST_RANGES, MAX_FRAGMENTS, Config
 from envs.core.kernel import Array, record
+from envs.core.stored import stored_as
 
 START_MASS = 40.0
 START_RADIUS = 2 * math.sqrt(START_MASS)
@@ -135,6 +136,10 @@ class Sight(NamedTuple):
     seen_viruses: Array
 
 
+@stored_as(
+    "rules counts own enemies seen_food seen_ejections seen_viruses games players fragments members "
+    "ejections viruses food cells bits eyes ranges twister"
+)
 class State(NamedTuple):
     """Each array's first axis is the game. The first seven are the `Sight`, and lists are in list order."""
 

@@ -10,6 +10,7 @@ from envs.ants.board import ANT, ANT_ON_HILL, MAX_HILLS
 from envs.ants.config import Config
 from envs.core import paths
 from envs.core.kernel import Array, record
+from envs.core.stored import stored_as
 
 STAY = 4
 """The order after the four directions of `envs.core.grid`."""
@@ -167,6 +168,10 @@ class Sight(NamedTuple):
     """As last seen, in the order of discovery."""
 
 
+@stored_as(
+    "rules colonies ants layers sightings known_hills terms games players deeds numbers cells "
+    "boards hills symmetries piles script vision offsets neighbours"
+)
 class State(NamedTuple):
     """Each array's first axis is the game. The first six are the `Sight`."""
 

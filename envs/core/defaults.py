@@ -7,6 +7,7 @@ import numpy as np
 
 from envs.core.game import Sight, State
 from envs.core.kernel import Array, kernel
+from envs.core.stored import stored_as
 from envs.core.tables import Rows
 
 
@@ -70,6 +71,7 @@ def mask(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
 # For a view that reads the sight alone.
 
 
+@stored_as("nothing")
 class NoCanvas(NamedTuple):
     nothing: Array
 

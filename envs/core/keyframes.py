@@ -11,13 +11,14 @@ import numpy as np
 from envs.core.batch import Batch
 from envs.core.kernel import Array
 from envs.core.snapshot import Snapshot
+from envs.core.stored import stored_arrays
 
 MAX_NUDGE = 1e-6
 
 
 def take(batch: Batch) -> dict[str, bytes]:
     """The floats of a batch's state by name, as little-endian float64."""
-    return {name: array.astype("<f8").tobytes() for name, array in _floats(batch.state._asdict())}
+    return {name: array.astype("<f8").tobytes() for name, array in _floats(stored_arrays(batch.state))}
 
 
 def apply(batch: Batch, keyframe: Mapping[str, bytes]) -> None:
@@ -25,7 +26,7 @@ def apply(batch: Batch, keyframe: Mapping[str, bytes]) -> None:
     if take(batch) == keyframe:
         return
     snapshot = batch.snapshot()
-    state = {name: array.copy() for name, array in batch.state._asdict().items()}
+    state = {name: array.copy() for name, array in stored_arrays(batch.state).items()}
     for name, array in _floats(state):
         if len(keyframe.get(name, b"")) == 8 * array.size:
             recorded = np.frombuffer(keyframe[name], "<f8").reshape(array.shape)

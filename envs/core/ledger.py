@@ -10,6 +10,7 @@ from envs.core.kernel import Array, Record, kernel, record
 from envs.core.rng import below, derive
 from envs.core.scenario import Scenario
 from envs.core.seeds import training_seed
+from envs.core.stored import stored_as
 
 NEVER = 2**62
 
@@ -58,6 +59,7 @@ TERMS = record(
 )
 
 
+@stored_as("episodes accounts players frames controls")
 class Ledger(NamedTuple):
     episodes: Array
     accounts: Array

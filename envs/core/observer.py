@@ -16,9 +16,11 @@ from envs.core.ledger import EPISODE, name_row
 from envs.core.memory import copy_into, read_only
 from envs.core.scenario import Scenario
 from envs.core.snapshot import check_fit, flattened, misfit
+from envs.core.stored import stored_as
 from envs.core.tables import Rows, new_row_buffers, views_by_length
 
 
+@stored_as("ids frames")
 class _Seen(NamedTuple):
     """By game, player and slot: the id and the stacked observations of the last row."""
 

@@ -15,6 +15,7 @@ from envs.core.kernel import Array, Compiled, record
 from envs.core.ledger import NEVER, STEER, credit, name_row, new_terms, next_episode, pay
 from envs.core.match import Match
 from envs.core.memory import copy_items
+from envs.core.stored import stored_as
 from envs.core.tables import TABLES, Results, Rows, new_result_buffers, new_row_buffers
 
 _CURSOR = record(
@@ -26,6 +27,7 @@ _CURSOR = record(
 )
 
 
+@stored_as("cursors")
 class _Cursors(NamedTuple):
     cursors: Array
 

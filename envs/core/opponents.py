@@ -15,7 +15,8 @@ from envs.core.observer import Observer
 from envs.core.packages import hidden
 from envs.core.scenario import Scenario
 from envs.core.settings import as_name
-from envs.core.snapshot import left_over, misfit
+from envs.core.snapshot import left_over, misfit, same_layout
+from envs.core.stored import stored_arrays
 
 Opponents: TypeAlias = str | os.PathLike[str] | Agent | Sequence[str | os.PathLike[str] | Agent]
 """One agent for all other seats, or one for each from the seat after the learner's on."""
@@ -82,7 +83,7 @@ def memory_of(agent: Agent) -> dict[str, Array]:
     memory: Any = getattr(agent, "memory", {})
     if isinstance(memory, np.ndarray):
         return {"memory": memory} if memory.itemsize else {}
-    parts = memory._asdict() if hasattr(memory, "_asdict") else memory
+    parts = stored_arrays(memory) if hasattr(memory, "_asdict") else memory
     if not isinstance(parts, Mapping) or not all(isinstance(part, np.ndarray) for part in parts.values()):
         raise InputError(
             "a snapshot needs an agent's `memory` to be an array, or a dict or NamedTuple of them"
@@ -94,7 +95,7 @@ def memory_restorer(agent: Any, arrays: Mapping[str, Array]) -> Callable[[], Non
     """Check what `memory_of` gave, and return the function that goes back to it."""
     now = memory_of(agent)
     for name, array in now.items():
-        if (arrays[name].dtype, arrays[name].ndim) != (array.dtype, array.ndim):
+        if arrays[name].ndim != array.ndim or not same_layout(arrays[name], array):
             raise misfit(name)
 
     def restore() -> None:
@@ -103,6 +104,7 @@ def memory_restorer(agent: Any, arrays: Mapping[str, Array]) -> Callable[[], Non
         if "memory" in now:
             agent.memory = copies["memory"]
         elif now:
-            agent.memory = type(agent.memory)(**copies)
+            kind = type(agent.memory)
+            agent.memory = kind(*copies.values()) if issubclass(kind, tuple) else kind(**copies)
 
     return restore

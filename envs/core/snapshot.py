@@ -7,6 +7,7 @@ import numpy as np
 
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.stored import stored_arrays
 
 _RETIRED = ("canvas.blinds", "canvas.unless")
 """Checkpoints of version 0.1 hold these, which the views of `halite-solo` and Vindinium now do without."""
@@ -59,7 +60,9 @@ def parts(snapshot: Mapping[str, Array]) -> tuple[str, dict[str, Array]]:
 def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:
     """The arrays of some NamedTuples, under the names "group.field"."""
     return {
-        f"{name}.{field}": array for name, group in groups.items() for field, array in group._asdict().items()
+        f"{name}.{field}": array
+        for name, group in groups.items()
+        for field, array in stored_arrays(group).items()
     }
 
 
@@ -72,8 +75,16 @@ def misfit(name: str) -> InputError:
     return InputError(f"the snapshot is damaged, or of another kind of batch or opponent: see its {name!r}")
 
 
+def same_layout(one: Array, other: Array) -> bool:
+    """Whether two arrays have the same dtype. A record's fields go by their position, not by their names."""
+    layouts = [
+        [*array.dtype.fields.values()] if array.dtype.fields else [array.dtype] for array in (one, other)
+    ]
+    return layouts[0] == layouts[1]
+
+
 def check_fit(saved: Mapping[str, Array], targets: Mapping[str, Array]) -> None:
     """Refuse saved arrays that lack one of the targets, or have it in another shape or dtype."""
     for name, target in targets.items():
-        if name not in saved or (saved[name].shape, saved[name].dtype) != (target.shape, target.dtype):
+        if name not in saved or saved[name].shape != target.shape or not same_layout(saved[name], target):
             raise misfit(name)

@@ -8,6 +8,7 @@ import numpy as np
 
 from envs.core.kernel import Array, record
 from envs.core.scenario import Scenario
+from envs.core.stored import stored_as
 
 TABLES = ("rows", "closed", "finished")
 
@@ -26,12 +27,14 @@ ROW = record(
 RESULT = record(seed=np.int64, game=np.int32, turns=np.int32, seat=np.int32)
 
 
+@stored_as("info observation mask")
 class RowBuffers(NamedTuple):
     info: Array
     observation: Array
     mask: Array
 
 
+@stored_as("info scores ranks")
 class ResultBuffers(NamedTuple):
     info: Array
     scores: Array

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.kernel import Array, record
+from envs.core.stored import stored_as
 from envs.halite.config import Config
 
 # A ship's orders. The first four are the directions of `envs.core.grid`.
@@ -94,6 +95,7 @@ SHIP = record(
 PLACE = record(x=np.int16, y=np.int16)
 
 
+@stored_as("rules games cells players ships dropoffs touched rivalry")
 class State(NamedTuple):
     """Each array's first axis is the game. Halite hides nothing, so this is also every player's sight."""
 

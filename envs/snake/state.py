@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from envs.core.kernel import Array, Record, kernel, record
+from envs.core.stored import stored_as
 from envs.snake.config import Config
 
 # A cell's mark is the article's value for it, in hundredths. A snake can enter the positive ones.
@@ -85,6 +86,7 @@ SNAKE = record(
 SEGMENT = record(cell=np.int32, next=np.int32)
 
 
+@stored_as("rules board players snakes segments games starts")
 class State(NamedTuple):
     """Each array's first axis is the game."""
 

@@ -12,6 +12,7 @@ import numpy as np
 from envs.core.grid import DX, DY
 from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel, record
+from envs.core.stored import stored_as
 from envs.vindinium.boards import HEROES, MINE, OWNED, WALL, Board
 from envs.vindinium.config import Config
 
@@ -49,6 +50,7 @@ HERO = record(
 )
 
 
+@stored_as("games heroes tiles opening")
 class State(NamedTuple):
     games: Array
     heroes: Array

@@ -16,6 +16,7 @@ from envs.agario.orders import abilities, centre, nearest_action, share_inside, 
 from envs.agario.state import MOVE, SPLIT, Sight, State
 from envs.core.kernel import Array, Compiled, Record, kernel, rare_kernel, record
 from envs.core.rng import below
+from envs.core.stored import stored_as
 
 BORDER_TARGETS, RING_TARGETS = 24, 8
 MAX_PLANS = 1 + 3 * (BORDER_TARGETS + RING_TARGETS + MAX_TRACKS)
@@ -63,6 +64,7 @@ OUTCOME = record(
 CARRIED, CHOSEN = range(2)
 
 
+@stored_as("minds plans tracks crumbs pastures")
 class Memory(NamedTuple):
     """By game and player."""
 

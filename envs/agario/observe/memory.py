@@ -8,6 +8,7 @@ from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, Config
 from envs.agario.observe.pasture import graze, sow
 from envs.agario.state import Sight
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
+from envs.core.stored import stored_as
 
 PASTURE_CELLS = 16
 
@@ -18,6 +19,7 @@ _CHOICE = record(squared=np.float64, index=np.int64)
 _TRACK = record(x=np.float64, y=np.float64, vx=np.float64, vy=np.float64, owner=np.int32, number=np.int32)
 
 
+@stored_as("clocks tracks pastures choices")
 class Canvas(NamedTuple):
     """By game and player."""
 

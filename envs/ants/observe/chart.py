@@ -12,11 +12,13 @@ from envs.core import lanes
 from envs.core.grid import paint
 from envs.core.indices import natural
 from envs.core.kernel import Array, kernel
+from envs.core.stored import stored_as
 
 CHARTED = FRIENDS + 1
 """The first layers of a sight. Layer n is bit n of a chart's cell."""
 
 
+@stored_as("flags drawn ages")
 class Chart(NamedTuple):
     """By game and player."""
 

@@ -16,6 +16,7 @@ from envs.ants.state import ALIVE, NOBODY, STAY, STEP_X, STEP_Y, Sight
 from envs.core.grid import wrap
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.paths import UNSEEN
+from envs.core.stored import stored_as
 from envs.core.view import Layout
 
 PARTS: shapes.Shapes = {
@@ -42,6 +43,7 @@ STRONGEST_PULL, ALARM, GUARD = shapes.starts(PARTS)[-3:]
 _FOOD_RANGE, _NOVELTY, _ANT = 20, 2.0, 85
 
 
+@stored_as("flags drawn ages neighbours approaches counts planes lists pulls surveyed nearest_home")
 class Canvas(NamedTuple):
     """A `Chart`, a `Survey` for each game, and by game whose survey that is and its two nearest to home."""
 

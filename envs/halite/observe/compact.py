@@ -13,6 +13,7 @@ from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel
 from envs.core.lanes import Lanes
 from envs.core.memory import prefetch
+from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import MAX_SIDE, Physics
 from envs.halite.observe.codes import FULL, TURNED_ACTIONS, halite_code, new_planes, paint_map, share
@@ -45,6 +46,7 @@ _PARTS = in_a_row(
 )
 
 
+@stored_as("halite surplus blocks wrapped ways")
 class Canvas(NamedTuple):
     halite: Array
     surplus: Array

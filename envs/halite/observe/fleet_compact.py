@@ -10,6 +10,7 @@ from envs.core.grid import DX, DY, NORTH, WEST
 from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel
 from envs.core.memory import copy_items
+from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite import inspiration, orders, rules
 from envs.halite.config import Config
@@ -87,6 +88,7 @@ _NEAR_TOLLS = _tolls(_DX[_IS_NEAR], _DY[_IS_NEAR])
 _FAR_TOLLS = _tolls(*BLOCK * (np.indices((BLOCKS, BLOCKS)).reshape(2, -1)[::-1] - BLOCKS // 2))
 
 
+@stored_as("spots threats fixes slots courses fleets bids planes blanks")
 class Canvas(NamedTuple):
     """A `Survey`, a `Traffic`, and this view's own arrays."""
 

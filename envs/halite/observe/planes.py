@@ -6,6 +6,7 @@ import numpy as np
 
 from envs.core import grid
 from envs.core.kernel import Array, kernel
+from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import Physics
 from envs.halite.observe.codes import TURNED_ACTIONS, halite_code, new_planes, paint_map, share
@@ -19,6 +20,7 @@ AREA = SIDE * SIDE
 HALITE, CARGO, SHIPYARD = range(3)
 
 
+@stored_as("halite")
 class Canvas(NamedTuple):
     halite: Array
 

@@ -8,6 +8,7 @@ from envs.core import grid
 from envs.core.indices import natural
 from envs.core.kernel import Array, Record, kernel
 from envs.core.memory import copy_items
+from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.snake.config import Config
 from envs.snake.state import FOOD, HEAD, MARK_SCALE, SPLIT, Sight
@@ -17,6 +18,7 @@ ARTICLE_RADIUS = 4
 _VECTOR = 16
 
 
+@stored_as("")
 class Canvas(NamedTuple):
     """The padded board is all that it needs."""
 

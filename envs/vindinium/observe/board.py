@@ -6,6 +6,7 @@ import numpy as np
 
 from envs.core.indices import natural
 from envs.core.kernel import Array, Compiled, kernel, rare_kernel
+from envs.core.stored import stored_as
 from envs.core.view import Layout
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import ARENA_SIZES, Config
@@ -22,6 +23,7 @@ NAMES = (
 IS_AIR, IS_TAVERN, NEUTRAL_MINE, MINES, LIFE, SPAWN, GOLD, TIME_LEFT = 0, 1, 2, 3, 7, 11, 15, 16
 
 
+@stored_as("unused")
 class Canvas(NamedTuple):
     unused: Array
 

@@ -12,6 +12,7 @@ from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
 from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.memory import copy_items
+from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
@@ -95,6 +96,7 @@ _DEEDS = np.array(
 _drop_four = lanes.shuffler(*range(4, 20))
 
 
+@stored_as("nearness taverns mines tiles notes air")
 class Canvas(NamedTuple):
     nearness: Array
     taverns: Array

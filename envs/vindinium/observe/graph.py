@@ -13,6 +13,7 @@ from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.paths import UNSEEN
 from envs.core.rng import derive
+from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries
 from envs.vindinium import walks
 from envs.vindinium.boards import HEROES, MINE, OWNED, TAVERN
@@ -32,6 +33,7 @@ _INDEX_BITS, _TIE_BITS = 12, 40
 _TAVERNS = 4  # on a generated board
 
 
+@stored_as("rooms sources sites distances keys shown")
 class Canvas(NamedTuple):
     rooms: Array
     """By game and hero: its walk."""

@@ -8,6 +8,7 @@ from envs.core.grid import DX, DY
 from envs.core.indices import natural
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.paths import BLOCKED, UNSEEN, flood, neighbours
+from envs.core.stored import stored_as
 from envs.core.view import Layout
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
@@ -33,6 +34,7 @@ NAMES = (
 _TAVERNS, _ENEMIES = HEROES, HEROES + 1
 
 
+@stored_as("neighbours queues fields shown")
 class Canvas(NamedTuple):
     neighbours: Array
     queues: Array

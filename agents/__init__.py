@@ -3,7 +3,7 @@
 from pathlib import Path
 from runpy import run_path
 
-run_path(str(Path(__file__).parents[1] / "envs" / "core" / "packages.py"))["require"]("envs")
+run_path(str(Path(__file__).parents[1] / "envs" / "core" / "process" / "packages.py"))["require"]("envs")
 
 from agents.loading import load  # noqa: E402
 

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from agents import store
-from agents.contest import ContestBot
+from agents.external.agent import ContestBot
 from envs.core.agent import Agent
 from envs.core.errors import InputError, naming, unknown
 from envs.core.scenario import Scenario
@@ -20,7 +20,7 @@ from envs.core.settings import as_name, parse_spec
 _EVERYWHERE = {"random": "agents.random:RandomAgent"}
 _KINDS = {
     "bot": "agents.scripted:ScriptedBot",
-    "network": "agents.network:NetworkAgent",
+    "network": "agents.networks.agent:NetworkAgent",
     "svm": "agents.svm:SvmAgent",
 }
 LABELLED = re.compile(r"([^:=/]+)=(.+)", re.DOTALL)

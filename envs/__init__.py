@@ -7,16 +7,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from envs.core import forks, packages
 from envs.core.errors import InputError
+from envs.core.process import forks, packages
 from envs.registry import register, register_bonus, register_view, scenario
 
 if TYPE_CHECKING:
     from envs.api.aec import AECGame
     from envs.api.parallel import ParallelGame
     from envs.api.sb3 import SB3VecEnv
-    from envs.core.batch import Batch
-    from envs.core.opponents import Opponents
+    from envs.core.batch.batch import Batch
+    from envs.core.match.opponents import Opponents
 
 __all__ = [
     "InputError",
@@ -49,7 +49,7 @@ def batch(
 
     The rows are every player's, or with `opponents` or a `seat` the learner's alone.
     """
-    from envs.core.batch import Batch
+    from envs.core.batch.batch import Batch
     from envs.core.match import Match
 
     chosen = scenario(name, **settings)

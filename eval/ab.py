@@ -17,8 +17,8 @@ from typing import Literal
 
 from tyro.conf import Positional
 
-from eval import command
-from eval.resuming import Journaled
+from eval.cli import command
+from eval.cli.resuming import Journaled
 
 FAILED, UNDECIDED = 1, 3
 
@@ -60,11 +60,13 @@ def main(config: ABConfig) -> None:
     from rich.progress import SpinnerColumn, TextColumn
 
     import envs
-    from agents.files import write_json
+    from agents.store.atomic import write_json
     from envs.core import seeds
-    from eval import faults, journal, trial, verdict
-    from eval.console import plain_console, progress_bar
+    from eval import trial
+    from eval.cli.console import plain_console, progress_bar
+    from eval.games import faults, journal
     from eval.sequential import Verdict
+    from eval.trial import verdict
 
     config = journal.resumed(config)
     if not config.candidate or not config.baseline:

@@ -12,7 +12,8 @@ Examples:
 from dataclasses import dataclass
 from pathlib import Path
 
-from eval import command, workers
+from eval import workers
+from eval.cli import command
 
 ENV, AGENTS, SEEDS = "halite-solo", ("random", "rule"), "1-50"
 
@@ -45,10 +46,12 @@ def main(config: ArenaConfig) -> None:
     from contextlib import ExitStack
 
     import envs
-    from envs.core.batch import Games, Threads
+    from envs.core.batch.batch import Games, Threads
     from envs.core.settings import check
-    from eval import folders, leaderboard, league, league_file, standings
-    from eval.console import counting_bar, plain_console
+    from eval import league, league_file, standings
+    from eval.cli import folders
+    from eval.cli.console import counting_bar, plain_console
+    from eval.standings import leaderboard
 
     check("batch_size", config.batch_size, Games)
     check("threads", config.threads, Threads | None)

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from envs.core.errors import InputError
 from envs.core.settings import between
-from eval import command
+from eval.cli import command
 
 FORMAT = 1
 
@@ -43,9 +43,9 @@ class BenchConfig:
 
 def main(config: BenchConfig) -> None:
     import envs
-    from agents.files import write_json
-    from eval import extras, folders
-    from eval.console import plain_console
+    from agents.store.atomic import write_json
+    from eval.cli import extras, folders
+    from eval.cli.console import plain_console
     from eval.timing import growth, leaks, peers, stepping, tables, tasks
 
     scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.names())]

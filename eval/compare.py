@@ -13,8 +13,9 @@ Examples:
 from dataclasses import dataclass
 from pathlib import Path
 
-from eval import command, workers
-from eval.resuming import Journaled
+from eval import workers
+from eval.cli import command
+from eval.cli.resuming import Journaled
 
 
 @dataclass(frozen=True)
@@ -46,17 +47,22 @@ class CompareConfig(Journaled):
 def main(config: CompareConfig) -> None:
     import envs
     from envs.core import seeds as seed_ranges
-    from envs.core.batch import Games, Threads
+    from envs.core.batch.batch import Games, Threads
     from envs.core.settings import check
-    from eval import comparison, journal, lineup, report, table
-    from eval.console import counting_bar, plain_console
+    from eval import comparison, report
+    from eval.cli.console import counting_bar, plain_console
+    from eval.comparison import tables
+    from eval.games import agent_specs, journal
 
     config = journal.resumed(config)
     check("batch_size", config.batch_size, Games)
     check("threads", config.threads, Threads | None)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
-    scenario = lineup.suited(scenario, [*config.agents, *config.opponents])
-    entrants, opponents = lineup.load(scenario, config.agents), lineup.opponents(scenario, config.opponents)
+    scenario = agent_specs.suited(scenario, [*config.agents, *config.opponents])
+    entrants, opponents = (
+        agent_specs.load(scenario, config.agents),
+        agent_specs.opponents(scenario, config.opponents),
+    )
     games = comparison.count_games(entrants, seeds, scenario.seats)
 
     console = plain_console()
@@ -79,7 +85,7 @@ def main(config: CompareConfig) -> None:
         )
         bar.update(task, description="Writing the report")
         page = report.write(result, kept.folder, games=config.games, loaded=[*entrants, opponents])
-    table.show(result, console)
+    tables.show(result, console)
     console.print(f"\nThe report is {page}, beside {report.RESULTS} and {report.SUMMARY}.")
 
 

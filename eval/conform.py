@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from envs.core.errors import InputError
 from envs.core.settings import field_names
-from eval import command, extras
+from eval.cli import command, extras
 
 if TYPE_CHECKING:
     from envs.core.scenario import Scenario

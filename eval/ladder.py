@@ -12,8 +12,9 @@ Examples:
 from dataclasses import dataclass
 from pathlib import Path
 
-from eval import command, workers
-from eval.resuming import Journaled
+from eval import workers
+from eval.cli import command
+from eval.cli.resuming import Journaled
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,17 @@ class LadderConfig(Journaled):
 
 def main(config: LadderConfig) -> None:
     import envs
-    from agents.files import write_atomically, write_json
+    from agents.store.atomic import write_atomically, write_json
     from envs.core import seeds as seed_ranges
-    from eval import faults, journal, lineup, rungs
-    from eval.console import counting_bar, plain_console
+    from eval.cli.console import counting_bar, plain_console
+    from eval.comparison import ladder as rungs
+    from eval.games import agent_specs, faults, journal
 
     config = journal.resumed(config)
-    seeds, scenario = seed_ranges.parse(config.seeds), lineup.suited(envs.scenario(config.env), config.agents)
+    seeds, scenario = (
+        seed_ranges.parse(config.seeds),
+        agent_specs.suited(envs.scenario(config.env), config.agents),
+    )
     console = plain_console()
     with (
         journal.opened(config, f"ladder-{scenario.name}", console) as kept,

@@ -20,7 +20,7 @@ STARTED = time.monotonic()  # the engine's clock is running, and the imports tak
 
 from envs.core.errors import InputError  # noqa: E402
 from envs.core.settings import between  # noqa: E402
-from eval import command  # noqa: E402
+from eval.cli import command  # noqa: E402
 
 if TYPE_CHECKING:
     from envs.core.scenario import Scenario
@@ -73,9 +73,9 @@ def main(config: PlayConfig) -> None:
     if scenario.game.client or config.games > 1 or config.arena or config.key:
         raise InputError("name the server to play on, as in --server http://127.0.0.1:8080")
 
-    from eval import player
+    from eval.remote import stdio
 
-    player.play(
+    stdio.play(
         scenario,
         config.agent,
         sys.stdin.buffer,
@@ -87,13 +87,13 @@ def main(config: PlayConfig) -> None:
 
 
 def _compile(scenario: "Scenario", config: PlayConfig) -> None:
-    from eval import player
+    from eval.remote import stdio
 
     if config.server is not None or scenario.game.client:
         raise InputError("leave out --compile: the agent is compiled anyway before it joins a server")
     if config != PlayConfig(config.env, config.agent, config.name, config.patience, compile=True):
         raise InputError("--compile plays no game, so it takes no --games, --arena or --key")
-    with closing(player.Bot(scenario, config.agent)) as bot:
+    with closing(stdio.Bot(scenario, config.agent)) as bot:
         bot.prepare()
     print(f"{config.agent} is compiled for {scenario.name}.")
 

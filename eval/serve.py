@@ -15,7 +15,7 @@ from typing import Annotated
 
 from envs.core.settings import between
 from envs.core.terms import Terms
-from eval import command
+from eval.cli import command
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,8 +21,8 @@ import tyro
 
 from envs.core.errors import InputError
 from envs.core.settings import between
-from eval import command
-from eval.terminal import inert
+from eval.cli import command
+from eval.cli.terminal import inert
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -70,8 +70,8 @@ class WatchConfig:
 
 
 def main(config: WatchConfig) -> None:
-    from eval.console import plain_console
-    from eval.viewer import originals, outputs
+    from eval.cli.console import plain_console
+    from eval.viewer import official_replays, outputs
     from eval.viewer.replay import SUFFIX
 
     _check_flags(config)
@@ -81,7 +81,7 @@ def main(config: WatchConfig) -> None:
         show = _our_game(config, console)
     else:
         _refuse(config, "with a contest's own replay", "agents", "rerun", "megabytes")
-        show = outputs.Original(*originals.read(config.file, config.env))
+        show = outputs.Original(*official_replays.read(config.file, config.env))
     files = config.files
     if files or config.rerun is None or config.play_on:
         turn = config.rerun if config.turn is None else config.turn
@@ -130,8 +130,9 @@ def _refuse(config: WatchConfig, reason: str, *names: str) -> None:
 
 def _our_game(config: WatchConfig, console: "Console") -> "Ours":
     import envs
-    from eval import lineup
-    from eval.viewer import cast, outputs, rewind
+    from eval.games import agent_specs
+    from eval.viewer import outputs, rewind
+    from eval.viewer import players as cast
     from eval.viewer.playback import Playback, record
     from eval.viewer.replay import Replay
 
@@ -140,7 +141,7 @@ def _our_game(config: WatchConfig, console: "Console") -> "Ours":
         _refuse(config, "with one of our replays, which has its own", "env")
         replay = Replay.load(config.file)
     else:
-        scenario = lineup.suited(envs.scenario(config.env or "halite-solo"), config.agents)
+        scenario = agent_specs.suited(envs.scenario(config.env or "halite-solo"), config.agents)
         seed = 1 if config.seed is None else config.seed
         outputs.check_suffixes(scenario, config.out)
         outputs.check_fog(scenario, config.fog)

@@ -9,8 +9,8 @@ import pytest
 
 import agents
 import envs
-from agents.contest import MAX_BOTS
-from envs.core import threads
+from agents.external.agent import MAX_BOTS
+from envs.core.process import threads
 from eval import workers
 
 IDLE_BOT = r"exec:printf 'bot\n\n\n\n\n\n\n'; cat >/dev/null"

@@ -8,7 +8,7 @@ import pytest
 import agents
 import envs
 from agents import loading, store
-from envs.core.opponents import load_opponents
+from envs.core.match.opponents import load_opponents
 from envs.core.settings import validated
 from envs.core.terms import Terms
 from envs.vindinium import boards

@@ -3,6 +3,6 @@
 from pathlib import Path
 from runpy import run_path
 
-run_path(str(Path(__file__).parents[1] / "envs" / "core" / "packages.py"))["require"](
+run_path(str(Path(__file__).parents[1] / "envs" / "core" / "process" / "packages.py"))["require"](
     "envs", "agents", "eval"
 )

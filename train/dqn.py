@@ -10,14 +10,14 @@ Examples:
 
 from pathlib import Path
 
-from train import cli
 from train.config import DQNConfig
+from train.runs import cli
 
 
 def train(config: DQNConfig) -> Path:
     """Return the run directory. `train.recipes.configure` makes a config with a scenario's defaults."""
     from train.learners.dqn import DQN
-    from train.loop import fit
+    from train.runs.loop import fit
 
     return fit(DQN, config)
 

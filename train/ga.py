@@ -20,18 +20,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import msgspec
 
 from envs.core.errors import InputError
-from envs.core.files import read_stored
 from envs.core.settings import between, validated
+from envs.core.settings.files import read_stored
 from eval import workers
-from train import cli
 from train.config import RunConfig
+from train.runs import cli
 
 if TYPE_CHECKING:
     from agents.scripted import ScriptedBot
     from envs.core.agent import Agent
     from envs.core.scenario import Scenario
     from train.evolution import Genome
-    from train.run import Run
+    from train.runs.run import Run
 
 TRAINER = "ga"
 CHECKPOINT, FORMAT = "population.json", 1
@@ -87,8 +87,8 @@ class _Checkpoint(msgspec.Struct):
 def train(config: GAConfig) -> Path:
     """Evolve a bot, or go on with `config.resume`, and return the run directory."""
     import envs
-    from envs.core.opponents import load_opponents
-    from train.run import Run, opponent_names, resumed_config
+    from envs.core.match.opponents import load_opponents
+    from train.runs.run import Run, opponent_names, resumed_config
 
     config = validated(config)
     folder = config.resume
@@ -123,12 +123,12 @@ def _evolve(
     import numpy as np
 
     from agents import scripted, store
-    from agents.files import write_json
+    from agents.store.atomic import write_json
     from envs.core import seeds
-    from eval import faults
-    from eval.console import progress_bar
+    from eval.cli.console import progress_bar
+    from eval.games import faults
     from train.evolution import breed, fitness, founders
-    from train.run import written
+    from train.runs.run import written
 
     def save_agent(name: str, individual: Any) -> None:
         run.save_agent(name, scripted.KIND, bot.stored_settings(genome.express(np.array(individual))), {})

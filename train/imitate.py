@@ -8,15 +8,15 @@ Examples:
 
 from pathlib import Path
 
-from train import cli
 from train.config import ImitateConfig
+from train.runs import cli
 
 
 def train(config: ImitateConfig) -> Path:
     """Return the run directory. `train.recipes.configure` makes a config with a scenario's defaults."""
-    from train.learners.imitation import Imitation
-    from train.learners.replays import ReplayImitation
-    from train.loop import fit
+    from train.imitation.dagger import Imitation
+    from train.imitation.replays import ReplayImitation
+    from train.runs.loop import fit
 
     return fit(lambda own: Imitation(own) if own.replays is None else ReplayImitation(own), config)
 

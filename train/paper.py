@@ -15,8 +15,8 @@ from typing import Annotated
 
 from envs.core.settings import between, validated
 from eval import workers
-from train import cli
 from train.config import RunConfig
+from train.runs import cli
 
 TRAINER = "paper"
 
@@ -37,9 +37,9 @@ class PaperConfig(RunConfig):
 
 def train(config: PaperConfig) -> Path:
     """Train what is not trained yet, play what is not played yet, report, and return the folder."""
-    from train import paper_report
-    from train.paper_experiment import Experiment
-    from train.run import Run, resumed_config
+    from train.runs.run import Run, resumed_config
+    from train.studies import paper_report
+    from train.studies.paper_experiment import Experiment
 
     config = validated(config)
     if folder := config.resume:

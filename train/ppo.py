@@ -9,14 +9,14 @@ Examples:
 
 from pathlib import Path
 
-from train import cli
 from train.config import PPOConfig
+from train.runs import cli
 
 
 def train(config: PPOConfig) -> Path:
     """Return the run directory. `train.recipes.configure` makes a config with a scenario's defaults."""
     from train.learners.ppo import PPO
-    from train.loop import fit
+    from train.runs.loop import fit
 
     return fit(PPO, config)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 from envs.core.settings import between
-from eval import command
+from eval.cli import command
 
 Entrant = Literal["dqn", "ppo", "sb3-dqn", "sb3-ppo"]
 
@@ -35,7 +35,7 @@ class RaceConfig:
 
 
 def main(config: RaceConfig) -> None:
-    from train.racing.meeting import hold
+    from train.racing.entrants import hold
 
     hold(config)
 

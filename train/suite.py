@@ -14,8 +14,8 @@ from typing import Annotated
 
 from envs.core.settings import between, validated
 from eval import workers
-from train import cli
 from train.config import RunConfig
+from train.runs import cli
 
 TRAINER, ALL = "suite", "all"
 
@@ -40,8 +40,8 @@ class SuiteConfig(RunConfig):
 
 def train(config: SuiteConfig) -> Path:
     """Train what is not trained yet, play what is not played yet, report, and return the folder."""
-    from train import suite_plan, suite_report
-    from train.run import Run, resumed_config
+    from train.runs.run import Run, resumed_config
+    from train.studies import suite_plan, suite_report
 
     config = validated(config)
     if folder := config.resume:

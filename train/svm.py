@@ -14,16 +14,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from envs.core.errors import InputError
 from envs.core.settings import between, validated
-from train import cli
 from train.config import RunConfig
+from train.runs import cli
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from agents.classifier import Classifier
+    from agents.svm.classifier import Classifier
     from envs.core.scenario import Scenario
-    from train.examples import Examples, Sample
-    from train.run import Run
+    from train.imitation.dataset import Examples, Sample
+    from train.runs.run import Run
 
 TRAINER = "svm"
 TEACHER = "genetic"
@@ -72,8 +72,8 @@ class SvmConfig(RunConfig):
 def train(config: SvmConfig) -> Path:
     """Fit the classifier and measure it, or go on with `config.resume`. Returns the run directory."""
     import envs
-    from eval.console import plain_console, progress_bar
-    from train.run import Run, opponent_names, resumed_config
+    from eval.cli.console import plain_console, progress_bar
+    from train.runs.run import Run, opponent_names, resumed_config
 
     config = validated(config)
     if folder := config.resume:
@@ -115,8 +115,8 @@ def _gather(config: SvmConfig, scenario: Scenario, progress: Progress) -> Exampl
 
     from agents import svm
     from envs.core import seeds
-    from train.demonstrations import load_teacher
-    from train.examples import Examples, Sample
+    from train.imitation.dataset import Examples, Sample
+    from train.imitation.demonstrations import load_teacher
 
     shuffling, training, held_out = np.random.default_rng(config.seed).spawn(3)
     task = progress.add_task("Gathering examples", total=config.games)
@@ -146,7 +146,7 @@ def _gather(config: SvmConfig, scenario: Scenario, progress: Progress) -> Exampl
 def _fit(config: SvmConfig, scenario: Scenario, examples: Examples) -> Classifier:
     from sklearn.svm import SVC
 
-    from agents.classifier import Classifier
+    from agents.svm.classifier import Classifier
 
     svc = SVC(C=config.penalty, kernel="rbf", gamma=config.gamma, class_weight="balanced")
     svc.fit(*examples.agent.rotated(*examples.training.draw()))
@@ -170,8 +170,8 @@ def _accuracy(classifier: Classifier, sample: Sample) -> dict[str, Any]:
 
 
 def _report(run: Run[SvmConfig], examples: Examples, classifier: Classifier, score: float) -> None:
-    from agents.files import write_json
-    from train.run import written
+    from agents.store.atomic import write_json
+    from train.runs.run import written
 
     parts = {"training": examples.training, "held_out": examples.held_out}
     results = {name: _accuracy(classifier, sample) for name, sample in parts.items()}

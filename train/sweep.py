@@ -13,11 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from envs.core.options import Schedule
 from envs.core.settings import between, validated
-from eval import extras, workers
-from train import cli
+from envs.core.settings.options import Schedule
+from eval import workers
+from eval.cli import extras
 from train.config import Count, RunConfig
+from train.runs import cli
 
 TRAINER = "sweep"
 
@@ -59,9 +60,9 @@ class SweepConfig(RunConfig):
 def train(config: SweepConfig) -> Path:
     """Run the trials that are left, report, and return the folder."""
     extras.require("optuna", "sweep", "train.sweep")
-    from train import sweep_report
-    from train.run import Run, resumed_config
-    from train.sweep_study import Study
+    from train.runs.run import Run, resumed_config
+    from train.sweeps import report
+    from train.sweeps.study import Study
 
     config = validated(config)
     if folder := config.resume:
@@ -72,8 +73,8 @@ def train(config: SweepConfig) -> Path:
         workers.started(config.jobs, config.ray) as pool,
         Run.opened(TRAINER, config, scenario, folder) as run,
     ):
-        study.carry_out(run.folder, pool, lambda *ended: sweep_report.note(run, study, *ended))
-        sweep_report.conclude(run, study)
+        study.carry_out(run.folder, pool, lambda *ended: report.note(run, study, *ended))
+        report.conclude(run, study)
     return run.folder
 
 

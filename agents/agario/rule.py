@@ -9,15 +9,15 @@ import numpy as np
 
 from agents.agario.sights import check_sight
 from agents.scripted import ScriptedBot, Search
-from envs.agario.bodies import outweighs, squared_distance, top_speed
-from envs.agario.observe.pasture import can_reach
+from envs.agario.features.food_estimate import can_reach
 from envs.agario.orders import COS, DIRECTIONS, SIN, abilities, centre, direction_of, share_inside
+from envs.agario.rules.bodies import outweighs, squared_distance, top_speed
 from envs.agario.state import MOVE, NONE, SPLIT, SPLIT_ABOVE, Sight
 from envs.core.agent import Explanation
+from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.rng import derive, fraction
 from envs.core.settings import between
-from envs.core.tables import Rows
 
 FLEE, CHASE, FEED, WANDER = range(4)
 _REASONS = ("flee from a heavier enemy", "chase a lighter enemy", "head for the nearest food", "wander")

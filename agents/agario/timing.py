@@ -8,12 +8,13 @@ import numpy as np
 
 import envs
 from agents.agario.rule import RuleBot
-from envs.agario import engine, maps, rules
+from envs.agario import engine
 from envs.agario.config import Config
 from envs.agario.orders import DIRECTIONS
 from envs.agario.position import Position
+from envs.agario.rules import maps, turn
 from envs.agario.state import EJECT, FOOD_LIMIT, State
-from envs.core.batch import Batch
+from envs.core.batch.batch import Batch
 from envs.core.kernel import Array, Compiled
 from envs.core.seeds import FIRST_TRAINING_SEED as SEED
 
@@ -27,10 +28,10 @@ def _play_blind(state: State, game: int, commands: Array) -> None:
     for tick in range(len(commands)):
         for player in range(commands.shape[1]):
             command = commands[tick, player]
-            rules.give_command(state, game, player, command[0], command[1], int(command[2]))
-        rules.play_tick(state, game)
+            turn.give_command(state, game, player, command[0], command[1], int(command[2]))
+        turn.play_tick(state, game)
         maps.spawn(state, game)
-        rules.check_end(state, game)
+        turn.check_end(state, game)
 
 
 def _rate(ticks: int, prepare: Callable[[], Callable[[], object]]) -> str:

@@ -15,16 +15,16 @@ from agents.ants.desk import TACTICS, TASKS, Desk, clear, destination, new_desk
 from agents.ants.parameters import Foraging, Murashka, Valuing
 from agents.scripted import ScriptedBot
 from agents.sights import check_started
-from envs.ants.observe import ages as aging
-from envs.ants.observe import survey as surveys
-from envs.ants.observe.survey import ANTS, HOME, Survey
+from envs.ants.features import ages as aging
+from envs.ants.features import distances as surveys
+from envs.ants.features.distances import ANTS, HOME, Survey
 from envs.ants.state import STAY, VISIBLE, Sight
 from envs.core.agent import Explanation
+from envs.core.batch.tables import Rows
+from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel
-from envs.core.paths import UNSEEN
 from envs.core.rng import derive, fraction
 from envs.core.stored import stored_as
-from envs.core.tables import Rows
 
 _CROSSING_HOME, _STAYING_HOME, _NOISE = -0.5, -2.0, 0.02
 

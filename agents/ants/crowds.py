@@ -2,11 +2,11 @@
 
 from agents.ants.desk import FETCH, GUARD, SENTRY, UNDECIDED, Desk
 from envs.ants import bits
-from envs.ants.observe.survey import ANTS, RAID, Survey
+from envs.ants.features.distances import ANTS, RAID, Survey
 from envs.ants.state import FRIENDS, STAY, STEP_X, STEP_Y, Sight
 from envs.core.grid import wrap
+from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Record, kernel, rare_kernel
-from envs.core.paths import UNSEEN
 
 
 @kernel

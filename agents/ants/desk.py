@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.ants.parameters import Murashka, Valuing
 from envs.ants import bits, state
-from envs.ants.observe.survey import Survey
+from envs.ants.features.distances import Survey
 from envs.ants.state import STAY
 from envs.core.kernel import Array, kernel, record
 

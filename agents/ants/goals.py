@@ -2,11 +2,11 @@
 
 from agents.ants.crowds import raid_reach
 from agents.ants.desk import ADVANCE, BACKWARDS, EXPLORE, FETCH, HUNT, RAID, Desk
-from envs.ants.observe import survey as surveys
-from envs.ants.observe.survey import ANTS, FOOD, FRONT, MEAL, NO_MEAL, QUEUE, REACH, Survey
+from envs.ants.features import distances as surveys
+from envs.ants.features.distances import ANTS, FOOD, FRONT, MEAL, NO_MEAL, QUEUE, REACH, Survey
 from envs.ants.state import STAY, Sight
 from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.memory import copy_items
+from envs.core.kernel.arrays import copy_items
 
 _TIE_BREAK = 0.05
 

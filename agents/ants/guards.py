@@ -1,11 +1,11 @@
 """The defence of the hills: sentries that wait there, and guards that cut off intruders."""
 
 from agents.ants.desk import BACKWARDS, FETCH, GUARD, SENTRY, Desk
-from envs.ants.observe import survey as surveys
-from envs.ants.observe.survey import ANTS, HOME, QUEUE, REACH, Survey
+from envs.ants.features import distances as surveys
+from envs.ants.features.distances import ANTS, HOME, QUEUE, REACH, Survey
 from envs.ants.state import STAY, Sight
+from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Record, kernel, rare_kernel
-from envs.core.paths import UNSEEN
 
 _MAX_INTRUDERS, _SENTRY_STEPS, _ERRAND_STEPS = 12, 2, 5
 _HOPELESS = 4  # steps behind an enemy in the race to a hill

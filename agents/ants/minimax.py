@@ -19,12 +19,13 @@ from agents.ants.desk import (
     decide,
     destination,
 )
-from envs.ants import bits, rules
-from envs.ants.observe.survey import ANTS, HOME, RAID, THREAT, Survey, beside, is_downhill
+from envs.ants import bits
+from envs.ants.features.distances import ANTS, HOME, RAID, THREAT, Survey, beside, is_downhill
+from envs.ants.rules import turn
 from envs.ants.state import STAY, STEP_X, STEP_Y, Sight
 from envs.core.grid import offset
-from envs.core.indices import natural, unsigned
 from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.kernel.indices import natural, unsigned
 
 LIFE = 10.0
 
@@ -79,8 +80,8 @@ def _suppose(sight: Sight, survey: Survey, desk: Desk, game: int, player: int) -
     for index in range(sight.colonies[game, player].enemies):
         enemy = sight.sightings[game, player, index]
         for guess in range(HYPOTHESES):
-            x, y = rules.target(size, enemy, guess)
-            step = guess if rules.is_open(sight, game, player, x, y) else STAY
+            x, y = turn.target(size, enemy, guess)
+            step = guess if turn.is_open(sight, game, player, x, y) else STAY
             to_x, to_y = enemy.x + STEP_X[step], enemy.y + STEP_Y[step]
             desk.guesses[guess, index] = beside(size.rows, size.cols, to_x, to_y)
             for near in range(len(survey.approaches)):
@@ -241,8 +242,8 @@ def _outcome(stances: Array, loads: Array, worths: Array, lineup: Array, ants: i
         foes = stance.foes
         while foes:
             foe, foes = bits.pop_lowest(foes)
-            is_doomed |= rules.falls(stance.enemies, loads[natural(foe)])
-            dead |= np.uint64(rules.falls(loads[natural(foe)], stance.enemies)) << unsigned(foe)
+            is_doomed |= turn.falls(stance.enemies, loads[natural(foe)])
+            dead |= np.uint64(turn.falls(loads[natural(foe)], stance.enemies)) << unsigned(foe)
         value -= LIFE * is_doomed
     while dead:
         foe, dead = bits.pop_lowest(dead)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from agents.ants.desk import UNDECIDED, Desk, decide, destination
-from envs.ants.observe.survey import Survey
+from envs.ants.features.distances import Survey
 from envs.ants.state import STAY
 from envs.core.kernel import Array, kernel
 

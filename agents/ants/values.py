@@ -7,12 +7,12 @@ that it meets, so only that ant feels it, while those of hills and enemies reach
 from agents.ants.crowds import raid_reach
 from agents.ants.desk import CLIMB, FETCH, Desk, destination
 from envs.ants import bits, state
-from envs.ants.observe import survey as surveys
-from envs.ants.observe.ages import UNKNOWN
-from envs.ants.observe.survey import ANTS, CONTACT, FOOD, FRONT, GROUND, QUEUE, RAID, REACH, STALE, Survey
+from envs.ants.features import distances as surveys
+from envs.ants.features.ages import UNKNOWN
+from envs.ants.features.distances import ANTS, CONTACT, FOOD, FRONT, GROUND, QUEUE, RAID, REACH, STALE, Survey
 from envs.ants.state import STAY, Sight
+from envs.core.grid.paths import BLOCKED, UNSEEN, flood
 from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.paths import BLOCKED, UNSEEN, flood
 
 _PATCH, _FOG_RANGE = 4, 24
 

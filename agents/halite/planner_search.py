@@ -12,8 +12,8 @@ import numpy as np
 from agents.halite.planner_value import Prices, price_of_a_turn, surplus, worth
 from envs.core.grid import DX, DY, distance, wrap
 from envs.core.kernel import Array, Compiled, Record, kernel, record
-from envs.core.memory import copy_items
-from envs.halite.rules import extraction, move_cost
+from envs.core.kernel.arrays import copy_items
+from envs.halite.rules.turn import extraction, move_cost
 from envs.halite.state import STAY, State
 
 _ACTIONS = STAY + 1

@@ -8,7 +8,7 @@ that against a state stops the search from skimming the rich cells and wasting t
 from typing import NamedTuple
 
 from envs.core.kernel import Array, Record, kernel
-from envs.halite.rules import extraction
+from envs.halite.rules.turn import extraction
 
 # Tuned on validation seeds.
 _TURNS_PER_TAKE = 1.2  # with the moves from one mined cell to the next

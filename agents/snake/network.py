@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from envs.core.kernel import Array, Record, kernel, record
-from envs.core.memory import copy_items
-from envs.snake.observe.window import ARTICLE_RADIUS
+from envs.core.kernel.arrays import copy_items
 from envs.snake.state import MARK_SCALE
+from envs.snake.views.compact import ARTICLE_RADIUS
 
 INPUTS = (2 * ARTICLE_RADIUS + 1) ** 2
 DEPTH = 8

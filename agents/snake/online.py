@@ -9,13 +9,13 @@ import numpy as np
 from agents.snake import network
 from agents.snake.base import SnakeBot
 from envs.core.agent import Explanation
+from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel, record
-from envs.core.memory import copy_into
+from envs.core.kernel.arrays import copy_into
 from envs.core.rng import Key, below, derive
 from envs.core.stored import stored_as
-from envs.core.tables import Rows
-from envs.snake.observe.window import ARTICLE_RADIUS, crop
 from envs.snake.state import ALIVE, FOOD, MOVES, SPLIT, Sight
+from envs.snake.views.compact import ARTICLE_RADIUS, crop
 
 ATE, STUCK, STOOD, SHRANK, MOVED = range(5)
 TARGETS = (0.99, 0.01, 0.1, 0.2, 0.5)

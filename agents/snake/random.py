@@ -6,10 +6,10 @@ from typing import Annotated
 import numpy as np
 
 from agents.snake.base import SnakeBot
+from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled
 from envs.core.rng import below
 from envs.core.settings import between
-from envs.core.tables import Rows
 from envs.snake.state import MOVES, SPLIT, Sight
 
 

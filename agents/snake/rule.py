@@ -9,13 +9,22 @@ import numpy as np
 from agents.scripted import Search
 from agents.snake.base import SnakeBot
 from envs.core.agent import Explanation
+from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.rng import Key, derive, fraction
 from envs.core.settings import Fraction, between
-from envs.core.tables import Rows
-from envs.snake.board import NOWHERE
+from envs.snake.features.distances import (
+    FIRST,
+    LEAST_REACH,
+    TIED,
+    Survey,
+    find_foes,
+    find_heads,
+    look_around,
+    new_survey,
+)
+from envs.snake.rules.maps import NOWHERE
 from envs.snake.state import MOVES, SPLIT, Sight, place_of
-from envs.snake.survey import FIRST, LEAST_REACH, TIED, Survey, find_foes, find_heads, look_around, new_survey
 
 Length = Annotated[int, between(2, 100_000)]
 Weight = Annotated[float, between(0, 100)]

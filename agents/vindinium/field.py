@@ -8,15 +8,15 @@ import numpy as np
 from agents.scripted import Search
 from agents.vindinium.walker import Desk, Walker, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
-from envs.core.indices import natural, signed
+from envs.core.batch.tables import Rows
+from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel
-from envs.core.paths import UNSEEN
+from envs.core.kernel.indices import natural, signed
 from envs.core.settings import between
-from envs.core.tables import Rows
 from envs.vindinium.boards import HEROES, TAVERN
-from envs.vindinium.rules import BEER_COST, MINE_DAMAGE
+from envs.vindinium.features.walks import Walk, walk_in
+from envs.vindinium.rules.turn import BEER_COST, MINE_DAMAGE
 from envs.vindinium.state import STAY, State, after, is_target
-from envs.vindinium.walks import Walk, walk_in
 
 INSTINCTS = ("take mines", "drink", "keep clear of danger")
 TAKE_MINES, DRINK, KEEP_CLEAR = range(len(INSTINCTS))

@@ -8,15 +8,15 @@ import numpy as np
 from agents.scripted import Search
 from agents.vindinium.walker import Desk, Walker, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
-from envs.core.indices import natural, signed
+from envs.core.batch.tables import Rows
+from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel, record
-from envs.core.paths import UNSEEN
+from envs.core.kernel.indices import natural, signed
 from envs.core.settings import between
-from envs.core.tables import Rows
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
-from envs.vindinium.rules import ATTACK_DAMAGE, BEER_COST, MINE_DAMAGE, THIRST, hits_to_kill
+from envs.vindinium.features.walks import Walk, explore, walk_in
+from envs.vindinium.rules.turn import ATTACK_DAMAGE, BEER_COST, MINE_DAMAGE, THIRST, hits_to_kill
 from envs.vindinium.state import NOBODY, STAY, State, after, beside, is_target, place_of, places
-from envs.vindinium.walks import Walk, explore, walk_in
 
 REASONS = (
     "rule 1: keep off the spawn cell of an enemy that may die",

@@ -6,13 +6,13 @@ import numpy as np
 
 from agents.scripted import ScriptedBot
 from agents.sights import check_started
+from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, kernel
-from envs.core.memory import copy_items
-from envs.core.paths import UNSEEN
+from envs.core.kernel.arrays import copy_items
 from envs.core.rng import Key, below
-from envs.vindinium import walks
 from envs.vindinium.boards import HEROES, MAX_SIZE, WALL
-from envs.vindinium.rules import ATTACK_DAMAGE, THIRST
+from envs.vindinium.features import walks
+from envs.vindinium.rules.turn import ATTACK_DAMAGE, THIRST
 from envs.vindinium.state import STAY, State, after, by_place, tiles_of
 
 _CELLS = (MAX_SIZE + 2) ** 2

@@ -4,18 +4,19 @@ import sys
 
 import numpy as np
 
-from envs.agario import maps, orders, overview, render, replay, rules, vision, wire
+from envs.agario import orders, render, replay, wire
 from envs.agario import state as arrays
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, Config
-from envs.agario.observe import compact, entities, planes
 from envs.agario.orders import DIRECTIONS
+from envs.agario.rules import fog, maps, turn
+from envs.agario.rules.mt19937 import seed_from_number
 from envs.agario.state import COAST, EJECT, MOVE, ROOM, SET, SPLIT, Sight, State
-from envs.agario.twister import seed_from_number
+from envs.agario.views import compact, entities, overview, planes
 from envs.core import defaults
+from envs.core.batch.tables import Rows
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, Compiled, kernel, rare_kernel, record
 from envs.core.keyboard import Keyboard
-from envs.core.tables import Rows
 from envs.core.wire import NO_ANSWER
 
 UNIT = record(x=np.float64, y=np.float64, mass=np.float64, fragments=np.int64)
@@ -39,7 +40,7 @@ def reset(state: State, game: int, seed: int) -> None:
     maps.draw_constants(state.rules[game], state.ranges[game], seed)
     seed_from_number(state.twister[game], state.games[game], seed)
     maps.populate(state, game)
-    vision.show(state, game)
+    fog.show(state, game)
 
 
 @kernel
@@ -69,13 +70,13 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
         state.players[game, player].command = COAST
     else:
         x, y, command = orders.command_of_action(state, game, player, action)
-        rules.give_command(state, game, player, x, y, command)
+        turn.give_command(state, game, player, x, y, command)
 
 
 @kernel
 def steer(state: State, game: int, player: int, slot: int, control: Array) -> None:
     x, y, command = orders.command_of_control(state, game, player, control)
-    rules.give_command(state, game, player, x, y, command)
+    turn.give_command(state, game, player, x, y, command)
 
 
 @kernel
@@ -84,12 +85,12 @@ def play(state: State, game: int) -> None:
         player = state.players[game, index]
         player.before, player.losses = player.score, 0
     for _ in range(state.rules[game].turn_ticks):
-        rules.play_tick(state, game)
+        turn.play_tick(state, game)
         maps.spawn(state, game)
-        rules.check_end(state, game)
+        turn.check_end(state, game)
         if state.games[game].over:
             break
-    vision.show(state, game)
+    fog.show(state, game)
 
 
 @kernel
@@ -134,7 +135,7 @@ def score(state: State, game: int, player: int) -> int:
     return state.players[game, player].score
 
 
-rank = rules.rank
+rank = turn.rank
 
 
 def units(sight: Sight, rows: Rows) -> Array:

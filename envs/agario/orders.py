@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from envs.agario.bodies import limit
+from envs.agario.rules.bodies import limit
 from envs.agario.state import COAST, EJECT, EJECT_ABOVE, MOVE, SPLIT, SPLIT_ABOVE, Sight, State
 from envs.core.kernel import Array, Record, kernel
 

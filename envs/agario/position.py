@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from envs.agario.bodies import append_fragment, head, stir_viruses, top_speed
 from envs.agario.config import MAX_FRAGMENTS, Config
-from envs.agario.food import append_food
-from envs.agario.maps import clear
+from envs.agario.rules.bodies import append_fragment, head, stir_viruses, top_speed
+from envs.agario.rules.fog import show
+from envs.agario.rules.food import append_food
+from envs.agario.rules.maps import clear
 from envs.agario.state import MAX_FOOD, ROOM, State, food_to_come, lists, new_state
-from envs.agario.vision import show
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
 

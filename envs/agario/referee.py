@@ -6,14 +6,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from envs.agario import engine, maps, rules, vision
+from envs.agario import engine
 from envs.agario.config import Config
 from envs.agario.position import Position
+from envs.agario.rules import fog, maps, turn
+from envs.agario.rules.mt19937 import seed_from_text
 from envs.agario.state import COAST, EJECT, MOVE, ROOM, SPLIT, State, new_state
-from envs.agario.twister import seed_from_text
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
-from envs.core.memory import copy_into
+from envs.core.kernel.arrays import copy_into
 from envs.core.settings import validated
 
 Command: TypeAlias = tuple[float, float, bool, bool]
@@ -72,17 +73,17 @@ def _start(state: State, seed: Array, is_new: bool) -> None:
     seed_from_text(state.twister[0], state.games[0], seed)
     if is_new:
         maps.populate(state, 0)
-        vision.show(state, 0)
+        fog.show(state, 0)
 
 
 @Compiled
 def _tick(state: State, commands: Array, is_fed: bool, food: Array, viruses: Array) -> bool:
     """Returns whether the draws that were fed are as many as the tick takes."""
     for player in range(len(commands)):
-        rules.give_command(
+        turn.give_command(
             state, 0, player, commands[player, 0], commands[player, 1], int(commands[player, 2])
         )
-    rules.play_tick(state, 0)
+    turn.play_tick(state, 0)
     fits = not is_fed or maps.sets_due(state.games[0]) == (len(food), len(viruses))
     if is_fed and fits:
         for index in range(len(food)):
@@ -91,6 +92,6 @@ def _tick(state: State, commands: Array, is_fed: bool, food: Array, viruses: Arr
             maps.place_set(state, 0, maps.VIRUSES, viruses[index, 0], viruses[index, 1])
     else:
         maps.spawn(state, 0)
-    rules.check_end(state, 0)
-    vision.show(state, 0)
+    turn.check_end(state, 0)
+    fog.show(state, 0)
     return fits

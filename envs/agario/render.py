@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
 from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, State, lists
-from envs.agario.vision import SIGHT_OFFSET, sight_radius
 from envs.core import shapes
 from envs.core.scene import VISION, Kind, Marks, Scene
 

@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from envs.agario.bodies import covers, top_speed
 from envs.agario.config import CONTEST_NAMES, CONTEST_RANGES, MAX_FRAGMENTS, MAX_PLAYERS, Config
 from envs.agario.orders import nearest_action
 from envs.agario.position import COLUMNS, MAX_OBJECTS, Position
+from envs.agario.rules.bodies import covers, top_speed
 from envs.agario.state import (
     EJECT,
     EJECT_ABOVE,
@@ -33,11 +33,11 @@ from envs.agario.state import (
     State,
 )
 from envs.core.errors import InputError, naming
-from envs.core.files import numbered_lines, read_text
-from envs.core.memory import read_only
+from envs.core.kernel.arrays import read_only
 from envs.core.ranks import ranks_of
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn
 from envs.core.settings import build
+from envs.core.settings.files import numbered_lines, read_text
 
 MAX_BYTES = 256 * 2**20
 """A final's 25,000 ticks come to about a fifth of this."""

@@ -161,7 +161,7 @@ class State(NamedTuple):
     cells: Array
     """By row and column: the slot of one food there, where `bits` says that there is any."""
     bits: Array
-    """See `envs.agario.food`."""
+    """See `envs.agario.rules.food`."""
     eyes: Array
     """Room for one player's circles of sight."""
     ranges: Array

@@ -11,10 +11,10 @@ import numpy as np
 from envs.agario import orders
 from envs.agario.config import CONTEST_NAMES, MAX_FRAGMENTS, MAX_PLAYERS, MAX_TICKS, Config
 from envs.agario.state import COAST, EJECT, MOVE, ROOM, SPLIT, START_MASS, START_RADIUS, State, new_state
-from envs.core.decoding import decoded
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.settings import between, build
+from envs.core.settings.decoding import decoded
 from envs.core.wire import NO_ANSWER, Fault, Limits, Wire
 
 MAX_ANSWER_BYTES = 3000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from envs.core.bits import lowest_bit
 from envs.core.grid import wrap
-from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel
+from envs.core.kernel.bits import lowest_bit
+from envs.core.kernel.indices import natural, signed, unsigned
 
 WORD = 64
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from envs.core.errors import InputError, naming
-from envs.core.files import read_text
 from envs.core.kernel import Array
+from envs.core.settings.files import read_text
 
 MIN_SIDE, MAX_SIDE = 9, 200
 MIN_PLAYERS, MAX_PLAYERS = 2, 10

@@ -2,12 +2,13 @@
 
 import sys
 
-from envs.ants import ending, export, opening, overview, render, replay, rules, wire
+from envs.ants import export, render, replay, wire
 from envs.ants import state as arrays
 from envs.ants.config import Config
-from envs.ants.ending import RAZING_GAIN
-from envs.ants.observe import compact, fields, planes
+from envs.ants.rules import ending, opening, turn
+from envs.ants.rules.ending import RAZING_GAIN
 from envs.ants.state import ALIVE, DEAD, GENERATORS, MIXED, TURN_LIMIT, UNDER_WAY, State
+from envs.ants.views import compact, fields, overview, planes
 from envs.core import defaults
 from envs.core.game import NO_UNIT, Game
 from envs.core.grid import distance
@@ -30,7 +31,7 @@ sight = arrays.sight
 @kernel
 def reset(state: State, game: int, seed: int) -> None:
     opening.set_up(state, game, seed)
-    rules.conclude(state, game)
+    turn.conclude(state, game)
 
 
 @kernel
@@ -52,7 +53,7 @@ def unit_id(state: State, game: int, player: int, slot: int) -> int:
 must_act = defaults.must_act
 
 
-mask = rules.legal_orders
+mask = turn.legal_orders
 
 
 @kernel
@@ -60,10 +61,10 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     if action == NO_ANSWER:
         state.players[game, player].silent = True
     else:
-        rules.give_order(state, game, player, slot, action)
+        turn.give_order(state, game, player, slot, action)
 
 
-play = rules.play_turn
+play = turn.play_turn
 
 
 @kernel

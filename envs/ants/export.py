@@ -6,9 +6,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from envs.ants import bits, ending, render
+from envs.ants import bits, render
 from envs.ants.config import RADII, Config
 from envs.ants.protocol import DIRECTIONS, LOADTIME, TURNTIME
+from envs.ants.rules import ending
 from envs.ants.state import DEAD, FOOD, FREE, REASONS, STATUSES, State
 from envs.core.kernel import Array
 

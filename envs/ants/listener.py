@@ -5,13 +5,15 @@ from dataclasses import asdict
 
 import numpy as np
 
-from envs.ants import bits, fog, rules
+from envs.ants import bits
 from envs.ants.board import MAX_HILLS, MAX_PLAYERS, Board
 from envs.ants.config import RADII, GivenConfig, Rules, Side
+from envs.ants.rules import fog
+from envs.ants.rules import turn as rules
 from envs.ants.state import ALIVE, ANTS, DEAD, FOOD, FREE, FRIENDS, STAY, WATER, State, new_state
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
-from envs.core.memory import copy_into
+from envs.core.kernel.arrays import copy_into
 from envs.core.settings import build, check
 
 _SETTINGS = ("turns", *RADII)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.ants import bits, rules
+from envs.ants import bits
 from envs.ants.config import RADII, Config
+from envs.ants.rules import turn as rules
 from envs.ants.state import (
     ALIVE,
     ELIMINATED,
@@ -22,7 +23,7 @@ from envs.ants.state import (
     sight,
 )
 from envs.core.kernel import Array, Compiled
-from envs.core.memory import read_only
+from envs.core.kernel.arrays import read_only
 
 DIRECTIONS = "nsew"
 LOADTIME, TURNTIME = 3000, 500

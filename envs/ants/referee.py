@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.ants import ending, opening, protocol, rules
+from envs.ants import protocol
 from envs.ants.config import Config
+from envs.ants.rules import ending, opening, turn
 from envs.ants.state import CRASHED, INVALID, STATUSES, TIMEOUT, UNDER_WAY, WAITING, State, new_state, sight
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
-from envs.core.memory import copy_into
+from envs.core.kernel.arrays import copy_into
 
 _FAULTS = {STATUSES[status]: status for status in (TIMEOUT, CRASHED)}
 
@@ -37,9 +38,9 @@ def _set_up(state: State, seed: int) -> None:
 @Compiled
 def _advance(state: State, plays: bool) -> None:
     if plays:
-        rules.play_turn(state, 0)
+        turn.play_turn(state, 0)
     else:
-        rules.conclude(state, 0)
+        turn.conclude(state, 0)
 
 
 class Referee:

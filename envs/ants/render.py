@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from envs.ants import bits, board, ending
+from envs.ants import bits, board
+from envs.ants.rules import ending
 from envs.ants.state import ALIVE, DEAD, FOOD, REASONS, STATUSES, SURVIVED, WATER, State
 from envs.core import shapes
 from envs.core.scene import VISION, Kind, Marks, Scene, Tiles

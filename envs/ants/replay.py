@@ -10,19 +10,19 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from envs.ants import rules
 from envs.ants.board import ANT, ANT_ON_HILL, FOOD, HILL, LAND, MAX_HILLS, MAX_SIDE, WATER, Board
 from envs.ants.config import MAX_TURNS, RADII, GivenConfig, Rules
 from envs.ants.export import MOVES, REVISION
 from envs.ants.referee import Chance, Referee
+from envs.ants.rules import turn as rules
 from envs.ants.state import ALIVE, STAY, State
-from envs.core.decoding import decoded
 from envs.core.errors import InputError, naming
-from envs.core.files import read_json
 from envs.core.kernel import Array, Compiled
 from envs.core.ranks import ranks_of
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn, expect, kept
 from envs.core.settings import between, build
+from envs.core.settings.decoding import decoded
+from envs.core.settings.files import read_json
 
 MAX_BYTES = 64 * 2**20
 """Of a replay's JSON. A game of the finals has under 2 MiB."""

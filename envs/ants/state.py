@@ -8,7 +8,7 @@ import numpy as np
 from envs.ants import bits, symmetry
 from envs.ants.board import ANT, ANT_ON_HILL, MAX_HILLS
 from envs.ants.config import Config
-from envs.core import paths
+from envs.core.grid import paths
 from envs.core.kernel import Array, record
 from envs.core.stored import stored_as
 

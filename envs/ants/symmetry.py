@@ -8,8 +8,8 @@ import numpy as np
 
 from envs.ants.board import ANT_ON_HILL, HILL, WATER, Board
 from envs.core.grid import distance
+from envs.core.grid.paths import BLOCKED, UNSEEN, flood, neighbours
 from envs.core.kernel import Array, kernel
-from envs.core.paths import BLOCKED, UNSEEN, flood, neighbours
 
 # The bits of an orientation, as the contest numbers them. Transposing comes first.
 FLIP_ROWS, FLIP_COLUMNS, TRANSPOSE = 1, 2, 4

@@ -6,9 +6,9 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from envs.api.adapter import ResetNeeded
+from envs.api.agent_ids import Step
 from envs.api.parallel import ParallelGame
-from envs.api.presenter import ResetNeeded
-from envs.api.roster import Step
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario

@@ -6,14 +6,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from envs.api.presenter import RENDER_FPS, Presenter, ResetNeeded
+from envs.api.adapter import RENDER_FPS, Presenter, ResetNeeded
 from envs.api.seat import one_seat, result_columns
 from envs.core import seeds
+from envs.core.batch.snapshot import Snapshot
+from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.one_by_one import OneByOne
-from envs.core.snapshot import Snapshot
-from envs.core.tables import Rows
+from envs.core.match.sequential_units import OneByOne
 
 
 class GymEnv(gymnasium.Env[Array, Any]):

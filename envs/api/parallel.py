@@ -8,15 +8,15 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 import envs.registry
-from envs.api.presenter import RENDER_FPS, Presenter, ResetNeeded
-from envs.api.roster import Infos, Rosters, Step, name_of
-from envs.core.batch import Batch
+from envs.api.adapter import RENDER_FPS, Presenter, ResetNeeded
+from envs.api.agent_ids import Infos, Rosters, Step, name_of
+from envs.core.batch.batch import Batch
+from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.glance import Glance
 from envs.core.kernel import Array
 from envs.core.match import Match
 from envs.core.scenario import Scenario
-from envs.core.tables import Rows
 
 
 class ParallelGame(ParallelEnv[str, Array, Any]):

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from envs.api.presenter import RENDER_FPS, Presenter
+from envs.api.adapter import RENDER_FPS, Presenter
 from envs.api.seat import one_seat, result_columns, turns_done
 from envs.core import seeds
 from envs.core.errors import InputError

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import envs.registry
-from envs.core.batch import Batch
+from envs.core.batch.batch import Batch
+from envs.core.batch.tables import Results
 from envs.core.kernel import Array
 from envs.core.match import Match
-from envs.core.one_by_one import OneByOne
-from envs.core.tables import Results
+from envs.core.match.sequential_units import OneByOne
 
 
 def one_seat(

@@ -8,14 +8,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from envs.api.presenter import RENDER_FPS, Presenter, ResetNeeded
+from envs.api.adapter import RENDER_FPS, Presenter, ResetNeeded
 from envs.api.seat import one_seat, result_columns, turns_done
 from envs.api.single import Single
 from envs.core import seeds
+from envs.core.batch.snapshot import Snapshot, check_fit, flattened
+from envs.core.batch.tables import RowBuffers, Rows
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
-from envs.core.snapshot import Snapshot, check_fit, flattened
-from envs.core.tables import RowBuffers, Rows
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
 _NO_SEED = -1

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
+from envs.core.batch.tables import Rows
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
-from envs.core.tables import Rows
 from envs.core.wire import Failure
 
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from envs.core.batch.tables import Rows
 from envs.core.game import Sight, State
 from envs.core.kernel import Array, kernel
 from envs.core.stored import stored_as
-from envs.core.tables import Rows
 
 
 def sight(state: State) -> Sight:

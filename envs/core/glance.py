@@ -3,12 +3,12 @@
 from functools import cache
 from typing import Any
 
-from envs.core.batch import Batch
-from envs.core.bundle import Bundle
+from envs.core.batch.batch import Batch
+from envs.core.batch.episodes import name_row, new_terms
+from envs.core.batch.tables import Rows, new_row_buffers
 from envs.core.kernel import Compiled
-from envs.core.ledger import name_row, new_terms
-from envs.core.memory import copy_items
-from envs.core.tables import Rows, new_row_buffers
+from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.packed import Bundle
 
 
 @cache

@@ -15,7 +15,7 @@ from aiohttp.http import HttpProcessingError
 from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.game import State
-from envs.core.pilot import Pilot
+from envs.core.match.agent_runner import Pilot
 from envs.core.scenario import Scenario
 from envs.core.seeds import FIRST_TRAINING_SEED, LAST_SEED
 from envs.core.terms import MAX_PER_ADDRESS, MAX_PLAYERS, Terms

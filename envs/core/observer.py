@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.core.bundle import Bundle
-from envs.core.driver import HOLD
+from envs.core.batch.driver import HOLD
+from envs.core.batch.episodes import EPISODE, name_row
+from envs.core.batch.frames import new_frames, stack_frames
+from envs.core.batch.snapshot import check_fit, flattened, misfit
+from envs.core.batch.tables import Rows, new_row_buffers, views_by_length
 from envs.core.errors import InputError
-from envs.core.frames import new_frames, stack_frames
 from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled, kernel
-from envs.core.ledger import EPISODE, name_row
-from envs.core.memory import copy_into, read_only
+from envs.core.kernel.arrays import copy_into, read_only
+from envs.core.kernel.packed import Bundle
 from envs.core.scenario import Scenario
-from envs.core.snapshot import check_fit, flattened, misfit
 from envs.core.stored import stored_as
-from envs.core.tables import Rows, new_row_buffers, views_by_length
 
 
 @stored_as("ids frames")

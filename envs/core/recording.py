@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.memory import read_only
+from envs.core.kernel.arrays import read_only
 
 NO_ORDER = -1
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, cast
 from envs.core.errors import InputError, unknown
 from envs.core.game import Engine, Game, Sight, View
 from envs.core.kernel import Array
-from envs.core.options import Options
 from envs.core.settings import build, check_kept, field_names
+from envs.core.settings.options import Options
 from envs.core.view import Layout
 
 if TYPE_CHECKING:
-    from envs.core.tables import Rows
+    from envs.core.batch.tables import Rows
 
 
 @dataclass(frozen=True)

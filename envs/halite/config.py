@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from envs.core.errors import InputError
 from envs.core.settings import Fraction, between
-from envs.core.sides import apply_size
+from envs.core.settings.size import apply_size
 
 MAX_SIDE = 128
 MAX_TURNS = 10_000

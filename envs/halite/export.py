@@ -13,11 +13,11 @@ import zstandard
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, Record
 from envs.core.recording import Export
-from envs.halite import rules, standings
 from envs.halite.config import Config, SoloConfig
 from envs.halite.protocol import DIRECTIONS, constants_of
 from envs.halite.referee import Referee
 from envs.halite.replay import FORMAT, VERSION
+from envs.halite.rules import ending, turn
 from envs.halite.state import AFLOAT, CONVERTED, FREE, NOBODY, STAY, SUNK, State, afloat, touched_cells
 
 _ENGINE = "1.2.2.finals"  # whose rules these are
@@ -175,7 +175,7 @@ class _Tally:
                 halite = 0 if old is None else before.cells[0, old.y, old.x].halite
                 cargo = 0 if old is None else old.cargo
                 if old is not None and ship.busy:
-                    cargo -= rules.move_cost(settings, halite, old.inspired)
+                    cargo -= turn.move_cost(settings, halite, old.inspired)
                 if structure == self._owner and (ship.status == SUNK or owner == self._owner):
                     self._deposits[place] += int(cargo + (halite if ship.status == CONVERTED else 0))
                 if owner != self._owner:
@@ -184,7 +184,7 @@ class _Tally:
                     counts["ships_spawned"] += 1
                     counts["last_turn_ship_spawn"] = after.games[0].turn
                 elif ship.status == AFLOAT and not ship.busy and structure == NOBODY:
-                    loss, gain = rules.extraction(settings, halite, cargo, old.inspired)
+                    loss, gain = turn.extraction(settings, halite, cargo, old.inspired)
                     counts["total_mined"] += loss
                     counts["total_bonus"] += gain - loss
                 if ship.status == SUNK:
@@ -216,8 +216,8 @@ class _Tally:
         player, counts = last.players[0, self._owner], self._counts
         return counts | {
             "player_id": self._owner,
-            "rank": standings.rank(last, 0, self._owner),
-            "final_production": standings.score(last, 0, self._owner),
+            "rank": ending.rank(last, 0, self._owner),
+            "final_production": ending.score(last, 0, self._owner),
             "last_turn_alive": player.last_turn_alive,
             "random_id": player.tie_break,
             "max_entity_distance": max(self._distances, default=0),

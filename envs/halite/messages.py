@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from envs.core.decoding import decoded
 from envs.core.errors import InputError
+from envs.core.settings.decoding import decoded
 from envs.halite.config import MAX_SIDE, MAX_TURNS
 
 _MAX_NUMBER = 2**31 - 1

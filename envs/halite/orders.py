@@ -1,7 +1,7 @@
 """A fleet's orders, taken one unit at a time so that together they are always legal."""
 
 from envs.core.kernel import Record, kernel
-from envs.halite import rules
+from envs.halite.rules import turn
 from envs.halite.state import AFLOAT, CONSTRUCT, NOBODY, STAY, State
 
 SPAWN = CONSTRUCT + 1
@@ -19,20 +19,20 @@ def spare_bank(state: State, game: int, owner: int) -> int:
         for slot in range(player.slots):
             ship = state.ships[game, owner, slot]
             if ship.status == AFLOAT and ship.order == CONSTRUCT:
-                spare -= rules.dropoff_price(state, game, ship)
+                spare -= turn.dropoff_price(state, game, ship)
     return spare
 
 
 @kernel
 def can_move(state: State, game: int, ship: Record) -> bool:
     halite = state.cells[game, ship.y, ship.x].halite
-    return ship.cargo >= rules.move_cost(state.rules[game], halite, ship.inspired)
+    return ship.cargo >= turn.move_cost(state.rules[game], halite, ship.inspired)
 
 
 @kernel
 def can_construct(state: State, game: int, owner: int, ship: Record) -> bool:
     is_free = state.cells[game, ship.y, ship.x].owner == NOBODY
-    return is_free and rules.dropoff_price(state, game, ship) <= spare_bank(state, game, owner)
+    return is_free and turn.dropoff_price(state, game, ship) <= spare_bank(state, game, owner)
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from envs.core.errors import InputError
 from envs.halite.config import Config
-from envs.halite.maps import side_for_seed
+from envs.halite.rules.maps import side_for_seed
 from envs.halite.state import CONSTRUCT
 
 DIRECTIONS = "nsewo"

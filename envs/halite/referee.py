@@ -7,24 +7,24 @@ import numpy as np
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
-from envs.core.memory import copy_into
+from envs.core.kernel.arrays import copy_into
 from envs.core.recording import NO_ORDER
 from envs.core.settings import validated
-from envs.halite import inspiration, rules, standings
 from envs.halite.config import Config
 from envs.halite.protocol import Commands, parse_commands
+from envs.halite.rules import ending, inspiration, turn
 from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, State, new_state
 
 
 @Compiled
 def _new_game(state: State, seed: int) -> None:
-    rules.new_game(state, 0, seed)
+    turn.new_game(state, 0, seed)
 
 
 @Compiled
 def _play_turn(state: State) -> int:
-    rules.play_turn(state, 0)
-    return rules.slots_needed(state, 0)
+    turn.play_turn(state, 0)
+    return turn.slots_needed(state, 0)
 
 
 @Compiled
@@ -47,15 +47,15 @@ def _give_orders(state: State, owner: int, commands: Array, spawn: bool) -> bool
 def _place_ships(state: State, ships: Array) -> None:
     for index in range(len(ships)):
         owner, x, y, cargo = ships[index, 0], ships[index, 1], ships[index, 2], ships[index, 3]
-        state.ships[0, owner, rules.launch(state, 0, owner, x, y)].cargo = cargo
+        state.ships[0, owner, turn.launch(state, 0, owner, x, y)].cargo = cargo
         state.cells[0, y, x].ship_owner = owner
     inspiration.inspire(state, 0)
-    standings.record(state, 0, 0)
+    ending.record(state, 0, 0)
 
 
 @Compiled
 def _standing(state: State, owner: int) -> tuple[int, int]:
-    return standings.score(state, 0, owner), standings.rank(state, 0, owner)
+    return ending.score(state, 0, owner), ending.rank(state, 0, owner)
 
 
 class Referee:

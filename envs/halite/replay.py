@@ -9,11 +9,10 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from envs.core import files
-from envs.core.decoding import decoded
 from envs.core.errors import InputError, naming
 from envs.core.recording import ReplayFormat, Turn, expect, kept
-from envs.core.settings import between, build
+from envs.core.settings import between, build, files
+from envs.core.settings.decoding import decoded
 from envs.halite.config import MAX_SIDE, MAX_TURNS, Amount, Config
 from envs.halite.protocol import DIRECTIONS, Commands, settings_from_constants
 from envs.halite.referee import Referee

@@ -111,7 +111,7 @@ class State(NamedTuple):
     touched: Array
     """The places that the last turn mined, built on, crashed on or unloaded at. They may repeat."""
     rivalry: Array
-    """See `envs.halite.inspiration`."""
+    """See `envs.halite.rules.inspiration`."""
 
 
 def new_state(config: Config, games: int, slots: int) -> State:

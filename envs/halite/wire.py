@@ -9,15 +9,16 @@ import numpy as np
 
 from envs.core.errors import naming
 from envs.core.kernel import Array, Compiled
-from envs.core.memory import copy_into
+from envs.core.kernel.arrays import copy_into
 from envs.core.seeds import LAST_SEED
 from envs.core.settings import build, field_names
 from envs.core.wire import Fault, Limits, Wire
-from envs.halite import inspiration, orders
+from envs.halite import orders
 from envs.halite.config import Config, SoloConfig
 from envs.halite.messages import Fleet, Setup, Update
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.protocol import Commands, constants_of, parse_commands, settings_from_constants
+from envs.halite.rules import inspiration
 from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, STAY, State, afloat, new_state, touched_cells
 
 LIMITS = Limits(setup=30.0, turn=2.0)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from envs.core.errors import InputError
 from envs.core.settings import between
-from envs.core.sides import apply_size
+from envs.core.settings.size import apply_size
 
 MAX_SIDE = 256
 MAX_PLAYERS = 256

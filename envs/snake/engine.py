@@ -7,11 +7,12 @@ from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, kernel
 from envs.core.keyboard import ARROWS, Keyboard
 from envs.core.ranks import rank_among
-from envs.snake import bonuses, overview, render, rules
+from envs.snake import render
 from envs.snake import state as arrays
 from envs.snake.config import Config
-from envs.snake.observe import paths, planes, window
+from envs.snake.rules import bonuses, turn
 from envs.snake.state import ALIVE, SPLIT, Sight, State
+from envs.snake.views import compact, overview, paths, planes
 
 HIDES_TIME = True
 
@@ -22,7 +23,7 @@ def seats(config: Config) -> int:
 
 new_state = arrays.new_state
 sight = arrays.sight
-reset = rules.new_game
+reset = turn.new_game
 
 
 @kernel
@@ -61,7 +62,7 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.snakes[game, player, slot].command = action
 
 
-play = rules.play_tick
+play = turn.play_tick
 
 
 @kernel
@@ -115,7 +116,7 @@ def rank(state: State, game: int, player: int) -> int:
 GAME = Game(
     config=Config,
     engine=sys.modules[__name__],
-    views={"compact": window, "paths": paths, "planes": planes},
+    views={"compact": compact, "paths": paths, "planes": planes},
     actions=("left", "right", "up", "down", "split"),
     scene=render.scene,
     describe=render.describe,
@@ -128,6 +129,6 @@ GAME = Game(
         {way: way for way in ARROWS} | {"space": "split"}, "Arrow keys steer, Space splits", waits=False
     ),
     score_unit=5.0,
-    server="envs.snake.server:Server",
+    server="envs.snake.host:Server",
     client="envs.snake.client:play",
 )

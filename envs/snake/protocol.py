@@ -6,12 +6,12 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from envs.core.decoding import decoded
 from envs.core.errors import InputError
 from envs.core.settings import between
+from envs.core.settings.decoding import decoded
 from envs.snake.config import MAX_SIDE, Config
-from envs.snake.lists import enlist, new_segment
 from envs.snake.referee import COMMANDS
+from envs.snake.rules.lists import enlist, new_segment
 from envs.snake.state import (
     BODY,
     DEAD,

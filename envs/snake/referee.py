@@ -8,11 +8,11 @@ import numpy as np
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Compiled
-from envs.core.memory import copy_into
+from envs.core.kernel.arrays import copy_into
 from envs.core.settings import between, check, validated
-from envs.snake import rules
 from envs.snake.config import Config
-from envs.snake.lists import delist
+from envs.snake.rules import turn
+from envs.snake.rules.lists import delist
 from envs.snake.state import END, State, cell_at, listed_slots, new_state
 
 COMMANDS = "lrud/"
@@ -84,17 +84,17 @@ class Referee:
 @Compiled
 def _run(state: State, job: int, argument: int) -> bool:
     if job == _SET_UP:
-        rules.set_up(state, 0, argument)
+        turn.set_up(state, 0, argument)
     elif job == _JOIN:
-        return rules.join(state, 0, argument)
+        return turn.join(state, 0, argument)
     elif job == _LEAVE:
-        rules.leave(state, 0, argument)
+        turn.leave(state, 0, argument)
     elif job == _FORGET:
         seat = state.players[0, argument]
         while seat.first != END:
             delist(state, 0, argument, seat.first, END)
-        rules.add_to_score(state, 0, argument, -seat.score)
+        turn.add_to_score(state, 0, argument, -seat.score)
         seat.alive, seat.left = 0, False
     else:
-        rules.play_tick(state, 0)
+        turn.play_tick(state, 0)
     return True

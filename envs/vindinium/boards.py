@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.errors import InputError, naming
-from envs.core.files import read_text
 from envs.core.kernel import Array
+from envs.core.settings.files import read_text
 
 HEROES = 4
 MAX_SIZE = 60

@@ -4,17 +4,18 @@ import sys
 
 from envs.core import defaults
 from envs.core.game import Game
-from envs.core.indices import natural, signed
 from envs.core.kernel import Array, kernel
+from envs.core.kernel.arrays import prefetch
+from envs.core.kernel.indices import natural, signed
 from envs.core.keyboard import COMPASS
-from envs.core.memory import prefetch
 from envs.core.recording import Export
-from envs.vindinium import render, replay, rules
+from envs.vindinium import render, replay
 from envs.vindinium import state as arrays
 from envs.vindinium.boards import HEROES
 from envs.vindinium.config import ARENA_SIZES, Config
-from envs.vindinium.observe import board, compact, graph, planes
+from envs.vindinium.rules import turn
 from envs.vindinium.state import STAY, State, after, mover
+from envs.vindinium.views import board, compact, graph, planes
 
 SEATS = HEROES
 
@@ -28,7 +29,7 @@ def seats(config: Config) -> int:
 
 new_state = arrays.new_state
 sight = defaults.sight
-reset = rules.new_game
+reset = turn.new_game
 slots_needed, slots_used, unit_id = defaults.slots_needed, defaults.slots_used, defaults.unit_id
 
 
@@ -41,7 +42,7 @@ def must_act(state: State, game: int, player: int, slot: int) -> bool:
 def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
     bits = 0
     for direction in range(STAY):  # all before the first store, after which the heroes would be read again
-        bits |= rules.can_act(sight, game, player, direction) << direction
+        bits |= turn.can_act(sight, game, player, direction) << direction
     for direction in range(STAY):
         out[direction] = bits >> direction & 1
     out[STAY] = True
@@ -65,7 +66,7 @@ def play(state: State, game: int) -> None:
         heroes[index].earned, heroes[index].mines_before = 0, heroes[index].mines
     while True:
         hero = heroes[mover(state, game)]
-        if not rules.move(state, game, hero.order):
+        if not turn.move(state, game, hero.order):
             hero.last_direction = STAY
         hero.order = STAY
         if not status.rounds or status.finished or mover(state, game) == 0:
@@ -96,7 +97,7 @@ def bonus(state: State, game: int, player: int, slot: int) -> float:
 def potential(state: State, game: int, player: int, slot: int) -> float:
     """The hero's mines, and half of those that its life would buy."""
     hero = state.heroes[game, player]
-    return (hero.mines + hero.life * (0.5 / rules.MINE_DAMAGE)) * _worth_of_a_mine(state, game)
+    return (hero.mines + hero.life * (0.5 / turn.MINE_DAMAGE)) * _worth_of_a_mine(state, game)
 
 
 @kernel
@@ -124,7 +125,7 @@ def score(state: State, game: int, player: int) -> int:
     return state.heroes[game, player].gold
 
 
-rank = rules.rank
+rank = turn.rank
 
 
 def mine_counts(state: State) -> Array:
@@ -153,6 +154,6 @@ GAME = Game(
     large={"size": ARENA_SIZES[1]},
     replays=replay.FORMAT,
     export=Export(replay.SUFFIX, replay.write),
-    server="envs.vindinium.server:Server",
+    server="envs.vindinium.host:Server",
     client="envs.vindinium.client:play",
 )

@@ -5,13 +5,13 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 import msgspec
 
-from envs.core.decoding import decoded
 from envs.core.errors import InputError
 from envs.core.settings import between
+from envs.core.settings.decoding import decoded
 from envs.vindinium import boards
 from envs.vindinium.boards import HEROES, MAX_SIZE, MINE
 from envs.vindinium.config import MAX_TURNS, Staged
-from envs.vindinium.rules import MAX_LIFE
+from envs.vindinium.rules.turn import MAX_LIFE
 from envs.vindinium.state import NO_DIRECTION, STAY, State, board_of, cell_at, new_state, places, tiles_of
 
 T = TypeVar("T")

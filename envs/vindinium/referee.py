@@ -2,9 +2,10 @@
 
 from envs.core.errors import InputError
 from envs.core.kernel import Compiled
-from envs.vindinium import protocol, rules
+from envs.vindinium import protocol
 from envs.vindinium.boards import HEROES, Board
 from envs.vindinium.config import Config, Staged
+from envs.vindinium.rules import turn as rules
 from envs.vindinium.state import State, new_state, with_map
 
 _TIME_OUT = -1

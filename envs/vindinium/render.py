@@ -6,7 +6,7 @@ from envs.core.scene import Kind, Marks, Scene, Tiles
 from envs.core.shapes import DARK, LIGHT, RING, Circle, Gauge, Number, Polygon, box
 from envs.vindinium import boards
 from envs.vindinium.boards import HEROES, MINE, OWNED, TAVERN, WALL
-from envs.vindinium.rules import MAX_LIFE
+from envs.vindinium.rules.turn import MAX_LIFE
 from envs.vindinium.state import State, board_of, places
 
 _PINE = Polygon(((0, -1), (0.55, -0.1), (0.3, -0.1), (0.8, 0.7), (-0.8, 0.7), (-0.3, -0.1), (-0.55, -0.1)))

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 
 from envs.core.errors import InputError, naming
-from envs.core.files import numbered_lines, read_text
 from envs.core.ranks import ranks_of
 from envs.core.recording import NO_ORDER, ReplayFormat, Turn, kept
+from envs.core.settings.files import numbered_lines, read_text
 from envs.vindinium import boards, protocol
 from envs.vindinium.boards import HEROES, MINE
 from envs.vindinium.config import Config

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.grid import DX, DY
-from envs.core.indices import natural, signed, unsigned
 from envs.core.kernel import Array, kernel, record
+from envs.core.kernel.indices import natural, signed, unsigned
 from envs.core.stored import stored_as
 from envs.vindinium.boards import HEROES, MINE, OWNED, WALL, Board
 from envs.vindinium.config import Config

@@ -90,8 +90,8 @@ def test_nothing_of_an_earlier_game_is_left_in_the_state_or_the_view(spec):
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_any_thread_count_gives_the_same_tables(spec, threads, monkeypatch):
     expected = play(start(spec, 7, autoreset=True, frames=2), 60)
-    monkeypatch.setattr("envs.core.shards._SHARD_NS", 1)
-    monkeypatch.setattr("envs.core.shards._SHARD_BYTES", 1)
+    monkeypatch.setattr("envs.core.batch.shards._SHARD_NS", 1)
+    monkeypatch.setattr("envs.core.batch.shards._SHARD_BYTES", 1)
     assert_same(play(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
 
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from envs.core.scenario import Scenario
 from envs.core.seeds import FIRST_VALIDATION_SEED
-from eval import comparison, leaderboard, league, league_file, report, standings, trial, viewer
+from eval import comparison, league, league_file, report, standings, trial, viewer
+from eval.standings import leaderboard
 from eval.timing import interfaces
 from eval.timing.clock import peak_bytes
 from eval.timing.scripts import Script, first_seeds, record

@@ -7,8 +7,8 @@ from functools import cache, partial
 
 import numpy as np
 
+from envs.core.process.threads import available_cores
 from envs.core.scenario import Scenario
-from envs.core.threads import available_cores
 from eval.timing import interfaces, scripts
 from eval.timing.clock import median_seconds, peak_bytes
 from eval.timing.interfaces import Pass

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from eval.comparison import Comparison, Entry
-from eval.lineup import Entrant
-from eval.viewer import cast, outputs
+from eval.games.agent_specs import Entrant
+from eval.viewer import outputs
+from eval.viewer import players as cast
 from eval.viewer.playback import Playback
 from eval.viewer.replay import SUFFIX
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from envs.api.window import Window, pygame
+from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.keyboard import ARROWS
-from envs.core.painter import paint
 from envs.core.scenario import Scenario
-from envs.core.tables import Rows
-from eval.viewer import cast
-from eval.viewer.cast import HUMAN, Named, Player
+from envs.core.scene.painter import paint
+from eval.viewer import players as cast
 from eval.viewer.playback import Playback
+from eval.viewer.players import HUMAN, Named, Player
 from eval.viewer.replay import Replay
 
 _PIXELS = 640

@@ -10,14 +10,15 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
-from agents.files import write_atomically
+from agents.store.atomic import write_atomically
 from envs.core.errors import InputError
 from envs.core.game import State
 from envs.core.recording import Recording
 from envs.core.scenario import Scenario
 from envs.core.settings import between, check
 from envs.core.wire import Failure
-from eval import faults, folders
+from eval.cli import folders
+from eval.games import faults
 from eval.viewer import page, video
 from eval.viewer.playback import Playback
 from eval.viewer.replay import SUFFIX, Replay

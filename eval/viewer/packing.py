@@ -1,4 +1,4 @@
-"""The compressed blocks that a page holds. `assets/viewer/data.js` reads them."""
+"""The compressed blocks that a page holds. `assets/data.js` reads them."""
 
 import zlib
 from collections.abc import Callable, Sequence

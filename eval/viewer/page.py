@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from importlib import resources
 from typing import Any
 
-from envs.core.ledger import STEER
+from envs.core.batch.episodes import STEER
 from envs.core.recording import Recording
 from envs.core.scenario import Scenario
-from eval import documents
+from eval import pages
 from eval.viewer import details
 from eval.viewer.playback import Playback, scores_of
-from eval.viewer.reel import CONTROL_STEPS, STEPS_A_BLOCK, Decisions, Reel
+from eval.viewer.timeline import CONTROL_STEPS, STEPS_A_BLOCK, Decisions, Reel
 
 MEGABYTES = 14.0
 NEAR = 10
@@ -94,10 +94,10 @@ def of_recording(scenario: Scenario, recording: Recording, *, turn: int | None =
 
 
 def _html(scenario: Scenario, subtitle: str, content: dict[str, Any], blocks: dict[str, list[bytes]]) -> str:
-    assets = resources.files("eval") / "assets" / "viewer"
+    assets = resources.files("eval.viewer") / "assets"
     script = "\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS)
     return (
-        documents.pages()
+        pages.pages()
         .get_template("viewer/page.html")
         .render(
             title=_title(content["names"]),

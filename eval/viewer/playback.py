@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core import keyframes
 from envs.core.agent import Agent, Explainer, Explanation
-from envs.core.batch import Batch
+from envs.core.batch import keyframes
+from envs.core.batch.batch import Batch
+from envs.core.batch.episodes import STEER
+from envs.core.batch.tables import Rows
 from envs.core.errors import InputError, naming
 from envs.core.game import State
 from envs.core.kernel import Array
-from envs.core.ledger import STEER
 from envs.core.scenario import Scenario
-from envs.core.tables import Rows
 from envs.core.wire import NO_ANSWER
-from eval.viewer import cast
-from eval.viewer.cast import Named, Player
+from eval.viewer import players as cast
+from eval.viewer.players import Named, Player
 from eval.viewer.replay import Replay, stored_files, stored_settings
 
 

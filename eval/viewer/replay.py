@@ -8,13 +8,12 @@ import msgspec
 import zstandard
 
 import envs
-from agents.files import write_atomically
-from envs.core import files
-from envs.core.decoding import decoded
+from agents.store.atomic import write_atomically
 from envs.core.errors import InputError, check_format, naming
 from envs.core.scenario import Scenario
 from envs.core.seeds import LAST_SEED
-from envs.core.settings import between
+from envs.core.settings import between, files
+from envs.core.settings.decoding import decoded
 
 FORMAT = 1
 SUFFIX = ".cgr"

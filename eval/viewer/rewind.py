@@ -7,14 +7,14 @@ from typing import Annotated
 import numpy as np
 
 from envs.core.agent import Explanation
+from envs.core.batch.episodes import STEER
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.ledger import STEER
-from envs.core.opponents import memory_of, memory_restorer
+from envs.core.match.opponents import memory_of, memory_restorer
 from envs.core.settings import between, check
-from eval.viewer import cast
-from eval.viewer.cast import Named, Player
+from eval.viewer import players as cast
 from eval.viewer.playback import Moves, Playback, require_agent
+from eval.viewer.players import Named, Player
 from eval.viewer.replay import Replay
 
 

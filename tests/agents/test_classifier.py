@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from agents.classifier import Classifier
+from agents.svm.classifier import Classifier
 from envs.core.errors import InputError
 
 IS_FLAG = np.arange(80) % 10 != 3

@@ -13,8 +13,8 @@ import pytest
 
 import agents
 import envs
-from agents.contest import ContestBot
-from agents.links import KEPT_STDERR_BYTES, Link, Process
+from agents.external.agent import ContestBot
+from agents.external.links import KEPT_STDERR_BYTES, Link, Process
 from envs.core.errors import InputError
 from envs.core.wire import Fault
 from eval import games
@@ -71,7 +71,7 @@ def test_a_faulty_bot_is_terminated_and_loses(name, turn, cause):
 
 
 def test_only_the_first_stderrs_are_kept_however_often_they_are_taken(monkeypatch):
-    monkeypatch.setattr("agents.contest.MAX_KEPT_STDERRS", 3)
+    monkeypatch.setattr("agents.external.agent.MAX_KEPT_STDERRS", 3)
     scenario, kept = envs.scenario(SPEC), []
     bot = agents.load("exec:echo alas >&2", scenario)
     for seed in (1, 2):
@@ -125,7 +125,7 @@ def test_a_closed_bot_leaves_no_thread_or_pipe():
 
 
 def test_a_bot_ends_when_its_owner_is_killed():
-    script = "from agents.links import Process as P; p = P('echo $$; exec sleep 600'); "
+    script = "from agents.external.links import Process as P; p = P('echo $$; exec sleep 600'); "
     script += "print(*p.ask('', bool, 60), flush=True); input()"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE

@@ -6,8 +6,9 @@ import torch
 
 import agents
 import envs
-from agents import network, pose, store
-from agents.networks import Design, Network
+from agents import store
+from agents.networks import Design, Network, pose
+from agents.networks import agent as network
 from envs.core.errors import InputError
 from envs.core.grid import DX, DY
 from envs.core.observer import Observer

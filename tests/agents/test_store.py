@@ -9,7 +9,7 @@ import safetensors.numpy
 
 from agents import store
 from envs import InputError
-from train import state
+from train.runs import checkpoint
 
 STORED = store.Stored("network", "halite-solo", {"layers": [2]}, "python -m train.x", {"w": np.eye(2)})
 SHIPPED = sorted(Path(store.__file__).parent.glob("*/shipped/*/*.safetensors"))
@@ -70,8 +70,8 @@ LAYOUTS = {
 
 def test_arrays_keep_their_values_however_they_lie_in_memory(tmp_path):
     store.save(tmp_path / store.BEST, replace(STORED, arrays=LAYOUTS))
-    state.save(tmp_path / state.CHECKPOINT, LAYOUTS)
-    for loaded in store.load(tmp_path).arrays, state.load(tmp_path / state.CHECKPOINT):
+    checkpoint.save(tmp_path / checkpoint.CHECKPOINT, LAYOUTS)
+    for loaded in store.load(tmp_path).arrays, checkpoint.load(tmp_path / checkpoint.CHECKPOINT):
         for name, array in LAYOUTS.items():
             assert np.array_equal(loaded[name], array), name
 

@@ -15,7 +15,8 @@ from envs import InputError
 from eval import arena, compare, workers
 from tests.eval import mortal
 from tests.train.test_sweep import TINY, outcome
-from train import ga, sweep, trainers
+from train import ga, sweep
+from train.studies import trainers
 
 SOLO = "halite-solo:turns=40"
 

@@ -5,7 +5,8 @@ import pytest
 
 import agents
 import envs
-from eval import games, lineup
+from eval import games
+from eval.games import agent_specs
 from tests.envs.wires import over_the_wire
 
 GLANCER = "tests.envs.wires:Glancer"
@@ -14,7 +15,7 @@ NAMES = [name for name in envs.registry.names() if envs.scenario(name).game.wire
 
 @pytest.fixture(params=NAMES)
 def scenario(request):
-    return lineup.suited(envs.scenario(request.param, turns=24), ["exec:bot"])
+    return agent_specs.suited(envs.scenario(request.param, turns=24), ["exec:bot"])
 
 
 def test_a_bot_that_reads_only_messages_sees_what_it_sees_in_a_batch(scenario):

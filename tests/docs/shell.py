@@ -21,11 +21,12 @@ from unittest import mock
 import envs
 from agents import loading, store
 from envs.core import seeds
-from eval import command, lineup
+from eval.cli import command
+from eval.games import agent_specs
 from tests.docs import manual
 from tests.docs.manual import ROOT
-from train import cli
-from train.run import Run
+from train.runs import cli
+from train.runs.run import Run
 
 QUICK = {"eval.ab", "eval.arena", "eval.compare", "eval.watch"}
 QUICK |= {"train.dqn", "train.ga", "train.imitate", "train.ppo", "train.svm"}
@@ -134,9 +135,9 @@ def _load_what_it_names(_, config):
         value = settings.get(field) or ()
         names += [value] if isinstance(value, str) else value
     names = [name for name in names if not _NO_AGENT_TO_LOAD.fullmatch(name)]
-    scenario = lineup.suited(envs.scenario(settings.get("env") or "halite-solo"), names)
+    scenario = agent_specs.suited(envs.scenario(settings.get("env") or "halite-solo"), names)
     for name in names:
-        lineup.load(scenario, [name])
+        agent_specs.load(scenario, [name])
     if isinstance(settings.get("seeds"), str):
         seeds.parse(config.seeds)
 

@@ -1,6 +1,6 @@
 """The table of docs/interfaces.md says what the code does."""
 
-from envs.core.options import Options
+from envs.core.settings.options import Options
 from tests.envs.pages import Page, written_defaults
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import psutil
 
 import agents
-from agents.contest import ContestBot
-from envs.core.pilot import Pilot
+from agents.external.agent import ContestBot
+from envs.core.match.agent_runner import Pilot
 
 
 class Glancer:

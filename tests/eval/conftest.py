@@ -7,7 +7,7 @@ import pytest
 import envs
 from agents import loading, store
 from eval.comparison import Comparison, Entry
-from eval.lineup import Origin
+from eval.games.agent_specs import Origin
 
 
 @pytest.fixture

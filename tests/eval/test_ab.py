@@ -8,7 +8,8 @@ import pytest
 
 import agents
 import envs
-from eval import fixtures, games, trial
+from eval import games, trial
+from eval.games import matches
 from tests.envs import toy
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
@@ -117,7 +118,7 @@ def test_mixed_lineups_play_as_they_would_in_a_batch_of_their_own():
     lineup = [toy.Counter(scenario, view="compact", frames=2), agents.load("random", scenario)]
     seating = np.repeat([[0, 1, 1], [1, 0, 0]], 4, axis=0)
     scores = np.zeros(seating.shape)
-    for ended in fixtures.play(scenario, lineup, np.tile(seeds, 2), seating, batch_size=5):
+    for ended in matches.play(scenario, lineup, np.tile(seeds, 2), seating, batch_size=5):
         scores[ended.games] = ended.scores
     for first, (own, other) in zip((0, 4), (lineup, lineup[::-1]), strict=True):
         alone = games.play(scenario, own, seeds, opponents=other)

@@ -14,7 +14,7 @@ from agents.random import RandomAgent
 from envs.core.errors import InputError
 from envs.core.kernel import Compiled
 from envs.core.wire import Limits
-from eval import player
+from eval.remote import stdio
 
 
 def first_messages(spec):
@@ -53,7 +53,7 @@ class NeverCompiled(RandomAgent):
 
 def test_an_agent_whose_own_code_is_not_compiled_is_stopped_too(tmp_path, monkeypatch):
     scenario = envs.scenario("halite-solo")
-    with closing(player.Bot(scenario, "random")) as bot:
+    with closing(stdio.Bot(scenario, "random")) as bot:
         bot.prepare()
     monkeypatch.setitem(sys.modules, "never", sys.modules[__name__])
     monkeypatch.setattr("envs.halite.wire.Client.limits", Limits(5, 1000))
@@ -62,7 +62,7 @@ def test_an_agent_whose_own_code_is_not_compiled_is_stopped_too(tmp_path, monkey
         (tmp_path / "input").open("rb") as reader,
         pytest.raises(InputError, match=r"NeverCompiled --compile$"),
     ):
-        player.play(scenario, "never:NeverCompiled", reader, answers := io.BytesIO())
+        stdio.play(scenario, "never:NeverCompiled", reader, answers := io.BytesIO())
     assert not answers.getvalue()
 
 

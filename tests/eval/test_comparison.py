@@ -10,9 +10,10 @@ import scipy.stats
 
 import agents
 from agents import loading, store
-from agents.files import write_json
+from agents.store.atomic import write_json
 from envs import InputError
-from eval import comparison, games, lineup, statistics
+from eval import comparison, games, statistics
+from eval.games import agent_specs
 from eval.statistics import Estimate
 
 
@@ -79,7 +80,7 @@ def test_a_groups_difference_is_paired_by_seed(made_up):
 def test_a_pattern_or_a_repeated_label_makes_a_group(scenario, save_run, tmp_path):
     runs = [str(save_run(f"run-{number}", 100 * number)) for number in (1, 2, 3)]
     names = [f"all={tmp_path}/run-*", f"two={runs[0]}", "rule", f"two={runs[2]}"]
-    entrants = lineup.load(scenario, names)
+    entrants = agent_specs.load(scenario, names)
     assert {entrant.name: [origin.agent for origin in entrant.origins] for entrant in entrants} == {
         "all": runs,
         "two": [runs[0], runs[2]],
@@ -92,7 +93,7 @@ def test_a_folder_whose_name_looks_like_a_label_or_pattern_is_that_folder(
 ):
     save_run("lr=0.1", 100), save_run("[x]", 200)
     monkeypatch.chdir(tmp_path)
-    entrants = lineup.load(scenario, ["lr=0.1", "label=[x]"])
+    entrants = agent_specs.load(scenario, ["lr=0.1", "label=[x]"])
     assert [(entrant.name, entrant.origins[0].agent) for entrant in entrants] == [
         ("lr=0.1", "lr=0.1"),
         ("label", "[x]"),
@@ -102,9 +103,9 @@ def test_a_folder_whose_name_looks_like_a_label_or_pattern_is_that_folder(
 def test_a_copy_of_a_run_does_not_count_as_another_run(scenario, save_run, tmp_path):
     shutil.copytree(save_run("run-1", 100), tmp_path / "run-2")
     with pytest.raises(InputError, match="holds one agent twice"):
-        lineup.load(scenario, [f"group={tmp_path}/run-*"])
+        agent_specs.load(scenario, [f"group={tmp_path}/run-*"])
     with pytest.raises(InputError, match="holds one agent twice"):
-        lineup.load(scenario, ["group=ga", f"group={loading.built_in(scenario)['ga']}"])
+        agent_specs.load(scenario, ["group=ga", f"group={loading.built_in(scenario)['ga']}"])
 
 
 @pytest.mark.parametrize(("seeds", "cause"), [([], "at least one seed"), ([4, 4], "seed 4 is listed twice")])
@@ -132,7 +133,8 @@ def test_one_seed_gives_valid_json_without_intervals(made_up, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "heavy"), [("eval.table", "matplotlib torch scipy.stats"), ("eval.compare", "numba scipy")]
+    ("module", "heavy"),
+    [("eval.comparison.tables", "matplotlib torch scipy.stats"), ("eval.compare", "numba scipy")],
 )
 def test_imports_stay_light(module, heavy):
     code = f"import sys, {module}; print(*set(sys.argv) & set(sys.modules))"

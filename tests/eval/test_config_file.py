@@ -12,11 +12,11 @@ import eval as eval_package
 import train
 from envs import InputError
 from eval.ab import ABConfig
-from eval.command import CommandLine
+from eval.cli.command import CommandLine
 from eval.compare import CompareConfig
-from train import cli
 from train.config import PPOConfig
 from train.recipes import configure
+from train.runs import cli
 
 COMMANDS = [
     f"{package.__name__}.{module.name}"

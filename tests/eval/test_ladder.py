@@ -9,7 +9,8 @@ import pytest
 
 import agents
 import envs
-from eval import games, ladder, rungs
+from eval import games, ladder
+from eval.comparison import ladder as rungs
 from tests.envs import toy
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")

@@ -17,7 +17,8 @@ import envs
 from agents.random import RandomAgent
 from envs.core.errors import InputError
 from envs.core.wire import Limits
-from eval import compare, games, player
+from eval import compare, games
+from eval.remote import stdio
 from tests.envs.wires import eventually, has_ended
 
 PLAY = f"{shlex.quote(sys.executable)} -m eval.play"
@@ -54,7 +55,7 @@ def messages():
 def play_file(tmp_path, text, agent="rule", **options):
     (tmp_path / "input").write_bytes(text.encode())
     with (tmp_path / "input").open("rb") as reader:
-        player.play(SOLO, agent, reader, answers := io.BytesIO(), **{"patience": 1000} | options)
+        stdio.play(SOLO, agent, reader, answers := io.BytesIO(), **{"patience": 1000} | options)
     return answers.getvalue().decode().splitlines()
 
 
@@ -67,7 +68,7 @@ def test_the_command_scores_what_its_agent_does():
 
 def test_the_agents_process_may_be_spawned(tmp_path, monkeypatch):
     forked = play_file(tmp_path, "".join(messages()))
-    monkeypatch.setattr(player, "multiprocessing", multiprocessing.get_context("spawn"))
+    monkeypatch.setattr(stdio, "multiprocessing", multiprocessing.get_context("spawn"))
     assert play_file(tmp_path, "".join(messages())) == forked
 
 
@@ -97,7 +98,7 @@ def test_a_slow_agent_misses_turns_and_comes_back(limits, monkeypatch, capfd):
 
     threading.Thread(target=serve, daemon=True).start()
     with bot, release, held, bot.makefile("rb") as reader, bot.makefile("wb") as writer:
-        missed = player.play(SOLO, "slow:Slow", reader, writer, name="tortoise")
+        missed = stdio.play(SOLO, "slow:Slow", reader, writer, name="tortoise")
     assert answers[0] == "tortoise\n" and set(answers[1:]) == {"m 0 n\n", "\n"}
     assert missed == answers.count("\n") >= 3
     assert "not ready in time" in capfd.readouterr().err

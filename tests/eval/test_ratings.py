@@ -4,9 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from eval import ratings, schedule, standings
+from eval import standings
+from eval.games.agent_specs import Origin
+from eval.league import schedule
 from eval.league_file import Charter, Fixture, Place, Result
-from eval.lineup import Origin
+from eval.standings import ratings
 
 
 @pytest.mark.parametrize("seats", [1, 2, 3, 4, 10])

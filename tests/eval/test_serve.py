@@ -11,8 +11,9 @@ import pytest
 
 import agents
 import envs
-from eval import games, guards, remote
+from eval import games, remote
 from eval.serve import ServeConfig, main
+from eval.server import guards
 from tests.envs.hosting import Site, hosted
 from tests.envs.wires import eventually
 

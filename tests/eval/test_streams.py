@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 import envs
-from eval import ab, arena, command, folders
-from eval.console import plain_console
+from eval import ab, arena
+from eval.cli import command, folders
+from eval.cli.console import plain_console
 
 PRINTER = """
 import dataclasses, pathlib, sys
 from eval import command
-from eval.console import plain_console
+from eval.cli.console import plain_console
 
 def main(config):
     for _ in range(3):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from eval import table
+from eval.comparison import tables
 
 
 def shown(result, width=80, **options):
     console = Console(file=io.StringIO(), width=width, **options)
-    table.show(result, console)
+    tables.show(result, console)
     return console.file.getvalue()
 
 
@@ -28,7 +28,7 @@ def test_no_number_or_name_is_cut_at_any_width(made_up, width, soft_wrap):
     scores = np.random.default_rng(0).integers(0, 10**7, (2, 3000))
     result = made_up({"Q" * 100: scores[0], "other": scores[1]})
     text = shown(result, width, soft_wrap=soft_wrap)
-    for row in (*table.score_cells(result).rows, *table.pair_cells(table.pairs_best_first(result)).rows):
+    for row in (*tables.score_cells(result).rows, *tables.pair_cells(tables.pairs_best_first(result)).rows):
         assert all(cell in text for cell in row[1:])
     assert text.count("Q") == 200
     assert max(map(len, text.splitlines())) <= 80

@@ -13,7 +13,8 @@ import agents
 import envs
 from agents import loading
 from envs import InputError
-from eval import arena, comparison, extras, workers
+from eval import arena, comparison, workers
+from eval.cli import extras
 from tests.eval import mortal
 
 SOLO, SEEDS = "halite-solo:turns=40", np.arange(1, 24)

@@ -14,9 +14,11 @@ from pathlib import Path
 from unittest import mock
 
 from agents import store
-from eval import journal, league_file
+from eval import league_file
+from eval.games import journal
 from tests.train import runs
-from train import ga, state
+from train import ga
+from train.runs import checkpoint
 
 OUT = Path("runs/out")
 
@@ -95,11 +97,11 @@ def finished_work(folder):
             saved = json.loads(path.read_text())
             scores = sum(len(trial["scores"]) for trial in saved.get("trials", ()))
             done[path] = saved["generation"] if path.name == ga.CHECKPOINT else scores
-        elif path.name == state.CHECKPOINT:
-            done[path.parent] = int(state.load(path)["collector/steps"][0])
+        elif path.name == checkpoint.CHECKPOINT:
+            done[path.parent] = int(checkpoint.load(path)["collector/steps"][0])
         elif path.name in (store.BEST, store.LAST):
             done[path], steps = 0, store.load(path).settings.get("steps", 0)
-            if path.name == store.LAST and not path.with_name(state.CHECKPOINT).exists():
+            if path.name == store.LAST and not path.with_name(checkpoint.CHECKPOINT).exists():
                 done[path.parent] = steps
         elif path.name == league_file.NAME:
             with closing(sqlite3.connect(path)) as database:

@@ -11,12 +11,12 @@ import pytest
 
 from agents import store
 from envs.core.errors import InputError
-from eval import folders
+from eval.cli import folders
 from tests.faults import commands
 from tests.faults.commands import OUT
 from tests.train import runs
 from train.learners.base import Learner
-from train.state import CHECKPOINT
+from train.runs.checkpoint import CHECKPOINT
 
 
 def fill_the_disk(room):

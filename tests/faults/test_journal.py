@@ -11,7 +11,8 @@ import pytest
 import envs
 from agents import loading, store
 from envs.core.wire import Failure
-from eval import faults, games, journal, lineup, report
+from eval import games, report
+from eval.games import agent_specs, faults, journal
 from tests.faults import commands
 from tests.faults.commands import OUT
 
@@ -86,7 +87,7 @@ def test_a_bots_checksum_follows_the_file_that_its_command_names(tmp_path, comma
     name, checksums = command.format(shlex.quote(str(path := tmp_path / "my bot"))), []
     for code in "old", "new", "old":
         path.write_text(code)
-        checksums.append(lineup.code_checksum(name))
+        checksums.append(agent_specs.code_checksum(name))
     assert checksums[0] == checksums[2] != checksums[1]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from eval import journal
+from eval.games import journal
 from tests.faults import commands
 from tests.faults.commands import OUT
 

@@ -30,7 +30,7 @@ def main(commands):
         "eval.comparison",
         "eval.report",
         "eval.viewer.outputs",
-        "train.loop",
+        "train.runs.loop",
         "train.learners.dqn",
     ):
         importlib.import_module(module)  # libraries map far more than they use

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import agents
 import envs
-from envs.core.batch import Batch
-from envs.core.pilot import Pilot
+from envs.core.batch.batch import Batch
+from envs.core.match.agent_runner import Pilot
 from eval.conformance.play import legal
 
 

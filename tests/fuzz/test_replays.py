@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import envs
 from agents import loading
-from envs.core import files
 from envs.core.observer import Observer
-from eval.viewer import Playback, Replay, originals, page, record
+from envs.core.settings import files
+from eval.viewer import Playback, Replay, official_replays, page, record
 from tests.fuzz.mutation import as_json, damaged, encoded, fuzzed, may_refuse, mostly, texts, trees
 from tests.fuzz.test_maps import SAMPLES
 
@@ -77,7 +77,7 @@ def as_events(events):
 def use(game, content):
     """Do what the viewer and the cloning of a replay do."""
     Path("game").write_bytes(content)
-    scenario, recording = originals.read(Path("game"), game)
+    scenario, recording = official_replays.read(Path("game"), game)
     page.of_recording(scenario, recording)
     observer, labels = Observer(scenario), resolve_name(loading.table("LABELS", scenario))
     for turn in recording.turns():

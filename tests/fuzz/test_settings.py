@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 import envs
 from agents import loading, store
 from envs.core import seeds
-from envs.core.options import Options
 from envs.core.settings import build
-from eval import config_file
-from eval.command import CommandLine
+from envs.core.settings.options import Options
+from eval.cli import config_file
+from eval.cli.command import CommandLine
 from eval.compare import CompareConfig
 from tests.fuzz.engine import play_a_little, views
 from tests.fuzz.mutation import (
@@ -32,7 +32,7 @@ from tests.fuzz.mutation import (
     trees,
 )
 from train.config import PPOConfig
-from train.sweep_space import Space
+from train.sweeps.space import Space
 
 GAMES = envs.registry.names()
 TOML = """# a run

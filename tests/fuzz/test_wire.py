@@ -13,7 +13,7 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 import envs
-from agents.contest import ContestBot
+from agents.external.agent import ContestBot
 from envs.core.errors import InputError
 from envs.core.hosting import Cast, Visit
 from envs.core.wire import Fault

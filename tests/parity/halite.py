@@ -6,9 +6,9 @@ import json
 import numpy as np
 
 from envs.halite.config import Config
-from envs.halite.maps import side_for_seed
 from envs.halite.protocol import settings_from_constants
 from envs.halite.referee import Referee
+from envs.halite.rules.maps import side_for_seed
 from envs.halite.state import AFLOAT, SUNK
 
 

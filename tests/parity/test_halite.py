@@ -5,8 +5,8 @@ import numpy as np
 
 import envs
 from envs.halite.config import Config
-from envs.halite.maps import side_for_seed
 from envs.halite.referee import Referee
+from envs.halite.rules.maps import side_for_seed
 from tests.parity import halite
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 
 from envs.core.kernel import Compiled
-from envs.vindinium import maps
 from envs.vindinium.boards import AIR
+from envs.vindinium.rules import maps
 from tests.parity import vindinium
 from tests.parity.halite import expect, read
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from envs.vindinium import boards, protocol, rules
+from envs.vindinium import boards, protocol
 from envs.vindinium.boards import AIR, MINE, TAVERN, WALL
 from envs.vindinium.referee import Referee
+from envs.vindinium.rules import turn
 from envs.vindinium.state import NO_DIRECTION, places, tiles_of
 from tests.parity.halite import expect
 
@@ -68,7 +69,7 @@ def replay(name, lines):
     referee, config = start(header), header["config"]
     tiles = tiles_of(referee.state, 0)
     spawns = [[y, x] for x, y in places(referee.state, 0, referee.state.heroes["spawn"][0])]
-    expect(name, {key: getattr(rules, key.upper()) for key in CONSTANTS} | {"spawns": spawns}, config)
+    expect(name, {key: getattr(turn, key.upper()) for key in CONSTANTS} | {"spawns": spawns}, config)
     opening = position(referee, np.where(tiles >= MINE, AIR, tiles)) | {"board": rows_of(tiles)}
     expect(f"{name}, line 1", opening, header["state"])
     for line, move in enumerate(moves, 2):

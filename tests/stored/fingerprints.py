@@ -7,12 +7,12 @@ import numpy as np
 import envs
 from envs.core.match import Match
 from eval.viewer.playback import record
-from train import state
 from train.config import DQNConfig, ImitateConfig, PPOConfig
+from train.imitation.dagger import Imitation
 from train.learners.dqn import DQN
-from train.learners.imitation import Imitation
 from train.learners.ppo import PPO
-from train.run import read_config
+from train.runs import checkpoint
+from train.runs.run import read_config
 
 LEARNERS = {"dqn": (DQN, DQNConfig), "ppo": (PPO, PPOConfig), "imitate": (Imitation, ImitateConfig)}
 
@@ -21,7 +21,7 @@ def restored(folder):
     trainer = folder.name.partition("-")[0]
     learner, kind = LEARNERS[trainer]
     learner = learner(read_config(folder, trainer, kind))
-    learner.restore(state.load(folder / state.CHECKPOINT))
+    learner.restore(checkpoint.load(folder / checkpoint.CHECKPOINT))
     return learner
 
 

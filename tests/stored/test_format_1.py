@@ -11,16 +11,18 @@ import pytest
 import envs
 from agents import store
 from agents.halite.paper import STUDY
-from envs.core.snapshot import Snapshot
-from eval import ab, arena, compare, comparison, fixtures, ladder, league_file
+from envs.core.batch.snapshot import Snapshot
+from eval import ab, arena, compare, comparison, ladder, league_file
+from eval.games import matches
 from eval.viewer import highlights
 from eval.viewer.replay import Replay
 from tests.stored import fingerprints
 from tests.train import runs
 from tests.train.test_paper import TINY
-from train import ga, paper, state, svm, sweep
+from train import ga, paper, svm, sweep
 from train.config import PPOConfig
-from train.run import read_config
+from train.runs import checkpoint
+from train.runs.run import read_config
 
 SAMPLES = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
@@ -76,7 +78,7 @@ def test_a_checkpoint_restores_the_learner_and_its_games(name, sample):
     learner = fingerprints.restored(folder := sample(name))
     assert learner.steps == EXPECTED[name]["steps"]
     held = learner.state()
-    for key, array in state.load(folder / state.CHECKPOINT).items():
+    for key, array in checkpoint.load(folder / checkpoint.CHECKPOINT).items():
         if not key.startswith(("collector/games/", "validation")):
             np.testing.assert_array_equal(held[key], array, key)
     assert fingerprints.of_games(learner.collector.match) == EXPECTED[name]["games"]
@@ -88,7 +90,7 @@ def test_an_unfinished_run_goes_on_to_its_end(name, sample):
     runs.resume(name.partition("-")[0], folder)
     assert store.load(folder / store.LAST).settings["steps"] >= 400
     assert runs.weights(folder) != before
-    assert not (folder / state.CHECKPOINT).exists()
+    assert not (folder / checkpoint.CHECKPOINT).exists()
     earlier = [step for step, _ in runs.curve(folder, "score/validation") if step <= EXPECTED[name]["steps"]]
     assert bool(earlier) == any((SAMPLES / name).glob("events.*"))
 
@@ -97,7 +99,7 @@ def test_an_unfinished_run_goes_on_to_its_end(name, sample):
 def test_games_with_another_view_are_restored(name, sample):
     """Each file holds the games' part of a checkpoint."""
     match = fingerprints.match_of(EXPECTED["views"][name]["env"])
-    match.restore(Snapshot(match.scenario.spec, state.load(sample("views") / f"{name}.safetensors")))
+    match.restore(Snapshot(match.scenario.spec, checkpoint.load(sample("views") / f"{name}.safetensors")))
     assert fingerprints.of_games(match) == EXPECTED["views"][name]["games"]
 
 
@@ -131,7 +133,7 @@ def test_an_experiment_reports_again_from_its_runs_and_games(sample, monkeypatch
 
 
 def test_a_journals_games_are_not_played_again(sample, monkeypatch):
-    monkeypatch.delattr(fixtures, "SeatedBatch")
+    monkeypatch.delattr(matches, "SeatedBatch")
     ab.main(ab.ABConfig(resume=(folder := sample("ab-unfinished"))))
     assert_holds(read(folder / "verdict.json"), stored_verdict())
 

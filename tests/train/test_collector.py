@@ -3,12 +3,12 @@ import pytest
 
 import agents
 import envs
-from agents.sampling import draw
+from agents.networks.sampling import draw
 from envs.core.match import Match
 from eval.conformance.play import legal
 from tests.envs import toy
-from train.collector import Collector
-from train.experience import TERMINATED, WAITING
+from train.learners.buffers import TERMINATED, WAITING
+from train.learners.collector import Collector
 
 pytestmark = pytest.mark.usefixtures("toys")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.train.runs import curve, train, weights
-from train.collector import Collector
+from train.learners.collector import Collector
 
 pytestmark = pytest.mark.usefixtures("toys")
 

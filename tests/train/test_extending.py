@@ -12,7 +12,7 @@ from tests.train import runs
 from tests.train.runs import Crash, curve, files, resume, stopped, train, weights
 from train.config import PPOConfig
 from train.recipes import configure
-from train.state import CHECKPOINT
+from train.runs.checkpoint import CHECKPOINT
 
 pytestmark = pytest.mark.usefixtures("toys")
 

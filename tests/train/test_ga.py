@@ -162,7 +162,7 @@ def test_bad_input_is_refused_before_anything_is_created(tmp_path, settings, cau
 def test_the_shipped_ga_is_what_its_command_writes(tmp_path, monkeypatch):
     shipped = loading.built_in(SOLO)["ga"]
     assert store.load(shipped).command == "python -m train.ga"
-    monkeypatch.setattr("train.run.Run.finish", lambda run, opponents: None)
+    monkeypatch.setattr("train.runs.run.Run.finish", lambda run, opponents: None)
     folder = ga.train(ga.GAConfig(out=tmp_path, quiet=True))
     assert (folder / store.BEST).read_bytes() == shipped.read_bytes()
 

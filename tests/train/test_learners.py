@@ -14,7 +14,7 @@ import agents
 import envs
 from agents import halite, store
 from envs.core import seeds
-from envs.core.batch import Batch
+from envs.core.batch.batch import Batch
 from envs.core.errors import InputError
 from eval.games import play
 from tests.envs import toy
@@ -22,8 +22,8 @@ from tests.train import runs
 from tests.train.runs import FLEETS, SOLO, curve, files, train, weights
 from train import ppo
 from train.config import PPOConfig
-from train.pool import Pool
-from train.run import CHOICES, written
+from train.learners.opponent_pool import Pool
+from train.runs.run import CHOICES, written
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -266,7 +266,7 @@ def test_validation_chooses_how_the_weights_are_played(trainer, choice, tmp_path
         is_favoured = (agent.temperature is None) == (choice == "best")
         return replace(outcomes, scores=outcomes.scores + 10_000 * is_favoured)
 
-    monkeypatch.setattr("train.loop.play", favouring)
+    monkeypatch.setattr("train.runs.loop.play", favouring)
     train(trainer, tmp_path, steps=256, final_games=2, quiet=False)
     assert [store.load(tmp_path / name).settings["choice"] for name in (store.BEST, store.LAST)] == [
         choice

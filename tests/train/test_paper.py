@@ -14,8 +14,8 @@ from eval.games import play
 from tests.train import runs
 from tests.train.runs import SOLO, Crash
 from train import paper, svm
-from train.experiment import SCHEDULES
-from train.paper_experiment import Experiment
+from train.studies.experiment import SCHEDULES
+from train.studies.paper_experiment import Experiment
 
 NETWORK = {
     "steps": 512,

@@ -11,9 +11,9 @@ from envs.core.seeds import FIRST_TRAINING_SEED
 from tests.train import runs
 from tests.train.runs import SOLO
 from train.race import RaceConfig
-from train.racing import clock, meeting, stock
+from train.racing import clock, entrants, sb3_baseline
 from train.racing.clock import Clock, Lap, RaceOver
-from train.racing.meeting import Result
+from train.racing.entrants import Result
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def test_the_clock_stands_still_during_validations(monkeypatch):
 
 
 def test_a_race_ends_at_the_score_and_reports_every_entrant(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(meeting, "_in_new_process", meeting._race)
+    monkeypatch.setattr(entrants, "_in_new_process", entrants._race)
     monkeypatch.setattr(clock, "GAP_SECONDS", 0)
     flags = ["--env", SOLO, "--score", 0, "--validation-games", 2, "--json", tmp_path / "race.json"]
     assert runs.command("race", *flags) == 0
@@ -65,7 +65,7 @@ def test_stock_gets_our_rewards_and_training_games_and_keeps_its_defaults(monkey
     monkeypatch.setattr(stable_baselines3, "DQN", spy)
     timer = Clock(RaceConfig(env=SOLO, stock_steps=5, validation_games=1))
     with pytest.raises(RaceOver):
-        stock.run("dqn", 1, timer)
+        sb3_baseline.run("dqn", 1, timer)
     ((model, settings),) = made
     (env,) = model.env.envs
     ours = runs.config("dqn")
@@ -81,5 +81,5 @@ def test_a_ratio_is_a_bound_if_stock_was_stopped_and_absent_if_ours_was():
         return Result(entrant, 0, reached, 1, [Lap(seconds, 2 * seconds, 1, 0)])
 
     ours = [result("dqn", True, 10), result("ppo", False, 10)]
-    (line,) = meeting.ratios([*ours, result("sb3-dqn", False, 1200), result("sb3-ppo", True, 5)])
+    (line,) = entrants.ratios([*ours, result("sb3-dqn", False, 1200), result("sb3-ppo", True, 5)])
     assert "sb3-dqn takes over 120.0 times" in line

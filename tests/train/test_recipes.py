@@ -11,12 +11,13 @@ import pytest
 import envs
 from agents import store
 from envs.core.errors import InputError
-from envs.snake import bonuses
+from envs.snake.rules import bonuses
 from tests.train import runs
 from tests.train.runs import FLEETS, SOLO, files, train
-from train import cli, trainers
 from train.config import DQNConfig, PPOConfig
 from train.recipes import configure
+from train.runs import cli
+from train.studies import trainers
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from envs.core.observer import Observer
 from envs.halite.replay import Replay
 from tests.train import runs
 from tests.train.runs import FLEETS, curve, files, resume, stopped, train
-from train.learners.replays import ReplayImitation, Reservoir
+from train.imitation.replays import ReplayImitation, Reservoir
 
 SAMPLE = Path(__file__).parents[1] / "parity" / "sample" / "halite" / "replays"
 MELEE = SAMPLE / "037-melee-4p.hlt"

@@ -14,8 +14,8 @@ from agents import store
 from envs.core.errors import InputError
 from tests.train import runs
 from tests.train.runs import FLEETS, SOLO, Crash, curve, files, resume, stopped, train, weights
-from train import state
-from train.state import CHECKPOINT
+from train.runs import checkpoint
+from train.runs.checkpoint import CHECKPOINT
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -146,7 +146,7 @@ def test_a_checkpoint_of_another_format_or_run_is_refused(tmp_path, monkeypatch)
     (tmp_path / "wide" / CHECKPOINT).replace(tmp_path / "narrow" / CHECKPOINT)
     with pytest.raises(InputError, match="does not fit the run's config"):
         resume("dqn", tmp_path / "narrow")
-    monkeypatch.setattr(state, "FORMAT", 2)
+    monkeypatch.setattr(checkpoint, "FORMAT", 2)
     with pytest.raises(InputError, match="has format 1"):
         resume("dqn", tmp_path / "narrow")
 

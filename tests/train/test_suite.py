@@ -11,9 +11,10 @@ from eval import comparison
 from eval.games import play
 from tests.train import runs
 from tests.train.runs import Crash
-from train import suite, suite_plan, suite_report, trainers
-from train.experiment import SCHEDULES
+from train import suite
 from train.learners.optimiser import Optimiser
+from train.studies import suite_plan, suite_report, trainers
+from train.studies.experiment import SCHEDULES
 
 DUEL = "halite:turns=20"
 

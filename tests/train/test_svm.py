@@ -13,8 +13,8 @@ from envs.core.errors import InputError
 from envs.core.seeds import FIRST_TRAINING_SEED, validation_seeds
 from envs.halite.replay import read_json
 from eval.games import play
-from train.demonstrations import find_player
-from train.examples import Sample
+from train.imitation.dataset import Sample
+from train.imitation.demonstrations import find_player
 from train.svm import SvmConfig, train
 
 SOLO = envs.scenario("halite-solo")

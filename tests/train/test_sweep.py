@@ -11,12 +11,14 @@ import agents
 import envs
 from envs import InputError
 from envs.core import seeds
-from envs.core.batch import Batch
+from envs.core.batch.batch import Batch
 from eval.games import play
 from tests.train import runs
 from tests.train.runs import SOLO, Crash
-from train import sweep, sweep_study, trainers
+from train import sweep
+from train.studies import trainers
 from train.sweep import SweepConfig
+from train.sweeps import study
 
 TINY = SweepConfig(
     env=SOLO,
@@ -54,12 +56,12 @@ def hill(monkeypatch):
         (folder / "best.safetensors").write_text(folder.name)
         return "diverged" if config.gamma > 0.9 else config.seed / 100 - abs(config.gamma - 0.7)
 
-    monkeypatch.setattr(sweep_study, "_train_and_score", score)
+    monkeypatch.setattr(study, "_train_and_score", score)
 
 
 def test_the_sweep_loads_as_its_best_run_and_its_scores_are_real(finished):
     scenario, best = envs.scenario(SOLO), max(trials(finished), key=lambda trial: fmean(trial["scores"]))
-    games = sweep_study.FIRST_SEED + np.arange(64)
+    games = study.FIRST_SEED + np.arange(64)
     assert (
         play(scenario, agents.load(str(finished), scenario), games).scores.mean() == max(best["scores"]) > 0
     )
@@ -132,7 +134,7 @@ def test_a_lucky_first_run_does_not_save_a_trial_whose_mean_then_lags(tmp_path, 
         (folder / "best.safetensors").touch()
         return float(later.get(int(folder.name.split("-")[1]), [10] * 3)[config.seed])
 
-    monkeypatch.setattr("train.sweep_study._train_and_score", score)
+    monkeypatch.setattr("train.sweeps.study._train_and_score", score)
     sweep.train(SweepConfig(search=("gamma=0..0.9",), trials=7, out=tmp_path, quiet=True))
     assert [trial["scores"] for trial in trials(tmp_path)[4:]] == [[20, -2], [20, 0, 10], [9]]
 
@@ -145,7 +147,7 @@ def test_pruning_can_be_switched_off(hill, tmp_path):
 def test_a_sweep_stops_when_all_its_random_trials_fail(hill, tmp_path):
     with pytest.raises(InputError, match="every trial failed, the first with: diverged"):
         sweep.train(SweepConfig(search=("gamma=0.95..1",), together=1, out=tmp_path, quiet=True))
-    assert len(trials(tmp_path)) == sweep_study.RANDOM_TRIALS
+    assert len(trials(tmp_path)) == study.RANDOM_TRIALS
 
 
 def test_a_config_file_holds_the_space_as_tables(hill, tmp_path):
@@ -158,7 +160,7 @@ def test_a_config_file_holds_the_space_as_tables(hill, tmp_path):
 
 @pytest.mark.parametrize("trainer", list(trainers.TRAINERS))
 def test_every_trainer_has_a_default_search(trainer):
-    space = sweep_study.Study(SweepConfig(trainer=trainer)).space
+    space = study.Study(SweepConfig(trainer=trainer)).space
     assert len(space.distributions) >= 2
 
 
@@ -166,7 +168,7 @@ def test_a_bot_is_scored_by_its_share_against_opponents(tmp_path):
     held = ("generations=1", "games=1", "validation_games=2")
     config = replace(TINY, env=runs.FLEETS, trainer="ga", search=("population=2,3",), set=held, steps=None)
     sweep.train(replace(config, opponents=("random",), trials=1, runs=1, out=tmp_path))
-    scenario, games = envs.scenario(runs.FLEETS), sweep_study.FIRST_SEED + np.arange(64)
+    scenario, games = envs.scenario(runs.FLEETS), study.FIRST_SEED + np.arange(64)
     shares = play(scenario, agents.load(str(tmp_path), scenario), games, opponents="random").shares
     assert trials(tmp_path)[0]["scores"] == [pytest.approx(100 * shares.mean())]
 

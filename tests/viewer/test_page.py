@@ -14,11 +14,11 @@ from playwright.sync_api import sync_playwright
 import envs
 from agents import loading
 from envs.core.agent import Explanation
-from envs.core.painter import paint_board
-from envs.core.vision import Vision
-from eval.viewer import Playback, originals, page, rerun
-from eval.viewer.cast import Player
+from envs.core.scene.fog import Vision
+from envs.core.scene.painter import paint_board
+from eval.viewer import Playback, official_replays, page, rerun
 from eval.viewer.details import described
+from eval.viewer.players import Player
 
 HOSTILE = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>{{ 7*7 }}&amp;'\"<!--"]
 SAMPLES = Path(__file__).parents[1] / "parity" / "sample"
@@ -294,7 +294,7 @@ def test_the_contests_own_replays_open(tab, name, watch):
             pytest.skip("the sample has none of its replays")
         files = [Path(f"game{game.export.suffix}")]
         watch(f"--env {name}:turns=24 --out {files[0]}")
-    scenario, recording = originals.read(files[0])
+    scenario, recording = official_replays.read(files[0])
     tab.open(page.of_recording(scenario, recording))
     tab.press("End", "n")
     *_, last = recording.states()

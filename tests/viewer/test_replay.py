@@ -8,7 +8,8 @@ import zstandard
 import envs
 from agents import loading
 from eval import games
-from eval.viewer import Playback, Replay, cast, play_on, record
+from eval.viewer import Playback, Replay, play_on, record
+from eval.viewer import players as cast
 from eval.viewer import replay as replay_format
 
 SOLO = envs.scenario("halite-solo")

@@ -9,20 +9,19 @@ from torch import Tensor
 
 import agents
 import envs
-from agents import pose
 from agents.loading import check_name
-from agents.network import NetworkAgent
-from agents.networks import Design, Network
+from agents.networks import Design, Network, pose
+from agents.networks.agent import NetworkAgent
 from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.opponents import DEFAULT, load_opponents
+from envs.core.match.opponents import DEFAULT, load_opponents
 from envs.core.scenario import Scenario
 from train.config import OPTIONS, NetworkConfig
+from train.learners.opponent_pool import SELF
 from train.learners.optimiser import Optimiser
-from train.pool import SELF
-from train.run import opponent_names
-from train.state import State, nested, part
+from train.runs.checkpoint import State, nested, part
+from train.runs.run import opponent_names
 
 C = TypeVar("C", bound=NetworkConfig)
 

@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from agents.networks import Network, masked
-from agents.sampling import draw
+from agents.networks.sampling import draw
 from train.config import DQNConfig
 from train.learners.playing import PlayingLearner
-from train.state import State
+from train.runs.checkpoint import State
 
 COOLING = 0.8
 

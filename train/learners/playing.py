@@ -10,11 +10,11 @@ from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match
-from envs.core.opponents import DEFAULT
-from train.collector import Collector
+from envs.core.match.opponents import DEFAULT
 from train.learners.base import C, Learner
-from train.pool import SELF, Pool
-from train.state import State, nested, part
+from train.learners.collector import Collector
+from train.learners.opponent_pool import SELF, Pool
+from train.runs.checkpoint import State, nested, part
 
 MAX_EXPERIENCE_BYTES = 16 * 2**30
 

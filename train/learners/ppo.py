@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from agents.networks import masked
-from agents.sampling import draw
+from agents.networks.sampling import draw
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from train.config import PPOConfig

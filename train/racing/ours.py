@@ -4,11 +4,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from train import trainers
 from train.learners.dqn import DQN
 from train.learners.ppo import PPO
-from train.loop import fit
 from train.racing.clock import Clock
+from train.runs.loop import fit
+from train.studies import trainers
 
 LEARNERS: dict[str, Any] = {"dqn": DQN, "ppo": PPO}
 

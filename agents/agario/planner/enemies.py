@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from envs.agario.bodies import limit, squared_distance, top_speed
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS
 from envs.agario.orders import share_inside
+from envs.agario.rules.bodies import limit, squared_distance, top_speed
+from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
 from envs.agario.state import NONE, SPLIT_SPEED, THROW_SPEED, Sight
-from envs.agario.vision import SIGHT_OFFSET, sight_radius
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 
 MAX_TRACKS = (MAX_PLAYERS - 1) * MAX_FRAGMENTS

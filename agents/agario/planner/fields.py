@@ -3,8 +3,8 @@
 import math
 
 from agents.agario.planner.enemies import is_in_sight
-from envs.agario.bodies import limit, outweighs, squared_distance
-from envs.agario.observe.pasture import ticks_per_food
+from envs.agario.features.food_estimate import ticks_per_food
+from envs.agario.rules.bodies import limit, outweighs, squared_distance
 from envs.agario.state import FOOD_RADIUS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS, Sight
 from envs.core.kernel import Array, Compiled, Record, kernel, rare_kernel, record
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from agents.agario.planner.enemies import inferred_target
 from agents.agario.planner.fields import corner_cost, potential_at, pull
-from envs.agario import rules as engine
-from envs.agario.bodies import append_fragment, append_virus, outweighs, squared_distance, store, weigh
-from envs.agario.food import append_food, clear_food
-from envs.agario.maps import clear
+from envs.agario.rules import turn as engine
+from envs.agario.rules.bodies import append_fragment, append_virus, outweighs, squared_distance, store, weigh
+from envs.agario.rules.food import append_food, clear_food
+from envs.agario.rules.maps import clear
 from envs.agario.state import (
     FRAGMENT_POINTS,
     LAST_FRAGMENT_POINTS,

@@ -10,9 +10,9 @@ from agents.agario.planner.enemies import MAX_TRACKS, TRACK, follow
 from agents.agario.planner.fields import CRUMB, FIELD_CELLS, MAX_CRUMBS, remember_food, spread_pasture
 from agents.agario.planner.forecast import FIRST_GUESS, NEVER, PATH_STEP, PLAN, PLAYED, TICK_COST
 from agents.agario.planner.parameters import MAX_DEPTH
-from envs.agario.bodies import outweighs, top_speed
-from envs.agario.observe.pasture import graze, sow
+from envs.agario.features.food_estimate import graze, sow
 from envs.agario.orders import abilities, centre, nearest_action, share_inside, write_control
+from envs.agario.rules.bodies import outweighs, top_speed
 from envs.agario.state import MOVE, SPLIT, Sight, State
 from envs.core.kernel import Array, Compiled, Record, kernel, rare_kernel, record
 from envs.core.rng import below

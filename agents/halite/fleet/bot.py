@@ -11,14 +11,14 @@ from agents.halite.fleet.targets import AIM, NEAR, UNCLAIMED
 from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
-from envs.core.indices import around, signed
+from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel
-from envs.core.tables import Rows
+from envs.core.kernel.indices import around, signed
 from envs.halite import orders
-from envs.halite.observe import survey as surveys
-from envs.halite.observe import traffic as right_of_way
-from envs.halite.observe.survey import Survey
-from envs.halite.observe.traffic import Traffic
+from envs.halite.features import right_of_way as right_of_way
+from envs.halite.features import surroundings as surveys
+from envs.halite.features.right_of_way import Traffic
+from envs.halite.features.surroundings import Survey
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.state import AFLOAT, CONSTRUCT, STAY, State
 

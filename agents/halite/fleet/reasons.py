@@ -6,10 +6,10 @@ from agents.halite.fleet import economy
 from agents.halite.fleet.routing import MINE, RETURN
 from agents.halite.reasons import line
 from envs.core.agent import Explanation
+from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Record
-from envs.core.tables import Rows
-from envs.halite.observe.survey import Survey
-from envs.halite.observe.traffic import Traffic
+from envs.halite.features.right_of_way import Traffic
+from envs.halite.features.surroundings import Survey
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.state import CONSTRUCT, STAY, State
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from envs.core.grid import DX, DY
-from envs.core.indices import around, signed
 from envs.core.kernel import Record, kernel
-from envs.halite.observe.survey import EMPTY_LOAD, FULL_LOAD, Survey, load, own, rivals
+from envs.core.kernel.indices import around, signed
+from envs.halite.features.surroundings import EMPTY_LOAD, FULL_LOAD, Survey, load, own, rivals
 from envs.halite.state import NOBODY, STAY, State
 
 MINE, SEEK, RETURN = range(3)

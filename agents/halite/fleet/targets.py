@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from envs.core.indices import around, signed, unsigned
 from envs.core.kernel import Array, Record, kernel, record
-from envs.halite import inspiration
-from envs.halite.observe.survey import BLOCK, own, rivals
+from envs.core.kernel.indices import around, signed, unsigned
+from envs.halite.features.surroundings import BLOCK, own, rivals
+from envs.halite.rules import inspiration
 from envs.halite.state import NOBODY, STAY, State
 
 NEAR = 4

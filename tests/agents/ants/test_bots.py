@@ -6,7 +6,7 @@ import envs
 from envs.ants.bits import unpacked
 from envs.ants.state import DEAD, FRIENDS, STAY, sight
 from envs.core.grid import EAST, SOUTH, WEST
-from envs.core.memory import read_only
+from envs.core.kernel.arrays import read_only
 from envs.core.observer import Observer
 from envs.core.seeds import validation_seeds
 from eval.games import play

@@ -4,7 +4,7 @@ import pytest
 import agents
 import envs
 from agents import loading, store
-from envs.core.memory import read_only
+from envs.core.kernel.arrays import read_only
 from envs.core.observer import Observer
 from envs.snake.state import DOWN, LEFT, RIGHT, SPLIT, Sight, sight
 from eval.games import play

@@ -6,7 +6,7 @@ import envs
 from agents.agario.planner.parameters import Parameters
 from envs.agario import orders
 from envs.agario.config import CONTEST_RANGES, Config
-from envs.agario.observe import compact, planes
+from envs.agario.views import compact, planes
 from tests.envs.pages import Page, written_defaults, written_scale, written_shape
 
 PAGE = Page("games/agario")

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from envs.agario.observe import compact, entities, planes
 from envs.agario.orders import DIRECTIONS, command_of_action
 from envs.agario.position import Position
 from envs.agario.referee import Referee
+from envs.agario.views import compact, entities, planes
 from tests.envs.agario.worlds import CONFIG, Watcher, fragment
 
 EAST, SOUTH, WEST, NORTH = 0, 4, 8, 12

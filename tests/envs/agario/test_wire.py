@@ -7,9 +7,10 @@ import envs
 from envs.agario import wire
 from envs.agario.state import COAST, MOVE, SPLIT
 from envs.core.errors import InputError
-from envs.core.pilot import Pilot
+from envs.core.match.agent_runner import Pilot
 from envs.core.wire import Fault
-from eval import games, lineup
+from eval import games
+from eval.games import agent_specs
 
 SCENARIO = envs.scenario("agario:repeat=1,ticks=30")
 ENEMY = {"T": "P", "Id": "4.1", "X": 1, "Y": 1, "M": 40, "R": 12}
@@ -66,8 +67,8 @@ def test_a_bot_without_a_target_coasts_beside_one_that_steers():
 def test_a_contest_bot_needs_a_turn_for_each_tick():
     with pytest.raises(InputError, match="agario:repeat=1"):
         agents.load("exec:bot", envs.scenario("agario"))
-    assert lineup.suited(envs.scenario("agario"), ["rule", "own=exec:bot"]).spec == "agario:repeat=1"
-    assert lineup.suited(envs.scenario("agario"), ["rule"]).spec == "agario"
+    assert agent_specs.suited(envs.scenario("agario"), ["rule", "own=exec:bot"]).spec == "agario:repeat=1"
+    assert agent_specs.suited(envs.scenario("agario"), ["rule"]).spec == "agario"
 
 
 def test_an_agent_that_decides_every_fourth_tick_scores_the_same_over_the_wire():

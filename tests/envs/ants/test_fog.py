@@ -12,7 +12,7 @@ from envs.ants.config import GivenConfig
 from envs.ants.listener import Listener
 from envs.ants.referee import Referee
 from envs.ants.state import ALIVE, EXPLORED, sight
-from envs.core.memory import read_only
+from envs.core.kernel.arrays import read_only
 from envs.core.observer import Observer
 
 BOTS = ("greedy", "rule", "field")

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import envs.core
-from envs.core.bundle import Bundle
 from envs.core.kernel import Compiled, record
+from envs.core.kernel.packed import Bundle
 
 
 class Pair(NamedTuple):

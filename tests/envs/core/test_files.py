@@ -5,7 +5,7 @@ import pytest
 import zstandard
 
 import envs
-from envs.core.files import read_text
+from envs.core.settings.files import read_text
 
 
 def test_a_path_may_begin_at_the_home_folder(tmp_path, monkeypatch):

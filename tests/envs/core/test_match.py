@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import envs
-from envs.core.batch import Batch
+from envs.core.batch.batch import Batch
 from envs.core.match import Match
 from envs.core.observer import Observer
 from eval.conformance.play import assert_same, legal, play, returns
@@ -37,7 +37,7 @@ def joined(tables, column):
 @pytest.mark.parametrize("spec", SPECS)
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_match_shows_the_learners_part_of_the_batch_that_the_same_agents_play(spec, threads, monkeypatch):
-    monkeypatch.setattr("envs.core.shards._SHARD_NS", 1)
+    monkeypatch.setattr("envs.core.batch.shards._SHARD_NS", 1)
     seats, settings = np.array([0, 1, 2, 1]), {"seed": 3, "frames": 2, "shaping": 1.0}
     whole = play(envs.batch(spec, 4, **settings), 70)
     match = play(envs.batch(spec, 4, opponents=Witness(), seat=seats, threads=threads, **settings), 70)

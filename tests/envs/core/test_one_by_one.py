@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import envs
-from envs.core.one_by_one import OneByOne
+from envs.core.match.sequential_units import OneByOne
 from eval.conformance.play import assert_same, legal, tables
 from tests.envs import toy
 from tests.envs.toy import DIE, EAT, LEFT, RIGHT, SPLIT

@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from envs.core.paths import BLOCKED, UNSEEN, flood, neighbours
+from envs.core.grid.paths import BLOCKED, UNSEEN, flood, neighbours
 
 
 @pytest.mark.parametrize("wraps", [False, True])

@@ -10,8 +10,8 @@ from envs.core.match import Match
 from envs.snake import engine as snake
 from eval.conformance.play import lives
 from tests.envs import toy
-from train.collector import Collector
-from train.experience import TERMINATED
+from train.learners.buffers import TERMINATED
+from train.learners.collector import Collector
 
 HIDDEN = ["snake:turns=9", "halite-solo:turns=9,view=planes", "ants:turns=9,view=planes"]
 

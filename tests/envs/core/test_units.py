@@ -7,8 +7,8 @@ import pytest
 
 import envs
 from envs.core.match import Match
-from envs.core.one_by_one import OneByOne
-from envs.core.pilot import Pilot
+from envs.core.match.agent_runner import Pilot
+from envs.core.match.sequential_units import OneByOne
 from envs.halite.orders import SPAWN
 from envs.halite.state import FREE, NOBODY, STAY
 from eval.conformance.play import legal, play

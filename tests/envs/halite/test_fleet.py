@@ -3,7 +3,7 @@ import pytest
 
 import envs
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
-from envs.halite import fleet
+from envs.halite import engine
 from envs.halite.orders import SHIPYARD, SPAWN
 from envs.halite.state import CONSTRUCT, STAY
 from tests.envs.halite.boards import banks, scuffle, ships, staged
@@ -11,13 +11,13 @@ from tests.envs.halite.boards import banks, scuffle, ships, staged
 
 def allowed(game, slot, player=0):
     mask = np.zeros(7, bool)
-    fleet.mask(game.state, 0, player, slot, mask)
+    engine.mask(game.state, 0, player, slot, mask)
     return set(np.flatnonzero(mask))
 
 
 def play(game, *actions):
     for slot, action in enumerate(actions):
-        fleet.order(game.state, 0, 0, slot, action)
+        engine.order(game.state, 0, 0, slot, action)
     game.advance()
 
 
@@ -38,8 +38,8 @@ def test_masked_actions_do_nothing():
 
 def test_paid_orders_are_taken_in_slot_order_while_the_bank_lasts():
     game = staged("A a a a1000+2500 9", banks=[5500])
-    fleet.order(game.state, 0, 0, SHIPYARD, SPAWN)
-    fleet.order(game.state, 0, 0, 1, CONSTRUCT)
+    engine.order(game.state, 0, 0, SHIPYARD, SPAWN)
+    engine.order(game.state, 0, 0, 1, CONSTRUCT)
     assert CONSTRUCT not in allowed(game, 2) and CONSTRUCT in allowed(game, 3)
     play(game, SPAWN, CONSTRUCT, CONSTRUCT, CONSTRUCT)
     assert game.state.dropoffs[0, :2].tolist() == [(1, 0), (3, 0)]
@@ -49,7 +49,7 @@ def test_paid_orders_are_taken_in_slot_order_while_the_bank_lasts():
 def test_a_replaced_order_frees_its_price():
     game = staged("A a a a 9", banks=[8000])
     for slot, action in [(1, CONSTRUCT), (2, CONSTRUCT), (1, STAY), (3, CONSTRUCT)]:
-        fleet.order(game.state, 0, 0, slot, action)
+        engine.order(game.state, 0, 0, slot, action)
     game.advance()
     assert game.state.dropoffs[0, :2].tolist() == [(2, 0), (3, 0)] and banks(game) == [0]
 
@@ -57,7 +57,7 @@ def test_a_replaced_order_frees_its_price():
 def test_a_ship_gains_what_it_brings_to_the_bank():
     game = staged("A a300 a200+100 a50 a60 9")
     play(game, STAY, WEST, CONSTRUCT, EAST, STAY)
-    assert [fleet.gain(game.state, 0, 0, slot) for slot in range(5)] == [-3400, 300, -3700, 0, 0]
+    assert [engine.gain(game.state, 0, 0, slot) for slot in range(5)] == [-3400, 300, -3700, 0, 0]
 
 
 @pytest.mark.parametrize("recklessness", [1, 10])
@@ -95,12 +95,12 @@ def test_maps_that_cannot_be_played_are_refused(settings):
 
 def test_pictures_and_text_show_every_fleet():
     game = staged("A a1000 B! b1000 B .\n. . 900 . . .", banks=[1200, 70])
-    assert fleet.GAME.describe(game.state, 0).splitlines() == [
+    assert engine.GAME.describe(game.state, 0).splitlines() == [
         "turn 0/400   bank (ships) 1,200 (1) | 70 (1)",
         "[0@0[1@1[1  ",
         "    %%      ",
     ]
-    scene = fleet.GAME.scene(game.state, 0)
+    scene = engine.GAME.scene(game.state, 0)
     assert scene.players == ["bank 1,200, ships 1", "bank 70, ships 1"]
     assert scene.marks[2].table()[:4].T.tolist() == [[1, 0, 0, 1], [3, 0, 1, 1]]  # x, y, owner, slot
     assert scene.ground[1, 2] == 900

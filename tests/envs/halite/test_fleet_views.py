@@ -8,13 +8,13 @@ import pytest
 
 from envs.core.grid import DX, DY, EAST, WEST
 from envs.core.kernel import Compiled
-from envs.halite import fleet
+from envs.halite import engine
 from envs.halite.config import Config
-from envs.halite.observe import fleet_compact as compact
-from envs.halite.observe import fleet_planes as planes
 from envs.halite.orders import SHIPYARD, SPAWN
 from envs.halite.referee import Referee
 from envs.halite.state import AFLOAT, NOBODY, STAY
+from envs.halite.views import compact as compact
+from envs.halite.views import planes as planes
 from tests.envs.halite.boards import scuffle
 
 NEAR = np.array([(dx, dy) for dy in range(-4, 5) for dx in range(-4, 5) if abs(dx) + abs(dy) <= 4])
@@ -156,7 +156,7 @@ def neighbours():
 def test_the_compact_view_shows_own_orders_given_so_far():
     game = neighbours()
     for slot, action in [(SHIPYARD, SPAWN), (1, EAST)]:
-        fleet.order(game.state, 0, 0, slot, action)
+        engine.order(game.state, 0, 0, slot, action)
     yard, _, second, third = observations(compact, game)
     assert np.flatnonzero(second[compact.BOOKED :][:5]).tolist() == [WEST]
     assert np.flatnonzero(third[compact.BOOKED :][:5]).tolist() == [EAST]
@@ -166,7 +166,7 @@ def test_the_compact_view_shows_own_orders_given_so_far():
 
 def test_the_planes_show_ships_structures_and_own_orders():
     game = neighbours()
-    fleet.order(game.state, 0, 0, 2, WEST)
+    engine.order(game.state, 0, 0, 2, WEST)
     seen = observations(planes, game)[1].reshape(-1, 33, 33)
     offsets = [(np.argwhere(plane)[:, ::-1] - 16).tolist() for plane in seen]
     assert offsets[planes.FRIENDS] == [[-2, 0], [0, 0], [2, 0]] and offsets[planes.RIVALS] == [[1, 1]]
@@ -179,7 +179,7 @@ def test_a_view_never_shows_another_players_orders(view):
     game = neighbours()
     before = observations(view, game, player=1)
     for slot, action in enumerate([SPAWN, EAST, WEST, 5]):
-        fleet.order(game.state, 0, 0, slot, action)
+        engine.order(game.state, 0, 0, slot, action)
     assert (observations(view, game, player=1) == before).all()
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 import envs
-from envs.snake import lists, rules
 from envs.snake.config import Config
 from envs.snake.referee import Referee
 from envs.snake.render import SYMBOLS, board_lines
+from envs.snake.rules import lists, turn
 from envs.snake.state import BODY, END, FOOD, HEAD, body, by_place, cell_at, listed_slots, new_state, place_of
 
 MARKS = {symbol: mark for mark, symbol in SYMBOLS.items()}
@@ -34,7 +34,7 @@ def game(picture, *players, **settings):
                 head, state.board[0, cell] = lists.new_segment(state, 0, cell, head), BODY
             state.board[0, cell] = HEAD
             lists.enlist(state, 0, player, head, len(snake), config.energy)
-            rules.add_to_score(state, 0, player, len(snake))
+            turn.add_to_score(state, 0, player, len(snake))
     state.games["food"] = (state.board == FOOD).sum()
     return referee
 

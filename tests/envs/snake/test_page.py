@@ -7,7 +7,7 @@ import pytest
 import envs
 from agents.snake import network, online
 from envs.snake import state
-from envs.snake.observe import paths
+from envs.snake.views import paths
 from tests.envs.pages import Page, written_defaults, written_scale, written_shape
 
 PAGE = Page("games/snake")

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import envs
-from envs.snake import bonuses
 from envs.snake.config import Config
 from envs.snake.referee import COMMANDS, Referee
 from envs.snake.render import board_lines
+from envs.snake.rules import bonuses
 from envs.snake.state import ALIVE, FOOD, SPLIT, WALL, by_place, listed_slots
 from tests.envs.snake.boards import bodies, crowded, game, inside, play
 

@@ -8,7 +8,7 @@ import pytest
 
 import agents
 import envs
-from envs.core.pilot import Pilot
+from envs.core.match.agent_runner import Pilot
 from envs.snake import protocol
 from envs.snake.protocol import Data, Tracker
 from envs.snake.referee import Referee

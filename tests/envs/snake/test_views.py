@@ -4,9 +4,9 @@ import pytest
 from scipy.sparse import csgraph
 
 import envs
-from envs.snake import survey
-from envs.snake.observe import paths, planes
+from envs.snake.features import distances
 from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, WALL, State, by_place, cell_at, place_of, sight, step
+from envs.snake.views import paths, planes
 from tests.envs.snake.boards import bodies, crowded, game
 
 VIEWS = ["compact", "paths", "planes"]
@@ -74,20 +74,29 @@ def test_the_survey_agrees_with_shortest_paths():
     for cell in np.flatnonzero(board > 0):
         graph[cell - steps, cell] = 1
     far = csgraph.shortest_path(graph, unweighted=True)
-    found, heads, claims = survey.new_survey(batch.scenario.config, 1), np.flatnonzero(board == HEAD), set()
-    survey.find_heads(batch.sight, 0, found, 0)
+    found, heads, claims = (
+        distances.new_survey(batch.scenario.config, 1),
+        np.flatnonzero(board == HEAD),
+        set(),
+    )
+    distances.find_heads(batch.sight, 0, found, 0)
 
     for player, slot in zip(batch.rows.player, batch.rows.slot, strict=True):
         head = state.snakes[0, player, slot].cell
-        survey.find_foes(batch.sight, 0, player, found, 0)
-        count, searched = survey.look_around(rules, board, found, 0, head, survey.HEAD_REACH - survey.CLOSE)
+        distances.find_foes(batch.sight, 0, player, found, 0)
+        count, searched = distances.look_around(
+            rules, board, found, 0, head, distances.HEAD_REACH - distances.CLOSE
+        )
         own = state.snakes["cell"][0, player, batch.rows.slot[batch.rows.player == player]]
         mine, others, foes = (
             far[head],
             far[np.setdiff1d(heads, head)].min(0),
             far[np.setdiff1d(heads, own)].min(0),
         )
-        reached, disputed = (mine > 0) & (mine <= searched), foes <= np.minimum(mine, others) + survey.CLOSE
+        reached, disputed = (
+            (mine > 0) & (mine <= searched),
+            foes <= np.minimum(mine, others) + distances.CLOSE,
+        )
         leads = np.array(
             [
                 reached & (graph[head, head + way] + far[head + way] == mine) & (board[head + way] > 0)
@@ -119,7 +128,7 @@ def test_paths_advises_against_blocked_moves_and_early_splits():
         False,
         False,
     ]
-    assert seen[paths.FIRST_MOVE + paths.PER_MOVE + paths.NEAREST + survey.FIRST] == 64  # 100 x 0.8 x 0.8
+    assert seen[paths.FIRST_MOVE + paths.PER_MOVE + paths.NEAREST + distances.FIRST] == 64  # 100 x 0.8 x 0.8
 
 
 @pytest.mark.parametrize("view", VIEWS)

@@ -6,7 +6,7 @@ import pytest
 
 import agents
 import envs
-from envs.vindinium import ladder, replay
+from envs.vindinium import ratings, replay
 from envs.vindinium.protocol import Player
 from eval import games, remote
 from tests.envs.hosting import hosted
@@ -145,7 +145,7 @@ def test_games_and_players_are_bounded(terms, cause):
 
 
 def test_event_streams_are_bounded(monkeypatch):
-    monkeypatch.setattr("envs.vindinium.server.MOST_STREAMS", 1)
+    monkeypatch.setattr("envs.vindinium.host.MOST_STREAMS", 1)
     with hosted("vindinium") as site, site.connect() as spectator:
         path = f"/events/{begin(site)['game']['id']}"
         spectator.sendall(f"GET {path} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
@@ -184,12 +184,12 @@ def test_our_agent_wins_the_same_gold_through_the_server_as_in_a_batch(arena):
 
 
 def test_ratings_follow_the_originals_elo(monkeypatch):
-    users = ladder.Ladder()
+    users = ratings.Ladder()
     a, b = users.player("a", None), users.player("b", None)
     users.rate([a, a, b, Player("bot")], [30, 10, 10, 99])
     assert [users.player(key, None).elo for key in "ab"] == [1208, 1192]
     users.rate([a, b, Player("bot"), Player("bot")], [1, 0, 0, 0])
     assert [users.player(key, None).elo for key in "ab"] == [1215, 1185]  # 7.6 is cut towards zero
-    monkeypatch.setattr(ladder, "MOST_USERS", 2)
+    monkeypatch.setattr(ratings, "MOST_USERS", 2)
     users.rate([b, users.player("c", None), Player("bot"), Player("bot")], [0, 0, 0, 0])
     assert users.player("a", None).elo == 1200

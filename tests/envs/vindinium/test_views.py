@@ -6,8 +6,8 @@ import envs
 from envs.core.grid import DX, DY, turned_squares
 from envs.core.observer import Observer
 from envs.vindinium.boards import AIR, MINE, OWNED, TAVERN, WALL
-from envs.vindinium.observe import compact, graph, planes
 from envs.vindinium.state import board_of, cell_at, places, tiles_of
+from envs.vindinium.views import compact, graph, planes
 from tests.envs.vindinium.staging import steps_from
 
 GAMES = 12

@@ -1,0 +1,1 @@
+"""Contest bots that run as other processes."""

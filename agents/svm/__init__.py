@@ -1,0 +1,63 @@
+"""Agents that let a support vector classifier choose. A game supplies the features and any fixed rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any, ClassVar
+
+from agents import loading
+from agents.store import Stored
+from agents.svm.classifier import Classifier
+from envs.core.batch.tables import Rows
+from envs.core.errors import InputError
+from envs.core.game import Sight
+from envs.core.kernel import Array
+from envs.core.scenario import Scenario
+from envs.core.settings import build
+
+KIND = "svm"
+
+
+class SvmAgent(ABC):
+    """`units` below are records with a game, a player and a slot, such as `Rows.info`."""
+
+    Settings: ClassVar[type]
+    """A frozen dataclass with the settings of the fixed rules."""
+    IS_FLAG: ClassVar[Array]
+    """For each feature: whether it is always 0 or 1."""
+
+    def __init__(self, scenario: Scenario, arrays: Mapping[str, Array], /, **settings: Any) -> None:
+        self.scenario = scenario
+        self.settings: Any = build(self.Settings, settings)
+        self.classifier = Classifier(arrays, self.IS_FLAG, len(scenario.game.actions))
+
+    @staticmethod
+    def from_stored(scenario: Scenario, stored: Stored, /, **settings: Any) -> "SvmAgent":
+        return class_for(scenario)(scenario, stored.arrays, **stored.settings | settings)
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return {}
+
+    @abstractmethod
+    def start(self, games: int) -> None: ...
+
+    @abstractmethod
+    def act(self, sight: Sight, rows: Rows) -> Array: ...
+
+    @staticmethod
+    @abstractmethod
+    def examples(sight: Sight, units: Array, actions: Array) -> tuple[Array, Array]:
+        """The float32 features and the actions of those decisions that the classifier should learn."""
+
+    @staticmethod
+    @abstractmethod
+    def rotated(features: Array, actions: Array) -> tuple[Array, Array]:
+        """Each example in every rotation of the board."""
+
+
+def class_for(scenario: Scenario) -> type[SvmAgent]:
+    """Look a scenario up in the table `SVM`, which stands beside its built-in agents."""
+    if (source := loading.table("SVM", scenario)) is None:
+        raise InputError(f"the scenario {scenario.name!r} has no features for an SVM")
+    return resolve_name(source)

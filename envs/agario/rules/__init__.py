@@ -1,0 +1,1 @@
+"""The rules of Agario. `turn.play_turn` reads like the rule book."""

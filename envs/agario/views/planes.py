@@ -1,0 +1,165 @@
+"""`planes`: a grid around the player's centre of mass, zoomed to hold all that it sees."""
+
+import math
+
+import numpy as np
+
+from envs.agario.config import Config
+from envs.agario.features import memory
+from envs.agario.features.memory import Canvas, track_of
+from envs.agario.orders import centre
+from envs.agario.rules.bodies import outweighs
+from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
+from envs.agario.state import Sight
+from envs.agario.views import layouts
+from envs.agario.views.layouts import FASTEST, code, mass_code, signed_code, write_numbers
+from envs.core.kernel import Array, Record, kernel, rare_kernel, simd
+from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.indices import natural
+from envs.core.kernel.simd import Lanes
+from envs.core.view import Layout
+
+SIDE = 33
+AREA = SIDE * SIDE
+NAMES = ("own", "smaller enemies", "like enemies", "larger enemies", "viruses", "food", "outside", "vx", "vy")
+OWN, SMALLER, LIKE, LARGER, VIRUSES, FOOD, OUTSIDE, VX, VY, NUMBERS = range(len(NAMES) + 1)
+"""The plane `NUMBERS` has a row for each of `envs.agario.views.layouts`, then one for the zoom."""
+
+STILL, ONE_FOOD, ONE_EJECTION = 128, 64, 128
+_WIDEST_CELL = 64.0
+_UNUSED = NUMBERS * AREA + (layouts.COUNT + 1) * SIDE
+
+new_canvas = memory.new_canvas
+refresh = memory.refresh
+
+
+def layout(config: Config) -> Layout:
+    cells = np.arange((NUMBERS + 1) * AREA).reshape(-1, SIDE, SIDE)
+    rows = zip((*layouts.NAMES, "cell side"), cells[NUMBERS, :, 0], strict=False)
+    parts = dict(zip(NAMES, cells, strict=False)) | {name: np.array(at) for name, at in rows}
+    return Layout(cells.shape, 1 / 255, parts=parts)
+
+
+@rare_kernel
+def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
+    rules, counts, (x, y, mass) = sight.rules[game], sight.counts[game, player], centre(sight, game, player)
+    _fill(out, 0, VX * AREA, 0)
+    _fill(out, VX * AREA, 2 * AREA, STILL)
+    _fill(out, _UNUSED, (NUMBERS + 1) * AREA - _UNUSED, 0)
+
+    reach, heaviest, lightest = 1.0, 0.0, mass
+    for index in range(counts.own):
+        own = sight.own[game, player, index]
+        away = max(abs(own.x - x), abs(own.y - y))
+        reach = max(reach, away + SIGHT_OFFSET + sight_radius(own.radius, counts.own))
+        heaviest, lightest = max(heaviest, own.mass), min(lightest, own.mass)
+    zoom = SIDE / (2 * reach)  # cells for each unit of length
+    frame = (x - reach, y - reach, zoom)
+
+    write_numbers(sight, game, player, mass, out, NUMBERS * AREA, SIDE)
+    out[NUMBERS * AREA + layouts.COUNT * SIDE] = code(1 / (zoom * _WIDEST_CELL))
+    for start in range(NUMBERS * AREA, _UNUSED, SIDE):
+        _fill(out, start, SIDE, out[start])
+    if not counts.own:
+        return
+
+    _mark_outside(out, frame, rules)
+    for index in range(counts.food):
+        _count(out, frame, sight.seen_food[game, player, index], ONE_FOOD)
+    for index in range(counts.ejections):
+        _count(out, frame, sight.seen_ejections[game, player, index], ONE_EJECTION)
+    for index in range(counts.viruses):
+        virus = sight.seen_viruses[game, index]
+        value = code(virus.mass / rules.virus_split_mass)
+        _paint(out, frame, virus, rules.virus_radius, VIRUSES, value, STILL, STILL)
+    for index in range(counts.own):
+        own = sight.own[game, player, index]
+        vx, vy = signed_code(own.vx / FASTEST), signed_code(own.vy / FASTEST)
+        _paint(out, frame, own, own.radius, OWN, mass_code(own.mass), vx, vy)
+    for index in range(counts.enemies):
+        enemy, track = sight.enemies[game, player, index], track_of(canvas, game, player, index)
+        plane = (
+            LARGER
+            if outweighs(enemy.mass, lightest)
+            else SMALLER
+            if outweighs(heaviest, enemy.mass)
+            else LIKE
+        )
+        vx, vy = signed_code(track.vx / FASTEST), signed_code(track.vy / FASTEST)
+        _paint(out, frame, enemy, enemy.radius, plane, mass_code(enemy.mass), vx, vy)
+
+
+@kernel
+def _fill(out: Array, start: int, count: int, value: int) -> None:
+    part = out[natural(start) :]
+    for index in range(count):
+        part[index] = value
+
+
+@kernel
+def _cells_between(low: float, high: float) -> tuple[int, int]:
+    """The range of the cells whose middles lie between two places, which count in cells."""
+    return min(max(int(low + 0.5), 0), SIDE), min(max(int(high + 0.5), 0), SIDE)
+
+
+@kernel
+def _mark_outside(out: Array, frame: tuple[float, float, float], rules: Record) -> None:
+    """The plane is clear. Its rows are copied, as a fill whose length varies costs a call."""
+    left, top, zoom = frame
+    first_row, end_row = _cells_between(-top * zoom, (rules.height - top) * zoom)
+    first_column, end_column = _cells_between(-left * zoom, (rules.width - left) * zoom)
+    if end_column - first_column < SIDE and first_row < end_row:
+        first = OUTSIDE * AREA + first_row * SIDE
+        _fill(out, first, SIDE, 255)
+        _fill(out, first + first_column, end_column - first_column, 0)
+        for row in range(first_row + 1, end_row):
+            copy_items(out, OUTSIDE * AREA + row * SIDE, out, first, SIDE)
+    _fill(out, OUTSIDE * AREA, first_row * SIDE, 255)
+    _fill(out, OUTSIDE * AREA + end_row * SIDE, (SIDE - end_row) * SIDE, 255)
+
+
+@kernel
+def _count(out: Array, frame: tuple[float, float, float], food: Record, value: int) -> None:
+    left, top, zoom = frame
+    row, column = (
+        min(max(int((food.y - top) * zoom), 0), SIDE - 1),
+        min(max(int((food.x - left) * zoom), 0), SIDE - 1),
+    )
+    at = natural(FOOD * AREA + row * SIDE + column)
+    out[at] = min(int(out[at]) + value, 255)
+
+
+@kernel
+def _paint(
+    out: Array,
+    frame: tuple[float, float, float],
+    body: Record,
+    radius: float,
+    plane: int,
+    value: int,
+    vx: int,
+    vy: int,
+) -> None:
+    """Paint a disc, widened so that it covers a cell at any zoom."""
+    left, top, zoom = frame
+    x, y, reach = (body.x - left) * zoom, (body.y - top) * zoom, max(radius * zoom, 0.75)
+    if x + reach < 0 or x - reach > SIDE:
+        return
+    first_row, end_row = _cells_between(y - reach, y + reach)
+    for row in range(first_row, end_row):
+        half = math.sqrt(max(reach * reach - (row + 0.5 - y) * (row + 0.5 - y), 0.0))
+        first_column, end_column = _cells_between(x - half, x + half)
+        bits, cell = (1 << end_column - first_column) - 1, row * SIDE + first_column
+        while bits:  # lanes past the disc get back what they held, and `NUMBERS` keeps them within `out`
+            at = plane * AREA + cell
+            _put(out, at, bits, simd.maximum(simd.load(out, at), simd.full(value)))
+            if plane != VIRUSES:
+                _put(out, VX * AREA + cell, bits, simd.full(vx))
+                _put(out, VY * AREA + cell, bits, simd.full(vy))
+            bits, cell = bits >> simd.COUNT, cell + simd.COUNT
+
+
+@kernel
+def _put(out: Array, at: int, bits: int, values: Lanes) -> None:
+    """Write the lanes whose bits are set."""
+    simd.store(out, at, simd.choose(bits, values, simd.load(out, at)))

@@ -1,0 +1,29 @@
+"""For how many turns a player has not seen each cell: a byte by cell number."""
+
+import numpy as np
+
+from envs.ants import bits
+from envs.core.kernel import Array, kernel, simd
+from envs.core.kernel.indices import natural, unsigned
+
+UNKNOWN, OLDEST = 255, 254
+"""The age of a cell that was never seen, and the age at which the others stop."""
+
+
+def new_ages(games: int, players: int, rows: int, columns: int) -> Array:
+    return np.full((games, players, rows * columns + simd.COUNT), UNKNOWN, np.uint8)
+
+
+@kernel
+def grow(ages: Array, visible: Array, columns: int, is_new: bool) -> None:
+    """Let a turn pass, or start a new game."""
+    if is_new:
+        ages[:] = UNKNOWN
+    for cell in range(len(ages)):
+        ages[cell] = ages[cell] + np.uint8(ages[cell] < OLDEST)
+    for y in range(visible.shape[0]):
+        for x in range(0, columns, simd.COUNT):
+            seen = visible[y, natural(x) // bits.WORD] >> unsigned(x & 63)
+            if seen:
+                at = y * columns + x
+                simd.store(ages, at, simd.choose(seen, simd.zeros(), simd.load(ages, at)))

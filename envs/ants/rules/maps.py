@@ -1,0 +1,187 @@
+"""Generators of the contest's three kinds of map.
+
+Each digs land out of water, and whatever it digs it also digs in every other player's image. Cells are
+numbered in reading order. A map whose hills are not connected is thrown away.
+"""
+
+import math
+
+import numpy as np
+
+from envs.ants.board import HILL, LAND, WATER
+from envs.ants.rules.draws import draw, image
+from envs.ants.state import MAZE, MIXED, RANDOM_WALK, State
+from envs.core.grid import DX, DY, distance, offset, wrap
+from envs.core.grid.paths import BLOCKED, UNSEEN, flood
+from envs.core.kernel import Array, Record, allocating_kernel, rare_kernel
+
+HILL_GAP = 20
+"""Hills are at least this many steps apart where the map has room."""
+
+_HILL_TRIES, _WALKERS = 64, 32
+_MAZE_PITCH, _ROOM_CELLS = 7, 130
+
+
+@allocating_kernel
+def generate(state: State, game: int) -> None:
+    """Draw a symmetry and write the glyphs of a new map."""
+    status, terms, neighbours = state.games[game], state.terms[game], state.neighbours[game]
+    rows, columns = state.rules[game].rows, state.rules[game].cols
+    kind = draw(status, MIXED) if terms.generator == MIXED else terms.generator
+    status.symmetry = draw(status, terms.shifts if kind == RANDOM_WALK else state.symmetries.shape[1])
+    group = state.symmetries[game, status.symmetry]
+    ground, steps = np.empty((rows, columns), np.int32), np.empty(rows * columns, np.int32)
+    sites, queue = np.empty(rows * columns, np.int32), np.empty(rows * columns, np.int32)
+    hills, is_connected = terms.hills * len(group), False
+    while not is_connected:
+        ground[:] = BLOCKED
+        placed = 0
+        for _ in range(terms.hills):
+            placed = _add_site(status, group, ground, sites, placed, HILL_GAP, 1)
+        if kind == RANDOM_WALK:
+            _walk(status, group, ground, neighbours, sites[0], queue)
+        elif kind == MAZE:
+            _dig_maze(status, group, ground, queue)
+        else:
+            _dig_rooms(status, group, ground, sites, placed)
+        for hill in range(placed):
+            _dig(group, ground, sites[hill] % columns - 2, sites[hill] // columns - 2, 5, 5)
+        for cell in range(rows * columns):
+            steps[cell] = ground[cell // columns, cell % columns]
+        queue[0], steps[sites[0]] = sites[0], 0
+        reached = flood(neighbours, steps, queue, 1, UNSEEN - 1)
+        is_connected = placed == hills and 2 * reached > rows * columns
+        for hill in range(placed):
+            is_connected &= steps[sites[hill]] < UNSEEN
+
+    for cell in range(rows * columns):
+        state.cells[game, cell // columns, cell % columns].glyph = LAND if steps[cell] < UNSEEN else WATER
+    for hill in range(hills):
+        state.cells[game, sites[hill] // columns, sites[hill] % columns].glyph = HILL + hill % len(group)
+
+
+@rare_kernel
+def _dig(group: Array, ground: Array, left: int, top: int, width: int, height: int) -> int:
+    """Make a rectangle and its images land, and return how many cells that changed."""
+    rows, columns = ground.shape
+    dug = 0
+    for y in range(top, top + height):
+        for x in range(left, left + width):
+            if ground[wrap(y, rows), wrap(x, columns)] == BLOCKED:
+                for player in range(len(group)):
+                    cell = image(group[player], wrap(y, rows) * columns + wrap(x, columns), rows, columns)
+                    dug += ground[cell // columns, cell % columns] == BLOCKED
+                    ground[cell // columns, cell % columns] = UNSEEN
+    return dug
+
+
+@rare_kernel
+def _add_site(
+    status: Record, group: Array, ground: Array, sites: Array, count: int, gap: int, least: int
+) -> int:
+    """Append a cell's images: `gap` steps apart and from all sites if a few tries find that, or `least`."""
+    rows, columns = ground.shape
+    best = widest = 0
+    for _ in range(_HILL_TRIES):
+        cell, nearest = draw(status, rows * columns), gap
+        for index in range(1, count + len(group)):
+            other = (
+                image(group[index], cell, rows, columns) if index < len(group) else sites[index - len(group)]
+            )
+            apart = distance(
+                cell % columns, cell // columns, other % columns, other // columns, columns, rows
+            )
+            nearest = min(nearest, apart)
+        if nearest > widest:
+            best, widest = cell, nearest
+        if widest == gap:
+            break
+    if widest < least:
+        return count
+    for player in range(len(group)):
+        sites[count + player] = image(group[player], best, rows, columns)
+    return count + len(group)
+
+
+@rare_kernel
+def _walk(status: Record, group: Array, ground: Array, neighbours: Array, hill: int, walkers: Array) -> None:
+    """Open ground with ragged lakes: what random walkers have trodden."""
+    rows, columns = ground.shape
+    undug = rows * columns * (65 + draw(status, 28)) // 100
+    for walker in range(_WALKERS):
+        walkers[walker] = hill if walker < 2 else draw(status, rows * columns)
+    while undug > 0:
+        walker = draw(status, _WALKERS)
+        cell = walkers[walker] = neighbours[walkers[walker], draw(status, 4)]
+        undug -= _dig(group, ground, cell % columns, cell // columns, 1, 1)
+    for cell in range(rows * columns):
+        shores = 0
+        for way in range(4):
+            shores += ground[neighbours[cell, way] // columns, neighbours[cell, way] % columns] != BLOCKED
+        if shores == 4:
+            _dig(group, ground, cell % columns, cell // columns, 1, 1)
+
+
+@rare_kernel
+def _dig_maze(status: Record, group: Array, ground: Array, stack: Array) -> None:
+    """Square-cornered corridors: a depth-first maze on a lattice, with extra openings and rough walls."""
+    rows, columns = ground.shape
+    players = len(group)
+    # The symmetry must carry the lattice to itself, so along a side that it shifts the nodes divide evenly.
+    down = players * max(1, (rows + players * _MAZE_PITCH // 2) // (players * _MAZE_PITCH))
+    across = players * max(1, (columns + players * _MAZE_PITCH // 2) // (players * _MAZE_PITCH))
+    wall = min(2 + draw(status, 2), (min(rows // down, columns // across) - 1) // 2)
+    stack[0], depth, openings = draw(status, down * across), 1, down * across * (25 + draw(status, 25)) // 100
+    while depth or openings > 0:
+        node = stack[depth - 1] if depth else draw(status, down * across)
+        y, x, first, turning = node // across, node % across, draw(status, 4), 1 + 2 * draw(status, 2)
+        way = -1 if depth else first
+        for turn in range(4 if depth else 0):
+            other = (first + turn * turning) % 4
+            middle_y = (2 * wrap(y + DY[other], down) + 1) * rows // (2 * down)
+            middle_x = (2 * wrap(x + DX[other], across) + 1) * columns // (2 * across)
+            if ground[middle_y, middle_x] == BLOCKED:
+                way = other
+        if way < 0:
+            depth -= 1
+            continue
+        top, left = min(y, y + DY[way]) * rows // down, min(x, x + DX[way]) * columns // across
+        bottom, right = (
+            (max(y, y + DY[way]) + 1) * rows // down,
+            (max(x, x + DX[way]) + 1) * columns // across,
+        )
+        _dig(group, ground, left + wall // 2, top + wall // 2, right - left - wall, bottom - top - wall)
+        if depth:
+            stack[depth] = wrap(y + DY[way], down) * across + wrap(x + DX[way], across)
+            depth += 1
+        else:
+            openings -= players
+    for _ in range(rows * columns // (12 * players)):
+        _dig(group, ground, draw(status, columns), draw(status, rows), 1, 1)
+
+
+@rare_kernel
+def _dig_rooms(status: Record, group: Array, ground: Array, sites: Array, count: int) -> None:
+    """Irregular rooms with thin walls: each site owns the cells nearest to it, and some borders are open."""
+    rows, columns = ground.shape
+    players = len(group)
+    for _ in range(rows * columns // (_ROOM_CELLS * players)):
+        count = _add_site(status, group, ground, sites, count, 11, 6)
+    open_share, salt = 40 + draw(status, 30), draw(status, 2**20)
+    for y in range(rows):
+        for x in range(columns):
+            first = second = 0
+            nearest = runner_up = 2 * (rows * rows + columns * columns)
+            for site in range(count):
+                dx, dy = offset(x, sites[site] % columns, columns), offset(y, sites[site] // columns, rows)
+                if dx * dx + dy * dy < nearest:
+                    first, second, nearest, runner_up = site, first, dx * dx + dy * dy, nearest
+                elif dx * dx + dy * dy < runner_up:
+                    second, runner_up = site, dx * dx + dy * dy
+            # A border's name is the same in every image: the two sites' orbits and their distance.
+            one, other = sites[first], sites[second]
+            name = distance(one % columns, one // columns, other % columns, other // columns, columns, rows)
+            name += 997 * (first // players + 1) * (second // players + 1)
+            is_open = (name + salt) * (name + salt + 7919) // 13 % 100 < open_share
+            if is_open or math.sqrt(runner_up) - math.sqrt(nearest) > 1.9:
+                _dig(group, ground, x, y, 1, 1)

@@ -1,0 +1,76 @@
+"""The starting position."""
+
+from envs.ants import bits, board
+from envs.ants.board import ANT, ANT_ON_HILL, HILL, MAX_PLAYERS
+from envs.ants.rules import food, maps
+from envs.ants.rules.draws import draw
+from envs.ants.rules.turn import add_ant
+from envs.ants.state import FIXED_MAP, FOOD, FREE, NOBODY, SURVIVED, UNDER_WAY, WATER, State
+from envs.core.kernel import allocating_kernel, kernel
+from envs.core.kernel.indices import signed
+from envs.core.rng import derive
+
+_STREAM = 0xA275
+
+
+@allocating_kernel
+def set_up(state: State, game: int, seed: int) -> None:
+    """Lay out a map with its ants and food. `rules.conclude` then lets the players see it."""
+    status, terms = state.games[game], state.terms[game]
+    _clear(state, game)
+    status.key = derive(_STREAM, seed)
+    if terms.generator != FIXED_MAP:
+        maps.generate(state, game)
+    elif not status.scripted:
+        status.symmetry = draw(status, state.symmetries.shape[1])
+    _lay_out(state, game)
+    food.draw_settings(terms, status)
+    if terms.food:
+        food.deal_first(state, game)
+
+
+@kernel
+def _clear(state: State, game: int) -> None:
+    status = state.games[game]
+    status.draws = status.credit = status.turn = status.food = status.hills = status.waiting = 0
+    status.cards = status.starting_cards = status.top = status.lead_turns = status.deaths = 0
+    status.leader, status.reason = NOBODY, UNDER_WAY
+    state.boards[game] = state.layers[game] = 0
+    state.numbers[game] = NOBODY
+    for player in range(state.players.shape[1]):
+        colony, owner = state.colonies[game, player], state.players[game, player]
+        for slot in range(colony.slots):
+            state.ants[game, player, slot].status = FREE
+        colony.ants = colony.slots = colony.hills = colony.met = state.numbers[game, player, player] = 0
+        owner.bonus = owner.hive = owner.hills = owner.births = owner.last_turn = 0
+        owner.status, owner.silent = SURVIVED, False
+
+
+@kernel
+def _lay_out(state: State, game: int) -> None:
+    status, is_staged, has_ants = state.games[game], state.terms[game].staged, False
+    for y in range(state.cells.shape[1]):
+        for x in range(state.cells.shape[2]):
+            cell = state.cells[game, y, x]
+            cell.waiting, cell.ants, cell.hill = 0, 0, NOBODY
+            glyph = signed(cell.glyph)
+            if glyph == board.WATER:
+                bits.put(state.boards[game, WATER], x, y)
+            elif glyph == board.FOOD and is_staged:
+                bits.put(state.boards[game, FOOD], x, y)
+                status.food += 1
+            elif HILL <= glyph < ANT_ON_HILL + MAX_PLAYERS:
+                hill = state.hills[game, status.hills]
+                hill.x, hill.y, hill.owner = x, y, glyph - (ANT_ON_HILL if glyph >= ANT_ON_HILL else HILL)
+                hill.touched, hill.razed, hill.charged = 0, False, False
+                state.players[game, hill.owner].hills += 1
+                cell.hill = status.hills
+                status.hills += 1
+            if glyph >= ANT_ON_HILL and is_staged:
+                add_ant(state, game, glyph - (ANT if glyph >= ANT else ANT_ON_HILL), x, y)
+                has_ants = True
+    for index in range(0 if has_ants else status.hills):
+        hill = state.hills[game, index]
+        add_ant(state, game, signed(hill.owner), signed(hill.x), signed(hill.y))
+    for player in range(state.players.shape[1]):
+        state.players[game, player].score = state.players[game, 0].hills

@@ -1,0 +1,340 @@
+"""One turn of Ants, as in the finals."""
+
+import math
+
+from envs.ants import bits
+from envs.ants.board import MAX_PLAYERS
+from envs.ants.rules import ending, fog, food
+from envs.ants.rules.draws import draw
+from envs.ants.rules.ending import RAZING_GAIN, is_alive
+from envs.ants.state import (
+    ALIVE,
+    ANTS,
+    BOOKED,
+    CRASHED,
+    DEAD,
+    ELIMINATED,
+    FOOD,
+    FREE,
+    FRIENDS,
+    LONE_SURVIVOR,
+    NOBODY,
+    STAY,
+    STEP_X,
+    STEP_Y,
+    TURN_LIMIT,
+    UNDER_WAY,
+    WATER,
+    Sight,
+    State,
+)
+from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.kernel.indices import around, natural, signed
+
+# The phases of a battle.
+_COUNT, _JUDGE, _CREDIT, _REMOVE = range(4)
+
+
+@rare_kernel
+def play_turn(state: State, game: int) -> None:
+    """Advance one game by a turn, in the contest engine's order."""
+    _begin(state, game)
+    _move(state, game)
+    _collide(state, game)
+    _fight(state, game)
+    _raze(state, game)
+    _spawn(state, game)
+    _gather(state, game)
+    food.supply(state, game)
+    ending.count_lead(state, game)
+    conclude(state, game)
+
+
+@rare_kernel
+def conclude(state: State, game: int) -> None:
+    """Test the end conditions, and show the players the board."""
+    status = state.games[game]
+    status.reason = ending.early_end(state, game)
+    if status.reason == UNDER_WAY and status.turn >= state.rules[game].turn_limit:
+        status.reason = TURN_LIMIT
+    if status.reason == LONE_SURVIVOR:
+        ending.pay_bonus(state, game)
+    status.slots_needed = 1
+    for player in range(state.players.shape[1]):
+        colony, owner = state.colonies[game, player], state.players[game, player]
+        if status.turn and not colony.ants and owner.last_turn == status.turn:
+            owner.status = max(owner.status, ELIMINATED)
+        owner.share = (ending.score(state, game, player) - owner.unclaimed) / max(owner.acting, 1)
+        status.slots_needed = max(status.slots_needed, colony.ants + owner.hills)
+        fog.perceive(state, game, player)
+
+
+@kernel
+def target(rules: Record, ant: Record, order: int) -> tuple[int, int]:
+    """The x and y that an order leads to."""
+    return around(ant.x + STEP_X[order], rules.cols), around(ant.y + STEP_Y[order], rules.rows)
+
+
+@kernel
+def is_open(sight: Sight | State, game: int, player: int, x: int, y: int) -> bool:
+    """Water and food block a move, and ants do not."""
+    layers = sight.layers[game, player]
+    return not (bits.has(layers[WATER], x, y) | bits.has(layers[FOOD], x, y))
+
+
+@kernel
+def legal_orders(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
+    for order in range(STAY):
+        x, y = target(sight.rules[game], sight.ants[game, player, slot], order)
+        out[order] = is_open(sight, game, player, x, y)
+    out[STAY] = True
+
+
+@kernel
+def falls(enemies: int, foes_enemies: int) -> bool:
+    """The focus rule: an ant dies if a foe in range has no more enemies to mind than it has."""
+    return foes_enemies <= enemies
+
+
+@kernel
+def give_order(state: State, game: int, player: int, slot: int, order: int) -> None:
+    ant = state.ants[game, player, slot]
+    x, y = target(state.rules[game], ant, natural(order))
+    if not is_open(state, game, player, x, y):
+        order, (x, y) = STAY, target(state.rules[game], ant, STAY)
+    ant.order = order
+    bits.put(state.layers[game, player, BOOKED], x, y)
+
+
+@rare_kernel
+def add_ant(state: State, game: int, player: int, x: int, y: int) -> None:
+    colony, owner, slot = state.colonies[game, player], state.players[game, player], 0
+    while slot < colony.slots and state.ants[game, player, slot].status != FREE:
+        slot += 1
+    ant, deeds = state.ants[game, player, slot], state.deeds[game, player, slot]
+    # An id tells nothing of the other players' births.
+    ant.id, ant.x, ant.y, ant.status, ant.order = owner.births * MAX_PLAYERS + player, x, y, ALIVE, STAY
+    _forget(deeds, False)
+    owner.births += 1
+    colony.ants, colony.slots = colony.ants + 1, max(colony.slots, slot + 1)
+    state.cells[game, y, x].ants = 1
+    occupy(state, game, player, slot)
+
+
+@kernel
+def _forget(deeds: Record, acts: bool) -> None:
+    deeds.food = deeds.kills = 0
+    deeds.enemies, deeds.acted, deeds.doomed, deeds.razed = 0, acts, False, False
+
+
+@kernel
+def occupy(state: State, game: int, player: int, slot: int) -> None:
+    ant = state.ants[game, player, slot]
+    cell = state.cells[game, natural(ant.y), natural(ant.x)]
+    cell.owner, cell.slot = player, slot
+    bits.put(state.boards[game, ANTS], ant.x, ant.y)
+    bits.put(state.layers[game, player, FRIENDS], ant.x, ant.y)
+
+
+@kernel
+def _kill(state: State, game: int, player: int, ant: Record) -> None:
+    cell = state.cells[game, ant.y, ant.x]
+    ant.status, cell.ants = DEAD, 0
+    state.colonies[game, player].ants -= 1
+    state.games[game].deaths += 1
+    bits.take(state.boards[game, ANTS], ant.x, ant.y)
+    bits.take(state.layers[game, player, FRIENDS], ant.x, ant.y)
+    if cell.hill != NOBODY and not state.hills[game, cell.hill].razed:
+        state.games[game].bloodied |= 1 << signed(state.hills[game, cell.hill].owner)
+
+
+@kernel
+def _beside(rules: Record, x: int, y: int, offset: Record) -> tuple[int, int]:
+    return around(signed(x) + offset.dx, rules.cols), around(signed(y) + offset.dy, rules.rows)
+
+
+@kernel
+def _begin(state: State, game: int) -> None:
+    """Drop the players that gave no answer. If that ends the game, the turn is played with no orders."""
+    status, players, is_anyone_dropped = state.games[game], state.players[game], False
+    status.turn += 1
+    status.bloodied = status.deaths = 0
+    for player in range(len(players)):
+        owner = players[player]
+        owner.unclaimed, owner.acting = ending.score(state, game, player), state.colonies[game, player].ants
+        owner.bonus = 0
+        if is_alive(state, game, player):
+            owner.last_turn = status.turn
+            if owner.silent:
+                ending.drop(state, game, player, CRASHED)
+                is_anyone_dropped = True
+    is_void = is_anyone_dropped and ending.early_end(state, game) != UNDER_WAY
+    for player in range(len(players)):
+        for slot in range(state.colonies[game, player].slots if is_void or players[player].silent else 0):
+            state.ants[game, player, slot].order = STAY
+
+
+@kernel
+def _move(state: State, game: int) -> None:
+    rules, cells = state.rules[game], state.cells[game]
+    bits.clear(state.boards[game, ANTS])
+    for player in range(state.players.shape[1]):
+        colony, used = state.colonies[game, player], 0
+        bits.clear(state.layers[game, player, FRIENDS])
+        bits.clear(state.layers[game, player, BOOKED])
+        for slot in range(colony.slots):
+            ant, deeds = state.ants[game, player, slot], state.deeds[game, player, slot]
+            if ant.status != ALIVE:
+                ant.status = FREE
+                continue
+            _forget(deeds, True)
+            x, y = target(rules, ant, natural(ant.order))
+            cells[natural(ant.y), natural(ant.x)].ants -= 1
+            cells[y, x].ants += 1
+            ant.x, ant.y, deeds.step, ant.order, used = x, y, ant.order, STAY, slot + 1
+        colony.slots = used
+
+
+@kernel
+def _collide(state: State, game: int) -> None:
+    """Ants that share a cell all die, friends too."""
+    for player in range(state.players.shape[1]):
+        for slot in range(state.colonies[game, player].slots):
+            ant = state.ants[game, player, slot]
+            if ant.status != ALIVE:
+                continue
+            if state.cells[game, natural(ant.y), natural(ant.x)].ants == 1:
+                occupy(state, game, player, slot)
+            else:
+                _kill(state, game, player, ant)
+
+
+@kernel
+def _fight(state: State, game: int) -> None:
+    """All ants count their enemies, then are judged, then die at once."""
+    rules, terms = state.rules[game], state.terms[game]
+    reach, is_joined = state.offsets[game, : terms.attack_cells], False
+    for phase in range(_REMOVE + 1):
+        for player in range(state.players.shape[1]):
+            everyone, friends = state.boards[game, ANTS], state.layers[game, player, FRIENDS]
+            for slot in range(state.colonies[game, player].slots):
+                ant, deeds = state.ants[game, player, slot], state.deeds[game, player, slot]
+                if phase == _COUNT:
+                    takes_part = ant.status == ALIVE and bits.may_differ(
+                        everyone, friends, rules.cols, ant.x, ant.y, terms.attack_reach
+                    )
+                else:
+                    takes_part = ant.status == ALIVE and (
+                        deeds.doomed or (phase == _JUDGE and deeds.enemies > 0)
+                    )
+                if takes_part and phase == _REMOVE:
+                    _kill(state, game, player, ant)
+                elif takes_part:
+                    _meet_foes(rules, state.cells[game], state.deeds[game], reach, player, ant, deeds, phase)
+                    is_joined |= deeds.enemies > 0
+        if not is_joined:
+            break
+
+
+@kernel
+def _meet_foes(
+    rules: Record,
+    cells: Array,
+    all_deeds: Array,
+    reach: Array,
+    player: int,
+    ant: Record,
+    deeds: Record,
+    phase: int,
+) -> None:
+    for index in range(len(reach)):
+        x, y = _beside(rules, ant.x, ant.y, reach[index])
+        cell = cells[y, x]
+        if cell.ants and cell.owner != player:
+            foe = all_deeds[cell.owner, cell.slot]
+            if phase == _COUNT:
+                deeds.enemies += 1
+            elif phase == _JUDGE:
+                deeds.doomed |= falls(deeds.enemies, foe.enemies)
+            else:
+                foe.kills += 1 / deeds.enemies
+
+
+@kernel
+def _raze(state: State, game: int) -> None:
+    status, players = state.games[game], state.players[game]
+    for index in range(status.hills):
+        hill = state.hills[game, index]
+        cell = state.cells[game, hill.y, hill.x]
+        if hill.razed or not cell.ants:
+            continue
+        if cell.owner == hill.owner:
+            hill.touched = status.turn
+        else:
+            hill.razed = state.deeds[game, cell.owner, cell.slot].razed = True
+            players[cell.owner].score += RAZING_GAIN
+            players[cell.owner].unclaimed += RAZING_GAIN
+            players[hill.owner].hills -= 1
+            ending.charge(players, hill)
+            status.lead_turns = 0
+
+
+@kernel
+def _spawn(state: State, game: int) -> None:
+    """Hives feed the free hills, those touched longest ago first."""
+    status, hills = state.games[game], state.hills[game]
+    for player in range(state.players.shape[1]):
+        owner = state.players[game, player]
+        while owner.hive and owner.hills:
+            best = NOBODY
+            for index in range(status.hills):
+                hill = hills[index]
+                if hill.owner == player and not hill.razed and not state.cells[game, hill.y, hill.x].ants:
+                    if not status.scripted:
+                        hill.luck = draw(status, 2**30)
+                    if best == NOBODY or (hill.touched, hill.luck) < (hills[best].touched, hills[best].luck):
+                        best = index
+            if best == NOBODY:
+                break
+            hills[best].touched = status.turn
+            owner.hive -= 1
+            add_ant(state, game, player, signed(hills[best].x), signed(hills[best].y))
+
+
+@kernel
+def _gather(state: State, game: int) -> None:
+    rules, board, ants = state.rules[game], state.boards[game, FOOD], state.boards[game, ANTS]
+    reach = int(math.sqrt(rules.spawnradius2))
+    for y in range(board.shape[0]):
+        for index in range(board.shape[1]):
+            word = board[y, index]
+            if word:
+                word &= bits.may_be_near(ants, rules.cols, index, y, reach)
+            while word:
+                place, word = bits.pop_lowest(word)
+                _offer_food(state, game, index * bits.WORD + place, y)
+
+
+@kernel
+def _offer_food(state: State, game: int, x: int, y: int) -> None:
+    """Food within reach of several players is lost."""
+    rules, reach = state.rules[game], state.offsets[game, state.terms[game].attack_cells :]
+    gatherers, player, is_contested = 0, NOBODY, False
+    for index in range(len(reach)):
+        near_x, near_y = _beside(rules, x, y, reach[index])
+        cell = state.cells[game, near_y, near_x]
+        if cell.ants:
+            is_contested |= gatherers > 0 and cell.owner != player
+            gatherers, player = gatherers + 1, signed(cell.owner)
+    if not gatherers:
+        return
+    bits.take(state.boards[game, FOOD], x, y)
+    state.games[game].food -= 1
+    if is_contested:
+        return
+    state.players[game, player].hive += 1
+    for index in range(len(reach)):
+        near_x, near_y = _beside(rules, x, y, reach[index])
+        cell = state.cells[game, near_y, near_x]
+        if cell.ants:
+            state.deeds[game, player, cell.slot].food += 1 / gatherers

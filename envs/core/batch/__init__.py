@@ -1,0 +1,1 @@
+"""The packed batch: many games, stepped by one compiled call. Every other interface wraps it."""

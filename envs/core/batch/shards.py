@@ -1,0 +1,86 @@
+"""Splits the steps of a large batch between threads."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import pairwise, repeat
+from time import perf_counter_ns
+from typing import TypeAlias
+
+import numpy as np
+
+from envs.core.kernel import Array
+from envs.core.kernel.packed import Bundle
+from envs.core.process.threads import run_all
+
+Ends: TypeAlias = tuple[int, int, int, int]
+"""Where rows, closed rows and results end, and the slots that the next step needs."""
+Driver: TypeAlias = Callable[[Bundle, Array, Array, int, int, int], Ends]
+
+_SHARD_NS = 100_000  # a thread pays for itself from this much work
+_SHARD_BYTES = 500_000  # or from this much to copy
+_HEAD_START_NS = 30_000  # of the calling thread, while the others wake
+_UNTIMED_STEPS = 31  # after a small step: timing each would cost a twentieth of the speed
+
+
+class Shards:
+    """Gives each thread a range of games, if the last steps took long enough for that to pay."""
+
+    def __init__(self, games: int, threads: int) -> None:
+        self._games, self._most = games, min(games, threads)
+        self._work_ns = (0, 0)  # in the last two timed steps
+        self.is_small = repeat(True) if self._most == 1 else repeat(True, 0)
+        """For each coming step that should skip `step` and go straight to the driver."""
+
+    def adopt(self, tables: Sequence[Sequence[Array]], room: int) -> None:
+        """Take the buffers of rows, closed rows and results. Each game has `room` rows."""
+        self._rooms = room, room, 1
+        # NumPy copies records field by field, and bytes ten times as fast.
+        self._bytes = [
+            [part.reshape(len(part), -1).view(np.uint8) for part in table if part.size] for table in tables
+        ]
+
+    def step(self, driver: Driver, bundle: Bundle, commands: Array, actions: Array, row_games: Array) -> Ends:
+        def timed(first: int, end: int, action_at: int) -> tuple[Ends, int]:
+            started = perf_counter_ns()
+            return driver(bundle, commands, actions, first, end, action_at), perf_counter_ns() - started
+
+        work_ns = min(self._work_ns)  # one slow step splits nothing
+        shards = min(self._most, work_ns // _SHARD_NS)
+        if shards < 2:
+            ends, took = timed(0, self._games, 0)
+            self._work_ns = self._work_ns[1], took
+            if took < _SHARD_NS:
+                self.is_small = repeat(True, _UNTIMED_STEPS)
+            return ends
+        lead = min(self._games * _HEAD_START_NS // work_ns, self._games - shards)
+        edges = [0, *(lead + (self._games - lead) * (shard + 1) // shards for shard in range(shards))]
+        starts = [bisect_left(row_games, edge) for edge in edges[:-1]]
+        parts = run_all(timed, [(*span, at) for span, at in zip(pairwise(edges), starts, strict=True)])
+        pace = min(
+            took / (end - first) for (_, took), (first, end) in zip(parts, pairwise(edges), strict=True)
+        )
+        self._work_ns = self._work_ns[1], int(pace * self._games)
+        return self._joined(edges, [ends for ends, _ in parts])
+
+    def _joined(self, edges: Sequence[int], parts: Sequence[Ends]) -> Ends:
+        """Close the gaps between the threads' parts of the tables."""
+        counts = list(parts[0][:3])
+        for first, ends in zip(edges[1:-1], parts[1:], strict=True):
+            for table, buffers in enumerate(self._bytes):
+                start, end, at = first * self._rooms[table], ends[table], counts[table]
+                if at < start < end:
+                    self._move(buffers, start, at, end - start)
+                counts[table] += end - start
+        return counts[0], counts[1], counts[2], max(ends[3] for ends in parts)
+
+    def _move(self, buffers: Sequence[Array], start: int, to: int, count: int) -> None:
+        def move(first: int, end: int) -> None:
+            for buffer in buffers:
+                buffer[to + first : to + end] = buffer[start + first : start + end]
+
+        size = count * sum(buffer.shape[1] for buffer in buffers)
+        shards = min(self._most, size // _SHARD_BYTES)
+        if shards < 2 or to + count > start:  # where the two places overlap, the order matters
+            move(0, count)
+        else:
+            run_all(move, list(pairwise(count * shard // shards for shard in range(shards + 1))))

@@ -1,0 +1,40 @@
+"""Walking distances on any board whose cells are numbered."""
+
+import numpy as np
+
+from envs.core.grid import DX, DY
+from envs.core.kernel import Array, kernel
+from envs.core.kernel.indices import natural
+
+UNSEEN, BLOCKED = 2**15 - 2, 2**15 - 1
+"""In an int16 array of distances: a free cell that no search has reached, and one that none enters."""
+
+
+def neighbours(width: int, height: int, *, wraps: bool) -> Array:
+    """By cell `y * width + x` and direction: the next cell, or beyond an edge the cell itself."""
+    y, x = np.indices((height, width)).reshape(2, -1, 1)
+    cells = np.ravel_multi_index((y + DY, x + DX), (height, width), mode="wrap" if wraps else "clip")
+    return np.asarray(cells, np.int32)
+
+
+@kernel
+def flood(neighbours: Array, distances: Array, queue: Array, sources: int, limit: int) -> int:
+    """Search breadth first from the cells in `queue[:sources]` into `UNSEEN` cells, up to distance `limit`.
+
+    The caller has set the sources' distances. Returns how many cells `queue` then holds, nearest first.
+    """
+    head, tail = 0, sources
+    while head < tail:
+        cell = natural(queue[natural(head)])
+        further = distances[cell] + 1
+        if further > limit:
+            break
+        for way in range(4):
+            other = natural(neighbours[cell, way])
+            known = distances[other]
+            distances[other] = further if known == UNSEEN else known
+            if tail < len(queue):
+                queue[natural(tail)] = other  # kept only if it is new, which spares a branch
+            tail += known == UNSEEN
+        head += 1
+    return tail

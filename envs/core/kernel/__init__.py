@@ -1,0 +1,102 @@
+"""Every Numba option of the project.
+
+A `@kernel` is a plain function that compiled code can call. Python enters compiled code through a
+`Compiled` function, which is cached on disk under a digest of all that can be compiled into it.
+With `NUMBA_DISABLE_JIT=1` both run as ordinary Python.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+import numpy as np
+from llvmlite.binding.newpassmanagers import FunctionPassManager, ModulePassManager, NewPassManager
+from numba.extending import register_jitable
+
+from envs.core.kernel import packed
+from envs.core.kernel.cache import DiskCache
+from envs.core.kernel.diagnosis import diagnosed
+from envs.core.kernel.digest import digest, source_hash
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Record: TypeAlias = Any  # one element of a record array; its fields are attributes
+
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+INLINED = {"_nrt": False, "forceinline": True}
+"""The options of a `kernel`, and of an overload that kernels call."""
+_KERNELS: dict[Callable[..., Any], dict[str, object]] = {}
+_COMPILER_HASH = source_hash(packed.__file__)[:4]  # it shapes all compiled code
+
+# In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
+# compiled would leak its optimisation passes: half a megabyte.
+FunctionPassManager._dispose = ModulePassManager._dispose = NewPassManager._dispose
+
+
+def kernel(function: F) -> F:
+    """Make a function callable from compiled code. It is inlined and may not allocate.
+
+    Without reference counting (`_nrt=False`) a state tuple costs nothing to pass around.
+    """
+    return _register(function, **INLINED)
+
+
+def rare_kernel(function: F) -> F:
+    """Like `kernel`, for work that most steps skip: not inlined, so that it does not slow the rest."""
+    return _register(function, _nrt=False, forceinline=False)
+
+
+def allocating_kernel(function: F) -> F:
+    """Like `kernel`, for rare and long work such as map generation: not inlined, and free to allocate."""
+    return _register(function, _nrt=True, forceinline=False)
+
+
+def _register(function: F, **options: bool) -> F:
+    _KERNELS[function] = _OPTIONS | options
+    return register_jitable(**_OPTIONS, **options)(function)
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """Declare a record whose fields are attributes both in compiled code and in Python."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+class Compiled:
+    """A function that Python calls and Numba compiles at its first use. It may not allocate.
+
+    `label` names a long compilation on stderr. `variant` tells apart closures over different modules.
+    """
+
+    def __init__(self, function: Callable[..., Any], label: str = "", variant: str = "") -> None:
+        self._function: Any = function
+        self._label = label
+        self._name = ".".join(filter(None, [function.__name__, variant]))
+
+    def __call__(self, *args: Any) -> Any:
+        return self._dispatcher(*args)
+
+    def bind(self, *args: Any) -> Callable[..., Any]:
+        """Return a faster callable that skips Numba's look-up of types.
+
+        The caller vouches that all later arguments have the types, ranks and layouts of these.
+        """
+        if numba.config.DISABLE_JIT:
+            return self._dispatcher
+        return self._dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        source = self._function
+        if numba.config.DISABLE_JIT:
+            return np.errstate(over="ignore")(source)  # hashes wrap around on purpose
+        # The name goes into the machine code's symbols, which must differ wherever the code does.
+        tagged = FunctionType(source.__code__, source.__globals__, source.__name__, None, source.__closure__)
+        tagged.__qualname__ = f"{self._name}.{digest(source, _KERNELS)}{_COMPILER_HASH}"
+        dispatcher = numba.njit(**_OPTIONS, _nrt=False)(tagged)
+        dispatcher.compile = diagnosed()(dispatcher.compile)
+        dispatcher._cache = DiskCache(tagged.__qualname__, Path(source.__code__.co_filename), self._label)
+        return dispatcher

@@ -1,0 +1,134 @@
+"""A game's drawing, described once. `envs.core.scene.painter` makes frames of it, and the viewer a page.
+
+On a grid, (x, y) is the middle of the cell in column x and row y, and lengths count cells. On a board
+without `ground`, it is a point from (0, 0) at the top left to (width, height).
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from envs.core.kernel import Array
+from envs.core.shapes import DOT, Shape
+
+NONE = -1
+BACKGROUND = "#172036"
+NEUTRAL = "#8A93A3"
+PLAYER_COLOURS = (
+    *("#F5A623", "#56B4E9", "#E8508A", "#A8F5C0", "#7B62F7", "#F5F032"),
+    *("#FFFFFF", "#0E8F5A", "#B8480F", "#9A5A9A"),
+)
+"""For dark boards. The first six stay apart under the common kinds of colour blindness."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of mark, and a line of the legend."""
+
+    name: str
+    shape: Shape = DOT
+    colour: str | None = None
+    """In place of the owner's."""
+    measure: str = ""
+    """What a mark's `value` counts, such as "cargo"."""
+    public: bool = False
+    """Whether it shows through fog."""
+    listed: bool = True
+    """Whether the legend has it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """All things of one kind. Each field is an array with an entry for each, or one number for all.
+
+    Pages are smallest when things keep their order from turn to turn.
+    """
+
+    kind: Kind
+    x: ArrayLike
+    y: ArrayLike
+    owner: ArrayLike = NONE
+    slot: ArrayLike = NONE
+    """The engine's slot of the owner's unit that the mark is part of. A click on the mark selects it."""
+    size: ArrayLike = 1
+    """The diameter."""
+    value: ArrayLike = 0
+    dx: ArrayLike = 0
+    dy: ArrayLike = 0
+    """The heading, or the way to the other end of a `Link`."""
+    hue: ArrayLike | None = None
+    """The number of the player's colour to use, if not the owner's."""
+    full: float = 1
+    """The `value` that fills a `Gauge`."""
+
+    def table(self) -> Array:
+        """A row for each of `COLUMNS`, and a column for each mark."""
+        table = np.empty((len(COLUMNS), np.size(self.x)))
+        for row, name in zip(table, COLUMNS, strict=True):
+            row[:] = self.owner if (given := getattr(self, name)) is None else given
+        return table
+
+
+COLUMNS = ("x", "y", "owner", "slot", "size", "value", "dx", "dy", "hue")
+VISION = Kind("vision")
+
+
+@dataclass(frozen=True, eq=False)
+class Tiles:
+    """A ground whose cells number these tiles, from 0."""
+
+    colours: Mapping[str, str]
+    """By name. The legend leaves out the first."""
+
+    @property
+    def table(self) -> Sequence[str]:
+        """The colour of each value. Larger values have the last."""
+        return list(self.colours.values())
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """A ground whose cells hold amounts, shaded from `low` at 0 to `high` at `top` and above."""
+
+    name: str
+    top: int
+    low: str
+    high: str
+    gamma: float = 1
+    """Below 1, small amounts differ more."""
+
+    @property
+    def table(self) -> Sequence[str]:
+        low, high = (np.frombuffer(bytes.fromhex(end[1:]), np.uint8) * 1.0 for end in (self.low, self.high))
+        shades = low + np.linspace(0, 1, self.top + 1)[:, None] ** self.gamma * (high - low)
+        return [f"#{shade.tobytes().hex()}" for shade in shades.round().astype(np.uint8)]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One turn of one game. Its size, palette and kinds of marks are the same on every turn of a game."""
+
+    width: float
+    height: float
+    marks: Sequence[Marks]
+    """From the bottom up. A kind that is absent has empty arrays."""
+    caption: str
+    """Such as "turn 7/400"."""
+    players: Sequence[str]
+    """A few words on each player, shown in its colour."""
+    ground: Array | None = None
+    """Whole numbers from 0 by y and x, for a grid."""
+    palette: Tiles | Ramp | None = None
+    """What the ground's numbers mean: a constant of the game's module."""
+    wraps: bool = False
+    vision: Marks | None = None
+    """In a game with fog: discs of the kind `VISION`, in which their owners see.
+
+    On a grid they see the cells whose middles are in or on a disc, and otherwise all that overlaps it.
+    """
+
+
+def player_colour(player: int) -> str:
+    return NEUTRAL if player < 0 else PLAYER_COLOURS[player % len(PLAYER_COLOURS)]

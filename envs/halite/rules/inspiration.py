@@ -1,0 +1,92 @@
+"""Where ships are inspired, as rows of bits.
+
+`state.rivalry[game, player, y, word, n]` marks the cells that have more than n rival ships in reach.
+The last n is the one that inspires.
+"""
+
+from envs.core.grid import offset, wrap
+from envs.core.kernel import Array, Record, kernel
+from envs.core.kernel.indices import around, signed, unsigned
+from envs.halite.state import AFLOAT, WORD, State
+
+_CONTEST_RADIUS, _CONTEST_SHIPS = 4, 2
+_NONE, _ONE = unsigned(0), unsigned(1)
+
+
+@kernel
+def inspire(state: State, game: int) -> None:
+    """Decide which ships are inspired in the next turn."""
+    rules, players = state.rules[game], state.players.shape[1]
+    if not rules.inspiration:
+        return
+    state.rivalry[game] = _NONE if rules.inspiration_ships else ~_NONE
+    for owner in range(players):
+        for rival in range(players):
+            if rival != owner:
+                _count_fleet(state, game, rival, state.rivalry[game, owner])
+        for slot in range(state.players[game, owner].slots):
+            ship = state.ships[game, owner, slot]
+            ship.inspired = inspires(state, game, owner, ship.x, ship.y)
+
+
+@kernel
+def inspires(state: State, game: int, owner: int, x: int, y: int) -> bool:
+    """Whether a ship of this player is inspired on a cell, with the rivals where they are now."""
+    return bool(
+        inspiring(state, game, owner, y, unsigned(x) // unsigned(WORD)) >> unsigned(x & WORD - 1) & _ONE
+    )
+
+
+@kernel
+def inspiring(state: State, game: int, owner: int, y: int, word: int) -> int:
+    """The same for a row's 64 cells from `64 * word` on, a bit each."""
+    return state.rivalry[
+        unsigned(game), unsigned(owner), unsigned(y), word, unsigned(state.rivalry.shape[4] - 1)
+    ]
+
+
+@kernel
+def _count_fleet(state: State, game: int, owner: int, rivalry: Array) -> None:
+    rules = state.rules[game]
+    radius, depth = signed(rules.inspiration_radius), rivalry.shape[2]
+    is_plain = 2 * radius < min(rules.width, rules.height) and rules.width <= WORD
+    is_contest = is_plain and radius == _CONTEST_RADIUS and depth == _CONTEST_SHIPS
+    for slot in range(state.players[game, owner].slots):
+        ship = state.ships[game, owner, slot]
+        if ship.status != AFLOAT:
+            continue
+        if is_contest:  # as constants, so that the loops unroll
+            _count_by_rows(rules, rivalry, ship, _CONTEST_RADIUS, _CONTEST_SHIPS)
+        elif is_plain:
+            _count_by_rows(rules, rivalry, ship, radius, depth)
+        else:
+            _count_by_offsets(rules, rivalry, ship, radius, depth)
+
+
+@kernel
+def _count_by_rows(rules: Record, rivalry: Array, ship: Record, radius: int, depth: int) -> None:
+    x, y, width, height = signed(ship.x), signed(ship.y), signed(rules.width), signed(rules.height)
+    cells = _NONE
+    for reach in range(radius + 1):
+        cells |= _ONE << around(x - reach, width) | _ONE << around(x + reach, width)
+        _count(rivalry, around(y + reach - radius, height), 0, cells, depth)
+        if reach < radius:
+            _count(rivalry, around(y - reach + radius, height), 0, cells, depth)
+
+
+@kernel
+def _count_by_offsets(rules: Record, rivalry: Array, ship: Record, radius: int, depth: int) -> None:
+    """Count as the official engine does: on a tiny map it meets one ship several times."""
+    for dy in range(-radius, radius + 1):
+        for dx in range(-radius, radius + 1):
+            x, y = wrap(ship.x + dx, rules.width), wrap(ship.y + dy, rules.height)
+            if abs(offset(ship.x, x, rules.width)) + abs(offset(ship.y, y, rules.height)) <= radius:
+                _count(rivalry, unsigned(y), x // WORD, _ONE << unsigned(x % WORD), depth)
+
+
+@kernel
+def _count(rivalry: Array, y: int, word: int, cells: int, depth: int) -> None:
+    for more_than in range(depth):
+        before = rivalry[y, word, more_than]
+        rivalry[y, word, more_than] = before | cells
+        cells &= before

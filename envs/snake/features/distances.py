@@ -1,0 +1,206 @@
+"""What lies each way from a head, and who gets there first. The view `paths` and the bot `rule` read it.
+
+The board's marks have no owner, so a foe is any head that is not one of the player's own snakes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.kernel import Array, Record, kernel, rare_kernel, record
+from envs.core.kernel.arrays import find_byte
+from envs.core.kernel.indices import natural
+from envs.snake.config import Config
+from envs.snake.rules.maps import NOWHERE
+from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, Sight, board_cells, step
+
+# Who is nearest to a cell: this head alone, this one and others, or only others.
+FIRST, TIED, LATE = range(3)
+CLAIMS = 3
+
+CLOSE = 2
+"""A cell is disputed if a foe is at most this much further from it than the nearest head."""
+HEAD_REACH = 10
+"""Further than this from every head, a cell counts as the first comer's."""
+FAR = 1000
+LEAST_REACH, USUAL_REACH = 4, 8
+ENOUGH_FOOD = 8
+"""A search stops at `LEAST_REACH` or later with this much food, and at `USUAL_REACH` or later with any."""
+
+# A visit is one number: the distance plus 1, above the union of the labels that got there as soon.
+_LABEL_BITS = 40
+_LABELS = (1 << _LABEL_BITS) - 1
+_CELL_BITS = _LABEL_BITS // 2
+_LEFT_OUT = 1
+_NOBODY = -1
+
+MEAL = record(cell=np.int32, distance=np.int16, moves=np.int8, claim=np.int8, disputed=np.bool_)
+"""A food. Bit m of `moves` is set if a shortest way to it begins with move m."""
+WAY = record(
+    depth=np.int32,  # the length of the longest shortest way that begins with this move; 0 if it is blocked
+    ground=np.int32,  # the cells on such ways to which this head is the first
+    front=np.int32,  # those of them that are disputed
+)
+
+
+class Survey(NamedTuple):
+    """By game. The first three last from one `look_around` to the next."""
+
+    nearest: Array
+    """By cell: the visit of the nearest heads."""
+    foes: Array
+    """The same for the foes of one player."""
+    player: Array
+    visits: Array
+    queue: Array
+    meals: Array
+    ways: Array
+
+
+def new_survey(config: Config, games: int) -> Survey:
+    cells = board_cells(config)
+    # The level that ends a search can hold food all round.
+    most_meals = min(cells, ENOUGH_FOOD + 2 * (LEAST_REACH + 1) ** 2 + 4 * max(config.width, config.height))
+    return Survey(
+        np.zeros((games, cells), np.int64),
+        np.zeros((games, cells), np.int64),
+        np.zeros(games, np.int64),
+        np.zeros((games, cells), np.int64),
+        np.zeros((games, cells), np.int32),
+        np.zeros((games, most_meals), MEAL),
+        np.zeros((games, MOVES), WAY),
+    )
+
+
+@rare_kernel
+def find_nearest(rules: Record, board: Array, left_out: Array, visits: Array, queue: Array) -> None:
+    """Search from all heads at once, except those of the snakes `left_out`."""
+    visits[:] = 0
+    for slot in range(len(left_out)):
+        if left_out[slot].status == ALIVE:
+            visits[natural(left_out[slot].cell)] = _LEFT_OUT
+    start = end = 0
+    cell = find_byte(board, 0, len(board), HEAD)
+    while cell != NOWHERE:
+        if visits[cell] != _LEFT_OUT:
+            visits[cell], queue[end] = _visit(0) | _label(cell), cell
+            end += 1
+        cell = find_byte(board, cell + 1, len(board), HEAD)
+    for distance in range(1, HEAD_REACH + 1):
+        start, end = end, _spread(rules, board, visits, queue, start, end, distance)
+
+
+@kernel
+def find_heads(sight: Sight, game: int, survey: Survey, place: int) -> None:
+    """Prepare a place of the survey for a game's new tick."""
+    nobody = sight.snakes[game, 0, :0]
+    find_nearest(sight.rules[game], sight.board[game], nobody, survey.nearest[place], survey.queue[place])
+    survey.player[place] = _NOBODY
+
+
+@kernel
+def find_foes(sight: Sight, game: int, player: int, survey: Survey, place: int) -> None:
+    """Prepare it for a player's snakes, unless it is prepared. Until then no cell is disputed."""
+    if survey.player[place] != player:
+        own = sight.snakes[game, player, : sight.players[game, player].slots]
+        find_nearest(sight.rules[game], sight.board[game], own, survey.foes[place], survey.queue[place])
+        survey.player[place] = player
+
+
+@kernel
+def steps_of(visit: int) -> int:
+    """The distance of a visit, or `FAR` if there was none."""
+    return (visit >> _LABEL_BITS) - 1 if visit > _LEFT_OUT else FAR
+
+
+@rare_kernel
+def look_around(
+    rules: Record, board: Array, survey: Survey, place: int, head: int, reach: int
+) -> tuple[int, int]:
+    """Fill `meals`, nearest first, and `ways`. Returns the number of meals and the distance searched."""
+    nearest, foes, knows_foes = survey.nearest[place], survey.foes[place], survey.player[place] != _NOBODY
+    visits, queue, meals, ways = (
+        survey.visits[place],
+        survey.queue[place],
+        survey.meals[place],
+        survey.ways[place],
+    )
+    visits[head], queue[0] = _visit(0), head
+    start = end = 1
+    for move in range(MOVES):
+        cell = head + step(rules, move)
+        ways[move].depth = 0
+        if board[cell] > 0:
+            visits[cell], queue[end] = _visit(1) | 1 << move, cell
+            end += 1
+
+    own, count, distance, ground, front = _label(head), 0, 1, 0, 0
+    while True:
+        open_moves, alone = 0, _visit(distance) | own
+        for at in range(start, end):
+            cell = natural(queue[natural(at)])
+            moves, least = visits[cell] & _LABELS, steps_of(nearest[cell])
+            is_first = (nearest[cell] == alone) | (least > distance)
+            is_disputed = knows_foes & (steps_of(foes[cell]) <= min(least, distance) + CLOSE)
+            open_moves |= moves
+            ground += _tally(moves) if is_first else 0
+            front += _tally(moves) if is_first & is_disputed else 0
+            if board[cell] == FOOD and count < len(meals):
+                meal = meals[natural(count)]
+                meal.cell, meal.distance, meal.moves, meal.disputed = cell, distance, moves, is_disputed
+                meal.claim = FIRST if is_first else TIED if least == distance else LATE
+                count += 1
+        for move in range(MOVES):
+            if open_moves >> move & 1:
+                ways[move].depth = distance
+        wanted = 1 if distance >= USUAL_REACH else ENOUGH_FOOD
+        if start == end or distance >= reach or (distance >= LEAST_REACH and count >= wanted):
+            break
+        distance += 1
+        start, end = end, _spread(rules, board, visits, queue, start, end, distance)
+
+    for move in range(MOVES):
+        ways[move].ground, ways[move].front = ground >> 15 * move & 0x7FFF, front >> 15 * move & 0x7FFF
+    for at in range(end):
+        visits[natural(queue[at])] = 0
+    return count, distance
+
+
+@kernel
+def _spread(
+    rules: Record, board: Array, visits: Array, queue: Array, start: int, end: int, distance: int
+) -> int:
+    """Visit the open neighbours of `queue[start:end]`, and return the queue's new end.
+
+    Unlike `envs.core.grid.paths.flood` it carries labels, and it has no branch that depends on the board.
+    """
+    level, stride, tail = _visit(distance), natural(rules.stride), end
+    for at in range(start, end):
+        cell = natural(queue[natural(at)])
+        visit = level | visits[cell] & _LABELS
+        for offset in (-1, 1, -stride, stride):
+            other = natural(cell + offset)
+            before = visits[other]
+            is_new = (before == 0) & (board[other] > 0)
+            visits[other] = before | (visit if is_new | (before >= level) else 0)
+            queue[natural(tail)] = other
+            tail += 1 if is_new else 0
+    return tail
+
+
+@kernel
+def _visit(distance: int) -> int:
+    return (distance + 1) << _LABEL_BITS
+
+
+@kernel
+def _label(cell: int) -> int:
+    """A cell's bits beside their complement, so that a union of two labels is no label."""
+    bits = natural(cell)
+    return bits | (~bits << _CELL_BITS) & _LABELS
+
+
+@kernel
+def _tally(moves: int) -> int:
+    """Spread four bits into four counters of 15 bits."""
+    return moves * (1 | 1 << 14 | 1 << 28 | 1 << 42) & (1 | 1 << 15 | 1 << 30 | 1 << 45)

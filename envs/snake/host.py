@@ -1,0 +1,169 @@
+"""The original's `/game/` API: one endless game that ticks by the clock and waits for no client."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+
+import msgspec
+from aiohttp import web
+
+from envs.core.errors import InputError
+from envs.core.hosting import Exhibit, House, new_secret
+from envs.core.kernel import Array
+from envs.core.match.agent_runner import Pilot
+from envs.snake import protocol
+from envs.snake.protocol import Data, Reply
+from envs.snake.referee import COMMANDS, Referee
+from envs.snake.state import State
+
+# The original lets these in, though it then refuses every request until one of them has timed out.
+MAX_PLAYERS, MAX_PER_ADDRESS = 21, 6
+
+
+@dataclass
+class _Player:
+    seat: int
+    session: str
+    address: str
+    heard: float
+    served: float = float("-inf")
+
+
+class Server:
+    """An `envs.core.hosting.Service`. Bots make up the numbers while there are fewer than `players`."""
+
+    def __init__(self, house: House) -> None:
+        house.check_unset("maps", "wait", "max_games")
+        self._house, self._least = house, house.scenario.seats
+        config = house.scenario.config
+        if "snakes" in house.scenario.given and config.snakes != 1:
+            raise InputError("a player joins a server with one snake: leave out the setting snakes")
+        room = (config.width - 2) * (config.height - 2) - config.walls - config.balance
+        self._most = house.terms.max_players or min(MAX_PLAYERS, room)
+        self._scenario = house.scenario.replace(players=max(self._least, self._most), snakes=1)
+        self._seeds = house.seeds()
+        self._referee = Referee(self._scenario.config, next(self._seeds))
+        self._players: dict[str, _Player] = {}
+        self._bots: dict[int, Pilot] = {}
+        # What players are sent, until the game changes.
+        self._area: msgspec.Raw | None = None
+        self._lists: dict[int, list[protocol.Snake]] = {}
+        self.routes = [web.route("*", protocol.PATH, self._answer)]
+
+        rehearsal = Referee(self._scenario.config)
+        rehearsal.join(0)
+        _decide({0: house.bots.pilot(self._scenario, 0)}, rehearsal.state)
+
+    def session(self, request: web.Request) -> str | None:
+        player, given = self._players.get(request.query.get("user", "")), request.query.get("session", "")
+        is_own = player and given.isascii() and secrets.compare_digest(given, player.session)
+        return given if is_own else None
+
+    def exhibits(self) -> Mapping[str, Exhibit]:
+        state, seats = self._referee.state, {name: player.seat for name, player in self._players.items()}
+        named = [*seats.items(), *((self._house.bots.name, seat) for seat in self._bots)]
+        scores = [(name, int(state.players[0, seat].score)) for name, seat in named]
+        return {"board": Exhibit(f"Tick {state.games[0].tick:,}", state, scores)}
+
+    async def run(self) -> None:
+        period, due = self._house.terms.tick or protocol.TICK_SECONDS, time.monotonic()
+        while True:
+            self._drop_the_silent()
+            self._fill_empty_seats()
+            orders = await self._ask_bots() if self._bots else {}
+            due = max(due + period, time.monotonic())  # after a stall, ticks do not race to catch up
+            await asyncio.sleep(due - time.monotonic())
+            for seat in orders.keys() & self._bots.keys():
+                slots, actions = orders[seat]
+                self._referee.state.snakes["command"][0, seat, slots] = actions
+            self._referee.tick()
+            self._area, self._lists = None, {}
+
+    async def _ask_bots(self) -> dict[int, tuple[Array, Array]]:
+        """They think in a thread, on a copy of the game, while requests are answered."""
+        return await asyncio.to_thread(_decide, dict(self._bots), deepcopy(self._referee.state))
+
+    async def _answer(self, request: web.Request) -> web.Response:
+        name = request.query.get("user")
+        if request.method != "GET":
+            replies = [Reply(protocol.NOT_GET)]
+        elif not name:
+            replies = [Reply(protocol.NO_USER)]
+        elif not request.query.get("session"):
+            replies = [self._join(name, request.remote or "")]
+        elif self.session(request):
+            replies = self._serve(self._players[name], request.query)
+        else:
+            return web.Response()
+        return web.Response(body=protocol.encode(*replies), content_type="text/plain", charset="utf-8")
+
+    def _join(self, name: str, address: str) -> Reply:
+        neighbours = sum(player.address == address for player in self._players.values())
+        if len(self._players) >= self._most:
+            return Reply(protocol.FULL)
+        if neighbours >= (self._house.terms.max_per_address or MAX_PER_ADDRESS):
+            return Reply(protocol.ADDRESS_FULL)
+        if not 3 <= len(name.encode(errors="replace")) <= 16:
+            return Reply(protocol.BAD_LENGTH)
+        if not (name.isascii() and name.isalnum()):
+            return Reply(protocol.BAD_LETTER)
+        if name in self._players:
+            return Reply(protocol.BUSY)
+        if self._bots and len(self._bots) + len(self._players) >= self._least:
+            self._leave(self._bots.popitem()[0])
+        if (seat := self._take_a_seat()) is None:
+            return Reply(protocol.FULL)
+        player = self._players[name] = _Player(seat, new_secret(), address, time.monotonic())
+        self._house.say(f"{name} joined from {address}")
+        return Reply(protocol.WELCOME.format(name), player.session)
+
+    def _serve(self, player: _Player, query: Mapping[str, str]) -> list[Reply]:
+        now, state = time.monotonic(), self._referee.state
+        if query.get("humanbot") != "true":
+            player.heard = now
+        move = query.get("move", "")[: state.players[0, player.seat].listed]
+        if move:
+            self._referee.command(player.seat, move)
+        replies = [Reply(protocol.BAD_COMMAND) for letter in move if letter not in COMMANDS + protocol.KEEP]
+        if now - player.served < protocol.PAUSE_SECONDS:
+            return [*replies, Reply(protocol.TOO_SOON)]
+        player.served, self._area = now, self._area or protocol.area(state)
+        if player.seat not in self._lists:
+            self._lists[player.seat] = protocol.snakes(state, player.seat)
+        return [*replies, Reply(protocol.SENT, data=Data(self._area, self._lists[player.seat]))]
+
+    def _drop_the_silent(self) -> None:
+        since = time.monotonic() - protocol.SILENCE_SECONDS * self._house.terms.patience
+        for name, player in list(self._players.items()):
+            if player.heard < since:
+                score = self._referee.state.players[0, player.seat].score
+                self._house.say(f"{name} timed out with a score of {score:,}")
+                self._leave(self._players.pop(name).seat)
+
+    def _fill_empty_seats(self) -> None:
+        self._bots = {
+            seat: bot for seat, bot in self._bots.items() if self._referee.state.players[0, seat].alive
+        }
+        while (
+            len(self._bots) + len(self._players) < self._least and (seat := self._take_a_seat()) is not None
+        ):
+            self._bots[seat] = self._house.bots.pilot(self._scenario, seat, next(self._seeds))
+
+    def _take_a_seat(self) -> int | None:
+        taken = {*self._bots, *(player.seat for player in self._players.values())}
+        seat = min(set(range(self._referee.seats)) - taken)
+        self._area, self._lists = None, {}
+        return seat if self._referee.join(seat) else None
+
+    def _leave(self, seat: int) -> None:
+        self._referee.leave(seat)
+        self._area = None
+
+
+def _decide(bots: Mapping[int, Pilot], state: State) -> dict[int, tuple[Array, Array]]:
+    """By seat: the snakes' slots and actions."""
+    decisions = {seat: bot.decide(state) for seat, bot in bots.items()}
+    return {seat: (rows.slot, actions) for seat, (rows, actions) in decisions.items()}

@@ -1,0 +1,1 @@
+"""The rules of Snake Master. `turn.play_turn` reads like the rule book."""

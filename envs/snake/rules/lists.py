@@ -1,0 +1,99 @@
+"""The linked lists that hold snakes' segments and players' snakes. No rule of the game is here."""
+
+from envs.core.kernel import Array, Record, kernel
+from envs.core.kernel.indices import natural
+from envs.snake.state import ALIVE, END, FREE, NO_COMMAND, NOTHING, State
+
+
+@kernel
+def new_segment(state: State, game: int, cell: int, after: int) -> int:
+    """Put a segment into a ring after another, or after `END` into a ring of its own."""
+    totals, segments = state.games[game], state.segments[game]
+    index = totals.segments
+    if totals.spare != END:
+        index = totals.spare
+        totals.spare = segments[natural(index)].next
+    totals.segments += 1
+    # Each slot adds a segment to the pool, and at most half of the slots hold snakes that can eat.
+    totals.slots_needed = max(totals.slots_needed, 2 * (totals.segments - state.rules[game].pool))
+
+    segment = segments[natural(index)]
+    segment.cell, segment.next = cell, index
+    if after != END:
+        segment.next, segments[natural(after)].next = segments[natural(after)].next, index
+    return index
+
+
+@kernel
+def tail_of(segments: Array, snake: Record) -> Record:
+    return segments[natural(segments[natural(snake.head)].next)]
+
+
+@kernel
+def drop_tail(state: State, game: int, snake: Record) -> None:
+    totals, head = state.games[game], state.segments[game, natural(snake.head)]
+    index, tail = head.next, tail_of(state.segments[game], snake)
+    head.next = tail.next
+    tail.next, totals.spare = totals.spare, index
+    totals.segments -= 1
+    snake.length -= 1
+
+
+@kernel
+def cut(segments: Array, snake: Record, count: int) -> int:
+    """Make a ring of their own of a snake's last segments, and return its head."""
+    head = segments[natural(snake.head)]
+    tail = index = head.next
+    for _ in range(count - 1):
+        index = segments[natural(index)].next
+    head.next, segments[natural(index)].next = segments[natural(index)].next, tail
+    snake.length -= count
+    return index
+
+
+@kernel
+def enlist(state: State, game: int, player: int, head: int, length: int, energy: int) -> None:
+    """Put a ring of segments at the end of a player's list as a snake, in the lowest free slot."""
+    totals, owner, snakes = state.games[game], state.players[game, player], state.snakes[game, player]
+    slot = 0
+    while slot < owner.slots and snakes[slot].status != FREE:
+        slot += 1
+    snake = snakes[slot]
+    snake.id, snake.status, snake.command, snake.next = totals.born, ALIVE, NO_COMMAND, END
+    snake.head, snake.cell = head, state.segments[game, natural(head)].cell
+    snake.length, snake.energy, snake.gain, snake.deed = length, energy, 0, NOTHING
+    if owner.first == END:
+        owner.first = slot
+    else:
+        snakes[natural(owner.last)].next = slot
+    owner.last, owner.lowest, owner.slots = slot, min(owner.lowest, slot), max(owner.slots, slot + 1)
+    owner.alive += 1
+    owner.listed += 1
+    totals.born += 1
+    totals.slots_needed = max(totals.slots_needed, 2 * owner.listed)
+
+
+@kernel
+def delist(state: State, game: int, player: int, slot: int, previous: int) -> None:
+    """Take a snake from its player's list, in which it follows `previous` or `END`, and free its slot."""
+    owner, snakes = state.players[game, player], state.snakes[game, player]
+    snake = snakes[natural(slot)]
+    for _ in range(snake.length):
+        drop_tail(state, game, snake)
+    if previous == END:
+        owner.first = snake.next
+    else:
+        snakes[natural(previous)].next = snake.next
+    if owner.last == slot:
+        owner.last = previous
+    snake.status = FREE
+    owner.listed -= 1
+
+
+@kernel
+def trim_slots(owner: Record, snakes: Array) -> None:
+    if owner.slots - owner.lowest > owner.listed:
+        while owner.slots > owner.lowest and snakes[natural(owner.slots - 1)].status == FREE:
+            owner.slots -= 1
+        while owner.lowest < owner.slots and snakes[natural(owner.lowest)].status == FREE:
+            owner.lowest += 1

@@ -1,0 +1,200 @@
+"""The rules of the original server."""
+
+import numpy as np
+
+from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.kernel.indices import natural
+from envs.core.rng import derive
+from envs.snake.rules.lists import cut, delist, drop_tail, enlist, new_segment, tail_of, trim_slots
+from envs.snake.rules.maps import NOWHERE, balance, find, lay_out, mark
+from envs.snake.state import (
+    ALIVE,
+    ATE,
+    BODY,
+    DEAD,
+    EMPTY,
+    END,
+    FOOD,
+    HALVED,
+    HEAD,
+    MOVES,
+    NO_COMMAND,
+    NOTHING,
+    SPLIT,
+    State,
+    step,
+)
+
+_BOARD_STREAM = np.uint64(0x5AAE)
+
+
+@kernel
+def new_game(state: State, game: int, seed: int) -> None:
+    set_up(state, game, seed)
+    for player in range(state.players.shape[1]):
+        for _ in range(state.rules[game].snakes):
+            join(state, game, player)
+
+
+@kernel
+def set_up(state: State, game: int, seed: int) -> None:
+    """Make a board that nobody has joined."""
+    totals = state.games[game]
+    totals.key, totals.slots_needed, totals.spare = derive(_BOARD_STREAM, seed), 0, END
+    totals.draws = totals.born = totals.tick = totals.length = totals.segments = 0
+    for player in range(state.players.shape[1]):
+        owner = state.players[game, player]
+        owner.score = owner.alive = owner.listed = owner.lowest = owner.slots = 0
+        owner.first, owner.left = END, False
+    lay_out(state, game)
+
+
+@rare_kernel
+def join(state: State, game: int, player: int) -> bool:
+    """Give a player a snake that is coiled on one cell, unless the board is full."""
+    rules, cell = state.rules[game], find(state, game, EMPTY)
+    if cell == NOWHERE:
+        return False
+    head = END
+    for _ in range(rules.start_length):
+        head = new_segment(state, game, cell, head)
+    enlist(state, game, player, head, rules.start_length, rules.energy)
+    add_to_score(state, game, player, rules.start_length)
+    state.board[game, cell] = HEAD
+    return True
+
+
+@kernel
+def leave(state: State, game: int, player: int) -> None:
+    """The last snake is spared as ever, and so counts in the balance for good."""
+    owner = state.players[game, player]
+    slot = owner.first
+    while slot != END:
+        snake = state.snakes[game, player, slot]
+        _die(state, game, player, snake)
+        slot = snake.next
+    owner.left = True
+
+
+@kernel
+def play_tick(state: State, game: int) -> None:
+    """Each snake acts and hungers before the next one starts, so earlier snakes win contested cells."""
+    for player in range(state.players.shape[1]):
+        owner, snakes = state.players[game, player], state.snakes[game, player]
+        trim_slots(owner, snakes)
+        slot = owner.first
+        for _ in range(0 if owner.left else owner.listed):  # not the halves that are born meanwhile
+            snake = snakes[natural(slot)]
+            if snake.status == ALIVE:
+                _act(state, game, player, snake)
+                _hunger(state, game, player, snake)
+            slot = snake.next
+        # The original sweeps after the balance, which does not read the lists.
+        if owner.listed > owner.alive:
+            _sweep(state, game, player)
+    balance(state, game)
+    state.games[game].tick += 1
+
+
+@kernel
+def add_to_score(state: State, game: int, player: int, segments: int) -> None:
+    state.players[game, player].score += segments
+    state.games[game].length += segments
+
+
+@kernel
+def _act(state: State, game: int, player: int, snake: Record) -> None:
+    rules, command = state.rules[game], snake.command
+    snake.gain, snake.deed = 0, NOTHING
+    if command == SPLIT:
+        snake.command = NO_COMMAND
+        if snake.length > 1:
+            _split(state, game, player, snake)
+        return
+    # With no command a snake moves onto its own cell, which is open if a mark has overwritten its head.
+    target = natural(snake.cell + (step(rules, command) if command < MOVES else 0))
+    found = state.board[game, target]
+    if found == FOOD:
+        _eat(state, game, player, snake)
+    if found > 0:
+        _move(state.board[game], state.games[game], state.segments[game], snake, target)
+
+
+@kernel
+def _split(state: State, game: int, player: int, snake: Record) -> None:
+    """No mark changes. The new half has no energy, so it shrinks in its first tick."""
+    length = snake.length - snake.length // 2
+    enlist(state, game, player, cut(state.segments[game], snake, length), length, 0)
+    snake.deed = HALVED
+
+
+@kernel
+def _eat(state: State, game: int, player: int, snake: Record) -> None:
+    rules = state.rules[game]
+    new_segment(state, game, tail_of(state.segments[game], snake).cell, snake.head)
+    snake.length += 1
+    snake.gain, snake.deed = 1, ATE
+    add_to_score(state, game, player, 1)
+    if rules.eat_restores_energy:
+        snake.energy = rules.energy
+
+
+@kernel
+def _move(board: Array, totals: Record, segments: Array, snake: Record, target: int) -> None:
+    """The tail's segment becomes the head. Every cell is marked anew, whatever has come onto it."""
+    snake.head = segments[natural(snake.head)].next
+    segment = segments[natural(snake.head)]
+    mark(board, totals, segment.cell, EMPTY)
+    segment.cell = snake.cell = target
+    for _ in range(snake.length - 1):
+        segment = segments[natural(segment.next)]
+        mark(board, totals, segment.cell, BODY)
+    mark(board, totals, target, HEAD)
+
+
+@kernel
+def _hunger(state: State, game: int, player: int, snake: Record) -> None:
+    snake.energy -= 1
+    if snake.energy > 0:
+        return
+    if snake.length == 1:
+        _die(state, game, player, snake)
+        return
+    # The cell is emptied even if another segment is on it, which leaves a hole.
+    mark(state.board[game], state.games[game], tail_of(state.segments[game], snake).cell, EMPTY)
+    drop_tail(state, game, snake)
+    snake.energy = state.rules[game].energy
+    snake.gain -= 1
+    add_to_score(state, game, player, -1)
+
+
+@kernel
+def _die(state: State, game: int, player: int, snake: Record) -> None:
+    """Turn a snake into food. A player's last snake lives on, standing on that food."""
+    rules, owner, index = state.rules[game], state.players[game, player], snake.head
+    for _ in range(snake.length):
+        segment = state.segments[game, natural(index)]
+        mark(state.board[game], state.games[game], segment.cell, FOOD)
+        index = segment.next
+    if snake.status == DEAD:
+        return
+    if owner.alive == 1 and not rules.mortal:
+        snake.energy = rules.energy
+        return
+    snake.status = DEAD
+    snake.gain -= 1
+    owner.alive -= 1
+    add_to_score(state, game, player, -snake.length)
+
+
+@kernel
+def _sweep(state: State, game: int, player: int) -> None:
+    """Take the dead from the list. The original skips the entry after each one that it takes."""
+    snakes = state.snakes[game, player]
+    previous, slot = END, state.players[game, player].first
+    while slot != END:
+        if snakes[natural(slot)].status == DEAD:
+            delist(state, game, player, slot, previous)
+            slot = snakes[natural(slot)].next
+        if slot != END:
+            previous, slot = slot, snakes[natural(slot)].next

@@ -1,0 +1,77 @@
+"""`compact`: the article's view. The square of marks around the head, in reading order and not rotated."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core import grid
+from envs.core.kernel import Array, Record, kernel
+from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.indices import natural
+from envs.core.view import Layout, Symmetries, in_a_row
+from envs.snake.config import Config
+from envs.snake.state import FOOD, HEAD, MARK_SCALE, SPLIT, Sight
+
+ARTICLE_RADIUS = 4
+
+_VECTOR = 16
+
+
+class Canvas(NamedTuple):
+    """The padded board is all that it needs."""
+
+
+def turned_actions() -> Array:
+    """For each symmetry of `grid.turned_squares`, the real action of each action in the turned world."""
+    compass = np.array([grid.WEST, grid.EAST, grid.NORTH, grid.SOUTH])
+    moves = compass.argsort()[grid.turned_directions()[:, compass]]
+    return np.column_stack([moves, np.full(len(moves), SPLIT)])
+
+
+def nearest_first(radius: int) -> Array:
+    """The flat indices of a square, by their distance from its middle."""
+    return np.abs(np.indices((2 * radius + 1,) * 2) - radius).sum(axis=0).ravel().argsort(kind="stable")
+
+
+def layout(config: Config) -> Layout:
+    side = 2 * config.radius + 1
+    symmetries = Symmetries(grid.turned_squares(side), turned_actions(), nearest_first(config.radius)[1:])
+    parts = in_a_row({"marks": (side, side)})
+    return Layout(
+        (side * side,), MARK_SCALE, np.int8, high=FOOD, low=HEAD, symmetries=symmetries, parts=parts
+    )
+
+
+def new_canvas(config: Config, games: int) -> Canvas:
+    return Canvas()
+
+
+@kernel
+def refresh(sight: Sight, canvas: Canvas, game: int, new_game: bool) -> None:
+    pass
+
+
+@kernel
+def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
+    rules, board, cell = sight.rules[game], sight.board[game], sight.snakes[game, player, slot].cell
+    # The usual sizes are constants, so that their copies unroll.
+    if rules.radius == ARTICLE_RADIUS:
+        crop(rules, board, cell, ARTICLE_RADIUS, out)
+    elif rules.radius == ARTICLE_RADIUS + 1:
+        crop(rules, board, cell, ARTICLE_RADIUS + 1, out)
+    else:
+        crop(rules, board, cell, rules.radius, out)
+
+
+@kernel
+def crop(rules: Record, board: Array, cell: int, radius: int, out: Array) -> None:
+    """Copy the square around a cell to the start of `out`."""
+    side, stride = 2 * radius + 1, natural(rules.stride)
+    start = cell - radius * (stride + 1)
+    for row in range(side - 1):
+        # One whole vector is the fastest copy, and the next row overwrites its excess.
+        if side <= _VECTOR <= 2 * side:
+            copy_items(out, row * side, board, start + row * stride, _VECTOR)
+        else:
+            copy_items(out, row * side, board, start + row * stride, side)
+    copy_items(out, (side - 1) * side, board, start + (side - 1) * stride, side)

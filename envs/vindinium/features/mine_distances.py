@@ -1,0 +1,168 @@
+"""Walking distances from every cell to every mine, worked out once a game, sixteen mines at a time.
+
+Each mine has a lane of bytes, and lane 0 stands for the nearest tavern. A lane holds nearness: `TOUCH` less
+the steps, of which the last is the one into the mine, or 0 if there is no way. Heroes are not in the way.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.grid import DX, DY
+from envs.core.kernel import Array, kernel, rare_kernel, simd
+from envs.core.kernel.arrays import prefetch
+from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.simd import COUNT, Lanes
+from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
+from envs.vindinium.config import Config
+from envs.vindinium.features.simd_neighbours import Cross
+from envs.vindinium.state import State, after, cell_at
+
+TOUCH = 255
+
+_TOLLS = np.repeat(np.where(np.arange(OWNED + HEROES) == AIR, 1, TOUCH).astype(np.uint8), COUNT)
+"""By tile: the nearness that is lost on the way through."""
+
+
+class Atlas(NamedTuple):
+    nearness: Array
+    """By game: for each cell, the game's blocks of lanes. Unused room comes last and is never touched."""
+    taverns: Array
+    """By game and cell: lane 0 again, where it is quicker to reach."""
+    mines: Array
+    """By game and lane: the mine's cell, or 0, which is a wall."""
+    tiles: Array
+    """By game and lane: the tile on that cell."""
+    notes: Array
+    """By game: the `LANES` in use, and the `mines_changed` that `tiles` shows."""
+
+
+LANES, SHOWN = range(2)
+
+
+def new_atlas(config: Config, games: int) -> Atlas:
+    blocks, cells = config.most_mines // COUNT + 1, (config.largest_size + 2) ** 2
+    return Atlas(
+        np.zeros((games, cells * blocks * COUNT), np.uint8),
+        np.zeros((games, cells), np.uint8),
+        np.zeros((games, blocks * COUNT), np.uint16),
+        np.zeros((games, blocks * COUNT), np.uint8),
+        np.zeros((games, 2), np.int32),
+    )
+
+
+@kernel
+def refresh(sight: State, atlas: Atlas, game: int, new_game: bool) -> None:
+    if new_game:
+        _survey(sight, atlas, game)
+    if new_game or atlas.notes[game, SHOWN] != sight.games[game].mines_changed:
+        _note_owners(sight, atlas, game)
+
+
+@kernel
+def blocks(atlas: Atlas, game: int) -> int:
+    return natural(atlas.notes[game, LANES] + COUNT - 1) // COUNT
+
+
+@kernel
+def around(atlas: Atlas, game: int, block: int, cell: int, stride: int) -> Cross:
+    pitch, nearness = blocks(atlas, game) * COUNT, atlas.nearness[game]
+    here = cell * pitch + block * COUNT
+
+    def at(direction: int) -> Lanes:
+        return simd.load(nearness, here + (DY[direction] * stride + DX[direction]) * pitch)
+
+    return at(0), at(1), at(2), at(3), simd.load(nearness, here)
+
+
+@kernel
+def tiles_of(atlas: Atlas, game: int, block: int) -> Lanes:
+    """A lane that stands for no mine has a wall."""
+    return simd.load(atlas.tiles[game], block * COUNT)
+
+
+@kernel
+def fetch_early(sight: State, atlas: Atlas, game: int) -> None:
+    """The atlases of a batch do not fit the cache, so ask for what this game's next observation reads."""
+    status, pitch = sight.games[game], blocks(atlas, game) * COUNT
+    cell = signed(sight.heroes[game, after(status.turn, 1)].cell)
+    for first in ((cell - status.stride) * pitch, (cell + status.stride) * pitch):
+        prefetch(atlas.nearness[game], first)
+        prefetch(atlas.nearness[game], first + pitch - 1)
+    for first in ((cell - 1) * pitch, cell * pitch, (cell + 1) * pitch, (cell + 2) * pitch - 1):
+        prefetch(atlas.nearness[game], first)
+    for index in range(HEROES):
+        prefetch(atlas.taverns[game], sight.heroes[game, index].cell)
+    prefetch(atlas.tiles[game], 0)
+
+
+@kernel
+def tavern_nearness(atlas: Atlas, game: int, cell: int) -> int:
+    return natural(atlas.taverns[game, natural(cell)])
+
+
+@kernel
+def _note_owners(sight: State, atlas: Atlas, game: int) -> None:
+    atlas.notes[game, SHOWN] = sight.games[game].mines_changed
+    for block in range(blocks(atlas, game)):
+        for lane in range(block * COUNT, (block + 1) * COUNT):
+            atlas.tiles[game, lane] = sight.tiles[game, atlas.mines[game, lane]]
+
+
+@rare_kernel
+def _survey(sight: State, atlas: Atlas, game: int) -> None:
+    tiles, stride, size = sight.tiles[game], sight.games[game].stride, sight.games[game].side
+    nearness, end, used = atlas.nearness[game], (size + 2) * stride, 1
+    atlas.mines[game] = 0
+    for cell in range(end):
+        if tiles[cell] >= MINE and used < atlas.mines.shape[1]:
+            atlas.mines[game, used] = cell
+            used += 1
+    atlas.notes[game, LANES] = used
+    pitch = blocks(atlas, game) * COUNT
+    nearness[: end * pitch] = 0
+    for cell in range(end):
+        if tiles[cell] == TAVERN:
+            nearness[cell * pitch] = TOUCH
+    for lane in range(1, used):
+        nearness[signed(atlas.mines[game, lane]) * pitch + lane] = TOUCH
+    for first in range(0, pitch, COUNT):
+        _spread(tiles, nearness[first:], pitch, stride, signed(size))
+    for cell in range(end):
+        atlas.taverns[game, cell] = nearness[cell * pitch]
+
+
+@kernel
+def _spread(tiles: Array, nearness: Array, pitch: int, stride: int, size: int) -> None:
+    """Go down and up the board, and settle each row whose neighbours have learnt something."""
+    rows = (1 << size) - 1
+    stale, is_downwards = rows, True
+    while stale:
+        for count in range(size):
+            y = count if is_downwards else size - 1 - count
+            if stale >> y & 1:
+                learnt = _settle(tiles, nearness, pitch, stride, cell_at(stride, 0, y), size)
+                stale = stale ^ 1 << y | (0b101 << y >> 1 & rows if learnt else 0)
+        is_downwards = not is_downwards
+
+
+@kernel
+def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, size: int) -> bool:
+    """Let a row's air learn from the rows beside it, and from itself both ways. Returns whether any did."""
+    learnt = behind = simd.zeros()
+    for cell in range(natural(first), natural(first + size)):
+        at, toll = cell * pitch, simd.load(_TOLLS, tiles[cell] * COUNT)
+        beside = simd.maximum(
+            simd.load(nearness, at - stride * pitch), simd.load(nearness, at + stride * pitch)
+        )
+        known = simd.load(nearness, at)
+        behind = simd.maximum(simd.maximum(known, simd.subtract(beside, toll)), simd.subtract(behind, toll))
+        learnt = simd.maximum(learnt, simd.subtract(behind, known))
+        simd.store(nearness, at, behind)
+    for cell in range(first + size - 2, first - 1, -1):
+        at, toll = cell * pitch, simd.load(_TOLLS, tiles[natural(cell)] * COUNT)
+        known = simd.load(nearness, at)
+        behind = simd.maximum(known, simd.subtract(behind, toll))
+        learnt = simd.maximum(learnt, simd.subtract(behind, known))
+        simd.store(nearness, at, behind)
+    return simd.largest(learnt) > 0

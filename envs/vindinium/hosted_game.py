@@ -1,0 +1,123 @@
+"""One game on a server: who plays its heroes, whose turn it is, and the moves so far."""
+
+import asyncio
+import secrets
+import string
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from envs.core.hosting import House, new_secret
+from envs.core.match.agent_runner import Pilot
+from envs.vindinium import protocol
+from envs.vindinium.boards import HEROES
+from envs.vindinium.protocol import DIRECTIONS, Player
+from envs.vindinium.referee import Referee
+
+MOVE_SECONDS = 1.0
+
+
+@dataclass(eq=False)
+class Caller:
+    """A client in a seat."""
+
+    player: Player
+    address: str
+    token: str = field(default_factory=new_secret)
+
+
+class Table:
+    """Callers have the first seats, and bots the others."""
+
+    def __init__(self, house: House, referee: Referee, seed: int) -> None:
+        self.id = "".join(secrets.choice(string.digits + string.ascii_lowercase) for _ in range(8))
+        self.referee, self.seed, self._house = referee, seed, house
+        self.is_training = bool(referee.state.games[0].training)
+        self.callers: list[Caller] = []
+        self.has_begun = self.is_closed = False
+        self.asked: int | None = None
+        """The caller's hero whose move it waits for."""
+        self._opening = deepcopy(referee.state)
+        self._moves: list[str | None] = []
+        self._move: str | None = None
+        self._news = asyncio.Event()
+
+    @property
+    def players(self) -> list[Player]:
+        players = [caller.player for caller in self.callers]
+        return players + [Player(self._house.bots.name)] * (HEROES - len(players))
+
+    def message(self) -> protocol.Game:
+        return protocol.from_state(self.referee.state, 0, self.id, self.players)
+
+    def seat(self, caller: Caller) -> None:
+        self.callers.append(caller)
+        self._announce()
+
+    def submit(self, command: str) -> None:
+        """Take the move of the hero that is `asked`."""
+        self.asked, self._move = None, DIRECTIONS[protocol.direction_of(command)]
+        self._announce()
+
+    def close(self) -> None:
+        self.is_closed = True
+        self._announce()
+
+    async def until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
+        """Wait until the condition holds, the table is closed or the time is up."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not (self.is_closed or condition()):
+                    await self._news.wait()
+
+    async def play(self) -> None:
+        self.has_begun, referee, terms = True, self.referee, self._house.terms
+        bots = await asyncio.to_thread(self._new_bots)
+        while not referee.finished:
+            hero, began = referee.mover, time.monotonic()
+            command: str | None
+            if hero in bots:
+                command = DIRECTIONS[(await asyncio.to_thread(bots[hero].decide, referee.state))[1][0]]
+            else:
+                command = "Stay" if referee.crashed[hero] else await self._ask(hero)
+            # A caller is asked no faster than its rate lets it answer.
+            least = max(terms.tick or 0, 0 if hero in bots else 1 / terms.rate)
+            await asyncio.sleep(began + least - time.monotonic())
+            referee.play(command)
+            self._moves.append(command)
+            self._announce()
+
+    async def history(self) -> AsyncIterator[protocol.Game]:
+        """The game after each move, from the first to the last, as soon as it is made."""
+        referee, played = Referee(self.referee.config, deepcopy(self._opening), self.is_training), 0
+
+        def has_more() -> bool:
+            return played < len(self._moves)
+
+        await self.until(has_more)
+        while has_more():
+            referee.play(self._moves[played])
+            played += 1
+            yield protocol.from_state(referee.state, 0, self.id, self.players)
+            await self.until(has_more)
+
+    def _announce(self) -> None:
+        self._news.set()
+        self._news = asyncio.Event()
+
+    def _new_bots(self) -> dict[int, Pilot]:
+        scenario, empty = (
+            self._house.scenario.with_config(self.referee.config),
+            range(len(self.callers), HEROES),
+        )
+        return {hero: self._house.bots.pilot(scenario, hero, self.seed) for hero in empty}
+
+    async def _ask(self, hero: int) -> str | None:
+        """The hero's command, or `None` for a time-out."""
+        self.asked, self._move = hero, None
+        self._announce()
+        await self.until(lambda: self.asked is None, MOVE_SECONDS * self._house.terms.patience)
+        self.asked = None
+        return self._move

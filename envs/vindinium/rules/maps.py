@@ -1,0 +1,196 @@
+"""The original's map generator, draw for draw.
+
+A board is its top left quarter, mirrored, so all but one of its searches are made on that quarter alone:
+a cell reaches its mirror images exactly when it reaches the quarter's right and bottom edges.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.kernel import Array, Record, allocating_kernel, kernel, rare_kernel
+from envs.core.kernel.indices import natural, signed
+from envs.core.rng import Key, below, derive
+from envs.vindinium.boards import AIR, MINE, TAVERN, WALL
+from envs.vindinium.config import ARENA_MINES, ARENA_SIZES, ARENA_WALLS, MIN_SIZE
+from envs.vindinium.state import DRAWN, cell_at
+
+FAILED = 0
+"""In place of a spawn cell. It is a cell of the rim."""
+
+_ATTEMPTS = _SPAWN_TRIES = 100
+_STREAM = np.uint64(0x71D1)
+
+
+class Chance(NamedTuple):
+    """The generator's random numbers: the `given` ones, as a trace has them, or else the stream of `key`."""
+
+    key: Key
+    given: Array
+    drawn: Array
+    """Holds how many have been drawn."""
+
+
+class _Search(NamedTuple):
+    stride: int
+    queue: Array
+    unseen: Array
+    """By cell: whether a search may still enter it."""
+
+
+@kernel
+def _draw(chance: Chance, count: int) -> int:
+    serial = natural(chance.drawn[0])
+    chance.drawn[0] += 1
+    return chance.given[serial] if serial < len(chance.given) else below(derive(chance.key, serial), count)
+
+
+@allocating_kernel
+def draw_board(status: Record, seed: int, tiles: Array) -> tuple[int, int]:
+    """Generate a board as the server does for a game. Returns its size and hero 1's spawn cell."""
+    counter = np.zeros(1, np.int64)
+    chance, size, spawn = Chance(derive(_STREAM, seed), counter[:0], counter), 0, FAILED
+    while spawn == FAILED:
+        size = ARENA_SIZES[0] + 2 * _draw(chance, (ARENA_SIZES[1] - ARENA_SIZES[0]) // 2 + 1)
+        walls = ARENA_WALLS[0] + _draw(chance, ARENA_WALLS[1] - ARENA_WALLS[0] + 1)
+        mines = ARENA_MINES[0] + _draw(chance, ARENA_MINES[1] - ARENA_MINES[0] + 1)
+        size = size if status.given_size == DRAWN else status.given_size
+        walls = walls if status.wall_percent == DRAWN else status.wall_percent
+        mines = mines if status.mine_percent == DRAWN else status.mine_percent
+        spawn = generate(chance, size, walls, mines, status.stride, tiles)
+    return size, spawn
+
+
+@allocating_kernel
+def generate(chance: Chance, size: int, walls: int, mines: int, stride: int, tiles: Array) -> int:
+    """Fill `tiles` with a board of these percentages. Returns hero 1's spawn cell, or `FAILED`."""
+    if size % 2 or size < MIN_SIZE:
+        return FAILED
+    half, queues = size // 2, np.empty((2, len(tiles)), np.int64)
+    unseen = np.empty(len(tiles), np.uint8)
+    search, lister = _Search(signed(stride), queues[0], unseen), _Search(signed(stride), queues[1], unseen)
+    for cell in range(len(tiles)):
+        tiles[cell] = WALL
+    for _ in range(_ATTEMPTS):
+        for y in range(half):
+            for x in range(half):
+                drawn = _draw(chance, 100)
+                tiles[cell_at(stride, x, y)] = (
+                    MINE if drawn < mines else WALL if drawn < mines + walls else AIR
+                )
+        spawn, air = _choose_spawn(chance, half, tiles, search)
+        if spawn == FAILED or not _wall_in_the_rest(half, tiles, search, air):
+            continue
+        count = _list_tavern_candidates(half, tiles, lister, spawn)
+        for length in range(count, 1, -1):
+            other = _draw(chance, length)
+            lister.queue[length - 1], lister.queue[other] = lister.queue[other], lister.queue[length - 1]
+        for index in range(count):
+            y, x = divmod(lister.queue[index] - stride - 1, stride)
+            if _try_tavern(half, tiles, search, cell_at(stride, _fold(x, half), _fold(y, half)), spawn, air):
+                for y in range(size):
+                    for x in range(size):
+                        tiles[cell_at(stride, x, y)] = tiles[cell_at(stride, _fold(x, half), _fold(y, half))]
+                return spawn
+    return FAILED
+
+
+@kernel
+def _fold(position: int, half: int) -> int:
+    return min(position, 2 * half - 1 - position)
+
+
+@kernel
+def _open_the_air(half: int, tiles: Array, search: _Search) -> None:
+    for cell in range((half + 2) * search.stride):
+        search.unseen[cell] = tiles[cell] == AIR
+
+
+@rare_kernel
+def _spread(search: _Search, start: int) -> int:
+    """List the cells that `start` reaches, in the original's order: north, east, south, west."""
+    stride, queue, unseen = search
+    head, tail = 0, 1
+    queue[0], unseen[start] = start, 0
+    while head < tail:
+        for step in (-stride, 1, stride, -1):
+            cell = natural(queue[natural(head)] + step)
+            queue[natural(tail)] = cell  # kept only if it is new, which spares a branch
+            tail += signed(unseen[cell])
+            unseen[cell] = 0
+        head += 1
+    return tail
+
+
+@rare_kernel
+def _air_joining_the_images(half: int, search: _Search, start: int) -> int:
+    """How many cells of the quarter `start` reaches, or 0 if it does not reach its mirror images."""
+    count, bottom, right = _spread(search, start), False, False
+    for index in range(count):
+        cell = np.uint32(search.queue[index])
+        bottom |= signed(cell) >= half * search.stride
+        right |= cell % np.uint32(search.stride) == half
+    return count if bottom and right else 0
+
+
+@kernel
+def _choose_spawn(chance: Chance, half: int, tiles: Array, search: _Search) -> tuple[int, int]:
+    """Returns the cell and how many it reaches. A region that has failed stays closed to later tries."""
+    _open_the_air(half, tiles, search)
+    for _ in range(_SPAWN_TRIES):
+        y = _draw(chance, half - 2)
+        spawn = cell_at(search.stride, _draw(chance, half - 2), y)
+        air = _air_joining_the_images(half, search, spawn) if search.unseen[spawn] else 0
+        if air:
+            return spawn, air
+    return FAILED, 0
+
+
+@kernel
+def _touches_air(tiles: Array, stride: int, cell: int) -> bool:
+    return min(tiles[cell - stride], tiles[cell + stride], tiles[cell - 1], tiles[cell + 1]) == AIR
+
+
+@kernel
+def _wall_in_the_rest(half: int, tiles: Array, search: _Search, air: int) -> bool:
+    """Keep the air that the last search listed, and the mines beside it. Returns whether any mine is left."""
+    has_mine = False
+    for cell in range((half + 1) * search.stride):
+        tiles[cell] = max(tiles[cell], WALL)
+    for index in range(air):
+        tiles[search.queue[index]] = AIR
+    for cell in range((half + 1) * search.stride):
+        if tiles[cell] == MINE and not _touches_air(tiles, search.stride, cell):
+            tiles[cell] = WALL
+        has_mine |= tiles[cell] == MINE
+    return has_mine
+
+
+@kernel
+def _list_tavern_candidates(half: int, tiles: Array, search: _Search, spawn: int) -> int:
+    """By an accident, the original reads the board's left half back as a square, and searches that."""
+    side, stride = int(math.sqrt(2 * half * half)), search.stride
+    for cell in range((side + 2) * stride):
+        search.unseen[cell] = 0
+    column = row = 0
+    for y in range(side):
+        for x in range(side):
+            search.unseen[cell_at(stride, x, y)] = tiles[cell_at(stride, column, _fold(row, half))] == AIR
+            column, row = (0, row + 1) if column == half - 1 else (column + 1, row)
+    return _spread(search, spawn)
+
+
+@kernel
+def _try_tavern(half: int, tiles: Array, search: _Search, tavern: int, spawn: int, air: int) -> bool:
+    """Build it if it cuts off no air and no mine. The original's count never passes one on the spawn."""
+    if tiles[tavern] != AIR or tavern == spawn:
+        return False
+    tiles[tavern] = TAVERN
+    _open_the_air(half, tiles, search)
+    fits = _air_joining_the_images(half, search, spawn) == air - 1
+    for step in (-search.stride, 1, search.stride, -1):
+        fits &= tiles[tavern + step] != MINE or _touches_air(tiles, search.stride, tavern + step)
+    if not fits:
+        tiles[tavern] = AIR
+    return fits

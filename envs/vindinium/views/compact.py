@@ -1,0 +1,332 @@
+"""The default view: what each direction leads to, the hero's own numbers, and its enemies, nearest first.
+
+Distances are walking distances, and ignore the heroes in the way.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
+from envs.core.kernel import Array, Record, kernel, rare_kernel, simd
+from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.indices import natural, signed, unsigned
+from envs.core.stored import stored_as
+from envs.core.view import Layout, Symmetries, in_a_row
+from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
+from envs.vindinium.config import Config
+from envs.vindinium.features import mine_distances as maps
+from envs.vindinium.features import simd_neighbours
+from envs.vindinium.features.mine_distances import TOUCH, Atlas
+from envs.vindinium.features.simd_neighbours import Cross
+from envs.vindinium.rules.turn import BEER_COST, MINE_DAMAGE, hits_to_kill
+from envs.vindinium.state import STAY, State, after, beside, cell_at, is_target, place_of
+from envs.vindinium.views.layouts import ACTIONS
+
+ONE = 64
+"""The code of a flag that is set."""
+REACH = 7
+"""Enemies within this many steps have their walking distance, and the others their Manhattan distance."""
+NEAR, WIDE = 6, 16
+"""A mine pulls with this many points less its distance."""
+
+_BY_DIRECTION, _BY_ENEMY = (4,), (HEROES - 1,)
+PARTS = in_a_row(
+    {
+        **dict.fromkeys(["to a mine", "to a tavern"], _BY_DIRECTION),
+        "to each enemy": _BY_ENEMY + _BY_DIRECTION,
+        **dict.fromkeys(["to an enemy's mine", "to the leader's mine", "walks", "captures"], _BY_DIRECTION),
+        **dict.fromkeys(
+            ["steals", "drinks", "near pull change", "wide pull change", "spawn risk"], _BY_DIRECTION
+        ),
+        "life": (),
+        "survives 1 to 4 hits": (4,),
+        **dict.fromkeys(["can pay", "gold", "mines", "share of mines", "rounds left", "ending", "lead"], ()),
+        **dict.fromkeys(["steps to a mine", "steps to an enemy's mine", "steps to the leader's mine"], ()),
+        **dict.fromkeys(["steps to a tavern", "at a tavern", "survives the next mine"], ()),
+        **dict.fromkeys(["near pull", "wide pull", "spawn risk here"], ()),
+        "enemy is 1 to 4 steps away": (*_BY_ENEMY, 4),
+        **dict.fromkeys(
+            ["enemy closeness", "steps to enemy", "enemy life", "enemy dies of one hit"], _BY_ENEMY
+        ),
+        **dict.fromkeys(
+            ["hits ahead", "wins hitting first", "wins hitting second", "enemy mines"], _BY_ENEMY
+        ),
+        **dict.fromkeys(["enemy leads", "enemy near a tavern", "enemy at a tavern"], _BY_ENEMY),
+        **dict.fromkeys(["lead to a tavern", "near enemy's spawn"], _BY_ENEMY),
+    }
+)
+(
+    TO_MINE, TO_TAVERN, TO_ENEMY, TO_ENEMY_MINE, TO_LEADERS_MINE, WALKS, CAPTURES,
+    STEALS, DRINKS, NEAR_PULL_CHANGE, WIDE_PULL_CHANGE, SPAWN_RISK,
+    LIFE, SURVIVES_ONE, CAN_PAY, GOLD, MINES, MINE_SHARE, ROUNDS_LEFT, ENDING, LEAD,
+    MINE_STEPS, ENEMY_MINE_STEPS, LEADERS_MINE_STEPS, TAVERN_STEPS, AT_TAVERN, CAN_CAPTURE_NEXT,
+    NEAR_PULL, WIDE_PULL, OWN_SPAWN_RISK,
+    IS_ONE_AWAY, CLOSENESS, STEPS, ITS_LIFE, IS_ONE_HIT_FROM_DEATH, HITS_AHEAD, WINS_IF_FIRST, WINS_IF_SECOND,
+    ITS_MINES, IS_LEADER, ITS_TAVERN_CLOSENESS, IS_AT_TAVERN, TAVERN_LEAD, ITS_SPAWN_CLOSENESS,
+) = (int(indices.min()) for indices in PARTS.values())  # fmt: skip
+SIZE = sum(indices.size for indices in PARTS.values())
+
+_PAD = 4  # around the rows of air, so that a window may hang over the edge
+_NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F)
+
+
+def _deed(hero: int, tile: int) -> int:
+    """Whether a step onto a tile walks, captures, steals or drinks, as every fourth bit."""
+    captures = is_target(tile, hero)
+    return (tile == AIR) | captures << 4 | (captures and tile >= OWNED) << 8 | (tile == TAVERN) << 12
+
+
+# Codes are looked up where that is quicker than working them out.
+_BYTE = np.arange(256)
+_FLAGS = (ONE * (_BYTE[:16, None] >> np.arange(4) & 1)).astype(np.uint8)
+"""By four bits: their flags."""
+_STEPS = (6 * np.minimum(TOUCH - _BYTE, 8) + 2 * np.minimum(TOUCH - _BYTE, 40)).astype(np.uint8)
+"""By nearness. It is finer for the first eight steps, and the same from 40 on."""
+_CLOSENESS = (12 * np.maximum(REACH + 1 - _BYTE, 0)).astype(np.uint8)
+_SPAWN_CLOSENESS = (16 * np.maximum(5 - _BYTE, 0)).astype(np.uint8)
+_TAVERN_CLOSENESS = (8 * np.maximum(_BYTE - (TOUCH - 10), 0)).astype(np.uint8)
+_TAVERN_LEADS = (ONE + 16 * np.arange(-TOUCH, TOUCH + 1).clip(-4, 4)).astype(np.uint8)
+_HITS = np.array([hits_to_kill(life) for life in range(256)], np.uint8)
+_DEEDS = np.array(
+    [[_deed(hero, tile) for tile in range(OWNED + HEROES)] for hero in range(HEROES)], np.uint16
+)
+
+_drop_four = simd.shuffler(*range(4, 20))
+
+
+@stored_as("nearness taverns mines tiles notes air")
+class Canvas(NamedTuple):
+    nearness: Array
+    taverns: Array
+    mines: Array
+    tiles: Array
+    notes: Array
+    air: Array
+    """By game and padded row: a bit for each cell of air."""
+
+
+def layout(config: Config) -> Layout:
+    cells = np.tile(np.arange(SIZE), (len(ACTIONS), 1))
+    cells[:, :LIFE] = (np.arange(0, LIFE, 4)[:, None] + turned_directions()[:, None]).reshape(-1, LIFE)
+    return Layout((SIZE,), 1 / ONE, symmetries=Symmetries(cells, ACTIONS, np.arange(LIFE)), parts=PARTS)
+
+
+def new_canvas(config: Config, games: int) -> Canvas:
+    return Canvas(
+        *maps.new_atlas(config, games), np.zeros((games, config.largest_size + 4 * _PAD), np.uint64)
+    )
+
+
+@kernel
+def _atlas(canvas: Canvas) -> Atlas:
+    return Atlas(canvas.nearness, canvas.taverns, canvas.mines, canvas.tiles, canvas.notes)
+
+
+@kernel
+def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
+    maps.refresh(sight, _atlas(canvas), game, new_game)
+    if new_game:
+        _note_air(sight, canvas.air[game], game)
+
+
+@rare_kernel
+def _note_air(sight: State, air: Array, game: int) -> None:
+    status = sight.games[game]
+    for y in range(len(air) - _PAD):
+        bits = 0
+        for x in range(status.side if y < status.side else 0):
+            bits |= (sight.tiles[game, cell_at(status.stride, x, y)] == AIR) << x
+        air[y + _PAD] = unsigned(bits) << unsigned(_PAD)
+
+
+@kernel
+def _code(value: int) -> int:
+    return min(max(value, 0), 255)
+
+
+@kernel
+def _write_flags(out: Array, at: int, bits: int) -> None:
+    copy_items(out, at, _FLAGS, 4 * (bits & 15), 4)
+
+
+@kernel
+def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
+    status, heroes, atlas = sight.games[game], sight.heroes[game], _atlas(canvas)
+    rounds = natural(status.limit - min(status.turn, status.limit)) // HEROES
+    maps.fetch_early(sight, atlas, natural(min(game + 1, len(sight.games) - 1)))
+    leader, best = 0, -1
+    for place in range(1, HEROES):
+        other = after(player, place)
+        prospect = heroes[other].gold + heroes[other].mines * rounds
+        leader, best = (other, prospect) if prospect > best else (leader, best)
+
+    _write_hero(heroes[player], max(status.mines, 1), rounds, best, out)
+    _write_ways(sight, atlas, game, player, leader, out)
+    _write_pulls(sight, atlas, game, player, out)
+    occupied = _write_enemies(sight, canvas, game, player, leader, out)
+    _write_neighbours(sight, atlas, game, player, occupied, out)
+
+
+@kernel
+def _write_hero(hero: Record, all_mines: int, rounds: int, best_prospect: int, out: Array) -> None:
+    life, gold, mines = np.uint8(hero.life), natural(hero.gold), natural(hero.mines)
+    out[LIFE], out[CAN_PAY], out[GOLD] = life, ONE * (gold >= BEER_COST), 8 * min(gold, 8)
+    _write_flags(out, SURVIVES_ONE, (1 << _HITS[life] >> 1) - 1)
+    out[MINES], out[MINE_SHARE] = _code(6 * mines), _code(2 * ONE * mines // natural(all_mines))
+    out[ROUNDS_LEFT], out[ENDING] = _code(rounds // 4), _code(2 * (32 - rounds))
+    lead = (gold + mines * rounds - best_prospect) / (all_mines * (rounds + 20))
+    out[LEAD] = min(max(ONE + int(4 * ONE * lead), 0), 2 * ONE)
+
+
+@kernel
+def _write_ways(sight: State, atlas: Atlas, game: int, player: int, leader: int, out: Array) -> None:
+    """The ways to the nearest mine that the hero could take, to an enemy's and to the leader's."""
+    hero, stride = sight.heroes[game, player], sight.games[game].stride
+    targets, enemys, leaders = _by_kind(atlas, game, 0, player, leader, hero.cell, stride)
+    for block in range(1, maps.blocks(atlas, game)):
+        more = _by_kind(atlas, game, block, player, leader, hero.cell, stride)
+        targets, enemys = simd_neighbours.maximum(targets, more[0]), simd_neighbours.maximum(enemys, more[1])
+        leaders = simd_neighbours.maximum(leaders, more[2])
+    around, here = simd_neighbours.largest(targets, enemys, leaders)
+    # Lanes overshoot, into parts that are written later.
+    flags = simd.subtract(simd.full(ONE), simd.equal(simd.maximum(around, here), here))
+    simd.store(out, TO_MINE, flags)
+    simd.store(out, TO_ENEMY_MINE, _drop_four(flags, flags))
+    for kind in range(3):
+        out[MINE_STEPS + kind] = _STEPS[simd.get(here, 4 * kind)]
+    out[CAN_CAPTURE_NEXT] = ONE * (hero.life - (TOUCH - 1 - simd.get(here, 0)) > MINE_DAMAGE)
+
+
+@kernel
+def _write_pulls(sight: State, atlas: Atlas, game: int, player: int, out: Array) -> None:
+    cell, stride = sight.heroes[game, player].cell, sight.games[game].stride
+
+    def pulls_of(block: int) -> tuple[Cross, Cross]:
+        targets = _by_kind(atlas, game, block, player, player, cell, stride)[0]
+        return simd_neighbours.less(targets, simd.full(TOUCH - NEAR)), simd_neighbours.less(
+            targets, simd.full(TOUCH - WIDE)
+        )
+
+    near, wide = pulls_of(0)
+    for block in range(1, maps.blocks(atlas, game)):
+        more = pulls_of(block)
+        near, wide = simd_neighbours.add(near, more[0]), simd_neighbours.add(wide, more[1])
+    near_here, wide_here = simd.total(near[STAY]), simd.total(wide[STAY])
+    for direction in range(STAY):
+        is_air = sight.tiles[game, beside(stride, cell, direction)] == AIR
+        out[NEAR_PULL_CHANGE + direction] = is_air * _code(
+            ONE + 16 * (simd.total(near[direction]) - near_here)
+        )
+        out[WIDE_PULL_CHANGE + direction] = is_air * _code(
+            ONE + 8 * (simd.total(wide[direction]) - wide_here)
+        )
+    out[NEAR_PULL], out[WIDE_PULL] = _code(6 * near_here), _code(wide_here)
+
+
+@kernel
+def _by_kind(
+    atlas: Atlas, game: int, block: int, player: int, leader: int, cell: int, stride: int
+) -> tuple[Cross, Cross, Cross]:
+    """A block's nearness around a cell: of the hero's targets, of enemies' mines and of the leader's."""
+    cross, tiles = maps.around(atlas, game, block, cell, stride), maps.tiles_of(atlas, game, block)
+    no_target = simd.maximum(simd.equal(tiles, simd.full(OWNED + player)), simd.equal(tiles, simd.full(WALL)))
+    no_enemys = simd.maximum(no_target, simd.equal(tiles, simd.full(MINE)))
+    not_leaders = simd.equal(simd.equal(tiles, simd.full(OWNED + leader)), simd.zeros())
+    return (
+        simd_neighbours.less(cross, no_target),
+        simd_neighbours.less(cross, no_enemys),
+        simd_neighbours.less(cross, not_leaders),
+    )
+
+
+@kernel
+def _write_neighbours(sight: State, atlas: Atlas, game: int, player: int, occupied: int, out: Array) -> None:
+    heroes, stride = sight.heroes[game], sight.games[game].stride
+    here = signed(heroes[player].cell)
+    tavern, deeds = maps.tavern_nearness(atlas, game, here), 0
+    for direction in range(STAY):
+        cell = beside(stride, here, direction)
+        deeds |= signed(_DEEDS[player, sight.tiles[game, cell]]) << direction
+        out[TO_TAVERN + direction] = ONE * (maps.tavern_nearness(atlas, game, cell) > tavern)
+    simd.store(out, WALKS, simd.choose(deeds & ~(occupied * 0x1111), simd.full(ONE), simd.zeros()))
+    _write_flags(out, SPAWN_RISK, 0)
+    out[TAVERN_STEPS], out[AT_TAVERN], out[OWN_SPAWN_RISK] = _STEPS[tavern], ONE * (tavern == TOUCH - 1), 0
+
+    for place in range(1, HEROES):  # an enemy's spawn cell is the riskier, the less life that enemy has
+        enemy = heroes[after(player, place)]
+        gap = abs(signed(enemy.spawn) - here)
+        for direction in range(STAY + 1 if (gap <= 1) | (gap == stride) else 0):
+            at = SPAWN_RISK + direction if direction < STAY else OWN_SPAWN_RISK
+            out[at] = max(out[at], (beside(stride, here, direction) == enemy.spawn) * (2 * ONE - enemy.life))
+
+
+@kernel
+def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader: int, out: Array) -> int:
+    """Returns a bit for each direction in which one stands."""
+    heroes, stride, atlas = sight.heroes[game], sight.games[game].stride, _atlas(canvas)
+    hero, air = heroes[player], canvas.air[game]
+    x, y = place_of(stride, hero.cell)
+    first = _approach(air, stride, x, y, heroes[after(player, 1)].cell) | 1 << 4
+    second = _approach(air, stride, x, y, heroes[after(player, 2)].cell) | 2 << 4
+    third = _approach(air, stride, x, y, heroes[after(player, 3)].cell) | 3 << 4
+    nearest, furthest = min(first, second, third), max(first, second, third)
+    in_order = nearest, first + second + third - nearest - furthest, furthest
+    tavern, occupied = maps.tavern_nearness(atlas, game, hero.cell), 0
+    hits, hits_later = signed(_HITS[hero.life & 0xFF]), signed(_HITS[hero.life - 1 & 0xFF])
+
+    for order in range(HEROES - 1):
+        steps, index = natural(in_order[order]) >> 8, after(player, in_order[order] >> 4)
+        enemy = heroes[index]
+        life, mines = np.uint8(enemy.life), natural(enemy.mines)
+        spawn_x, spawn_y = place_of(stride, enemy.spawn)
+        its_hits, its_tavern = signed(_HITS[life]), maps.tavern_nearness(atlas, game, enemy.cell)
+        occupied |= in_order[order] if steps == 1 else 0
+        _write_flags(out, TO_ENEMY + 4 * order, in_order[order])
+        _write_flags(out, IS_ONE_AWAY + 4 * order, 1 << min(steps, 5) >> 1)
+        out[CLOSENESS + order], out[STEPS + order] = _CLOSENESS[steps], 3 * min(steps, 32)
+        out[ITS_LIFE + order], out[IS_ONE_HIT_FROM_DEATH + order] = life, ONE * (its_hits <= 1)
+        out[HITS_AHEAD + order] = ONE + 16 * (hits - its_hits)
+        out[WINS_IF_FIRST + order] = ONE * (its_hits <= hits_later)
+        out[WINS_IF_SECOND + order] = ONE * (its_hits < hits)
+        out[ITS_MINES + order], out[IS_LEADER + order] = _code(6 * mines), ONE * (index == leader)
+        out[ITS_TAVERN_CLOSENESS + order] = _TAVERN_CLOSENESS[its_tavern]
+        out[IS_AT_TAVERN + order] = ONE * (its_tavern == TOUCH - 1)
+        out[TAVERN_LEAD + order] = _TAVERN_LEADS[natural(TOUCH + tavern - its_tavern)]
+        out[ITS_SPAWN_CLOSENESS + order] = _SPAWN_CLOSENESS[natural(abs(spawn_x - x) + abs(spawn_y - y))]
+    return occupied & 15
+
+
+@kernel
+def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
+    """The steps to an enemy times 256, plus a bit for each direction that leads towards it."""
+    its_x, its_y = place_of(stride, enemy)
+    dx, dy = its_x - x, its_y - y
+    steps = abs(dx) + abs(dy)
+    if 0 < steps <= REACH:
+        # Every way of up to `REACH` steps lies in this window of 8x8 cells, which is one word.
+        detour = (REACH - steps) // 2
+        left, top, window = min(x, its_x) - detour, min(y, its_y) - detour, unsigned(0)
+        for row in range(8):
+            bits = air[natural(top + _PAD + row)] >> unsigned(left + _PAD) & unsigned(0xFF)
+            window |= bits << unsigned(8 * row)
+        own = unsigned(1) << unsigned(8 * (y - top) + x - left)
+        seen = unsigned(1) << unsigned(8 * (its_y - top) + its_x - left)
+        one, eight = unsigned(1), unsigned(8)
+        north, south, east, west = own >> eight, own << eight, own << one & _NOT_WEST, own >> one & _NOT_EAST
+        around = north | south | east | west
+        steps, met = 1, seen & around
+        for _ in range(REACH - 1):  # to the end, since an early exit would be mispredicted
+            seen |= (
+                seen << eight | seen >> eight | seen >> one & _NOT_EAST | seen << one & _NOT_WEST
+            ) & window
+            steps, met = steps + (met == 0), met if met else seen & around
+        if met:
+            return steps << 8 | _ways(met & north > 0, met & south > 0, met & east > 0, met & west > 0)
+        steps = REACH + 1
+    return steps << 8 | _ways(dy < 0, dy > 0, dx > 0, dx < 0)
+
+
+@kernel
+def _ways(north: bool, south: bool, east: bool, west: bool) -> int:
+    return north << NORTH | south << SOUTH | east << EAST | west << WEST

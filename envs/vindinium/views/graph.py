@@ -1,0 +1,169 @@
+"""The board as a graph whose nodes are heroes, taverns and mines, and whose edges are walking distances.
+
+A row holds a node's features and then its distance to each node. The heroes come first, in their order of
+play from the observer on; taverns and mines follow, nearest first, as far as there are rows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from envs.core.grid import turned_directions
+from envs.core.grid.paths import UNSEEN
+from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core.kernel.indices import natural, signed, unsigned
+from envs.core.rng import derive
+from envs.core.stored import stored_as
+from envs.core.view import Layout, Symmetries
+from envs.vindinium.boards import HEROES, MINE, OWNED, TAVERN
+from envs.vindinium.config import Config
+from envs.vindinium.features import walks
+from envs.vindinium.state import STAY, State, after, place_of
+from envs.vindinium.views import layouts
+from envs.vindinium.views.layouts import ACTIONS, FULL
+
+NAMES = (
+    *("hero", "tavern", "mine", "own", "next hero's", "third hero's", "last hero's"),
+    *("life", "mines", "gold", "time left", "north", "south", "east", "west"),
+)
+IS_HERO, IS_TAVERN, IS_MINE, WHOSE, LIFE, MINES, GOLD, TIME_LEFT, WAY, EDGES = 0, 1, 2, 3, 7, 8, 9, 10, 11, 15
+NO_WAY = 255
+
+_INDEX_BITS, _TIE_BITS = 12, 40
+_TAVERNS = 4  # on a generated board
+
+
+@stored_as("rooms sources sites distances keys shown")
+class Canvas(NamedTuple):
+    rooms: Array
+    """By game and hero: its walk."""
+    sources: Array
+    """By game and hero: the cell that its walk starts from."""
+    sites: Array
+    """By game: the cells of taverns and mines, ended by 0."""
+    distances: Array
+    """By game, site and site."""
+    keys: Array
+    """By game: room to sort the sites in."""
+    shown: Array
+    """By game and row: the site in it."""
+
+
+def layout(config: Config) -> Layout:
+    nodes = config.graph_nodes
+    indices = np.arange(nodes * (EDGES + nodes)).reshape(nodes, -1)
+    cells = np.tile(indices, (len(ACTIONS), 1, 1))
+    cells[:, :, WAY:EDGES] = indices[:, WAY, None] + turned_directions()[:, None]
+    compass = np.roll(indices[:, WAY:EDGES], -HEROES, axis=0).ravel()
+    parts = {name: indices[:, column] for column, name in enumerate(NAMES)} | {
+        "distances": indices[:, EDGES:]
+    }
+    symmetries = Symmetries(cells.reshape(len(ACTIONS), -1), ACTIONS, compass)
+    return Layout(indices.shape, 1 / FULL, symmetries=symmetries, parts=parts)
+
+
+def new_canvas(config: Config, games: int) -> Canvas:
+    sites = int((config.board.tiles >= TAVERN).sum()) if config.board else config.most_mines + _TAVERNS
+    return Canvas(
+        walks.new_room((config.largest_size + 2) ** 2, games, HEROES),
+        np.zeros((games, HEROES), np.uint16),
+        np.zeros((games, sites + 1), np.uint16),
+        np.zeros((games, sites, sites), np.uint8),
+        np.zeros((games, sites), np.int64),
+        np.zeros((games, config.graph_nodes), np.int64),
+    )
+
+
+@kernel
+def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
+    if new_game:
+        _survey(sight, canvas, game)
+
+
+@kernel
+def _steps(canvas: Canvas, game: int, hero: int, cell: int) -> int:
+    steps = signed(walks.walk_in(canvas.rooms[game, hero]).steps[cell])
+    return min(steps, NO_WAY - 1) if steps < UNSEEN else NO_WAY
+
+
+@rare_kernel
+def _survey(sight: State, canvas: Canvas, game: int) -> None:
+    tiles, sites, count = sight.tiles[game], canvas.sites[game], 0
+    canvas.sources[game] = 0
+    for cell in range(len(tiles)):
+        if tiles[cell] >= TAVERN and count < len(sites) - 1:
+            sites[count] = cell
+            count += 1
+    sites[count] = 0
+    for site in range(count):
+        walks.explore(tiles, sight.games[game].stride, sites[site], walks.walk_in(canvas.rooms[game, 0]))
+        for other in range(count):
+            canvas.distances[game, site, other] = _steps(canvas, game, 0, sites[other])
+
+
+@kernel
+def _tie_break(heroes: Array, stride: int, cell: int) -> int:
+    """A hash of a cell's distances to heroes and spawn cells, which no symmetry changes."""
+    (x, y), mixed = place_of(stride, cell), 0
+    for index in range(HEROES):
+        for mark in (heroes[index].cell, heroes[index].spawn):
+            its_x, its_y = place_of(stride, mark)
+            mixed = mixed * 127 + (its_x - x) ** 2 + (its_y - y) ** 2
+    return signed(derive(unsigned(0), mixed) >> np.uint64(64 - _TIE_BITS))
+
+
+@kernel
+def _sort_sites(sight: State, canvas: Canvas, game: int, player: int) -> int:
+    """Fill `shown`, and return how many of its rows are in use."""
+    sites, keys, stride, count = canvas.sites[game], canvas.keys[game], sight.games[game].stride, 0
+    while sites[count]:
+        steps = _steps(canvas, game, player, sites[count])
+        key = (
+            steps << _TIE_BITS | _tie_break(sight.heroes[game], stride, sites[count])
+        ) << _INDEX_BITS | count
+        at = count
+        while at and keys[at - 1] > key:
+            keys[at] = keys[at - 1]
+            at -= 1
+        keys[at] = key
+        count += 1
+    rows = min(HEROES + count, canvas.shown.shape[1])
+    for row in range(HEROES, rows):
+        canvas.shown[game, row] = keys[row - HEROES] & (1 << _INDEX_BITS) - 1
+    return rows
+
+
+@rare_kernel
+def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
+    heroes, stride, shown = sight.heroes[game], sight.games[game].stride, canvas.shown[game]
+    ways, width = walks.walk_in(canvas.rooms[game, player]).ways, EDGES + canvas.shown.shape[1]
+    for index in range(HEROES):
+        if canvas.sources[game, index] != heroes[index].cell:
+            canvas.sources[game, index] = heroes[index].cell
+            walks.explore(
+                sight.tiles[game], stride, heroes[index].cell, walks.walk_in(canvas.rooms[game, index])
+            )
+    rows = _sort_sites(sight, canvas, game, player)
+    out[:] = 0
+    for row in range(rows):
+        node, hero = out[row * width :], after(player, row)
+        cell = heroes[hero].cell if row < HEROES else canvas.sites[game, natural(shown[row])]
+        tile = sight.tiles[game, cell]
+        if row < HEROES:
+            node[IS_HERO] = node[WHOSE + row] = FULL
+            node[LIFE], node[MINES] = (
+                layouts.life_code(sight, game, hero),
+                layouts.mines_code(sight, game, hero),
+            )
+            node[GOLD], node[TIME_LEFT] = layouts.gold_code(sight, game, hero), layouts.time_code(sight, game)
+        else:
+            node[IS_MINE if tile >= MINE else IS_TAVERN] = FULL
+            if tile >= OWNED:
+                node[WHOSE + after(natural(tile) - OWNED, -player)] = FULL
+            for other in range(HEROES, rows):
+                node[EDGES + other] = canvas.distances[game, natural(shown[row]), natural(shown[other])]
+        for other in range(HEROES):
+            steps = _steps(canvas, game, after(player, other), cell)
+            node[EDGES + other] = out[other * width + EDGES + row] = steps
+        for direction in range(STAY):
+            node[WAY + direction] = FULL * (ways[cell] >> direction & 1)

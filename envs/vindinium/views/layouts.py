@@ -1,0 +1,51 @@
+"""The eight symmetries of the views, and the numbers about a hero that several of them show."""
+
+import numpy as np
+
+from envs.core.grid import turned_directions, turned_squares
+from envs.core.kernel import Array, kernel
+from envs.core.view import Layout, Symmetries, in_a_row
+from envs.vindinium.boards import HEROES
+from envs.vindinium.rules.turn import BEER_COST, MAX_LIFE
+from envs.vindinium.state import STAY, State
+
+FULL = 255
+
+ACTIONS = np.column_stack([turned_directions(), np.full(8, STAY)])
+"""By symmetry: the real action of each action in the turned world."""
+
+
+def planes_layout(names: tuple[str, ...], side: int, compass: Array) -> Layout:
+    starts = side * side * np.arange(len(names))[:, None]
+    cells = (starts + turned_squares(side)[:, None]).reshape(len(ACTIONS), -1)
+    parts = in_a_row(dict.fromkeys(names, (side, side)))
+    return Layout(
+        (len(names), side, side), 1 / FULL, symmetries=Symmetries(cells, ACTIONS, compass), parts=parts
+    )
+
+
+@kernel
+def life_code(sight: State, game: int, hero: int) -> int:
+    return int(sight.heroes[game, hero].life) * FULL // MAX_LIFE
+
+
+@kernel
+def mines_code(sight: State, game: int, hero: int) -> int:
+    """The hero's share of the mines."""
+    return min(int(sight.heroes[game, hero].mines) * FULL // max(sight.games[game].mines, 1), FULL)
+
+
+@kernel
+def gold_code(sight: State, game: int, hero: int) -> int:
+    """The hero's gold over the richest one's. It is 0 only if the hero cannot pay for a beer."""
+    gold, most = np.int64(sight.heroes[game, hero].gold), 1
+    for other in range(HEROES):
+        most = max(most, sight.heroes[game, other].gold)
+    return max(int(gold * FULL // most), 1) if gold >= BEER_COST else 0
+
+
+@kernel
+def time_code(sight: State, game: int) -> int:
+    """The share of the moves that is left."""
+    status = sight.games[game]
+    return max(status.limit - status.turn, 0) * FULL // max(status.limit, 1)

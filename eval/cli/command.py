@@ -1,0 +1,151 @@
+"""The shell of every command: flags and a file for a config dataclass, and one line for bad input."""
+
+import argparse
+import contextlib
+import dataclasses
+import inspect
+import io
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar
+
+import tyro
+
+from envs.core.errors import InputError, unknown
+from envs.core.settings import build, field_names
+from eval.cli import config_file, streams
+from eval.cli.resuming import Journaled
+from eval.cli.terminal import check_utf8, inert
+
+T = TypeVar("T")
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+_FILE_HELP = "Read settings from a TOML file, or from a run's config.json. Flags override them."
+_TRUST_HELP = (
+    "Let that file name exec: bots, module:attribute agents and a Ray cluster, all of which run code."
+)
+_FILE_FLAGS = [
+    ("config", Annotated[Path | None, tyro.conf.arg(metavar="FILE", help=_FILE_HELP)], None),
+    ("trust", Annotated[tyro.conf.FlagCreatePairsOff[bool], tyro.conf.arg(help=_TRUST_HELP)], False),
+]
+
+
+class CommandLine(Generic[T]):
+    """Flags for the fields of `kind`, over the settings in the file of `--config`."""
+
+    def __init__(self, kind: type[T], module: str, description: str | None, args: Sequence[str]) -> None:
+        self.kind, self.module, self.description, self.args = kind, module, description, args
+        self.path = _config_path(args)
+        self.file = config_file.read(self.path, kind, module) if self.path else config_file.Settings({})
+        flags = Counter(arg.partition("=")[0].replace("-", "_") for arg in args)
+        self.flagged = [name for name in field_names(kind) if flags[f"__{name}"] or flags[f"__no_{name}"]]
+        self._repeated = [name for name in self.flagged if flags[f"__{name}"] > 1]
+
+    @property
+    def named(self) -> list[str]:
+        """The settings that have a flag or a key. A config cannot tell one that was set to its default."""
+        return [*self.flagged, *self.file.values]
+
+    def parse(self, default: T | None = None, *, may_help: bool = True) -> T:
+        """What neither flags nor the file name comes from `default`, or is the field's own default."""
+        args = [arg for arg in self.args if may_help or arg not in ("-h", "--help")]
+        names = field_names(self.kind)
+        with_file = dataclasses.make_dataclass("Flags", _FILE_FLAGS, bases=(self.kind,), frozen=True)
+        fields = inspect.signature(self.kind).parameters.values()
+        missing = {field.name: tyro.MISSING for field in fields if field.default is field.empty}
+        flags = self._read_flags(
+            with_file(**(vars(default) if default else missing) | self.file.values), args
+        )
+        self._check_repeats(flags)
+        check_utf8(vars(flags).values())
+        if self.path and not flags.trust:
+            self._check_harmless(flags)
+        return build(self.kind, {name: getattr(flags, name) for name in names})
+
+    def _read_flags(self, default: Any, args: Sequence[str]) -> Any:
+        complaint = io.StringIO()
+        try:
+            with contextlib.redirect_stderr(complaint):
+                return tyro.cli(
+                    type(default),
+                    prog=f"python -m {self.module}",
+                    description=self.description,
+                    args=args,
+                    default=default,
+                )
+        except SystemExit as stop:
+            if not stop.code:
+                raise
+            self._check_spelling(field_names(default))
+            raise _one_line(complaint.getvalue()) from None
+
+    def _check_spelling(self, names: list[str]) -> None:
+        """A misspelt flag is the cause also where tyro first misses the flag that was meant."""
+        flags = [f"--{name.replace('_', '-')}" for name in [*names, "help"]]
+        for flag in (arg.partition("=")[0] for arg in self.args if re.match("--[A-Za-z]", arg)):
+            if (plain := re.sub("^--no-", "--", flag.replace("_", "-"))) not in flags:
+                nearest = get_close_matches(plain[2:].lower(), [known[2:] for known in flags], n=1)
+                hint = f"did you mean --{nearest[0]}?" if nearest else "see --help"
+                raise InputError(f"unknown flag {flag}; {hint}")
+
+    def _check_repeats(self, flags: Any) -> None:
+        """A second list would replace the first, where the user meant to add to it."""
+        for name in self._repeated:
+            if isinstance(getattr(flags, name), tuple):
+                raise InputError(f"--{name.replace('_', '-')} is given twice: list all its values after one")
+
+    def _check_harmless(self, flags: Any) -> None:
+        """A file alone never makes us run code."""
+        for name, value in self.file.values.items():
+            if name not in self.flagged and value == getattr(flags, name):
+                for code in [value] if name == "ray" and value else config_file.code_named([value]):
+                    raise InputError(f"{self.path} names {code!r}, which runs code: add --trust to allow it")
+
+
+def _config_path(args: Sequence[str]) -> Path | None:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", type=Path, action="append", nargs="?", default=[])
+    paths = parser.parse_known_args(args)[0].config
+    if len(paths) > 1:
+        raise InputError("--config is given twice: it takes one file")
+    return paths[0] if paths else None
+
+
+def _one_line(box: str) -> InputError:
+    """Keep the cause from the box that tyro draws, in UTF-8 or in ASCII."""
+    body = re.sub(r"\x1b\[[0-9;]*m", "", box).partition("\n")[2].lstrip("- ")
+    cause = " ".join(re.split(r"──|-----|Got errors", body)[0].replace("│", " ").split())
+    if choice := re.match(r"invalid choice '(.*)' for argument '(\S+)'. Expected one of \((.*?)\)", cause):
+        return unknown(choice[2], choice[1], re.findall(r"'(.*?)'", choice[3]))
+    return InputError(cause)
+
+
+@contextlib.contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Turn bad input, file errors, a lack of memory and Ctrl-C into one line on stderr and an exit status."""
+    with streams.guarded():
+        try:
+            yield
+        except (InputError, OSError) as error:
+            print("error:", *map(inert, str(error).splitlines()), file=sys.stderr)
+            sys.exit(BAD_INPUT)
+        except MemoryError as error:
+            print(f"error: out of memory. {error}".rstrip(), file=sys.stderr)
+            sys.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            sys.exit(INTERRUPTED)
+
+
+def run(kind: type[T], module: str, description: str | None, action: Callable[[T], object]) -> None:
+    """Parse the command line and hand the config to `action`."""
+    with reporting_errors():
+        line = CommandLine(kind, module, description, sys.argv[1:])
+        if isinstance(config := line.parse(), Journaled):
+            config.check_flags(line.named)
+        action(config)

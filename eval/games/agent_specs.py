@@ -1,0 +1,164 @@
+"""Who takes part in a comparison: agents and groups of runs, loaded and checked."""
+
+import glob
+import hashlib
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from agents import loading, store
+from envs.core.agent import Agent
+from envs.core.errors import InputError, naming
+from envs.core.match.opponents import DEFAULT, load_opponents
+from envs.core.scenario import Scenario
+from envs.core.settings import as_name
+from eval.cli.terminal import NOT_TEXT
+
+MAX_ENTRANTS, MAX_AGENTS = 50, 1000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What identifies an agent."""
+
+    agent: str
+    """The name that loads it."""
+    settings: dict[str, Any]
+    command: str | None = None
+    """The command that makes its weights file again."""
+    sha256: str | None = None
+    """The checksum of that file."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One agent, or several runs of one recipe."""
+
+    name: str
+    agents: tuple[Agent, ...]
+    origins: tuple[Origin, ...]
+
+
+def suited(scenario: Scenario, names: Sequence[str]) -> Scenario:
+    """The scenario with the settings that a contest bot among these agents needs, unless they are given."""
+    names = list(map(as_name, names))
+    agents = [labelled[2] if (labelled := loading.LABELLED.fullmatch(name)) else name for name in names]
+    if (wire := scenario.game.wire) is None or not any(map(loading.is_command, agents)):
+        return scenario
+    return scenario.replace(**{key: value for key, value in wire.needs.items() if key not in scenario.given})
+
+
+def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
+    """Load every agent. "LABEL=AGENT" renames one; agents under one label, or one pattern, form a group."""
+    if isinstance(names, str | os.PathLike) or not names:
+        raise InputError(f"expected a list of one or more agents, got {names!r}")
+    names = list(map(as_name, names))
+    members: dict[str, list[str]] = {}
+    for name in names:
+        label, agents = _parse(name, scenario)
+        if label in members and label in names:
+            raise InputError(f"{label!r} is listed twice: give one of them another label, as in again=AGENT")
+        members.setdefault(label, []).extend(agents)
+    if len(members) > MAX_ENTRANTS:
+        raise InputError(f"{len(members):,} agents and groups are too many: the limit is {MAX_ENTRANTS}")
+    if (count := sum(map(len, members.values()))) > MAX_AGENTS:
+        raise InputError(f"{count:,} runs are too many: the limit is {MAX_AGENTS:,}")
+    return [load_entrant(scenario, label, agents) for label, agents in members.items()]
+
+
+def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
+    """Load the agents of the other seats: one for all, one for each, or by default `rule`."""
+    if isinstance(names, str | os.PathLike):
+        raise InputError(f"expected a list of opponents, got {names!r}")
+    names = [_text(as_name(name)) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
+    agents = load_opponents(names, scenario)
+    origins = (_origin(scenario, name, agent) for name, agent in zip(names, agents, strict=False))
+    return Entrant(", ".join(names), tuple(agents), tuple(origins))
+
+
+def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
+    """Return the label and the agents that one argument stands for."""
+    labelled = loading.LABELLED.fullmatch(_text(name))
+    if not labelled or loading.existing(name):
+        return name, [name]
+    label, agent = labelled.groups()
+    if loading.is_command(agent) or loading.existing(agent) or glob.escape(agent) == agent:
+        return label, [agent]
+    matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
+    if not matches:
+        raise InputError(f"{agent} matches no run directory or weights file")
+    return label, [_as_file(_text(match), scenario) for match in matches]
+
+
+def _as_file(path: str, scenario: Scenario) -> str:
+    """A match stays a file, even if it is named like a command, an import or a built-in."""
+    is_built_in = loading.head(path) in loading.built_in(scenario)
+    return f"./{path}" if is_built_in or loading.needs_consent(path, scenario) else path
+
+
+def _text(name: str) -> str:
+    if not isinstance(name, str) or NOT_TEXT.search(name):
+        raise InputError(f"an agent's name must be printable text, got {name!r}")
+    return name
+
+
+def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
+    agents, origins = [], []
+    seen: list[object] = []
+    for name in names:
+        agent = loading.load(name, scenario)
+        with naming(name):
+            scenario.seen_by(agent.options)
+        origin = _origin(scenario, name, agent)
+        if (same := identity(origin, scenario)) in seen:
+            raise InputError(
+                f"the group {label!r} holds one agent twice: {names[seen.index(same)]} and {name}"
+            )
+        seen.append(same)
+        agents.append(agent)
+        origins.append(origin)
+    return Entrant(label, tuple(agents), tuple(origins))
+
+
+def identity(origin: Origin, scenario: Scenario) -> object:
+    """It is equal for two origins of one agent. A weights file may have moved or been copied."""
+    if origin.sha256:
+        return origin.sha256, loading.overrides(origin.agent, scenario)
+    return origin.agent, origin.settings
+
+
+def code_checksum(name: str) -> str:
+    """Of a loaded agent's own module, or of the files that its command names. Empty if it has none."""
+    words: list[str] = []
+    if loading.is_command(name):
+        with suppress(ValueError):
+            program, *arguments = shlex.split(name)
+            words = [program.rpartition(":")[2], *arguments]
+    elif loading.is_import(name):
+        words = [getattr(sys.modules.get(name.partition(":")[0]), "__file__", None) or ""]
+    checksums = []
+    for path in filter(None, map(loading.existing, words)):
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    checksums.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
+    return "".join(checksums)
+
+
+def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
+    if loading.is_command(name):
+        return Origin(name, {})
+    source = loading.built_in(scenario).get(loading.head(name)) or loading.existing(name)
+    own: Any = getattr(agent, "settings", None) if source else None
+    settings = asdict(own) if is_dataclass(type(own)) else {}
+    if not isinstance(source, Path):
+        return Origin(name, settings)
+    stored, sha256 = store.load(source), store.sha256(source)
+    return Origin(
+        name, settings if loading.overrides(name, scenario) else stored.settings, stored.command, sha256
+    )

@@ -1,0 +1,34 @@
+"""HTML pages and CSV files in which users' text stays text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+import jinja2
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+def pages() -> jinja2.Environment:
+    """The templates in `templates`, with every value escaped."""
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("eval.pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def cell(text: str) -> str:
+    """Mark text that a spreadsheet would run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
+
+
+def sheet(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """A CSV file. Users' text must have passed through `cell`."""
+    file = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(rows)
+    return file.detach().getvalue()

@@ -1,0 +1,152 @@
+"""The three files of a comparison: every game, the statistics, and a page that needs nothing else."""
+
+import base64
+import itertools
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from agents.store.atomic import write_atomically, write_json
+from eval import comparison, figures
+from eval import pages as documents
+from eval.cli.terminal import inert
+from eval.comparison import Comparison, tables
+from eval.games import faults
+from eval.games.agent_specs import Entrant
+from eval.viewer import highlights
+from eval.viewer.highlights import Highlight
+
+RESULTS, SUMMARY, PAGE = "results.csv", "summary.json", "report.html"
+
+_COLUMNS = ("agent", "seed", "seat", "score", "rank", "won")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of the page. All its text is shown as it is, never as HTML."""
+
+    title: str
+    text: str = ""
+    rows: Sequence[Sequence[object]] = ()
+    """A table: its header, then rows of a name and numbers."""
+    figure: Figure | None = None
+
+
+def write(
+    result: Comparison,
+    folder: str | os.PathLike[str],
+    sections: Sequence[Section] = (),
+    *,
+    title: str | None = None,
+    command: str | None = None,
+    games: bool = False,
+    loaded: Sequence[Entrant] = (),
+) -> Path:
+    """Write or replace the three files in a folder that the caller holds, and return the page's path.
+
+    `sections` follow the table of scores. `command` stands in for the `eval.compare` line.
+    With `games`, each agent's best, median and worst game is played again, and the page links it.
+    `loaded` saves loading those agents again.
+    """
+    summary = comparison.summary(result) | ({"command": command} if command else {})
+    (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / RESULTS, documents.sheet(_COLUMNS, _games(result)))
+    write_json(folder / SUMMARY, summary)
+    if result.failures:
+        faults.write(result.failures, folder)
+        text = f"The end of each bot's stderr is in {faults.LOG}, beside this page."
+        sections = [Section("Faults", text, faults.rows(result.failures)), *sections]
+    shown, page = {}, None
+    with _dispensable("the pages of single games"):
+        shown = highlights.write(result, folder, loaded) if games else {}
+    with _dispensable("the figures"):
+        page = _page(result, summary, sections, title, shown, _plots(result))
+    if page is None:
+        page = _page(result, summary, [replace(part, figure=None) for part in sections], title, shown, [])
+    write_atomically(folder / PAGE, page.encode())
+    return folder / PAGE
+
+
+@contextmanager
+def _dispensable(what: str) -> Iterator[None]:
+    """A picture that fails would fail again on resuming, so it is left out. A full disk can be mended."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        print(f"warning: the report lacks {what}: {inert(repr(error))}", file=sys.stderr)
+
+
+def _games(result: Comparison) -> Iterator[tuple[object, ...]]:
+    for entry in result.entries:
+        seed_index, seats = np.indices(entry.scores.shape[1:])
+        for run, origin in enumerate(entry.origins):
+            name = documents.cell(f"{entry.name}={origin.agent}" if entry.is_group else entry.name)
+            columns = result.seeds[seed_index], seats, entry.scores[run], entry.ranks[run], 1 * entry.won[run]
+            yield from zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns))
+
+
+def _page(
+    result: Comparison,
+    summary: dict[str, Any],
+    extra: Sequence[Section],
+    title: str | None,
+    shown: Mapping[str, Sequence[Highlight]],
+    plots: Sequence[Section],
+) -> str:
+    pages = documents.pages()
+    pages.filters["data_url"] = _data_url
+    standings, pairs = tables.best_first(result), tables.pairs_best_first(result)
+    return pages.get_template("report.html").render(
+        title=title or _headline(result),
+        subtitle=tables.title(result),
+        games=sum(entry.scores.size for entry in result.entries),
+        scores=tables.score_cells(result),
+        colours=[figures.colour(place) for place in range(len(standings))],
+        bars=_bars([standing.score.value for standing in standings]),
+        notes=tables.notes(result),
+        pairs=tables.pair_cells(pairs),
+        is_clear=[pair.difference.excludes_zero for pair in pairs],
+        extra=extra,
+        kinds=highlights.KINDS,
+        highlights={standing.entry.name: shown[standing.entry.name] for standing in standings if shown},
+        seats=result.scenario.seats,
+        plots=plots,
+        summary=summary,
+    )
+
+
+def _headline(result: Comparison) -> str:
+    names = [standing.entry.name for standing in tables.best_first(result)]
+    return " vs ".join(names) if len(names) <= 2 else f"{len(names)} agents compared"
+
+
+def _bars(scores: Sequence[float]) -> list[float]:
+    """Each score as a percentage of the best. Negative scores have no bars."""
+    return [100 * score / max(scores) if min(scores) >= 0 < max(scores) else 0 for score in scores]
+
+
+def _plots(result: Comparison) -> list[Section]:
+    maps, plots = len(result.seeds), []
+    if (measure := result.scenario.game.map_measure) and result.map_measures is not None:
+        if maps > (window := figures.window_for(maps)):
+            text = f"The maps are sorted by {measure[0]}, and each point averages {window:,} neighbours."
+            plots.append(Section("Moving average over maps", text, figure=figures.moving_average(result)))
+        text = "Each dot is an agent's score on one map."
+        if maps > figures.MOST_POINTS:
+            text += f" Of the {maps:,} sorted maps, {figures.MOST_POINTS:,} are shown, at even steps."
+        plots.append(Section(f"Score against {measure[0]}", text, figure=figures.score_against_map(result)))
+    text = "A shape is thickest at the scores that are most common."
+    return [*plots, Section("Score distributions", text, figure=figures.distributions(result))]
+
+
+def _data_url(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(figures.svg(figure)).decode()

@@ -1,0 +1,60 @@
+"""A sequential test's result, in words and as JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from eval import comparison
+from eval.games import faults
+from eval.sequential import Finding, Verdict
+from eval.statistics.text import decimals, written
+from eval.trial import Trial
+
+FILE = "verdict.json"
+FORMAT = 1
+
+
+def so_far(finding: Finding) -> str:
+    value, interval = written(finding.difference, f"+z,.{decimals([finding.difference])}f")
+    return f"{value} ({interval}) after {finding.pairs:,} seed{'s' * (finding.pairs > 1)}"
+
+
+def lines(trial: Trial) -> list[str]:
+    finding, candidate, baseline = trial.finding, trial.candidate.agent, trial.baseline.agent
+    headline = {
+        Verdict.BETTER: f"Better: {candidate} beats {baseline}",
+        Verdict.WORSE: f"Worse: {baseline} beats {candidate}",
+        Verdict.SAME: f"No difference larger than {trial.margin} between {candidate} and {baseline}",
+        Verdict.UNDECIDED: f"Undecided: the seeds ran out before {candidate} and {baseline} were told apart",
+    }[finding.verdict]
+    against = " against " + " and ".join(other.agent for other in trial.opponents) if trial.opponents else ""
+    if trial.measure == "rank":
+        means = f"Other seats outranked: {finding.candidate:.1f}% and {finding.baseline:.1f}%."
+    else:
+        means = f"Mean scores: {finding.candidate:,.1f} and {finding.baseline:,.1f}."
+    return [
+        f"{headline} on {trial.scenario.spec}{against}.",
+        f"{means} Difference: {so_far(finding)}, {trial.games:,} games.",
+        f"The chance of a false verdict is at most {100 * trial.error_rate:g}%.",
+        *faults.notes(trial.failures),
+    ]
+
+
+def summary(trial: Trial) -> dict[str, Any]:
+    finding = trial.finding
+    return {
+        "format": FORMAT,
+        "verdict": finding.verdict,
+        "scenario": trial.scenario.name,
+        "settings": trial.scenario.settings,
+        "measure": trial.measure,
+        "margin": str(trial.margin),
+        "error_rate": trial.error_rate,
+        "seed_count": finding.pairs,
+        "games": trial.games,
+        "candidate": asdict(trial.candidate) | {"mean": finding.candidate},
+        "baseline": asdict(trial.baseline) | {"mean": finding.baseline},
+        "opponents": [asdict(origin) for origin in trial.opponents],
+        "difference": asdict(finding.difference),
+        "faults": faults.summary(trial.failures),
+        "versions": comparison.versions(),
+    }

@@ -1,0 +1,172 @@
+"""Spread calls over processes of this machine, or over a Ray cluster, through joblib."""
+
+import os
+import pickle
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import tyro
+
+from agents.external import descriptors
+from envs.core.errors import InputError
+from envs.core.process.threads import available_cores, keep_to
+from envs.core.settings import between, check
+from envs.registry import load_plugins
+from eval.cli import extras
+
+T = TypeVar("T")
+
+ALL, MAX_JOBS = -1, 4096
+RETRIES = 3
+"""How often the calls of a worker that died are made again."""
+_DESCRIPTORS = 4  # that the command holds for a worker, also while it is being replaced
+
+Jobs = Annotated[
+    Annotated[int, between(ALL, MAX_JOBS)] | None,
+    tyro.conf.arg(
+        help="Worker processes; -1 is one for each core. By default 1, or with --ray the cluster's cores. "
+        "It never changes a result."
+    ),
+]
+RayAddress = Annotated[
+    str | None,
+    tyro.conf.arg(metavar="ADDRESS", help="Send the work to this Ray cluster: HOST:PORT, or auto."),
+]
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int = 1
+    backend: Any = None
+    """A back end of joblib, or `None` for this process."""
+    cores: int = 1
+    """Each worker's share, which bounds how many of its contest bots think at once."""
+
+    @property
+    def are_here(self) -> bool:
+        return self.backend is None
+
+    def threads(self, asked: int | None = None) -> int | None:
+        """The threads for a batch: in a worker one, unless more are asked for."""
+        return asked if self.are_here else asked or 1
+
+    def shares(self, items: int, most: int | None = None) -> list[slice]:
+        """Cut a list into a piece for each worker, or into more if a piece may hold only `most`."""
+        size = max(1, min(-(-items // self.count), most or items))
+        return [slice(first, first + size) for first in range(0, items, size)]
+
+    def map(self, function: Callable[..., T], calls: Sequence[Sequence[Any]]) -> list[T]:
+        """Call `function` with each list of arguments, and return the results in order."""
+        results = dict(self.as_completed(function, calls))
+        return [results[place] for place in range(len(calls))]
+
+    def as_completed(
+        self, function: Callable[..., T], calls: Sequence[Sequence[Any]]
+    ) -> Iterator[tuple[int, T]]:
+        """Yield each call's place and result exactly once. A call may be made twice if a worker dies."""
+        if self.are_here:
+            yield from ((place, function(*args)) for place, args in enumerate(calls))
+            return
+        from joblib import Parallel, delayed
+        from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+        left = dict(enumerate(calls))
+        for _ in range(1 + RETRIES):
+            parallel = Parallel(
+                self.count, self.backend, return_as="generator_unordered", batch_size=1, max_nbytes=None
+            )
+            tasks = [
+                delayed(_call)(Path.cwd(), self.cores, place, function, args) for place, args in left.items()
+            ]
+            try:
+                with _cancelling(parallel(tasks)) as results:
+                    for place, result in results:
+                        del left[place]
+                        yield place, result
+            except TerminatedWorkerError:
+                continue
+            except pickle.PicklingError:
+                raise InputError(
+                    "an agent cannot be pickled for a worker: leave out --jobs and --ray"
+                ) from None
+            return
+        raise workers_died()
+
+
+HERE = Workers()
+
+
+@contextmanager
+def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers]:
+    """The workers that the flags `--jobs` and `--ray` ask for."""
+    if (jobs := check("jobs", jobs, Jobs)) == 0:
+        raise InputError(f"jobs=0 is not allowed: expected 1 or more, or {ALL} for all cores")
+    if ray is not None:
+        extras.require("ray", "ray", "--ray")
+        from eval import cluster
+
+        with cluster.connected(ray) as cores:
+            yield Workers(cores if jobs in (None, ALL) else jobs, cluster.RayTasks())
+    elif (count := _count(jobs)) == 1:
+        yield HERE
+    else:
+        from joblib.parallel import LokyBackend
+
+        # It replaces a worker that has grown by 300 MB, as one does by compiling, and warns of a leak.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+        backend = LokyBackend(nesting_level=0, initializer=_follow, initargs=(os.getpid(),))
+        yield Workers(count, backend, max(1, available_cores(MAX_JOBS) // count))
+
+
+def _count(jobs: int | None) -> int:
+    """As many workers as are asked for, if there are file descriptors for them."""
+    wanted = available_cores(MAX_JOBS) if jobs == ALL else jobs or 1
+    return max(1, descriptors.spare(wanted * _DESCRIPTORS) // _DESCRIPTORS)
+
+
+def workers_died() -> ChildProcessError:
+    return ChildProcessError(f"workers died {1 + RETRIES} times: is there memory for so many --jobs?")
+
+
+@contextmanager
+def _cancelling(results: Generator[T, None, None]) -> Iterator[Iterator[T]]:
+    """Stop the calls that are left after an error or Ctrl-C, without joblib's advice to make fewer."""
+    try:
+        yield results
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            results.close()
+
+
+def _call(
+    folder: Path, cores: int, place: int, function: Callable[..., T], args: Sequence[Any]
+) -> tuple[int, T]:
+    """Relative paths mean what they mean to the command, on every machine that has its folder."""
+    with suppress(FileNotFoundError):
+        os.chdir(folder)
+    keep_to(cores)
+    load_plugins()  # a pickled scenario only names its view and bonus
+    return place, function(*args)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the command, and end with it however it ends, so that no worker keeps a run locked."""
+    import psutil
+
+    def wait() -> None:
+        with suppress(psutil.NoSuchProcess):
+            command = psutil.Process(parent)
+            # `wait` would go on until somebody reaps the command, which may wait for our end of its pipes.
+            while command.is_running() and command.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

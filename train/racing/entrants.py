@@ -1,0 +1,94 @@
+"""Runs a race's entrants in turn, each in a new process, and reports their times."""
+
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from importlib import import_module
+
+import envs
+from agents.store.atomic import write_json
+from envs.core.errors import InputError
+from eval.cli import folders
+from eval.cli.console import plain_console
+from eval.statistics.text import Cells, print_cells
+from train.race import RaceConfig
+from train.racing.clock import Clock, Lap, RaceOver
+
+FORMAT = 1
+STOCK = "sb3-"
+
+
+@dataclass(frozen=True)
+class Result:
+    entrant: str
+    seed: int
+    reached: bool
+    start_up_cpu_seconds: float
+    """Python and the imports, before the clock starts."""
+    laps: list[Lap]
+
+
+def hold(config: RaceConfig) -> list[Result]:
+    envs.scenario(config.env)
+    if not config.entrants or not config.seeds:
+        raise InputError("a race needs at least one of --entrants and one of --seeds")
+    folders.check_new_file(config.json)
+    console, results = plain_console(), []
+    for entrant in dict.fromkeys(config.entrants):
+        with console.status(f"Timing {entrant}"):
+            # A short run first, so that no compiling is timed.
+            _in_new_process(replace(config, seconds=min(config.seconds, 2), validation_games=1), entrant, 0)
+            for seed in config.seeds:
+                results.append(_in_new_process(config, entrant, seed))
+                if config.json:
+                    settings = asdict(replace(config, json=None))
+                    write_json(config.json, {"format": FORMAT, "settings": settings, "results": results})
+    console.print(f"Time to a validation score of {config.score:,g} on {config.env}")
+    print_cells(cells(results), console)
+    console.print("\nThe times leave out validations, and the start-up: CPU seconds for imports.")
+    console.print(*ratios(results), sep="\n")
+    return results
+
+
+def cells(results: list[Result]) -> Cells:
+    rows = []
+    for result in results:
+        last, best = result.laps[-1], max(lap.score for lap in result.laps)
+        rows.append(
+            [
+                *(result.entrant, result.seed, "yes" if result.reached else "no"),
+                *(f"{last.cpu_seconds:,.1f}", f"{last.wall_seconds:,.1f}", f"{last.steps:,}"),
+                *(f"{best:,.0f}", f"{result.start_up_cpu_seconds:.1f}"),
+            ]
+        )
+    return Cells(["Entrant", "Seed", "Reached", "CPU s", "Wall s", "Steps", "Best", "Start-up"], rows)
+
+
+def ratios(results: list[Result]) -> list[str]:
+    """How many times as long stock takes as ours, from each seed with which ours reached the score."""
+    by_name, lines = {(result.entrant, result.seed): result for result in results}, []
+    for ours in results:
+        if ours.reached and (stock := by_name.get((STOCK + ours.entrant, ours.seed))):
+            theirs, own = stock.laps[-1], ours.laps[-1]
+            bound = "" if stock.reached else "over "
+            lines.append(
+                f"Seed {ours.seed}: {stock.entrant} takes {bound}{theirs.cpu_seconds / own.cpu_seconds:.1f} "
+                f"times the CPU time of {ours.entrant}, and {bound}"
+                f"{theirs.wall_seconds / own.wall_seconds:.1f} times its wall-clock time."
+            )
+    return lines
+
+
+def _in_new_process(config: RaceConfig, entrant: str, seed: int) -> Result:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_race, config, entrant, seed).result()
+
+
+def _race(config: RaceConfig, entrant: str, seed: int) -> Result:
+    side = import_module("train.racing.sb3_baseline" if entrant.startswith(STOCK) else "train.racing.ours")
+    start_up, clock = time.process_time(), Clock(config)
+    with suppress(RaceOver):
+        side.run(entrant.removeprefix(STOCK), seed, clock)
+    return Result(entrant, seed, clock.laps[-1].score >= config.score, start_up, clock.laps)

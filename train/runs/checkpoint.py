@@ -1,0 +1,93 @@
+"""A trainer's whole state as named arrays, and the checkpoint file that holds it."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import msgspec
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+
+from agents.store.atomic import write_atomically
+from envs.core.batch.tables import ROW
+from envs.core.errors import InputError, naming
+from envs.core.kernel import Array
+from envs.core.settings.decoding import versioned
+
+FORMAT = 1
+CHECKPOINT = "checkpoint.safetensors"
+
+State: TypeAlias = dict[str, Array]
+
+
+class _Header(msgspec.Struct):
+    format: int
+    checksum: int
+    shapes: dict[str, tuple[int, ...]]
+    dtypes: dict[str, Any]
+
+
+def nested(prefix: str, state: Mapping[str, Array]) -> State:
+    return {f"{prefix}/{name}": array for name, array in state.items()}
+
+
+def part(prefix: str, state: State) -> State:
+    """The inverse of `nested`."""
+    return {
+        name.removeprefix(f"{prefix}/"): array
+        for name, array in state.items()
+        if name.startswith(f"{prefix}/")
+    }
+
+
+def save(path: Path, state: State) -> None:
+    """Replace the checkpoint in one step. Arrays are stored as bytes, since safetensors has no records."""
+    raw = {name: array.ravel().view(np.uint8) for name, array in state.items()}
+    shapes = {name: array.shape for name, array in state.items()}
+    dtypes = {name: dtype_to_descr(array.dtype) for name, array in state.items()}
+    header = msgspec.json.encode(_Header(FORMAT, _checksum(raw), shapes, dtypes))
+    write_atomically(path, safetensors.numpy.save(raw, {"contestgym": header.decode()}))
+
+
+def load(path: Path) -> State:
+    try:
+        with safetensors.safe_open(path, "np") as file, naming(path):
+            header = versioned((file.metadata() or {}).get("contestgym", ""), _Header, "a checkpoint", FORMAT)
+            raw = {name: file.get_tensor(name) for name in header.shapes}
+        state = {
+            name: array.view(descr_to_dtype(header.dtypes[name])).reshape(header.shapes[name])
+            for name, array in raw.items()
+        }
+    except InputError:
+        raise
+    except (safetensors.SafetensorError, ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if header.checksum != _checksum(raw):
+        raise InputError(f"{path} is damaged: its checksum does not match")
+    return _with_new_game(state)
+
+
+def _with_new_game(state: State) -> State:
+    """Older rows lack the column `new_game`, and their ledger does not note whether a player has acted."""
+    for name in [name for name in state if name.endswith("ledger.players")]:
+        prefix = name.removesuffix("ledger.players")
+        if "new_game" in (state[f"{prefix}rows.info"].dtype.names or ()):
+            continue
+        has_acted: Any = state[f"{prefix}ledger.accounts"]["has_acted"].any(axis=2)
+        state[name]["has_acted"] = has_acted
+        for table in ("rows", "closed"):
+            old = state[f"{prefix}{table}.info"]
+            rows = state[f"{prefix}{table}.info"] = np.zeros(len(old), ROW)
+            rows[list(old.dtype.names or ())] = old
+            rows["new_game"] = rows["first"] & ~has_acted[rows["game"], rows["player"]]
+    return state
+
+
+def _checksum(raw: State) -> int:
+    total = 0
+    for name in sorted(raw):
+        total = zlib.crc32(raw[name].data, total)
+    return total

@@ -1,0 +1,1 @@
+"""Experiments of many runs: the paper's and the suite's benchmark."""

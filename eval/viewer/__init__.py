@@ -1,4 +1,4 @@
-"""See a game, and ask its agents why. docs/viewer.md has examples."""
+"""See a game, and ask its agents why. docs/reference/viewer.md has examples."""
 
 from eval.viewer.playback import Playback, record
 from eval.viewer.replay import Replay

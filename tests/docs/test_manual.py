@@ -17,9 +17,9 @@ EXAMPLES = ROOT / "docs" / "examples"
 
 OUTCOMES = {
     "README.md": lambda names, _: len(names["observations"]) == 256,
-    "docs/arena.md": lambda _, printed: printed.endswith("rule (1, 1)\n"),
-    "docs/servers.md": lambda _, printed: "contestgym: rank" in printed,
-    "docs/viewer.md": lambda names, _: names["moment"].matches,
+    "docs/reference/arena.md": lambda _, printed: printed.endswith("rule (1, 1)\n"),
+    "docs/reference/servers.md": lambda _, printed: "contestgym: rank" in printed,
+    "docs/reference/viewer.md": lambda names, _: names["moment"].matches,
     "docs/games/ants.md": lambda names, _: not names["batch"].live.any(),
     "docs/games/halite.md": lambda names, _: names["batch"].state.games["finished"].all(),
     "docs/games/snake.md": lambda names, _: (names["batch"].state.games["tick"] == 200).all(),

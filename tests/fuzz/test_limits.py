@@ -134,7 +134,7 @@ def hostile_files():
 
 
 def test_the_manual_states_the_limits_that_the_code_has():
-    table = (ROOT / "docs" / "formats.md").read_text("utf-8").partition("## Limits")[2]
+    table = (ROOT / "docs" / "reference" / "formats.md").read_text("utf-8").partition("## Limits")[2]
     for row, name in STATED.items():
         limit = resolve_name(name)
         forms = f"{limit:,}|{limit / 2**10:g} KiB|{limit / 2**20:g} MiB|{limit / 2**30:g} GiB"

@@ -1,8 +1,8 @@
 """What the units did in a recorded turn, in a game whose orders are its actions."""
 
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array
 from envs.core.recording import Turn
+from envs.core.rows import Rows
 
 
 def as_ordered(turn: Turn, rows: Rows) -> Array:

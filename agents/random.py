@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.scripted import ScriptedBot
-from envs.core.batch.tables import Rows
 from envs.core.game import Sight
 from envs.core.kernel import Array, Compiled, kernel
 from envs.core.rng import Key, below
+from envs.core.rows import Rows
 
 
 @kernel

@@ -11,10 +11,10 @@ import numpy as np
 
 from agents.loading import built_in
 from agents.store import Stored
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError, unknown
 from envs.core.game import Sight
 from envs.core.kernel import Array, record
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import build
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from envs.api.aec import AECGame
     from envs.api.parallel import ParallelGame
     from envs.api.sb3 import SB3VecEnv
-    from envs.core.batch.batch import Batch
+    from envs.core.batch import Batch
     from envs.core.match.opponents import Opponents
 
 __all__ = [
@@ -49,7 +49,7 @@ def batch(
 
     The rows are every player's, or with `opponents` or a `seat` the learner's alone.
     """
-    from envs.core.batch.batch import Batch
+    from envs.core.batch import Batch
     from envs.core.match import Match
 
     chosen = scenario(name, **settings)

@@ -46,7 +46,7 @@ def main(config: ArenaConfig) -> None:
     from contextlib import ExitStack
 
     import envs
-    from envs.core.batch.batch import Games, Threads
+    from envs.core.batch import Games, Threads
     from envs.core.settings import check
     from eval import league, league_file, standings
     from eval.cli import folders

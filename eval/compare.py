@@ -47,7 +47,7 @@ class CompareConfig(Journaled):
 def main(config: CompareConfig) -> None:
     import envs
     from envs.core import seeds as seed_ranges
-    from envs.core.batch.batch import Games, Threads
+    from envs.core.batch import Games, Threads
     from envs.core.settings import check
     from eval import comparison, report
     from eval.cli.console import counting_bar, plain_console

@@ -14,9 +14,9 @@ from envs.agario.orders import COS, DIRECTIONS, SIN, abilities, centre, directio
 from envs.agario.rules.bodies import outweighs, squared_distance, top_speed
 from envs.agario.state import MOVE, NONE, SPLIT, SPLIT_ABOVE, Sight
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.rng import derive, fraction
+from envs.core.rows import Rows
 from envs.core.settings import between
 
 FLEE, CHASE, FEED, WANDER = range(4)

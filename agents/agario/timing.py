@@ -14,7 +14,7 @@ from envs.agario.orders import DIRECTIONS
 from envs.agario.position import Position
 from envs.agario.rules import maps, turn
 from envs.agario.state import EJECT, FOOD_LIMIT, State
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.kernel import Array, Compiled
 from envs.core.seeds import FIRST_TRAINING_SEED as SEED
 

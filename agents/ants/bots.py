@@ -20,10 +20,10 @@ from envs.ants.features import distances as surveys
 from envs.ants.features.distances import ANTS, HOME, Survey
 from envs.ants.state import STAY, VISIBLE, Sight
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.rng import derive, fraction
+from envs.core.rows import Rows
 from envs.core.stored import stored_as
 
 _CROSSING_HOME, _STAYING_HOME, _NOISE = -0.5, -2.0, 0.02

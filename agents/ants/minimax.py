@@ -25,7 +25,7 @@ from envs.ants.rules import turn
 from envs.ants.state import STAY, STEP_X, STEP_Y, Sight
 from envs.core.grid import offset
 from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.kernel.indices import natural, unsigned
+from envs.core.kernel.indices import as_index, unsigned
 
 LIFE = 10.0
 
@@ -238,16 +238,16 @@ def _outcome(stances: Array, loads: Array, worths: Array, lineup: Array, ants: i
     _add_loads(stances, loads, lineup, ants, 1)
     value, dead = 0.0, np.uint64(0)
     for index in range(ants + helpers):
-        stance, is_doomed = stances[natural(lineup[index])], False
+        stance, is_doomed = stances[as_index(lineup[index])], False
         foes = stance.foes
         while foes:
             foe, foes = bits.pop_lowest(foes)
-            is_doomed |= turn.falls(stance.enemies, loads[natural(foe)])
-            dead |= np.uint64(turn.falls(loads[natural(foe)], stance.enemies)) << unsigned(foe)
+            is_doomed |= turn.falls(stance.enemies, loads[as_index(foe)])
+            dead |= np.uint64(turn.falls(loads[as_index(foe)], stance.enemies)) << unsigned(foe)
         value -= LIFE * is_doomed
     while dead:
         foe, dead = bits.pop_lowest(dead)
-        value += worths[natural(foe)]
+        value += worths[as_index(foe)]
     _add_loads(stances, loads, lineup, ants, -1)
     return value
 
@@ -255,7 +255,7 @@ def _outcome(stances: Array, loads: Array, worths: Array, lineup: Array, ants: i
 @kernel
 def _add_loads(stances: Array, loads: Array, lineup: Array, ants: int, change: int) -> None:
     for index in range(ants):
-        foes = stances[natural(lineup[index])].foes
+        foes = stances[as_index(lineup[index])].foes
         while foes:
             foe, foes = bits.pop_lowest(foes)
-            loads[natural(foe)] += change
+            loads[as_index(foe)] += change

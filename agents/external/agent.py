@@ -14,11 +14,11 @@ import numpy as np
 
 from agents.external import descriptors
 from agents.external.links import DESCRIPTORS, Link, Process
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
 from envs.core.process.threads import available_cores
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import between, build, parse_spec
 from envs.core.wire import NO_ANSWER, Failure, Fault, Host
@@ -87,7 +87,7 @@ class _Seat:
 
 
 class ContestBot:
-    """An `envs.core.agent.Guest` that calls `connect` for each seat of each game."""
+    """An `envs.core.agent.ExternalAgent` that calls `connect` for each seat of each game."""
 
     def __init__(self, scenario: Scenario, name: str, connect: Callable[[], Link], **settings: Any) -> None:
         if scenario.game.wire is None:

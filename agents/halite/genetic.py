@@ -10,9 +10,9 @@ from agents.halite.sights import check_sight
 from agents.halite.steering import step_towards, wander
 from agents.scripted import ScriptedBot, Search
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.grid import distance, wrap
 from envs.core.kernel import Array, Compiled, Record, kernel, record
+from envs.core.rows import Rows
 from envs.core.settings import between
 from envs.halite.config import MAX_SIDE, MAX_TURNS
 from envs.halite.state import STAY, State

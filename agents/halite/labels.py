@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array
 from envs.core.recording import Turn
+from envs.core.rows import Rows
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
 from envs.halite.state import STAY
 

@@ -9,11 +9,11 @@ from agents.halite import planner_search
 from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.grid import DX, DY, wrap
 from envs.core.kernel import Array, Compiled, Record, record
 from envs.core.process.threads import MAX_THREADS, available_cores, run_all
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import between
 from envs.core.stored import stored_as

@@ -10,8 +10,8 @@ from agents.halite.sights import check_sight
 from agents.halite.steering import step_towards, wander
 from agents.scripted import ScriptedBot, Search
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, record
+from envs.core.rows import Rows
 from envs.core.settings import between
 from envs.halite.state import STAY, State
 

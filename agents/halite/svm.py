@@ -12,9 +12,9 @@ from agents.halite.steering import step_towards
 from agents.halite.svm_features import CARGO, CLOCKWISE, TO_HOME
 from agents.svm import SvmAgent
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.grid import distance
 from envs.core.kernel import Array, Compiled
+from envs.core.rows import Rows
 from envs.core.settings import between
 from envs.halite.state import STAY, State
 

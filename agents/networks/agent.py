@@ -12,10 +12,10 @@ from agents.networks import Design, Network, masked, pose
 from agents.networks.sampling import draw
 from agents.store import Stored
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError, unknown
 from envs.core.game import Sight
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import between, build
 

@@ -9,10 +9,10 @@ import numpy as np
 from agents.snake import network
 from agents.snake.base import SnakeBot
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.kernel.arrays import copy_into
 from envs.core.rng import Key, below, derive
+from envs.core.rows import Rows
 from envs.core.stored import stored_as
 from envs.snake.state import ALIVE, FOOD, MOVES, SPLIT, Sight
 from envs.snake.views.compact import ARTICLE_RADIUS, crop

@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 
 from agents.snake.base import SnakeBot
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled
 from envs.core.rng import below
+from envs.core.rows import Rows
 from envs.core.settings import between
 from envs.snake.state import MOVES, SPLIT, Sight
 

@@ -9,9 +9,9 @@ import numpy as np
 from agents.scripted import Search
 from agents.snake.base import SnakeBot
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.rng import Key, derive, fraction
+from envs.core.rows import Rows
 from envs.core.settings import Fraction, between
 from envs.snake.features.distances import (
     FIRST,

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 from agents import loading
 from agents.store import Stored
 from agents.svm.classifier import Classifier
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import build
 

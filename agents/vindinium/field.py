@@ -8,10 +8,10 @@ import numpy as np
 from agents.scripted import Search
 from agents.vindinium.walker import Desk, Walker, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
+from envs.core.rows import Rows
 from envs.core.settings import between
 from envs.vindinium.boards import HEROES, TAVERN
 from envs.vindinium.features.walks import Walk, walk_in
@@ -70,7 +70,7 @@ def _decide_all(
     sight: State, rows: Array, masks: Array, parameters: Array, desk: Desk, rises: Array, actions: Array
 ) -> None:
     for index in range(len(rows)):
-        game, player, rise = natural(rows[index].game), natural(rows[index].player), rises[index]
+        game, player, rise = as_index(rows[index].game), as_index(rows[index].player), rises[index]
         _feel(sight, game, player, parameters[game], desk, rise)
         ways, highest = 0, 0.0
         for direction in range(STAY):

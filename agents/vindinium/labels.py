@@ -3,9 +3,9 @@
 import numpy as np
 
 from agents.labels import as_ordered
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array
 from envs.core.recording import NO_ORDER, Turn
+from envs.core.rows import Rows
 from envs.vindinium.state import STAY
 
 

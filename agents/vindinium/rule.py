@@ -8,10 +8,10 @@ import numpy as np
 from agents.scripted import Search
 from agents.vindinium.walker import Desk, Walker, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel, record
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
+from envs.core.rows import Rows
 from envs.core.settings import between
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.features.walks import Walk, explore, walk_in
@@ -116,7 +116,7 @@ class _Situation(NamedTuple):
 def _decide_all(sight: State, rows: Array, parameters: Array, desk: Desk, decisions: Array) -> None:
     for index in range(len(rows)):
         row, decision, walk = rows[index], decisions[index], walk_in(desk.rooms[0])
-        game, player = natural(row.game), natural(row.player)
+        game, player = as_index(row.game), as_index(row.player)
         bot, status = parameters[game], sight.games[game]
         sites = walk.sites[: look_around(sight, game, player, desk, bot.spawn_fear)]
         now = _Situation(bot, status, sight.heroes[game], sight.tiles[game], player, walk, sites)

@@ -13,10 +13,10 @@ from envs.agario.rules.mt19937 import seed_from_number
 from envs.agario.state import COAST, EJECT, MOVE, ROOM, SET, SPLIT, Sight, State
 from envs.agario.views import compact, entities, overview, planes
 from envs.core import defaults
-from envs.core.batch.tables import Rows
 from envs.core.game import NO_UNIT, Game
 from envs.core.kernel import Array, Compiled, kernel, rare_kernel, record
 from envs.core.keyboard import Keyboard
+from envs.core.rows import Rows
 from envs.core.wire import NO_ANSWER
 
 UNIT = record(x=np.float64, y=np.float64, mass=np.float64, fragments=np.int64)

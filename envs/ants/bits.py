@@ -5,7 +5,7 @@ import numpy as np
 from envs.core.grid import wrap
 from envs.core.kernel import Array, kernel
 from envs.core.kernel.bits import lowest_bit
-from envs.core.kernel.indices import natural, signed, unsigned
+from envs.core.kernel.indices import as_index, signed, unsigned
 
 WORD = 64
 
@@ -30,17 +30,17 @@ def disc(radius2: int) -> Array:
 
 @kernel
 def has(board: Array, x: int, y: int) -> bool:
-    return (board[natural(y), natural(x) >> 6] >> unsigned(x & 63)) & _ONE != 0
+    return (board[as_index(y), as_index(x) >> 6] >> unsigned(x & 63)) & _ONE != 0
 
 
 @kernel
 def put(board: Array, x: int, y: int) -> None:
-    board[natural(y), natural(x) >> 6] |= _ONE << unsigned(x & 63)
+    board[as_index(y), as_index(x) >> 6] |= _ONE << unsigned(x & 63)
 
 
 @kernel
 def take(board: Array, x: int, y: int) -> None:
-    board[natural(y), natural(x) >> 6] &= ~(_ONE << unsigned(x & 63))
+    board[as_index(y), as_index(x) >> 6] &= ~(_ONE << unsigned(x & 63))
 
 
 @kernel
@@ -66,7 +66,7 @@ def list_cells(board: Array, columns: int, out: Array) -> int:
             word = board[y, index]
             while word:
                 place, word = pop_lowest(word)
-                out[natural(count)] = y * columns + index * WORD + place
+                out[as_index(count)] = y * columns + index * WORD + place
                 count += 1
     return count
 
@@ -98,9 +98,9 @@ def may_differ(one: Array, other: Array, columns: int, x: int, y: int, reach: in
     left, side, rows = signed(x) - reach, 2 * reach + 1, one.shape[0]
     if left < 0 or left + side > columns or (left & 63) + side > WORD:
         return True
-    row, index, changes = wrap(signed(y) - reach, rows), natural(left) >> 6, np.uint64(0)
+    row, index, changes = wrap(signed(y) - reach, rows), as_index(left) >> 6, np.uint64(0)
     for _ in range(side):
-        changes |= one[natural(row), index] ^ other[natural(row), index]
+        changes |= one[as_index(row), index] ^ other[as_index(row), index]
         row = row + 1 if row + 1 < rows else 0
     return (changes >> unsigned(left & 63)) & ((_ONE << unsigned(side)) - _ONE) != 0
 
@@ -110,7 +110,7 @@ def may_be_near(board: Array, columns: int, index: int, y: int, reach: int) -> n
     """A word of row `y` that is clear only where the board is empty on the whole square within `reach`."""
     near = _ONE | _ONE << unsigned(min(columns - index * WORD, WORD) - 1)  # for what lies beyond its ends
     for row in range(y - reach, y + reach + 1):
-        near |= board[natural(wrap(row, board.shape[0])), index]
+        near |= board[as_index(wrap(row, board.shape[0])), index]
     for _ in range(reach):
         near |= near << _ONE | near >> _ONE
     return near

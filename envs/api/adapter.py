@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium import spaces
 
 from envs.api.spaces import Box, Discrete, observation_box
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
-from envs.core.view import scale_codes
+from envs.core.view import scale_observations
 
 if TYPE_CHECKING:
     from envs.api.window import Window
@@ -24,7 +24,7 @@ class ResetNeeded(InputError, gymnasium.error.ResetNeeded):
     """No game is under way."""
 
 
-class Presenter:
+class Adapter:
     def __init__(self, batch: Batch, render_mode: str | None, render_modes: Sequence[str]) -> None:
         self._render_modes = render_modes
         self._check_mode(render_mode)
@@ -52,7 +52,7 @@ class Presenter:
     @cached_property
     def _convert(self) -> Any:
         codes = np.zeros(1, self.batch.scenario.layout.dtype)
-        return scale_codes.bind(codes, self._scale, np.zeros(1, np.float32))
+        return scale_observations.bind(codes, self._scale, np.zeros(1, np.float32))
 
     def export(self, codes: Array) -> Array:
         """Copy some of the batch's observations into a new array of the space's dtype."""

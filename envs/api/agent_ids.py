@@ -4,9 +4,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from envs.api.adapter import Presenter
-from envs.core.batch.tables import Rows
+from envs.api.adapter import Adapter
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 
 Infos: TypeAlias = dict[str, dict[str, Any]]
 Step: TypeAlias = tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]
@@ -18,7 +18,7 @@ def name_of(player: int, unit: int) -> str:
     return f"player_{player}_unit_{unit}"
 
 
-class Roster:
+class AgentIds:
     """The agents of a table's rows."""
 
     def __init__(self, names: list[str], infos: list[dict[str, Any]]) -> None:
@@ -27,7 +27,7 @@ class Roster:
         self.unflagged = dict.fromkeys(names, False)
         self._unpaid = dict.fromkeys(self.unflagged, 0.0)
 
-    def read(self, rows: Rows, presenter: Presenter, decides: bool) -> Step:
+    def read(self, rows: Rows, presenter: Adapter, decides: bool) -> Step:
         names, blank = self.names, self.unflagged
         step: Any = blank.copy(), self._unpaid.copy(), blank.copy(), blank.copy(), blank.copy()
         observations, rewards, terminations, truncations, infos = step
@@ -61,7 +61,7 @@ class _Names(dict[int, str]):
         return self.setdefault(key, name_of(player, unit))
 
 
-class Rosters:
+class AgentIdCache:
     """One game's latest rosters."""
 
     def __init__(self, seats: int) -> None:
@@ -69,12 +69,12 @@ class Rosters:
         self._infos = np.array(
             [{"action_mask": None, "player": seat, "decides": True} for seat in range(seats)]
         )
-        self._latest: dict[bytes, Roster] = {}
+        self._latest: dict[bytes, AgentIds] = {}
 
-    def of(self, rows: Rows) -> Roster:
+    def of(self, rows: Rows) -> AgentIds:
         units = rows.id.tobytes() + rows.player.tobytes()
         if (roster := self._latest.get(units)) is None:
             if len(self._latest) == _KEPT_ROSTERS:
                 self._latest.clear()
-            roster = self._latest[units] = Roster(self._names.of(rows), self._infos[rows.player].tolist())
+            roster = self._latest[units] = AgentIds(self._names.of(rows), self._infos[rows.player].tolist())
         return roster

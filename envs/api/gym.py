@@ -6,14 +6,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from envs.api.adapter import RENDER_FPS, Presenter, ResetNeeded
+from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
 from envs.api.seat import one_seat, result_columns
 from envs.core import seeds
 from envs.core.batch.snapshot import Snapshot
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.match.sequential_units import OneByOne
+from envs.core.match.sequential_units import SequentialUnits
+from envs.core.rows import Rows
 
 
 class GymEnv(gymnasium.Env[Array, Any]):
@@ -23,7 +23,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         self, scenario: str = "halite-solo", render_mode: str | None = None, **settings: Any
     ) -> None:
         self.batch = one_seat(scenario, 1, settings, autoreset=False, threads=1)
-        self._presenter = Presenter(self.batch, render_mode, self.metadata["render_modes"])
+        self._presenter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
         self.observation_space, self.action_space = (
             self._presenter.observation_space,
             self._presenter.action_space,
@@ -99,6 +99,6 @@ class GymEnv(gymnasium.Env[Array, Any]):
 
     def _info(self, table: Rows) -> dict[str, Any]:
         info: dict[str, Any] = {"action_mask": table.mask[0].copy()}
-        if isinstance(self.batch, OneByOne):
+        if isinstance(self.batch, SequentialUnits):
             info["turn_done"] = self.batch.turn_done.item()
         return info

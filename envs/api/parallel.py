@@ -8,14 +8,14 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 import envs.registry
-from envs.api.adapter import RENDER_FPS, Presenter, ResetNeeded
-from envs.api.agent_ids import Infos, Rosters, Step, name_of
-from envs.core.batch.batch import Batch
-from envs.core.batch.tables import Rows
+from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
+from envs.api.agent_ids import AgentIdCache, Infos, Step, name_of
+from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.glance import Glance
 from envs.core.kernel import Array
 from envs.core.match import Match
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 
 
@@ -43,7 +43,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
             self.batch = Batch(chosen, 1, threads=1, autoreset=False)
         else:
             self.batch = Match(chosen, 1, opponents, seat=seat, threads=1, autoreset=False)
-        self.presenter = Presenter(self.batch, render_mode, self.metadata["render_modes"])
+        self.presenter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
         self.metadata = self.metadata | {"name": chosen.name, "is_parallelizable": True}
         self.render_mode = render_mode
         self.agents: list[str] = []
@@ -53,7 +53,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         self._glance = Glance(self.batch) if plays_all and chosen.game.one_unit_each else None
         self.deciding: list[str] = []
         """The agents whose actions the next step needs. In a game played in turn, the others wait."""
-        self._rosters = Rosters(chosen.seats)
+        self._rosters = AgentIdCache(chosen.seats)
         self._roster = self._rosters.of(self.batch.rows)
         self._living: dict[str, bool] = {}
         """The agents, from the oldest on."""
@@ -72,7 +72,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Array], Infos]:
         """Start the game of `seed`, or the next from the training range. PettingZoo has `options` ignored."""
         self.batch.reset(None if seed is None else [seed])
-        self._rosters, self._living = Rosters(self.batch.scenario.seats), {}
+        self._rosters, self._living = AgentIdCache(self.batch.scenario.seats), {}
         observations, _, _, _, infos = self._gather()
         for info in infos.values():
             info["game_seed"] = int(self.batch.seeds[0])

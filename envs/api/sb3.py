@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from envs.api.adapter import RENDER_FPS, Presenter
+from envs.api.adapter import RENDER_FPS, Adapter
 from envs.api.seat import one_seat, result_columns, turns_done
 from envs.core import seeds
 from envs.core.errors import InputError
@@ -31,7 +31,7 @@ class SB3VecEnv(VecEnv):
         **settings: Any,
     ) -> None:
         self.batch = one_seat(scenario, num_envs, settings, autoreset=True, threads=threads)
-        self._presenter = Presenter(self.batch, render_mode, ["rgb_array"])
+        self._presenter = Adapter(self.batch, render_mode, ["rgb_array"])
         self.render_mode = render_mode
         super().__init__(self.batch.games, self._presenter.observation_space, self._presenter.action_space)
         self.metadata = dict[str, Any](self.metadata, render_fps=RENDER_FPS)

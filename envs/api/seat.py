@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import envs.registry
-from envs.core.batch.batch import Batch
-from envs.core.batch.tables import Results
+from envs.core.batch import Batch
 from envs.core.kernel import Array
 from envs.core.match import Match
-from envs.core.match.sequential_units import OneByOne
+from envs.core.match.sequential_units import SequentialUnits
+from envs.core.rows import Results
 
 
 def one_seat(
@@ -20,13 +20,13 @@ def one_seat(
     scenario = envs.registry.scenario(spec, **settings)
     if scenario.game.lone_unit and opponents is None and seat is None:
         return Batch(scenario, games, threads=threads, autoreset=autoreset)
-    kind = Match if scenario.game.lone_unit else OneByOne
+    kind = Match if scenario.game.lone_unit else SequentialUnits
     return kind(scenario, games, opponents, seat=seat, threads=threads, autoreset=autoreset)
 
 
 def turns_done(batch: Batch) -> Array | None:
     """By game: whether the last step played a turn. `None` in a game where every step does."""
-    return batch.turn_done.copy() if isinstance(batch, OneByOne) else None
+    return batch.turn_done.copy() if isinstance(batch, SequentialUnits) else None
 
 
 def result_columns(finished: Results) -> dict[str, Array]:

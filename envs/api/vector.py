@@ -8,14 +8,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from envs.api.adapter import RENDER_FPS, Presenter, ResetNeeded
+from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
 from envs.api.seat import one_seat, result_columns, turns_done
 from envs.api.single import Single
 from envs.core import seeds
 from envs.core.batch.snapshot import Snapshot, check_fit, flattened
-from envs.core.batch.tables import RowBuffers, Rows
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
+from envs.core.rows import RowBuffers, Rows
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
 _NO_SEED = -1
@@ -41,7 +41,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         self.autoreset_mode = _MODES[name]
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self.batch = one_seat(scenario, num_envs, settings, autoreset=same_step, threads=threads)
-        self.presenter = Presenter(self.batch, render_mode, self.metadata["render_modes"])
+        self.presenter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
         self.num_envs = self.batch.games
         self.render_mode = render_mode
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}

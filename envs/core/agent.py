@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
-from envs.core.batch.tables import Rows
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.wire import Failure
 
 
@@ -33,7 +33,7 @@ class Agent(Protocol):
 
 
 @runtime_checkable
-class Guest(Protocol):
+class ExternalAgent(Protocol):
     """An `Agent` that relays to other programs, and so plays the engine's part towards them.
 
     It plays only in the batch that invited it last.
@@ -54,7 +54,7 @@ class Guest(Protocol):
 
 def batch_limit(agents: Iterable[Agent], games: int) -> int:
     """`games`, or fewer if one of the agents asks for that."""
-    return min([games, *(agent.games for agent in agents if isinstance(agent, Guest))])
+    return min([games, *(agent.games for agent in agents if isinstance(agent, ExternalAgent))])
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.core.batch.tables import Rows
 from envs.core.game import Sight, State
 from envs.core.kernel import Array, kernel
+from envs.core.rows import Rows
 from envs.core.stored import stored_as
 
 

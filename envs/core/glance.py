@@ -3,19 +3,19 @@
 from functools import cache
 from typing import Any
 
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.batch.episodes import name_row, new_terms
-from envs.core.batch.tables import Rows, new_row_buffers
 from envs.core.kernel import Compiled
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.packed import Bundle
+from envs.core.kernel.packed import PackedArguments
+from envs.core.rows import Rows, new_row_buffers
 
 
 @cache
 def _glancer(engine: Any, view: Any) -> Compiled:
     tells_time = hasattr(engine, "is_time_up")
 
-    def glance(bundle: Bundle, game: int) -> None:
+    def glance(bundle: PackedArguments, game: int) -> None:
         """Write the row that each player would get now. It pays nothing, and joins no stack of frames."""
         state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
         ledger, rows, frame_size = bundle.ledger, bundle.rows, bundle.frame_size
@@ -51,7 +51,9 @@ class Glance:
             scenario, self._world = self._batch.scenario, self._batch.world
             buffers = new_row_buffers(scenario, scenario.seats, self._world["frame_size"])
             self._rows = Rows.filled(buffers, scenario.seats, scenario.layout.shape)
-            self._bundle = Bundle(**self._world, rows=buffers, terms=new_terms(scenario, autoreset=False))
+            self._bundle = PackedArguments(
+                **self._world, rows=buffers, terms=new_terms(scenario, autoreset=False)
+            )
             self._write = _glancer(scenario.engine, scenario.view).bind(self._bundle, 0)
         self._write(self._bundle, 0)
         return self._rows

@@ -15,7 +15,7 @@ from aiohttp.http import HttpProcessingError
 from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.game import State
-from envs.core.match.agent_runner import Pilot
+from envs.core.match.agent_runner import AgentRunner
 from envs.core.scenario import Scenario
 from envs.core.seeds import FIRST_TRAINING_SEED, LAST_SEED
 from envs.core.terms import MAX_PER_ADDRESS, MAX_PLAYERS, Terms
@@ -27,14 +27,14 @@ _FORM, _MOST_FIELDS = "application/x-www-form-urlencoded", 100
 
 
 @dataclass(frozen=True)
-class Cast:
+class AgentFactory:
     """An agent by name, for any number of seats and games at once."""
 
     name: str
     load: Callable[[str, Scenario], Agent]
 
-    def pilot(self, scenario: Scenario, player: int, seed: int = 0) -> Pilot:
-        return Pilot(scenario, self.load(self.name, scenario), player, seed)
+    def runner(self, scenario: Scenario, player: int, seed: int = 0) -> AgentRunner:
+        return AgentRunner(scenario, self.load(self.name, scenario), player, seed)
 
 
 class Refusal(Exception):
@@ -42,12 +42,12 @@ class Refusal(Exception):
 
 
 @dataclass(frozen=True)
-class House:
+class ServerContext:
     """What a game's server is given."""
 
     scenario: Scenario
     terms: Terms
-    bots: Cast
+    bots: AgentFactory
     """For the empty seats."""
     say: Callable[[str], None]
     """Reports an event to whoever runs the server."""
@@ -76,7 +76,7 @@ class House:
             raise Refusal("Too many open games")
 
 
-class Exhibit(NamedTuple):
+class SpectatedGame(NamedTuple):
     """A game for spectators."""
 
     title: str
@@ -86,14 +86,14 @@ class Exhibit(NamedTuple):
 
 
 class Service(Protocol):
-    """A game's server. It is made from a `House`, with all that it needs compiled, before any request."""
+    """A game's server. It is made from a `ServerContext`, and compiles before any request."""
 
     routes: Sequence[web.RouteDef]
 
     def session(self, request: web.Request) -> str | None:
         """The secret of the present player who sent this request, if there is one."""
 
-    def exhibits(self) -> Mapping[str, Exhibit]:
+    def spectated_games(self) -> Mapping[str, SpectatedGame]:
         """By the name of their pages."""
 
     async def run(self) -> None:
@@ -101,11 +101,11 @@ class Service(Protocol):
 
 
 @dataclass(frozen=True)
-class Visit:
+class ClientContext:
     """What a game's client is given."""
 
     scenario: Scenario
-    agent: Cast
+    agent: AgentFactory
     name: str
     key: str
     arena: bool
@@ -114,7 +114,7 @@ class Visit:
     """From a method, a path on the server and fields to the answer's body. Failures raise `InputError`."""
 
 
-Client: TypeAlias = Callable[[Visit], AsyncIterator[str]]
+Client: TypeAlias = Callable[[ClientContext], AsyncIterator[str]]
 """Plays game after game, and yields a line about each."""
 
 

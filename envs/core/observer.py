@@ -10,12 +10,12 @@ from envs.core.batch.driver import HOLD
 from envs.core.batch.episodes import EPISODE, name_row
 from envs.core.batch.frames import new_frames, stack_frames
 from envs.core.batch.snapshot import check_fit, flattened, misfit
-from envs.core.batch.tables import Rows, new_row_buffers, views_by_length
 from envs.core.errors import InputError
 from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled, kernel
 from envs.core.kernel.arrays import copy_into, read_only
-from envs.core.kernel.packed import Bundle
+from envs.core.kernel.packed import PackedArguments
+from envs.core.rows import Rows, new_row_buffers, views_by_length
 from envs.core.scenario import Scenario
 from envs.core.stored import stored_as
 
@@ -40,7 +40,7 @@ def _has_no_unit(ids: Array) -> bool:
 def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
     """Without `observes` Numba drops the view's branches, and compiles it no second time."""
 
-    def look(bundle: Bundle, commands: Array) -> int:
+    def look(bundle: PackedArguments, commands: Array) -> int:
         """Return the number of rows written, or minus the slots that it needs first."""
         state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
         episodes, wanted, seen = bundle.episodes, bundle.wanted, bundle.seen
@@ -134,13 +134,13 @@ class Observer:
         """
         sight = self.scenario.engine.sight(state)
         self._watched = {"state": state, "sight": sight, "episodes": episodes, "wanted": wanted}
-        self._bundle: Bundle | None = None
+        self._bundle: PackedArguments | None = None
 
     def look(self, commands: Array | None = None) -> Rows:
         """The wanted rows of the games that the driver's `commands` have just moved, by default of all."""
         if self._bundle is None:
             own = {"canvas": self._canvas, "seen": self._seen, "rows": self._buffers}
-            self._bundle = Bundle(**self._watched, **own, frame_size=self._frame_size)
+            self._bundle = PackedArguments(**self._watched, **own, frame_size=self._frame_size)
         if self._look is None:
             looker = _looker(self.scenario.engine, self.scenario.view, self._frame_size > 0)
             self._look = looker.bind(self._bundle, self._none_held)

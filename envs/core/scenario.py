@@ -14,7 +14,7 @@ from envs.core.settings.options import Options
 from envs.core.view import Layout
 
 if TYPE_CHECKING:
-    from envs.core.batch.tables import Rows
+    from envs.core.rows import Rows
 
 
 @dataclass(frozen=True)

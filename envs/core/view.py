@@ -70,7 +70,7 @@ def in_a_row(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
 
 
 @Compiled
-def scale_codes(codes: Array, scale: float, floats: Array) -> None:
+def scale_observations(codes: Array, scale: float, floats: Array) -> None:
     """Write `codes x scale` into a float32 array; both are flat and of one length."""
     factor = np.float32(scale)
     for index in range(len(codes)):

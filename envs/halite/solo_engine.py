@@ -6,7 +6,7 @@ from envs.core import defaults
 from envs.core.game import Game
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.kernel.arrays import prefetch
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.keyboard import COMPASS
 from envs.core.wire import NO_ANSWER
 from envs.halite import export, render, replay, wire
@@ -60,7 +60,7 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.ships[game, player, slot].order = action
     # The maps of a batch do not fit the cache, and a lone ship has no other work to hide the wait.
     games, height, width = state.cells.shape
-    following = natural(min(game + 2, games - 1))
+    following = as_index(min(game + 2, games - 1))
     ship = state.ships[following, player, slot]
     for dy in range(-1, 2):
         prefetch(state.cells, (following * height + ship.y + dy) * width + ship.x)

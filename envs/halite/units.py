@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from envs.core.batch.tables import ROW, Rows
 from envs.core.kernel import Array
+from envs.core.rows import ROW, Rows
 from envs.halite.orders import FIRST_SHIP, SHIPYARD
 from envs.halite.state import NOBODY, SHIP, STAY, State
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from envs.core.errors import InputError
-from envs.core.hosting import Visit
+from envs.core.hosting import ClientContext
 from envs.core.scenario import Scenario
 from envs.snake import protocol
 from envs.snake.protocol import Data, Reply, Tracker
@@ -13,7 +13,7 @@ from envs.snake.referee import Referee
 _POLL_SECONDS = 1.1 * protocol.PAUSE_SECONDS
 
 
-async def play(visit: Visit) -> AsyncIterator[str]:
+async def play(visit: ClientContext) -> AsyncIterator[str]:
     """An `envs.core.hosting.Client`. The game has no end, so it reports after every `turns` ticks."""
 
     async def ask(**query: str) -> Reply:
@@ -36,7 +36,7 @@ async def play(visit: Visit) -> AsyncIterator[str]:
     data = await look()
     height, width = protocol.marks(data).shape
     scenario = _alone(visit.scenario, width=width, height=height)
-    pilot, tracker, ticks = visit.agent.pilot(scenario, 0), Tracker(scenario.config), 0
+    pilot, tracker, ticks = visit.agent.runner(scenario, 0), Tracker(scenario.config), 0
     while True:
         state = tracker.show(data)
         if not data.snakes or (ticks and ticks % scenario.config.turns == 0):
@@ -58,9 +58,9 @@ def _alone(scenario: Scenario, **sides: int) -> Scenario:
     return scenario.replace(players=1, snakes=1, walls=0, balance=0, **sides)
 
 
-def _rehearse(visit: Visit) -> None:
+def _rehearse(visit: ClientContext) -> None:
     """Compile the agent before the clock runs."""
     scenario = _alone(visit.scenario)
     referee = Referee(scenario.config)
     referee.join(0)
-    visit.agent.pilot(scenario, 0).decide(referee.state)
+    visit.agent.runner(scenario, 0).decide(referee.state)

@@ -11,9 +11,9 @@ import msgspec
 from aiohttp import web
 
 from envs.core.errors import InputError
-from envs.core.hosting import Exhibit, House, new_secret
+from envs.core.hosting import ServerContext, SpectatedGame, new_secret
 from envs.core.kernel import Array
-from envs.core.match.agent_runner import Pilot
+from envs.core.match.agent_runner import AgentRunner
 from envs.snake import protocol
 from envs.snake.protocol import Data, Reply
 from envs.snake.referee import COMMANDS, Referee
@@ -35,7 +35,7 @@ class _Player:
 class Server:
     """An `envs.core.hosting.Service`. Bots make up the numbers while there are fewer than `players`."""
 
-    def __init__(self, house: House) -> None:
+    def __init__(self, house: ServerContext) -> None:
         house.check_unset("maps", "wait", "max_games")
         self._house, self._least = house, house.scenario.seats
         config = house.scenario.config
@@ -47,7 +47,7 @@ class Server:
         self._seeds = house.seeds()
         self._referee = Referee(self._scenario.config, next(self._seeds))
         self._players: dict[str, _Player] = {}
-        self._bots: dict[int, Pilot] = {}
+        self._bots: dict[int, AgentRunner] = {}
         # What players are sent, until the game changes.
         self._area: msgspec.Raw | None = None
         self._lists: dict[int, list[protocol.Snake]] = {}
@@ -55,18 +55,18 @@ class Server:
 
         rehearsal = Referee(self._scenario.config)
         rehearsal.join(0)
-        _decide({0: house.bots.pilot(self._scenario, 0)}, rehearsal.state)
+        _decide({0: house.bots.runner(self._scenario, 0)}, rehearsal.state)
 
     def session(self, request: web.Request) -> str | None:
         player, given = self._players.get(request.query.get("user", "")), request.query.get("session", "")
         is_own = player and given.isascii() and secrets.compare_digest(given, player.session)
         return given if is_own else None
 
-    def exhibits(self) -> Mapping[str, Exhibit]:
+    def spectated_games(self) -> Mapping[str, SpectatedGame]:
         state, seats = self._referee.state, {name: player.seat for name, player in self._players.items()}
         named = [*seats.items(), *((self._house.bots.name, seat) for seat in self._bots)]
         scores = [(name, int(state.players[0, seat].score)) for name, seat in named]
-        return {"board": Exhibit(f"Tick {state.games[0].tick:,}", state, scores)}
+        return {"board": SpectatedGame(f"Tick {state.games[0].tick:,}", state, scores)}
 
     async def run(self) -> None:
         period, due = self._house.terms.tick or protocol.TICK_SECONDS, time.monotonic()
@@ -150,7 +150,7 @@ class Server:
         while (
             len(self._bots) + len(self._players) < self._least and (seat := self._take_a_seat()) is not None
         ):
-            self._bots[seat] = self._house.bots.pilot(self._scenario, seat, next(self._seeds))
+            self._bots[seat] = self._house.bots.runner(self._scenario, seat, next(self._seeds))
 
     def _take_a_seat(self) -> int | None:
         taken = {*self._bots, *(player.seat for player in self._players.values())}
@@ -163,7 +163,7 @@ class Server:
         self._area = None
 
 
-def _decide(bots: Mapping[int, Pilot], state: State) -> dict[int, tuple[Array, Array]]:
+def _decide(bots: Mapping[int, AgentRunner], state: State) -> dict[int, tuple[Array, Array]]:
     """By seat: the snakes' slots and actions."""
     decisions = {seat: bot.decide(state) for seat, bot in bots.items()}
     return {seat: (rows.slot, actions) for seat, (rows, actions) in decisions.items()}

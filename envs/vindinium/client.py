@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator
 from urllib.parse import quote
 
 from envs.core.errors import InputError
-from envs.core.hosting import Visit
+from envs.core.hosting import ClientContext
 from envs.core.ranks import rank_among
 from envs.vindinium import boards, protocol
 from envs.vindinium.boards import HEROES
 from envs.vindinium.referee import Referee
 
 
-async def play(visit: Visit) -> AsyncIterator[str]:
+async def play(visit: ClientContext) -> AsyncIterator[str]:
     """An `envs.core.hosting.Client`. A training game has the scenario's `turns` and `map`."""
 
     async def post(path: str, **form: str) -> protocol.Answer:
@@ -23,12 +23,14 @@ async def play(visit: Visit) -> AsyncIterator[str]:
         request["turns"] = str(-(-config.turns // HEROES))
         if config.board:
             request["map"] = boards.to_text(config.board)
-    visit.agent.pilot(scenario, 0).decide(Referee.from_seed(config, 0).state)  # compile before the clock runs
+    visit.agent.runner(scenario, 0).decide(
+        Referee.from_seed(config, 0).state
+    )  # compile before the clock runs
 
     while True:
         answer = await post("/api/arena" if visit.arena else "/api/training", **request)
         room, hero = protocol.config_of(answer.game), answer.hero.id - 1
-        pilot = visit.agent.pilot(scenario.with_config(room), hero)
+        pilot = visit.agent.runner(scenario.with_config(room), hero)
         # The answer's `playUrl` could name any host, so moves go to the server that was given.
         path = f"/api/{quote(answer.game.id, safe='')}/{quote(answer.token, safe='')}/play"
         while not answer.game.finished:

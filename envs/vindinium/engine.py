@@ -6,7 +6,7 @@ from envs.core import defaults
 from envs.core.game import Game
 from envs.core.kernel import Array, kernel
 from envs.core.kernel.arrays import prefetch
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
 from envs.core.keyboard import COMPASS
 from envs.core.recording import Export
 from envs.vindinium import render, replay
@@ -52,7 +52,7 @@ def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
 def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.heroes[game, player].order = action
     # The boards of a batch do not fit the fastest cache: ask for the next one's rows that the movers read.
-    following = natural(min(game + 1, len(state.games) - 1))
+    following = as_index(min(game + 1, len(state.games) - 1))
     for place in range(2):
         at = following * state.tiles.shape[1] + signed(state.heroes[following, after(player, place)].cell)
         prefetch(state.tiles, at - state.games[game].stride)

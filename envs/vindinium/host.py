@@ -12,7 +12,7 @@ import msgspec
 from aiohttp import web
 
 from envs.core.errors import InputError
-from envs.core.hosting import STALL_SECONDS, Exhibit, House, Refusal, fields
+from envs.core.hosting import STALL_SECONDS, Refusal, ServerContext, SpectatedGame, fields
 from envs.core.seeds import FIRST_TRAINING_SEED
 from envs.vindinium import boards, protocol, replay
 from envs.vindinium.boards import HEROES, Board
@@ -32,7 +32,7 @@ _NO_KEY = "Did you forget the key parameter?"
 class Server:
     """An `envs.core.hosting.Service`."""
 
-    def __init__(self, house: House) -> None:
+    def __init__(self, house: ServerContext) -> None:
         self._house = replace(house, scenario=house.scenario.replace(rounds=False))
         self._config: Config = self._house.scenario.config
         self._seeds, self._maps, self._ladder = house.seeds(), _named_maps(house.terms.maps), Ladder()
@@ -48,7 +48,7 @@ class Server:
         ]
 
         rehearsal = Referee.from_seed(self._config, 0)
-        house.bots.pilot(self._house.scenario, 0).decide(rehearsal.state)
+        house.bots.runner(self._house.scenario, 0).decide(rehearsal.state)
         rehearsal.play("Stay")
 
     def session(self, request: web.Request) -> str | None:
@@ -58,7 +58,7 @@ class Server:
         )
         return token if table and not table.is_closed and _hero_of(table, token) is not None else None
 
-    def exhibits(self) -> Mapping[str, Exhibit]:
+    def spectated_games(self) -> Mapping[str, SpectatedGame]:
         return {name: _exhibit(table) for name, table in reversed(self._tables.items()) if table.has_begun}
 
     async def run(self) -> None:
@@ -199,12 +199,12 @@ def _complaint(text: str, kind: type[web.HTTPError] = web.HTTPBadRequest) -> web
     return kind(text=f"Vindinium - {text}")
 
 
-def _exhibit(table: Table) -> Exhibit:
+def _exhibit(table: Table) -> SpectatedGame:
     referee = table.referee
     title = f"Game {table.id}, {'over after' if referee.finished else 'at'} move {referee.turn:,}"
     heroes = zip(table.players, referee.crashed, referee.state.heroes["gold"][0].tolist(), strict=True)
     scores = [(player.name + " (crashed)" * crashed, gold) for player, crashed, gold in heroes]
-    return Exhibit(title, referee.state, scores)
+    return SpectatedGame(title, referee.state, scores)
 
 
 def _named_maps(folder: Path | None) -> dict[str, Board]:

@@ -9,8 +9,8 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from envs.core.hosting import House, new_secret
-from envs.core.match.agent_runner import Pilot
+from envs.core.hosting import ServerContext, new_secret
+from envs.core.match.agent_runner import AgentRunner
 from envs.vindinium import protocol
 from envs.vindinium.boards import HEROES
 from envs.vindinium.protocol import DIRECTIONS, Player
@@ -31,7 +31,7 @@ class Caller:
 class Table:
     """Callers have the first seats, and bots the others."""
 
-    def __init__(self, house: House, referee: Referee, seed: int) -> None:
+    def __init__(self, house: ServerContext, referee: Referee, seed: int) -> None:
         self.id = "".join(secrets.choice(string.digits + string.ascii_lowercase) for _ in range(8))
         self.referee, self.seed, self._house = referee, seed, house
         self.is_training = bool(referee.state.games[0].training)
@@ -107,12 +107,12 @@ class Table:
         self._news.set()
         self._news = asyncio.Event()
 
-    def _new_bots(self) -> dict[int, Pilot]:
+    def _new_bots(self) -> dict[int, AgentRunner]:
         scenario, empty = (
             self._house.scenario.with_config(self.referee.config),
             range(len(self.callers), HEROES),
         )
-        return {hero: self._house.bots.pilot(scenario, hero, self.seed) for hero in empty}
+        return {hero: self._house.bots.runner(scenario, hero, self.seed) for hero in empty}
 
     async def _ask(self, hero: int) -> str | None:
         """The hero's command, or `None` for a time-out."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, kernel, record
-from envs.core.kernel.indices import natural, signed, unsigned
+from envs.core.kernel.indices import as_index, signed, unsigned
 from envs.core.stored import stored_as
 from envs.vindinium.boards import HEROES, MINE, OWNED, WALL, Board
 from envs.vindinium.config import Config
@@ -99,18 +99,18 @@ def place_of(stride: int, cell: int) -> tuple[int, int]:
 @kernel
 def beside(stride: int, cell: int, direction: int) -> int:
     """The next cell in a direction, or for `STAY` the cell itself."""
-    return natural(signed(cell) + _DY[unsigned(direction)] * stride + _DX[unsigned(direction)])
+    return as_index(signed(cell) + _DY[unsigned(direction)] * stride + _DX[unsigned(direction)])
 
 
 @kernel
 def mover(state: State, game: int) -> int:
-    return natural(state.games[game].turn & (HEROES - 1))
+    return as_index(state.games[game].turn & (HEROES - 1))
 
 
 @kernel
 def after(hero: int, places: int) -> int:
     """The hero that moves so many places later."""
-    return natural((hero + places) & (HEROES - 1))
+    return as_index((hero + places) & (HEROES - 1))
 
 
 @kernel

@@ -14,7 +14,7 @@ import numpy as np
 
 from envs.core import seeds as seed_ranges
 from envs.core.agent import Agent, batch_limit
-from envs.core.batch.batch import Games
+from envs.core.batch import Games
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from rich.console import Console
 
-from envs.core.batch.batch import Games
+from envs.core.batch import Games
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario

@@ -10,7 +10,7 @@ import numpy as np
 
 from envs.core import seeds as seed_ranges
 from envs.core.agent import Agent, batch_limit
-from envs.core.batch.batch import Games
+from envs.core.batch import Games
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match

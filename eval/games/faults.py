@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from envs.core.agent import Agent, Guest
+from envs.core.agent import Agent, ExternalAgent
 from envs.core.wire import Failure
 
 LOG = "faults.log"
@@ -14,7 +14,9 @@ MOST_ROWS = 50
 
 def take(agents: Iterable[Agent]) -> list[Failure]:
     """The agents' faults since the last call."""
-    return [failure for agent in agents if isinstance(agent, Guest) for failure in agent.take_faults()]
+    return [
+        failure for agent in agents if isinstance(agent, ExternalAgent) for failure in agent.take_faults()
+    ]
 
 
 def write(failures: Sequence[Failure], folder: Path) -> None:

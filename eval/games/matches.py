@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.core.agent import Agent, Guest, batch_limit
+from envs.core.agent import Agent, ExternalAgent, batch_limit
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array
-from envs.core.match.agent_batch import SeatedBatch
+from envs.core.match.agent_batch import AgentBatch
 from envs.core.scenario import Scenario
 from envs.core.wire import Failure
 from eval.games import BATCH_SIZE, faults
@@ -53,7 +53,9 @@ def play(
     shelf = shelf or Shelf()
     for games, (turns, scores, ranks, *units), failures in shelf.kept:
         yield Ended(games, turns, scores, ranks, failures, *units)
-    has_guest = np.array([isinstance(agent, Guest) for agent in agents], np.bool_)[seating].any(axis=1)
+    has_guest = np.array([isinstance(agent, ExternalAgent) for agent in agents], np.bool_)[seating].any(
+        axis=1
+    )
     calls = []
     for chosen, size in (~has_guest, batch_size), (has_guest, batch_limit(agents, batch_size)):
         games = np.flatnonzero(chosen & shelf.is_missing(len(seeds)))
@@ -77,7 +79,7 @@ def _play_batch(
     threads: int | None,
     count_units: bool,
 ) -> Iterable[Ended]:
-    with closing(SeatedBatch(scenario, agents, seating, threads=threads)) as batch:
+    with closing(AgentBatch(scenario, agents, seating, threads=threads)) as batch:
         batch.reset(seeds)
         yield from _endings(batch, agents, games, count_units)
 
@@ -86,7 +88,7 @@ def _finish_batch(*args: Any) -> Iterable[Ended]:
     return list(_play_batch(*args))
 
 
-def _endings(batch: SeatedBatch, agents: Sequence[Agent], games: Array, count_units: bool) -> Iterator[Ended]:
+def _endings(batch: AgentBatch, agents: Sequence[Agent], games: Array, count_units: bool) -> Iterator[Ended]:
     unfinished, failures = batch.games, []
     while unfinished:
         if len(ended := batch.step_unchecked(batch.decide())[2]):
@@ -104,7 +106,7 @@ def duels(ranks: Array) -> Array:
     return (own < other) + (own == other) / 2
 
 
-def _units(batch: SeatedBatch, games: Array) -> Array:
+def _units(batch: AgentBatch, games: Array) -> Array:
     engine, state = batch.scenario.engine, batch.state
 
     def count(game: int, seat: int) -> int:

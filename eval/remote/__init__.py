@@ -14,7 +14,7 @@ from yarl import URL
 
 import agents
 from envs.core.errors import InputError
-from envs.core.hosting import Cast, Visit
+from envs.core.hosting import AgentFactory, ClientContext
 from envs.core.scenario import Scenario
 from envs.core.settings import as_name
 from eval.remote import stdio
@@ -38,7 +38,9 @@ def play(
     """Play `games` games, and `say` a line about each. `key` is by default the name."""
     url = _checked(server, scenario)
     if scenario.game.client:
-        visit = partial(Visit, scenario, Cast(as_name(agent), agents.load), name, key or name, arena)
+        visit = partial(
+            ClientContext, scenario, AgentFactory(as_name(agent), agents.load), name, key or name, arena
+        )
         asyncio.run(_visit(scenario.game.client, visit, url, games, say))
         return
     if arena or key:
@@ -81,7 +83,7 @@ def _connected(url: URL) -> socket.socket:
 
 
 async def _visit(
-    client: str, visit: Callable[..., Visit], url: URL, games: int, say: Callable[[str], None]
+    client: str, visit: Callable[..., ClientContext], url: URL, games: int, say: Callable[[str], None]
 ) -> None:
     timeout = aiohttp.ClientTimeout(total=ANSWER_SECONDS, connect=CONNECT_SECONDS)
     async with (

@@ -20,11 +20,11 @@ from multiprocessing import connection
 from typing import Any, BinaryIO
 
 import agents
-from envs.core.agent import Guest
-from envs.core.batch.batch import Batch
+from envs.core.agent import ExternalAgent
+from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.kernel.cache import NotCompiled, only_cached
-from envs.core.match.agent_runner import Pilot
+from envs.core.match.agent_runner import AgentRunner
 from envs.core.scenario import Scenario
 from envs.core.seeds import FIRST_TRAINING_SEED
 from envs.core.settings import as_name
@@ -217,7 +217,7 @@ def _work(scenario: Scenario, agent: str, requests: Any, replies: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        if isinstance(compiled(agents.load, agent, scenario), Guest):
+        if isinstance(compiled(agents.load, agent, scenario), ExternalAgent):
             raise InputError(f"{agent} is a contest bot already: give its command to the engine")
         replies.send((_LOADED, ""))
         while True:
@@ -238,12 +238,14 @@ def _work(scenario: Scenario, agent: str, requests: Any, replies: Any) -> None:
         replies.send(error)
 
 
-def _prepared(scenario: Scenario, name: str, client: Client) -> Pilot:
+def _prepared(scenario: Scenario, name: str, client: Client) -> AgentRunner:
     """A pilot whose code has all run once, and is therefore compiled."""
     agent, stand_in = agents.load(name, scenario), copy.deepcopy(client)
-    rows, actions = Pilot(scenario, agent, client.player).decide(stand_in.show(client.rehearsal(), True))
+    rows, actions = AgentRunner(scenario, agent, client.player).decide(
+        stand_in.show(client.rehearsal(), True)
+    )
     stand_in.answer(rows.slot, actions)
-    return Pilot(scenario, agent, client.player, client.seed)
+    return AgentRunner(scenario, agent, client.player, client.seed)
 
 
 def _end_with_parent() -> None:

@@ -12,7 +12,7 @@ from aiohttp.http import HttpProcessingError
 
 import agents
 from envs.core.errors import InputError
-from envs.core.hosting import STALL_SECONDS, Cast, House, Service
+from envs.core.hosting import STALL_SECONDS, AgentFactory, ServerContext, Service
 from envs.core.scenario import Scenario
 from envs.core.settings import validated
 from envs.core.terms import Terms
@@ -51,7 +51,7 @@ async def serving(
         raise InputError(f"{scenario.name} has no protocol to serve")
     if not game.server:
         scenario = agent_specs.suited(scenario, ["exec:"])  # callers are contest bots
-    house = House(scenario, validated(terms or Terms()), Cast(bots, agents.load), say)
+    house = ServerContext(scenario, validated(terms or Terms()), AgentFactory(bots, agents.load), say)
     with _bound(host, port) as listener:
         address, port = listener.getsockname()[:2]
         place = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
@@ -77,7 +77,7 @@ def _bound(host: str, port: int) -> socket.socket:
 
 
 @asynccontextmanager
-async def _http(house: House, listener: socket.socket) -> AsyncIterator[tuple[str, _Play]]:
+async def _http(house: ServerContext, listener: socket.socket) -> AsyncIterator[tuple[str, _Play]]:
     service: Service = resolve_name(house.scenario.game.server or "")(house)
     guard = guards.Guard(service, house.terms.rate)
     application = web.Application(middlewares=[guard.check], client_max_size=guards.MAX_BODY_BYTES)
@@ -106,5 +106,5 @@ async def _http(house: House, listener: socket.socket) -> AsyncIterator[tuple[st
 
 
 @asynccontextmanager
-async def _tcp(house: House, listener: socket.socket) -> AsyncIterator[tuple[str, _Play]]:
+async def _tcp(house: ServerContext, listener: socket.socket) -> AsyncIterator[tuple[str, _Play]]:
     yield "tcp", SocketServer(house, listener).run

@@ -14,8 +14,8 @@ import numpy as np
 from agents.external.agent import ContestBot
 from agents.external.links import Link
 from envs.core.agent import Agent
-from envs.core.hosting import House, Refusal
-from envs.core.match.agent_batch import SeatedBatch
+from envs.core.hosting import Refusal, ServerContext
+from envs.core.match.agent_batch import AgentBatch
 from eval.games import faults
 from eval.server.guards import RateLimit
 
@@ -27,7 +27,7 @@ class _Caller(NamedTuple):
 
 
 class SocketServer:
-    def __init__(self, house: House, listener: socket.socket) -> None:
+    def __init__(self, house: ServerContext, listener: socket.socket) -> None:
         house.check_unset("maps")
         self._house, self._listener = house, listener
         self._seeds, self._limit = house.seeds(), RateLimit(house.terms.rate)
@@ -119,11 +119,11 @@ class SocketServer:
         failures = "".join(f"; {one.agent} {one.cause} in turn {one.turn}" for one in faults.take(guests))
         return f"Game over after turn {batch.finished.turns[0]:,}, seed {seed}: {scores}{failures}"
 
-    def _batch(self, guests: list[Agent], seed: int) -> SeatedBatch:
+    def _batch(self, guests: list[Agent], seed: int) -> AgentBatch:
         """Callers have the first seats, and bots the others."""
         scenario, bots = self._house.scenario, self._house.bots
         seating = np.minimum(np.arange(scenario.seats), len(guests))
-        batch = SeatedBatch(scenario, [*guests, bots.load(bots.name, scenario)], [seating], threads=1)
+        batch = AgentBatch(scenario, [*guests, bots.load(bots.name, scenario)], [seating], threads=1)
         batch.reset([seed])
         return batch
 

@@ -35,7 +35,7 @@ class Gallery:
             return web.Response(text=self._pages[name][1], content_type="text/html")
 
     async def _page(self, name: str) -> str:
-        exhibits, picture = self._service.exhibits(), None
+        exhibits, picture = self._service.spectated_games(), None
         if name:
             if name not in exhibits:
                 raise web.HTTPNotFound

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 import envs
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.scenario import Scenario
 from envs.registry import gym_id
 from eval.timing.clock import Work

@@ -13,7 +13,7 @@ import psutil
 
 import agents
 import envs
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.match import Match
 from envs.core.scenario import Scenario

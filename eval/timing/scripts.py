@@ -8,7 +8,7 @@ import numpy as np
 import agents
 from envs.api.agent_ids import name_of
 from envs.core import seeds
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.kernel import Array
 from envs.core.match import Match
 from envs.core.match.opponents import DEFAULT

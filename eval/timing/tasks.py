@@ -12,7 +12,7 @@ from typing import Any
 
 import agents
 from agents.loading import built_in
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.match import Match
 from envs.core.scenario import Scenario

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from envs.core.agent import Agent
-from envs.core.batch.batch import Games
+from envs.core.batch import Games
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario

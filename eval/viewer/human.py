@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from envs.api.window import Window, pygame
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.keyboard import ARROWS
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.scene.painter import paint
 from eval.viewer import players as cast

@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.agent import Agent, Explainer, Explanation
-from envs.core.batch import keyframes
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch, keyframes
 from envs.core.batch.episodes import STEER
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError, naming
 from envs.core.game import State
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.wire import NO_ANSWER
 from eval.viewer import players as cast

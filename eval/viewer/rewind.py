@@ -10,7 +10,7 @@ from envs.core.agent import Explanation
 from envs.core.batch.episodes import STEER
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.match.opponents import memory_of, memory_restorer
+from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.settings import between, check
 from eval.viewer import players as cast
 from eval.viewer.playback import Moves, Playback, require_agent

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from envs.core import shapes
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.scene import BACKGROUND, COLUMNS, NEUTRAL, NONE, PLAYER_COLOURS, Marks, Ramp, Scene, Tiles
 from eval.viewer.packing import Block, float_bits
 from eval.viewer.playback import Moves

@@ -2,7 +2,7 @@ import numpy as np
 
 import agents
 import envs
-from envs.core.batch.tables import ROW, Rows
+from envs.core.rows import ROW, Rows
 
 
 def test_random_picks_each_legal_action_equally_often_and_no_other():

@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 
 import agents
 import envs
-from envs.core.batch.tables import Rows
+from envs.core.rows import Rows
 from envs.core.terms import Terms
 from eval import server
 

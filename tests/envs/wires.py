@@ -8,7 +8,7 @@ import psutil
 
 import agents
 from agents.external.agent import ContestBot
-from envs.core.match.agent_runner import Pilot
+from envs.core.match.agent_runner import AgentRunner
 
 
 class Glancer:
@@ -54,7 +54,7 @@ class Loopback:
     def _greet(self, lines):
         self.client = client = self.scenario.game.wire.client(self.scenario.config, lines)
         told = self.scenario.with_config(client.config)
-        self.pilot = Pilot(told, agents.load(self.name, told), client.player, client.seed)
+        self.pilot = AgentRunner(told, agents.load(self.name, told), client.player, client.seed)
         return client.hello(self.name)
 
 

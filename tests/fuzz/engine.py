@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import agents
 import envs
-from envs.core.batch.batch import Batch
-from envs.core.match.agent_runner import Pilot
+from envs.core.batch import Batch
+from envs.core.match.agent_runner import AgentRunner
 from eval.conformance.play import legal
 
 
@@ -35,5 +35,5 @@ class Onlooker:
         self.options, self.start, self.act = {"view": scenario.options.view}, self._rule.start, self._rule.act
 
 
-def pilot(scenario, player, seed):
-    return Pilot(scenario, Onlooker(scenario), player, seed)
+def runner(scenario, player, seed):
+    return AgentRunner(scenario, Onlooker(scenario), player, seed)

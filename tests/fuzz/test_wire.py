@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import envs
 from agents.external.agent import ContestBot
 from envs.core.errors import InputError
-from envs.core.hosting import Cast, Visit
+from envs.core.hosting import AgentFactory, ClientContext
 from envs.core.wire import Fault
 from envs.halite.messages import Setup, Update
 from envs.snake import client as snake_client
@@ -202,8 +202,10 @@ def visit(scenario, bodies):
         return body
 
     async def play():
-        agent = Cast("rule", lambda name, scenario: Onlooker(scenario))
-        async for _ in resolve_name(scenario.game.client)(Visit(scenario, agent, "name", "key", False, ask)):
+        agent = AgentFactory("rule", lambda name, scenario: Onlooker(scenario))
+        async for _ in resolve_name(scenario.game.client)(
+            ClientContext(scenario, agent, "name", "key", False, ask)
+        ):
             pass
 
     with suppress(EOFError):

@@ -133,7 +133,7 @@ def test_an_experiment_reports_again_from_its_runs_and_games(sample, monkeypatch
 
 
 def test_a_journals_games_are_not_played_again(sample, monkeypatch):
-    monkeypatch.delattr(matches, "SeatedBatch")
+    monkeypatch.delattr(matches, "AgentBatch")
     ab.main(ab.ABConfig(resume=(folder := sample("ab-unfinished"))))
     assert_holds(read(folder / "verdict.json"), stored_verdict())
 

@@ -14,7 +14,7 @@ import agents
 import envs
 from agents import halite, store
 from envs.core import seeds
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.errors import InputError
 from eval.games import play
 from tests.envs import toy

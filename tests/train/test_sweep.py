@@ -11,7 +11,7 @@ import agents
 import envs
 from envs import InputError
 from envs.core import seeds
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from eval.games import play
 from tests.train import runs
 from tests.train.runs import SOLO, Crash

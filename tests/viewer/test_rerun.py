@@ -4,7 +4,7 @@ import pytest
 
 import envs
 from agents import loading
-from envs.core.match.opponents import memory_of
+from envs.core.match.memory import memory_of
 from eval.viewer import Playback, play_on, record, rerun
 
 AGENTS = [(name, agent) for name in envs.registry.names() for agent in loading.built_in(envs.scenario(name))]

@@ -7,7 +7,7 @@ from torch.nn import functional
 from agents.networks import Network, masked
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.match.opponents import memory_of, memory_restorer
+from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.scenario import Scenario
 from envs.core.view import Layout
 from train.config import ImitateConfig

@@ -8,12 +8,12 @@ import numpy as np
 
 from agents import loading
 from envs.core.agent import Agent
-from envs.core.batch.batch import Batch
-from envs.core.batch.tables import ROW
+from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.recording import NO_ORDER, Recording
+from envs.core.rows import ROW
 from envs.core.scenario import Scenario
 
 _NAMES_SHOWN = 12

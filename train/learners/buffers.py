@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel, record
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 
 # Values of `next` beside serial numbers.

@@ -8,10 +8,10 @@ from agents.networks import pose
 from envs.core import seeds
 from envs.core.agent import Agent
 from envs.core.batch.snapshot import Snapshot
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match
+from envs.core.rows import Rows
 from train.learners.buffers import Experience
 from train.runs.checkpoint import State, nested, part
 

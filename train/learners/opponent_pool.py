@@ -7,9 +7,9 @@ import numpy as np
 
 from agents.networks import Network
 from agents.networks.agent import NetworkAgent
-from envs.core.batch.tables import Rows
 from envs.core.game import Sight
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 
 SELF = "self"

@@ -9,9 +9,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from envs.api.gym import GymEnv
 from envs.core import seeds
-from envs.core.batch.tables import Rows
 from envs.core.game import Sight
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from train.learners.base import rewarded_scenario
 from train.racing.clock import Clock

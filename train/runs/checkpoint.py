@@ -12,9 +12,9 @@ import safetensors.numpy
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from agents.store.atomic import write_atomically
-from envs.core.batch.tables import ROW
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
+from envs.core.rows import ROW
 from envs.core.settings.decoding import versioned
 
 FORMAT = 1

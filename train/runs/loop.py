@@ -17,7 +17,7 @@ from agents import store
 from agents.networks import agent as network
 from agents.networks.agent import NetworkAgent
 from envs.core import seeds
-from envs.core.agent import Guest
+from envs.core.agent import ExternalAgent
 from envs.core.errors import InputError, naming
 from envs.core.settings import validated
 from eval.games import Outcomes, play
@@ -73,7 +73,9 @@ class Training:
         )
         saved_at = logged_at = time.monotonic()
         logged_steps = learner.steps
-        guests = [agent for agent in (*learner.opponents, *learner.rivals) if isinstance(agent, Guest)]
+        guests = [
+            agent for agent in (*learner.opponents, *learner.rivals) if isinstance(agent, ExternalAgent)
+        ]
         columns = (
             BarColumn(),
             TextColumn("{task.percentage:3.0f}% {task.description}"),

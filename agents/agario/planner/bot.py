@@ -14,8 +14,8 @@ from envs.agario.config import Config
 from envs.agario.orders import CONTROLS
 from envs.agario.state import OWN, Sight, new_state
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 
 
 class PlannerBot(ScriptedBot):

@@ -11,9 +11,9 @@ from agents.halite.fleet.targets import AIM, NEAR, UNCLAIMED
 from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.kernel.indices import around, signed
+from envs.core.rows import Rows
 from envs.halite import orders
 from envs.halite.features import right_of_way as right_of_way
 from envs.halite.features import surroundings as surveys

@@ -6,8 +6,8 @@ from agents.halite.fleet import economy
 from agents.halite.fleet.routing import MINE, RETURN
 from agents.halite.reasons import line
 from envs.core.agent import Explanation
-from envs.core.batch.tables import Rows
 from envs.core.kernel import Array, Record
+from envs.core.rows import Rows
 from envs.halite.features.right_of_way import Traffic
 from envs.halite.features.surroundings import Survey
 from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN

@@ -9,7 +9,7 @@ from envs.agario.rules.bodies import covers, limit
 from envs.agario.rules.fog import sight_radius
 from envs.agario.state import FIRST_FOOD_SETS, FOOD_PERIOD, FOOD_RADIUS, FOOD_SETS, SET, Sight
 from envs.core.kernel import Array, Record, kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 
 _TICKS_PER_FOOD = FOOD_PERIOD // (FOOD_SETS * SET)
 
@@ -38,7 +38,7 @@ def sow(pasture: Array) -> None:
 
 @kernel
 def cell_at(position: float, cells_per_length: float, cells: int) -> int:
-    return natural(min(max(int(position * cells_per_length), 0), cells - 1))
+    return as_index(min(max(int(position * cells_per_length), 0), cells - 1))
 
 
 @kernel
@@ -71,5 +71,5 @@ def _strip(pasture: Array, body: Record, across: float, down: float, radius: flo
         dy = (row + 0.5) / down - body.y
         half = math.sqrt(max(radius * radius - dy * dy, 0.0))
         first, end = int((body.x - half) * across + 0.5), int((body.x + half) * across + 0.5)
-        for column in range(natural(max(first, 0)), min(end, cells)):
+        for column in range(as_index(max(first, 0)), min(end, cells)):
             pasture[row, column] = tick

@@ -16,7 +16,7 @@ from envs.agario.state import (
 )
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.bits import lowest_bit
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 
 
 @kernel
@@ -78,7 +78,7 @@ def _eat_food(state: State, game: int) -> None:
                 columns &= columns - 1
                 slot = state.cells[game, row, column]
                 while slot != NONE:
-                    food = state.food[game, natural(slot)]
+                    food = state.food[game, as_index(slot)]
                     if squared_distance(fragment, food) < radius * radius:
                         eater = _eater(state, game, food, rules.food_mass, FOOD_RADIUS, NONE)
                         if eater != NONE:

@@ -6,7 +6,7 @@ from envs.agario.rules.food import MARKED_CELLS, MARKED_SLOTS, columns_near, lin
 from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, NONE, WORD, State
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.bits import lowest_bit
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 
 SIGHT_OFFSET = 10
 """How far ahead of a fragment its circle of sight is centred."""
@@ -103,7 +103,7 @@ def _show_food(state: State, game: int, player: int) -> None:
             slot = int(state.cells[game, row, lowest_bit(columns)])
             columns &= columns - 1
             while slot != NONE:
-                food, word = state.food[game, natural(slot)], natural(slot) // WORD
+                food, word = state.food[game, as_index(slot)], as_index(slot) // WORD
                 is_seen = int(_sees(state, game, counts.own, food, FOOD_RADIUS))
                 bits[MARKED_SLOTS + word] |= is_seen << (slot - word * WORD)
                 words |= is_seen << word
@@ -114,7 +114,7 @@ def _show_food(state: State, game: int, player: int) -> None:
         slots, bits[MARKED_SLOTS + word] = int(bits[MARKED_SLOTS + word]), 0
         while slots:
             food = state.food[game, word * WORD + lowest_bit(slots)]
-            seen = state.seen_food[game, player, natural(count)]
+            seen = state.seen_food[game, player, as_index(count)]
             seen.x, seen.y = food.x, food.y
             slots &= slots - 1
             count += 1

@@ -6,7 +6,7 @@ with food, then room for marking cells and slots, which is clear between uses.
 
 from envs.agario.state import CELLS, NONE, State
 from envs.core.kernel import Record, kernel, rare_kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 
 MARKED_CELLS, MARKED_SLOTS = CELLS, 2 * CELLS
 
@@ -14,7 +14,7 @@ MARKED_CELLS, MARKED_SLOTS = CELLS, 2 * CELLS
 @kernel
 def line(position: float, cells_per_length: float) -> int:
     """The row or column of a coordinate, or the nearest one."""
-    return natural(min(max(int(position * cells_per_length), 0), CELLS - 1))
+    return as_index(min(max(int(position * cells_per_length), 0), CELLS - 1))
 
 
 @kernel

@@ -14,7 +14,7 @@ from envs.agario.state import EJECT, NONE, SPLIT_ABOVE, Sight
 from envs.agario.views import layouts
 from envs.agario.views.layouts import code, signed_code, velocity, write_numbers
 from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.view import Layout, Symmetries, in_a_row
 
 RINGS = (
@@ -97,13 +97,13 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
 
 @kernel
 def _raise(out: Array, ring: int, dx: float, dy: float, value: int) -> None:
-    at = natural(ring + direction_of(dx, dy))
+    at = as_index(ring + direction_of(dx, dy))
     out[at] = max(int(out[at]), value)
 
 
 @kernel
 def _add(out: Array, ring: int, dx: float, dy: float, value: int) -> None:
-    at = natural(ring + direction_of(dx, dy))
+    at = as_index(ring + direction_of(dx, dy))
     out[at] = min(int(out[at]) + value, 255)
 
 
@@ -129,7 +129,9 @@ def _write_surroundings(
         for step in range(1, 5):
             way = step * _PASTURE_STEP
             inside = min(way, room - 1e-3)
-            bare = pasture[natural(int((y + sin * inside) * down)), natural(int((x + cos * inside) * across))]
+            bare = pasture[
+                as_index(int((y + sin * inside) * down)), as_index(int((x + cos * inside) * across))
+            ]
             age = int(counts.tick - bare) if way < room else 0
             near, far = (near + age, far) if step <= 2 else (near, far + age)
         out[HEADING + direction] = signed_code(u * cos + v * sin)
@@ -145,7 +147,7 @@ def _write_food(sight: Sight, game: int, player: int, food: Record, out: Array) 
     for index in range(sight.counts[game, player].own):
         squared = squared_distance(sight.own[game, player, index], food)
         nearest, least = index if squared < least else nearest, min(squared, least)
-    own = sight.own[game, player, natural(nearest)]
+    own = sight.own[game, player, as_index(nearest)]
     if can_reach(rules, own.radius, food):
         dx, dy, gap = food.x - own.x, food.y - own.y, math.sqrt(least) - own.radius
         nearness = _nearness(gap, _FOOD_GAP)

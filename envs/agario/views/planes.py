@@ -15,8 +15,8 @@ from envs.agario.views import layouts
 from envs.agario.views.layouts import FASTEST, code, mass_code, signed_code, write_numbers
 from envs.core.kernel import Array, Record, kernel, rare_kernel, simd
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import natural
-from envs.core.kernel.simd import Lanes
+from envs.core.kernel.indices import as_index
+from envs.core.kernel.simd import Vector
 from envs.core.view import Layout
 
 SIDE = 33
@@ -91,7 +91,7 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
 
 @kernel
 def _fill(out: Array, start: int, count: int, value: int) -> None:
-    part = out[natural(start) :]
+    part = out[as_index(start) :]
     for index in range(count):
         part[index] = value
 
@@ -125,7 +125,7 @@ def _count(out: Array, frame: tuple[float, float, float], food: Record, value: i
         min(max(int((food.y - top) * zoom), 0), SIDE - 1),
         min(max(int((food.x - left) * zoom), 0), SIDE - 1),
     )
-    at = natural(FOOD * AREA + row * SIDE + column)
+    at = as_index(FOOD * AREA + row * SIDE + column)
     out[at] = min(int(out[at]) + value, 255)
 
 
@@ -160,6 +160,6 @@ def _paint(
 
 
 @kernel
-def _put(out: Array, at: int, bits: int, values: Lanes) -> None:
+def _put(out: Array, at: int, bits: int, values: Vector) -> None:
     """Write the lanes whose bits are set."""
     simd.store(out, at, simd.choose(bits, values, simd.load(out, at)))

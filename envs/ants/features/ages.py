@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.ants import bits
 from envs.core.kernel import Array, kernel, simd
-from envs.core.kernel.indices import natural, unsigned
+from envs.core.kernel.indices import as_index, unsigned
 
 UNKNOWN, OLDEST = 255, 254
 """The age of a cell that was never seen, and the age at which the others stop."""
@@ -23,7 +23,7 @@ def grow(ages: Array, visible: Array, columns: int, is_new: bool) -> None:
         ages[cell] = ages[cell] + np.uint8(ages[cell] < OLDEST)
     for y in range(visible.shape[0]):
         for x in range(0, columns, simd.COUNT):
-            seen = visible[y, natural(x) // bits.WORD] >> unsigned(x & 63)
+            seen = visible[y, as_index(x) // bits.WORD] >> unsigned(x & 63)
             if seen:
                 at = y * columns + x
                 simd.store(ages, at, simd.choose(seen, simd.zeros(), simd.load(ages, at)))

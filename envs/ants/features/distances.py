@@ -15,7 +15,7 @@ from envs.ants.state import STAY, Sight
 from envs.core.grid import paths, wrap
 from envs.core.grid.paths import BLOCKED, UNSEEN, flood
 from envs.core.kernel import Array, kernel, rare_kernel, record
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
 
 # The planes, by cell number. GROUND is UNSEEN or BLOCKED, and the next five are walking distances:
 # to own hills, enemy hills, enemies, the unexplored, and the ants of the last `spread`.
@@ -114,7 +114,7 @@ def begin(sight: Sight, survey: Survey, at: int, game: int, player: int) -> None
 @kernel
 def beside(rows: int, columns: int, x: int, y: int) -> int:
     """The number of a cell that may be off the board."""
-    return natural(wrap(signed(y), rows) * columns + wrap(signed(x), columns))
+    return as_index(wrap(signed(y), rows) * columns + wrap(signed(x), columns))
 
 
 @rare_kernel
@@ -148,7 +148,7 @@ def find_frontier(survey: Survey, at: int, ages: Array) -> None:
     steps, sources, least = planes[GROUND if is_homeless else HOME], 0, UNKNOWN
     while not sources and least:
         for cell in range(planes.shape[1]):
-            queue[natural(sources)] = cell  # kept only if it counts, which spares a branch
+            queue[as_index(sources)] = cell  # kept only if it counts, which spares a branch
             sources += (ages[cell] >= least) & (steps[cell] < UNSEEN + is_homeless)
         least = least // 4
     measure(survey, at, FRONTIER, sources, FAR, False)
@@ -184,13 +184,13 @@ def share_out(
                 planes[CLAIMED, planes[MEAL, lists[ANTS, index]]] = True
 
     for index in range(reached):
-        cell = natural(lists[QUEUE, index])
+        cell = as_index(lists[QUEUE, index])
         if ages[cell]:
             worth = novelty if ages[cell] == UNKNOWN else min(ages[cell], STALE) / STALE
-            worth *= _FALLOFF[min(natural(planes[REACH, cell]), 255)] * (
+            worth *= _FALLOFF[min(as_index(planes[REACH, cell]), 255)] * (
                 1 + watch * (planes[HOME, cell] < 16)
             )
-            pulls, ways = survey.pulls[at, natural(planes[NEAREST, cell])], planes[WAYS, cell]
+            pulls, ways = survey.pulls[at, as_index(planes[NEAREST, cell])], planes[WAYS, cell]
             for way in range(STAY):
                 pulls[way] += np.float32(worth) * np.float32(ways >> way & 1)
 
@@ -207,12 +207,12 @@ def _spread(survey: Survey, at: int, limit: int, is_wary: bool) -> int:
             queue[sources], nearest[ant], ways[ant] = ant, ant, 0
             sources += 1
     reached = measure(survey, at, REACH, sources, limit, is_wary)
-    for index in range(natural(sources), reached):
-        cell, ant, first_steps = natural(queue[index]), _NO_ANT, 0
+    for index in range(as_index(sources), reached):
+        cell, ant, first_steps = as_index(queue[index]), _NO_ANT, 0
         back = steps[cell] - 1
         for way in range(STAY):
-            before = natural(survey.neighbours[cell, way])
-            offered = natural(nearest[before]) | _NO_ANT * (steps[before] != back)
+            before = as_index(survey.neighbours[cell, way])
+            offered = as_index(nearest[before]) | _NO_ANT * (steps[before] != back)
             ant = offered if ant >= _NO_ANT else ant
             # Directions come in opposite pairs. An ant's own cell has no ways.
             first_steps |= (ways[before] | (back == 0) << (way ^ 1)) * ((offered == ant) & (ant < _NO_ANT))

@@ -10,7 +10,7 @@ from envs.ants.features import ages
 from envs.ants.state import FRIENDS, VISIBLE, Sight
 from envs.core.grid import paint
 from envs.core.kernel import Array, kernel, simd
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
 
 CHARTED = FRIENDS + 1
@@ -55,7 +55,11 @@ def refresh(sight: Sight, chart: Chart, game: int, new_game: bool) -> None:
                         place, changes = bits.pop_lowest(changes)
                         x = index * bits.WORD + place
                         paint(
-                            flags, margin, x, y, flags[natural(y + margin), natural(x + margin)] ^ 1 << layer
+                            flags,
+                            margin,
+                            x,
+                            y,
+                            flags[as_index(y + margin), as_index(x + margin)] ^ 1 << layer,
                         )
                         drawn[layer, y, index] = layers[layer, y, index]
 

@@ -17,7 +17,7 @@ from envs.ants.state import (
     State,
 )
 from envs.core.kernel import Array, Record, kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 
 
 @kernel
@@ -59,7 +59,7 @@ def _see_enemies(state: State, game: int, player: int) -> None:
         while word:
             place, word = bits.pop_lowest(word)
             x, y = at % words * bits.WORD + place, at // words
-            enemy = state.sightings[game, player, natural(colony.enemies)]
+            enemy = state.sightings[game, player, as_index(colony.enemies)]
             enemy.x, enemy.y = x, y
             enemy.owner = _number(colony, state.numbers[game, player], state.cells[game, y, x].owner)
             colony.enemies += 1
@@ -103,7 +103,7 @@ def _see_dead(state: State, game: int, player: int) -> None:
             if ant.status == DEAD and (
                 owner == player or bits.has(state.layers[game, player, VISIBLE], ant.x, ant.y)
             ):
-                at = natural(colony.dead)
+                at = as_index(colony.dead)
                 while at and (dead[at - 1].y, dead[at - 1].x) > (ant.y, ant.x):
                     dead[at] = dead[at - 1]
                     at -= 1

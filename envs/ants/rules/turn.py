@@ -29,7 +29,7 @@ from envs.ants.state import (
     State,
 )
 from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.kernel.indices import around, natural, signed
+from envs.core.kernel.indices import around, as_index, signed
 
 # The phases of a battle.
 _COUNT, _JUDGE, _CREDIT, _REMOVE = range(4)
@@ -99,7 +99,7 @@ def falls(enemies: int, foes_enemies: int) -> bool:
 @kernel
 def give_order(state: State, game: int, player: int, slot: int, order: int) -> None:
     ant = state.ants[game, player, slot]
-    x, y = target(state.rules[game], ant, natural(order))
+    x, y = target(state.rules[game], ant, as_index(order))
     if not is_open(state, game, player, x, y):
         order, (x, y) = STAY, target(state.rules[game], ant, STAY)
     ant.order = order
@@ -130,7 +130,7 @@ def _forget(deeds: Record, acts: bool) -> None:
 @kernel
 def occupy(state: State, game: int, player: int, slot: int) -> None:
     ant = state.ants[game, player, slot]
-    cell = state.cells[game, natural(ant.y), natural(ant.x)]
+    cell = state.cells[game, as_index(ant.y), as_index(ant.x)]
     cell.owner, cell.slot = player, slot
     bits.put(state.boards[game, ANTS], ant.x, ant.y)
     bits.put(state.layers[game, player, FRIENDS], ant.x, ant.y)
@@ -188,8 +188,8 @@ def _move(state: State, game: int) -> None:
                 ant.status = FREE
                 continue
             _forget(deeds, True)
-            x, y = target(rules, ant, natural(ant.order))
-            cells[natural(ant.y), natural(ant.x)].ants -= 1
+            x, y = target(rules, ant, as_index(ant.order))
+            cells[as_index(ant.y), as_index(ant.x)].ants -= 1
             cells[y, x].ants += 1
             ant.x, ant.y, deeds.step, ant.order, used = x, y, ant.order, STAY, slot + 1
         colony.slots = used
@@ -203,7 +203,7 @@ def _collide(state: State, game: int) -> None:
             ant = state.ants[game, player, slot]
             if ant.status != ALIVE:
                 continue
-            if state.cells[game, natural(ant.y), natural(ant.x)].ants == 1:
+            if state.cells[game, as_index(ant.y), as_index(ant.x)].ants == 1:
                 occupy(state, game, player, slot)
             else:
                 _kill(state, game, player, ant)

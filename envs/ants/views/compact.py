@@ -12,7 +12,7 @@ from envs.ants.views import layouts
 from envs.ants.views.layouts import FLAG
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, offset, wrap
 from envs.core.kernel import Array, kernel, simd
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
 from envs.core.view import Layout
 
 PARTS: layouts.Shapes = {
@@ -73,7 +73,7 @@ def observe(sight: Sight, canvas: Chart, game: int, player: int, slot: int, out:
         across = wrap(x + (column - 2) * _AGE_STRIDE, size.cols)
         for row in range(5):
             cell = wrap(y + (row - 2) * _AGE_STRIDE, size.rows) * size.cols + across
-            out[AGE + 5 * row + column] = canvas.ages[game, player, natural(cell)]
+            out[AGE + 5 * row + column] = canvas.ages[game, player, as_index(cell)]
     _scan(flags, middle, state.FOOD, out, NEAREST_FOOD)
     _scan(flags, middle, state.FRIENDS, out, NEAREST_FRIEND)
     _scan(flags, middle, state.ENEMIES, out, NEAREST_ENEMY)
@@ -101,7 +101,7 @@ def _scan(flags: Array, middle: int, layer: int, out: Array, at: int) -> None:
 
 
 @kernel
-def _nearness(flags: Array, middle: int, layer: int, row: int) -> simd.Lanes:
+def _nearness(flags: Array, middle: int, layer: int, row: int) -> simd.Vector:
     things = simd.flagged(simd.load(flags, middle + row * flags.shape[1] - _SCAN), 1 << layer)
     return simd.subtract(things, simd.load(_TOLLS, (row + _SCAN) * simd.COUNT))
 
@@ -133,8 +133,8 @@ def _clear_ways(flags: Array, x: int, y: int, turn: int, out: Array) -> None:
     """A free cell is cleared for one of the ants beside it, and the direction that wins changes each turn."""
     for way in range(STAY):
         to_x, to_y = x + STEP_X[way], y + STEP_Y[way]
-        obstacles = flags[natural(to_y), natural(to_x)] & _BLOCKS_A_MOVE
+        obstacles = flags[as_index(to_y), as_index(to_x)] & _BLOCKS_A_MOVE
         for other in range(STAY):
-            rival = flags[natural(to_y - STEP_Y[other]), natural(to_x - STEP_X[other])]
+            rival = flags[as_index(to_y - STEP_Y[other]), as_index(to_x - STEP_X[other])]
             obstacles |= rival & ((other ^ turn) & 3 < (way ^ turn) & 3) << state.FRIENDS
         out[CLEARED + way] = FLAG * (obstacles == 0)

@@ -9,7 +9,7 @@ from envs.ants.views import layouts
 from envs.ants.views.layouts import FLAG
 from envs.core.grid import wrap
 from envs.core.kernel import Array, kernel, rare_kernel
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
 from envs.core.view import Layout
 
 HIDES_TIME = True
@@ -67,5 +67,5 @@ def _copy_row(sight: Sight, canvas: Chart, game: int, player: int, x: int, y: in
     columns = sight.rules[game].cols
     for column in range(SIDE):
         out[BOOKED + column] = FLAG * bits.has(sight.layers[game, player, state.BOOKED], x, y)
-        out[AGE + column] = canvas.ages[game, player, natural(y * columns + x)]
+        out[AGE + column] = canvas.ages[game, player, as_index(y * columns + x)]
         x = x + 1 if x + 1 < columns else 0

@@ -15,12 +15,12 @@ from envs.core.batch.episodes import (
     verdict,
 )
 from envs.core.batch.frames import stack_frames
-from envs.core.batch.tables import RowBuffers
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Compiled, Record
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import natural
-from envs.core.kernel.packed import Bundle
+from envs.core.kernel.indices import as_index
+from envs.core.kernel.packed import PackedArguments
+from envs.core.rows import RowBuffers
 
 # What a step does with each game.
 PLAY, HOLD, START = range(3)
@@ -37,7 +37,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
     skips_slots, tells_time = hasattr(engine, "first_slot"), hasattr(engine, "is_time_up")
 
     def step(
-        bundle: Bundle,
+        bundle: PackedArguments,
         commands: Array,
         actions: Array,
         first_game: int,
@@ -66,7 +66,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
             account, episode = ledger.accounts[game, player, slot], ledger.episodes[game]
             observation = table.observation[at]
             if frame_size:
-                view.observe(sight, canvas, game, player, slot, observation[natural(older) :])
+                view.observe(sight, canvas, game, player, slot, observation[as_index(older) :])
             if older and is_new:
                 stack_frames(ledger.frames[game, player, slot], observation, frame_size, account.had_row)
             elif older:
@@ -85,12 +85,12 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
 
         def busy_slots(game: int, player: int) -> range:
             first = engine.first_slot(state, game, player) if skips_slots else 0
-            return range(natural(first), natural(engine.slots_used(state, game, player)))
+            return range(as_index(first), as_index(engine.slots_used(state, game, player)))
 
         # A game that ends and starts anew goes round twice. An inner loop for that slows the small games.
         place, restarts = first_game, False
         while place < end_game:
-            game = natural(place)
+            game = as_index(place)
             episode, command = ledger.episodes[game], START if restarts else commands[game]
             place, restarts = place + 1, False
             if command == HOLD and not terms.writes_rows:
@@ -99,11 +99,11 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
             for player in range(seats):
                 shown = is_shown(episode, player)
                 for index in busy_slots(game, player):
-                    slot = natural(index)
+                    slot = as_index(index)
                     account = ledger.accounts[game, player, slot]
                     if account.has_row:
                         if command == PLAY:
-                            action = actions[natural(action_at)] if shown else account.action
+                            action = actions[as_index(action_at)] if shown else account.action
                             if steers and action == STEER:
                                 engine.steer(state, game, player, slot, ledger.controls[game, player, slot])
                             else:
@@ -152,7 +152,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                     credit(team, team_gain + prize, payday)
 
                 for index in busy_slots(game, player):
-                    slot = natural(index)
+                    slot = as_index(index)
                     account = ledger.accounts[game, player, slot]
                     unit = engine.unit_id(state, game, player, slot)
 
@@ -183,7 +183,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                     if not engine.must_act(state, game, player, slot):
                         continue
                     if shown:
-                        row = write_row(rows, natural(row_at), game, player, slot, not account.has_row)
+                        row = write_row(rows, as_index(row_at), game, player, slot, not account.has_row)
                         if account.has_row:
                             row.reward = 0.0
                         else:

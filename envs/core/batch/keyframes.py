@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.batch.snapshot import Snapshot
 from envs.core.kernel import Array
 from envs.core.stored import stored_arrays

@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 
 from envs.core.kernel import Array
-from envs.core.kernel.packed import Bundle
+from envs.core.kernel.packed import PackedArguments
 from envs.core.process.threads import run_all
 
 Ends: TypeAlias = tuple[int, int, int, int]
 """Where rows, closed rows and results end, and the slots that the next step needs."""
-Driver: TypeAlias = Callable[[Bundle, Array, Array, int, int, int], Ends]
+Driver: TypeAlias = Callable[[PackedArguments, Array, Array, int, int, int], Ends]
 
 _SHARD_NS = 100_000  # a thread pays for itself from this much work
 _SHARD_BYTES = 500_000  # or from this much to copy
@@ -39,7 +39,9 @@ class Shards:
             [part.reshape(len(part), -1).view(np.uint8) for part in table if part.size] for table in tables
         ]
 
-    def step(self, driver: Driver, bundle: Bundle, commands: Array, actions: Array, row_games: Array) -> Ends:
+    def step(
+        self, driver: Driver, bundle: PackedArguments, commands: Array, actions: Array, row_games: Array
+    ) -> Ends:
         def timed(first: int, end: int, action_at: int) -> tuple[Ends, int]:
             started = perf_counter_ns()
             return driver(bundle, commands, actions, first, end, action_at), perf_counter_ns() - started

@@ -13,7 +13,7 @@ from envs.core.view import Layout
 from envs.core.wire import Wire
 
 if TYPE_CHECKING:
-    from envs.core.batch.tables import Rows
+    from envs.core.rows import Rows
 
 State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
 Sight: TypeAlias = Any  # the arrays of a State that hold what players may know

@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core.kernel import Array, kernel
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
 
 NORTH, SOUTH, EAST, WEST = range(4)
 DX = (0, 0, 1, -1)
@@ -40,8 +40,8 @@ def paint(plane: Array, margin: int, x: int, y: int, value: int) -> None:
     rows, columns = plane.shape
     height, width = rows - 2 * margin, columns - 2 * margin
     if min(height, width) >= 2 * margin:  # four copies at most, which need no branch
-        for row in (natural(y + margin), _copy_of(signed(y), height, margin)):
-            plane[row, natural(x + margin)] = plane[row, _copy_of(signed(x), width, margin)] = value
+        for row in (as_index(y + margin), _copy_of(signed(y), height, margin)):
+            plane[row, as_index(x + margin)] = plane[row, _copy_of(signed(x), width, margin)] = value
         return
     row, first_column = wrap(y + margin, height), wrap(x + margin, width)
     while row < rows:
@@ -56,7 +56,7 @@ def paint(plane: Array, margin: int, x: int, y: int, value: int) -> None:
 def _copy_of(position: int, size: int, margin: int) -> int:
     """Where a margin repeats a position, or its own place if none does."""
     shift = (size if position < margin else 0) - (size if position >= size - margin else 0)
-    return natural(margin + position + shift)
+    return as_index(margin + position + shift)
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 
 UNSEEN, BLOCKED = 2**15 - 2, 2**15 - 1
 """In an int16 array of distances: a free cell that no search has reached, and one that none enters."""
@@ -25,16 +25,16 @@ def flood(neighbours: Array, distances: Array, queue: Array, sources: int, limit
     """
     head, tail = 0, sources
     while head < tail:
-        cell = natural(queue[natural(head)])
+        cell = as_index(queue[as_index(head)])
         further = distances[cell] + 1
         if further > limit:
             break
         for way in range(4):
-            other = natural(neighbours[cell, way])
+            other = as_index(neighbours[cell, way])
             known = distances[other]
             distances[other] = further if known == UNSEEN else known
             if tail < len(queue):
-                queue[natural(tail)] = other  # kept only if it is new, which spares a branch
+                queue[as_index(tail)] = other  # kept only if it is new, which spares a branch
             tail += known == UNSEEN
         head += 1
     return tail

@@ -6,7 +6,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import overload
 
 from envs.core.kernel import INLINED
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 
 
 def lowest_bit(word: int) -> int:
@@ -16,4 +16,4 @@ def lowest_bit(word: int) -> int:
 
 @overload(lowest_bit, jit_options=INLINED, strict=False)
 def _compiled_lowest_bit(word: Any) -> Any:
-    return lambda word: natural(trailing_zeros(word))
+    return lambda word: as_index(trailing_zeros(word))

@@ -13,7 +13,7 @@ unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
 
 @kernel
-def natural(index: int) -> int:
+def as_index(index: int) -> int:
     """An index below 2**32 as a signed number that the compiler knows not to be negative."""
     return signed(np.uint32(index))
 

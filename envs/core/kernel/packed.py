@@ -25,14 +25,14 @@ from numba.np.arrayobj import populate_array
 from envs.core.errors import InputError
 
 
-class Bundle(int):
+class PackedArguments(int):
     """Named arrays, whole numbers and tuples of them. Its value is the address of a table of their layouts.
 
     In a kernel, take at most three parts in one assignment. Numba loses track of a longer tuple's items,
     and may then drop writes to them as dead code.
     """
 
-    def __new__(cls, **parts: Any) -> "Bundle":
+    def __new__(cls, **parts: Any) -> "PackedArguments":
         table = np.fromiter(_words(tuple(parts.values())), np.int64)
         bundle = super().__new__(cls, table.ctypes.data)
         vars(bundle).update(parts, _parts=parts, _table=table)
@@ -66,7 +66,7 @@ def _word_count(kind: Any) -> int:
 class _BundleType(types.Type):
     def __init__(self, parts: dict[str, Any]) -> None:
         self.parts = parts
-        super().__init__(f"Bundle({parts})")
+        super().__init__(f"PackedArguments({parts})")
 
     @property
     def key(self) -> Any:
@@ -76,8 +76,8 @@ class _BundleType(types.Type):
 register_model(_BundleType)(models.OpaqueModel)
 
 
-@typeof_impl.register(Bundle)
-def _type_of(bundle: Bundle, context: Any) -> _BundleType:
+@typeof_impl.register(PackedArguments)
+def _type_of(bundle: PackedArguments, context: Any) -> _BundleType:
     return _BundleType({name: numba.typeof(part) for name, part in bundle._parts.items()})
 
 

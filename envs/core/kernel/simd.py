@@ -20,7 +20,7 @@ from envs.core.kernel import Array
 F = TypeVar("F", bound=Callable[..., Any])
 
 COUNT = 16
-Lanes: TypeAlias = Any
+Vector: TypeAlias = Any
 
 _BYTE = ir.IntType(8)
 _VECTOR = ir.VectorType(_BYTE, COUNT)
@@ -36,7 +36,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-_LANES = _LanesType("Lanes")
+_LANES = _LanesType("Vector")
 
 
 def _lowered(result: Any, generate: Callable[..., Any]) -> Callable[[F], F]:
@@ -108,83 +108,83 @@ def _choose(builder: Any, bits: Any, if_set: Any, if_clear: Any) -> Any:
 
 
 @_lowered(_LANES, lambda builder: ir.Constant(_VECTOR, None))
-def zeros() -> Lanes:
+def zeros() -> Vector:
     return np.zeros(COUNT, np.uint8)
 
 
 @_lowered(_LANES, _full)
-def full(value: int) -> Lanes:
+def full(value: int) -> Vector:
     return np.full(COUNT, value, np.uint8)
 
 
 @_lowered(_LANES, lambda builder, data, at: builder.load(_pointer(builder, data, at), align=1))
-def load(array: Array, at: int) -> Lanes:
+def load(array: Array, at: int) -> Vector:
     """Read `array.flat[at:at + 16]`."""
     return array.reshape(-1)[at : at + COUNT].reshape(COUNT).copy()
 
 
 @_lowered(types.none, lambda builder, data, at, lanes: builder.store(lanes, _pointer(builder, data, at), 1))
-def store(array: Array, at: int, lanes: Lanes) -> None:
+def store(array: Array, at: int, lanes: Vector) -> None:
     """Write `array.flat[at:at + 16]`."""
     array.reshape(-1)[at : at + COUNT] = lanes
 
 
 @_lowered(_LANES, _instruction("llvm.uadd.sat.v16i8"))
-def add(one: Lanes, other: Lanes) -> Lanes:
+def add(one: Vector, other: Vector) -> Vector:
     """The sums, or 255 where they are larger."""
     return one + np.minimum(other, 255 - one)
 
 
 @_lowered(_LANES, _instruction("llvm.usub.sat.v16i8"))
-def subtract(one: Lanes, other: Lanes) -> Lanes:
+def subtract(one: Vector, other: Vector) -> Vector:
     """The differences, or 0 where they are negative."""
     return one - np.minimum(one, other)
 
 
 @_lowered(_LANES, _instruction("llvm.umax.v16i8"))
-def maximum(one: Lanes, other: Lanes) -> Lanes:
+def maximum(one: Vector, other: Vector) -> Vector:
     return np.maximum(one, other)
 
 
 @_lowered(_LANES, lambda builder, one, other: builder.sext(builder.icmp_unsigned("==", one, other), _VECTOR))
-def equal(one: Lanes, other: Lanes) -> Lanes:
+def equal(one: Vector, other: Vector) -> Vector:
     """255 where they are equal, and 0 elsewhere."""
     return np.where(one == other, 255, 0).astype(np.uint8)
 
 
 @_lowered(types.int64, _largest)
-def largest(lanes: Lanes) -> int:
+def largest(lanes: Vector) -> int:
     return int(lanes.max())
 
 
 @_lowered(types.int64, _total)
-def total(lanes: Lanes) -> int:
+def total(lanes: Vector) -> int:
     return int(lanes.sum())
 
 
 @_lowered(types.int64, lambda builder, *place: builder.zext(builder.extract_element(*place), ir.IntType(64)))
-def get(lanes: Lanes, lane: int) -> int:
+def get(lanes: Vector, lane: int) -> int:
     return int(lanes[lane])
 
 
-def shuffler(*order: int) -> Callable[[Lanes, Lanes], Lanes]:
+def shuffler(*order: int) -> Callable[[Vector, Vector], Vector]:
     """Make a function that picks sixteen lanes of two vectors. Those of the second count from 16."""
     mask = ir.Constant(ir.VectorType(ir.IntType(32), COUNT), list(order))
 
     @_lowered(_LANES, lambda builder, one, other: builder.shuffle_vector(one, other, mask))
-    def shuffle(one: Lanes, other: Lanes) -> Lanes:
+    def shuffle(one: Vector, other: Vector) -> Vector:
         return np.concatenate([one, other])[list(order)]
 
     return shuffle
 
 
 @_lowered(_LANES, _flagged)
-def flagged(lanes: Lanes, flags: int) -> Lanes:
+def flagged(lanes: Vector, flags: int) -> Vector:
     """255 where a lane has any of these bits, and 0 elsewhere."""
     return np.where(lanes & flags, 255, 0).astype(np.uint8)
 
 
 @_lowered(_LANES, _choose)
-def choose(bits: int, if_set: Lanes, if_clear: Lanes) -> Lanes:
+def choose(bits: int, if_set: Vector, if_clear: Vector) -> Vector:
     """Pick lane i by bit i."""
     return np.where((int(bits) & 0xFFFF) >> np.arange(COUNT) & 1, if_set, if_clear)

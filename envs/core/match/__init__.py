@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.batch.episodes import DRAWN_SEAT
 from envs.core.batch.snapshot import Snapshot, misfit
-from envs.core.batch.tables import Results, Rows
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
 from envs.core.match.opponents import Opponent, Opponents, load_opponents
+from envs.core.rows import Results, Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import flat_array
 

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from envs.core.agent import Agent
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.batch.driver import HOLD, PLAY
-from envs.core.batch.tables import Rows
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.observer import Observer
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 
 CALLER = -1
 """In place of an agent's number: the caller finds this seat's actions."""
 
 
-class SeatedBatch(Batch):
+class AgentBatch(Batch):
     """`seating` gives, by game and seat, a number in `agents` or `CALLER`. Games that end are not replaced.
 
     Call `decide` once after `reset` and after each step, and pass its actions to `step_unchecked`.

@@ -5,15 +5,15 @@ import numpy as np
 from envs.core.agent import Agent
 from envs.core.batch.actions import Actions
 from envs.core.batch.episodes import begin_episode, new_ledger, new_terms
-from envs.core.batch.tables import Rows
 from envs.core.game import State
 from envs.core.kernel import Array
 from envs.core.kernel.arrays import read_only
 from envs.core.observer import Observer
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 
 
-class Pilot:
+class AgentRunner:
     """Gives the agent the rows and the dice that a batch would give it in the game of this seed."""
 
     def __init__(self, scenario: Scenario, agent: Agent, player: int, seed: int = 0) -> None:

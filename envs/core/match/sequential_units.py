@@ -9,13 +9,13 @@ import numpy as np
 from envs.core.batch.driver import HOLD, PLAY, START
 from envs.core.batch.episodes import NEVER, STEER, credit, name_row, new_terms, next_episode, pay
 from envs.core.batch.frames import stack_frames
-from envs.core.batch.tables import TABLES, Results, Rows, new_result_buffers, new_row_buffers
 from envs.core.errors import InputError
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Compiled, record
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.packed import Bundle
+from envs.core.kernel.packed import PackedArguments
 from envs.core.match import Match
+from envs.core.rows import TABLES, Results, Rows, new_result_buffers, new_row_buffers
 from envs.core.stored import stored_as
 
 _CURSOR = record(
@@ -36,7 +36,9 @@ class _Cursors(NamedTuple):
 def _advancer(engine: Any, view: Any) -> Compiled:
     steers, tells_time = hasattr(engine, "steer"), hasattr(engine, "is_time_up")
 
-    def advance(bundle: Bundle, commands: Array, actions: Array, is_new_step: bool) -> tuple[int, int]:
+    def advance(
+        bundle: PackedArguments, commands: Array, actions: Array, is_new_step: bool
+    ) -> tuple[int, int]:
         """Give orders, then show each game's next unit, or ask in `commands` for a turn or a new game.
 
         The tables are by game. Returns how many games ask, and how many have ended in this step.
@@ -137,7 +139,7 @@ def _advancer(engine: Any, view: Any) -> Compiled:
     return Compiled(advance, f"single decisions of {engine.__name__} with {view.__name__}", name)
 
 
-class OneByOne(Match):
+class SequentialUnits(Match):
     """The episode is the player's, and each step decides one of its units.
 
     Each order reaches the game at once, so the next unit's view and mask show it. The player's
@@ -170,7 +172,7 @@ class OneByOne(Match):
         super()._adopt(groups)
         terms = new_terms(self.scenario, self.autoreset)
         tables = dict(zip(TABLES, self._tables, strict=True))
-        self._own_bundle = Bundle(**self.world, **tables, terms=terms, cursors=self._cursors)
+        self._own_bundle = PackedArguments(**self.world, **tables, terms=terms, cursors=self._cursors)
 
     @cached_property
     def _advance(self) -> Callable[..., tuple[int, int]]:

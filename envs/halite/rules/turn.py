@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core.grid import DX, DY
 from envs.core.kernel import Record, kernel, rare_kernel
-from envs.core.kernel.indices import around, natural
+from envs.core.kernel.indices import around, as_index
 from envs.halite.rules import ending, maps
 from envs.halite.rules.inspiration import inspire
 from envs.halite.state import AFLOAT, CONSTRUCT, CONVERTED, FORFEITED, FREE, NOBODY, STAY, SUNK, State
@@ -60,19 +60,19 @@ def slots_needed(state: State, game: int) -> int:
 
 @kernel
 def cell_of(state: State, game: int, ship: Record) -> Record:
-    return state.cells[game, natural(ship.y), natural(ship.x)]
+    return state.cells[game, as_index(ship.y), as_index(ship.x)]
 
 
 @kernel
 def move_cost(rules: Record, halite: int, inspired: bool) -> int:
-    return natural(halite) // natural(rules.inspired_move_cost_ratio if inspired else rules.move_cost_ratio)
+    return as_index(halite) // as_index(rules.inspired_move_cost_ratio if inspired else rules.move_cost_ratio)
 
 
 @kernel
 def extraction(rules: Record, halite: int, cargo: int, inspired: bool) -> tuple[int, int]:
     """What a cell loses and what the ship gains in one turn of mining."""
     ratio = rules.inspired_extract_ratio if inspired else rules.extract_ratio
-    take = natural(halite + ratio - 1) // natural(ratio)
+    take = as_index(halite + ratio - 1) // as_index(ratio)
     room = rules.max_cargo - cargo
     gain = int(take + rules.inspired_bonus * take) if inspired else take
     return min(take, room), min(gain, room)
@@ -180,8 +180,8 @@ def move_ships(state: State, game: int) -> bool:
             ship.busy = True
             cell.ships -= 1
             ship.x, ship.y = (
-                around(ship.x + _DX[natural(order)], rules.width),
-                around(ship.y + _DY[natural(order)], rules.height),
+                around(ship.x + _DX[as_index(order)], rules.width),
+                around(ship.y + _DY[as_index(order)], rules.height),
             )
             cell = cell_of(state, game, ship)
             cell.ships += 1
@@ -305,6 +305,6 @@ def _deposit(player: Record, amount: int) -> None:
 def _touch(state: State, game: int, ship: Record) -> None:
     """List a ship's cell as touched. No ship does this twice in a turn, so the list cannot overflow."""
     status = state.games[game]
-    place = state.touched[game, natural(status.touched)]
+    place = state.touched[game, as_index(status.touched)]
     place.x, place.y = ship.x, ship.y
     status.touched += 1

@@ -231,7 +231,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
             ship.cargo,
             turn.dropoff_price(sight, game, ship),
         )
-    # Lanes overshoot, so the parts are written in their order.
+    # Vector overshoot, so the parts are written in their order.
     _write_near(sight, canvas.planes[game], game, player, x, y, out)
     _write_far(canvas.spots[game], player, x, y, out)
     copy_items(out, NEXT, canvas.blanks[game, player], NEXT, SIZE - NEXT)
@@ -284,7 +284,7 @@ def _near_row(x: int, y: int, dy: int, height: int, stride: int) -> tuple[int, i
 
 
 @kernel
-def _four_times(values: simd.Lanes) -> simd.Lanes:
+def _four_times(values: simd.Vector) -> simd.Vector:
     twice = simd.add(values, values)
     return simd.add(twice, twice)
 

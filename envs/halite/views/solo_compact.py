@@ -11,8 +11,8 @@ from envs.core import grid
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel import Array, kernel, simd
 from envs.core.kernel.arrays import prefetch
-from envs.core.kernel.indices import natural, signed, unsigned
-from envs.core.kernel.simd import Lanes
+from envs.core.kernel.indices import as_index, signed, unsigned
+from envs.core.kernel.simd import Vector
 from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import MAX_SIDE, Physics
@@ -113,7 +113,7 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
         return
     for index in range(sight.games[game].touched):
         place = sight.touched[game, index]
-        x, y = natural(place.x), natural(place.y)
+        x, y = as_index(place.x), as_index(place.y)
         halite = sight.cells[game, y, x].halite
         grid.paint(canvas.halite[game], RADIUS, x, y, halite_code(halite))
         change = _surplus(halite) - int(canvas.surplus[game, y + RINGS, x + RINGS])
@@ -156,16 +156,16 @@ def _paint_surplus(cells: Array, surplus: Array, blocks: Array) -> None:
 @kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     rules, ship, home = sight.rules[game], sight.ships[game, player, slot], sight.players[game, player]
-    x, y, width, height = natural(ship.x), natural(ship.y), int(rules.width), int(rules.height)
+    x, y, width, height = as_index(ship.x), as_index(ship.y), int(rules.width), int(rules.height)
     if len(sight.games) > _CACHED_GAMES:
-        _fetch_early(sight, canvas, natural(min(game + 2, len(sight.games) - 1)))
+        _fetch_early(sight, canvas, as_index(min(game + 2, len(sight.games) - 1)))
     grid.crop(canvas.halite[game], RADIUS, x, y, out, NEAR)
     _best_by_ring(canvas.surplus[game], x + RINGS, y + RINGS, out)
     _far_blocks(canvas.blocks[game], canvas.wrapped, x, y, out)
 
     across, down = (
-        canvas.ways[0, natural(MAX_SIDE + home.x - x)],
-        canvas.ways[1, natural(MAX_SIDE + home.y - y)],
+        canvas.ways[0, as_index(MAX_SIDE + home.x - x)],
+        canvas.ways[1, as_index(MAX_SIDE + home.y - y)],
     )
     distance, turns_left = signed(across[2]) + signed(down[2]), rules.turn_limit - sight.games[game].turn
     out[HOME + NORTH], out[HOME + SOUTH] = down[0], down[1]
@@ -186,7 +186,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
 @kernel
 def _fetch_early(sight: State, canvas: Canvas, game: int) -> None:
     """Ask for what a later game's row will read."""
-    x, y = natural(sight.ships[game, 0, 0].x), natural(sight.ships[game, 0, 0].y)
+    x, y = as_index(sight.ships[game, 0, 0].x), as_index(sight.ships[game, 0, 0].y)
     for row in range(SIDE):
         prefetch(canvas.halite[game], (y + row) * canvas.halite.shape[2] + x + RADIUS)
     for row in range(2 * RINGS + 1):
@@ -229,10 +229,10 @@ def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
 
 
 @kernel
-def _fold(surplus: Array, centre: int, step: int) -> tuple[Lanes, Lanes]:
+def _fold(surplus: Array, centre: int, step: int) -> tuple[Vector, Vector]:
     """The rows on one side, folded so that each lane keeps to one distance, and the ship's column there."""
 
-    def add(fold: tuple[Lanes, Lanes], rows: int) -> tuple[Lanes, Lanes]:
+    def add(fold: tuple[Vector, Vector], rows: int) -> tuple[Vector, Vector]:
         row = simd.load(surplus, centre + rows * step - RINGS)
         return simd.maximum(_outwards(fold[0], simd.zeros()), row), _middle_then(row, fold[1])
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.kernel.arrays import find_byte
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.snake.config import Config
 from envs.snake.rules.maps import NOWHERE
 from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, Sight, board_cells, step
@@ -78,7 +78,7 @@ def find_nearest(rules: Record, board: Array, left_out: Array, visits: Array, qu
     visits[:] = 0
     for slot in range(len(left_out)):
         if left_out[slot].status == ALIVE:
-            visits[natural(left_out[slot].cell)] = _LEFT_OUT
+            visits[as_index(left_out[slot].cell)] = _LEFT_OUT
     start = end = 0
     cell = find_byte(board, 0, len(board), HEAD)
     while cell != NOWHERE:
@@ -138,7 +138,7 @@ def look_around(
     while True:
         open_moves, alone = 0, _visit(distance) | own
         for at in range(start, end):
-            cell = natural(queue[natural(at)])
+            cell = as_index(queue[as_index(at)])
             moves, least = visits[cell] & _LABELS, steps_of(nearest[cell])
             is_first = (nearest[cell] == alone) | (least > distance)
             is_disputed = knows_foes & (steps_of(foes[cell]) <= min(least, distance) + CLOSE)
@@ -146,7 +146,7 @@ def look_around(
             ground += _tally(moves) if is_first else 0
             front += _tally(moves) if is_first & is_disputed else 0
             if board[cell] == FOOD and count < len(meals):
-                meal = meals[natural(count)]
+                meal = meals[as_index(count)]
                 meal.cell, meal.distance, meal.moves, meal.disputed = cell, distance, moves, is_disputed
                 meal.claim = FIRST if is_first else TIED if least == distance else LATE
                 count += 1
@@ -162,7 +162,7 @@ def look_around(
     for move in range(MOVES):
         ways[move].ground, ways[move].front = ground >> 15 * move & 0x7FFF, front >> 15 * move & 0x7FFF
     for at in range(end):
-        visits[natural(queue[at])] = 0
+        visits[as_index(queue[at])] = 0
     return count, distance
 
 
@@ -174,16 +174,16 @@ def _spread(
 
     Unlike `envs.core.grid.paths.flood` it carries labels, and it has no branch that depends on the board.
     """
-    level, stride, tail = _visit(distance), natural(rules.stride), end
+    level, stride, tail = _visit(distance), as_index(rules.stride), end
     for at in range(start, end):
-        cell = natural(queue[natural(at)])
+        cell = as_index(queue[as_index(at)])
         visit = level | visits[cell] & _LABELS
         for offset in (-1, 1, -stride, stride):
-            other = natural(cell + offset)
+            other = as_index(cell + offset)
             before = visits[other]
             is_new = (before == 0) & (board[other] > 0)
             visits[other] = before | (visit if is_new | (before >= level) else 0)
-            queue[natural(tail)] = other
+            queue[as_index(tail)] = other
             tail += 1 if is_new else 0
     return tail
 
@@ -196,7 +196,7 @@ def _visit(distance: int) -> int:
 @kernel
 def _label(cell: int) -> int:
     """A cell's bits beside their complement, so that a union of two labels is no label."""
-    bits = natural(cell)
+    bits = as_index(cell)
     return bits | (~bits << _CELL_BITS) & _LABELS
 
 

@@ -1,7 +1,7 @@
 """The linked lists that hold snakes' segments and players' snakes. No rule of the game is here."""
 
 from envs.core.kernel import Array, Record, kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.snake.state import ALIVE, END, FREE, NO_COMMAND, NOTHING, State
 
 
@@ -12,26 +12,26 @@ def new_segment(state: State, game: int, cell: int, after: int) -> int:
     index = totals.segments
     if totals.spare != END:
         index = totals.spare
-        totals.spare = segments[natural(index)].next
+        totals.spare = segments[as_index(index)].next
     totals.segments += 1
     # Each slot adds a segment to the pool, and at most half of the slots hold snakes that can eat.
     totals.slots_needed = max(totals.slots_needed, 2 * (totals.segments - state.rules[game].pool))
 
-    segment = segments[natural(index)]
+    segment = segments[as_index(index)]
     segment.cell, segment.next = cell, index
     if after != END:
-        segment.next, segments[natural(after)].next = segments[natural(after)].next, index
+        segment.next, segments[as_index(after)].next = segments[as_index(after)].next, index
     return index
 
 
 @kernel
 def tail_of(segments: Array, snake: Record) -> Record:
-    return segments[natural(segments[natural(snake.head)].next)]
+    return segments[as_index(segments[as_index(snake.head)].next)]
 
 
 @kernel
 def drop_tail(state: State, game: int, snake: Record) -> None:
-    totals, head = state.games[game], state.segments[game, natural(snake.head)]
+    totals, head = state.games[game], state.segments[game, as_index(snake.head)]
     index, tail = head.next, tail_of(state.segments[game], snake)
     head.next = tail.next
     tail.next, totals.spare = totals.spare, index
@@ -42,11 +42,11 @@ def drop_tail(state: State, game: int, snake: Record) -> None:
 @kernel
 def cut(segments: Array, snake: Record, count: int) -> int:
     """Make a ring of their own of a snake's last segments, and return its head."""
-    head = segments[natural(snake.head)]
+    head = segments[as_index(snake.head)]
     tail = index = head.next
     for _ in range(count - 1):
-        index = segments[natural(index)].next
-    head.next, segments[natural(index)].next = segments[natural(index)].next, tail
+        index = segments[as_index(index)].next
+    head.next, segments[as_index(index)].next = segments[as_index(index)].next, tail
     snake.length -= count
     return index
 
@@ -60,12 +60,12 @@ def enlist(state: State, game: int, player: int, head: int, length: int, energy:
         slot += 1
     snake = snakes[slot]
     snake.id, snake.status, snake.command, snake.next = totals.born, ALIVE, NO_COMMAND, END
-    snake.head, snake.cell = head, state.segments[game, natural(head)].cell
+    snake.head, snake.cell = head, state.segments[game, as_index(head)].cell
     snake.length, snake.energy, snake.gain, snake.deed = length, energy, 0, NOTHING
     if owner.first == END:
         owner.first = slot
     else:
-        snakes[natural(owner.last)].next = slot
+        snakes[as_index(owner.last)].next = slot
     owner.last, owner.lowest, owner.slots = slot, min(owner.lowest, slot), max(owner.slots, slot + 1)
     owner.alive += 1
     owner.listed += 1
@@ -77,13 +77,13 @@ def enlist(state: State, game: int, player: int, head: int, length: int, energy:
 def delist(state: State, game: int, player: int, slot: int, previous: int) -> None:
     """Take a snake from its player's list, in which it follows `previous` or `END`, and free its slot."""
     owner, snakes = state.players[game, player], state.snakes[game, player]
-    snake = snakes[natural(slot)]
+    snake = snakes[as_index(slot)]
     for _ in range(snake.length):
         drop_tail(state, game, snake)
     if previous == END:
         owner.first = snake.next
     else:
-        snakes[natural(previous)].next = snake.next
+        snakes[as_index(previous)].next = snake.next
     if owner.last == slot:
         owner.last = previous
     snake.status = FREE
@@ -93,7 +93,7 @@ def delist(state: State, game: int, player: int, slot: int, previous: int) -> No
 @kernel
 def trim_slots(owner: Record, snakes: Array) -> None:
     if owner.slots - owner.lowest > owner.listed:
-        while owner.slots > owner.lowest and snakes[natural(owner.slots - 1)].status == FREE:
+        while owner.slots > owner.lowest and snakes[as_index(owner.slots - 1)].status == FREE:
             owner.slots -= 1
-        while owner.lowest < owner.slots and snakes[natural(owner.lowest)].status == FREE:
+        while owner.lowest < owner.slots and snakes[as_index(owner.lowest)].status == FREE:
             owner.lowest += 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.arrays import find_byte
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.rng import below, derive
 from envs.snake.state import EMPTY, FOOD, WALL, State, cell_at
 
@@ -14,8 +14,8 @@ NOWHERE = -1
 @kernel
 def mark(board: Array, totals: Record, cell: int, value: int) -> None:
     """Write a mark, and keep count of the food."""
-    totals.food += (1 if value == FOOD else 0) - (1 if board[natural(cell)] == FOOD else 0)
-    board[natural(cell)] = value
+    totals.food += (1 if value == FOOD else 0) - (1 if board[as_index(cell)] == FOOD else 0)
+    board[as_index(cell)] = value
 
 
 @kernel

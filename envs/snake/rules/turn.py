@@ -3,7 +3,7 @@
 import numpy as np
 
 from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.rng import derive
 from envs.snake.rules.lists import cut, delist, drop_tail, enlist, new_segment, tail_of, trim_slots
 from envs.snake.rules.maps import NOWHERE, balance, find, lay_out, mark
@@ -84,7 +84,7 @@ def play_tick(state: State, game: int) -> None:
         trim_slots(owner, snakes)
         slot = owner.first
         for _ in range(0 if owner.left else owner.listed):  # not the halves that are born meanwhile
-            snake = snakes[natural(slot)]
+            snake = snakes[as_index(slot)]
             if snake.status == ALIVE:
                 _act(state, game, player, snake)
                 _hunger(state, game, player, snake)
@@ -112,7 +112,7 @@ def _act(state: State, game: int, player: int, snake: Record) -> None:
             _split(state, game, player, snake)
         return
     # With no command a snake moves onto its own cell, which is open if a mark has overwritten its head.
-    target = natural(snake.cell + (step(rules, command) if command < MOVES else 0))
+    target = as_index(snake.cell + (step(rules, command) if command < MOVES else 0))
     found = state.board[game, target]
     if found == FOOD:
         _eat(state, game, player, snake)
@@ -142,12 +142,12 @@ def _eat(state: State, game: int, player: int, snake: Record) -> None:
 @kernel
 def _move(board: Array, totals: Record, segments: Array, snake: Record, target: int) -> None:
     """The tail's segment becomes the head. Every cell is marked anew, whatever has come onto it."""
-    snake.head = segments[natural(snake.head)].next
-    segment = segments[natural(snake.head)]
+    snake.head = segments[as_index(snake.head)].next
+    segment = segments[as_index(snake.head)]
     mark(board, totals, segment.cell, EMPTY)
     segment.cell = snake.cell = target
     for _ in range(snake.length - 1):
-        segment = segments[natural(segment.next)]
+        segment = segments[as_index(segment.next)]
         mark(board, totals, segment.cell, BODY)
     mark(board, totals, target, HEAD)
 
@@ -173,7 +173,7 @@ def _die(state: State, game: int, player: int, snake: Record) -> None:
     """Turn a snake into food. A player's last snake lives on, standing on that food."""
     rules, owner, index = state.rules[game], state.players[game, player], snake.head
     for _ in range(snake.length):
-        segment = state.segments[game, natural(index)]
+        segment = state.segments[game, as_index(index)]
         mark(state.board[game], state.games[game], segment.cell, FOOD)
         index = segment.next
     if snake.status == DEAD:
@@ -193,8 +193,8 @@ def _sweep(state: State, game: int, player: int) -> None:
     snakes = state.snakes[game, player]
     previous, slot = END, state.players[game, player].first
     while slot != END:
-        if snakes[natural(slot)].status == DEAD:
+        if snakes[as_index(slot)].status == DEAD:
             delist(state, game, player, slot, previous)
-            slot = snakes[natural(slot)].next
+            slot = snakes[as_index(slot)].next
         if slot != END:
-            previous, slot = slot, snakes[natural(slot)].next
+            previous, slot = slot, snakes[as_index(slot)].next

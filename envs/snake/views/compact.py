@@ -7,7 +7,7 @@ import numpy as np
 from envs.core import grid
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.snake.config import Config
 from envs.snake.state import FOOD, HEAD, MARK_SCALE, SPLIT, Sight
@@ -66,7 +66,7 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
 @kernel
 def crop(rules: Record, board: Array, cell: int, radius: int, out: Array) -> None:
     """Copy the square around a cell to the start of `out`."""
-    side, stride = 2 * radius + 1, natural(rules.stride)
+    side, stride = 2 * radius + 1, as_index(rules.stride)
     start = cell - radius * (stride + 1)
     for row in range(side - 1):
         # One whole vector is the fastest copy, and the next row overwrites its excess.

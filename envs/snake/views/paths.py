@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core import grid
 from envs.core.kernel import Array, kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.snake.config import FIT_TO_SPLIT, Config
 from envs.snake.features.distances import (
@@ -70,7 +70,7 @@ def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out
     foes = canvas.foes[game]
     for y in range(SIDE):
         for x in range(SIDE):
-            cell = natural(snake.cell + (y - RADIUS) * rules.stride + x - RADIUS)
+            cell = as_index(snake.cell + (y - RADIUS) * rules.stride + x - RADIUS)
             head = FOE_HEAD if steps_of(foes[cell]) == 0 else OWN_HEAD
             blocked = head if board[cell] == HEAD else OBSTACLE
             out[y * SIDE + x] = UNIT if board[cell] == FOOD else 0 if board[cell] > 0 else blocked
@@ -88,8 +88,8 @@ def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out
     for index in range(count):
         meal = canvas.meals[game, index]
         for move in range(MOVES):
-            nearness = _NEARNESS[natural(meal.distance)] if meal.moves >> move & 1 else 0
-            at = natural(FIRST_MOVE + move * PER_MOVE + meal.claim)
+            nearness = _NEARNESS[as_index(meal.distance)] if meal.moves >> move & 1 else 0
+            at = as_index(FIRST_MOVE + move * PER_MOVE + meal.claim)
             out[at + NEAREST] = max(out[at + NEAREST], nearness)
             out[at + PLENTY] = min(out[at + PLENTY] + nearness // 2, HIGH)
             out[at + DISPUTED] = min(out[at + DISPUTED] + (nearness // 2 if meal.disputed else 0), HIGH)

@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core import grid
 from envs.core.kernel import Array, Record, kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.snake.config import Config
 from envs.snake.state import ALIVE, BODY, FOOD, HEAD, LEAST_MARGIN, WALL, Sight
@@ -49,7 +49,7 @@ def observe(sight: Sight, canvas: compact.Canvas, game: int, player: int, slot: 
             _spot(rules, snakes[other].cell - snake.cell, OWN_HEADS, out)
     index = snake.head
     for _ in range(snake.length):
-        segment = sight.segments[game, natural(index)]
+        segment = sight.segments[game, as_index(index)]
         _spot(rules, segment.cell - snake.cell, OWN_BODY, out)
         index = segment.next
 

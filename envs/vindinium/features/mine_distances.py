@@ -11,8 +11,8 @@ import numpy as np
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, kernel, rare_kernel, simd
 from envs.core.kernel.arrays import prefetch
-from envs.core.kernel.indices import natural, signed
-from envs.core.kernel.simd import COUNT, Lanes
+from envs.core.kernel.indices import as_index, signed
+from envs.core.kernel.simd import COUNT, Vector
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
 from envs.vindinium.features.simd_neighbours import Cross
@@ -61,7 +61,7 @@ def refresh(sight: State, atlas: Atlas, game: int, new_game: bool) -> None:
 
 @kernel
 def blocks(atlas: Atlas, game: int) -> int:
-    return natural(atlas.notes[game, LANES] + COUNT - 1) // COUNT
+    return as_index(atlas.notes[game, LANES] + COUNT - 1) // COUNT
 
 
 @kernel
@@ -69,14 +69,14 @@ def around(atlas: Atlas, game: int, block: int, cell: int, stride: int) -> Cross
     pitch, nearness = blocks(atlas, game) * COUNT, atlas.nearness[game]
     here = cell * pitch + block * COUNT
 
-    def at(direction: int) -> Lanes:
+    def at(direction: int) -> Vector:
         return simd.load(nearness, here + (DY[direction] * stride + DX[direction]) * pitch)
 
     return at(0), at(1), at(2), at(3), simd.load(nearness, here)
 
 
 @kernel
-def tiles_of(atlas: Atlas, game: int, block: int) -> Lanes:
+def tiles_of(atlas: Atlas, game: int, block: int) -> Vector:
     """A lane that stands for no mine has a wall."""
     return simd.load(atlas.tiles[game], block * COUNT)
 
@@ -98,7 +98,7 @@ def fetch_early(sight: State, atlas: Atlas, game: int) -> None:
 
 @kernel
 def tavern_nearness(atlas: Atlas, game: int, cell: int) -> int:
-    return natural(atlas.taverns[game, natural(cell)])
+    return as_index(atlas.taverns[game, as_index(cell)])
 
 
 @kernel
@@ -150,7 +150,7 @@ def _spread(tiles: Array, nearness: Array, pitch: int, stride: int, size: int) -
 def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, size: int) -> bool:
     """Let a row's air learn from the rows beside it, and from itself both ways. Returns whether any did."""
     learnt = behind = simd.zeros()
-    for cell in range(natural(first), natural(first + size)):
+    for cell in range(as_index(first), as_index(first + size)):
         at, toll = cell * pitch, simd.load(_TOLLS, tiles[cell] * COUNT)
         beside = simd.maximum(
             simd.load(nearness, at - stride * pitch), simd.load(nearness, at + stride * pitch)
@@ -160,7 +160,7 @@ def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, 
         learnt = simd.maximum(learnt, simd.subtract(behind, known))
         simd.store(nearness, at, behind)
     for cell in range(first + size - 2, first - 1, -1):
-        at, toll = cell * pitch, simd.load(_TOLLS, tiles[natural(cell)] * COUNT)
+        at, toll = cell * pitch, simd.load(_TOLLS, tiles[as_index(cell)] * COUNT)
         known = simd.load(nearness, at)
         behind = simd.maximum(known, simd.subtract(behind, toll))
         learnt = simd.maximum(learnt, simd.subtract(behind, known))

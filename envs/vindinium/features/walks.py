@@ -6,7 +6,7 @@ import numpy as np
 
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, kernel, rare_kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.vindinium.boards import AIR, TAVERN
 from envs.vindinium.state import STAY, beside
 
@@ -40,7 +40,7 @@ def explore(tiles: Array, stride: int, start: int, walk: Walk) -> int:
     steps[start], queue[0] = 0, start
     head, tail, found = 0, 1, 0
     while head < tail:
-        cell = natural(queue[natural(head)])
+        cell = as_index(queue[as_index(head)])
         further, inherited = steps[cell] + 1, ways[cell]
         for direction in range(STAY):
             other = beside(stride, cell, direction)
@@ -48,7 +48,7 @@ def explore(tiles: Array, stride: int, start: int, walk: Walk) -> int:
             steps[other] = min(known, further)
             ways[other] |= (known >= further) * (inherited if head else 1 << direction)
             # Both lists take the cell, and keep it only if it belongs there, which spares the branches.
-            queue[natural(tail)] = sites[natural(found)] = other
+            queue[as_index(tail)] = sites[as_index(found)] = other
             tail += (known == UNSEEN) & (tile == AIR)
             found += (known == UNSEEN) & (tile >= TAVERN)
         head += 1

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.kernel import Array, Record, allocating_kernel, kernel, rare_kernel
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
 from envs.core.rng import Key, below, derive
 from envs.vindinium.boards import AIR, MINE, TAVERN, WALL
 from envs.vindinium.config import ARENA_MINES, ARENA_SIZES, ARENA_WALLS, MIN_SIZE
@@ -41,7 +41,7 @@ class _Search(NamedTuple):
 
 @kernel
 def _draw(chance: Chance, count: int) -> int:
-    serial = natural(chance.drawn[0])
+    serial = as_index(chance.drawn[0])
     chance.drawn[0] += 1
     return chance.given[serial] if serial < len(chance.given) else below(derive(chance.key, serial), count)
 
@@ -115,8 +115,8 @@ def _spread(search: _Search, start: int) -> int:
     queue[0], unseen[start] = start, 0
     while head < tail:
         for step in (-stride, 1, stride, -1):
-            cell = natural(queue[natural(head)] + step)
-            queue[natural(tail)] = cell  # kept only if it is new, which spares a branch
+            cell = as_index(queue[as_index(head)] + step)
+            queue[as_index(tail)] = cell  # kept only if it is new, which spares a branch
             tail += signed(unseen[cell])
             unseen[cell] = 0
         head += 1

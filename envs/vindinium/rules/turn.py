@@ -5,7 +5,7 @@ import numpy as np
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import natural, signed
+from envs.core.kernel.indices import as_index, signed
 from envs.core.ranks import rank_among
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.rules import maps
@@ -119,7 +119,7 @@ def hero_on(heroes: Array, cell: int) -> int:
 
 @kernel
 def hits_to_kill(life: int) -> int:
-    return natural(life + ATTACK_DAMAGE - 1) // ATTACK_DAMAGE
+    return as_index(life + ATTACK_DAMAGE - 1) // ATTACK_DAMAGE
 
 
 @kernel

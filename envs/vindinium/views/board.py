@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.kernel import Array, Compiled, kernel, rare_kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
 from envs.core.view import Layout
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
@@ -56,18 +56,18 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
 def _write(sight: State, game: int, player: int, out: Array) -> None:
     status = sight.games[game]
     side = max(status.stride - 2, ARENA_SIZES[1])
-    area, corner = natural(side * side), natural((side - status.side) // 2 * (side + 1))
+    area, corner = as_index(side * side), as_index((side - status.side) // 2 * (side + 1))
     out[: TIME_LEFT * area] = 0
     out[TIME_LEFT * area :] = layouts.time_code(sight, game)
     for y in range(status.side):
         for x in range(status.side):
             tile, at = (
-                sight.tiles[game, natural(cell_at(status.stride, x, y))],
-                natural(corner + y * side + x),
+                sight.tiles[game, as_index(cell_at(status.stride, x, y))],
+                as_index(corner + y * side + x),
             )
             out[IS_AIR * area + at] = FULL * (tile == AIR)
             if tile >= TAVERN:
-                owned = MINES + after(natural(tile) - OWNED, -player)
+                owned = MINES + after(as_index(tile) - OWNED, -player)
                 out[
                     (IS_TAVERN if tile == TAVERN else NEUTRAL_MINE if tile == MINE else owned) * area + at
                 ] = FULL

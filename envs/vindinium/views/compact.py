@@ -10,7 +10,7 @@ import numpy as np
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
 from envs.core.kernel import Array, Record, kernel, rare_kernel, simd
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import natural, signed, unsigned
+from envs.core.kernel.indices import as_index, signed, unsigned
 from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
@@ -153,8 +153,8 @@ def _write_flags(out: Array, at: int, bits: int) -> None:
 @kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     status, heroes, atlas = sight.games[game], sight.heroes[game], _atlas(canvas)
-    rounds = natural(status.limit - min(status.turn, status.limit)) // HEROES
-    maps.fetch_early(sight, atlas, natural(min(game + 1, len(sight.games) - 1)))
+    rounds = as_index(status.limit - min(status.turn, status.limit)) // HEROES
+    maps.fetch_early(sight, atlas, as_index(min(game + 1, len(sight.games) - 1)))
     leader, best = 0, -1
     for place in range(1, HEROES):
         other = after(player, place)
@@ -170,10 +170,10 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
 
 @kernel
 def _write_hero(hero: Record, all_mines: int, rounds: int, best_prospect: int, out: Array) -> None:
-    life, gold, mines = np.uint8(hero.life), natural(hero.gold), natural(hero.mines)
+    life, gold, mines = np.uint8(hero.life), as_index(hero.gold), as_index(hero.mines)
     out[LIFE], out[CAN_PAY], out[GOLD] = life, ONE * (gold >= BEER_COST), 8 * min(gold, 8)
     _write_flags(out, SURVIVES_ONE, (1 << _HITS[life] >> 1) - 1)
-    out[MINES], out[MINE_SHARE] = _code(6 * mines), _code(2 * ONE * mines // natural(all_mines))
+    out[MINES], out[MINE_SHARE] = _code(6 * mines), _code(2 * ONE * mines // as_index(all_mines))
     out[ROUNDS_LEFT], out[ENDING] = _code(rounds // 4), _code(2 * (32 - rounds))
     lead = (gold + mines * rounds - best_prospect) / (all_mines * (rounds + 20))
     out[LEAD] = min(max(ONE + int(4 * ONE * lead), 0), 2 * ONE)
@@ -189,7 +189,7 @@ def _write_ways(sight: State, atlas: Atlas, game: int, player: int, leader: int,
         targets, enemys = simd_neighbours.maximum(targets, more[0]), simd_neighbours.maximum(enemys, more[1])
         leaders = simd_neighbours.maximum(leaders, more[2])
     around, here = simd_neighbours.largest(targets, enemys, leaders)
-    # Lanes overshoot, into parts that are written later.
+    # Vector overshoot, into parts that are written later.
     flags = simd.subtract(simd.full(ONE), simd.equal(simd.maximum(around, here), here))
     simd.store(out, TO_MINE, flags)
     simd.store(out, TO_ENEMY_MINE, _drop_four(flags, flags))
@@ -276,9 +276,9 @@ def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader:
     hits, hits_later = signed(_HITS[hero.life & 0xFF]), signed(_HITS[hero.life - 1 & 0xFF])
 
     for order in range(HEROES - 1):
-        steps, index = natural(in_order[order]) >> 8, after(player, in_order[order] >> 4)
+        steps, index = as_index(in_order[order]) >> 8, after(player, in_order[order] >> 4)
         enemy = heroes[index]
-        life, mines = np.uint8(enemy.life), natural(enemy.mines)
+        life, mines = np.uint8(enemy.life), as_index(enemy.mines)
         spawn_x, spawn_y = place_of(stride, enemy.spawn)
         its_hits, its_tavern = signed(_HITS[life]), maps.tavern_nearness(atlas, game, enemy.cell)
         occupied |= in_order[order] if steps == 1 else 0
@@ -292,8 +292,8 @@ def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader:
         out[ITS_MINES + order], out[IS_LEADER + order] = _code(6 * mines), ONE * (index == leader)
         out[ITS_TAVERN_CLOSENESS + order] = _TAVERN_CLOSENESS[its_tavern]
         out[IS_AT_TAVERN + order] = ONE * (its_tavern == TOUCH - 1)
-        out[TAVERN_LEAD + order] = _TAVERN_LEADS[natural(TOUCH + tavern - its_tavern)]
-        out[ITS_SPAWN_CLOSENESS + order] = _SPAWN_CLOSENESS[natural(abs(spawn_x - x) + abs(spawn_y - y))]
+        out[TAVERN_LEAD + order] = _TAVERN_LEADS[as_index(TOUCH + tavern - its_tavern)]
+        out[ITS_SPAWN_CLOSENESS + order] = _SPAWN_CLOSENESS[as_index(abs(spawn_x - x) + abs(spawn_y - y))]
     return occupied & 15
 
 
@@ -308,7 +308,7 @@ def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
         detour = (REACH - steps) // 2
         left, top, window = min(x, its_x) - detour, min(y, its_y) - detour, unsigned(0)
         for row in range(8):
-            bits = air[natural(top + _PAD + row)] >> unsigned(left + _PAD) & unsigned(0xFF)
+            bits = air[as_index(top + _PAD + row)] >> unsigned(left + _PAD) & unsigned(0xFF)
             window |= bits << unsigned(8 * row)
         own = unsigned(1) << unsigned(8 * (y - top) + x - left)
         seen = unsigned(1) << unsigned(8 * (its_y - top) + its_x - left)

@@ -11,7 +11,7 @@ import numpy as np
 from envs.core.grid import turned_directions
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, kernel, rare_kernel
-from envs.core.kernel.indices import natural, signed, unsigned
+from envs.core.kernel.indices import as_index, signed, unsigned
 from envs.core.rng import derive
 from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries
@@ -147,7 +147,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     out[:] = 0
     for row in range(rows):
         node, hero = out[row * width :], after(player, row)
-        cell = heroes[hero].cell if row < HEROES else canvas.sites[game, natural(shown[row])]
+        cell = heroes[hero].cell if row < HEROES else canvas.sites[game, as_index(shown[row])]
         tile = sight.tiles[game, cell]
         if row < HEROES:
             node[IS_HERO] = node[WHOSE + row] = FULL
@@ -159,9 +159,9 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
         else:
             node[IS_MINE if tile >= MINE else IS_TAVERN] = FULL
             if tile >= OWNED:
-                node[WHOSE + after(natural(tile) - OWNED, -player)] = FULL
+                node[WHOSE + after(as_index(tile) - OWNED, -player)] = FULL
             for other in range(HEROES, rows):
-                node[EDGES + other] = canvas.distances[game, natural(shown[row]), natural(shown[other])]
+                node[EDGES + other] = canvas.distances[game, as_index(shown[row]), as_index(shown[other])]
         for other in range(HEROES):
             steps = _steps(canvas, game, after(player, other), cell)
             node[EDGES + other] = out[other * width + EDGES + row] = steps

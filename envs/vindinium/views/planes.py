@@ -7,7 +7,7 @@ import numpy as np
 from envs.core.grid import DX, DY
 from envs.core.grid.paths import BLOCKED, UNSEEN, flood, neighbours
 from envs.core.kernel import Array, kernel, rare_kernel
-from envs.core.kernel.indices import natural
+from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
 from envs.core.view import Layout
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
@@ -88,7 +88,7 @@ def _measure(sight: State, canvas: Canvas, game: int, player: int, which: int) -
 
 @kernel
 def _nearness(steps: int) -> int:
-    return max(FULL - PER_STEP * natural(steps), 0)
+    return max(FULL - PER_STEP * as_index(steps), 0)
 
 
 @rare_kernel
@@ -109,7 +109,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     left, top = x - RADIUS, y - RADIUS
     for y in range(max(top, 0), min(top + SIDE, status.side)):
         for x in range(max(left, 0), min(left + SIDE, status.side)):
-            cell, at = natural(cell_at(status.stride, x, y)), natural((y - top) * SIDE + x - left)
+            cell, at = as_index(cell_at(status.stride, x, y)), as_index((y - top) * SIDE + x - left)
             tile = sight.tiles[game, cell]
             out[IS_AIR * AREA + at], out[IS_TAVERN * AREA + at] = (
                 FULL * (tile == AIR),

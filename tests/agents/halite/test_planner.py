@@ -6,7 +6,7 @@ import pytest
 import agents
 import envs
 from agents.halite.planner import PlannerBot
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.grid import NORTH
 from envs.core.seeds import validation_seeds
 from eval.games import play

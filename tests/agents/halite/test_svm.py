@@ -8,10 +8,10 @@ import agents
 import envs
 from agents.halite import svm_features
 from agents.halite.svm import SvmBot
-from envs.core.batch.tables import ROW
 from envs.core.errors import InputError
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel.arrays import read_only
+from envs.core.rows import ROW
 from envs.core.seeds import validation_seeds
 from envs.halite.config import Config
 from envs.halite.referee import Referee

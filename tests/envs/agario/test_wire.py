@@ -7,7 +7,7 @@ import envs
 from envs.agario import wire
 from envs.agario.state import COAST, MOVE, SPLIT
 from envs.core.errors import InputError
-from envs.core.match.agent_runner import Pilot
+from envs.core.match.agent_runner import AgentRunner
 from envs.core.wire import Fault
 from eval import games
 from eval.games import agent_specs
@@ -80,7 +80,7 @@ def test_an_agent_that_decides_every_fourth_tick_scores_the_same_over_the_wire()
         if client is None:
             client = wire.Client(turns.config, lines)
             told = turns.with_config(client.config)
-            pilot = Pilot(told, agents.load("rule", told), 0, seed=2)
+            pilot = AgentRunner(told, agents.load("rule", told), 0, seed=2)
         state = client.show(message := client.read(lines), True)
         answer = client.idle(message) if state is None else client.answer(None, pilot.decide(state)[1])
         batch.step(host.actions(batch.state, [answer], batch.rows.slot))

@@ -6,8 +6,8 @@ import numpy as np
 
 from envs.agario.config import Config
 from envs.agario.state import sight
-from envs.core.batch.tables import ROW, Rows
 from envs.core.kernel.arrays import read_only
+from envs.core.rows import ROW, Rows
 
 CONSTANTS = {
     "food_mass": 2,

@@ -8,7 +8,7 @@ import pytest
 
 import envs.core
 from envs.core.kernel import Compiled, record
-from envs.core.kernel.packed import Bundle
+from envs.core.kernel.packed import PackedArguments
 
 
 class Pair(NamedTuple):
@@ -30,7 +30,9 @@ def write(bundle, value):
 
 def new_bundle(rows):
     pair = Pair(np.zeros(2, record(flag=np.bool_, mass=np.float32)), np.zeros((rows, rows + 1), np.int16))
-    return Bundle(nothing=np.zeros((0, 3)), pair=pair, factor=-3, every_other=np.arange(4 * rows)[::2])
+    return PackedArguments(
+        nothing=np.zeros((0, 3)), pair=pair, factor=-3, every_other=np.arange(4 * rows)[::2]
+    )
 
 
 def test_a_kernel_reads_and_writes_the_arrays_themselves_at_any_size():
@@ -50,7 +52,7 @@ def test_an_address_is_never_copied():
 @pytest.mark.parametrize("half", [0.5, np.float32(0.5)])
 def test_a_fraction_is_refused_and_not_rounded(half):
     with pytest.raises(envs.InputError, match="must hold arrays"):
-        Bundle(pair=Pair(np.zeros(2), half))
+        PackedArguments(pair=Pair(np.zeros(2), half))
 
 
 def test_no_kernel_takes_more_than_three_parts_at_once():

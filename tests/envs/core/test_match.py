@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import envs
-from envs.core.batch.batch import Batch
+from envs.core.batch import Batch
 from envs.core.match import Match
 from envs.core.observer import Observer
 from eval.conformance.play import assert_same, legal, play, returns

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import envs
-from envs.core.match.sequential_units import OneByOne
+from envs.core.match.sequential_units import SequentialUnits
 from eval.conformance.play import assert_same, legal, tables
 from tests.envs import toy
 from tests.envs.toy import DIE, EAT, LEFT, RIGHT, SPLIT
@@ -65,7 +65,10 @@ def test_a_step_limit_in_mid_turn_pays_what_is_pending():
 @pytest.mark.parametrize("spec", ["toy:turns=8", "toy:turns=9,players=3,in_turn=true"])
 def test_without_autoreset_games_drop_out_and_play_as_they_do_alone(spec):
     def decisions(seeds):
-        batch, seen = OneByOne(envs.scenario(spec), len(seeds), autoreset=False), {seed: [] for seed in seeds}
+        batch, seen = (
+            SequentialUnits(envs.scenario(spec), len(seeds), autoreset=False),
+            {seed: [] for seed in seeds},
+        )
         batch.reset(seeds)
         while len(batch.rows):
             batch.step(legal(batch.rows))

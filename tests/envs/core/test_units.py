@@ -7,8 +7,8 @@ import pytest
 
 import envs
 from envs.core.match import Match
-from envs.core.match.agent_runner import Pilot
-from envs.core.match.sequential_units import OneByOne
+from envs.core.match.agent_runner import AgentRunner
+from envs.core.match.sequential_units import SequentialUnits
 from envs.halite.orders import SPAWN
 from envs.halite.state import FREE, NOBODY, STAY
 from eval.conformance.play import legal, play
@@ -93,7 +93,7 @@ def test_a_birth_is_a_first_row_but_no_new_game():
 
 
 @pytest.mark.parametrize("in_turn", [False, True])
-@pytest.mark.parametrize("kind", [Match, OneByOne])
+@pytest.mark.parametrize("kind", [Match, SequentialUnits])
 def test_an_opponent_is_told_of_each_game_at_its_first_decision(kind, in_turn):
     match = kind(envs.scenario("toy", players=3, turns=9, in_turn=in_turn), 2, witness := Witness())
     match.reset(1)
@@ -104,7 +104,7 @@ def test_an_opponent_is_told_of_each_game_at_its_first_decision(kind, in_turn):
 
 
 def test_units_that_decide_one_by_one_share_one_new_game():
-    match, flags = OneByOne(envs.scenario("snake:players=1,snakes=3,turns=2"), 1), []
+    match, flags = SequentialUnits(envs.scenario("snake:players=1,snakes=3,turns=2"), 1), []
     match.reset(1)
     for _ in range(12):
         flags += match.rows.new_game.tolist()
@@ -114,7 +114,7 @@ def test_units_that_decide_one_by_one_share_one_new_game():
 
 def test_a_pilot_tells_of_the_new_game_even_in_a_turn_that_is_too_late_to_play():
     batch = envs.batch("toy", seed=1)
-    pilot = Pilot(batch.scenario, witness := Witness(), 1)
+    pilot = AgentRunner(batch.scenario, witness := Witness(), 1)
     pilot.watch(batch.state)
     for _ in range(3):
         batch.step(legal(batch.rows))

@@ -8,7 +8,7 @@ import pytest
 
 import agents
 import envs
-from envs.core.match.agent_runner import Pilot
+from envs.core.match.agent_runner import AgentRunner
 from envs.snake import protocol
 from envs.snake.protocol import Data, Tracker
 from envs.snake.referee import Referee
@@ -116,7 +116,9 @@ def test_200_clients_play_when_the_caps_are_raised(no_pause):
 def test_the_wire_tells_a_client_each_snake_and_which_it_is(name, settings):
     scenario = envs.scenario("snake", **settings)
     referee, tracker = Referee(scenario.config, 1), Tracker(scenario.replace(players=1).config)
-    pilots = [Pilot(scenario, agents.load(name, scenario), seat) for seat in range(2) if referee.join(seat)]
+    pilots = [
+        AgentRunner(scenario, agents.load(name, scenario), seat) for seat in range(2) if referee.join(seat)
+    ]
     pairs = set()
     for _ in range(150):
         state = referee.state

@@ -58,7 +58,7 @@ def main(config: CompareConfig) -> None:
     check("batch_size", config.batch_size, Games)
     check("threads", config.threads, Threads | None)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
-    scenario = agent_specs.suited(scenario, [*config.agents, *config.opponents])
+    scenario = agent_specs.with_bot_settings(scenario, [*config.agents, *config.opponents])
     entrants, opponents = (
         agent_specs.load(scenario, config.agents),
         agent_specs.opponents(scenario, config.opponents),

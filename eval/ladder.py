@@ -56,7 +56,7 @@ def main(config: LadderConfig) -> None:
     config = journal.resumed(config)
     seeds, scenario = (
         seed_ranges.parse(config.seeds),
-        agent_specs.suited(envs.scenario(config.env), config.agents),
+        agent_specs.with_bot_settings(envs.scenario(config.env), config.agents),
     )
     console = plain_console()
     with (

@@ -141,7 +141,7 @@ def _our_game(config: WatchConfig, console: "Console") -> "Ours":
         _refuse(config, "with one of our replays, which has its own", "env")
         replay = Replay.load(config.file)
     else:
-        scenario = agent_specs.suited(envs.scenario(config.env or "halite-solo"), config.agents)
+        scenario = agent_specs.with_bot_settings(envs.scenario(config.env or "halite-solo"), config.agents)
         seed = 1 if config.seed is None else config.seed
         outputs.check_suffixes(scenario, config.out)
         outputs.check_fog(scenario, config.fog)

@@ -18,7 +18,7 @@ from eval import comparison, pages, statistics
 from eval.games import BATCH_SIZE, agent_specs, distinct, faults, matches
 from eval.games.journal import Journal
 from eval.statistics import Estimate
-from eval.statistics.text import INTERVAL, Cells, decimals, print_cells, written
+from eval.statistics.text import INTERVAL, TextTable, decimals, format_estimate, print_table
 from eval.workers import HERE, Workers
 
 FORMAT = 1
@@ -147,13 +147,13 @@ def sheet(ladder: Ladder) -> bytes:
     header = ["lower", "upper", "seed", "upper_seat"]
     header += [f"{side}_{measure}" for measure in MEASURES for side in ("lower", "upper")]
     rows = (
-        [pages.cell(step.lower), pages.cell(step.upper), seed, seat]
+        [pages.csv_text(step.lower), pages.csv_text(step.upper), seed, seat]
         + [value for measure in MEASURES for value in step.results[measure][place, seat]]
         for step in ladder.steps
         for place, seed in enumerate(ladder.seeds)
         for seat in range(2)
     )
-    return pages.sheet(header, rows)
+    return pages.csv_file(header, rows)
 
 
 def show(ladder: Ladder, console: Console) -> None:
@@ -165,14 +165,14 @@ def show(ladder: Ladder, console: Console) -> None:
             [
                 f"{step.lower} < {step.upper}",
                 f"{found.lower:,.{digits}f} : {found.upper:,.{digits}f}",
-                *written(found.difference, f"+,.{digits}f"),
+                *format_estimate(found.difference, f"+,.{digits}f"),
                 "/".join(map(str, found.games)),
                 found.verdict,
             ]
             for step, found in zip(ladder.steps, findings, strict=True)
         ]
         header = [f"Final {measure}", "Means", "Gap", INTERVAL, "Win/tie/loss", "Verdict"]
-        print_cells(Cells(header, rows), console)
+        print_table(TextTable(header, rows), console)
         confirmed = sum(found.verdict == "confirmed" for found in findings)
         outcome = "holds" if ladder.holds(measure) else "is not confirmed"
         order = " < ".join(ladder.origins)

@@ -11,7 +11,7 @@ from envs.core.kernel import Array
 from envs.core.seeds import FIRST_VALIDATION_SEED
 from eval.comparison import Comparison, Pair, Standing
 from eval.games import faults
-from eval.statistics.text import INTERVAL, Cells, decimals, print_cells, written
+from eval.statistics.text import INTERVAL, TextTable, decimals, format_estimate, print_table
 
 MOST_PAIRS_SHOWN = 15
 
@@ -27,7 +27,7 @@ def pairs_best_first(result: Comparison) -> list[Pair]:
     return [pairs[two] for two in itertools.combinations(names, 2)]
 
 
-def score_cells(result: Comparison) -> Cells:
+def score_table(result: Comparison) -> TextTable:
     standings = best_first(result)
     digits = decimals([standing.score for standing in standings])
     has_groups = any(entry.is_group for entry in result.entries)
@@ -36,23 +36,23 @@ def score_cells(result: Comparison) -> Cells:
     for standing in standings:
         entry = standing.entry
         row = [f"{entry.name} ({len(entry.origins)} runs)" if entry.is_group else entry.name]
-        row += written(standing.score, f"z,.{digits}f")
+        row += format_estimate(standing.score, f"z,.{digits}f")
         if standing.rank and standing.win_rate:
-            row += [f"{standing.rank.value:.2f}", *written(standing.win_rate, ".1%")]
+            row += [f"{standing.rank.value:.2f}", *format_estimate(standing.win_rate, ".1%")]
         rows.append(row)
-    return Cells(header + (["Rank", "Won", INTERVAL] if result.scenario.seats > 1 else []), rows)
+    return TextTable(header + (["Rank", "Won", INTERVAL] if result.scenario.seats > 1 else []), rows)
 
 
-def pair_cells(pairs: Sequence[Pair]) -> Cells:
+def pair_table(pairs: Sequence[Pair]) -> TextTable:
     rows = [
         [
             f"{pair.agent} vs {pair.against}",
-            *written(pair.difference, f"+z,.{decimals([pair.difference])}f"),
+            *format_estimate(pair.difference, f"+z,.{decimals([pair.difference])}f"),
             f"{pair.wins:,}/{pair.ties:,}/{pair.losses:,}",
         ]
         for pair in pairs
     ]
-    return Cells(["Paired by seed", "Difference", INTERVAL, "Win/tie/loss"], rows)
+    return TextTable(["Paired by seed", "Difference", INTERVAL, "Win/tie/loss"], rows)
 
 
 def title(result: Comparison) -> str:
@@ -95,8 +95,8 @@ def show(result: Comparison, console: Console) -> None:
         pairs = pairs[: len(result.entries) - 1]
         remarks.append("Only the best agent's pairs are shown here.")
     console.print(Text(f"\n{title(result)}", "bold"))
-    print_cells(score_cells(result), console)
+    print_table(score_table(result), console)
     if pairs:
-        print_cells(pair_cells(pairs), console)
+        print_table(pair_table(pairs), console)
     if remarks:
         console.print(Text("\n" + "\n".join(textwrap.fill(remark, console.width) for remark in remarks)))

@@ -44,7 +44,7 @@ class Entrant:
     origins: tuple[Origin, ...]
 
 
-def suited(scenario: Scenario, names: Sequence[str]) -> Scenario:
+def with_bot_settings(scenario: Scenario, names: Sequence[str]) -> Scenario:
     """The scenario with the settings that a contest bot among these agents needs, unless they are given."""
     names = list(map(as_name, names))
     agents = [labelled[2] if (labelled := loading.LABELLED.fullmatch(name)) else name for name in names]

@@ -30,7 +30,7 @@ from eval.cli import folders
 from eval.cli.resuming import Journaled
 from eval.games import faults
 from eval.games.agent_specs import Origin, code_checksum
-from eval.viewer.replay import stored_files
+from eval.games.stored_scenario import stored_files
 
 FILE, FORMAT = "unfinished.journal", 1
 

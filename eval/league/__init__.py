@@ -17,9 +17,9 @@ from envs.core.scenario import Scenario
 from envs.core.settings import parse_spec
 from eval.games import BATCH_SIZE, agent_specs, matches
 from eval.games.agent_specs import Origin
+from eval.games.stored_scenario import stored_files
 from eval.league import schedule
 from eval.league_file import Charter, Fixture, LeagueFile, Place, Result
-from eval.viewer.replay import stored_files
 from eval.workers import HERE, Workers
 
 MAX_GAMES, MAX_KINDS = 500_000, 20
@@ -28,7 +28,7 @@ ANY_MAP = "default"
 
 def found(scenario: Scenario, agents: Sequence[str], seeds: str, maps: Sequence[str] = ()) -> Charter:
     """`maps` are the game's kinds by name, or "NAME:key=value"; by default all that are left open."""
-    scenario = agent_specs.suited(scenario, agents)
+    scenario = agent_specs.with_bot_settings(scenario, agents)
     charter = Charter(scenario.spec, _kinds(scenario, maps), seeds, {})
     return amended(replace(charter, maps=_map_checksum(charter)), agents)
 
@@ -63,7 +63,7 @@ def without(charter: Charter, names: Sequence[str]) -> Charter:
 def check_same_games(charter: Charter, env: str | None, maps: Sequence[str]) -> None:
     """A league that goes on may be given its scenario and kinds of map again, but no others."""
     scenario = envs.scenario(env or charter.scenario)
-    suited = agent_specs.suited(scenario, [origin.agent for origin in charter.entrants.values()])
+    suited = agent_specs.with_bot_settings(scenario, [origin.agent for origin in charter.entrants.values()])
     if charter.scenario not in (scenario.spec, suited.spec) or (
         maps and _kinds(scenario, maps) != charter.kinds
     ):

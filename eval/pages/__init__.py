@@ -9,7 +9,7 @@ import jinja2
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
-def pages() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     """The templates in `templates`, with every value escaped."""
     return jinja2.Environment(
         loader=jinja2.PackageLoader("eval.pages"),
@@ -20,12 +20,12 @@ def pages() -> jinja2.Environment:
     )
 
 
-def cell(text: str) -> str:
+def csv_text(text: str) -> str:
     """Mark text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
 
 
-def sheet(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+def csv_file(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """A CSV file. Users' text must have passed through `cell`."""
     file = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
     writer = csv.writer(file, lineterminator="\n")

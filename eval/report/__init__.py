@@ -20,8 +20,8 @@ from eval.cli.terminal import inert
 from eval.comparison import Comparison, tables
 from eval.games import faults
 from eval.games.agent_specs import Entrant
-from eval.viewer import highlights
-from eval.viewer.highlights import Highlight
+from eval.report import highlights
+from eval.report.highlights import Highlight
 
 RESULTS, SUMMARY, PAGE = "results.csv", "summary.json", "report.html"
 
@@ -57,7 +57,7 @@ def write(
     """
     summary = comparison.summary(result) | ({"command": command} if command else {})
     (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / RESULTS, documents.sheet(_COLUMNS, _games(result)))
+    write_atomically(folder / RESULTS, documents.csv_file(_COLUMNS, _games(result)))
     write_json(folder / SUMMARY, summary)
     if result.failures:
         faults.write(result.failures, folder)
@@ -89,7 +89,7 @@ def _games(result: Comparison) -> Iterator[tuple[object, ...]]:
     for entry in result.entries:
         seed_index, seats = np.indices(entry.scores.shape[1:])
         for run, origin in enumerate(entry.origins):
-            name = documents.cell(f"{entry.name}={origin.agent}" if entry.is_group else entry.name)
+            name = documents.csv_text(f"{entry.name}={origin.agent}" if entry.is_group else entry.name)
             columns = result.seeds[seed_index], seats, entry.scores[run], entry.ranks[run], 1 * entry.won[run]
             yield from zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns))
 
@@ -102,18 +102,18 @@ def _page(
     shown: Mapping[str, Sequence[Highlight]],
     plots: Sequence[Section],
 ) -> str:
-    pages = documents.pages()
+    pages = documents.templates()
     pages.filters["data_url"] = _data_url
     standings, pairs = tables.best_first(result), tables.pairs_best_first(result)
     return pages.get_template("report.html").render(
         title=title or _headline(result),
         subtitle=tables.title(result),
         games=sum(entry.scores.size for entry in result.entries),
-        scores=tables.score_cells(result),
+        scores=tables.score_table(result),
         colours=[figures.colour(place) for place in range(len(standings))],
         bars=_bars([standing.score.value for standing in standings]),
         notes=tables.notes(result),
-        pairs=tables.pair_cells(pairs),
+        pairs=tables.pair_table(pairs),
         is_clear=[pair.difference.excludes_zero for pair in pairs],
         extra=extra,
         kinds=highlights.KINDS,

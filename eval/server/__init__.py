@@ -50,7 +50,7 @@ async def serving(
     if not (game.server or game.wire):
         raise InputError(f"{scenario.name} has no protocol to serve")
     if not game.server:
-        scenario = agent_specs.suited(scenario, ["exec:"])  # callers are contest bots
+        scenario = agent_specs.with_bot_settings(scenario, ["exec:"])  # callers are contest bots
     house = ServerContext(scenario, validated(terms or Terms()), AgentFactory(bots, agents.load), say)
     with _bound(host, port) as listener:
         address, port = listener.getsockname()[:2]

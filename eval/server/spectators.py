@@ -20,7 +20,7 @@ class Gallery:
 
     def __init__(self, scenario: Scenario, service: Service) -> None:
         self._scenario, self._service = scenario, service
-        self._template = pages.pages().get_template("server.html")
+        self._template = pages.templates().get_template("server.html")
         self._pages: dict[str, tuple[float, str]] = {}
         self._making = asyncio.Lock()
         self.routes = [web.get("/", self._show), web.get("/{game}", self._show)]

@@ -16,7 +16,7 @@ from eval.comparison import tables
 from eval.league_file import Charter, Fixture, Result
 from eval.standings import Standing, placings
 from eval.statistics import CONFIDENCE, Estimate
-from eval.statistics.text import INTERVAL, Cells, decimals, print_cells, written
+from eval.statistics.text import INTERVAL, TextTable, decimals, format_estimate, print_table
 
 PAGE, STANDINGS, RESULTS = "leaderboard.html", "standings.json", "results.csv"
 FORMAT = 1
@@ -30,7 +30,7 @@ def write(
 ) -> Path:
     """Write or replace the files in a folder that the caller holds, and return the page's path."""
     summary = _summary(charter, results, standings)
-    write_atomically(folder / RESULTS, pages.sheet(_COLUMNS, _seats(charter, results)))
+    write_atomically(folder / RESULTS, pages.csv_file(_COLUMNS, _seats(charter, results)))
     write_json(folder / STANDINGS, summary)
     faults = [
         (name, fixture, seat, place)
@@ -38,7 +38,7 @@ def write(
         for seat, (name, place) in enumerate(zip(fixture.seating, result.places, strict=True))
         if place.fault
     ]
-    template = pages.pages().get_template("leaderboard.html")
+    template = pages.templates().get_template("leaderboard.html")
     page = template.render(
         title=_title(charter, results),
         summary=summary,
@@ -59,8 +59,8 @@ def show(
     charter: Charter, results: Mapping[Fixture, Result], standings: Sequence[Standing], console: Console
 ) -> None:
     console.print(Text(f"\n{_title(charter, results)}", "bold"))
-    print_cells(_rating_cells(standings), console)
-    print_cells(_record_cells(standings), console)
+    print_table(_rating_cells(standings), console)
+    print_table(_record_cells(standings), console)
     for note in _notes(charter, standings):
         console.print(Text("\n" + textwrap.fill(note, console.width)))
 
@@ -70,15 +70,15 @@ def _title(charter: Charter, results: Mapping[Fixture, Result]) -> str:
     return f"{charter.scenario}, seeds {charter.seeds}{kinds}, {len(results):,} games"
 
 
-def _rating_cells(standings: Sequence[Standing]) -> Cells:
+def _rating_cells(standings: Sequence[Standing]) -> TextTable:
     def ranks(standing: Standing) -> str:
         return " to ".join(map(str, dict.fromkeys(standing.rank_interval or ["n/a"])))
 
-    rows = [[line.name, line.rank, ranks(line), *written(line.elo, "+z,.0f")] for line in standings]
-    return Cells(["Entrant", "Rank", INTERVAL, "Elo", INTERVAL], rows)
+    rows = [[line.name, line.rank, ranks(line), *format_estimate(line.elo, "+z,.0f")] for line in standings]
+    return TextTable(["Entrant", "Rank", INTERVAL, "Elo", INTERVAL], rows)
 
 
-def _record_cells(standings: Sequence[Standing]) -> Cells:
+def _record_cells(standings: Sequence[Standing]) -> TextTable:
     digits, has_faults = _score_digits(standings), any(line.faults for line in standings)
     rows = [
         [
@@ -90,7 +90,7 @@ def _record_cells(standings: Sequence[Standing]) -> Cells:
         for line in standings
     ]
     header = ["Entrant", "mu", "sigma", "mu - 3 sigma", "Games", "Won", "Mean score"]
-    return Cells(header + ["Faults"] * has_faults, rows)
+    return TextTable(header + ["Faults"] * has_faults, rows)
 
 
 def _score_digits(standings: Sequence[Standing]) -> int:
@@ -126,7 +126,7 @@ def _seats(charter: Charter, results: Mapping[Fixture, Result]) -> Iterator[tupl
         kind, seed, seating = fixture
         for seat, (name, place) in enumerate(zip(seating, result.places, strict=True)):
             rank, won = placed[fixture][seat]
-            kind_cell, name_cell, fault = map(pages.cell, (kind, name, place.fault or ""))
+            kind_cell, name_cell, fault = map(pages.csv_text, (kind, name, place.fault or ""))
             yield game, kind_cell, seed, seat, name_cell, place.score, rank, won, fault
 
 

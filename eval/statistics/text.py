@@ -16,14 +16,14 @@ _COLUMN_GAP, _NARROWEST_NAME = 3, 12
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextTable:
     """A table whose first column holds names, and the others numbers."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
 
-def print_cells(cells: Cells, console: Console) -> None:
+def print_table(cells: TextTable, console: Console) -> None:
     """Names fold to fit. Numbers are never cut: on a very narrow terminal the lines run over instead."""
     rows = [[str(cell) for cell in row] for row in cells.rows]
     name, *numbers = (max(map(cell_len, column)) for column in zip(cells.header, *rows, strict=True))
@@ -45,6 +45,6 @@ def decimals(estimates: Sequence[Estimate]) -> int:
     return 0 if largest >= 100 else 1 if largest >= 10 else 2
 
 
-def written(estimate: Estimate, spec: str) -> list[str]:
+def format_estimate(estimate: Estimate, spec: str) -> list[str]:
     interval = "n/a" if estimate.low is None else f"{estimate.low:{spec}} to {estimate.high:{spec}}"
     return [format(estimate.value, spec), interval]

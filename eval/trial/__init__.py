@@ -71,7 +71,7 @@ def run(
     if measured == "rank" and scenario.seats == 1:
         raise InputError(f"{scenario.spec} has one seat, so it has no ranks to measure")
     tolerance = _margin(MARGINS[measured] if margin is None else margin)
-    scenario = agent_specs.suited(scenario, [candidate, baseline, *opponents])
+    scenario = agent_specs.with_bot_settings(scenario, [candidate, baseline, *opponents])
     agents, origins = map(list, zip(*(_load(scenario, name) for name in (candidate, baseline)), strict=True))
     others = agent_specs.opponents(scenario, opponents) if opponents else None
     seating = _seating(scenario.seats, has_opponents=others is not None)

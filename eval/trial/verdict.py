@@ -6,7 +6,7 @@ from typing import Any
 from eval import comparison
 from eval.games import faults
 from eval.sequential import Finding, Verdict
-from eval.statistics.text import decimals, written
+from eval.statistics.text import decimals, format_estimate
 from eval.trial import Trial
 
 FILE = "verdict.json"
@@ -14,7 +14,7 @@ FORMAT = 1
 
 
 def so_far(finding: Finding) -> str:
-    value, interval = written(finding.difference, f"+z,.{decimals([finding.difference])}f")
+    value, interval = format_estimate(finding.difference, f"+z,.{decimals([finding.difference])}f")
     return f"{value} ({interval}) after {finding.pairs:,} seed{'s' * (finding.pairs > 1)}"
 
 

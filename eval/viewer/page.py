@@ -97,7 +97,7 @@ def _html(scenario: Scenario, subtitle: str, content: dict[str, Any], blocks: di
     assets = resources.files("eval.viewer") / "assets"
     script = "\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS)
     return (
-        pages.pages()
+        pages.templates()
         .get_template("viewer/page.html")
         .render(
             title=_title(content["names"]),

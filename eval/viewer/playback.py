@@ -16,9 +16,10 @@ from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.wire import NO_ANSWER
+from eval.games.stored_scenario import stored_files, stored_settings
 from eval.viewer import players as cast
 from eval.viewer.players import Named, Player
-from eval.viewer.replay import Replay, stored_files, stored_settings
+from eval.viewer.replay import Replay
 
 
 class Moves(NamedTuple):

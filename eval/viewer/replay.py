@@ -89,21 +89,6 @@ class _Head(msgspec.Struct):
     settings: msgspec.Raw = msgspec.Raw()
 
 
-def stored_settings(scenario: Scenario) -> dict[str, Any]:
-    """All of the config, so that a later change of a default does not change the game."""
-    own = scenario.config.__dataclass_fields__.keys() | scenario.given
-    settings = {name: value for name, value in scenario.settings.items() if name in own}
-    return msgspec.to_builtins(settings, enc_hook=os.fspath)
-
-
-def stored_files(scenario: Scenario) -> dict[str, str]:
-    """The files that making the scenario reads."""
-    texts: dict[str, str] = {}
-    with files.read_by(lambda path, *terms: texts.setdefault(path.name, files.from_disk(path, *terms))):
-        Scenario.create(scenario.name, scenario.source, stored_settings(scenario))
-    return texts
-
-
 def _parse(content: bytes) -> Replay:
     head = decoded(content, _Head, "a contestgym replay", msgspec.msgpack.decode)
     check_format("it", head.format, FORMAT)

@@ -15,7 +15,7 @@ NAMES = [name for name in envs.registry.names() if envs.scenario(name).game.wire
 
 @pytest.fixture(params=NAMES)
 def scenario(request):
-    return agent_specs.suited(envs.scenario(request.param, turns=24), ["exec:bot"])
+    return agent_specs.with_bot_settings(envs.scenario(request.param, turns=24), ["exec:bot"])
 
 
 def test_a_bot_that_reads_only_messages_sees_what_it_sees_in_a_batch(scenario):

@@ -83,7 +83,7 @@ def test_the_page_stays_small_at_100000_seeds(made_up, tmp_path):
 
 @pytest.mark.parametrize("part", ["eval.figures.distributions", "eval.figures.svg", None])
 def test_a_picture_that_fails_is_left_out_of_the_report(made_up, tmp_path, monkeypatch, capsys, part):
-    monkeypatch.setattr(part or "eval.viewer.highlights.write", lambda *_: 1 / 0)
+    monkeypatch.setattr(part or "eval.report.highlights.write", lambda *_: 1 / 0)
     page = Page(report.write(made_up({"mine": [1234, 1234]}), tmp_path, games=part is None))
     assert "1,234" in page.text and len(rows(tmp_path)) == 3
     assert ("img" in page.tags) == (part is None)

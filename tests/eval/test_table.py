@@ -28,7 +28,7 @@ def test_no_number_or_name_is_cut_at_any_width(made_up, width, soft_wrap):
     scores = np.random.default_rng(0).integers(0, 10**7, (2, 3000))
     result = made_up({"Q" * 100: scores[0], "other": scores[1]})
     text = shown(result, width, soft_wrap=soft_wrap)
-    for row in (*tables.score_cells(result).rows, *tables.pair_cells(tables.pairs_best_first(result)).rows):
+    for row in (*tables.score_table(result).rows, *tables.pair_table(tables.pairs_best_first(result)).rows):
         assert all(cell in text for cell in row[1:])
     assert text.count("Q") == 200
     assert max(map(len, text.splitlines())) <= 80

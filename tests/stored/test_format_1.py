@@ -14,7 +14,7 @@ from agents.halite.paper import STUDY
 from envs.core.batch.snapshot import Snapshot
 from eval import ab, arena, compare, comparison, ladder, league_file
 from eval.games import matches
-from eval.viewer import highlights
+from eval.report import highlights
 from eval.viewer.replay import Replay
 from tests.stored import fingerprints
 from tests.train import runs

@@ -12,7 +12,7 @@ from agents.store.atomic import write_json
 from envs.core.errors import InputError
 from eval.cli import folders
 from eval.cli.console import plain_console
-from eval.statistics.text import Cells, print_cells
+from eval.statistics.text import TextTable, print_table
 from train.race import RaceConfig
 from train.racing.clock import Clock, Lap, RaceOver
 
@@ -46,13 +46,13 @@ def hold(config: RaceConfig) -> list[Result]:
                     settings = asdict(replace(config, json=None))
                     write_json(config.json, {"format": FORMAT, "settings": settings, "results": results})
     console.print(f"Time to a validation score of {config.score:,g} on {config.env}")
-    print_cells(cells(results), console)
+    print_table(cells(results), console)
     console.print("\nThe times leave out validations, and the start-up: CPU seconds for imports.")
     console.print(*ratios(results), sep="\n")
     return results
 
 
-def cells(results: list[Result]) -> Cells:
+def cells(results: list[Result]) -> TextTable:
     rows = []
     for result in results:
         last, best = result.laps[-1], max(lap.score for lap in result.laps)
@@ -63,7 +63,7 @@ def cells(results: list[Result]) -> Cells:
                 *(f"{best:,.0f}", f"{result.start_up_cpu_seconds:.1f}"),
             ]
         )
-    return Cells(["Entrant", "Seed", "Reached", "CPU s", "Wall s", "Steps", "Best", "Start-up"], rows)
+    return TextTable(["Entrant", "Seed", "Reached", "CPU s", "Wall s", "Steps", "Best", "Start-up"], rows)
 
 
 def ratios(results: list[Result]) -> list[str]:

@@ -6,7 +6,7 @@ from agents.store.atomic import write_atomically, write_json
 from eval import comparison, figures, report
 from eval.comparison import tables
 from eval.report import Section
-from eval.statistics.text import INTERVAL, Cells
+from eval.statistics.text import INTERVAL, TextTable
 from train.runs.run import BASELINE, Run
 from train.studies.paper_experiment import Findings, Study
 
@@ -72,26 +72,26 @@ def _caveat(run: Run[Any]) -> str:
     return ""
 
 
-def _beside_the_paper(study: Study, findings: Findings) -> Cells:
-    scores, rows = tables.score_cells(findings.bots), []
+def _beside_the_paper(study: Study, findings: Findings) -> TextTable:
+    scores, rows = tables.score_table(findings.bots), []
     for standing, row in zip(tables.best_first(findings.bots), scores.rows, strict=True):
         if standing.entry.name in study.published:
             bot, score = study.published[standing.entry.name]
             rows.append([*row, bot, f"{score:,.0f}", f"{standing.score.value / score - 1:+z.1%}"])
         else:
             rows.append([*row, "", "", ""])
-    return Cells([*scores.header, "The paper's bot", "Its score", "Change"], rows)
+    return TextTable([*scores.header, "The paper's bot", "Its score", "Change"], rows)
 
 
-def _by_reward(findings: Findings) -> Cells:
+def _by_reward(findings: Findings) -> TextTable:
     result = findings.rewards
-    scores = tables.score_cells(result)
+    scores = tables.score_table(result)
     names = [standing.entry.name for standing in tables.best_first(result)]
     by_name = dict(zip(names, scores.rows, strict=True))
     pairs = [pair.reversed() for pair in result.pairs if pair.agent == BASELINE]
     rows = [
         [pair.agent, *by_name[pair.agent][1:], *row[1:3]]
-        for pair, row in zip(pairs, tables.pair_cells(pairs).rows, strict=True)
+        for pair, row in zip(pairs, tables.pair_table(pairs).rows, strict=True)
     ]
     header = ["Learner and reward", *scores.header[1:], f"Against {BASELINE}", INTERVAL]
-    return Cells(header, [*rows, [*by_name[BASELINE], "", ""]])
+    return TextTable(header, [*rows, [*by_name[BASELINE], "", ""]])

@@ -8,7 +8,7 @@ from agents.store.atomic import write_atomically, write_json
 from eval import comparison, pages, report
 from eval.comparison import Comparison, tables
 from eval.statistics import Estimate
-from eval.statistics.text import decimals, written
+from eval.statistics.text import decimals, format_estimate
 from train.runs.run import Run
 from train.studies.experiment import group_name
 from train.studies.suite_plan import BASELINES, Plan
@@ -29,7 +29,7 @@ def write_scenario(run: Run[Any], result: Comparison) -> None:
 
 def write(run: Run[Any], results: Mapping[Plan, Comparison]) -> None:
     rows = [row for result in results.values() for row in _sheet_rows(result)]
-    write_atomically(run.folder / SHEET, pages.sheet(_COLUMNS, rows))
+    write_atomically(run.folder / SHEET, pages.csv_file(_COLUMNS, rows))
     scenarios = [
         comparison.summary(result) | {"training": _training(plan)} for plan, result in results.items()
     ]
@@ -61,7 +61,7 @@ def _gaps(result: Comparison, name: str) -> list[Estimate | None]:
 
 def _sheet_rows(result: Comparison) -> Iterator[list[object]]:
     for standing in result.standings:
-        row: list[object] = [pages.cell(result.scenario.spec), standing.entry.name]
+        row: list[object] = [pages.csv_text(result.scenario.spec), standing.entry.name]
         for estimate in standing.score, standing.win_rate, *_gaps(result, standing.entry.name):
             row += astuple(estimate) if estimate else [None] * 3
         yield row
@@ -74,6 +74,6 @@ def _markdown(result: Comparison) -> str:
         name = standing.entry.name
         cells = [(standing.score, f"z,.{digits}f"), (standing.win_rate, ".0%")]
         cells += [(gap, f"+z,.{digits}f") for gap in _gaps(result, name)]
-        texts = ("{} ({})".format(*written(value, spec)) if value else "" for value, spec in cells)
+        texts = ("{} ({})".format(*format_estimate(value, spec)) if value else "" for value, spec in cells)
         rows.append([f"`{name}`", *texts])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

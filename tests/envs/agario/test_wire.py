@@ -67,8 +67,11 @@ def test_a_bot_without_a_target_coasts_beside_one_that_steers():
 def test_a_contest_bot_needs_a_turn_for_each_tick():
     with pytest.raises(InputError, match="agario:repeat=1"):
         agents.load("exec:bot", envs.scenario("agario"))
-    assert agent_specs.suited(envs.scenario("agario"), ["rule", "own=exec:bot"]).spec == "agario:repeat=1"
-    assert agent_specs.suited(envs.scenario("agario"), ["rule"]).spec == "agario"
+    assert (
+        agent_specs.with_bot_settings(envs.scenario("agario"), ["rule", "own=exec:bot"]).spec
+        == "agario:repeat=1"
+    )
+    assert agent_specs.with_bot_settings(envs.scenario("agario"), ["rule"]).spec == "agario"
 
 
 def test_an_agent_that_decides_every_fourth_tick_scores_the_same_over_the_wire():

@@ -33,7 +33,7 @@ def built_in(scenario: Scenario) -> Mapping[str, str | Path]:
     return _EVERYWHERE | resolve_name(scenario.game.agents)
 
 
-def table(name: str, scenario: Scenario) -> Any:
+def scenario_entry(name: str, scenario: Scenario) -> Any:
     """A scenario's entry in a table that stands beside its built-in agents, such as `RECIPES`, or `None`."""
     return getattr(resolve_name(scenario.game.agents.partition(":")[0]), name, {}).get(scenario.name)
 
@@ -50,10 +50,10 @@ def is_import(name: str) -> bool:
 
 def needs_consent(name: str, scenario: Scenario) -> bool:
     """Whether loading a name may run a command or import a module, which a file alone may not ask for."""
-    return is_command(name) or (is_import(name) and head(name) not in built_in(scenario))
+    return is_command(name) or (is_import(name) and base_name(name) not in built_in(scenario))
 
 
-def existing(name: str) -> Path | None:
+def existing_path(name: str) -> Path | None:
     """The file or folder that a name stands for, if there is one."""
     with suppress(OSError, ValueError, RuntimeError):  # too long, no valid text, or of an unknown user
         if name.strip() and (path := Path(name).expanduser()).exists():
@@ -72,19 +72,19 @@ def load(name: str | os.PathLike[str], scenario: Scenario) -> Agent:
     if is_command(name):
         return ContestBot.from_name(scenario, name)
     known = built_in(scenario)
-    if head(name) in known:
+    if base_name(name) in known:
         key, settings = parse_spec(name)
         source = known[key]
         if isinstance(source, Path):
             return _stored(source, scenario, settings)
         return resolve_name(source)(scenario, **settings)
-    return _stored(path, scenario, {}) if (path := existing(name)) else _imported(name, scenario)
+    return _stored(path, scenario, {}) if (path := existing_path(name)) else _imported(name, scenario)
 
 
 def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> None:
     """Refuse a name that has none of the forms of `load`, and is none of the caller's `others`."""
     known = [*built_in(scenario), *others]
-    if head(name) in known or is_command(name) or is_import(name) or existing(name):
+    if base_name(name) in known or is_command(name) or is_import(name) or existing_path(name):
         return
     if is_import(imported := name.rpartition(":")[0]):
         raise InputError(f"{imported} takes no settings in its name: name a function that sets them")
@@ -92,17 +92,17 @@ def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> Non
         raise InputError(f"{name}: only a comparison or a league takes a pattern, and then as LABEL=PATTERN")
     if len(Path(name).parts) > 1:
         raise InputError(f"{name}: no such run directory or weights file")
-    raise unknown(f"{scenario.name} agent", head(name), known)
+    raise unknown(f"{scenario.name} agent", base_name(name), known)
 
 
-def head(name: str) -> str:
+def base_name(name: str) -> str:
     """A name without its settings."""
     return name.partition(":")[0].strip()
 
 
 def overrides(name: str, scenario: Scenario) -> Mapping[str, str]:
     """The settings in the name of a built-in. Other names have none."""
-    return parse_spec(name)[1] if head(name) in built_in(scenario) else {}
+    return parse_spec(name)[1] if base_name(name) in built_in(scenario) else {}
 
 
 def _stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agent:

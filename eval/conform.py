@@ -62,13 +62,13 @@ def conforms(spec: str, only: str = "") -> bool:
 def _shortened(spec: str) -> "Scenario":
     """The first step also compiles the game, so a fault in a kernel is told once and not by every test."""
     import envs
-    from eval.conformance.play import play
+    from eval.conformance.random_play import play_randomly
 
     scenario = envs.scenario(spec)
     if "turns" in field_names(scenario.config) and "turns" not in scenario.given:
         scenario = scenario.replace(turns=TURNS)
     batch = envs.batch(scenario.spec, _TRIAL_GAMES, seed=0, autoreset=False)
-    play(batch, MOST_STEPS)
+    play_randomly(batch, MOST_STEPS)
     if batch.live.any():
         raise InputError(f"games of {scenario.spec} last over {MOST_STEPS} steps: shorten them in --env")
     return scenario

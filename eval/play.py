@@ -75,7 +75,7 @@ def main(config: PlayConfig) -> None:
 
     from eval.remote import stdio
 
-    stdio.play(
+    stdio.play_game(
         scenario,
         config.agent,
         sys.stdin.buffer,

@@ -27,7 +27,7 @@ from eval.cli.terminal import inert
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from eval.viewer.outputs import Ours
+    from eval.viewer.outputs import OwnGame
 
 
 @dataclass(frozen=True)
@@ -76,17 +76,17 @@ def main(config: WatchConfig) -> None:
 
     _check_flags(config)
     console = plain_console()
-    show: outputs.Show
+    show: outputs.ShownGame
     if config.file is None or config.file.suffix.lower() == SUFFIX:
         show = _our_game(config, console)
     else:
         _refuse(config, "with a contest's own replay", "agents", "rerun", "megabytes")
-        show = outputs.Original(*official_replays.read(config.file, config.env))
+        show = outputs.OfficialGame(*official_replays.read(config.file, config.env))
     files = config.files
     if files or config.rerun is None or config.play_on:
         turn = config.rerun if config.turn is None else config.turn
         with console.status("Playing") as status:
-            settings = outputs.Settings(turn, config.megabytes, config.fog, config.overwrite)
+            settings = outputs.OutputOptions(turn, config.megabytes, config.fog, config.overwrite)
             files = outputs.write(show, files, settings, lambda now: status.update(f"Playing turn {now:,}"))
         for seat, (name, score, rank) in enumerate(show.standings()):
             console.print(f"Seat {seat}, {inert(name)}: score {score:,}, rank {rank}")
@@ -128,15 +128,15 @@ def _refuse(config: WatchConfig, reason: str, *names: str) -> None:
             raise InputError(f"--{name.replace('_', '-')} cannot be used {reason}")
 
 
-def _our_game(config: WatchConfig, console: "Console") -> "Ours":
+def _our_game(config: WatchConfig, console: "Console") -> "OwnGame":
     import envs
     from eval.games import agent_specs
-    from eval.viewer import outputs, rewind
-    from eval.viewer import players as cast
+    from eval.viewer import outputs, reruns
     from eval.viewer.playback import Playback, record
+    from eval.viewer.players import HUMAN, Player, PlayerSpec, load_player, replay_players
     from eval.viewer.replay import Replay
 
-    agents: list[cast.Named] = [*config.agents]
+    agents: list[PlayerSpec] = [*config.agents]
     if config.file is not None:
         _refuse(config, "with one of our replays, which has its own", "env")
         replay = Replay.load(config.file)
@@ -145,27 +145,27 @@ def _our_game(config: WatchConfig, console: "Console") -> "Ours":
         seed = 1 if config.seed is None else config.seed
         outputs.check_suffixes(scenario, config.out)
         outputs.check_fog(scenario, config.fog)
-        if cast.HUMAN in agents:
+        if HUMAN in agents:
             from eval.viewer import human
 
             replay = human.play(scenario, agents, seed)
-            agents = [cast.Player(cast.HUMAN) if agent == cast.HUMAN else agent for agent in agents]
+            agents = [Player(HUMAN) if agent == HUMAN else agent for agent in agents]
         elif config.rerun is None:
-            return outputs.Ours(Playback.start(scenario, agents, seed, observe=True))
+            return outputs.OwnGame(Playback.start(scenario, agents, seed, observe=True))
         else:
             replay = record(scenario, agents, seed)
 
-    players = cast.players_of(replay, agents)
+    players = replay_players(replay, agents)
     if config.rerun is not None and config.play_on is not None:
-        seat = rewind.first_to_decide(replay, config.rerun, config.seat)
-        newcomer = cast.player(replay.scenario, config.play_on)
-        replay = rewind.play_on(replay, config.rerun, newcomer, seat, players)
+        seat = reruns.first_to_decide(replay, config.rerun, config.seat)
+        newcomer = load_player(replay.scenario, config.play_on)
+        replay = reruns.play_on(replay, config.rerun, newcomer, seat, players)
         players[seat] = replace(newcomer, name=replay.names[seat])
     elif config.rerun is not None:
-        moment = rewind.rewind(replay, config.rerun, config.seat, players)
+        moment = reruns.rewind(replay, config.rerun, config.seat, players)
         pdb.runcall(moment.decide) if config.debug else moment.decide()
         console.print(*map(inert, str(moment).split("\n")), sep="\n")
-    return outputs.Ours(Playback.of(replay, players, observe=True))
+    return outputs.OwnGame(Playback.of(replay, players, observe=True))
 
 
 if __name__ == "__main__":

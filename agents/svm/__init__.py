@@ -58,6 +58,6 @@ class SvmAgent(ABC):
 
 def class_for(scenario: Scenario) -> type[SvmAgent]:
     """Look a scenario up in the table `SVM`, which stands beside its built-in agents."""
-    if (source := loading.table("SVM", scenario)) is None:
+    if (source := loading.scenario_entry("SVM", scenario)) is None:
         raise InputError(f"the scenario {scenario.name!r} has no features for an SVM")
     return resolve_name(source)

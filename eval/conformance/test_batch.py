@@ -9,7 +9,7 @@ from agents.loading import built_in
 from envs.core import defaults
 from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
-from eval.conformance.play import assert_same, legal, lives, play, returns, tables
+from eval.conformance.random_play import assert_same, legal, lives, play_randomly, returns, tables
 
 
 def start(spec, games=4, **settings):
@@ -24,7 +24,7 @@ def of_game(history, game):
 
 
 def test_rows_are_ordered_and_every_one_has_a_legal_action(spec):
-    for rows, _, _ in play(start(spec, autoreset=True), 60):
+    for rows, _, _ in play_randomly(start(spec, autoreset=True), 60):
         keys = list(zip(rows["game"], rows["player"], rows["slot"], strict=True))
         assert keys == sorted(set(keys))
         assert rows["mask"].any(axis=1).all()
@@ -65,7 +65,7 @@ def test_each_row_has_one_record_of_its_unit(spec):
     batch = start(spec)
     if batch.scenario.game.units is None:
         pytest.skip("the Game has no `units`")
-    play(batch, 6)
+    play_randomly(batch, 6)
     units, some = batch.scenario.units(batch.sight, batch.rows), slice(None, None, -2)
     assert len(units) == len(batch.rows)
     assert_same(batch.scenario.units(batch.sight, batch.rows[some]), units[some])
@@ -73,30 +73,32 @@ def test_each_row_has_one_record_of_its_unit(spec):
 
 
 def test_a_game_is_the_same_in_any_place_of_any_batch(spec):
-    together = play(start(spec, 5, autoreset=True), 60)
+    together = play_randomly(start(spec, 5, autoreset=True), 60)
     for game in (0, 3):
-        alone = play(envs.batch(spec, 1, seed=11 + game), 60)
+        alone = play_randomly(envs.batch(spec, 1, seed=11 + game), 60)
         assert_same(of_game(together, game), of_game(alone, 0))
 
 
 def test_nothing_of_an_earlier_game_is_left_in_the_state_or_the_view(spec):
     for view in envs.scenario(spec).game.views:
         used = envs.batch(spec, 4, seed=99, view=view)
-        play(used, 9)
+        play_randomly(used, 9)
         used.reset(11)
-        assert_same(play(used, 30), play(start(spec, view=view, autoreset=True), 30))
+        assert_same(play_randomly(used, 30), play_randomly(start(spec, view=view, autoreset=True), 30))
 
 
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_any_thread_count_gives_the_same_tables(spec, threads, monkeypatch):
-    expected = play(start(spec, 7, autoreset=True, frames=2), 60)
-    monkeypatch.setattr("envs.core.batch.shards._SHARD_NS", 1)
-    monkeypatch.setattr("envs.core.batch.shards._SHARD_BYTES", 1)
-    assert_same(play(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
+    expected = play_randomly(start(spec, 7, autoreset=True, frames=2), 60)
+    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
+    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_BYTES", 1)
+    assert_same(play_randomly(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
 
 
 def test_automatic_seeds_are_distinct_training_seeds(spec):
-    seeds = np.concatenate([finished["seed"] for *_, finished in play(start(spec, autoreset=True), 100)])
+    seeds = np.concatenate(
+        [finished["seed"] for *_, finished in play_randomly(start(spec, autoreset=True), 100)]
+    )
     automatic = seeds[~np.isin(seeds, range(11, 15))]
     assert len(seeds) - len(automatic) == 4 and len(set(automatic)) == len(automatic) >= 8
     assert automatic.min() >= FIRST_TRAINING_SEED
@@ -166,7 +168,7 @@ def test_stacked_frames_follow_each_unit(spec):
 
 def test_a_held_game_keeps_its_rows_pays_nothing_and_goes_on_unchanged(spec):
     settings = {"autoreset": True, "frames": 2, "shaping": 1.0}
-    expected = of_game(play(start(spec, 3, **settings), 30), 1)
+    expected = of_game(play_randomly(start(spec, 3, **settings), 30), 1)
     batch = start(spec, 3, **settings)
     history = [tables(batch)]
     for _ in range(30):
@@ -182,24 +184,24 @@ def test_a_held_game_keeps_its_rows_pays_nothing_and_goes_on_unchanged(spec):
 def test_a_snapshot_replays_in_the_same_batch_and_in_a_new_one(spec):
     settings = {"autoreset": True, "frames": 2, "shaping": 1.0, "reward": "interval", "interval": 5}
     batch = start(spec, **settings)
-    play(batch, 3)
+    play_randomly(batch, 3)
     snapshot = pickle.loads(pickle.dumps(batch.snapshot()))
-    expected = play(batch, 50)
+    expected = play_randomly(batch, 50)
     for restored in (batch, batch, envs.batch(spec, 4, seed=99, **settings)):
         restored.restore(snapshot)
-        assert_same(play(restored, 50), expected)
+        assert_same(play_randomly(restored, 50), expected)
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
 def test_a_copy_plays_the_same_and_leaves_the_original_alone(spec, clone):
     batch = start(spec, autoreset=True)
-    play(batch, 9)
-    assert_same(play(clone(batch), 100), play(batch, 100))
+    play_randomly(batch, 9)
+    assert_same(play_randomly(clone(batch), 100), play_randomly(batch, 100))
 
 
 def test_bad_input_is_refused_before_anything_changes(spec):
     batch = start(spec)
-    play(batch, 3)
+    play_randomly(batch, 3)
     before, good = batch.snapshot(), legal(batch.rows)
     count = len(batch.scenario.game.actions)
     refused = [
@@ -263,8 +265,8 @@ def test_a_match_against_each_built_in_bot_repeats_from_a_snapshot_and_from_its_
     for name in bots if scenario.seats > 1 else [None]:
         first, second = (Match(scenario, 3, name, threads=1) for _ in range(2))
         first.reset(1), second.reset(1)
-        assert_same(play(first, 10), play(second, 10))
+        assert_same(play_randomly(first, 10), play_randomly(second, 10))
         snapshot = first.snapshot()
-        expected = play(first, 30)
-        play(second, 7), second.restore(snapshot)
-        assert_same(play(second, 30), expected)
+        expected = play_randomly(first, 30)
+        play_randomly(second, 7), second.restore(snapshot)
+        assert_same(play_randomly(second, 30), expected)

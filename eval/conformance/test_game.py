@@ -6,14 +6,14 @@ import sys
 
 import envs
 from eval import viewer
-from eval.conformance.play import trajectory_hash
+from eval.conformance.random_play import trajectory_hash
 from eval.viewer import page
 
 
 def test_the_games_are_the_same_without_the_compiler_which_checks_no_bounds(spec):
     code = f"""
 import sys, {envs.scenario(spec).source.partition(":")[0]}
-from eval.conformance.play import trajectory_hash
+from eval.conformance.random_play import trajectory_hash
 print(trajectory_hash(sys.argv[1]))
 """
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": os.pathsep.join(sys.path)}

@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode
 
 import envs
 from envs.core.match import Match
-from eval.conformance.play import assert_same, legal, nth_legal
+from eval.conformance.random_play import assert_same, legal, nth_legal
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 

@@ -6,7 +6,7 @@ import pytest
 from pettingzoo import test as checks
 
 import envs
-from eval.conformance.play import assert_same, legal, lives
+from eval.conformance.random_play import assert_same, legal, lives
 
 # Births have no bound, so there are no `possible_agents`, and then the checks warn of every game's end.
 pytestmark = pytest.mark.filterwarnings(

@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 import envs
 from agents.extractor import PlanesExtractor
 from envs.core.seeds import FIRST_TRAINING_SEED
-from eval.conformance.play import assert_same
+from eval.conformance.random_play import assert_same
 
 
 def test_sb3s_checker_finds_nothing(gym_id, spec):

@@ -84,10 +84,10 @@ def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
 def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
     """Return the label and the agents that one argument stands for."""
     labelled = loading.LABELLED.fullmatch(_text(name))
-    if not labelled or loading.existing(name):
+    if not labelled or loading.existing_path(name):
         return name, [name]
     label, agent = labelled.groups()
-    if loading.is_command(agent) or loading.existing(agent) or glob.escape(agent) == agent:
+    if loading.is_command(agent) or loading.existing_path(agent) or glob.escape(agent) == agent:
         return label, [agent]
     matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
     if not matches:
@@ -97,7 +97,7 @@ def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
 
 def _as_file(path: str, scenario: Scenario) -> str:
     """A match stays a file, even if it is named like a command, an import or a built-in."""
-    is_built_in = loading.head(path) in loading.built_in(scenario)
+    is_built_in = loading.base_name(path) in loading.built_in(scenario)
     return f"./{path}" if is_built_in or loading.needs_consent(path, scenario) else path
 
 
@@ -142,7 +142,7 @@ def code_checksum(name: str) -> str:
     elif loading.is_import(name):
         words = [getattr(sys.modules.get(name.partition(":")[0]), "__file__", None) or ""]
     checksums = []
-    for path in filter(None, map(loading.existing, words)):
+    for path in filter(None, map(loading.existing_path, words)):
         with suppress(OSError):
             if path.is_file():
                 with path.open("rb") as file:
@@ -153,7 +153,7 @@ def code_checksum(name: str) -> str:
 def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
     if loading.is_command(name):
         return Origin(name, {})
-    source = loading.built_in(scenario).get(loading.head(name)) or loading.existing(name)
+    source = loading.built_in(scenario).get(loading.base_name(name)) or loading.existing_path(name)
     own: Any = getattr(agent, "settings", None) if source else None
     settings = asdict(own) if is_dataclass(type(own)) else {}
     if not isinstance(source, Path):

@@ -42,7 +42,7 @@ _MOST_NOTICES = 10
 _COMPILING, _LOADED, _READY = -2, -1, 0
 
 
-def play(
+def play_game(
     scenario: Scenario,
     agent: str | os.PathLike[str],
     reader: BinaryIO,

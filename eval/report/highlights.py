@@ -9,8 +9,8 @@ import numpy as np
 from eval.comparison import Comparison, Entry
 from eval.games.agent_specs import Entrant
 from eval.viewer import outputs
-from eval.viewer import players as cast
 from eval.viewer.playback import Playback
+from eval.viewer.players import Player, PlayerSpec, load_player
 from eval.viewer.replay import SUFFIX
 
 FOLDER = "games"
@@ -35,7 +35,7 @@ def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> d
     Agents that are not among `loaded` are loaded by their names.
     """
     players = {
-        origin.agent: cast.Player(origin.agent, agent, origin.agent)
+        origin.agent: Player(origin.agent, agent, origin.agent)
         for entrant in loaded
         for origin, agent in zip(entrant.origins, entrant.agents, strict=False)
     }
@@ -52,17 +52,17 @@ def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> d
 
 
 def _highlight(
-    result: Comparison, players: Mapping[str, cast.Player], entry: Entry, game: int, folder: Path, stem: str
+    result: Comparison, players: Mapping[str, Player], entry: Entry, game: int, folder: Path, stem: str
 ) -> Highlight:
     run, place, seat = map(int, np.unravel_index(game, entry.scores.shape))
     scenario, seed = result.scenario, int(result.seeds[place])
     own, *others = (
         players.get(origin.agent, origin.agent) for origin in (entry.origins[run], *result.opponents)
     )
-    own = replace(cast.player(scenario, own), name=entry.name)
-    lineup: list[cast.Named] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
-    show = outputs.Ours(Playback.start(scenario, lineup[-seat:] + lineup[:-seat], seed, observe=True))
+    own = replace(load_player(scenario, own), name=entry.name)
+    lineup: list[PlayerSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
+    show = outputs.OwnGame(Playback.start(scenario, lineup[-seat:] + lineup[:-seat], seed, observe=True))
     files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]
-    outputs.write(show, files, outputs.Settings(megabytes=MEGABYTES, overwrite=True))
+    outputs.write(show, files, outputs.OutputOptions(megabytes=MEGABYTES, overwrite=True))
     score = show.replay.scores[seat]
     return Highlight(f"{stem}{outputs.PAGE}", seed, seat, score, bool(score == entry.scores.flat[game]))

@@ -2,6 +2,6 @@
 
 from eval.viewer.playback import Playback, record
 from eval.viewer.replay import Replay
-from eval.viewer.rewind import play_on, rerun
+from eval.viewer.reruns import play_on, rerun
 
 __all__ = ["Playback", "Replay", "play_on", "record", "rerun"]

@@ -14,9 +14,8 @@ from envs.core.keyboard import ARROWS
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.scene.painter import paint
-from eval.viewer import players as cast
 from eval.viewer.playback import Playback
-from eval.viewer.players import HUMAN, Named, Player
+from eval.viewer.players import HUMAN, Player, PlayerSpec, seat_players
 from eval.viewer.replay import Replay
 
 _PIXELS = 640
@@ -92,12 +91,12 @@ class Human:
         return [pygame.key.name(event.key)]
 
 
-def play(scenario: Scenario, agents: Sequence[Named], seed: int) -> Replay:
+def play(scenario: Scenario, agents: Sequence[PlayerSpec], seed: int) -> Replay:
     """Play a game with a person in the seat of `HUMAN`, to its end or until the person leaves."""
     if list(agents).count(HUMAN) > 1:
         raise InputError("one keyboard serves one seat: name human once")
     person = Human(scenario)
-    players = cast.players(scenario, [Player(HUMAN, person) if each == HUMAN else each for each in agents])
+    players = seat_players(scenario, [Player(HUMAN, person) if each == HUMAN else each for each in agents])
     playback, names = Playback(scenario, players, seed), [player.name for player in players]
     person.picture = lambda seat: paint(scenario.game.scene(playback.state, 0), names, _PIXELS, fog=seat)
     with closing(person.window), suppress(_Left):

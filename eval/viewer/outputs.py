@@ -29,7 +29,7 @@ Progress: TypeAlias = Callable[[int], None] | None
 
 
 @dataclass(frozen=True)
-class Settings:
+class OutputOptions:
     turn: int | None = None
     """Where the page opens."""
     megabytes: float = page.MEGABYTES
@@ -38,7 +38,7 @@ class Settings:
     overwrite: bool = False
 
 
-class Ours:
+class OwnGame:
     """A game that has yet to be played, with `observe`. Its page is made as it is played."""
 
     def __init__(self, playback: Playback) -> None:
@@ -54,7 +54,7 @@ class Ours:
     def replay(self) -> Replay:
         return self._playback.script or self._playback.finish()
 
-    def page(self, settings: Settings, progress: Progress) -> str:
+    def page(self, settings: OutputOptions, progress: Progress) -> str:
         return page.of_game(
             self._playback, turn=settings.turn, megabytes=settings.megabytes, progress=progress
         )
@@ -72,13 +72,13 @@ class Ours:
         return faults.take(desk.player.agent for desk in self._playback.desks if desk.player.agent)
 
 
-class Original:
+class OfficialGame:
     """A game that a contest's own engine recorded."""
 
     def __init__(self, scenario: Scenario, recording: Recording) -> None:
         self.scenario, self._recording, self.names = scenario, recording, recording.names
 
-    def page(self, settings: Settings, progress: Progress) -> str:
+    def page(self, settings: OutputOptions, progress: Progress) -> str:
         return page.of_recording(self.scenario, self._recording, turn=settings.turn)
 
     def states(self) -> tuple[Iterator[State], int]:
@@ -91,22 +91,25 @@ class Original:
         return []
 
 
-Show: TypeAlias = Ours | Original
+ShownGame: TypeAlias = OwnGame | OfficialGame
 
 
 def write(
-    show: Show, files: Sequence[Path], settings: Settings = Settings(), progress: Progress = None
+    show: ShownGame,
+    files: Sequence[Path],
+    settings: OutputOptions = OutputOptions(),
+    progress: Progress = None,
 ) -> list[Path]:
     """Write these files, or without any the page and our replay in a new folder, and return their paths."""
-    check_suffixes(show.scenario, files, is_ours=isinstance(show, Ours))
+    check_suffixes(show.scenario, files, is_ours=isinstance(show, OwnGame))
     check_free(files, settings.overwrite)
     check_fog(show.scenario, settings.fog)
     with ExitStack() as stack:
         if not files:
             folder = stack.enter_context(folders.claim(None, f"watch-{show.scenario.name}"))
-            files = [folder / f"game{suffix}" for suffix in (PAGE, SUFFIX)[: 1 + isinstance(show, Ours)]]
+            files = [folder / f"game{suffix}" for suffix in (PAGE, SUFFIX)[: 1 + isinstance(show, OwnGame)]]
         # Replays go first, so that a picture that fails loses no game. But a new game is played for its page.
-        is_played = isinstance(show, Ours) and show.is_played
+        is_played = isinstance(show, OwnGame) and show.is_played
         order = {PAGE: 1 if is_played else -1} | dict.fromkeys(video.MAX_FRAMES, 2)
         html = cache(lambda: show.page(settings, progress).encode(errors="replace"))
         for file in sorted(files, key=lambda file: order.get(file.suffix.lower(), 0)):
@@ -144,13 +147,13 @@ def open_in_browser(path: Path) -> None:
         webbrowser.open(path.resolve().as_uri())
 
 
-def _content(show: Show, file: Path, settings: Settings) -> bytes:
+def _content(show: ShownGame, file: Path, settings: OutputOptions) -> bytes:
     game, suffix = show.scenario.game, file.suffix.lower()
     if suffix in video.MAX_FRAMES:
         states, steps = show.states()
         frames = video.frames(game, states, show.names, steps, video.MAX_FRAMES[suffix], fog=settings.fog)
         return video.encoded(suffix, frames)
-    assert isinstance(show, Ours)
+    assert isinstance(show, OwnGame)
     if suffix == SUFFIX:
         return show.replay.encoded()
     assert game.export is not None

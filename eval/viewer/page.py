@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from importlib import resources
 from typing import Any
 
+import jinja2
+
 from envs.core.batch.episodes import STEER
 from envs.core.recording import Recording
 from envs.core.scenario import Scenario
-from eval import pages
 from eval.viewer import details
 from eval.viewer.playback import Playback, scores_of
 from eval.viewer.timeline import CONTROL_STEPS, STEPS_A_BLOCK, Decisions, Reel
@@ -96,9 +97,10 @@ def of_recording(scenario: Scenario, recording: Recording, *, turn: int | None =
 def _html(scenario: Scenario, subtitle: str, content: dict[str, Any], blocks: dict[str, list[bytes]]) -> str:
     assets = resources.files("eval.viewer") / "assets"
     script = "\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS)
+    loader = jinja2.PackageLoader("eval.viewer", "assets")
     return (
-        pages.templates()
-        .get_template("viewer/page.html")
+        jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+        .get_template("page.html")
         .render(
             title=_title(content["names"]),
             subtitle=subtitle,

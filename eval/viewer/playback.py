@@ -17,8 +17,7 @@ from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.wire import NO_ANSWER
 from eval.games.stored_scenario import stored_files, stored_settings
-from eval.viewer import players as cast
-from eval.viewer.players import Named, Player
+from eval.viewer.players import Player, PlayerSpec, seat_players
 from eval.viewer.replay import Replay
 
 
@@ -116,10 +115,10 @@ class Playback:
 
     @classmethod
     def start(
-        cls, scenario: Scenario, agents: Sequence[Named], seed: int, observe: bool = False
+        cls, scenario: Scenario, agents: Sequence[PlayerSpec], seed: int, observe: bool = False
     ) -> "Playback":
         """A new game. `rule` takes the seats after those of `agents`."""
-        return cls(scenario, cast.players(scenario, agents), seed, observe=observe)
+        return cls(scenario, seat_players(scenario, agents), seed, observe=observe)
 
     @classmethod
     def of(cls, replay: Replay, players: Sequence[Player] = (), observe: bool = False) -> "Playback":
@@ -260,7 +259,7 @@ class Playback:
         return np.frombuffer(content, dtype, count, start * size)
 
 
-def record(scenario: Scenario, agents: Sequence[Named] = (), seed: int = 1) -> Replay:
+def record(scenario: Scenario, agents: Sequence[PlayerSpec] = (), seed: int = 1) -> Replay:
     """Play one game. `agents` are agents or their names from seat 0 on, and `rule` takes the other seats."""
     return Playback.start(scenario, agents, seed).finish()
 

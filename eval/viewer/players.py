@@ -24,15 +24,15 @@ class Player:
     """The name that loads the agent, if it has one."""
 
 
-Named: TypeAlias = str | Agent | Player
+PlayerSpec: TypeAlias = str | Agent | Player
 
 
-def players(scenario: Scenario, given: Sequence[Named]) -> list[Player]:
+def seat_players(scenario: Scenario, given: Sequence[PlayerSpec]) -> list[Player]:
     """Seat agents or their names from seat 0 on, and `rule` in the seats that are left."""
     return _loaded(scenario, [*_checked(scenario, given), *[DEFAULT] * (scenario.seats - len(given))])
 
 
-def players_of(replay: Replay, given: Sequence[Named] = ()) -> list[Player]:
+def replay_players(replay: Replay, given: Sequence[PlayerSpec] = ()) -> list[Player]:
     """The replay's players, with `given` as the agents of the first seats.
 
     A file never makes us run a command or import a module, so a seat may be left without its agent.
@@ -50,7 +50,7 @@ def players_of(replay: Replay, given: Sequence[Named] = ()) -> list[Player]:
     ]
 
 
-def player(scenario: Scenario, given: Named) -> Player:
+def load_player(scenario: Scenario, given: PlayerSpec) -> Player:
     if isinstance(given, Player):
         return given
     if isinstance(given, Agent) and not isinstance(given, type):
@@ -63,7 +63,7 @@ def player(scenario: Scenario, given: Named) -> Player:
     return Player(entrant.name, entrant.agents[0], entrant.origins[0].agent)
 
 
-def _checked(scenario: Scenario, given: Sequence[Named]) -> Sequence[Named]:
+def _checked(scenario: Scenario, given: Sequence[PlayerSpec]) -> Sequence[PlayerSpec]:
     if isinstance(given, str) or not isinstance(given, Sequence):
         raise InputError(f"expected a list of agents, got {given!r}")
     if len(given) > scenario.seats:
@@ -72,7 +72,9 @@ def _checked(scenario: Scenario, given: Sequence[Named]) -> Sequence[Named]:
     return given
 
 
-def _loaded(scenario: Scenario, given: Sequence[Named]) -> list[Player]:
+def _loaded(scenario: Scenario, given: Sequence[PlayerSpec]) -> list[Player]:
     """Seats with one name share one agent."""
-    shared = {name: player(scenario, name) for name in dict.fromkeys(n for n in given if isinstance(n, str))}
-    return [shared[each] if isinstance(each, str) else player(scenario, each) for each in given]
+    shared = {
+        name: load_player(scenario, name) for name in dict.fromkeys(n for n in given if isinstance(n, str))
+    }
+    return [shared[each] if isinstance(each, str) else load_player(scenario, each) for each in given]

@@ -8,7 +8,7 @@ import pytest
 
 import envs
 from envs.core.game import NO_UNIT
-from eval.conformance.play import assert_same, legal
+from eval.conformance.random_play import assert_same, legal
 
 
 def units(table):

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import envs
-from eval.conformance.play import trajectory_hash
+from eval.conformance.random_play import trajectory_hash
+from tests import ROOT
 
-ROOT = Path(__file__).parents[2]
 GOLDEN = Path(__file__).with_name("golden.json")
 
 

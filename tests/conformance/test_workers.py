@@ -5,9 +5,10 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
+
+from tests import ROOT
 
 SCRIPT = """
 import time, gymnasium as gym, envs
@@ -36,7 +37,7 @@ def test_no_worker_outlives_its_script(library, cause):
     code = SCRIPT.format(make=MAKERS[library], pause=600 if by_ctrl_c else 0, last=9 if cause else 4)
     with subprocess.Popen(
         [sys.executable, "-c", code],
-        cwd=Path(__file__).parents[2],
+        cwd=ROOT,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

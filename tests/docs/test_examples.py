@@ -100,7 +100,7 @@ def test_a_game_outside_the_package_trains_and_is_reported(python, tmp_path):
 def test_a_game_outside_the_package_conforms_and_shows_in_the_viewer(python):
     assert " passed" in python("coin_race", "-m eval.conform --env coin-race")
     assert " passed" in python(
-        "coin_race", "-m pytest -q -p no:cacheprovider tests/viewer -k coin-race", cwd=ROOT
+        "coin_race", "-m pytest -q -p no:cacheprovider tests/eval/viewer -k coin-race", cwd=ROOT
     )
 
 

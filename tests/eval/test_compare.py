@@ -58,7 +58,7 @@ def test_the_report_links_each_agents_best_median_and_worst_game(run, tmp_path):
 
 
 def test_results_are_the_same_bytes_for_any_batch_size_and_thread_count(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("envs.core.batch.shards._SHARD_NS", 1000)  # so that even small batches are split
+    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1000)  # so that even small batches are split
     for size, threads in (1, 1), (7, 1), (64, 3):
         flags = f"--batch-size {size} --threads {threads} --out {size} --no-games"
         run(f"--env halite-solo:turns=100 --seeds 1-40 {flags}")

@@ -7,7 +7,7 @@ import agents
 import envs
 from envs.core.batch import Batch
 from envs.core.match.agent_runner import AgentRunner
-from eval.conformance.play import legal
+from eval.conformance.random_play import legal
 
 
 def views(spec):

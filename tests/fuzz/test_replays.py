@@ -79,7 +79,7 @@ def use(game, content):
     Path("game").write_bytes(content)
     scenario, recording = official_replays.read(Path("game"), game)
     page.of_recording(scenario, recording)
-    observer, labels = Observer(scenario), resolve_name(loading.table("LABELS", scenario))
+    observer, labels = Observer(scenario), resolve_name(loading.scenario_entry("LABELS", scenario))
     for turn in recording.turns():
         labels(turn, observer.rows(turn.sight, follows=True))
 

@@ -103,7 +103,7 @@ def test_every_library_that_is_imported_is_declared_with_a_lower_bound(user):
 def test_a_read_only_install_plays_the_golden_game_on_a_generic_cpu_and_keeps_its_code(user):
     code = """
 import sys, envs
-from eval.conformance.play import trajectory_hash
+from eval.conformance.random_play import trajectory_hash
 print(trajectory_hash("halite-solo", turns=40), "torch" in sys.modules, envs.__file__, sep="\\n")
 """
     first, second = (user.python("-c", code) for _ in range(2))

@@ -5,7 +5,7 @@ import agents
 import envs
 from agents.networks.sampling import draw
 from envs.core.match import Match
-from eval.conformance.play import legal
+from eval.conformance.random_play import legal
 from tests.envs import toy
 from train.learners.buffers import TERMINATED, WAITING
 from train.learners.collector import Collector

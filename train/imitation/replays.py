@@ -63,7 +63,7 @@ class ReplayImitation(Learner[ImitateConfig]):
 
     def __init__(self, config: ImitateConfig) -> None:
         super().__init__(config)
-        replays, labels = self.scenario.game.replays, loading.table("LABELS", self.scenario)
+        replays, labels = self.scenario.game.replays, loading.scenario_entry("LABELS", self.scenario)
         if replays is None or labels is None:
             raise InputError(f"the scenario {self.scenario.name!r} learns from no replays: see --env")
         if config.hold_out == 1:

@@ -120,7 +120,7 @@ def _teachers_view(scenario: Scenario, teacher: object) -> Mapping[str, Any]:
 def _recipes(scenario: Scenario) -> Any:
     from agents import loading
 
-    return loading.table("RECIPES", scenario) or {}
+    return loading.scenario_entry("RECIPES", scenario) or {}
 
 
 def _preset(scenario: Scenario, preset: str | None, trainer: str) -> dict[str, Any]:

@@ -50,9 +50,9 @@ def task(trainer: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _config_of(init: object, env: str | None) -> NetworkConfig | None:
-    if not isinstance(init, str) or (path := loading.existing(init)) is None:
+    if not isinstance(init, str) or (path := loading.existing_path(init)) is None:
         return None
-    if loading.head(init) in loading.built_in(envs.scenario(parse_spec(env or NetworkConfig.env)[0])):
+    if loading.base_name(init) in loading.built_in(envs.scenario(parse_spec(env or NetworkConfig.env)[0])):
         return None
     if not (path.is_dir() or path.name in (store.BEST, store.LAST)):
         return None

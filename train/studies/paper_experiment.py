@@ -58,7 +58,7 @@ class Experiment:
 
     def __init__(self, config: "PaperConfig") -> None:
         self.config, self.scenario = config, envs.scenario(config.env)
-        if (study := loading.table("STUDIES", self.scenario)) is None:
+        if (study := loading.scenario_entry("STUDIES", self.scenario)) is None:
             raise InputError(f"the scenario {self.scenario.name!r} has no paper to reproduce")
         check_no_options(self.scenario)
         self.study = build(Study, study)

@@ -16,8 +16,8 @@ Ends: TypeAlias = tuple[int, int, int, int]
 """Where rows, closed rows and results end, and the slots that the next step needs."""
 Driver: TypeAlias = Callable[[PackedArguments, Array, Array, int, int, int], Ends]
 
-_SHARD_NS = 100_000  # a thread pays for itself from this much work
-_SHARD_BYTES = 500_000  # or from this much to copy
+MIN_SHARD_NS = 100_000  # a thread pays for itself from this much work
+MIN_SHARD_BYTES = 500_000  # or from this much to copy
 _HEAD_START_NS = 30_000  # of the calling thread, while the others wake
 _UNTIMED_STEPS = 31  # after a small step: timing each would cost a twentieth of the speed
 
@@ -47,11 +47,11 @@ class Shards:
             return driver(bundle, commands, actions, first, end, action_at), perf_counter_ns() - started
 
         work_ns = min(self._work_ns)  # one slow step splits nothing
-        shards = min(self._most, work_ns // _SHARD_NS)
+        shards = min(self._most, work_ns // MIN_SHARD_NS)
         if shards < 2:
             ends, took = timed(0, self._games, 0)
             self._work_ns = self._work_ns[1], took
-            if took < _SHARD_NS:
+            if took < MIN_SHARD_NS:
                 self.is_small = repeat(True, _UNTIMED_STEPS)
             return ends
         lead = min(self._games * _HEAD_START_NS // work_ns, self._games - shards)
@@ -81,7 +81,7 @@ class Shards:
                 buffer[to + first : to + end] = buffer[start + first : start + end]
 
         size = count * sum(buffer.shape[1] for buffer in buffers)
-        shards = min(self._most, size // _SHARD_BYTES)
+        shards = min(self._most, size // MIN_SHARD_BYTES)
         if shards < 2 or to + count > start:  # where the two places overlap, the order matters
             move(0, count)
         else:

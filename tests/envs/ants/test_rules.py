@@ -6,7 +6,7 @@ import pytest
 import envs
 from envs.ants.state import ALIVE, CRASHED, STAY
 from envs.core.wire import NO_ANSWER
-from eval.conformance.play import legal
+from eval.conformance.random_play import legal
 from tests.envs.ants.boards import ants, food, map_text, staged
 
 

@@ -9,7 +9,7 @@ from envs.ants.referee import Referee
 from envs.ants.state import ENEMIES, EXPLORED, FOOD, FRIENDS, STAY, VISIBLE, WATER
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_squares
 from envs.core.observer import Observer
-from eval.conformance.play import legal, nth_legal
+from eval.conformance.random_play import legal, nth_legal
 from tests.envs.ants.boards import staged
 
 

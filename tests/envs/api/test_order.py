@@ -4,7 +4,7 @@ import pytest
 from pettingzoo.utils import aec_to_parallel
 
 import envs
-from eval.conformance.play import assert_same, legal
+from eval.conformance.random_play import assert_same, legal
 
 
 def actions_of(env):

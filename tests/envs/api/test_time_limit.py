@@ -9,7 +9,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 import envs  # noqa: F401
-from eval.conformance.play import assert_same
+from eval.conformance.random_play import assert_same
 from eval.conformance.test_gymnasium import episode, run
 
 ID, DELAYED = "contestgym/HaliteSolo-v0", {"reward": "delayed"}

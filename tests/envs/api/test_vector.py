@@ -8,7 +8,7 @@ import pytest
 
 import envs
 from envs.core.seeds import FIRST_TRAINING_SEED
-from eval.conformance.play import assert_same
+from eval.conformance.random_play import assert_same
 from eval.conformance.test_gymnasium import run
 
 ID = "contestgym/HaliteSolo-v0"

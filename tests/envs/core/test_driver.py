@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import envs
-from eval.conformance.play import assert_same, legal, lives, play, returns, tables
+from eval.conformance.random_play import assert_same, legal, lives, play_randomly, returns, tables
 from tests.envs import toy
 from tests.envs.toy import DIE, EAT, LEFT, RIGHT, SPLIT
 
@@ -37,11 +37,11 @@ def test_slots_grow_so_that_no_birth_is_dropped():
 
 
 def test_growth_leaves_the_last_tables_and_the_other_games_alone():
-    history = play(envs.batch("toy", 8, seed=1, frames=2), 40)
+    history = play_randomly(envs.batch("toy", 8, seed=1, frames=2), 40)
     roomy = envs.batch("toy", 8, frames=2)
-    play(roomy, 40)
+    play_randomly(roomy, 40)
     roomy.reset(1)
-    assert_same(play(roomy, 40), history)
+    assert_same(play_randomly(roomy, 40), history)
 
 
 def test_a_unit_born_in_the_last_turn_is_never_reported():
@@ -95,13 +95,13 @@ def test_the_view_is_refreshed_once_a_turn():
 
 
 def test_dice_differ_between_units_and_steps():
-    dice = np.concatenate([rows["dice"] for rows, _, _ in play(envs.batch("toy", 8, seed=1), 60)])
+    dice = np.concatenate([rows["dice"] for rows, _, _ in play_randomly(envs.batch("toy", 8, seed=1), 60)])
     assert len(set(dice)) == len(dice)
 
 
 def test_a_partial_reset_leaves_the_other_games_waiting():
     batch = envs.batch("toy", 3, seed=1)
-    before = play(batch, 5)[-1][0]
+    before = play_randomly(batch, 5)[-1][0]
     rows = batch.reset([7, 7, 7], which=[False, True, False])[0]
     assert batch.seeds.tolist() == [1, 7, 3]
     assert_same(rows.observation[rows.game != 1], before["observation"][before["game"] != 1])

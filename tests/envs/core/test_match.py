@@ -8,7 +8,7 @@ import envs
 from envs.core.batch import Batch
 from envs.core.match import Match
 from envs.core.observer import Observer
-from eval.conformance.play import assert_same, legal, play, returns
+from eval.conformance.random_play import assert_same, legal, play_randomly, returns
 from tests.envs import toy
 from tests.envs.toy import EAT, LEFT, SPLIT
 
@@ -37,10 +37,12 @@ def joined(tables, column):
 @pytest.mark.parametrize("spec", SPECS)
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_match_shows_the_learners_part_of_the_batch_that_the_same_agents_play(spec, threads, monkeypatch):
-    monkeypatch.setattr("envs.core.batch.shards._SHARD_NS", 1)
+    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
     seats, settings = np.array([0, 1, 2, 1]), {"seed": 3, "frames": 2, "shaping": 1.0}
-    whole = play(envs.batch(spec, 4, **settings), 70)
-    match = play(envs.batch(spec, 4, opponents=Witness(), seat=seats, threads=threads, **settings), 70)
+    whole = play_randomly(envs.batch(spec, 4, **settings), 70)
+    match = play_randomly(
+        envs.batch(spec, 4, opponents=Witness(), seat=seats, threads=threads, **settings), 70
+    )
     for (*tables, finished), (*own_tables, own_finished) in zip(whole, match, strict=True):
         for table, own in zip(tables, own_tables, strict=True):
             kept = table["player"] == seats[table["game"]]
@@ -51,8 +53,8 @@ def test_a_match_shows_the_learners_part_of_the_batch_that_the_same_agents_play(
 @pytest.mark.parametrize("spec", SPECS)
 def test_each_opponent_gets_its_own_seat_and_view(spec):
     watcher, blind = Witness(view="compact", frames=3), Witness()
-    play(envs.batch(spec, 2, seed=3, opponents=[watcher, blind], seat=2), 70)
-    history = play(envs.batch(spec, 2, seed=3, frames=3), 70)
+    play_randomly(envs.batch(spec, 2, seed=3, opponents=[watcher, blind], seat=2), 70)
+    history = play_randomly(envs.batch(spec, 2, seed=3, frames=3), 70)
     for column in ("observation", "mask", "id", "dice", "first", "slot"):
         expected = np.concatenate([rows[column][rows["player"] == 0] for rows, _, _ in history])
         assert_same(joined(watcher.rows, column), expected)
@@ -70,7 +72,7 @@ def test_opponents_do_not_decide_twice_in_a_held_game():
     expected, match = (envs.batch("toy", seed=3, opponents="rule") for _ in range(2))
     for _ in range(40):
         match.step(legal(match.rows), [True])
-        assert_same(play(match, 1)[1], play(expected, 1)[1])
+        assert_same(play_randomly(match, 1)[1], play_randomly(expected, 1)[1])
 
 
 class Hoarder(toy.Counter):
@@ -92,14 +94,14 @@ def test_snapshots_and_copies_hold_the_opponents_memory_and_frames(spec):
         return envs.batch(spec, 4, seed=seed, opponents=opponents)
 
     match = start(1)
-    play(match, 13)
+    play_randomly(match, 13)
     snapshot, twins = match.snapshot(), [copy.deepcopy(match), pickle.loads(pickle.dumps(match))]
-    expected = play(match, 50)
+    expected = play_randomly(match, 50)
     for restored in (match, start(9)):
         restored.restore(snapshot)
         twins.append(restored)
     for twin in twins:
-        assert_same(play(twin, 50), expected)
+        assert_same(play_randomly(twin, 50), expected)
 
 
 def test_a_snapshot_of_other_players_is_refused():
@@ -144,7 +146,7 @@ def test_leaving_out_observations_changes_nothing_else():
     scenario = envs.scenario("toy", frames=2)
     seeing, blind = Match(scenario, 3), Match(scenario, 3, observe=False)
     seeing.reset(1), blind.reset(1)
-    for seen, unseen in zip(play(seeing, 40), play(blind, 40), strict=True):
+    for seen, unseen in zip(play_randomly(seeing, 40), play_randomly(blind, 40), strict=True):
         assert unseen[0]["observation"].size == 0
         assert_same(*([table | {"observation": 0} for table in tables] for tables in (seen, unseen)))
 

@@ -4,7 +4,7 @@ import pytest
 
 import envs
 from envs.core.match.sequential_units import SequentialUnits
-from eval.conformance.play import assert_same, legal, tables
+from eval.conformance.random_play import assert_same, legal, tables
 from tests.envs import toy
 from tests.envs.toy import DIE, EAT, LEFT, RIGHT, SPLIT
 

@@ -8,7 +8,7 @@ import agents
 import envs
 from envs.core.match import Match
 from envs.snake import engine as snake
-from eval.conformance.play import lives
+from eval.conformance.random_play import lives
 from tests.envs import toy
 from train.learners.buffers import TERMINATED
 from train.learners.collector import Collector

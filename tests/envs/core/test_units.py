@@ -11,7 +11,7 @@ from envs.core.match.agent_runner import AgentRunner
 from envs.core.match.sequential_units import SequentialUnits
 from envs.halite.orders import SPAWN
 from envs.halite.state import FREE, NOBODY, STAY
-from eval.conformance.play import legal, play
+from eval.conformance.random_play import legal, play_randomly
 from tests.envs import toy
 
 EAST, WEST = 2, 3
@@ -59,14 +59,14 @@ def test_a_fleets_ships_are_right_by_the_rows_slots_and_by_their_own(fleet):
 @pytest.mark.parametrize("spec", ["snake", "ants", "toy"])
 def test_a_rows_record_has_its_id(spec):
     batch = envs.batch(spec, 3, seed=1)
-    play(batch, 20)
+    play_randomly(batch, 20)
     assert batch.rows.slot.any()
     assert batch.scenario.units(batch.sight, batch.rows)["id"].tolist() == batch.rows.id.tolist()
 
 
 def test_a_heros_row_gives_the_mover():
     batch = envs.batch("vindinium", seed=1)
-    play(batch, 2)
+    play_randomly(batch, 2)
     assert batch.scenario.units(batch.sight, batch.rows).tolist() == [batch.state.heroes[0, 2].item()]
 
 
@@ -97,7 +97,7 @@ def test_a_birth_is_a_first_row_but_no_new_game():
 def test_an_opponent_is_told_of_each_game_at_its_first_decision(kind, in_turn):
     match = kind(envs.scenario("toy", players=3, turns=9, in_turn=in_turn), 2, witness := Witness())
     match.reset(1)
-    play(match, 40)
+    play_randomly(match, 40)
     assert all(new == (turn == player * in_turn) for player, new, _, turn in witness.rows)
     assert sum(new for _, new, _, _ in witness.rows) > 8
     assert any(first and not new for _, new, first, _ in witness.rows)

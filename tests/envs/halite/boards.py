@@ -9,7 +9,7 @@ import envs
 from envs.halite.config import Config
 from envs.halite.referee import Referee
 from envs.halite.state import AFLOAT
-from eval.conformance.play import legal
+from eval.conformance.random_play import legal
 
 
 def staged(picture, banks=None, **settings):

@@ -11,7 +11,7 @@ import agents
 import envs
 from envs.core.recording import NO_ORDER
 from envs.vindinium import protocol, replay
-from eval.conformance.play import legal
+from eval.conformance.random_play import legal
 from tests.parity import vindinium
 from tests.parity.halite import read
 from train import imitate, recipes

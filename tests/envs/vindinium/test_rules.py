@@ -4,7 +4,7 @@ import pytest
 import envs
 from envs.vindinium.boards import AIR, MINE, OWNED, TAVERN
 from envs.vindinium.state import board_of, tiles_of
-from eval.conformance.play import assert_same
+from eval.conformance.random_play import assert_same
 from tests.envs.vindinium.staging import column, rows_of, staged, steps_from
 
 

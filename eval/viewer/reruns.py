@@ -12,9 +12,8 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.settings import between, check
-from eval.viewer import players as cast
 from eval.viewer.playback import Moves, Playback, require_agent
-from eval.viewer.players import Named, Player
+from eval.viewer.players import Player, PlayerSpec, load_player, replay_players
 from eval.viewer.replay import Replay
 
 
@@ -74,7 +73,7 @@ class Rerun:
         return f"{reasons}\n    {explanation.measure}: {values}"
 
 
-def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[Named] = ()) -> Rerun:
+def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
     """Restore the game and an agent's memory at a turn, and repeat the decision.
 
     `seat` is by default the first that decides in that turn. Another seat's is its first decision from then.
@@ -85,10 +84,10 @@ def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[N
     return moment
 
 
-def rewind(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[Named] = ()) -> Rerun:
+def rewind(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
     """Like `rerun`, but leave the decision to be made."""
     seat = first_to_decide(replay, turn, seat)
-    players = cast.players_of(replay, agents)
+    players = replay_players(replay, agents)
     agent = require_agent(players[seat], seat)
     alone = [each if each.agent is agent else replace(each, agent=None) for each in players]
     playback = Playback.of(replay, alone, observe=True)
@@ -97,14 +96,14 @@ def rewind(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[
 
 
 def play_on(
-    replay: Replay, turn: int, agent: Named, seat: int | None = None, agents: Sequence[Named] = ()
+    replay: Replay, turn: int, agent: PlayerSpec, seat: int | None = None, agents: Sequence[PlayerSpec] = ()
 ) -> Replay:
     """Follow a replay up to a turn, and from there let `agent` play a seat against the others' agents.
 
     It is shown the earlier turns too, so that it remembers what a player in that seat would.
     """
     seat = first_to_decide(replay, turn, seat)
-    players, new = cast.players_of(replay, agents), cast.player(replay.scenario, agent)
+    players, new = replay_players(replay, agents), load_player(replay.scenario, agent)
     players[seat] = Player(f"{players[seat].name}, then {new.name}", new.agent, new.source)
     for other, player in enumerate(players):
         require_agent(player, other)

@@ -62,7 +62,7 @@ def test_an_agent_whose_own_code_is_not_compiled_is_stopped_too(tmp_path, monkey
         (tmp_path / "input").open("rb") as reader,
         pytest.raises(InputError, match=r"NeverCompiled --compile$"),
     ):
-        stdio.play(scenario, "never:NeverCompiled", reader, answers := io.BytesIO())
+        stdio.play_game(scenario, "never:NeverCompiled", reader, answers := io.BytesIO())
     assert not answers.getvalue()
 
 

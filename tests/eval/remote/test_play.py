@@ -55,7 +55,7 @@ def messages():
 def play_file(tmp_path, text, agent="rule", **options):
     (tmp_path / "input").write_bytes(text.encode())
     with (tmp_path / "input").open("rb") as reader:
-        stdio.play(SOLO, agent, reader, answers := io.BytesIO(), **{"patience": 1000} | options)
+        stdio.play_game(SOLO, agent, reader, answers := io.BytesIO(), **{"patience": 1000} | options)
     return answers.getvalue().decode().splitlines()
 
 
@@ -98,7 +98,7 @@ def test_a_slow_agent_misses_turns_and_comes_back(limits, monkeypatch, capfd):
 
     threading.Thread(target=serve, daemon=True).start()
     with bot, release, held, bot.makefile("rb") as reader, bot.makefile("wb") as writer:
-        missed = stdio.play(SOLO, "slow:Slow", reader, writer, name="tortoise")
+        missed = stdio.play_game(SOLO, "slow:Slow", reader, writer, name="tortoise")
     assert answers[0] == "tortoise\n" and set(answers[1:]) == {"m 0 n\n", "\n"}
     assert missed == answers.count("\n") >= 3
     assert "not ready in time" in capfd.readouterr().err

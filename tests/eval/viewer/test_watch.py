@@ -12,9 +12,10 @@ import envs
 from envs.api.window import pygame
 from envs.core.scene.painter import paint
 from eval.viewer import Playback, Replay, record, video
+from tests import ROOT
 
 SOLO = "--env halite-solo:turns=30"
-HLT = Path(__file__).parents[1] / "parity" / "sample" / "halite" / "replays" / "037-melee-4p.hlt"
+HLT = ROOT / "tests" / "parity" / "sample" / "halite" / "replays" / "037-melee-4p.hlt"
 
 
 def test_no_flag_is_needed_and_no_run_overwrites_another(watch, tmp_path, monkeypatch):

@@ -19,9 +19,10 @@ from envs.core.scene.painter import paint_board
 from eval.viewer import Playback, official_replays, page, rerun
 from eval.viewer.details import described
 from eval.viewer.players import Player
+from tests import ROOT
 
 HOSTILE = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>{{ 7*7 }}&amp;'\"<!--"]
-SAMPLES = Path(__file__).parents[1] / "parity" / "sample"
+SAMPLES = ROOT / "tests" / "parity" / "sample"
 
 
 class Tab:

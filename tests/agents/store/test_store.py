@@ -1,6 +1,5 @@
 import hashlib
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -9,11 +8,12 @@ import safetensors.numpy
 
 from agents import store
 from envs import InputError
+from tests import ROOT
 from train.runs import checkpoint
 
 STORED = store.Stored("network", "halite-solo", {"layers": [2]}, "python -m train.x", {"w": np.eye(2)})
-SHIPPED = sorted(Path(store.__file__).parent.glob("*/shipped/*/*.safetensors"))
-SAMPLES = Path(__file__).parents[1] / "stored" / "format-1"
+SHIPPED = sorted(ROOT.glob("agents/*/shipped/*/*.safetensors"))
+SAMPLES = ROOT / "tests" / "stored" / "format-1"
 
 
 def test_a_saved_agent_reads_back_from_its_file_or_its_run_directory(tmp_path):

@@ -25,7 +25,7 @@ def tables(batch):
     ]
 
 
-def play(batch, steps):
+def play_randomly(batch, steps):
     """The tables now and after each of `steps` steps."""
     history = [tables(batch)]
     for _ in range(steps):

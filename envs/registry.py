@@ -110,8 +110,8 @@ def _add(table: dict[str, ModuleType], kind: str, name: str, module: ModuleType)
         raise InputError(f"there is a {kind} {name!r} already")
 
 
-register("halite-solo", "envs.halite.solo_engine:GAME", "contestgym/HaliteSolo-v0")
-register("halite", "envs.halite.engine:GAME", "contestgym/Halite-v0")
+register("halite-solo", "envs.halite.game:SOLO_GAME", "contestgym/HaliteSolo-v0")
+register("halite", "envs.halite.game:GAME", "contestgym/Halite-v0")
 register("snake", "envs.snake.engine:GAME", "contestgym/Snake-v0")
 register("vindinium", "envs.vindinium.engine:GAME", "contestgym/Vindinium-v0")
 register("agario", "envs.agario.engine:GAME", "contestgym/Agario-v0")

@@ -7,22 +7,22 @@ from agents.halite import paper
 _SHIPPED = Path(__file__).parent / "shipped"
 
 SOLO = {
-    "rule": "agents.halite.rule:RuleBot",
-    "genetic": "agents.halite.genetic:GeneticBot",
+    "rule": "agents.halite.solo.rule:RuleBot",
+    "genetic": "agents.halite.solo.genetic:GeneticBot",
     "ga": _SHIPPED / "halite-solo" / "ga.safetensors",
     "svm": _SHIPPED / "halite-solo" / "svm.safetensors",
     "dqn": _SHIPPED / "halite-solo" / "dqn.safetensors",
     "ppo": _SHIPPED / "halite-solo" / "ppo.safetensors",
-    "planner": "agents.halite.planner:PlannerBot",
+    "planner": "agents.halite.solo.planner.bot:PlannerBot",
 }
 FLEET = {
-    "rule": "agents.halite.fleet.bot:FleetBot",
+    "rule": "agents.halite.rule.bot:RuleBot",
     "ga": _SHIPPED / "halite" / "ga.safetensors",
     "clone": _SHIPPED / "halite" / "clone.safetensors",
     "ppo": _SHIPPED / "halite" / "ppo.safetensors",
 }
 
-SVM = {"halite-solo": "agents.halite.svm:SvmBot"}
+SVM = {"halite-solo": "agents.halite.solo.svm.bot:SvmBot"}
 
 LABELS = {"halite": "agents.halite.labels:fleet_actions"}
 

@@ -5,8 +5,7 @@ import numpy as np
 from envs.core.kernel import Array
 from envs.core.recording import Turn
 from envs.core.rows import Rows
-from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
-from envs.halite.state import STAY
+from envs.halite.state import FIRST_SHIP, SHIPYARD, SPAWN, STAY
 
 
 def fleet_actions(turn: Turn, rows: Rows) -> Array:

@@ -3,20 +3,17 @@
 A player's unit 0 is its shipyard, and the ship in slot s of the state is its unit s + 1.
 """
 
-import sys
-
 from envs.core import defaults
-from envs.core.game import NO_UNIT, Game
+from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, kernel
 from envs.core.wire import NO_ANSWER
-from envs.halite import export, orders, render, replay, solo_engine, units, wire
+from envs.halite import solo_engine
 from envs.halite import state as arrays
 from envs.halite.config import FleetConfig
-from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
-from envs.halite.rules import ending
+from envs.halite.features import units
+from envs.halite.rules import ending, orders
 from envs.halite.rules import turn as rules
-from envs.halite.state import AFLOAT, CONSTRUCT, STAY, State
-from envs.halite.views import compact, overview, planes
+from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 
 
 def seats(config: FleetConfig) -> int:
@@ -108,22 +105,3 @@ is_time_up = solo_engine.is_time_up
 turns = solo_engine.turns
 score = ending.score
 rank = ending.rank
-
-GAME = Game(
-    config=FleetConfig,
-    engine=sys.modules[__name__],
-    views={"compact": compact, "planes": planes},
-    actions=("north", "south", "east", "west", "stay", "construct", "spawn"),
-    scene=render.fleet_scene,
-    describe=render.describe_fleets,
-    agents="agents.halite:FLEET",
-    overview=overview.planes,
-    units=units.of_rows,
-    score_unit=1000.0,
-    map_measure=solo_engine.GAME.map_measure,
-    large={"size": 64, "players": 4},
-    map_kinds={f"{n}x{n}": {"size": n, "width": n, "height": n} for n in range(32, 65, 8)},
-    replays=replay.FORMAT,
-    export=export.FLEET,
-    wire=wire.FLEET,
-)

@@ -12,11 +12,10 @@ import zstandard
 
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, Record
-from envs.core.recording import Export
 from envs.halite.config import Config, SoloConfig
 from envs.halite.protocol import DIRECTIONS, constants_of
 from envs.halite.referee import Referee
-from envs.halite.replay import FORMAT, VERSION
+from envs.halite.replay import VERSION
 from envs.halite.rules import ending, turn
 from envs.halite.state import AFLOAT, CONVERTED, FREE, NOBODY, STAY, SUNK, State, afloat, touched_cells
 
@@ -231,7 +230,3 @@ def _distances(state: State, ships: Array, x: Any, y: Any) -> Array:
     """By ship and place."""
     dx, dy = abs(ships["x"][:, None] - x), abs(ships["y"][:, None] - y)
     return np.minimum(dx, state.rules[0].width - dx) + np.minimum(dy, state.rules[0].height - dy)
-
-
-FLEET = Export(FORMAT.suffix, write)
-SOLO = Export(FORMAT.suffix, write_solo)

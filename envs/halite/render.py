@@ -4,8 +4,7 @@ import numpy as np
 
 from envs.core import shapes
 from envs.core.scene import Kind, Marks, Ramp, Scene
-from envs.halite.orders import FIRST_SHIP, SHIPYARD
-from envs.halite.state import AFLOAT, NOBODY, SUNK, State
+from envs.halite.state import AFLOAT, FIRST_SHIP, NOBODY, SHIPYARD, SUNK, State
 
 _SHADES = " .:-=+*#%"
 _RICH = 1000
@@ -18,13 +17,13 @@ _INSPIRED = Kind("inspired", colour=shapes.LIGHT)
 _WRECK = Kind("wreck", shapes.CROSS, "#FF4B33")
 
 
-def scene(state: State, game: int) -> Scene:
+def solo_scene(state: State, game: int) -> Scene:
     """A game of one ship."""
     shipyard = Marks(_SHIPYARD, state.players[game, 0].x, state.players[game, 0].y, owner=0, size=1.5)
     return _scene(state, game, [shipyard, _ships(state, game, 0)], [_lone_status(state, game)])
 
 
-def fleet_scene(state: State, game: int) -> Scene:
+def scene(state: State, game: int) -> Scene:
     players, ships = state.players[game], state.ships[game]
     dropoffs = state.dropoffs[game, : state.games[game].dropoffs]
     builders = state.cells["owner"][game, dropoffs["y"], dropoffs["x"]]
@@ -40,11 +39,11 @@ def fleet_scene(state: State, game: int) -> Scene:
     return _scene(state, game, marks, statuses)
 
 
-def describe(state: State, game: int) -> str:
+def solo_describe(state: State, game: int) -> str:
     return _text(state, game, f"{_turn(state, game)}   {_lone_status(state, game)}")
 
 
-def describe_fleets(state: State, game: int) -> str:
+def describe(state: State, game: int) -> str:
     return _text(
         state, game, f"{_turn(state, game)}   bank (ships) {' | '.join(_fleet_captions(state, game))}"
     )

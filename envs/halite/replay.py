@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from envs.core.errors import InputError, naming
-from envs.core.recording import ReplayFormat, Turn, expect, kept
+from envs.core.recording import Turn, expect, kept
 from envs.core.settings import between, build, files
 from envs.core.settings.decoding import decoded
 from envs.halite.config import MAX_SIDE, MAX_TURNS, Amount, Config
@@ -102,20 +102,18 @@ class _Version(_Part):
 class Replay:
     """One `.hlt` file, as an `envs.core.recording.Recording`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, text = Path(path), read_json(Path(path))
-        with naming(self.path):
-            self._file = file = _parse(text)
-            self._players = sorted(file.players, key=lambda player: player.player_id)
-            results = sorted(file.game_statistics.player_statistics, key=lambda result: result.player_id)
-            for listed in (self._players, results):
-                if [entry.player_id for entry in listed] != list(range(len(self._players))):
-                    raise InputError("its players and their results are not numbered alike from 0")
-            board = file.production_map
-            size = {"width": board.width, "height": board.height, "players": len(self._players)}
-            self.config = build(Config, settings_from_constants(file.GAME_CONSTANTS) | size)
-            if [len(row) for row in board.grid] != [board.width] * board.height:
-                raise InputError(f"its map does not have {board.height} rows of {board.width} cells")
+    def __init__(self, path: Path, file: _File) -> None:
+        self.path, self._file = path, file
+        self._players = sorted(file.players, key=lambda player: player.player_id)
+        results = sorted(file.game_statistics.player_statistics, key=lambda result: result.player_id)
+        for listed in (self._players, results):
+            if [entry.player_id for entry in listed] != list(range(len(self._players))):
+                raise InputError("its players and their results are not numbered alike from 0")
+        board = file.production_map
+        size = {"width": board.width, "height": board.height, "players": len(self._players)}
+        self.config = build(Config, settings_from_constants(file.GAME_CONSTANTS) | size)
+        if [len(row) for row in board.grid] != [board.width] * board.height:
+            raise InputError(f"its map does not have {board.height} rows of {board.width} cells")
         self.digest = hashlib.sha256(msgspec.json.encode(file)).digest()
         self.names = [player.name for player in self._players]
         self.scores = [result.final_production for result in results]
@@ -163,7 +161,15 @@ class Replay:
         return referee
 
 
-FORMAT = ReplayFormat(".hlt", Replay)
+def read(path: Path) -> Replay:
+    """Read an `.hlt` file, which may be compressed.
+
+    Raises:
+        InputError: If the file is not a complete Halite III replay. The message names the file.
+    """
+    text = read_json(Path(path))
+    with naming(path):
+        return Replay(Path(path), _parse(text))
 
 
 def read_json(path: Path) -> bytes:

@@ -1,20 +1,14 @@
 """`halite-solo`: the whole rule set with one ship and an idle opponent, as an `envs.core.game.Engine`."""
 
-import sys
-
 from envs.core import defaults
-from envs.core.game import Game
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.kernel.arrays import prefetch
 from envs.core.kernel.indices import as_index
-from envs.core.keyboard import COMPASS
 from envs.core.wire import NO_ANSWER
-from envs.halite import export, render, replay, wire
 from envs.halite import state as arrays
 from envs.halite.config import SoloConfig
 from envs.halite.rules import turn
 from envs.halite.state import STAY, State
-from envs.halite.views import overview, solo_compact, solo_planes
 
 SEATS = 1
 
@@ -107,27 +101,3 @@ def score(state: State, game: int, player: int) -> int:
 @kernel
 def rank(state: State, game: int, player: int) -> int:
     return 1
-
-
-def mean_halite(state: State) -> Array:
-    return state.cells["halite"].mean(axis=(1, 2))
-
-
-GAME = Game(
-    config=SoloConfig,
-    engine=sys.modules[__name__],
-    views={"compact": solo_compact, "planes": solo_planes},
-    actions=("north", "south", "east", "west", "stay"),
-    scene=render.scene,
-    describe=render.describe,
-    agents="agents.halite:SOLO",
-    overview=overview.planes,
-    units=defaults.units_in("ships"),
-    lone_unit=True,
-    keyboard=COMPASS,
-    score_unit=1000.0,
-    map_measure=("mean halite per cell", mean_halite),
-    replays=replay.FORMAT,
-    export=export.SOLO,
-    wire=wire.SOLO,
-)

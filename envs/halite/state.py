@@ -10,7 +10,8 @@ from envs.core.stored import stored_as
 from envs.halite.config import Config
 
 # A ship's orders. The first four are the directions of `envs.core.grid`.
-STAY, CONSTRUCT = 4, 5
+STAY, CONSTRUCT, SPAWN = 4, 5, 6
+SHIPYARD, FIRST_SHIP = range(2)
 
 # A ship slot. The last three last until the next turn begins, then the slot is free.
 FREE, AFLOAT, SUNK, CONVERTED, FORFEITED = range(5)

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from agents.halite.rule import RuleBot
+from agents.halite.solo.rule import RuleBot
 
 
 def die_once():

@@ -72,7 +72,7 @@ def test_the_games_of_weights_that_have_changed_are_played_again(seeds_played, t
 def test_the_games_of_a_module_that_has_changed_are_played_again(
     seeds_played, tmp_path, monkeypatch, edit, seeds
 ):
-    (path := tmp_path / "my_bot.py").write_text(source := "from agents.halite.rule import RuleBot\n")
+    (path := tmp_path / "my_bot.py").write_text(source := "from agents.halite.solo.rule import RuleBot\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "my_bot", raising=False)
     interrupt("eval.compare", compare("my_bot:RuleBot"), tmp_path, after=2)
@@ -113,7 +113,7 @@ def test_a_fault_is_reported_once(seeds_played, tmp_path, monkeypatch):
 
 
 def test_resuming_refuses_other_settings_commands_and_unnamed_code(tmp_path, capsys):
-    own = "agents.halite.rule:RuleBot"
+    own = "agents.halite.solo.rule:RuleBot"
     interrupt("eval.ab", [own, *SOLO, "random", "--seeds", "1-40"], tmp_path, after=1)
     for module, words, cause in [
         ("eval.ab", RESUME, f"your own agent {own}: name it again with CANDIDATE"),

@@ -17,7 +17,7 @@ from agents.external.agent import ContestBot
 from envs.core.errors import InputError
 from envs.core.hosting import AgentFactory, ClientContext
 from envs.core.wire import Fault
-from envs.halite.messages import Setup, Update
+from envs.halite.protocol import Setup, Update
 from envs.snake import client as snake_client
 from envs.snake import protocol as snake
 from envs.snake.referee import Referee as SnakeReferee

@@ -1,7 +1,7 @@
 import msgspec
 import numpy as np
 
-from envs.halite.replay import Replay, read_json
+from envs.halite.replay import read, read_json
 from envs.halite.state import AFLOAT
 
 
@@ -31,7 +31,7 @@ def test_replay_leads_to_its_recorded_ships_cells_banks_and_ranks(halite_replay)
     """`turns` itself checks the banks, scores and ranks. Ships and cells it never reads."""
     file = msgspec.json.decode(read_json(halite_replay), type=File)
     halite = np.array([[cell["energy"] for cell in row] for row in file.production_map["grid"]])
-    for turn, frame in zip(Replay(halite_replay).turns(), file.full_frames[1:-1], strict=True):
+    for turn, frame in zip(read(halite_replay).turns(), file.full_frames[1:-1], strict=True):
         where = f"{halite_replay.name}, before turn {turn.sight.games[0].turn + 1}"
         assert (turn.sight.cells["halite"][0] == halite).all(), where
         for owner, fleet in enumerate(turn.sight.ships[0]):

@@ -22,7 +22,7 @@ SMALL = ga.GAConfig(
     population=8, generations=6, games=2, validate_every=2, validation_games=8, final_games=0, quiet=True
 )
 OWN = """
-from agents.halite.rule import RuleBot
+from agents.halite.solo.rule import RuleBot
 class Mine(RuleBot): pass
 """
 

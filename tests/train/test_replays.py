@@ -11,6 +11,7 @@ from agents.halite.labels import fleet_actions
 from envs.core.errors import InputError
 from envs.core.observer import Observer
 from envs.halite.replay import Replay
+from envs.halite.replay import read as read_replay
 from tests.train import runs
 from tests.train.runs import FLEETS, curve, files, resume, stopped, train
 from train.imitation.replays import ReplayImitation, Reservoir
@@ -24,7 +25,7 @@ def reader(replays, **settings):
 
 
 def test_a_rows_label_is_what_its_unit_went_on_to_do():
-    scenario, replay = envs.scenario("halite"), Replay(MELEE)
+    scenario, replay = envs.scenario("halite"), read_replay(MELEE)
     observer, turns, done = Observer(scenario, config=replay.config), list(replay.turns()), set()
     steps = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0), "stay": (0, 0)}
     for turn, later in pairwise(turns):
@@ -57,7 +58,7 @@ def test_whole_games_are_held_out_and_copies_count_once(tmp_path):
 
 
 def test_the_winner_is_followed_unless_a_player_is_named():
-    winner = Replay(MELEE).ranks.index(1)
+    winner = read_replay(MELEE).ranks.index(1)
     counts = [
         reader(MELEE, player=player).training.offered for player in (None, str(winner), str(3 - winner))
     ]
@@ -107,8 +108,8 @@ def test_changed_or_damaged_replays_are_refused(tmp_path):
 def test_a_game_that_the_view_cannot_show_is_refused(change, monkeypatch):
     read = Replay.__init__
 
-    def read_changed(replay, path):
-        read(replay, path)
+    def read_changed(replay, *arguments):
+        read(replay, *arguments)
         replay.config = replace(replay.config, **change)
 
     monkeypatch.setattr(Replay, "__init__", read_changed)
@@ -119,7 +120,7 @@ def test_a_game_that_the_view_cannot_show_is_refused(change, monkeypatch):
 
 
 def test_an_observer_refuses_to_follow_a_jump():
-    replay = Replay(MELEE)
+    replay = read_replay(MELEE)
     observer, turns = Observer(envs.scenario("halite"), config=replay.config), list(replay.turns())
     observer.rows(turns[5].sight, follows=True)
     for turn in (0, 9):

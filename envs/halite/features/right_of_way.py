@@ -21,8 +21,7 @@ from envs.halite.features.surroundings import (
     Survey,
     most_slots,
 )
-from envs.halite.orders import FIRST_SHIP, SHIPYARD
-from envs.halite.state import NOBODY, STAY, State
+from envs.halite.state import FIRST_SHIP, NOBODY, SHIPYARD, STAY, State
 
 SITE_DISTANCE, FULL_SITE_DISTANCE = 7, 14
 """A site counts from the first distance to the nearest own structure, and in full from the second."""

@@ -7,8 +7,8 @@ import numpy as np
 from envs.core.grid import offset
 from envs.core.kernel import Array, Record, kernel, record
 from envs.core.kernel.indices import around, signed, unsigned
-from envs.halite import orders
 from envs.halite.config import Config
+from envs.halite.rules import orders
 from envs.halite.state import AFLOAT, NOBODY, State
 
 MAX_PLAYERS = 4

@@ -24,6 +24,11 @@ def side_for_seed(seed: int) -> int:
     return CONTEST_SIDES[_first_output(seed) % len(CONTEST_SIDES)]
 
 
+def mean_halite(state: State) -> Array:
+    """Return the mean halite of a cell in each game, as float64 of shape (games,)."""
+    return state.cells["halite"].mean(axis=(1, 2))
+
+
 @allocating_kernel
 def generate(state: State, game: int, seed: int) -> None:
     """Fill a game's cells, and give each player a shipyard and a last tie-break."""

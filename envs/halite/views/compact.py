@@ -12,15 +12,13 @@ from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import around, signed, unsigned
 from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
-from envs.halite import orders
 from envs.halite.config import Config
 from envs.halite.features import right_of_way as right_of_way
 from envs.halite.features import surroundings as surveys
 from envs.halite.features.right_of_way import Traffic, directions
 from envs.halite.features.surroundings import BLOCK, MAX_PLAYERS, Survey, own, rivals
-from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
-from envs.halite.rules import inspiration, turn
-from envs.halite.state import CONSTRUCT, STAY, WORD, State
+from envs.halite.rules import inspiration, orders, turn
+from envs.halite.state import CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, WORD, State
 
 RADIUS = 4
 CELLS = 2 * RADIUS * (RADIUS + 1) + 1

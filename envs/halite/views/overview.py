@@ -11,7 +11,7 @@ SHIPS, CARGO, STRUCTURES, BANK = OWN_PLANES = range(4)
 _BANK_IN_HOLDS = 100
 
 
-def planes(state: State, game: int) -> Array:
+def overview(state: State, game: int) -> Array:
     """Halite and the share of turns played, then each player's ships, cargo, structures and bank.
 
     Halite and cargo count in full holds, and banks in hundreds of them.

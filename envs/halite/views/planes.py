@@ -6,11 +6,10 @@ from envs.core import grid
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, Record, kernel
 from envs.core.view import Layout, Symmetries, in_a_row
-from envs.halite import orders
 from envs.halite.config import Config
 from envs.halite.features.surroundings import load
-from envs.halite.orders import FIRST_SHIP, SHIPYARD
-from envs.halite.state import AFLOAT, STAY, State
+from envs.halite.rules import orders
+from envs.halite.state import AFLOAT, FIRST_SHIP, SHIPYARD, STAY, State
 from envs.halite.views import solo_planes
 from envs.halite.views.compact import TURNED_ACTIONS, level
 from envs.halite.views.solo_planes import AREA, RADIUS, SIDE, Canvas

@@ -163,7 +163,7 @@ def test_a_game_that_waits_is_not_asked_again():
 
 
 def test_the_time_for_the_whole_game_runs_out(monkeypatch):
-    from envs.halite.wire import Host
+    from envs.halite.host import Host
 
     monkeypatch.setattr(Host, "limits", Host.limits._replace(total=0.0))
     assert "for the whole game" in play(f"exec:{IDLE}")[1][0].cause

@@ -5,7 +5,7 @@ import pytest
 
 import agents
 import envs
-from agents.halite.fleet.bot import FleetBot
+from agents.halite.rule.bot import RuleBot
 from envs.core.seeds import FIRST_VALIDATION_SEED
 from envs.halite.state import NOBODY, SUNK
 from tests.envs.halite.boards import scuffle
@@ -57,8 +57,8 @@ def test_rule_decides_from_the_present_sight_alone():
 
 
 def test_every_parameter_can_be_tuned_around_its_default():
-    ranges = FleetBot.search_ranges()
-    for field in fields(FleetBot.Parameters):
+    ranges = RuleBot.search_ranges()
+    for field in fields(RuleBot.Parameters):
         assert ranges[field.name].low <= field.default <= ranges[field.name].high
 
 

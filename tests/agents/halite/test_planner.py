@@ -5,7 +5,7 @@ import pytest
 
 import agents
 import envs
-from agents.halite.planner import PlannerBot
+from agents.halite.solo.planner.bot import PlannerBot
 from envs.core.batch import Batch
 from envs.core.grid import NORTH
 from envs.core.seeds import validation_seeds

@@ -6,8 +6,8 @@ import pytest
 
 import agents
 import envs
-from agents.halite import svm_features
-from agents.halite.svm import SvmBot
+from agents.halite.solo.svm import features as svm_features
+from agents.halite.solo.svm.bot import SvmBot
 from envs.core.errors import InputError
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel.arrays import read_only

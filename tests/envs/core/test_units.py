@@ -9,8 +9,7 @@ import envs
 from envs.core.match import Match
 from envs.core.match.agent_runner import AgentRunner
 from envs.core.match.sequential_units import SequentialUnits
-from envs.halite.orders import SPAWN
-from envs.halite.state import FREE, NOBODY, STAY
+from envs.halite.state import FREE, NOBODY, SPAWN, STAY
 from eval.conformance.random_play import legal, play_randomly
 from tests.envs import toy
 

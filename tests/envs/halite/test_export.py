@@ -7,7 +7,7 @@ import zstandard
 import agents
 import envs
 from envs.halite import export
-from envs.halite.replay import Replay, read_json
+from envs.halite.replay import read, read_json
 
 OFFICIAL = sorted((Path(__file__).parents[2] / "parity/sample/halite/replays").glob("*.hlt"))
 
@@ -21,7 +21,7 @@ def unordered(value):
 
 @pytest.mark.parametrize("path", OFFICIAL, ids=lambda path: path.name)
 def test_an_official_game_is_written_as_the_official_engine_wrote_it(path, tmp_path):
-    replay, official, again = Replay(path), json.loads(read_json(path)), tmp_path / "again.hlt"
+    replay, official, again = read(path), json.loads(read_json(path)), tmp_path / "again.hlt"
     again.write_bytes(
         export.write(replay.config, official["map_generator_seed"], replay.names, replay.states())
     )
@@ -32,7 +32,7 @@ def test_an_official_game_is_written_as_the_official_engine_wrote_it(path, tmp_p
     official["game_statistics"]["execution_time"] = 0
     assert ours["production_map"] == official["production_map"]
     assert unordered(ours) == unordered(official)
-    assert len(list(Replay(again).turns())) == official["game_statistics"]["number_turns"] - 1
+    assert len(list(read(again).turns())) == official["game_statistics"]["number_turns"] - 1
 
 
 @pytest.mark.parametrize(("spec", "name", "start"), [("halite-solo", "rule", 4000), ("halite", "random", 0)])
@@ -49,6 +49,6 @@ def test_our_own_game_plays_again_from_its_file(spec, name, start, tmp_path):
 
     path, names = tmp_path / "game.hlt", ["<b>", "é"][: scenario.seats]
     path.write_bytes(scenario.game.export.write(scenario.config, 5, names, states()))
-    replay = Replay(path)
+    replay = read(path)
     assert (replay.names, replay.scores) == (names, (batch.finished.scores[0] + start).tolist())
     assert len(list(replay.turns())) == batch.finished.turns[0]

@@ -4,8 +4,8 @@ import pytest
 import envs
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.halite import engine
-from envs.halite.orders import SHIPYARD, SPAWN
-from envs.halite.state import CONSTRUCT, STAY
+from envs.halite.game import GAME
+from envs.halite.state import CONSTRUCT, SHIPYARD, SPAWN, STAY
 from tests.envs.halite.boards import banks, scuffle, ships, staged
 
 
@@ -95,12 +95,12 @@ def test_maps_that_cannot_be_played_are_refused(settings):
 
 def test_pictures_and_text_show_every_fleet():
     game = staged("A a1000 B! b1000 B .\n. . 900 . . .", banks=[1200, 70])
-    assert engine.GAME.describe(game.state, 0).splitlines() == [
+    assert GAME.describe(game.state, 0).splitlines() == [
         "turn 0/400   bank (ships) 1,200 (1) | 70 (1)",
         "[0@0[1@1[1  ",
         "    %%      ",
     ]
-    scene = engine.GAME.scene(game.state, 0)
+    scene = GAME.scene(game.state, 0)
     assert scene.players == ["bank 1,200, ships 1", "bank 70, ships 1"]
     assert scene.marks[2].table()[:4].T.tolist() == [[1, 0, 0, 1], [3, 0, 1, 1]]  # x, y, owner, slot
     assert scene.ground[1, 2] == 900

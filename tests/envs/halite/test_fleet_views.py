@@ -10,9 +10,8 @@ from envs.core.grid import DX, DY, EAST, WEST
 from envs.core.kernel import Compiled
 from envs.halite import engine
 from envs.halite.config import Config
-from envs.halite.orders import SHIPYARD, SPAWN
 from envs.halite.referee import Referee
-from envs.halite.state import AFLOAT, NOBODY, STAY
+from envs.halite.state import AFLOAT, NOBODY, SHIPYARD, SPAWN, STAY
 from envs.halite.views import compact as compact
 from envs.halite.views import planes as planes
 from tests.envs.halite.boards import scuffle

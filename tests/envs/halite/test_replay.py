@@ -9,7 +9,7 @@ import envs
 from envs.core.errors import InputError
 from envs.core.recording import NO_ORDER
 from envs.halite import replay
-from envs.halite.replay import Replay, read_json
+from envs.halite.replay import read, read_json
 from envs.halite.state import AFLOAT, CONSTRUCT, STAY
 
 SAMPLE = Path(__file__).parents[2] / "parity" / "sample" / "halite" / "replays"
@@ -28,7 +28,7 @@ def path(tmp_path):
 
 def played(path, content):
     path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-    return list(Replay(path).turns())
+    return list(read(path).turns())
 
 
 def refusal(path, content):
@@ -41,7 +41,7 @@ def refusal(path, content):
 
 
 def test_turns_hold_what_each_player_sent_by_slot(game):
-    turns, kinds = list(Replay(MELEE).turns()), set()
+    turns, kinds = list(read(MELEE).turns()), set()
     for turn, frame in zip(turns, game["full_frames"][1:-1], strict=True):
         ships = turn.sight.ships[0]
         assert ((turn.orders != NO_ORDER) == (ships["status"] == AFLOAT)).all()
@@ -58,7 +58,7 @@ def test_turns_hold_what_each_player_sent_by_slot(game):
 
 
 def test_a_sight_shows_no_orders():
-    for turn in Replay(MELEE).turns():
+    for turn in read(MELEE).turns():
         ships = turn.sight.ships
         assert (ships["order"][ships["status"] == AFLOAT] == STAY).all()
         assert not turn.sight.players["spawns"].any()
@@ -69,7 +69,7 @@ def test_new_ships_are_numbered_as_the_spawn_events_say(game, path):
         for entry in [*frame["events"], *(move for moves in frame["moves"].values() for move in moves)]:
             if entry.get("id") in (0, 1):
                 entry["id"] = 1 - entry["id"]
-    ids, original = played(path, game)[1].sight.ships["id"], list(Replay(MELEE).turns())[1].sight.ships["id"]
+    ids, original = played(path, game)[1].sight.ships["id"], list(read(MELEE).turns())[1].sight.ships["id"]
     assert ids[0, :, 0].tolist() == [{0: 1, 1: 0}.get(id, id) for id in original[0, :, 0]]
     assert (ids != original).any()
 
@@ -90,7 +90,7 @@ def test_a_player_without_a_list_of_moves_is_terminated(path):
 
 def test_plain_json_with_a_bom_and_crlf_reads_like_zstd(game, path):
     text = "\ufeff\r\n" + json.dumps(game, indent=1).replace("\n", "\r\n")
-    for plain, packed in zip(played(path, text.encode()), Replay(MELEE).turns(), strict=True):
+    for plain, packed in zip(played(path, text.encode()), read(MELEE).turns(), strict=True):
         assert np.array_equal(plain.orders, packed.orders)
 
 

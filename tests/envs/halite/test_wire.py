@@ -7,12 +7,12 @@ import agents
 import envs
 from envs.core.errors import InputError
 from envs.core.wire import Fault
-from envs.halite import wire
+from envs.halite.client import Client
 from envs.halite.config import Config, FleetConfig
-from envs.halite.messages import Setup, Update
-from envs.halite.orders import SPAWN
+from envs.halite.host import Host
+from envs.halite.protocol import Setup, Update
 from envs.halite.referee import Referee
-from envs.halite.state import CONSTRUCT, STAY
+from envs.halite.state import CONSTRUCT, SPAWN, STAY
 from eval import games
 from tests.envs.wires import over_the_wire
 
@@ -33,7 +33,7 @@ def unordered(update):
 
 
 def test_a_bot_is_told_what_the_official_engine_told_it():
-    referee, host, official = Referee(SMALL, 3), wire.Host(SMALL, 0, 0, 3), iter(said("<"))
+    referee, host, official = Referee(SMALL, 3), Host(SMALL, 0, 0, 3), iter(said("<"))
     assert host.openings(referee.state)[0].splitlines() == said("<")[:11]
     setup = Setup.read(official)
     for own, other in zip(said(">")[1:], ["g", "g m 0 w", "", "m 2 n", "", "m 0 s", "m 3 n"], strict=True):
@@ -59,7 +59,7 @@ def position():
 )
 def test_an_answer_is_a_fault_exactly_when_the_referee_terminates_its_player(position, line):
     try:
-        wire.Host(SMALL, 0, 0, 3).actions(position.state, [line], np.arange(3))
+        Host(SMALL, 0, 0, 3).actions(position.state, [line], np.arange(3))
         is_fault = False
     except Fault:
         is_fault = True
@@ -68,9 +68,9 @@ def test_an_answer_is_a_fault_exactly_when_the_referee_terminates_its_player(pos
 
 
 def test_our_answer_leaves_out_the_orders_that_would_be_a_fault(position):
-    host = wire.Host(SMALL, 0, 0, 3)
+    host = Host(SMALL, 0, 0, 3)
     lines = iter((host.openings(position.state)[0] + host.prompt(position.state)).splitlines())
-    client = wire.Client(SMALL, lines)
+    client = Client(SMALL, lines)
     client.show(client.read(lines), True)
     assert client.answer(np.arange(3), np.array([SPAWN, CONSTRUCT, CONSTRUCT])) == "g\n"
     assert client.answer(np.arange(3), np.array([CONSTRUCT, SPAWN, CONSTRUCT])) == "c 1\n"
@@ -113,10 +113,10 @@ def test_an_agent_scores_the_same_over_the_wire(spec, name):
 def test_a_damaged_message_is_refused(at, line, cause):
     lines = iter([*said("<")[:at], line, *said("<")[at + 1 :]])
     with pytest.raises(InputError, match=cause):
-        client = wire.Client(SMALL, lines)
+        client = Client(SMALL, lines)
         client.read(lines), client.read(lines)
 
 
 def test_a_map_that_the_scenario_cannot_show_is_refused():
     with pytest.raises(InputError, match="does not fit the scenario: width=8"):
-        wire.Client(FleetConfig(), iter(said("<")))
+        Client(FleetConfig(), iter(said("<")))

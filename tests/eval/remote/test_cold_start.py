@@ -56,7 +56,7 @@ def test_an_agent_whose_own_code_is_not_compiled_is_stopped_too(tmp_path, monkey
     with closing(stdio.Bot(scenario, "random")) as bot:
         bot.prepare()
     monkeypatch.setitem(sys.modules, "never", sys.modules[__name__])
-    monkeypatch.setattr("envs.halite.wire.Client.limits", Limits(5, 1000))
+    monkeypatch.setattr("envs.halite.client.Client.limits", Limits(5, 1000))
     (tmp_path / "input").write_text(first_messages(scenario.spec))
     with (
         (tmp_path / "input").open("rb") as reader,

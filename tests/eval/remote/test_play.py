@@ -76,7 +76,7 @@ def test_the_agents_process_may_be_spawned(tmp_path, monkeypatch):
 def test_a_slow_agent_misses_turns_and_comes_back(limits, monkeypatch, capfd):
     (engine, bot), (release, held) = socket.socketpair(), socket.socketpair()
     monkeypatch.setattr(Slow, "release", held)
-    monkeypatch.setattr("envs.halite.wire.Client.limits", limits)
+    monkeypatch.setattr("envs.halite.client.Client.limits", limits)
     monkeypatch.setitem(sys.modules, "slow", sys.modules[__name__])
     setup, _, turn = messages()
     answers = []

@@ -1,13 +1,10 @@
 """A fleet's orders, taken one unit at a time so that together they are always legal."""
 
-from envs.core.kernel import Record, kernel
+import numpy as np
+
+from envs.core.kernel import Array, Record, kernel
 from envs.halite.rules import turn
-from envs.halite.state import AFLOAT, CONSTRUCT, NOBODY, STAY, State
-
-SPAWN = CONSTRUCT + 1
-
-SHIPYARD, FIRST_SHIP = range(2)
-"""Slots of units."""
+from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, NOBODY, SHIPYARD, SPAWN, STAY, State
 
 
 @kernel
@@ -61,3 +58,21 @@ def order_ship(state: State, game: int, owner: int, ship: Record, action: int) -
     if action == CONSTRUCT and can_construct(state, game, owner, ship):
         ship.order, ship.sequence = CONSTRUCT, player.constructs
         player.constructs += 1
+
+
+def refused_rows(state: State, game: int, owner: int, slots: Array, actions: Array) -> list[int]:
+    """The rows whose spawns and constructs the rules do not allow after those of the rows before them."""
+    paid = np.flatnonzero(actions >= CONSTRUCT).tolist()
+    trial = State(*(array[game : game + 1].copy() for array in state)) if paid else state
+    refused = []
+    for row in paid:
+        if slots[row] == SHIPYARD:
+            order_shipyard(trial, 0, owner, actions[row])
+            is_taken = trial.players[0, owner].spawns
+        else:
+            ship = trial.ships[0, owner, slots[row] - FIRST_SHIP]
+            order_ship(trial, 0, owner, ship, actions[row])
+            is_taken = ship.order == CONSTRUCT
+        if not is_taken:
+            refused.append(row)
+    return refused

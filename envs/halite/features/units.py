@@ -6,8 +6,7 @@ import numpy as np
 
 from envs.core.kernel import Array
 from envs.core.rows import ROW, Rows
-from envs.halite.orders import FIRST_SHIP, SHIPYARD
-from envs.halite.state import NOBODY, SHIP, STAY, State
+from envs.halite.state import FIRST_SHIP, NOBODY, SHIP, SHIPYARD, STAY, State
 
 _NO_SHIP = np.zeros((), SHIP)
 _NO_SHIP["id"], _NO_SHIP["order"] = NOBODY, STAY

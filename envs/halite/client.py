@@ -12,111 +12,27 @@ from envs.core.kernel import Array, Compiled
 from envs.core.kernel.arrays import copy_into
 from envs.core.seeds import LAST_SEED
 from envs.core.settings import build, field_names
-from envs.core.wire import Fault, Limits, Wire
-from envs.halite import orders
 from envs.halite.config import Config, SoloConfig
-from envs.halite.messages import Fleet, Setup, Update
-from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
-from envs.halite.protocol import Commands, constants_of, parse_commands, settings_from_constants
-from envs.halite.rules import inspiration
-from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, STAY, State, afloat, new_state, touched_cells
-
-LIMITS = Limits(setup=30.0, turn=2.0)
-
-
-def _refused(state: State, game: int, owner: int, slots: Array, actions: Array) -> list[int]:
-    """The rows whose spawns and constructs the rules do not allow after those of the rows before them."""
-    paid = np.flatnonzero(actions >= CONSTRUCT).tolist()
-    trial = State(*(array[game : game + 1].copy() for array in state)) if paid else state
-    refused = []
-    for row in paid:
-        if slots[row] == SHIPYARD:
-            orders.order_shipyard(trial, 0, owner, actions[row])
-            is_taken = trial.players[0, owner].spawns
-        else:
-            ship = trial.ships[0, owner, slots[row] - FIRST_SHIP]
-            orders.order_ship(trial, 0, owner, ship, actions[row])
-            is_taken = ship.order == CONSTRUCT
-        if not is_taken:
-            refused.append(row)
-    return refused
-
-
-class Host:
-    limits = LIMITS
-
-    def __init__(self, config: Config, game: int, player: int, seed: int) -> None:
-        self._config, self._game, self._player, self._seed = config, game, player, seed
-
-    def openings(self, state: State) -> list[str]:
-        return [self._setup(state).text()]
-
-    def prompt(self, state: State) -> str:
-        turn = int(state.games["turn"][self._game]) + 1
-        return Update(turn, self._fleets(state), touched_cells(state, self._game)).text()
-
-    def ends_answer(self, line: str) -> bool:
-        return True
-
-    def actions(self, state: State, lines: list[str], slots: Array) -> Array:
-        commands = self._commands(state, lines[0])
-        ids = state.ships["id"][self._game, self._player, slots - FIRST_SHIP].tolist()
-        actions = np.array([commands.orders.get(ship, STAY) for ship in ids])
-        actions[slots == SHIPYARD] = SPAWN if commands.spawn else STAY
-        if _refused(state, self._game, self._player, slots, actions):
-            raise Fault("spent more than its bank held, or built on a structure")
-        return actions
-
-    def farewell(self, state: State) -> str | None:
-        return "" if state.games["finished"][self._game] else None
-
-    def _setup(self, state: State) -> Setup:
-        size = {"map_width": self._config.width, "map_height": self._config.height}
-        return Setup(
-            constants_of(self._config, self._seed) | size | {"game_seed": self._seed},
-            self._player,
-            state.players[self._game][["x", "y"]].tolist(),
-            state.cells["halite"][self._game].tolist(),
-        )
-
-    def _fleets(self, state: State) -> list[Fleet]:
-        game = self._game
-        dropoffs = list(enumerate(state.dropoffs[game, : state.games["dropoffs"][game]].tolist()))
-        owners = state.cells["owner"][game]
-        return [
-            Fleet(
-                bank,
-                afloat(state, game, owner)[["id", "x", "y", "cargo"]].tolist(),
-                [(number, x, y) for number, (x, y) in dropoffs if owners[y, x] == owner],
-            )
-            for owner, bank in enumerate(state.players["bank"][game].tolist())
-        ]
-
-    def _commands(self, state: State, line: str) -> Commands:
-        if (commands := parse_commands(line)) is None:
-            raise Fault(f"sent unreadable or repeated commands: {line[:60]!r}")
-        if strangers := commands.orders.keys() - afloat(state, self._game, self._player)["id"].tolist():
-            raise Fault(f"gave an order to ship {min(strangers)}, which it does not own")
-        return commands
-
-
-class SoloHost(Host):
-    """Shows the idle second player. The one ship is given: orders to spawn and to build are ignored."""
-
-    def __init__(self, config: SoloConfig, game: int, player: int, seed: int) -> None:
-        super().__init__(config.two_players, game, player, seed)
-
-    def openings(self, state: State) -> list[str]:
-        setup = self._setup(state)
-        [(x, y)] = setup.shipyards
-        setup = setup._replace(shipyards=[(x, y), (self._config.width // 2 * 2 - 1 - x, y)])
-        return [setup.text(), Update(1, [Fleet(self._config.starting_bank)] * 2).text()]
-
-    def actions(self, state: State, lines: list[str], slots: Array) -> Array:
-        return np.array([min([STAY, *self._commands(state, lines[0]).orders.values()])])
-
-    def _fleets(self, state: State) -> list[Fleet]:
-        return [*super()._fleets(state), Fleet(self._config.starting_bank)]
+from envs.halite.protocol import (
+    LIMITS,
+    Commands,
+    Fleet,
+    Setup,
+    Update,
+    settings_from_constants,
+)
+from envs.halite.rules import inspiration, orders
+from envs.halite.state import (
+    AFLOAT,
+    FIRST_SHIP,
+    FREE,
+    NOBODY,
+    SHIPYARD,
+    SPAWN,
+    STAY,
+    State,
+    new_state,
+)
 
 
 @Compiled
@@ -186,7 +102,7 @@ class Client:
 
     def answer(self, slots: Array, actions: Array) -> str:
         actions = actions.copy()
-        actions[_refused(self._state, 0, self.player, slots, actions)] = STAY
+        actions[orders.refused_rows(self._state, 0, self.player, slots, actions)] = STAY
         ids = self._state.ships["id"][0, self.player, slots - FIRST_SHIP]
         moving = (slots != SHIPYARD) & (actions != STAY)
         chosen = dict(zip(ids[moving].tolist(), actions[moving].tolist(), strict=True))
@@ -236,7 +152,3 @@ class SoloClient(Client):
 
     def _new_state(self, config: SoloConfig, shipyards: Any) -> State:
         return super()._new_state(config.rules, [shipyards[self._setup.player]])
-
-
-FLEET = Wire(Host, Client)
-SOLO = Wire(SoloHost, SoloClient)

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
-from agents.halite import svm_features
 from agents.halite.reasons import going_home
 from agents.halite.sights import check_sight
-from agents.halite.steering import step_towards
-from agents.halite.svm_features import CARGO, CLOCKWISE, TO_HOME
+from agents.halite.solo.steering import step_towards
+from agents.halite.solo.svm import features as svm_features
+from agents.halite.solo.svm.features import CARGO, CLOCKWISE, TO_HOME
 from agents.svm import SvmAgent
 from envs.core.agent import Explanation
 from envs.core.grid import distance

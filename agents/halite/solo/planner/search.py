@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.halite.planner_value import Prices, price_of_a_turn, surplus, worth
+from agents.halite.solo.planner.value import Prices, price_of_a_turn, surplus, worth
 from envs.core.grid import DX, DY, distance, wrap
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.kernel.arrays import copy_items

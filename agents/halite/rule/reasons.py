@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from agents.halite.fleet import economy
-from agents.halite.fleet.routing import MINE, RETURN
 from agents.halite.reasons import line
+from agents.halite.rule import economy
+from agents.halite.rule.routing import MINE, RETURN
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Record
 from envs.core.rows import Rows
 from envs.halite.features.right_of_way import Traffic
 from envs.halite.features.surroundings import Survey
-from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
-from envs.halite.state import CONSTRUCT, STAY, State
+from envs.halite.state import CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 
 
 def of_fleet(

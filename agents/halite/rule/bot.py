@@ -4,26 +4,25 @@ from itertools import pairwise
 
 import numpy as np
 
-from agents.halite.fleet import economy, reasons, routing, targets
-from agents.halite.fleet.parameters import Parameters
-from agents.halite.fleet.routing import MINE, RETURN, SEEK
-from agents.halite.fleet.targets import AIM, NEAR, UNCLAIMED
+from agents.halite.rule import economy, reasons, routing, targets
+from agents.halite.rule.parameters import Parameters
+from agents.halite.rule.routing import MINE, RETURN, SEEK
+from agents.halite.rule.targets import AIM, NEAR, UNCLAIMED
 from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.kernel.indices import around, signed
 from envs.core.rows import Rows
-from envs.halite import orders
 from envs.halite.features import right_of_way as right_of_way
 from envs.halite.features import surroundings as surveys
 from envs.halite.features.right_of_way import Traffic
 from envs.halite.features.surroundings import Survey
-from envs.halite.orders import FIRST_SHIP, SHIPYARD, SPAWN
-from envs.halite.state import AFLOAT, CONSTRUCT, STAY, State
+from envs.halite.rules import orders
+from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 
 
-class FleetBot(ScriptedBot):
+class RuleBot(ScriptedBot):
     Parameters = Parameters
 
     def start(self, games: int) -> None:

@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from agents.halite import planner_search
 from agents.halite.sights import check_sight
+from agents.halite.solo.planner import search as planner_search
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
 from envs.core.errors import InputError

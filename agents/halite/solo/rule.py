@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.halite.reasons import going_home
 from agents.halite.sights import check_sight
-from agents.halite.steering import step_towards, wander
+from agents.halite.solo.steering import step_towards, wander
 from agents.scripted import ScriptedBot, Search
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, record

@@ -133,7 +133,7 @@ def _our_game(config: WatchConfig, console: "Console") -> "OwnGame":
     from eval.games import agent_specs
     from eval.viewer import outputs, reruns
     from eval.viewer.playback import Playback, record
-    from eval.viewer.players import HUMAN, Player, PlayerSpec, load_player, replay_players
+    from eval.viewer.players import HUMAN, Player, PlayerSpec, load_player
     from eval.viewer.replay import Replay
 
     agents: list[PlayerSpec] = [*config.agents]
@@ -155,7 +155,7 @@ def _our_game(config: WatchConfig, console: "Console") -> "OwnGame":
         else:
             replay = record(scenario, agents, seed)
 
-    players = replay_players(replay, agents)
+    players = replay.load_players(agents)
     if config.rerun is not None and config.play_on is not None:
         seat = reruns.first_to_decide(replay, config.rerun, config.seat)
         newcomer = load_player(replay.scenario, config.play_on)

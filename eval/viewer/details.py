@@ -11,7 +11,8 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.view import Layout, in_a_row
 from eval.viewer.packing import Block, float_bits
-from eval.viewer.playback import Decision, Moves
+from eval.viewer.playback import Decision
+from eval.viewer.replay import Moves
 
 _NOISE = 0xFFF  # the bits of a float32 that a field drops. Whole numbers up to 4,096 stay exact
 _OVERLAY_SHARE = 0.3  # of the room, where not everything fits

@@ -12,7 +12,8 @@ from envs.core.batch.episodes import STEER
 from envs.core.recording import Recording
 from envs.core.scenario import Scenario
 from eval.viewer import details
-from eval.viewer.playback import Playback, scores_of
+from eval.viewer.playback import Playback
+from eval.viewer.replay import scores_of
 from eval.viewer.timeline import CONTROL_STEPS, STEPS_A_BLOCK, Decisions, Reel
 
 MEGABYTES = 14.0

@@ -1,6 +1,5 @@
 """One game, step by step: played by agents, or played again from a replay while its agents look on."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.agent import Agent, Explainer, Explanation
-from envs.core.batch import Batch, keyframes
+from envs.core.batch import Batch
 from envs.core.batch.episodes import STEER
 from envs.core.errors import InputError, naming
 from envs.core.game import State
@@ -16,23 +15,8 @@ from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.wire import NO_ANSWER
-from eval.games.stored_scenario import stored_files, stored_settings
 from eval.viewer.players import Player, PlayerSpec, seat_players
-from eval.viewer.replay import Replay
-
-
-class Moves(NamedTuple):
-    """The actions of some rows."""
-
-    numbers: Array
-    controls: Array
-    """A line for each row, which counts where its number is `STEER`."""
-
-    def of(self, rows: Array) -> "Moves":
-        return Moves(self.numbers[rows], self.controls[rows])
-
-    def equal(self, other: "Moves") -> Array:
-        return (self.numbers == other.numbers) & np.isclose(self.controls, other.controls).all(axis=1)
+from eval.viewer.replay import Moves, Recorder, Replay
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +65,7 @@ class Decision(NamedTuple):
     explanations: Sequence[Explanation]
 
 
-class Playback:
+class Playback(Recorder):
     """Call `decide` and then `play` until the game is over.
 
     With a `script` its actions are played, to its end or until it is `dropped`. Agents still decide, so that
@@ -97,21 +81,12 @@ class Playback:
         *,
         observe: bool = False,
     ) -> None:
-        self.scenario, self.players, self.seed, self.script = scenario, list(players), seed, script
-        self.steps = 0
+        self.scenario, self.players = scenario, list(players)
         self._batches: dict[tuple[str, int], Batch] = {}
         self._observe = observe
-        self._files = script.files if script else stored_files(scenario)
-        self._moves: list[Moves] = []
-        self._keyframes: dict[int, dict[str, bytes]] = {}
-        self._checksum = hashlib.sha256()
-        self._read = self._steered = 0
         agents = {id(player.agent): player for player in self.players}
         self.desks = [self._desk(player) for player in agents.values()]
-        self.batch = self.desks[0].batch
-        for batch in self._batches.values():
-            batch.reset([seed])
-        self._note()
+        super().__init__(scenario, list(self._batches.values()), players, seed, script)
 
     @classmethod
     def start(
@@ -123,39 +98,13 @@ class Playback:
     @classmethod
     def of(cls, replay: Replay, players: Sequence[Player] = (), observe: bool = False) -> "Playback":
         """A replay's game, by default without its agents."""
-        nobody = [
-            Player(name, None, source) for name, source in zip(replay.names, replay.agents, strict=True)
-        ]
-        return cls(replay.scenario, players or nobody, replay.seed, replay, observe=observe)
-
-    @property
-    def state(self) -> State:
-        return self.batch.state
-
-    @property
-    def turn(self) -> int:
-        return int(self.scenario.engine.turns(self.state, 0))
-
-    @property
-    def is_over(self) -> bool:
-        return not self.batch.live[0] or (self.script is not None and self.steps == self.script.steps)
+        return cls(replay.scenario, players or replay.players, replay.seed, replay, observe=observe)
 
     def drop_script(self) -> None:
         """From now on, play what the agents decide."""
         for seat, player in enumerate(self.players):
             require_agent(player, seat)
         self.script = None
-
-    def scripted(self) -> Moves:
-        """The script's actions for the present rows."""
-        assert self.script is not None
-        count, width = len(self.batch.rows), self.batch.actions.controls
-        numbers = self._unpack(self.script.actions, "<i4", self._read, count).astype(np.int64)
-        controls, steers = np.zeros((count, width)), numbers == STEER
-        if steered := int(steers.sum()):
-            lines = self._unpack(self.script.controls, "<f8", self._steered * width, steered * width)
-            controls[steers] = lines.reshape(steered, width)
-        return Moves(numbers, controls)
 
     def decide(self, explain: bool = False) -> list[Decision]:
         decisions = []
@@ -174,13 +123,7 @@ class Playback:
     def play(self, decisions: Sequence[Decision]) -> Moves:
         """Play one step, and return its actions."""
         moves = self.moves(decisions)
-        for batch in self._batches.values():
-            batch.step_mixed(*moves)
-        self._moves.append(moves)
-        self._read += len(moves.numbers)
-        self._steered += int((moves.numbers == STEER).sum())
-        self.steps += 1
-        self._note()
+        self.step(moves)
         return moves
 
     def states(self) -> Iterator[State]:
@@ -194,25 +137,6 @@ class Playback:
         for _ in self.states():
             pass
         return self.replay()
-
-    def replay(self) -> Replay:
-        """The game so far."""
-        engine, seats = self.scenario.engine, range(self.scenario.seats)
-        return Replay(
-            game=self.scenario.name,
-            settings=stored_settings(self.scenario),
-            files=self._files,
-            seed=int(self.seed),
-            names=[player.name for player in self.players],
-            agents=[player.source for player in self.players],
-            steps=self.steps,
-            scores=self.scores,
-            ranks=[int(engine.rank(self.state, 0, seat)) for seat in seats],
-            checksum=self._checksum.hexdigest(),
-            actions=b"".join(moves.numbers.astype("<i4").tobytes() for moves in self._moves),
-            controls=b"".join(lines[n == STEER].astype("<f8").tobytes() for n, lines in self._moves),
-            keyframes=dict(self._keyframes),
-        )
 
     def _desk(self, player: Player) -> Desk:
         agent = player.agent
@@ -234,39 +158,10 @@ class Playback:
                 moves.numbers[decision.places], moves.controls[decision.places] = decision.chosen
         return moves
 
-    def _note(self) -> None:
-        """Bring the keyframes, the scores and the checksum up to date, and check a script at its end."""
-        every, script = self.scenario.game.keyframes, self.script
-        if script and self.steps in script.keyframes:
-            for batch in self._batches.values():
-                keyframes.apply(batch, script.keyframes[self.steps])
-        if every and self.steps % every == 0:
-            self._keyframes[self.steps] = keyframes.take(self.batch)
-        self.scores = scores_of(self.scenario, self.state)
-        self._checksum.update(np.array([*self.scores, *self.batch.rows.id], "<i8").tobytes())
-        if script and self.is_over:
-            ours = self.replay()
-            for name in ("steps", "scores", "ranks", "checksum"):
-                if (recorded := getattr(script, name)) != (found := getattr(ours, name)):
-                    raise InputError(
-                        f"it records the {name} as {recorded!r}, but its actions lead to {found!r}"
-                    )
-
-    def _unpack(self, content: bytes, dtype: str, start: int, count: int) -> Array:
-        size = np.dtype(dtype).itemsize
-        if len(content) < (start + count) * size:
-            raise InputError(f"its actions run out in turn {self.turn}")
-        return np.frombuffer(content, dtype, count, start * size)
-
 
 def record(scenario: Scenario, agents: Sequence[PlayerSpec] = (), seed: int = 1) -> Replay:
     """Play one game. `agents` are agents or their names from seat 0 on, and `rule` takes the other seats."""
     return Playback.start(scenario, agents, seed).finish()
-
-
-def scores_of(scenario: Scenario, state: State) -> list[int]:
-    engine = scenario.engine
-    return [int(engine.score(state, 0, seat)) for seat in range(scenario.seats)]
 
 
 def require_agent(player: Player, seat: int) -> Agent:

@@ -1,4 +1,4 @@
-"""Who sits in the seats of one game."""
+"""The players in the seats of one game, and how they are loaded from agents' names."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,70 +11,72 @@ from envs.core.errors import InputError
 from envs.core.match.opponents import DEFAULT
 from envs.core.scenario import Scenario
 from eval.games import agent_specs
-from eval.viewer.replay import Replay
 
 HUMAN = "human"
+"""The name of the agent that reads the keyboard."""
 
 
 @dataclass(frozen=True)
 class Player:
+    """The occupant of one seat."""
+
     name: str
+    """The name that pages and videos show."""
     agent: Agent | None = None
+    """`None` in a replay whose agent is not loaded."""
     source: str = ""
-    """The name that loads the agent, if it has one."""
+    """The name that `agents.load` takes for this agent, or empty if it has none."""
 
 
 PlayerSpec: TypeAlias = str | Agent | Player
+"""An agent, its name as the commands take it, or a finished `Player`."""
 
 
-def seat_players(scenario: Scenario, given: Sequence[PlayerSpec]) -> list[Player]:
-    """Seat agents or their names from seat 0 on, and `rule` in the seats that are left."""
-    return _loaded(scenario, [*_checked(scenario, given), *[DEFAULT] * (scenario.seats - len(given))])
-
-
-def replay_players(replay: Replay, given: Sequence[PlayerSpec] = ()) -> list[Player]:
-    """The replay's players, with `given` as the agents of the first seats.
-
-    A file never makes us run a command or import a module, so a seat may be left without its agent.
-    """
-    scenario, agents = replay.scenario, {}
-    named = _loaded(scenario, _checked(scenario, given))
-    for source in set(replay.agents[len(named) :]):
-        if source and not loading.needs_consent(source, scenario):
-            with suppress(InputError, OSError):  # its run directory may be on another machine
-                agents[source] = loading.load(source, scenario)
-    seats = list(zip(replay.names, replay.agents, strict=True))
-    stored = [Player(name, agents.get(source), source) for name, source in seats]
-    return [replace(new, name=old.name) for new, old in zip(named, stored, strict=False)] + stored[
-        len(named) :
-    ]
-
-
-def load_player(scenario: Scenario, given: PlayerSpec) -> Player:
-    if isinstance(given, Player):
-        return given
-    if isinstance(given, Agent) and not isinstance(given, type):
-        return Player(type(given).__name__, given)
-    if isinstance(given, str) and given.isalpha():
-        loading.check_name(given, scenario, [HUMAN])
-    (entrant,) = agent_specs.load(scenario, [given])  # type: ignore[list-item]  # it refuses all but text
+def load_player(scenario: Scenario, spec: PlayerSpec) -> Player:
+    """Return the player for one seat, and load its agent if `spec` is a name."""
+    if isinstance(spec, Player):
+        return spec
+    if isinstance(spec, Agent) and not isinstance(spec, type):
+        return Player(type(spec).__name__, spec)
+    if isinstance(spec, str) and spec.isalpha():
+        loading.check_name(spec, scenario, [HUMAN])
+    (entrant,) = agent_specs.load(scenario, [spec])  # type: ignore[list-item]  # it refuses all but text
     if len(entrant.agents) > 1:
-        raise InputError(f"{given} matches {len(entrant.agents)} agents, and a seat takes one")
+        raise InputError(f"{spec} matches {len(entrant.agents)} agents, and a seat takes one")
     return Player(entrant.name, entrant.agents[0], entrant.origins[0].agent)
 
 
-def _checked(scenario: Scenario, given: Sequence[PlayerSpec]) -> Sequence[PlayerSpec]:
-    if isinstance(given, str) or not isinstance(given, Sequence):
-        raise InputError(f"expected a list of agents, got {given!r}")
-    if len(given) > scenario.seats:
+def seat_players(scenario: Scenario, specs: Sequence[PlayerSpec]) -> list[Player]:
+    """Return a player for each seat: those of `specs` from seat 0 on, and `rule` in the seats left over."""
+    _check_count(scenario, specs)
+    return _load_shared(scenario, [*specs, *[DEFAULT] * (scenario.seats - len(specs))])
+
+
+def reload_players(scenario: Scenario, stored: Sequence[Player], specs: Sequence[PlayerSpec]) -> list[Player]:
+    """Give a replay's players their agents again. Those of `specs` take over the first seats.
+
+    A file must never make us run a command or import a module, so a seat may be left without its agent.
+    """
+    _check_count(scenario, specs)
+    stand_ins, others, agents = _load_shared(scenario, specs), stored[len(specs) :], {}
+    for source in {player.source for player in others}:
+        if source and not loading.needs_consent(source, scenario):
+            with suppress(InputError, OSError):  # its run directory may be on another machine
+                agents[source] = loading.load(source, scenario)
+    players = [replace(new, name=old.name) for new, old in zip(stand_ins, stored, strict=False)]
+    return players + [replace(player, agent=agents.get(player.source)) for player in others]
+
+
+def _check_count(scenario: Scenario, specs: Sequence[PlayerSpec]) -> None:
+    if isinstance(specs, str) or not isinstance(specs, Sequence):
+        raise InputError(f"expected a list of agents, got {specs!r}")
+    if len(specs) > scenario.seats:
         seats = "one seat" if scenario.seats == 1 else f"{scenario.seats} seats"
-        raise InputError(f"{scenario.spec} has {seats}, and {len(given)} agents are named")
-    return given
+        raise InputError(f"{scenario.spec} has {seats}, and {len(specs)} agents are named")
 
 
-def _loaded(scenario: Scenario, given: Sequence[PlayerSpec]) -> list[Player]:
-    """Seats with one name share one agent."""
-    shared = {
-        name: load_player(scenario, name) for name in dict.fromkeys(n for n in given if isinstance(n, str))
-    }
-    return [shared[each] if isinstance(each, str) else load_player(scenario, each) for each in given]
+def _load_shared(scenario: Scenario, specs: Sequence[PlayerSpec]) -> list[Player]:
+    """Load a player for each spec. Seats with the same name share one agent."""
+    names = dict.fromkeys(spec for spec in specs if isinstance(spec, str))
+    shared = {name: load_player(scenario, name) for name in names}
+    return [shared[spec] if isinstance(spec, str) else load_player(scenario, spec) for spec in specs]

@@ -12,9 +12,9 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.settings import between, check
-from eval.viewer.playback import Moves, Playback, require_agent
-from eval.viewer.players import Player, PlayerSpec, load_player, replay_players
-from eval.viewer.replay import Replay
+from eval.viewer.playback import Playback, require_agent
+from eval.viewer.players import Player, PlayerSpec, load_player
+from eval.viewer.replay import Moves, Replay
 
 
 class Rerun:
@@ -87,7 +87,7 @@ def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[P
 def rewind(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
     """Like `rerun`, but leave the decision to be made."""
     seat = first_to_decide(replay, turn, seat)
-    players = replay_players(replay, agents)
+    players = replay.load_players(agents)
     agent = require_agent(players[seat], seat)
     alone = [each if each.agent is agent else replace(each, agent=None) for each in players]
     playback = Playback.of(replay, alone, observe=True)
@@ -103,7 +103,7 @@ def play_on(
     It is shown the earlier turns too, so that it remembers what a player in that seat would.
     """
     seat = first_to_decide(replay, turn, seat)
-    players, new = replay_players(replay, agents), load_player(replay.scenario, agent)
+    players, new = replay.load_players(agents), load_player(replay.scenario, agent)
     players[seat] = Player(f"{players[seat].name}, then {new.name}", new.agent, new.source)
     for other, player in enumerate(players):
         require_agent(player, other)

@@ -11,7 +11,7 @@ from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.scene import BACKGROUND, COLUMNS, NEUTRAL, NONE, PLAYER_COLOURS, Marks, Ramp, Scene, Tiles
 from eval.viewer.packing import Block, float_bits
-from eval.viewer.playback import Moves
+from eval.viewer.replay import Moves
 
 STEPS_A_BLOCK = 32
 CONTROL_STEPS = 1000

@@ -10,7 +10,6 @@ from agents import loading
 from eval import games
 from eval.viewer import Playback, Replay, play_on, record
 from eval.viewer import replay as replay_format
-from eval.viewer.players import replay_players
 
 SOLO = envs.scenario("halite-solo")
 
@@ -124,7 +123,7 @@ def test_damaged_and_oversized_files_are_refused(tmp_path, monkeypatch):
 def test_a_file_never_imports_or_runs_its_agents(source, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     replay = msgspec.structs.replace(record(envs.scenario("halite:turns=24")), agents=[source, "rule"])
-    players = replay_players(replay)
+    players = replay.load_players()
     Playback.of(replay, players).finish()
     assert [player.agent is None for player in players] == [True, False]
     assert "this" not in sys.modules and not list(tmp_path.iterdir())

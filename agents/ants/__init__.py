@@ -5,9 +5,9 @@ from pathlib import Path
 _SHIPPED = Path(__file__).parent / "shipped" / "ants"
 
 AGENTS = {
-    "greedy": "agents.ants.bots:GreedyBot",
-    "rule": "agents.ants.bots:RuleBot",
-    "field": "agents.ants.bots:FieldBot",
+    "greedy": "agents.ants.greedy:GreedyBot",
+    "rule": "agents.ants.rule:RuleBot",
+    "field": "agents.ants.field:FieldBot",
     "ga": _SHIPPED / "ga.safetensors",
     "clone": _SHIPPED / "clone.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",

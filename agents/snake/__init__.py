@@ -7,7 +7,7 @@ _SHIPPED = Path(__file__).parent / "shipped" / "snake"
 AGENTS = {
     "random": "agents.snake.random:RandomBot",
     "rule": "agents.snake.rule:RuleBot",
-    "online": "agents.snake.online:OnlineLearner",
+    "online": "agents.snake.online.bot:OnlineBot",
     "ga": _SHIPPED / "ga.safetensors",
     "dqn": _SHIPPED / "dqn.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",

@@ -17,11 +17,11 @@ from envs.snake.features.distances import (
     FIRST,
     LEAST_REACH,
     TIED,
-    Survey,
+    DistanceMaps,
     find_foes,
     find_heads,
-    look_around,
-    new_survey,
+    new_distance_maps,
+    search_from_head,
 )
 from envs.snake.rules.maps import NOWHERE
 from envs.snake.state import MOVES, SPLIT, Sight, place_of
@@ -38,7 +38,7 @@ _REASONS = (
     "split: trapped",
     "wait: trapped",
 )
-_THOUGHT = record(values=(np.float64, MOVES), target=np.int32, reason=np.int8)
+_DECISION = record(values=(np.float64, MOVES), target=np.int32, reason=np.int8)
 _NOISE = 1e-6
 
 
@@ -72,60 +72,59 @@ class RuleBot(SnakeBot):
 
     def start(self, games: int) -> None:
         super().start(games)
-        self._survey = new_survey(self.scenario.config, 1)
+        self._maps = new_distance_maps(self.scenario.config, 1)
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         self.check(sight)
-        actions, self._thoughts = np.empty(len(rows), np.int64), np.empty(len(rows), _THOUGHT)
-        _decide(sight, rows.info, self.parameters, self._survey, self._thoughts, actions)
+        actions, self._decisions = np.empty(len(rows), np.int64), np.empty(len(rows), _DECISION)
+        _decide(sight, rows.info, self.parameters, self._maps, self._decisions, actions)
         return actions
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
         explanations = []
         heads = sight.snakes["cell"][rows.game, rows.player, rows.slot]
-        for game, head, thought in zip(rows.game, heads, self._thoughts, strict=True):
-            line = np.column_stack(place_of(sight.rules[game], np.array([head, thought.target])))
-            paths = [line] if thought.reason == FEED else []
-            values = np.append(thought["values"], np.nan)
-            explanations.append(Explanation(_REASONS[thought.reason], values, "worth", paths=paths))
+        for game, head, decision in zip(rows.game, heads, self._decisions, strict=True):
+            line = np.column_stack(place_of(sight.rules[game], np.array([head, decision.target])))
+            paths = [line] if decision.reason == FEED else []
+            values = np.append(decision["values"], np.nan)
+            explanations.append(Explanation(_REASONS[decision.reason], values, "worth", paths=paths))
         return explanations
 
 
 @Compiled
 def _decide(
-    sight: Sight, rows: Array, parameters: Array, survey: Survey, thoughts: Array, actions: Array
+    sight: Sight, rows: Array, parameters: Array, maps: DistanceMaps, decisions: Array, actions: Array
 ) -> None:
     for index in range(len(rows)):
-        row, thought = rows[index], thoughts[index]
+        row, decision = rows[index], decisions[index]
         rules, board, bot = sight.rules[row.game], sight.board[row.game], parameters[row.game]
         snake = sight.snakes[row.game, row.player, row.slot]
         if index == 0 or row.game != rows[index - 1].game:
-            find_heads(sight, row.game, survey, 0)
+            find_heads(sight, row.game, maps, 0)
         if bot.disputed != 1 or bot.front:
-            find_foes(sight, row.game, row.player, survey, 0)
-        count, searched = look_around(rules, board, survey, 0, snake.cell, bot.reach)
-        meals = survey.meals[0, :count]
-        food = _value_moves(bot, snake, meals, survey.ways[0], searched, thought.values)
-        move = _best_move(thought.values, row.dice)
+            find_foes(sight, row.game, row.player, maps, 0)
+        count, searched = search_from_head(rules, board, maps, 0, snake.cell, bot.reach)
+        foods = maps.foods[0, :count]
+        in_reach = _value_moves(bot, snake, foods, maps.ways[0], searched, decision.values)
+        move = _best_move(decision.values, row.dice)
+        has_food_for_two = snake.length >= bot.split_at and in_reach >= bot.split_food
 
         if move == NOWHERE:
             # A split frees the rear half. A single segment stands still by it.
-            thought.reason = ESCAPE if snake.length > 1 else WAIT
+            decision.reason = ESCAPE if snake.length > 1 else WAIT
         elif snake.length >= bot.longest:
-            thought.reason = TOO_LONG
-        elif (
-            snake.length >= bot.split_at and food >= bot.split_food and thought.values[move] < bot.meal_first
-        ):
-            thought.reason = GROW
+            decision.reason = TOO_LONG
+        elif has_food_for_two and decision.values[move] < bot.meal_first:
+            decision.reason = GROW
         else:
-            thought.target = _first_meal(meals, move)
-            thought.reason = ROAM if thought.target == NOWHERE else FEED
-        actions[index] = move if thought.reason <= ROAM else SPLIT
+            decision.target = _nearest_food(foods, move)
+            decision.reason = ROAM if decision.target == NOWHERE else FEED
+        actions[index] = move if decision.reason <= ROAM else SPLIT
 
 
 @kernel
 def _value_moves(
-    bot: Record, snake: Record, meals: Array, ways: Array, searched: int, values: Array
+    bot: Record, snake: Record, foods: Array, ways: Array, searched: int, values: Array
 ) -> float:
     """Write the worth of each move, or NaN if it is blocked, and return that of all food in reach."""
     for move in range(MOVES):
@@ -134,15 +133,15 @@ def _value_moves(
         room = bot.ground * way.ground + bot.front * way.front - (bot.dead_end if is_trap else 0.0)
         values[move] = room if way.depth else np.nan
     total, nearness, distance = 0.0, 1.0, 1
-    for index in range(len(meals)):
-        meal = meals[index]
-        while distance < meal.distance:
+    for index in range(len(foods)):
+        food = foods[index]
+        while distance < food.distance:
             nearness, distance = nearness * bot.decay, distance + 1
-        worth = nearness * (1.0 if meal.claim == FIRST else bot.tied if meal.claim == TIED else bot.late)
+        worth = nearness * (1.0 if food.claim == FIRST else bot.tied if food.claim == TIED else bot.late)
         total += worth
-        worth *= bot.disputed if meal.disputed else 1.0
+        worth *= bot.disputed if food.disputed else 1.0
         for move in range(MOVES):
-            values[move] += worth if meal.moves >> move & 1 else 0.0
+            values[move] += worth if food.moves >> move & 1 else 0.0
     return total
 
 
@@ -158,8 +157,8 @@ def _best_move(values: Array, dice: Key) -> int:
 
 
 @kernel
-def _first_meal(meals: Array, move: int) -> int:
-    for index in range(len(meals)):
-        if meals[index].moves >> move & 1:
-            return meals[index].cell
+def _nearest_food(foods: Array, move: int) -> int:
+    for index in range(len(foods)):
+        if foods[index].moves >> move & 1:
+            return foods[index].cell
     return NOWHERE

@@ -65,8 +65,8 @@ def list_cells(board: Array, columns: int, out: Array) -> int:
         for index in range(board.shape[1]):
             word = board[y, index]
             while word:
-                place, word = pop_lowest(word)
-                out[as_index(count)] = y * columns + index * WORD + place
+                bit, word = pop_lowest(word)
+                out[as_index(count)] = y * columns + index * WORD + bit
                 count += 1
     return count
 
@@ -79,13 +79,13 @@ def stamp(board: Array, columns: int, shape: Array, x: int, y: int) -> None:
     done = 0
     while done < side:  # in strips that cross neither a word's end nor the map's edge
         width = min(side - done, WORD - (left & 63), columns - left)
-        kept, turn = ((_ONE << unsigned(width)) - _ONE) << unsigned(done), unsigned((left - done) & 63)
+        kept, shift = ((_ONE << unsigned(width)) - _ONE) << unsigned(done), unsigned((left - done) & 63)
         line, row = 0, top
         while line < side:
             run, at = min(side - line, rows - row), unsigned(row * stride + (left >> 6))
             for step in range(run):
                 piece = shape[unsigned(line + step)] & kept
-                cells[at] |= piece << turn | piece >> (-turn & unsigned(63))
+                cells[at] |= piece << shift | piece >> (-shift & unsigned(63))
                 at += unsigned(stride)
             line, row = line + run, 0
         done += width

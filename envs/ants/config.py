@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from envs.ants import symmetry
-from envs.ants.board import MAX_PLAYERS, MAX_SIDE, MIN_PLAYERS, MIN_SIDE, Board, read_board
+from envs.ants.fixed_map import MAX_PLAYERS, MAX_SIDE, MIN_PLAYERS, MIN_SIDE, FixedMap, read_map
 from envs.core.errors import InputError, naming
 from envs.core.settings import between
 
@@ -72,35 +72,35 @@ class Config(Rules):
     """For each player."""
 
     def __post_init__(self) -> None:
-        if self.board is None:
+        if self.fixed_map is None:
             self._check_generated()
             return
         for name in ("maps", "size", "rows", "cols", "hills"):
             if getattr(self, name) != getattr(Config, name):
                 raise InputError(f"{name} has no effect with a map file")
-        if self.players not in (Config.players, self.board.players):
-            raise InputError(f"players={self.players} contradicts a map for {self.board.players}")
-        object.__setattr__(self, "players", self.board.players)
+        if self.players not in (Config.players, self.fixed_map.players):
+            raise InputError(f"players={self.players} contradicts a map for {self.fixed_map.players}")
+        object.__setattr__(self, "players", self.fixed_map.players)
         with naming(self.map):
-            self._check_fair(self.board)
+            self._check_fair(self.fixed_map)
 
     @cached_property
-    def board(self) -> Board | None:
+    def fixed_map(self) -> FixedMap | None:
         """The map of every game, unless maps are generated."""
-        return None if self.map is None else read_board(Path(self.map))
+        return None if self.map is None else read_map(Path(self.map))
 
     @cached_property
     def shape(self) -> tuple[int, int]:
         """Rows and columns."""
-        if self.board is not None:
-            return len(self.board.rows), len(self.board.rows[0])
+        if self.fixed_map is not None:
+            return len(self.fixed_map.rows), len(self.fixed_map.rows[0])
         cells = _CELLS_A_PLAYER[self.size] * self.players
         rows = self.rows or self._side(cells / self.cols if self.cols else math.sqrt(cells / _ASPECT))
         return rows, self.cols or self._side(cells / rows)
 
     @property
     def turn_limit(self) -> int:
-        return _TURNS["contest" if self.board else self.size] if self.turns is None else self.turns
+        return _TURNS["contest" if self.fixed_map else self.size] if self.turns is None else self.turns
 
     def _side(self, wanted: float) -> int:
         least, most = math.ceil(MIN_SIDE / self.players), MAX_SIDE // self.players
@@ -116,23 +116,23 @@ class Config(Rules):
         if rows * columns < MIN_CELLS_A_HILL * self.hills * self.players:
             raise InputError(f"a {rows}x{columns} map is too small for {self.hills * self.players} hills")
 
-    def _check_fair(self, board: Board) -> None:
+    def _check_fair(self, fixed_map: FixedMap) -> None:
         if self.food or not self.staged:
-            symmetry.of_board(board)
+            symmetry.of_map(fixed_map)
         if not self.staged:
-            symmetry.check_connected(board)
+            symmetry.check_connected(fixed_map)
 
 
 @dataclass(frozen=True)
 class GivenConfig(Config):
     """For a map that is no file, and need not be fair: that of a replay, a trace or a live game."""
 
-    given: Board | None = None
+    given: FixedMap | None = None
 
     def __post_init__(self) -> None:
         assert self.given is not None
         object.__setattr__(self, "players", self.given.players)
 
     @cached_property
-    def board(self) -> Board | None:
+    def fixed_map(self) -> FixedMap | None:
         return self.given

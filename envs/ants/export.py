@@ -10,7 +10,7 @@ from envs.ants import bits, render
 from envs.ants.config import RADII, Config
 from envs.ants.protocol import DIRECTIONS, LOADTIME, TURNTIME
 from envs.ants.rules import ending
-from envs.ants.state import DEAD, FOOD, FREE, REASONS, STATUSES, State
+from envs.ants.state import DEAD, FOOD, FREE, REASONS, STATUSES, State, hills_of
 from envs.core.kernel import Array
 
 REVISION = 3
@@ -19,13 +19,13 @@ MOVES = DIRECTIONS + "-"
 
 def write(config: Config, seed: int, names: Sequence[str], states: Iterable[State]) -> bytes:
     """`states` holds the game as game 0, at its start and after every turn."""
-    chronicle = Chronicle(config)
+    replay_writer = ReplayWriter(config)
     for state in states:
-        chronicle.note(state)
-    return msgspec.json.encode(chronicle.replay(state, seed, seed) | {"playernames": list(names)})
+        replay_writer.record(state)
+    return msgspec.json.encode(replay_writer.replay(state, seed, seed) | {"playernames": list(names)})
 
 
-class Chronicle:
+class ReplayWriter:
     """Follows game 0 from its start through every turn."""
 
     def __init__(self, config: Config) -> None:
@@ -38,18 +38,17 @@ class Chronicle:
         self._hives: list[Array] = []
         self._last_alive = np.zeros(config.players, np.int64)
 
-    def note(self, state: State) -> None:
+    def record(self, state: State) -> None:
         turn, players = int(state.games[0].turn), state.players[0]
         used = state.ants["status"][0] != FREE
         ants = state.ants[0][used][["id", "y", "x", "status"]].tolist()
-        for owner, (unit, y, x, status), step in zip(
-            np.nonzero(used)[0].tolist(), ants, state.deeds["step"][0][used].tolist(), strict=True
-        ):
+        owners, steps = np.nonzero(used)[0].tolist(), state.events["step"][0][used].tolist()
+        for owner, (unit, y, x, status), step in zip(owners, ants, steps, strict=True):
             if unit in self._ants:
                 self._ants[unit][5].append(MOVES[step])
             entry = self._ants.setdefault(unit, [y, x, turn, None, owner, []])
             entry[3] = turn if status == DEAD else None
-        self._note_food(state, turn)
+        self._record_food(state, turn)
         for hill in np.flatnonzero(state.hills["razed"][0]).tolist():
             self._razed.setdefault(hill, turn)
         # The first entry is the starting score, even for a player that was dropped at the set-up.
@@ -63,7 +62,7 @@ class Chronicle:
         config, status, players = self.config, state.games[0], state.players[0]
         final, after = players["score"] + players["bonus"], int(status.turn) + 1
         rows, columns = config.shape
-        hills = state.hills[0, : status.hills][["y", "x", "owner"]].tolist()
+        hills = hills_of(state, 0)[["y", "x", "owner"]].tolist()
         data = {
             "revision": REVISION,
             "players": config.players,
@@ -101,17 +100,16 @@ class Chronicle:
             "game_length": after - 1,
         }
 
-    def _note_food(self, state: State, turn: int) -> None:
+    def _record_food(self, state: State, turn: int) -> None:
         """All food with an ant in reach has gone, even if the same turn put new food in its place."""
         (rows, columns), cells = self.config.shape, state.cells[0]
-        reach = state.offsets[0, state.terms[0].attack_cells :]
-        places = np.array(list(self._lying), np.int64).reshape(-1, 2, 1)
-        near = cells[(places[:, 0] + reach["dy"]) % rows, (places[:, 1] + reach["dx"]) % columns]
+        reach = state.offsets[0, state.settings[0].attack_cells :]
+        lying = np.array(list(self._lying), np.int64).reshape(-1, 2, 1)
+        near = cells[(lying[:, 0] + reach["dy"]) % rows, (lying[:, 1] + reach["dx"]) % columns]
         for index in np.flatnonzero(near["ants"].any(axis=1)):
             owners = set(near["owner"][index][near["ants"][index] > 0].tolist())
-            self._lying.pop(tuple(places[index, :, 0].tolist())).extend(
-                [turn, *owners][: 1 + (len(owners) == 1)]
-            )
+            entry = self._lying.pop(tuple(lying[index, :, 0].tolist()))
+            entry += [turn, *owners] if len(owners) == 1 else [turn]
         for y, x in np.argwhere(bits.unpacked(state.boards[0, FOOD], columns)).tolist():
             if (y, x) not in self._lying:
                 self._lying[y, x] = [y, x, turn]

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from envs.ants import bits
-from envs.ants.board import MAX_HILLS, MAX_PLAYERS, Board
 from envs.ants.config import RADII, GivenConfig, Rules, Side
+from envs.ants.fixed_map import MAX_HILLS, MAX_PLAYERS, FixedMap
 from envs.ants.rules import fog
-from envs.ants.rules import turn as rules
+from envs.ants.rules.orders import is_open, target
+from envs.ants.rules.turn import occupy
 from envs.ants.state import ALIVE, ANTS, DEAD, FOOD, FREE, FRIENDS, STAY, WATER, State, new_state
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
@@ -29,12 +31,12 @@ class Listener:
 
     def __init__(self, setup: Iterable[str]) -> None:
         """`setup` holds the lines from `turn 0` to `ready`."""
-        given = {words[0]: words[1] for line in setup if len(words := line.lower().split()) == 2}
+        self.setup = given = {words[0]: words[1] for line in setup if len(words := line.lower().split()) == 2}
         if missing := [key for key in ("rows", "cols") if key not in given]:
             raise InputError(f"the set-up message has no {missing[0]}")
         rows, columns = (check(key, given[key], Side) for key in ("rows", "cols"))
         settings = build(Rules, {key: given[key] for key in _SETTINGS if key in given} | {"food": False})
-        blank = Board(("." * columns,) * rows, MAX_PLAYERS)
+        blank = FixedMap(("." * columns,) * rows, MAX_PLAYERS)
         self.config = GivenConfig(**asdict(settings), given=blank)
         self.state = new_state(self.config, 1, 16)
         self._expected: dict[tuple[int, int], int] = {}
@@ -45,23 +47,23 @@ class Listener:
         turn, told = self._parsed(lines)
         self._make_room(len(told["a"]) + len(told["d"]) + len(self._expected))
         state = self.state
-        self._note_hills(told["h"])
+        self._update_hills(told["h"])
         state.games[0].turn, state.games[0].deaths = turn, len(told["d"])
         state.ants["status"], state.ants["order"] = FREE, STAY
         state.colonies["ants"] = state.colonies["slots"] = 0
-        self._seat(told["a"], told["d"])
+        self._assign_slots(told["a"], told["d"])
         _look(state, *(np.array(told[kind], np.int64).reshape(-1, 2) for kind in "wf"))
-        self.expect(np.zeros(0, np.int64), np.zeros(0, np.int64))
+        self.expect()
         return state
 
-    def expect(self, slots: Array, actions: Array) -> None:
+    def expect(self, slots: ArrayLike = (), actions: ArrayLike = ()) -> None:
         """Note the orders that were sent, so that these ants keep their slots and ids in the next turn."""
         orders = dict(zip(np.asarray(slots).tolist(), np.asarray(actions).tolist(), strict=True))
         self._expected = {}
         for slot in np.flatnonzero(self.state.ants["status"][0, 0] == ALIVE).tolist():
             ant = self.state.ants[0, 0, slot]
-            x, y = rules.target(self.state.rules[0], ant, orders.get(slot, STAY))
-            x, y = (x, y) if rules.is_open(self.state, 0, 0, x, y) else (ant.x, ant.y)
+            x, y = target(self.state.rules[0], ant, orders.get(slot, STAY))
+            x, y = (x, y) if is_open(self.state, 0, 0, x, y) else (ant.x, ant.y)
             self._expected[int(y), int(x)] = slot
 
     def _parsed(self, lines: Iterable[str]) -> tuple[int, dict[str, list[tuple[int, ...]]]]:
@@ -84,7 +86,7 @@ class Listener:
             raise InputError("the engine's message has more dead ants than the map has cells")
         return turn, told
 
-    def _note_hills(self, listed: list[tuple[int, ...]]) -> None:
+    def _update_hills(self, listed: list[tuple[int, ...]]) -> None:
         """A hill that is not listed counts as razed, which the sight learns only if its cell is visible."""
         status, hills = self.state.games[0], self.state.hills[0]
         standing = {(y, x): owner for y, x, owner in listed}
@@ -95,7 +97,7 @@ class Listener:
         for hill, (cell, owner) in zip(hills, sorted(owners.items())):  # noqa: B905
             (hill.y, hill.x), hill.owner, hill.razed = cell, owner, cell not in standing
 
-    def _seat(self, living: list[tuple[int, ...]], dead: list[tuple[int, ...]]) -> None:
+    def _assign_slots(self, living: list[tuple[int, ...]], dead: list[tuple[int, ...]]) -> None:
         state, deaths = self.state, {ant[:2] for ant in dead}
         kept = {
             ant: self._expected[ant[0], ant[1]]
@@ -131,5 +133,5 @@ def _look(state: State, water: Array, food: Array) -> None:
     for player in range(MAX_PLAYERS):
         for slot in range(state.colonies[0, player].slots):
             if state.ants[0, player, slot].status == ALIVE:
-                rules.occupy(state, 0, player, slot)
+                occupy(state, 0, player, slot)
     fog.perceive(state, 0, 0)

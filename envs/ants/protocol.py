@@ -8,7 +8,7 @@ import numpy as np
 
 from envs.ants import bits
 from envs.ants.config import RADII, Config
-from envs.ants.rules import turn as rules
+from envs.ants.rules.orders import legal_orders
 from envs.ants.state import (
     ALIVE,
     ELIMINATED,
@@ -37,13 +37,11 @@ def setup_message(
 ) -> str:
     values = {"turn": 0, "loadtime": loadtime, "turntime": turntime}
     values |= {"rows": config.shape[0], "cols": config.shape[1], "turns": config.turn_limit}
-    values |= {name: getattr(config, name) for name in RADII}
-    return _text(
-        [*(f"{key} {value}" for key, value in values.items()), f"player_seed {player_seed}", "ready"]
-    )
+    values |= {name: getattr(config, name) for name in RADII} | {"player_seed": player_seed}
+    return _text([*(f"{key} {value}" for key, value in values.items()), "ready"])
 
 
-class Narrator:
+class MessageWriter:
     """Writes one player's messages for one game. It remembers which water it has told of."""
 
     def __init__(self, game: int, player: int) -> None:
@@ -122,9 +120,8 @@ def read_orders(known: Sight, game: int, player: int, lines: Iterable[str]) -> O
 
 def write_orders(known: Sight, game: int, player: int, slots: Array, actions: Array) -> str:
     """A bot's whole answer for these ants."""
-    moves = zip(
-        known.ants[game, player, slots][["y", "x"]].tolist(), np.asarray(actions).tolist(), strict=True
-    )
+    cells = known.ants[game, player, slots][["y", "x"]].tolist()
+    moves = zip(cells, np.asarray(actions).tolist(), strict=True)
     return _text([*(f"o {y} {x} {DIRECTIONS[way]}" for (y, x), way in moves if way != STAY), "go"])
 
 
@@ -136,7 +133,7 @@ def _ants_by_cell(known: Sight, game: int, player: int) -> dict[tuple[int, int],
 @Compiled
 def _write_masks(known: Sight, game: int, player: int, masks: Array) -> None:
     for slot in range(known.colonies[game, player].slots):
-        rules.legal_orders(known, game, player, slot, masks[slot])
+        legal_orders(known, game, player, slot, masks[slot])
 
 
 def _text(lines: list[str]) -> str:

@@ -17,7 +17,7 @@ from envs.core.kernel.arrays import copy_into
 _FAULTS = {STATUSES[status]: status for status in (TIMEOUT, CRASHED)}
 
 
-class Chance(NamedTuple):
+class Draws(NamedTuple):
     """What chance decided in one turn of a recorded game. Cells are (row, column)."""
 
     cards: Sequence[Sequence[int]] = ()
@@ -44,7 +44,7 @@ def _advance(state: State, plays: bool) -> None:
 
 
 class Referee:
-    """Holds one game as game 0 of `state`. With `chance` at the start, every turn needs its own.
+    """Holds one game as game 0 of `state`. With `draws` at the start, every turn needs its own.
 
     `faults` names, by player, the bots that failed at the set-up: "timeout" or "crashed".
     With `strict`, a player that sends an invalid line is dropped.
@@ -56,17 +56,17 @@ class Referee:
         seed: int = 0,
         *,
         faults: Mapping[int, str] = {},
-        chance: Chance | None = None,
+        draws: Draws | None = None,
         strict: bool = False,
     ) -> None:
         self.config, self.strict = config, strict
         self.state = new_state(config, 1, 1)
         self._make_room()
-        if chance is not None:
-            if not 0 <= chance.symmetry < max(1, self.state.symmetries.shape[1]):
-                raise InputError(f"the map has no symmetry {chance.symmetry}")
-            self.state.games[0].scripted, self.state.games[0].symmetry = True, chance.symmetry
-            self._script(chance)
+        if draws is not None:
+            if not 0 <= draws.symmetry < max(1, self.state.symmetries.shape[1]):
+                raise InputError(f"the map has no symmetry {draws.symmetry}")
+            self.state.games[0].scripted, self.state.games[0].symmetry = True, draws.symmetry
+            self._script(draws)
         _set_up(self.state, int(seeds.checked([seed])[0]))
         self._drop(faults)
         self._advance(plays=False)
@@ -79,8 +79,8 @@ class Referee:
     def alive(self) -> list[bool]:
         return [bool(ending.is_alive(self.state, 0, player)) for player in range(self.config.players)]
 
-    def play(
-        self, answers: Sequence[Sequence[str]], faults: Mapping[int, str] = {}, chance: Chance | None = None
+    def play_turn(
+        self, answers: Sequence[Sequence[str]], faults: Mapping[int, str] = {}, draws: Draws | None = None
     ) -> list[tuple[int, int]]:
         """Play a turn from each player's lines. Returns how many were ignored, and how many invalid."""
         if len(answers) != self.config.players:
@@ -93,19 +93,19 @@ class Referee:
             self.state.ants["order"][0, player], rejected[player] = orders.actions, orders[1:]
             if self.strict and orders.invalid:
                 ending.drop(self.state, 0, player, INVALID)
-        self.end_turn(chance)
+        self.end_turn(draws)
         return rejected
 
     def begin_turn(self, faults: Mapping[int, str]) -> None:
-        """The first half of `play`, after which the ants' orders may be set."""
+        """The first half of `play_turn`, after which the ants' orders may be set."""
         if self.finished:
             raise InputError("the game is over")
         self.state.players["last_turn"][0, self.alive] = self.state.games[0].turn + 1
         self._drop(faults)
 
-    def end_turn(self, chance: Chance | None = None) -> None:
+    def end_turn(self, draws: Draws | None = None) -> None:
         if self.state.games[0].scripted:
-            self._script(chance or Chance())
+            self._script(draws or Draws())
         self._advance(plays=True)
 
     def _drop(self, faults: Mapping[int, str]) -> None:
@@ -115,13 +115,13 @@ class Referee:
             if self.alive[player]:
                 ending.drop(self.state, 0, player, _FAULTS[fault])
 
-    def _script(self, chance: Chance) -> None:
-        state = self.state = self.state._replace(script=self._numbers(chance.cards)[None])
+    def _script(self, draws: Draws) -> None:
+        state = self.state = self.state._replace(script=self._numbers(draws.cards)[None])
         status, hills, cells = state.games[0], state.hills[0], state.cells[0].reshape(-1)
-        status.script_at, hills["luck"] = 0, len(chance.hills)
-        for luck, cell in enumerate(self._numbers(chance.hills)):
-            hills["luck"][hills["y"] * self.config.shape[1] + hills["x"] == cell] = luck
-        for cell in self._numbers(chance.food):
+        status.script_at, hills["tie_break"] = 0, len(draws.hills)
+        for tie_break, cell in enumerate(self._numbers(draws.hills)):
+            hills["tie_break"][hills["y"] * self.config.shape[1] + hills["x"] == cell] = tie_break
+        for cell in self._numbers(draws.food):
             if not cells["waiting"][cell]:
                 state.piles[0, WAITING, status.waiting] = cell
                 status.waiting += 1
@@ -129,8 +129,8 @@ class Referee:
 
     def _numbers(self, cells: Sequence[Sequence[int]]) -> Array:
         try:
-            places = np.array(cells, np.int64).reshape(-1, 2).T
-            return np.asarray(np.ravel_multi_index(tuple(places), self.config.shape), np.int32)
+            coordinates = np.array(cells, np.int64).reshape(-1, 2).T
+            return np.asarray(np.ravel_multi_index(tuple(coordinates), self.config.shape), np.int32)
         except ValueError:
             raise InputError("a cell is off the map") from None
 

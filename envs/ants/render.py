@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from envs.ants import bits, board
+from envs.ants import bits, fixed_map
+from envs.ants.fixed_map import ANT, ANT_ON_HILL, HILL, LAND
 from envs.ants.rules import ending
-from envs.ants.state import ALIVE, DEAD, FOOD, REASONS, STATUSES, SURVIVED, WATER, State
+from envs.ants.state import ALIVE, DEAD, FOOD, REASONS, STATUSES, SURVIVED, WATER, State, hills_of
 from envs.core import shapes
 from envs.core.scene import VISION, Kind, Marks, Scene, Tiles
 
@@ -19,7 +20,7 @@ _DEAD = Kind("dead ant", shapes.CROSS)
 
 
 def scene(state: State, game: int) -> Scene:
-    rules, ants, hills = state.rules[game], state.ants[game], state.hills[game, : state.games[game].hills]
+    rules, ants, hills = state.rules[game], state.ants[game], hills_of(state, game)
     water, food = bits.unpacked(state.boards[game, [WATER, FOOD]], rules.cols)
     standing, razed = hills[~hills["razed"]], hills[hills["razed"]]
     (owners, slots), (losers, graves) = (np.nonzero(ants["status"] == status) for status in (ALIVE, DEAD))
@@ -45,12 +46,12 @@ def describe(state: State, game: int) -> str:
 
 def map_rows(state: State, game: int) -> list[str]:
     """The position in the symbols of a map file."""
-    cells, hills = state.cells[game], state.hills[game, : state.games[game].hills]
+    cells, hills = state.cells[game], hills_of(state, game)
     water, food = bits.unpacked(state.boards[game, [WATER, FOOD]], cells.shape[1])
     kinds = [water, food, cells["ants"] > 0]
-    glyphs = np.select(kinds, [board.WATER, board.FOOD, board.ANT + cells["owner"]], board.LAND)
+    glyphs = np.select(kinds, [fixed_map.WATER, fixed_map.FOOD, ANT + cells["owner"]], LAND)
     for x, y, owner in hills[~hills["razed"]][["x", "y", "owner"]].tolist():
-        glyphs[y, x] = (board.ANT_ON_HILL if cells["ants"][y, x] else board.HILL) + owner
+        glyphs[y, x] = (ANT_ON_HILL if cells["ants"][y, x] else HILL) + owner
     return [row.tobytes().decode() for row in glyphs.astype(np.uint8)]
 
 

@@ -1,40 +1,42 @@
 """The contest's replay JSON: read, checked and played again."""
 
 import hashlib
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
-from envs.ants.board import ANT, ANT_ON_HILL, FOOD, HILL, LAND, MAX_HILLS, MAX_SIDE, WATER, Board
 from envs.ants.config import MAX_TURNS, RADII, GivenConfig, Rules
 from envs.ants.export import MOVES, REVISION
-from envs.ants.referee import Chance, Referee
-from envs.ants.rules import turn as rules
+from envs.ants.fixed_map import ANT, ANT_ON_HILL, FOOD, HILL, LAND, MAX_HILLS, MAX_SIDE, WATER, FixedMap
+from envs.ants.referee import Draws, Referee
+from envs.ants.rules.orders import give_order
 from envs.ants.state import ALIVE, STAY, State
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array, Compiled
 from envs.core.ranks import ranks_of
-from envs.core.recording import NO_ORDER, ReplayFormat, Turn, expect, kept
+from envs.core.recording import NO_ORDER, Turn, expect, kept
 from envs.core.settings import between, build
 from envs.core.settings.decoding import decoded
 from envs.core.settings.files import read_json
 
+SUFFIX = ".replay"
 MAX_BYTES = 64 * 2**20
 """Of a replay's JSON. A game of the finals has under 2 MiB."""
 
-_Place = Annotated[int, between(0, MAX_SIDE - 1)]
+_Coordinate = Annotated[int, between(0, MAX_SIDE - 1)]
 _Turn = Annotated[int, between(0, MAX_TURNS + 1)]
 _Owner = Annotated[int, between(0, 9)]
 
 
 class _Ant(msgspec.Struct, array_like=True):
-    y: _Place
-    x: _Place
+    y: _Coordinate
+    x: _Coordinate
     born: _Turn
     end: _Turn
     owner: _Owner
@@ -42,14 +44,14 @@ class _Ant(msgspec.Struct, array_like=True):
 
 
 class _Food(msgspec.Struct, array_like=True):
-    y: _Place
-    x: _Place
+    y: _Coordinate
+    x: _Coordinate
     appeared: _Turn
 
 
 class _Hill(msgspec.Struct, array_like=True):
-    y: _Place
-    x: _Place
+    y: _Coordinate
+    x: _Coordinate
     owner: _Owner
 
 
@@ -85,36 +87,22 @@ class _File(msgspec.Struct):
 class Replay:
     """One replay file, plain or gzipped, as an `envs.core.recording.Recording`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, text = Path(path), read_json(Path(path), "replay", MAX_BYTES)
-        with naming(self.path):
-            self._file = file = _parse(text)
-            data = file.replaydata
-            given = {name: getattr(data, name) for name in RADII}
-            # The file has the food as it landed. It has no cut-off settings, so it says itself where it ends.
-            fixed: dict[str, Any] = {
-                "turns": data.turns,
-                "food": False,
-                "staged": True,
-                "cutoff_turn": MAX_TURNS + 1,
-            }
-            self.config = GivenConfig(**asdict(build(Rules, given)) | fixed, given=_board(data))
-            for listed in (
-                data.scores,
-                data.bonus,
-                file.playernames,
-                file.status,
-                file.playerturns,
-                file.score,
-            ):
-                if len(listed) != data.players and (listed or listed is data.scores):
-                    raise InputError(f"its results are not those of {data.players} players")
+    def __init__(self, path: Path, file: _File) -> None:
+        self.path, self._file, data = path, file, file.replaydata
+        if data.revision != REVISION:
+            raise InputError(f"it has revision {data.revision}, and only {REVISION} can be read")
+        given = asdict(build(Rules, {name: getattr(data, name) for name in RADII}))
+        # The file lists the food as it landed, so none is dealt. It has no cut-off settings, so the cut-off
+        # is put out of reach and the file's own length ends the game.
+        given |= {"turns": data.turns, "food": False, "staged": True, "cutoff_turn": MAX_TURNS + 1}
+        self.config = GivenConfig(**given, given=_starting_map(data))
+        optional: list[Sized] = [data.bonus, file.playernames, file.status, file.playerturns, file.score]
+        if len(data.scores) != data.players or set(map(len, optional)) - {0, data.players}:
+            raise InputError(f"its results are not those of {data.players} players")
         self.digest = hashlib.sha256(msgspec.json.encode(data)).digest()
         self.names = file.playernames or [f"player {player}" for player in range(data.players)]
         bonus = data.bonus or [0] * data.players
-        self.scores = file.score or [
-            scores[-1] + more for scores, more in zip(data.scores, bonus, strict=True)
-        ]
+        self.scores = file.score or [past[-1] + more for past, more in zip(data.scores, bonus, strict=True)]
         self.ranks = ranks_of(self.scores)
         played = (ant.born + len(ant.moves) for ant in data.ants)
         self.length = max(played, default=0) if file.game_length is None else file.game_length
@@ -138,7 +126,7 @@ class Replay:
                 births[ant.born].append(ant)
             for item in data.food:
                 food[item.appeared].append((item.y, item.x))
-            referee = Referee(self.config, faults=self._faults(0), chance=Chance())
+            referee = Referee(self.config, faults=self._faults(0), draws=Draws())
             living: dict[tuple[int, int], _Ant] = {}
             for turn in range(self.length + 1):
                 living = self._follow(referee.state, turn, living, births[turn])
@@ -154,7 +142,7 @@ class Replay:
                 referee.begin_turn(self._faults(turn + 1))
                 _give_orders(referee.state, orders)
                 favoured = [(ant.y, ant.x) for ant in births[turn + 1]]
-                referee.end_turn(Chance(hills=favoured, food=food[turn + 1]))
+                referee.end_turn(Draws(hills=favoured, food=food[turn + 1]))
             players = referee.state.players[0]
             expect("final scores", self.scores, (players["score"] + players["bonus"]).tolist())
             yield referee.state, None
@@ -187,7 +175,11 @@ class Replay:
         return living
 
 
-FORMAT = ReplayFormat(".replay", Replay)
+def read(path: Path) -> Replay:
+    path = Path(path)
+    text = read_json(path, "replay", MAX_BYTES)
+    with naming(path):
+        return Replay(path, decoded(text, _File, "an Ants replay"))
 
 
 @Compiled
@@ -195,22 +187,13 @@ def _give_orders(state: State, orders: Array) -> None:
     for player in range(orders.shape[0]):
         for slot in range(orders.shape[1]):
             if orders[player, slot] != NO_ORDER:
-                rules.give_order(state, 0, player, slot, orders[player, slot])
+                give_order(state, 0, player, slot, orders[player, slot])
 
 
-def _parse(text: bytes) -> _File:
-    file = decoded(text, _File, "an Ants replay")
-    if file.replaydata.revision != REVISION:
-        raise InputError(f"it has revision {file.replaydata.revision}, and only {REVISION} can be read")
-    return file
-
-
-def _board(data: _Data) -> Board:
+def _starting_map(data: _Data) -> FixedMap:
     """The starting position. The file's map is the last one, so only its water counts."""
-    rows = tuple(
-        "".join(glyph if glyph == "%" else "." for glyph in row[: MAX_SIDE + 1]) for row in data.map.data
-    )
-    glyphs = Board(rows, data.players).glyphs.copy()
+    rows = tuple(re.sub("[^%]", ".", row[: MAX_SIDE + 1]) for row in data.map.data)
+    glyphs = FixedMap(rows, data.players).glyphs.copy()
     things: list[_Hill | _Food | _Ant] = [*data.hills, *data.food, *data.ants]
     for thing in things:
         if thing.y >= glyphs.shape[0] or thing.x >= glyphs.shape[1] or glyphs[thing.y, thing.x] == WATER:
@@ -223,4 +206,4 @@ def _board(data: _Data) -> Board:
     for ant in data.ants:
         if ant.born == 0:
             glyphs[ant.y, ant.x] = (ANT if glyphs[ant.y, ant.x] == LAND else ANT_ON_HILL) + ant.owner
-    return Board(tuple(row.tobytes().decode() for row in glyphs), data.players)
+    return FixedMap(tuple(row.tobytes().decode() for row in glyphs), data.players)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.ants import bits, symmetry
-from envs.ants.board import ANT, ANT_ON_HILL, MAX_HILLS
 from envs.ants.config import Config
+from envs.ants.fixed_map import ANT, ANT_ON_HILL, MAX_HILLS
 from envs.core.grid import paths
 from envs.core.kernel import Array, record
 from envs.core.stored import stored_as
@@ -62,7 +62,7 @@ ANT_SLOT = record(id=np.int32, x=np.int32, y=np.int32, status=np.int8, order=np.
 SIGHTING = record(x=np.int32, y=np.int32, owner=np.int8)
 KNOWN_HILL = record(x=np.int32, y=np.int32, owner=np.int8, standing=np.bool_)
 
-TERMS = record(
+SETTINGS = record(
     cutoff_percent=np.float64,
     food_bonus=np.float64,
     kill_bonus=np.float64,
@@ -100,7 +100,7 @@ GAME = record(
     leader=np.int32,
     lead_turns=np.int32,
     deaths=np.int32,  # in this turn
-    bloodied=np.int32,  # a bit for each player on whose hill an ant has died in this turn
+    deaths_on_hills=np.int32,  # a bit for each player on whose hill an ant has died in this turn
     slots_needed=np.int32,
     script_at=np.int32,
     scripted=np.bool_,  # cards come from the script, and the hills' luck is given
@@ -120,7 +120,7 @@ PLAYER = record(
     status=np.int8,
     silent=np.bool_,  # it gave no answer for the next turn
 )
-DEEDS = record(
+EVENTS = record(
     food=np.float32,  # its shares in the last turn
     kills=np.float32,
     enemies=np.int16,
@@ -141,7 +141,7 @@ HILL = record(
     x=np.int32,
     y=np.int32,
     touched=np.int32,
-    luck=np.int32,  # the lower spawns first among equals
+    tie_break=np.int32,  # the lower spawns first among equals
     owner=np.int8,
     razed=np.bool_,
     charged=np.bool_,
@@ -181,10 +181,10 @@ class State(NamedTuple):
     layers: Array
     sightings: Array
     known_hills: Array
-    terms: Array
+    settings: Array
     games: Array
     players: Array
-    deeds: Array
+    events: Array
     """By player and slot."""
     numbers: Array
     """By player and other player: the number that the first gave the second, or NOBODY."""
@@ -209,11 +209,16 @@ def sight(state: State) -> Sight:
     return Sight(*state[: len(Sight._fields)])
 
 
+def hills_of(state: State, game: int) -> Array:
+    """Return the `HILL` records of one game's hills, razed or not."""
+    return state.hills[game, : state.games[game].hills]
+
+
 def new_state(config: Config, games: int, slots: int) -> State:
-    (rows, columns), players, board = config.shape, config.players, config.board
-    hills = players * config.hills if board is None else len(board.hills) or MAX_HILLS
-    shifts, others = symmetry.for_generators(rows, columns, players) if board is None else ([], [])
-    choices = list(symmetry.of_board(board)) if board is not None and config.food else shifts + others
+    (rows, columns), players, fixed_map = config.shape, config.players, config.fixed_map
+    hills = players * config.hills if fixed_map is None else len(fixed_map.hills) or MAX_HILLS
+    shifts, others = symmetry.for_generators(rows, columns, players) if fixed_map is None else ([], [])
+    choices = list(symmetry.of_map(fixed_map)) if fixed_map is not None and config.food else shifts + others
     attack, gather = (ring(radius2, rows, columns) for radius2 in (config.attackradius2, config.spawnradius2))
     derived = {
         "rows": rows,
@@ -221,28 +226,28 @@ def new_state(config: Config, games: int, slots: int) -> State:
         "turn_limit": config.turn_limit,
         "attack_reach": math.isqrt(config.attackradius2),
         "attack_cells": len(attack),
-        "generator": GENERATORS.index(config.maps) if board is None else FIXED_MAP,
+        "generator": GENERATORS.index(config.maps) if fixed_map is None else FIXED_MAP,
         "shifts": len(shifts),
     }
 
     def each_game(array: Array) -> Array:
         return array[None].repeat(games, axis=0)
 
-    def settings(kind: np.dtype) -> Array:
+    def filled(kind: np.dtype) -> Array:
         values = (derived[name] if name in derived else getattr(config, name) for name in kind.names or ())
         return each_game(np.array(tuple(DRAWN if value is None else value for value in values), kind))
 
     state = State(
-        rules=settings(RULES),
+        rules=filled(RULES),
         colonies=np.zeros((games, players), COLONY),
         ants=np.zeros((games, players, slots), ANT_SLOT),
         layers=np.zeros((games, players, LAYERS, rows, bits.words(columns)), np.uint64),
         sightings=np.zeros((games, players, players * slots), SIGHTING),
         known_hills=np.zeros((games, players, hills), KNOWN_HILL),
-        terms=settings(TERMS),
+        settings=filled(SETTINGS),
         games=np.zeros(games, GAME),
         players=np.zeros((games, players), PLAYER),
-        deeds=np.zeros((games, players, slots), DEEDS),
+        events=np.zeros((games, players, slots), EVENTS),
         numbers=each_game(np.eye(players, dtype=np.int8) + NOBODY),
         cells=np.zeros((games, rows, columns), CELL),
         boards=np.zeros((games, len(BOARDS), rows, bits.words(columns)), np.uint64),
@@ -255,9 +260,9 @@ def new_state(config: Config, games: int, slots: int) -> State:
         neighbours=each_game(paths.neighbours(columns, rows, wraps=True)),
     )
     state.games["slots_needed"] = config.hills
-    if board is not None:
-        state.cells["glyph"] = board.glyphs
-        owners = np.append(board.owners(ANT, ANT_ON_HILL), [owner for *_, owner in board.hills])
+    if fixed_map is not None:
+        state.cells["glyph"] = fixed_map.glyphs
+        owners = np.append(fixed_map.owners(ANT, ANT_ON_HILL), [owner for *_, owner in fixed_map.hills])
         state.games["slots_needed"] = max(1, *(np.sum(owners == player) for player in range(players)))
     return state
 

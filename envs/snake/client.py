@@ -7,17 +7,18 @@ from envs.core.errors import InputError
 from envs.core.hosting import ClientContext
 from envs.core.scenario import Scenario
 from envs.snake import protocol
-from envs.snake.protocol import Data, Reply, Tracker
+from envs.snake.protocol import Data, Reply
 from envs.snake.referee import Referee
+from envs.snake.tracker import Tracker
 
 _POLL_SECONDS = 1.1 * protocol.PAUSE_SECONDS
 
 
-async def play(visit: ClientContext) -> AsyncIterator[str]:
+async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
     """An `envs.core.hosting.Client`. The game has no end, so it reports after every `turns` ticks."""
 
     async def ask(**query: str) -> Reply:
-        if not (text := await visit.ask("GET", protocol.PATH, {"user": visit.name, **query})):
+        if not (text := await context.ask("GET", protocol.PATH, {"user": context.name, **query})):
             raise InputError("the server has ended the session")
         reply = protocol.decode(text)
         if not (reply.session or reply.data or reply.answer == protocol.TOO_SOON):
@@ -29,22 +30,22 @@ async def play(visit: ClientContext) -> AsyncIterator[str]:
             await asyncio.sleep(_POLL_SECONDS)
         return data
 
-    if visit.scenario.config.energy == 1:
+    if context.scenario.config.energy == 1:
         raise InputError("with energy=1 a client cannot tell one tick from the next")
-    _rehearse(visit)
+    _rehearse(context)
     session = (await ask()).session
     data = await look()
     height, width = protocol.marks(data).shape
-    scenario = _alone(visit.scenario, width=width, height=height)
-    pilot, tracker, ticks = visit.agent.runner(scenario, 0), Tracker(scenario.config), 0
+    scenario = _alone(context.scenario, width=width, height=height)
+    runner, tracker, ticks = context.agent.runner(scenario, 0), Tracker(scenario.config), 0
     while True:
         state = tracker.show(data)
         if not data.snakes or (ticks and ticks % scenario.config.turns == 0):
             owner = state.players[0, 0]
-            yield f"{visit.name}: score {owner.score:,}, snakes {owner.alive:,}, after {ticks:,} ticks"
+            yield f"{context.name}: score {owner.score:,}, snakes {owner.alive:,}, after {ticks:,} ticks"
         if not data.snakes:
             return
-        rows, actions = pilot.decide(state)
+        rows, actions = runner.decide(state)
         await ask(session=session, move=tracker.commands(rows.slot.tolist(), actions.tolist()))
         # Replies carry no tick number, but every tick changes each snake's energy.
         before, ticks = data.snakes, ticks + 1
@@ -58,9 +59,9 @@ def _alone(scenario: Scenario, **sides: int) -> Scenario:
     return scenario.replace(players=1, snakes=1, walls=0, balance=0, **sides)
 
 
-def _rehearse(visit: ClientContext) -> None:
+def _rehearse(context: ClientContext) -> None:
     """Compile the agent before the clock runs."""
-    scenario = _alone(visit.scenario)
+    scenario = _alone(context.scenario)
     referee = Referee(scenario.config)
     referee.join(0)
-    visit.agent.runner(scenario, 0).decide(referee.state)
+    context.agent.runner(scenario, 0).decide(referee.state)

@@ -15,8 +15,8 @@ from envs.core.hosting import ServerContext, SpectatedGame, new_secret
 from envs.core.kernel import Array
 from envs.core.match.agent_runner import AgentRunner
 from envs.snake import protocol
-from envs.snake.protocol import Data, Reply
-from envs.snake.referee import COMMANDS, Referee
+from envs.snake.protocol import COMMANDS, Data, Reply
+from envs.snake.referee import Referee
 from envs.snake.state import State
 
 # The original lets these in, though it then refuses every request until one of them has timed out.
@@ -35,16 +35,16 @@ class _Player:
 class Server:
     """An `envs.core.hosting.Service`. Bots make up the numbers while there are fewer than `players`."""
 
-    def __init__(self, house: ServerContext) -> None:
-        house.check_unset("maps", "wait", "max_games")
-        self._house, self._least = house, house.scenario.seats
-        config = house.scenario.config
-        if "snakes" in house.scenario.given and config.snakes != 1:
+    def __init__(self, context: ServerContext) -> None:
+        context.check_unset("maps", "wait", "max_games")
+        self._context, self._least = context, context.scenario.seats
+        config = context.scenario.config
+        if "snakes" in context.scenario.given and config.snakes != 1:
             raise InputError("a player joins a server with one snake: leave out the setting snakes")
         room = (config.width - 2) * (config.height - 2) - config.walls - config.balance
-        self._most = house.terms.max_players or min(MAX_PLAYERS, room)
-        self._scenario = house.scenario.replace(players=max(self._least, self._most), snakes=1)
-        self._seeds = house.seeds()
+        self._most = context.terms.max_players or min(MAX_PLAYERS, room)
+        self._scenario = context.scenario.replace(players=max(self._least, self._most), snakes=1)
+        self._seeds = context.seeds()
         self._referee = Referee(self._scenario.config, next(self._seeds))
         self._players: dict[str, _Player] = {}
         self._bots: dict[int, AgentRunner] = {}
@@ -55,7 +55,7 @@ class Server:
 
         rehearsal = Referee(self._scenario.config)
         rehearsal.join(0)
-        _decide({0: house.bots.runner(self._scenario, 0)}, rehearsal.state)
+        _decide({0: context.bots.runner(self._scenario, 0)}, rehearsal.state)
 
     def session(self, request: web.Request) -> str | None:
         player, given = self._players.get(request.query.get("user", "")), request.query.get("session", "")
@@ -64,12 +64,12 @@ class Server:
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
         state, seats = self._referee.state, {name: player.seat for name, player in self._players.items()}
-        named = [*seats.items(), *((self._house.bots.name, seat) for seat in self._bots)]
+        named = [*seats.items(), *((self._context.bots.name, seat) for seat in self._bots)]
         scores = [(name, int(state.players[0, seat].score)) for name, seat in named]
         return {"board": SpectatedGame(f"Tick {state.games[0].tick:,}", state, scores)}
 
     async def run(self) -> None:
-        period, due = self._house.terms.tick or protocol.TICK_SECONDS, time.monotonic()
+        period, due = self._context.terms.tick or protocol.TICK_SECONDS, time.monotonic()
         while True:
             self._drop_the_silent()
             self._fill_empty_seats()
@@ -104,7 +104,7 @@ class Server:
         neighbours = sum(player.address == address for player in self._players.values())
         if len(self._players) >= self._most:
             return Reply(protocol.FULL)
-        if neighbours >= (self._house.terms.max_per_address or MAX_PER_ADDRESS):
+        if neighbours >= (self._context.terms.max_per_address or MAX_PER_ADDRESS):
             return Reply(protocol.ADDRESS_FULL)
         if not 3 <= len(name.encode(errors="replace")) <= 16:
             return Reply(protocol.BAD_LENGTH)
@@ -112,12 +112,12 @@ class Server:
             return Reply(protocol.BAD_LETTER)
         if name in self._players:
             return Reply(protocol.BUSY)
-        if self._bots and len(self._bots) + len(self._players) >= self._least:
+        if self._bots and not self._lacks_players():
             self._leave(self._bots.popitem()[0])
         if (seat := self._take_a_seat()) is None:
             return Reply(protocol.FULL)
         player = self._players[name] = _Player(seat, new_secret(), address, time.monotonic())
-        self._house.say(f"{name} joined from {address}")
+        self._context.say(f"{name} joined from {address}")
         return Reply(protocol.WELCOME.format(name), player.session)
 
     def _serve(self, player: _Player, query: Mapping[str, str]) -> list[Reply]:
@@ -136,21 +136,21 @@ class Server:
         return [*replies, Reply(protocol.SENT, data=Data(self._area, self._lists[player.seat]))]
 
     def _drop_the_silent(self) -> None:
-        since = time.monotonic() - protocol.SILENCE_SECONDS * self._house.terms.patience
+        since = time.monotonic() - protocol.SILENCE_SECONDS * self._context.terms.patience
         for name, player in list(self._players.items()):
             if player.heard < since:
                 score = self._referee.state.players[0, player.seat].score
-                self._house.say(f"{name} timed out with a score of {score:,}")
+                self._context.say(f"{name} timed out with a score of {score:,}")
                 self._leave(self._players.pop(name).seat)
 
     def _fill_empty_seats(self) -> None:
-        self._bots = {
-            seat: bot for seat, bot in self._bots.items() if self._referee.state.players[0, seat].alive
-        }
-        while (
-            len(self._bots) + len(self._players) < self._least and (seat := self._take_a_seat()) is not None
-        ):
-            self._bots[seat] = self._house.bots.runner(self._scenario, seat, next(self._seeds))
+        alive = self._referee.state.players["alive"][0]
+        self._bots = {seat: bot for seat, bot in self._bots.items() if alive[seat]}
+        while self._lacks_players() and (seat := self._take_a_seat()) is not None:
+            self._bots[seat] = self._context.bots.runner(self._scenario, seat, next(self._seeds))
+
+    def _lacks_players(self) -> bool:
+        return len(self._bots) + len(self._players) < self._least
 
     def _take_a_seat(self) -> int | None:
         taken = {*self._bots, *(player.seat for player in self._players.values())}

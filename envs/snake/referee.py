@@ -11,12 +11,10 @@ from envs.core.kernel import Compiled
 from envs.core.kernel.arrays import copy_into
 from envs.core.settings import between, check, validated
 from envs.snake.config import Config
-from envs.snake.rules import turn
-from envs.snake.rules.lists import delist
+from envs.snake.protocol import COMMANDS
+from envs.snake.rules import opening, turn
+from envs.snake.rules.lists import remove_snake
 from envs.snake.state import END, State, cell_at, listed_slots, new_state
-
-COMMANDS = "lrud/"
-"""The character of each action. Any other leaves a snake's command as it was."""
 
 Seats = Annotated[int, between(1, 4096)]
 
@@ -84,17 +82,17 @@ class Referee:
 @Compiled
 def _run(state: State, job: int, argument: int) -> bool:
     if job == _SET_UP:
-        turn.set_up(state, 0, argument)
+        opening.set_up(state, 0, argument)
     elif job == _JOIN:
-        return turn.join(state, 0, argument)
+        return opening.join(state, 0, argument)
     elif job == _LEAVE:
         turn.leave(state, 0, argument)
     elif job == _FORGET:
         seat = state.players[0, argument]
         while seat.first != END:
-            delist(state, 0, argument, seat.first, END)
+            remove_snake(state, 0, argument, seat.first, END)
         turn.add_to_score(state, 0, argument, -seat.score)
         seat.alive, seat.left = 0, False
     else:
-        turn.play_tick(state, 0)
+        turn.play_turn(state, 0)
     return True

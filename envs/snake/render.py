@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.core import shapes
 from envs.core.scene import Kind, Marks, Scene, Tiles
-from envs.snake.state import ALIVE, BODY, EMPTY, FOOD, HEAD, WALL, State, body, by_place, place_of
+from envs.snake.state import ALIVE, BODY, EMPTY, FOOD, HEAD, WALL, State, as_grid, body, place_of
 
 SYMBOLS = {EMPTY: ".", FOOD: "*", WALL: "#", BODY: "o", HEAD: "@"}
 
@@ -16,13 +16,12 @@ _HEAD = Kind("snake", shapes.HEAD, measure="length")
 
 def scene(state: State, game: int) -> Scene:
     rules = state.rules[game]
-    marks, snakes = by_place(rules, state.board[game]), state.snakes[game]
+    marks, snakes = as_grid(rules, state.board[game]), state.snakes[game]
     in_use = np.arange(snakes.shape[1]) < state.players["slots"][game, :, None]
     owners, slots = np.nonzero(in_use & (snakes["status"] == ALIVE))
     living = snakes[owners, slots]
-    x, y = place_of(
-        rules, np.concatenate([living["cell"][:0], *(body(state, game, each) for each in living)])
-    )
+    bodies = [body(state, game, snake) for snake in living]
+    x, y = place_of(rules, np.concatenate([living["cell"][:0], *bodies]))
 
     # Each segment but a head is linked to the one before it.
     lengths = living["length"]
@@ -48,18 +47,15 @@ def scene(state: State, game: int) -> Scene:
 
 
 def describe(state: State, game: int) -> str:
-    caption = f"{_tick(state, game)}   score (snakes) {' | '.join(_standings(state, game))}"
+    standings = " | ".join(f"{player.score} ({player.alive})" for player in state.players[game])
+    caption = f"{_tick(state, game)}   score (snakes) {standings}"
     return "\n".join([caption, *board_lines(state, game), ""])
 
 
 def board_lines(state: State, game: int) -> list[str]:
-    marks = by_place(state.rules[game], state.board[game])
+    marks = as_grid(state.rules[game], state.board[game])
     return ["".join(SYMBOLS[mark] for mark in row) for row in marks.tolist()]
 
 
 def _tick(state: State, game: int) -> str:
     return f"tick {state.games[game].tick}/{state.rules[game].turns}"
-
-
-def _standings(state: State, game: int) -> list[str]:
-    return [f"{player.score} ({player.alive})" for player in state.players[game]]

@@ -80,7 +80,7 @@ SNAKE = record(
     status=np.int8,
     command=np.int8,
     gain=np.int8,  # segments eaten less segments lost to hunger, in the last tick
-    deed=np.int8,  # in the last tick
+    event=np.int8,  # in the last tick
 )
 # A snake's segments form a ring from the tail to the head, whose `next` is the tail again.
 SEGMENT = record(cell=np.int32, next=np.int32)
@@ -161,7 +161,7 @@ def place_of(rules: Record, cell: Any) -> tuple[Any, Any]:
     return x, y
 
 
-def by_place(rules: Record, cells: Array) -> Array:
+def as_grid(rules: Record, cells: Array) -> Array:
     """A view by y and x, without the padding, of an array by cell such as one game's board."""
     return cells[rules.origin :].reshape(-1, rules.stride)[: rules.height, : rules.width]
 

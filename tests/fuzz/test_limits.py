@@ -17,10 +17,10 @@ import zstandard
 ROOT, MIB = Path(__file__).parents[2], 2**20
 STATED = {
     "in `halite-solo`": "envs.halite.config:MAX_SIDE",
-    "in `ants`": "envs.ants.board:MAX_SIDE",
+    "in `ants`": "envs.ants.fixed_map:MAX_SIDE",
     "in `vindinium`": "envs.vindinium.boards:MAX_SIZE",
     "in `snake`": "envs.snake.config:MAX_SIDE",
-    "Ants map": "envs.ants.board:MAX_BYTES",
+    "Ants map": "envs.ants.fixed_map:MAX_BYTES",
     "Vindinium map": "envs.vindinium.boards:MAX_BYTES",
     "a batch": "envs.core.batch:MAX_GAMES",
     "`--games`": "envs.core.batch:MAX_BYTES",
@@ -39,7 +39,7 @@ STATED = {
     "in lines": "envs.core.settings.files:MAX_LINES",
     "a bot's answer": "agents.external.links:MAX_ANSWER_BYTES",
     "from an engine": "eval.remote.stdio:MAX_LINE_BYTES",
-    "an Ants engine": "envs.ants.wire:MAX_CHARACTERS",
+    "an Ants engine": "envs.ants.client:MAX_CHARACTERS",
     "server's answer": "eval.remote:MAX_ANSWER_BYTES",
     "request's body": "eval.server.guards:MAX_BODY_BYTES",
 }

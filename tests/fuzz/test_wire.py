@@ -21,6 +21,7 @@ from envs.halite.protocol import Setup, Update
 from envs.snake import client as snake_client
 from envs.snake import protocol as snake
 from envs.snake.referee import Referee as SnakeReferee
+from envs.snake.tracker import Tracker
 from envs.vindinium import protocol as vindinium
 from envs.vindinium.referee import Referee as VindiniumReferee
 from eval.viewer import record
@@ -260,4 +261,4 @@ def test_any_position_from_a_vindinium_server_is_played_or_refused(data, size, s
 def test_a_snake_has_no_more_energy_than_the_scenario_gives():
     config, data = envs.scenario(SERVED["snake"]).config, snake.decode(as_json(answers("snake")[1])).data
     data.snakes[0].energe = 255
-    assert snake.Tracker(config).show(data).snakes["energy"].max() == config.energy
+    assert Tracker(config).show(data).snakes["energy"].max() == config.energy

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from agents.snake import network
+from agents.snake.online import network
 from envs.core.kernel import Compiled
 from envs.snake.config import Config
-from envs.snake.referee import COMMANDS, Referee
+from envs.snake.protocol import COMMANDS
+from envs.snake.referee import Referee
 from envs.snake.render import board_lines
 from envs.snake.state import DEAD, MARK_SCALE, NO_COMMAND, body, listed_slots, place_of
 from tests.parity.halite import expect
@@ -68,7 +69,7 @@ def written(state, snake):
 
 def relearn(name, lines):
     first, *moves, last = lines
-    rates, trail = network.RATES[first["config"]["schedule"]], np.zeros(1, network.TRAIL)[0]
+    rates, history = network.RATES[first["config"]["schedule"]], np.zeros(1, network.HISTORY)[0]
     *inputs, bias = first["weights"]
     weights, outputs = np.array(inputs).T.copy(), np.zeros(len(bias))
     for number, move in enumerate(moves):
@@ -81,6 +82,6 @@ def relearn(name, lines):
             action = outputs.argmax()
         np.testing.assert_allclose(outputs, move["outputs"], 0, TOLERANCE, err_msg=f"{name}, move {number}")
         expect(f"{name}, move {number}", {"action": action}, move)
-        _remember(trail, view, action)
-        _correct(weights, trail, rates, move["target"])
+        _remember(history, view, action)
+        _correct(weights, history, rates, move["target"])
     np.testing.assert_allclose(weights.T, last["weights"][:-1], 0, TOLERANCE, err_msg=f"{name}, last weights")

@@ -6,12 +6,11 @@ from dataclasses import fields
 
 import numpy as np
 
-from envs.ants import bits, protocol, symmetry
-from envs.ants.board import Board
+from envs.ants import bits, protocol, replay, symmetry
 from envs.ants.config import GivenConfig, Rules
-from envs.ants.export import Chronicle
-from envs.ants.referee import Chance, Referee
-from envs.ants.replay import Replay
+from envs.ants.export import ReplayWriter
+from envs.ants.fixed_map import FixedMap
+from envs.ants.referee import Draws, Referee
 from envs.ants.state import ALIVE, DEAD, FOOD, NOBODY, REASONS, STATUSES, THE_FOOD
 from tests.parity.halite import expect, read
 
@@ -19,17 +18,17 @@ from tests.parity.halite import expect, read
 def config_of(given):
     settings = {field.name: given[field.name] for field in fields(Rules) if field.name in given}
     settings |= {"food": given["food"] == "symmetric", "staged": given["scenario"]}
-    return GivenConfig(**settings, given=Board(tuple(given["map"]), given["players"]))
+    return GivenConfig(**settings, given=FixedMap(tuple(given["map"]), given["players"]))
 
 
-def chance_of(line, given, board):
-    chance = line["chance"] or {}
-    cards = [cells[0] for cells in chance.get("start_sets", []) + chance.get("sets", [])]
-    hills = [given["hills"][index][:2] for index in chance.get("hill_order", [])]
-    if "symmetry" not in chance:
-        return Chance(cards, hills)
-    drawn = tuple(symmetry.placement(board, *placed) for placed in chance["symmetry"])
-    return Chance(cards, hills, symmetry=symmetry.of_board(board).index(drawn))
+def draws_of(line, given, board):
+    draws = line["chance"] or {}
+    cards = [cells[0] for cells in draws.get("start_sets", []) + draws.get("sets", [])]
+    hills = [given["hills"][index][:2] for index in draws.get("hill_order", [])]
+    if "symmetry" not in draws:
+        return Draws(cards, hills)
+    drawn = tuple(symmetry.placement(board, *placed) for placed in draws["symmetry"])
+    return Draws(cards, hills, symmetry=symmetry.of_map(board).index(drawn))
 
 
 def ants(state, status):
@@ -57,16 +56,14 @@ def position(referee, given):
     }
 
 
-def messages(referee, narrators, were_alive):
+def messages(referee, writers, were_alive):
     texts = []
-    for narrator, was_alive, is_alive in zip(narrators, were_alive, referee.alive, strict=True):
-        status = STATUSES[referee.state.players[0, narrator.player].status]
+    for writer, was_alive, is_alive in zip(writers, were_alive, referee.alive, strict=True):
+        status = STATUSES[referee.state.players[0, writer.player].status]
         if not was_alive or status in ("timeout", "crashed"):
             texts.append(None)
         else:
-            texts.append(
-                (narrator.turn if is_alive and not referee.finished else narrator.end)(referee.state)
-            )
+            texts.append((writer.turn if is_alive and not referee.finished else writer.end)(referee.state))
     return texts
 
 
@@ -78,15 +75,15 @@ def test_game_matches_on_every_turn(ants_game, tmp_path):
     header, *lines = read(ants_game)
     given, recorded = header["config"], header["state"]
     config = config_of(given)
-    narrators, chronicle = (
-        [protocol.Narrator(0, player) for player in range(config.players)],
-        Chronicle(config),
+    writers, replay_writer = (
+        [protocol.MessageWriter(0, player) for player in range(config.players)],
+        ReplayWriter(config),
     )
     for turn, line in enumerate(lines):
         where, recorded = f"{ants_game.name}, turn {turn}", recorded | line["state"]
-        faults, chance = dict(line["commands"]["dropped"]), chance_of(line, given, config.board)
+        faults, draws = dict(line["commands"]["dropped"]), draws_of(line, given, config.fixed_map)
         if turn == 0:
-            referee = Referee(config, faults=faults, chance=chance, strict=given["strict"])
+            referee = Referee(config, faults=faults, draws=draws, strict=given["strict"])
             were_alive, status = referee.alive, referee.state.games[0]
             setup = protocol.setup_message(config, given["player_seed"], given["loadtime"], given["turntime"])
             expect(where, {"setup": setup}, recorded)
@@ -96,19 +93,19 @@ def test_game_matches_on_every_turn(ants_game, tmp_path):
                 expect(where, sizes, sizes | {k: v for k, v in line["chance"].items() if v is not None})
         else:
             were_alive = referee.alive
-            rejected = referee.play(line["commands"]["orders"], faults, chance)
+            rejected = referee.play_turn(line["commands"]["orders"], faults, draws)
             expect(where, {"rejected": list(map(list, rejected))}, recorded)
         expect(where, position(referee, given), recorded)
-        texts = messages(referee, narrators, were_alive)
+        texts = messages(referee, writers, were_alive)
         if "messages" in line["state"]:
             expect(where, {"messages": texts}, recorded)
         expect(where, {"crc": [text and zlib.crc32(text.encode()) for text in texts]}, recorded)
         assert referee.finished == ("result" in recorded), where
-        chronicle.note(referee.state)
+        replay_writer.record(referee.state)
 
     result, written = (
         recorded["result"],
-        chronicle.replay(referee.state, given["engine_seed"], given["player_seed"]),
+        replay_writer.replay(referee.state, given["engine_seed"], given["player_seed"]),
     )
     ours = {name: written[name] for name in ("score", "rank", "status", "playerturns")}
     ours |= {"reason": REASONS[referee.state.games[0].reason], "bonus": written["replaydata"]["bonus"]}
@@ -119,5 +116,5 @@ def test_game_matches_on_every_turn(ants_game, tmp_path):
         assert in_order(written["replaydata"] | uncompared) == in_order(theirs["replaydata"])
         assert written | {"replaydata": None} == theirs | {"replaydata": None}
     (path := tmp_path / "game.replay").write_text(json.dumps(result.get("replay", written)))
-    *_, last = Replay(path).states()
+    *_, last = replay.read(path).states()
     assert ants(last, ALIVE) == recorded["ants"]

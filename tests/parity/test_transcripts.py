@@ -11,11 +11,12 @@ from envs.ants.referee import Referee as AntsReferee
 from envs.snake import protocol as snake
 from envs.snake.config import Config
 from envs.snake.referee import Referee as SnakeReferee
-from envs.snake.state import EMPTY, FOOD, by_place
+from envs.snake.state import EMPTY, FOOD, as_grid
+from envs.snake.tracker import Tracker
 from envs.vindinium import protocol as vindinium
 from envs.vindinium.referee import Referee as VindiniumReferee
 from tests.parity.halite import read
-from tests.parity.test_ants import chance_of, config_of, messages
+from tests.parity.test_ants import config_of, draws_of, messages
 
 
 def text_of(path):
@@ -26,18 +27,18 @@ def test_ants_players_are_told_what_the_original_told_them(ants_transcript):
     header, start, *lines = read(ants_transcript.parent.parent / f"{ants_transcript.stem}.jsonl.gz")
     given = header["config"]
     config = config_of(given)
-    narrators = [ants.Narrator(0, player) for player in range(config.players)]
+    writers = [ants.MessageWriter(0, player) for player in range(config.players)]
 
-    def luck(line):
-        return {"faults": dict(line["commands"]["dropped"]), "chance": chance_of(line, given, config.board)}
+    def given_in(line):
+        return {"faults": dict(line["commands"]["dropped"]), "draws": draws_of(line, given, config.fixed_map)}
 
-    referee = AntsReferee(config, strict=given["strict"], **luck(start))
+    referee = AntsReferee(config, strict=given["strict"], **given_in(start))
     setup = ants.setup_message(config, given["player_seed"], given["loadtime"], given["turntime"])
-    told = [[setup] * config.players, messages(referee, narrators, referee.alive)]
+    told = [[setup] * config.players, messages(referee, writers, referee.alive)]
     for line in lines:
         were_alive = referee.alive
-        referee.play(line["commands"]["orders"], **luck(line))
-        told.append(messages(referee, narrators, were_alive))
+        referee.play_turn(line["commands"]["orders"], **given_in(line))
+        told.append(messages(referee, writers, were_alive))
 
     _, *parts = re.split(r"^# player \d+$", text_of(ants_transcript), flags=re.MULTILINE)
     theirs = ["".join(re.findall(r"^> (.*\n)", part, re.MULTILINE)) for part in parts]
@@ -76,7 +77,7 @@ def test_snake_replies_are_written_and_reached_as_on_the_original(snake_transcri
             if reply.data:
                 referee = referee or snake_referee_at(reply.data)
                 ours, theirs = (
-                    by_place(referee.state.rules[0], referee.state.board[0]),
+                    as_grid(referee.state.rules[0], referee.state.board[0]),
                     snake.marks(reply.data),
                 )
                 assert np.array_equal(ours.clip(max=EMPTY), theirs.clip(max=EMPTY))
@@ -90,5 +91,5 @@ def snake_referee_at(data):
     height, width = snake.marks(data).shape
     config = Config(players=1, width=width, height=height, walls=0, balance=0)
     referee = SnakeReferee(config)
-    referee.state = snake.Tracker(config).show(data)
+    referee.state = Tracker(config).show(data)
     return referee

@@ -15,7 +15,7 @@ def new_ages(games: int, players: int, rows: int, columns: int) -> Array:
 
 
 @kernel
-def grow(ages: Array, visible: Array, columns: int, is_new: bool) -> None:
+def update_ages(ages: Array, visible: Array, columns: int, is_new: bool) -> None:
     """Let a turn pass, or start a new game."""
     if is_new:
         ages[:] = UNKNOWN

@@ -13,12 +13,12 @@ from envs.core.kernel import Array, kernel, simd
 from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
 
-CHARTED = FRIENDS + 1
+FLAGGED_LAYERS = FRIENDS + 1
 """The first layers of a sight. Layer n is bit n of a chart's cell."""
 
 
 @stored_as("flags drawn ages")
-class Chart(NamedTuple):
+class FlagPlanes(NamedTuple):
     """By game and player."""
 
     flags: Array
@@ -27,40 +27,32 @@ class Chart(NamedTuple):
     ages: Array
 
 
-def new_chart(config: Config, games: int, margin: int) -> Chart:
+def new_flag_planes(config: Config, games: int, margin: int) -> FlagPlanes:
     (rows, columns), players = config.shape, config.players
-    return Chart(
+    return FlagPlanes(
         np.zeros((games, players, rows + 2 * margin, columns + 2 * margin), np.uint8),
-        np.zeros((games, players, CHARTED, rows, bits.words(columns)), np.uint64),
+        np.zeros((games, players, FLAGGED_LAYERS, rows, bits.words(columns)), np.uint64),
         ages.new_ages(games, players, rows, columns),
     )
 
 
 @kernel
-def refresh(sight: Sight, chart: Chart, game: int, new_game: bool) -> None:
+def refresh(sight: Sight, canvas: FlagPlanes, game: int, new_game: bool) -> None:
     columns = sight.rules[game].cols
-    margin = (chart.flags.shape[3] - columns) // 2
-    for player in range(chart.flags.shape[1]):
-        flags, drawn, layers = (
-            chart.flags[game, player],
-            chart.drawn[game, player],
-            sight.layers[game, player],
-        )
-        ages.grow(chart.ages[game, player], layers[VISIBLE], columns, new_game)
+    margin = (canvas.flags.shape[3] - columns) // 2
+    for player in range(canvas.flags.shape[1]):
+        flags, drawn = canvas.flags[game, player], canvas.drawn[game, player]
+        layers = sight.layers[game, player]
+        ages.update_ages(canvas.ages[game, player], layers[VISIBLE], columns, new_game)
         for y in range(drawn.shape[1]):
             for index in range(drawn.shape[2]):
-                for layer in range(CHARTED):
+                for layer in range(FLAGGED_LAYERS):
                     changes = drawn[layer, y, index] ^ layers[layer, y, index]
                     while changes:
-                        place, changes = bits.pop_lowest(changes)
-                        x = index * bits.WORD + place
-                        paint(
-                            flags,
-                            margin,
-                            x,
-                            y,
-                            flags[as_index(y + margin), as_index(x + margin)] ^ 1 << layer,
-                        )
+                        bit, changes = bits.pop_lowest(changes)
+                        x = index * bits.WORD + bit
+                        before = flags[as_index(y + margin), as_index(x + margin)]
+                        paint(flags, margin, x, y, before ^ 1 << layer)
                         drawn[layer, y, index] = layers[layer, y, index]
 
 

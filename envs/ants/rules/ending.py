@@ -9,6 +9,7 @@ from envs.ants.state import (
     RANKS_STABLE,
     SURVIVED,
     THE_FOOD,
+    TURN_LIMIT,
     UNDER_WAY,
     State,
 )
@@ -49,11 +50,11 @@ def count_lead(state: State, game: int) -> None:
         total += weight
         if weight > heaviest:
             leader, heaviest = player, weight
-    if not total or heaviest / total < state.terms[game].cutoff_percent:
+    if not total or heaviest / total < state.settings[game].cutoff_percent:
         status.leader, status.lead_turns = NOBODY, 0
     elif leader != status.leader:
         status.leader, status.lead_turns = leader, 1
-    elif not status.bloodied & ~(0 if leader == THE_FOOD else 1 << leader):
+    elif not status.deaths_on_hills & ~(0 if leader == THE_FOOD else 1 << leader):
         status.lead_turns += 1
 
 
@@ -67,16 +68,15 @@ def early_end(state: State, game: int) -> int:
         standing += players[player].hills
     if alive < 2:
         return LONE_SURVIVOR if alive else EXTERMINATION
-    if status.lead_turns >= state.terms[game].cutoff_turn:
+    if status.lead_turns >= state.settings[game].cutoff_turn:
         return FOOD_LEADS if status.leader == THE_FOOD else ANTS_LEAD
     for player in range(len(players)):
         own = players[player]
         best = own.score + RAZING_GAIN * (standing - own.hills)
         for other in range(len(players) if own.hills and is_alive(state, game, player) else 0):
             theirs, worst = players[other].score, players[other].score - HILL_LOSS * players[other].hills
-            if (own.score < theirs and best >= worst) or (
-                own.score == theirs and other != player and best > worst
-            ):
+            can_break_tie = own.score == theirs and other != player and best > worst
+            if can_break_tie or (own.score < theirs and best >= worst):
                 return UNDER_WAY
     return RANKS_STABLE
 
@@ -100,7 +100,17 @@ def score(state: State, game: int, player: int) -> int:
 
 @kernel
 def rank(state: State, game: int, player: int) -> int:
-    place = 1
+    position = 1
     for other in range(state.players.shape[1]):
-        place += score(state, game, other) > score(state, game, player)
-    return place
+        position += score(state, game, other) > score(state, game, player)
+    return position
+
+
+@kernel
+def is_over(state: State, game: int) -> bool:
+    return state.games[game].reason != UNDER_WAY
+
+
+@kernel
+def is_time_up(state: State, game: int) -> bool:
+    return state.games[game].reason == TURN_LIMIT

@@ -57,8 +57,8 @@ def _see_enemies(state: State, game: int, player: int) -> None:
     for at in range(layers[VISIBLE].size):
         word = enemies[at] = seen[at] & everyone[at] & ~friends[at]
         while word:
-            place, word = bits.pop_lowest(word)
-            x, y = at % words * bits.WORD + place, at // words
+            bit, word = bits.pop_lowest(word)
+            x, y = at % words * bits.WORD + bit, at // words
             enemy = state.sightings[game, player, as_index(colony.enemies)]
             enemy.x, enemy.y = x, y
             enemy.owner = _number(colony, state.numbers[game, player], state.cells[game, y, x].owner)

@@ -17,11 +17,11 @@ _UNSHUFFLED = -1
 
 
 @kernel
-def draw_settings(terms: Record, status: Record) -> None:
-    status.food_rate = 5 + draw(status, 7) if terms.food_rate == DRAWN else terms.food_rate
-    status.food_turn = 19 + draw(status, 19) if terms.food_turn == DRAWN else terms.food_turn
-    status.food_start = 75 + draw(status, 101) if terms.food_start == DRAWN else terms.food_start
-    status.food_visible = 3 + draw(status, 3) if terms.food_visible == DRAWN else terms.food_visible
+def draw_settings(settings: Record, status: Record) -> None:
+    status.food_rate = 5 + draw(status, 7) if settings.food_rate == DRAWN else settings.food_rate
+    status.food_turn = 19 + draw(status, 19) if settings.food_turn == DRAWN else settings.food_turn
+    status.food_start = 75 + draw(status, 101) if settings.food_start == DRAWN else settings.food_start
+    status.food_visible = 3 + draw(status, 3) if settings.food_visible == DRAWN else settings.food_visible
 
 
 @allocating_kernel

@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from envs.ants.board import HILL, LAND, WATER
+from envs.ants.fixed_map import HILL, LAND, WATER
 from envs.ants.rules.draws import draw, image
 from envs.ants.state import MAZE, MIXED, RANDOM_WALK, State
 from envs.core.grid import DX, DY, distance, offset, wrap
 from envs.core.grid.paths import BLOCKED, UNSEEN, flood
-from envs.core.kernel import Array, Record, allocating_kernel, rare_kernel
+from envs.core.kernel import Array, Record, allocating_kernel, kernel, rare_kernel
 
 HILL_GAP = 20
 """Hills are at least this many steps apart where the map has room."""
@@ -25,18 +25,18 @@ _MAZE_PITCH, _ROOM_CELLS = 7, 130
 @allocating_kernel
 def generate(state: State, game: int) -> None:
     """Draw a symmetry and write the glyphs of a new map."""
-    status, terms, neighbours = state.games[game], state.terms[game], state.neighbours[game]
+    status, settings, neighbours = state.games[game], state.settings[game], state.neighbours[game]
     rows, columns = state.rules[game].rows, state.rules[game].cols
-    kind = draw(status, MIXED) if terms.generator == MIXED else terms.generator
-    status.symmetry = draw(status, terms.shifts if kind == RANDOM_WALK else state.symmetries.shape[1])
+    kind = draw(status, MIXED) if settings.generator == MIXED else settings.generator
+    status.symmetry = draw(status, settings.shifts if kind == RANDOM_WALK else state.symmetries.shape[1])
     group = state.symmetries[game, status.symmetry]
     ground, steps = np.empty((rows, columns), np.int32), np.empty(rows * columns, np.int32)
     sites, queue = np.empty(rows * columns, np.int32), np.empty(rows * columns, np.int32)
-    hills, is_connected = terms.hills * len(group), False
+    hills, is_connected = settings.hills * len(group), False
     while not is_connected:
         ground[:] = BLOCKED
         placed = 0
-        for _ in range(terms.hills):
+        for _ in range(settings.hills):
             placed = _add_site(status, group, ground, sites, placed, HILL_GAP, 1)
         if kind == RANDOM_WALK:
             _walk(status, group, ground, neighbours, sites[0], queue)
@@ -85,13 +85,9 @@ def _add_site(
     for _ in range(_HILL_TRIES):
         cell, nearest = draw(status, rows * columns), gap
         for index in range(1, count + len(group)):
-            other = (
-                image(group[index], cell, rows, columns) if index < len(group) else sites[index - len(group)]
-            )
-            apart = distance(
-                cell % columns, cell // columns, other % columns, other // columns, columns, rows
-            )
-            nearest = min(nearest, apart)
+            site = index - len(group)
+            other = image(group[index], cell, rows, columns) if site < 0 else sites[site]
+            nearest = min(nearest, _steps_between(cell, other, rows, columns))
         if nearest > widest:
             best, widest = cell, nearest
         if widest == gap:
@@ -146,10 +142,8 @@ def _dig_maze(status: Record, group: Array, ground: Array, stack: Array) -> None
             depth -= 1
             continue
         top, left = min(y, y + DY[way]) * rows // down, min(x, x + DX[way]) * columns // across
-        bottom, right = (
-            (max(y, y + DY[way]) + 1) * rows // down,
-            (max(x, x + DX[way]) + 1) * columns // across,
-        )
+        bottom = (max(y, y + DY[way]) + 1) * rows // down
+        right = (max(x, x + DX[way]) + 1) * columns // across
         _dig(group, ground, left + wall // 2, top + wall // 2, right - left - wall, bottom - top - wall)
         if depth:
             stack[depth] = wrap(y + DY[way], down) * across + wrap(x + DX[way], across)
@@ -179,9 +173,13 @@ def _dig_rooms(status: Record, group: Array, ground: Array, sites: Array, count:
                 elif dx * dx + dy * dy < runner_up:
                     second, runner_up = site, dx * dx + dy * dy
             # A border's name is the same in every image: the two sites' orbits and their distance.
-            one, other = sites[first], sites[second]
-            name = distance(one % columns, one // columns, other % columns, other // columns, columns, rows)
+            name = _steps_between(sites[first], sites[second], rows, columns)
             name += 997 * (first // players + 1) * (second // players + 1)
             is_open = (name + salt) * (name + salt + 7919) // 13 % 100 < open_share
             if is_open or math.sqrt(runner_up) - math.sqrt(nearest) > 1.9:
                 _dig(group, ground, x, y, 1, 1)
+
+
+@kernel
+def _steps_between(one: int, other: int, rows: int, columns: int) -> int:
+    return distance(one % columns, one // columns, other % columns, other // columns, columns, rows)

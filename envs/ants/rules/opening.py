@@ -1,10 +1,10 @@
 """The starting position."""
 
-from envs.ants import bits, board
-from envs.ants.board import ANT, ANT_ON_HILL, HILL, MAX_PLAYERS
+from envs.ants import bits, fixed_map
+from envs.ants.fixed_map import ANT, ANT_ON_HILL, HILL, MAX_PLAYERS
 from envs.ants.rules import food, maps
 from envs.ants.rules.draws import draw
-from envs.ants.rules.turn import add_ant
+from envs.ants.rules.turn import add_ant, conclude
 from envs.ants.state import FIXED_MAP, FOOD, FREE, NOBODY, SURVIVED, UNDER_WAY, WATER, State
 from envs.core.kernel import allocating_kernel, kernel
 from envs.core.kernel.indices import signed
@@ -13,19 +13,25 @@ from envs.core.rng import derive
 _STREAM = 0xA275
 
 
+@kernel
+def new_game(state: State, game: int, seed: int) -> None:
+    set_up(state, game, seed)
+    conclude(state, game)
+
+
 @allocating_kernel
 def set_up(state: State, game: int, seed: int) -> None:
     """Lay out a map with its ants and food. `rules.conclude` then lets the players see it."""
-    status, terms = state.games[game], state.terms[game]
+    status, settings = state.games[game], state.settings[game]
     _clear(state, game)
     status.key = derive(_STREAM, seed)
-    if terms.generator != FIXED_MAP:
+    if settings.generator != FIXED_MAP:
         maps.generate(state, game)
     elif not status.scripted:
         status.symmetry = draw(status, state.symmetries.shape[1])
     _lay_out(state, game)
-    food.draw_settings(terms, status)
-    if terms.food:
+    food.draw_settings(settings, status)
+    if settings.food:
         food.deal_first(state, game)
 
 
@@ -48,15 +54,15 @@ def _clear(state: State, game: int) -> None:
 
 @kernel
 def _lay_out(state: State, game: int) -> None:
-    status, is_staged, has_ants = state.games[game], state.terms[game].staged, False
+    status, is_staged, has_ants = state.games[game], state.settings[game].staged, False
     for y in range(state.cells.shape[1]):
         for x in range(state.cells.shape[2]):
             cell = state.cells[game, y, x]
             cell.waiting, cell.ants, cell.hill = 0, 0, NOBODY
             glyph = signed(cell.glyph)
-            if glyph == board.WATER:
+            if glyph == fixed_map.WATER:
                 bits.put(state.boards[game, WATER], x, y)
-            elif glyph == board.FOOD and is_staged:
+            elif glyph == fixed_map.FOOD and is_staged:
                 bits.put(state.boards[game, FOOD], x, y)
                 status.food += 1
             elif HILL <= glyph < ANT_ON_HILL + MAX_PLAYERS:

@@ -3,10 +3,11 @@
 import math
 
 from envs.ants import bits
-from envs.ants.board import MAX_PLAYERS
+from envs.ants.fixed_map import MAX_PLAYERS
 from envs.ants.rules import ending, fog, food
 from envs.ants.rules.draws import draw
 from envs.ants.rules.ending import RAZING_GAIN, is_alive
+from envs.ants.rules.orders import target
 from envs.ants.state import (
     ALIVE,
     ANTS,
@@ -20,12 +21,8 @@ from envs.ants.state import (
     LONE_SURVIVOR,
     NOBODY,
     STAY,
-    STEP_X,
-    STEP_Y,
     TURN_LIMIT,
     UNDER_WAY,
-    WATER,
-    Sight,
     State,
 )
 from envs.core.kernel import Array, Record, kernel, rare_kernel
@@ -70,40 +67,9 @@ def conclude(state: State, game: int) -> None:
 
 
 @kernel
-def target(rules: Record, ant: Record, order: int) -> tuple[int, int]:
-    """The x and y that an order leads to."""
-    return around(ant.x + STEP_X[order], rules.cols), around(ant.y + STEP_Y[order], rules.rows)
-
-
-@kernel
-def is_open(sight: Sight | State, game: int, player: int, x: int, y: int) -> bool:
-    """Water and food block a move, and ants do not."""
-    layers = sight.layers[game, player]
-    return not (bits.has(layers[WATER], x, y) | bits.has(layers[FOOD], x, y))
-
-
-@kernel
-def legal_orders(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
-    for order in range(STAY):
-        x, y = target(sight.rules[game], sight.ants[game, player, slot], order)
-        out[order] = is_open(sight, game, player, x, y)
-    out[STAY] = True
-
-
-@kernel
 def falls(enemies: int, foes_enemies: int) -> bool:
     """The focus rule: an ant dies if a foe in range has no more enemies to mind than it has."""
     return foes_enemies <= enemies
-
-
-@kernel
-def give_order(state: State, game: int, player: int, slot: int, order: int) -> None:
-    ant = state.ants[game, player, slot]
-    x, y = target(state.rules[game], ant, as_index(order))
-    if not is_open(state, game, player, x, y):
-        order, (x, y) = STAY, target(state.rules[game], ant, STAY)
-    ant.order = order
-    bits.put(state.layers[game, player, BOOKED], x, y)
 
 
 @rare_kernel
@@ -111,10 +77,10 @@ def add_ant(state: State, game: int, player: int, x: int, y: int) -> None:
     colony, owner, slot = state.colonies[game, player], state.players[game, player], 0
     while slot < colony.slots and state.ants[game, player, slot].status != FREE:
         slot += 1
-    ant, deeds = state.ants[game, player, slot], state.deeds[game, player, slot]
+    ant, events = state.ants[game, player, slot], state.events[game, player, slot]
     # An id tells nothing of the other players' births.
     ant.id, ant.x, ant.y, ant.status, ant.order = owner.births * MAX_PLAYERS + player, x, y, ALIVE, STAY
-    _forget(deeds, False)
+    _clear_events(events, False)
     owner.births += 1
     colony.ants, colony.slots = colony.ants + 1, max(colony.slots, slot + 1)
     state.cells[game, y, x].ants = 1
@@ -122,9 +88,9 @@ def add_ant(state: State, game: int, player: int, x: int, y: int) -> None:
 
 
 @kernel
-def _forget(deeds: Record, acts: bool) -> None:
-    deeds.food = deeds.kills = 0
-    deeds.enemies, deeds.acted, deeds.doomed, deeds.razed = 0, acts, False, False
+def _clear_events(events: Record, acts: bool) -> None:
+    events.food = events.kills = 0
+    events.enemies, events.acted, events.doomed, events.razed = 0, acts, False, False
 
 
 @kernel
@@ -145,11 +111,11 @@ def _kill(state: State, game: int, player: int, ant: Record) -> None:
     bits.take(state.boards[game, ANTS], ant.x, ant.y)
     bits.take(state.layers[game, player, FRIENDS], ant.x, ant.y)
     if cell.hill != NOBODY and not state.hills[game, cell.hill].razed:
-        state.games[game].bloodied |= 1 << signed(state.hills[game, cell.hill].owner)
+        state.games[game].deaths_on_hills |= 1 << signed(state.hills[game, cell.hill].owner)
 
 
 @kernel
-def _beside(rules: Record, x: int, y: int, offset: Record) -> tuple[int, int]:
+def _shifted(rules: Record, x: int, y: int, offset: Record) -> tuple[int, int]:
     return around(signed(x) + offset.dx, rules.cols), around(signed(y) + offset.dy, rules.rows)
 
 
@@ -158,7 +124,7 @@ def _begin(state: State, game: int) -> None:
     """Drop the players that gave no answer. If that ends the game, the turn is played with no orders."""
     status, players, is_anyone_dropped = state.games[game], state.players[game], False
     status.turn += 1
-    status.bloodied = status.deaths = 0
+    status.deaths_on_hills = status.deaths = 0
     for player in range(len(players)):
         owner = players[player]
         owner.unclaimed, owner.acting = ending.score(state, game, player), state.colonies[game, player].ants
@@ -183,15 +149,15 @@ def _move(state: State, game: int) -> None:
         bits.clear(state.layers[game, player, FRIENDS])
         bits.clear(state.layers[game, player, BOOKED])
         for slot in range(colony.slots):
-            ant, deeds = state.ants[game, player, slot], state.deeds[game, player, slot]
+            ant, events = state.ants[game, player, slot], state.events[game, player, slot]
             if ant.status != ALIVE:
                 ant.status = FREE
                 continue
-            _forget(deeds, True)
+            _clear_events(events, True)
             x, y = target(rules, ant, as_index(ant.order))
             cells[as_index(ant.y), as_index(ant.x)].ants -= 1
             cells[y, x].ants += 1
-            ant.x, ant.y, deeds.step, ant.order, used = x, y, ant.order, STAY, slot + 1
+            ant.x, ant.y, events.step, ant.order, used = x, y, ant.order, STAY, slot + 1
         colony.slots = used
 
 
@@ -212,52 +178,44 @@ def _collide(state: State, game: int) -> None:
 @kernel
 def _fight(state: State, game: int) -> None:
     """All ants count their enemies, then are judged, then die at once."""
-    rules, terms = state.rules[game], state.terms[game]
-    reach, is_joined = state.offsets[game, : terms.attack_cells], False
+    rules, settings = state.rules[game], state.settings[game]
+    reach, has_battle = state.offsets[game, : settings.attack_cells], False
     for phase in range(_REMOVE + 1):
         for player in range(state.players.shape[1]):
             everyone, friends = state.boards[game, ANTS], state.layers[game, player, FRIENDS]
             for slot in range(state.colonies[game, player].slots):
-                ant, deeds = state.ants[game, player, slot], state.deeds[game, player, slot]
+                ant, events = state.ants[game, player, slot], state.events[game, player, slot]
                 if phase == _COUNT:
                     takes_part = ant.status == ALIVE and bits.may_differ(
-                        everyone, friends, rules.cols, ant.x, ant.y, terms.attack_reach
+                        everyone, friends, rules.cols, ant.x, ant.y, settings.attack_reach
                     )
                 else:
-                    takes_part = ant.status == ALIVE and (
-                        deeds.doomed or (phase == _JUDGE and deeds.enemies > 0)
-                    )
+                    is_judged = phase == _JUDGE and events.enemies > 0
+                    takes_part = ant.status == ALIVE and (events.doomed or is_judged)
                 if takes_part and phase == _REMOVE:
                     _kill(state, game, player, ant)
                 elif takes_part:
-                    _meet_foes(rules, state.cells[game], state.deeds[game], reach, player, ant, deeds, phase)
-                    is_joined |= deeds.enemies > 0
-        if not is_joined:
+                    _meet_foes(state, game, reach, player, slot, phase)
+                    has_battle |= events.enemies > 0
+        if not has_battle:
             break
 
 
 @kernel
-def _meet_foes(
-    rules: Record,
-    cells: Array,
-    all_deeds: Array,
-    reach: Array,
-    player: int,
-    ant: Record,
-    deeds: Record,
-    phase: int,
-) -> None:
+def _meet_foes(state: State, game: int, reach: Array, player: int, slot: int, phase: int) -> None:
+    rules, cells = state.rules[game], state.cells[game]
+    ant, events = state.ants[game, player, slot], state.events[game, player, slot]
     for index in range(len(reach)):
-        x, y = _beside(rules, ant.x, ant.y, reach[index])
+        x, y = _shifted(rules, ant.x, ant.y, reach[index])
         cell = cells[y, x]
         if cell.ants and cell.owner != player:
-            foe = all_deeds[cell.owner, cell.slot]
+            foe = state.events[game, cell.owner, cell.slot]
             if phase == _COUNT:
-                deeds.enemies += 1
+                events.enemies += 1
             elif phase == _JUDGE:
-                deeds.doomed |= falls(deeds.enemies, foe.enemies)
+                events.doomed |= falls(events.enemies, foe.enemies)
             else:
-                foe.kills += 1 / deeds.enemies
+                foe.kills += 1 / events.enemies
 
 
 @kernel
@@ -271,7 +229,7 @@ def _raze(state: State, game: int) -> None:
         if cell.owner == hill.owner:
             hill.touched = status.turn
         else:
-            hill.razed = state.deeds[game, cell.owner, cell.slot].razed = True
+            hill.razed = state.events[game, cell.owner, cell.slot].razed = True
             players[cell.owner].score += RAZING_GAIN
             players[cell.owner].unclaimed += RAZING_GAIN
             players[hill.owner].hills -= 1
@@ -291,8 +249,9 @@ def _spawn(state: State, game: int) -> None:
                 hill = hills[index]
                 if hill.owner == player and not hill.razed and not state.cells[game, hill.y, hill.x].ants:
                     if not status.scripted:
-                        hill.luck = draw(status, 2**30)
-                    if best == NOBODY or (hill.touched, hill.luck) < (hills[best].touched, hills[best].luck):
+                        hill.tie_break = draw(status, 2**30)
+                    priority = hill.touched, hill.tie_break
+                    if best == NOBODY or priority < (hills[best].touched, hills[best].tie_break):
                         best = index
             if best == NOBODY:
                 break
@@ -311,17 +270,17 @@ def _gather(state: State, game: int) -> None:
             if word:
                 word &= bits.may_be_near(ants, rules.cols, index, y, reach)
             while word:
-                place, word = bits.pop_lowest(word)
-                _offer_food(state, game, index * bits.WORD + place, y)
+                bit, word = bits.pop_lowest(word)
+                _offer_food(state, game, index * bits.WORD + bit, y)
 
 
 @kernel
 def _offer_food(state: State, game: int, x: int, y: int) -> None:
     """Food within reach of several players is lost."""
-    rules, reach = state.rules[game], state.offsets[game, state.terms[game].attack_cells :]
+    rules, reach = state.rules[game], state.offsets[game, state.settings[game].attack_cells :]
     gatherers, player, is_contested = 0, NOBODY, False
     for index in range(len(reach)):
-        near_x, near_y = _beside(rules, x, y, reach[index])
+        near_x, near_y = _shifted(rules, x, y, reach[index])
         cell = state.cells[game, near_y, near_x]
         if cell.ants:
             is_contested |= gatherers > 0 and cell.owner != player
@@ -334,7 +293,7 @@ def _offer_food(state: State, game: int, x: int, y: int) -> None:
         return
     state.players[game, player].hive += 1
     for index in range(len(reach)):
-        near_x, near_y = _beside(rules, x, y, reach[index])
+        near_x, near_y = _shifted(rules, x, y, reach[index])
         cell = state.cells[game, near_y, near_x]
         if cell.ants:
-            state.deeds[game, player, cell.slot].food += 1 / gatherers
+            state.events[game, player, cell.slot].food += 1 / gatherers

@@ -5,8 +5,8 @@ import numpy as np
 from envs.ants import bits, state
 from envs.ants.config import Config
 from envs.ants.features import flag_plane
-from envs.ants.features.flag_plane import Chart
-from envs.ants.rules import turn as rules
+from envs.ants.features.flag_plane import FlagPlanes
+from envs.ants.rules.orders import target
 from envs.ants.state import STAY, STEP_X, STEP_Y, Sight
 from envs.ants.views import layouts
 from envs.ants.views.layouts import FLAG
@@ -33,10 +33,9 @@ PARTS: layouts.Shapes = {
     "visible enemies": (),
     "turns left": (),
 }
-WATER, FOOD, FRIENDS, ENEMIES, AGE, NEAREST_FOOD, NEAREST_FRIEND, NEAREST_ENEMY = layouts.starts(PARTS)[:8]
-OWN_HILL, ENEMY_HILL, CLEARED, BOOKED, ON_OWN_HILL, OWN_ANTS, VISIBLE_ENEMIES, TURNS_LEFT = layouts.starts(
-    PARTS
-)[8:]
+_STARTS = layouts.starts(PARTS)
+WATER, FOOD, FRIENDS, ENEMIES, AGE, NEAREST_FOOD, NEAREST_FRIEND, NEAREST_ENEMY = _STARTS[:8]
+OWN_HILL, ENEMY_HILL, CLEARED, BOOKED, ON_OWN_HILL, OWN_ANTS, VISIBLE_ENEMIES, TURNS_LEFT = _STARTS[8:]
 
 _MARGIN, _SCAN, _AGE_STRIDE = 8, 7, 6
 _FAR = 2**20
@@ -45,7 +44,7 @@ _BLOCKS_A_MOVE = 1 << state.WATER | 1 << state.FOOD | 1 << state.FRIENDS
 # By row and column of the scanned square: what a thing's nearness loses. The ant itself does not count.
 _COLUMNS = np.arange(simd.COUNT) - _SCAN
 _STEPS = abs(_COLUMNS[:-1, None]) + abs(_COLUMNS)
-_TOLLS = np.where((_STEPS == 0) | (_COLUMNS > _SCAN), FLAG, 16 * (_STEPS - 1)).astype(np.uint8)
+_DISTANCE_COSTS = np.where((_STEPS == 0) | (_COLUMNS > _SCAN), FLAG, 16 * (_STEPS - 1)).astype(np.uint8)
 _NOT_EAST, _NOT_WEST = (FLAG * np.array([_COLUMNS <= 0, _COLUMNS >= 0])).astype(np.uint8)
 
 
@@ -53,15 +52,15 @@ def layout(config: Config) -> Layout:
     return layouts.layout(PARTS, ["nearest food", "enemy hill", "own hill"])
 
 
-def new_canvas(config: Config, games: int) -> Chart:
-    return flag_plane.new_chart(config, games, _MARGIN)
+def new_canvas(config: Config, games: int) -> FlagPlanes:
+    return flag_plane.new_flag_planes(config, games, _MARGIN)
 
 
 refresh = flag_plane.refresh
 
 
 @kernel
-def observe(sight: Sight, canvas: Chart, game: int, player: int, slot: int, out: Array) -> None:
+def observe(sight: Sight, canvas: FlagPlanes, game: int, player: int, slot: int, out: Array) -> None:
     size, colony, ant = sight.rules[game], sight.colonies[game, player], sight.ants[game, player, slot]
     flags, x, y = canvas.flags[game, player], signed(ant.x), signed(ant.y)
     middle = (y + _MARGIN) * flags.shape[1] + x + _MARGIN
@@ -81,7 +80,7 @@ def observe(sight: Sight, canvas: Chart, game: int, player: int, slot: int, out:
     _point_to_hill(sight, game, player, x, y, False, out, ENEMY_HILL)
     _clear_ways(flags, x + _MARGIN, y + _MARGIN, colony.turn, out)
     for order in range(STAY + 1):
-        to_x, to_y = rules.target(size, ant, order)
+        to_x, to_y = target(size, ant, order)
         out[BOOKED + order] = FLAG * bits.has(sight.layers[game, player, state.BOOKED], to_x, to_y)
     out[OWN_ANTS], out[VISIBLE_ENEMIES] = min(4 * colony.ants, FLAG), min(4 * colony.enemies, FLAG)
     out[TURNS_LEFT] = min(max(size.turn_limit - colony.turn, 0), FLAG)
@@ -103,7 +102,7 @@ def _scan(flags: Array, middle: int, layer: int, out: Array, at: int) -> None:
 @kernel
 def _nearness(flags: Array, middle: int, layer: int, row: int) -> simd.Vector:
     things = simd.flagged(simd.load(flags, middle + row * flags.shape[1] - _SCAN), 1 << layer)
-    return simd.subtract(things, simd.load(_TOLLS, (row + _SCAN) * simd.COUNT))
+    return simd.subtract(things, simd.load(_DISTANCE_COSTS, (row + _SCAN) * simd.COUNT))
 
 
 @kernel

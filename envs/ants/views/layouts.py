@@ -22,13 +22,13 @@ def layout(shapes: Shapes, compass: Sequence[str], shape: tuple[int, ...] = ()) 
     parts = in_a_row(shapes)
     actions = np.column_stack([turned_directions(), np.full(8, STAY)])
 
-    def turned(indices: np.ndarray) -> np.ndarray:
+    def transformed(indices: np.ndarray) -> np.ndarray:
         if indices.ndim == 2:
             return indices.ravel()[turned_squares(len(indices))]
         return indices[actions[:, : len(indices)]] if indices.ndim else np.full((8, 1), indices)
 
-    cells = np.hstack([turned(indices) for indices in parts.values()])
-    needles = np.array([parts[name][way] for name in compass for way in (NORTH, EAST)], np.int64)
+    cells = np.hstack([transformed(indices) for indices in parts.values()])
+    pose_indices = np.array([parts[name][way] for name in compass for way in (NORTH, EAST)], np.int64)
     advice = dict(enumerate(parts["cleared"].tolist())) if "cleared" in parts else {}
-    symmetries = Symmetries(cells, actions, needles)
+    symmetries = Symmetries(cells, actions, pose_indices)
     return Layout(shape or (cells.shape[1],), 1 / FLAG, symmetries=symmetries, advice=advice, parts=parts)

@@ -3,19 +3,15 @@
 import numpy as np
 
 from envs.ants import bits
-from envs.ants.state import FOOD, FRIENDS, WATER, State
+from envs.ants.state import FOOD, FRIENDS, WATER, State, hills_of
 from envs.core.kernel import Array
 
 _FULL_HIVE = 100
 
 
-def planes(state: State, game: int) -> Array:
+def overview(state: State, game: int) -> Array:
     """Water, food and the share of turns played, then each player's ants, their hills and their hives."""
-    rules, players, hills = (
-        state.rules[game],
-        state.players[game],
-        state.hills[game, : state.games[game].hills],
-    )
+    rules, players, hills = state.rules[game], state.players[game], hills_of(state, game)
     out = np.zeros((3 + 3 * len(players), rules.rows, rules.cols), np.float32)
     out[:2] = bits.unpacked(state.boards[game, [WATER, FOOD]], rules.cols)
     out[2] = state.games[game].turn / max(rules.turn_limit, 1)

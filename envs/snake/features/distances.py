@@ -34,7 +34,7 @@ _CELL_BITS = _LABEL_BITS // 2
 _LEFT_OUT = 1
 _NOBODY = -1
 
-MEAL = record(cell=np.int32, distance=np.int16, moves=np.int8, claim=np.int8, disputed=np.bool_)
+FOUND_FOOD = record(cell=np.int32, distance=np.int16, moves=np.int8, claim=np.int8, disputed=np.bool_)
 """A food. Bit m of `moves` is set if a shortest way to it begins with move m."""
 WAY = record(
     depth=np.int32,  # the length of the longest shortest way that begins with this move; 0 if it is blocked
@@ -43,8 +43,8 @@ WAY = record(
 )
 
 
-class Survey(NamedTuple):
-    """By game. The first three last from one `look_around` to the next."""
+class DistanceMaps(NamedTuple):
+    """By game. The first three last from one `search_from_head` to the next."""
 
     nearest: Array
     """By cell: the visit of the nearest heads."""
@@ -53,21 +53,21 @@ class Survey(NamedTuple):
     player: Array
     visits: Array
     queue: Array
-    meals: Array
+    foods: Array
     ways: Array
 
 
-def new_survey(config: Config, games: int) -> Survey:
+def new_distance_maps(config: Config, games: int) -> DistanceMaps:
     cells = board_cells(config)
     # The level that ends a search can hold food all round.
-    most_meals = min(cells, ENOUGH_FOOD + 2 * (LEAST_REACH + 1) ** 2 + 4 * max(config.width, config.height))
-    return Survey(
+    most_foods = min(cells, ENOUGH_FOOD + 2 * (LEAST_REACH + 1) ** 2 + 4 * max(config.width, config.height))
+    return DistanceMaps(
         np.zeros((games, cells), np.int64),
         np.zeros((games, cells), np.int64),
         np.zeros(games, np.int64),
         np.zeros((games, cells), np.int64),
         np.zeros((games, cells), np.int32),
-        np.zeros((games, most_meals), MEAL),
+        np.zeros((games, most_foods), FOUND_FOOD),
         np.zeros((games, MOVES), WAY),
     )
 
@@ -91,20 +91,20 @@ def find_nearest(rules: Record, board: Array, left_out: Array, visits: Array, qu
 
 
 @kernel
-def find_heads(sight: Sight, game: int, survey: Survey, place: int) -> None:
+def find_heads(sight: Sight, game: int, maps: DistanceMaps, entry: int) -> None:
     """Prepare a place of the survey for a game's new tick."""
     nobody = sight.snakes[game, 0, :0]
-    find_nearest(sight.rules[game], sight.board[game], nobody, survey.nearest[place], survey.queue[place])
-    survey.player[place] = _NOBODY
+    find_nearest(sight.rules[game], sight.board[game], nobody, maps.nearest[entry], maps.queue[entry])
+    maps.player[entry] = _NOBODY
 
 
 @kernel
-def find_foes(sight: Sight, game: int, player: int, survey: Survey, place: int) -> None:
+def find_foes(sight: Sight, game: int, player: int, maps: DistanceMaps, entry: int) -> None:
     """Prepare it for a player's snakes, unless it is prepared. Until then no cell is disputed."""
-    if survey.player[place] != player:
+    if maps.player[entry] != player:
         own = sight.snakes[game, player, : sight.players[game, player].slots]
-        find_nearest(sight.rules[game], sight.board[game], own, survey.foes[place], survey.queue[place])
-        survey.player[place] = player
+        find_nearest(sight.rules[game], sight.board[game], own, maps.foes[entry], maps.queue[entry])
+        maps.player[entry] = player
 
 
 @kernel
@@ -114,17 +114,12 @@ def steps_of(visit: int) -> int:
 
 
 @rare_kernel
-def look_around(
-    rules: Record, board: Array, survey: Survey, place: int, head: int, reach: int
+def search_from_head(
+    rules: Record, board: Array, maps: DistanceMaps, entry: int, head: int, reach: int
 ) -> tuple[int, int]:
-    """Fill `meals`, nearest first, and `ways`. Returns the number of meals and the distance searched."""
-    nearest, foes, knows_foes = survey.nearest[place], survey.foes[place], survey.player[place] != _NOBODY
-    visits, queue, meals, ways = (
-        survey.visits[place],
-        survey.queue[place],
-        survey.meals[place],
-        survey.ways[place],
-    )
+    """Fill `foods`, nearest first, and `ways`. Returns the number of meals and the distance searched."""
+    nearest, foes, knows_foes = maps.nearest[entry], maps.foes[entry], maps.player[entry] != _NOBODY
+    visits, queue, foods, ways = maps.visits[entry], maps.queue[entry], maps.foods[entry], maps.ways[entry]
     visits[head], queue[0] = _visit(0), head
     start = end = 1
     for move in range(MOVES):
@@ -145,10 +140,10 @@ def look_around(
             open_moves |= moves
             ground += _tally(moves) if is_first else 0
             front += _tally(moves) if is_first & is_disputed else 0
-            if board[cell] == FOOD and count < len(meals):
-                meal = meals[as_index(count)]
-                meal.cell, meal.distance, meal.moves, meal.disputed = cell, distance, moves, is_disputed
-                meal.claim = FIRST if is_first else TIED if least == distance else LATE
+            if board[cell] == FOOD and count < len(foods):
+                food = foods[as_index(count)]
+                food.cell, food.distance, food.moves, food.disputed = cell, distance, moves, is_disputed
+                food.claim = FIRST if is_first else TIED if least == distance else LATE
                 count += 1
         for move in range(MOVES):
             if open_moves >> move & 1:

@@ -52,7 +52,7 @@ def cut(segments: Array, snake: Record, count: int) -> int:
 
 
 @kernel
-def enlist(state: State, game: int, player: int, head: int, length: int, energy: int) -> None:
+def add_snake(state: State, game: int, player: int, head: int, length: int, energy: int) -> None:
     """Put a ring of segments at the end of a player's list as a snake, in the lowest free slot."""
     totals, owner, snakes = state.games[game], state.players[game, player], state.snakes[game, player]
     slot = 0
@@ -61,7 +61,7 @@ def enlist(state: State, game: int, player: int, head: int, length: int, energy:
     snake = snakes[slot]
     snake.id, snake.status, snake.command, snake.next = totals.born, ALIVE, NO_COMMAND, END
     snake.head, snake.cell = head, state.segments[game, as_index(head)].cell
-    snake.length, snake.energy, snake.gain, snake.deed = length, energy, 0, NOTHING
+    snake.length, snake.energy, snake.gain, snake.event = length, energy, 0, NOTHING
     if owner.first == END:
         owner.first = slot
     else:
@@ -74,7 +74,7 @@ def enlist(state: State, game: int, player: int, head: int, length: int, energy:
 
 
 @kernel
-def delist(state: State, game: int, player: int, slot: int, previous: int) -> None:
+def remove_snake(state: State, game: int, player: int, slot: int, previous: int) -> None:
     """Take a snake from its player's list, in which it follows `previous` or `END`, and free its slot."""
     owner, snakes = state.players[game, player], state.snakes[game, player]
     snake = snakes[as_index(slot)]

@@ -1,12 +1,9 @@
 """The rules of the original server."""
 
-import numpy as np
-
-from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.indices import as_index
-from envs.core.rng import derive
-from envs.snake.rules.lists import cut, delist, drop_tail, enlist, new_segment, tail_of, trim_slots
-from envs.snake.rules.maps import NOWHERE, balance, find, lay_out, mark
+from envs.snake.rules.lists import add_snake, cut, drop_tail, new_segment, remove_snake, tail_of, trim_slots
+from envs.snake.rules.maps import balance, mark
 from envs.snake.state import (
     ALIVE,
     ATE,
@@ -25,44 +22,6 @@ from envs.snake.state import (
     step,
 )
 
-_BOARD_STREAM = np.uint64(0x5AAE)
-
-
-@kernel
-def new_game(state: State, game: int, seed: int) -> None:
-    set_up(state, game, seed)
-    for player in range(state.players.shape[1]):
-        for _ in range(state.rules[game].snakes):
-            join(state, game, player)
-
-
-@kernel
-def set_up(state: State, game: int, seed: int) -> None:
-    """Make a board that nobody has joined."""
-    totals = state.games[game]
-    totals.key, totals.slots_needed, totals.spare = derive(_BOARD_STREAM, seed), 0, END
-    totals.draws = totals.born = totals.tick = totals.length = totals.segments = 0
-    for player in range(state.players.shape[1]):
-        owner = state.players[game, player]
-        owner.score = owner.alive = owner.listed = owner.lowest = owner.slots = 0
-        owner.first, owner.left = END, False
-    lay_out(state, game)
-
-
-@rare_kernel
-def join(state: State, game: int, player: int) -> bool:
-    """Give a player a snake that is coiled on one cell, unless the board is full."""
-    rules, cell = state.rules[game], find(state, game, EMPTY)
-    if cell == NOWHERE:
-        return False
-    head = END
-    for _ in range(rules.start_length):
-        head = new_segment(state, game, cell, head)
-    enlist(state, game, player, head, rules.start_length, rules.energy)
-    add_to_score(state, game, player, rules.start_length)
-    state.board[game, cell] = HEAD
-    return True
-
 
 @kernel
 def leave(state: State, game: int, player: int) -> None:
@@ -77,7 +36,7 @@ def leave(state: State, game: int, player: int) -> None:
 
 
 @kernel
-def play_tick(state: State, game: int) -> None:
+def play_turn(state: State, game: int) -> None:
     """Each snake acts and hungers before the next one starts, so earlier snakes win contested cells."""
     for player in range(state.players.shape[1]):
         owner, snakes = state.players[game, player], state.snakes[game, player]
@@ -105,7 +64,7 @@ def add_to_score(state: State, game: int, player: int, segments: int) -> None:
 @kernel
 def _act(state: State, game: int, player: int, snake: Record) -> None:
     rules, command = state.rules[game], snake.command
-    snake.gain, snake.deed = 0, NOTHING
+    snake.gain, snake.event = 0, NOTHING
     if command == SPLIT:
         snake.command = NO_COMMAND
         if snake.length > 1:
@@ -124,8 +83,8 @@ def _act(state: State, game: int, player: int, snake: Record) -> None:
 def _split(state: State, game: int, player: int, snake: Record) -> None:
     """No mark changes. The new half has no energy, so it shrinks in its first tick."""
     length = snake.length - snake.length // 2
-    enlist(state, game, player, cut(state.segments[game], snake, length), length, 0)
-    snake.deed = HALVED
+    add_snake(state, game, player, cut(state.segments[game], snake, length), length, 0)
+    snake.event = HALVED
 
 
 @kernel
@@ -133,7 +92,7 @@ def _eat(state: State, game: int, player: int, snake: Record) -> None:
     rules = state.rules[game]
     new_segment(state, game, tail_of(state.segments[game], snake).cell, snake.head)
     snake.length += 1
-    snake.gain, snake.deed = 1, ATE
+    snake.gain, snake.event = 1, ATE
     add_to_score(state, game, player, 1)
     if rules.eat_restores_energy:
         snake.energy = rules.energy
@@ -194,7 +153,7 @@ def _sweep(state: State, game: int, player: int) -> None:
     previous, slot = END, state.players[game, player].first
     while slot != END:
         if snakes[as_index(slot)].status == DEAD:
-            delist(state, game, player, slot, previous)
+            remove_snake(state, game, player, slot, previous)
             slot = snakes[as_index(slot)].next
         if slot != END:
             previous, slot = slot, snakes[as_index(slot)].next

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core import grid
+from envs.core import defaults, grid
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index
@@ -46,9 +46,7 @@ def new_canvas(config: Config, games: int) -> Canvas:
     return Canvas()
 
 
-@kernel
-def refresh(sight: Sight, canvas: Canvas, game: int, new_game: bool) -> None:
-    pass
+refresh = defaults.refresh
 
 
 @kernel

@@ -3,16 +3,16 @@
 import numpy as np
 
 from envs.core.kernel import Array
-from envs.snake.state import ALIVE, FOOD, WALL, State, body, by_place, place_of
+from envs.snake.state import ALIVE, FOOD, WALL, State, as_grid, body, place_of
 
 FOODS, WALLS, PROGRESS, FIRST_PLAYER = range(4)
 SEGMENTS, HEADS, ENERGY = OWN_PLANES = range(3)
 
 
-def planes(state: State, game: int) -> Array:
+def overview(state: State, game: int) -> Array:
     """Food, walls and the share of ticks played, then each player's segments, heads and their energy."""
     rules = state.rules[game]
-    marks = by_place(rules, state.board[game])
+    marks = as_grid(rules, state.board[game])
     out = np.zeros((FIRST_PLAYER + state.players.shape[1] * len(OWN_PLANES), *marks.shape), np.float32)
     out[FOODS], out[WALLS], out[PROGRESS] = marks == FOOD, marks == WALL, state.games[game].tick / rules.turns
     for player, own in enumerate(np.split(out[FIRST_PLAYER:], state.players.shape[1])):

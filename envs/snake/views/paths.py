@@ -9,11 +9,11 @@ from envs.core.view import Layout, Symmetries, in_a_row
 from envs.snake.config import FIT_TO_SPLIT, Config
 from envs.snake.features.distances import (
     CLAIMS,
-    Survey,
+    DistanceMaps,
     find_foes,
     find_heads,
-    look_around,
-    new_survey,
+    new_distance_maps,
+    search_from_head,
     steps_of,
 )
 from envs.snake.state import FOOD, HEAD, MOVES, SPLIT, Sight, step
@@ -35,7 +35,7 @@ SINGLE, ENERGY, FOODS, SEARCHED, SPLITS, SIZE = range(LENGTH + 1, LENGTH + 7)
 
 _NEARNESS = np.rint(100 * 0.8 ** np.arange(-1, REACH)).clip(1).astype(np.int64)
 
-new_canvas = new_survey
+new_canvas = new_distance_maps
 
 
 def layout(config: Config) -> Layout:
@@ -59,12 +59,12 @@ def layout(config: Config) -> Layout:
 
 
 @kernel
-def refresh(sight: Sight, canvas: Survey, game: int, new_game: bool) -> None:
+def refresh(sight: Sight, canvas: DistanceMaps, game: int, new_game: bool) -> None:
     find_heads(sight, game, canvas, game)
 
 
 @kernel
-def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out: Array) -> None:
+def observe(sight: Sight, canvas: DistanceMaps, game: int, player: int, slot: int, out: Array) -> None:
     rules, board, snake = sight.rules[game], sight.board[game], sight.snakes[game, player, slot]
     find_foes(sight, game, player, canvas, game)
     foes = canvas.foes[game]
@@ -75,7 +75,7 @@ def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out
             blocked = head if board[cell] == HEAD else OBSTACLE
             out[y * SIDE + x] = UNIT if board[cell] == FOOD else 0 if board[cell] > 0 else blocked
 
-    count, searched = look_around(rules, board, canvas, game, snake.cell, REACH)
+    count, searched = search_from_head(rules, board, canvas, game, snake.cell, REACH)
     deepest = 0
     for move in range(MOVES):
         way, at = canvas.ways[game, move], FIRST_MOVE + move * PER_MOVE
@@ -86,13 +86,13 @@ def observe(sight: Sight, canvas: Survey, game: int, player: int, slot: int, out
         out[at + FOE] = max(UNIT - 6 * steps_of(foes[snake.cell + step(rules, move)]), 0)
         deepest = max(deepest, way.depth)
     for index in range(count):
-        meal = canvas.meals[game, index]
+        food = canvas.foods[game, index]
         for move in range(MOVES):
-            nearness = _NEARNESS[as_index(meal.distance)] if meal.moves >> move & 1 else 0
-            at = as_index(FIRST_MOVE + move * PER_MOVE + meal.claim)
+            nearness = _NEARNESS[as_index(food.distance)] if food.moves >> move & 1 else 0
+            at = as_index(FIRST_MOVE + move * PER_MOVE + food.claim)
             out[at + NEAREST] = max(out[at + NEAREST], nearness)
             out[at + PLENTY] = min(out[at + PLENTY] + nearness // 2, HIGH)
-            out[at + DISPUTED] = min(out[at + DISPUTED] + (nearness // 2 if meal.disputed else 0), HIGH)
+            out[at + DISPUTED] = min(out[at + DISPUTED] + (nearness // 2 if food.disputed else 0), HIGH)
 
     out[LENGTH], out[SINGLE] = min(6 * snake.length, HIGH), UNIT if snake.length == 1 else 0
     out[ENERGY] = UNIT * snake.energy // rules.energy

@@ -3,7 +3,8 @@ import pytest
 
 import agents
 import envs
-from agents.snake import network, online
+from agents.snake.online import network
+from agents.snake.online.bot import TARGETS
 from envs.snake.state import ATE, FOOD, SPLIT, step
 from eval.games import play
 from tests.envs.snake.boards import crowded
@@ -19,25 +20,25 @@ class ByTheBook:
     """The article's learner for one player, told each outcome by the engine."""
 
     def __init__(self, weights, rates):
-        self.weights, self.rates, self.trails, self.targets = weights.copy(), rates, {}, []
+        self.weights, self.rates, self.histories, self.targets = weights.copy(), rates, {}, []
 
     def outputs(self, view):
         return 1 / (1 + np.exp(-self.weights @ view))
 
     def choose(self, snake, view):
         action = self.outputs(view).argmax()
-        self.trails[snake] = [(view, action), *self.trails.get(snake, [])][:8]
+        self.histories[snake] = [(view, action), *self.histories.get(snake, [])][:8]
         return action
 
     def correct(self, snake, target):
         self.targets.append(target)
-        for rate, (view, action) in zip(self.rates, self.trails[snake], strict=False):
+        for rate, (view, action) in zip(self.rates, self.histories[snake], strict=False):
             output = self.outputs(view)[action]
             self.weights[action] += rate * (target - output) * output * (1 - output) * view
 
 
 def target(before, after):
-    if after.deed == ATE:
+    if after.event == ATE:
         return 0.99
     if after.cell == before.cell:
         return 0.01 if before.length == 1 else 0.1
@@ -76,7 +77,7 @@ def test_it_learns_as_the_article_says(credit, rates):
         batch.step(actions)
     np.testing.assert_allclose(agent.memory.weights[0, 0], book.weights, 0, 1e-9)
     assert np.mean(guesses) > 0.8
-    assert set(book.targets) == set(online.TARGETS)
+    assert set(book.targets) == set(TARGETS)
 
 
 def test_each_game_and_player_starts_from_its_own_weights_and_a_new_game_forgets():

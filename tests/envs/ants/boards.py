@@ -3,8 +3,8 @@
 import numpy as np
 
 from envs.ants import bits
-from envs.ants.board import Board
 from envs.ants.config import GivenConfig
+from envs.ants.fixed_map import FixedMap
 from envs.ants.referee import Referee
 from envs.ants.state import ALIVE, FOOD
 
@@ -14,7 +14,7 @@ SIDE = 24
 def staged(*picture, players=2, **settings):
     rows = [row.ljust(SIDE, ".") for row in (*picture, *[""] * (SIDE - len(picture)))]
     rows[16] = "".join(chr(ord("A") + player).ljust(SIDE // players, ".") for player in range(players))
-    return Referee(GivenConfig(staged=True, food=False, given=Board(tuple(rows), players), **settings))
+    return Referee(GivenConfig(staged=True, food=False, given=FixedMap(tuple(rows), players), **settings))
 
 
 def ants(referee, player):

@@ -6,7 +6,7 @@ import pytest
 import agents
 import envs
 from envs.ants import render
-from envs.ants.replay import Replay
+from envs.ants.replay import read
 from envs.core.recording import NO_ORDER
 
 NAMES = ["one", "<two>", "three"]
@@ -39,7 +39,7 @@ def saved(tmp_path, content):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda text: b"\xef\xbb\xbf" + text + b"\r\n"])
 def test_a_written_replay_plays_again_to_the_same_positions(game, tmp_path, pack):
     text, positions, finished = game
-    replay = Replay(saved(tmp_path, pack(text)))
+    replay = read(saved(tmp_path, pack(text)))
     assert [render.map_rows(state, 0) for state in replay.states()] == positions
     assert (replay.names, replay.scores, replay.ranks) == (
         NAMES,
@@ -49,7 +49,7 @@ def test_a_written_replay_plays_again_to_the_same_positions(game, tmp_path, pack
 
 
 def test_turns_give_every_living_ants_order(game, tmp_path):
-    turns = list(Replay(saved(tmp_path, game[0])).turns())
+    turns = list(read(saved(tmp_path, game[0])).turns())
     assert len(turns) == len(game[1]) - 1
     assert all((turn.orders != NO_ORDER).sum() == turn.sight.colonies["ants"].sum() for turn in turns)
 
@@ -71,7 +71,7 @@ def test_an_inconsistent_replay_is_refused(game, tmp_path, change, message):
     content = json.loads(game[0])
     change(content["replaydata"])
     with pytest.raises(envs.InputError, match=f"game.replay: .*{message}"):
-        list(Replay(saved(tmp_path, json.dumps(content).encode())).states())
+        list(read(saved(tmp_path, json.dumps(content).encode())).states())
 
 
 @pytest.mark.parametrize(
@@ -79,4 +79,4 @@ def test_an_inconsistent_replay_is_refused(game, tmp_path, change, message):
 )
 def test_a_foreign_or_damaged_file_is_refused(tmp_path, content):
     with pytest.raises(envs.InputError, match=r"game\.replay"):
-        Replay(saved(tmp_path, content))
+        read(saved(tmp_path, content))

@@ -3,7 +3,7 @@ import pytest
 
 import agents
 import envs
-from envs.ants import wire
+from envs.ants.client import Client
 from envs.core.errors import InputError
 from eval import games
 
@@ -31,14 +31,14 @@ def test_a_bot_that_exits_is_dropped():
 
 
 def test_the_time_limits_are_the_engines():
-    assert wire.Client(SCENARIO.config, iter(SETUP)).limits[:2] == (9, 1)
+    assert Client(SCENARIO.config, iter(SETUP)).limits[:2] == (9, 1)
     with pytest.raises(InputError, match="turntime"):
-        wire.Client(SCENARIO.config, iter(["turntime soon", *SETUP[3:]]))
+        Client(SCENARIO.config, iter(["turntime soon", *SETUP[3:]]))
 
 
 @pytest.mark.parametrize(("heard", "row"), [(True, 4), (False, 5)])
 def test_an_ant_keeps_its_id_whether_or_not_its_order_came_in_time(heard, row):
-    client = wire.Client(SCENARIO.config, iter(SETUP))
+    client = Client(SCENARIO.config, iter(SETUP))
     first = client.show(["turn 1", "a 5 5 0", "go"], True).ants[0, 0, 0].copy()
     assert client.answer(np.array([0]), np.array([0])) == "o 5 5 n\ngo\n"
     later = client.show(["turn 2", f"a {row} 5 0", "go"], heard).ants[0, 0, 0]
@@ -47,4 +47,4 @@ def test_an_ant_keeps_its_id_whether_or_not_its_order_came_in_time(heard, row):
 
 def test_a_message_without_end_is_refused():
     with pytest.raises(InputError, match="without 'ready'"):
-        wire.Client(SCENARIO.config, iter(lambda: "turn 0", None))
+        Client(SCENARIO.config, iter(lambda: "turn 0", None))

@@ -30,7 +30,7 @@ def test_these_views_hide_the_time():
         for view in envs.scenario(name).game.views
         if envs.scenario(name, view=view).hides_time and envs.scenario(name).source.startswith("envs.")
     }
-    assert hidden >= {("snake", view) for view in snake.GAME.views}
+    assert hidden >= {("snake", view) for view in envs.scenario("snake").game.views}
     assert {pair for pair in hidden if pair[0] != "snake"} - {("halite-solo", "cross")} == {
         ("halite-solo", "planes"),
         ("ants", "planes"),

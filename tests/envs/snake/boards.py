@@ -7,7 +7,7 @@ from envs.snake.config import Config
 from envs.snake.referee import Referee
 from envs.snake.render import SYMBOLS, board_lines
 from envs.snake.rules import lists, turn
-from envs.snake.state import BODY, END, FOOD, HEAD, body, by_place, cell_at, listed_slots, new_state, place_of
+from envs.snake.state import BODY, END, FOOD, HEAD, as_grid, body, cell_at, listed_slots, new_state, place_of
 
 MARKS = {symbol: mark for mark, symbol in SYMBOLS.items()}
 
@@ -25,7 +25,7 @@ def game(picture, *players, **settings):
     referee = Referee(config)
     state = referee.state = new_state(config, 1, 32)
     state.rules["balance"] = total
-    by_place(state.rules[0], state.board[0])[1:-1, 1:-1] = [[MARKS[each] for each in line] for line in lines]
+    as_grid(state.rules[0], state.board[0])[1:-1, 1:-1] = [[MARKS[each] for each in line] for line in lines]
     for player, snakes in enumerate(players):
         for snake in snakes:
             head = END
@@ -33,7 +33,7 @@ def game(picture, *players, **settings):
                 cell = cell_at(state.rules[0], x, y)
                 head, state.board[0, cell] = lists.new_segment(state, 0, cell, head), BODY
             state.board[0, cell] = HEAD
-            lists.enlist(state, 0, player, head, len(snake), config.energy)
+            lists.add_snake(state, 0, player, head, len(snake), config.energy)
             turn.add_to_score(state, 0, player, len(snake))
     state.games["food"] = (state.board == FOOD).sum()
     return referee

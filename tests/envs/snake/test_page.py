@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import envs
-from agents.snake import network, online
+from agents.snake.online import network
+from agents.snake.online.bot import TARGETS
 from envs.snake import state
 from envs.snake.views import paths
 from tests.envs.pages import Page, written_defaults, written_scale, written_shape
@@ -36,5 +37,5 @@ def test_the_views():
 
 
 def test_the_learners_targets_and_schedules():
-    assert tuple(float(target) for _, target in PAGE.table_of("outcome")) == online.TARGETS
+    assert tuple(float(target) for _, target in PAGE.table_of("outcome")) == TARGETS
     assert [row[0].split()[0] for row in PAGE.table_of("online:credit=")] == list(network.RATES)

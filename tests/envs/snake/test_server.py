@@ -10,9 +10,10 @@ import agents
 import envs
 from envs.core.match.agent_runner import AgentRunner
 from envs.snake import protocol
-from envs.snake.protocol import Data, Tracker
+from envs.snake.protocol import Data
 from envs.snake.referee import Referee
 from envs.snake.state import body, listed_slots
+from envs.snake.tracker import Tracker
 from eval import remote
 from tests.envs.hosting import hosted
 from tests.envs.wires import eventually

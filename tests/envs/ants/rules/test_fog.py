@@ -7,8 +7,8 @@ from hypothesis import Phase, given, settings, strategies
 import agents
 import envs
 from envs.ants import bits, protocol
-from envs.ants.board import Board
 from envs.ants.config import GivenConfig
+from envs.ants.fixed_map import FixedMap
 from envs.ants.listener import Listener
 from envs.ants.referee import Referee
 from envs.ants.state import ALIVE, EXPLORED, sight
@@ -46,14 +46,14 @@ def scattered(rng, glyphs, shares):
 
 def played(glyphs, players):
     """What player 0 makes of a few turns in which the others stand still, and the cells that it saw."""
-    board = Board(tuple(map("".join, glyphs)), players)
+    board = FixedMap(tuple(map("".join, glyphs)), players)
     referee = Referee(GivenConfig(staged=True, food=False, viewradius2=26, given=board))
     watcher, history = Watcher(referee.config), []
     for _ in range(TURNS):
         history.append(watcher.look(referee.state))
         lines = protocol.write_orders(sight(referee.state), 0, 0, watcher.slots, watcher.actions).split("\n")
         history.append([array[0, 0].tolist() for array in (referee.state.layers, referee.state.colonies)])
-        referee.play([lines[:-2], *[[]] * (players - 1)])
+        referee.play_turn([lines[:-2], *[[]] * (players - 1)])
     return history, bits.unpacked(referee.state.layers[0, 0, EXPLORED], COLUMNS)
 
 
@@ -83,11 +83,11 @@ def test_the_messages_alone_give_the_same_observations_masks_and_moves(spec):
     batch = envs.batch(spec, seed=3, autoreset=False, turns=80)
     config, rivals = batch.scenario.config, agents.load("greedy", batch.scenario)
     listener = Listener(protocol.setup_message(config, 42).splitlines())
-    narrator, inside, outside = protocol.Narrator(0, 0), Watcher(config), Watcher(listener.config)
+    writer, inside, outside = protocol.MessageWriter(0, 0), Watcher(config), Watcher(listener.config)
     rivals.start(1)
     ids, enemies = {}, 0
     while (batch.rows.player == 0).any():
-        heard = listener.hear(narrator.turn(batch.state).splitlines())
+        heard = listener.hear(writer.turn(batch.state).splitlines())
         assert outside.look(heard) == inside.look(batch.state)
         enemies += heard.colonies[0, 0].enemies
         own, told = (
@@ -110,11 +110,11 @@ def test_the_messages_alone_give_the_same_observations_masks_and_moves(spec):
 def test_every_ant_living_or_dead_is_told_with_a_valid_owner():
     batch = envs.batch("ants:players=4,rows=24,cols=24,food_turn=6,turns=100", 4, seed=1, autoreset=False)
     bot, told = agents.load("greedy", batch.scenario), set()
-    narrators = [protocol.Narrator(game, player) for game in range(4) for player in range(4)]
+    writers = [protocol.MessageWriter(game, player) for game in range(4) for player in range(4)]
     bot.start(4)
     while batch.live.any():
         batch.step(bot.act(batch.sight, batch.rows))
-        lines = [line.split() for one in narrators for line in one.turn(batch.state).splitlines()]
+        lines = [line.split() for one in writers for line in one.turn(batch.state).splitlines()]
         told |= {(line[0], line[3]) for line in lines if line[0] in ("a", "d", "h")}
     assert {("d", "0"), ("d", "1")} <= told and {owner for _, owner in told} <= set("0123")
 

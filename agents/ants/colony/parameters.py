@@ -11,7 +11,7 @@ Steps = Annotated[int, between(0, 1000)]
 
 
 @dataclass(frozen=True)
-class Foraging:
+class GreedyParameters:
     """Each ant takes one goal."""
 
     food_range: Annotated[Steps, Search(6, 30)] = 16
@@ -29,7 +29,7 @@ class Foraging:
 
 
 @dataclass(frozen=True)
-class Fighting:
+class BattleParameters:
     """The minimax, the article's seven rules of thumb, and the cure for clumps."""
 
     leave_hill: bool = True
@@ -87,7 +87,7 @@ class Fighting:
 
 
 @dataclass(frozen=True)
-class Murashka(Fighting, Foraging):
+class RuleParameters(BattleParameters, GreedyParameters):
     hunt_range: Annotated[Steps, Search(0, 10)] = 7
     """An ant with no food to fetch joins a fight within this many steps."""
     concede: Annotated[Steps, Search(0, 12)] = 3
@@ -95,7 +95,7 @@ class Murashka(Fighting, Foraging):
 
 
 @dataclass(frozen=True)
-class Valuing(Fighting):
+class FieldParameters(BattleParameters):
     """Each target gives the cells around it a value, which falls with the walking distance."""
 
     food_range: Annotated[Steps, Search(6, 30)] = 16

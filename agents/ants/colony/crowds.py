@@ -1,8 +1,8 @@
 """Against clumps. A raid that is held up at a gap would draw the whole colony into a queue behind it."""
 
-from agents.ants.desk import FETCH, GUARD, SENTRY, UNDECIDED, Desk
+from agents.ants.colony.scratch import FETCH, GUARD, SENTRY, UNDECIDED, Scratch
 from envs.ants import bits
-from envs.ants.features.distances import ANTS, RAID, Survey
+from envs.ants.features.distances import ANTS, RAID, DistanceMaps
 from envs.ants.state import FRIENDS, STAY, STEP_X, STEP_Y, Sight
 from envs.core.grid import wrap
 from envs.core.grid.paths import UNSEEN
@@ -10,9 +10,9 @@ from envs.core.kernel import Record, kernel, rare_kernel
 
 
 @kernel
-def raid_reach(survey: Survey, bot: Record) -> int:
+def raid_reach(maps: DistanceMaps, bot: Record) -> int:
     """The fewest steps from an enemy hill within which there are ants enough for the raid."""
-    steps, ants = survey.planes[0, RAID], survey.lists[0, ANTS, : survey.counts[0].ants]
+    steps, ants = maps.planes[0, RAID], maps.lists[0, ANTS, : maps.counts[0].ants]
     wanted = max(bot.raiders, bot.raid_share * len(ants))
     low, high = 0, UNSEEN - 1
     while low < high:
@@ -24,16 +24,18 @@ def raid_reach(survey: Survey, bot: Record) -> int:
 
 
 @rare_kernel
-def keep_apart(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, bot: Record) -> None:
+def keep_apart(
+    sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int, bot: Record
+) -> None:
     """Friends repel an ant that has no errand and no battle."""
     size, friends = sight.rules[game], sight.layers[game, player, FRIENDS]
-    for ant in survey.lists[0, ANTS, : survey.counts[0].ants]:
-        spot, x, y = desk.spots[ant], ant % size.cols, ant // size.cols
-        if spot.order != UNDECIDED or spot.task in (FETCH, GUARD, SENTRY):
+    for ant in maps.lists[0, ANTS, : maps.counts[0].ants]:
+        entry, x, y = scratch.cells[ant], ant % size.cols, ant // size.cols
+        if entry.order != UNDECIDED or entry.task in (FETCH, GUARD, SENTRY):
             continue
         for dy in range(-bot.room, bot.room + 1):
             for dx in range(abs(dy) - bot.room, bot.room - abs(dy) + 1):
                 if (dx or dy) and bits.has(friends, wrap(x + dx, size.cols), wrap(y + dy, size.rows)):
                     for order in range(STAY + 1):
                         apart = abs(dx - STEP_X[order]) + abs(dy - STEP_Y[order])
-                        desk.wishes[ant, order] -= bot.spacing * max(bot.room - apart, 0)
+                        scratch.values[ant, order] -= bot.spacing * max(bot.room - apart, 0)

@@ -5,10 +5,11 @@ import pytest
 
 import envs
 from envs.snake.config import Config
-from envs.snake.referee import COMMANDS, Referee
+from envs.snake.protocol import COMMANDS
+from envs.snake.referee import Referee
 from envs.snake.render import board_lines
-from envs.snake.rules import bonuses
-from envs.snake.state import ALIVE, FOOD, SPLIT, WALL, by_place, listed_slots
+from envs.snake.rules import rewards
+from envs.snake.state import ALIVE, FOOD, SPLIT, WALL, as_grid, listed_slots
 from tests.envs.snake.boards import bodies, crowded, game, inside, play
 
 PAIR = [(2, 1), (1, 1)]
@@ -90,7 +91,7 @@ def test_a_board_must_hold_its_walls_food_and_snakes():
 
 def test_boards_have_their_walls_and_food_and_every_inner_cell_is_drawn():
     state = envs.batch("snake", 300, seed=1, width=9, height=7, walls=1, balance=5).state
-    marks = np.array([by_place(state.rules[0], board)[1:-1, 1:-1] for board in state.board])
+    marks = np.array([as_grid(state.rules[0], board)[1:-1, 1:-1] for board in state.board])
     assert ((marks == WALL).sum(axis=(1, 2)) == 1).all() and ((marks == FOOD).sum(axis=(1, 2)) == 5).all()
     assert (marks == WALL).any(axis=0).all()
 
@@ -123,10 +124,10 @@ def test_counts_and_gains_agree_with_the_board_and_the_lists(settings):
         )
         assert (state.games["segments"] + state.players["alive"].sum(axis=1) <= state.segments.shape[1]).all()
         living = [
-            (place, player, slot)
-            for place, player in np.ndindex(scores.shape)
-            for slot in listed_slots(state, place, player)
-            if state.snakes[place, player, slot].status == ALIVE
+            (index, player, slot)
+            for index, player in np.ndindex(scores.shape)
+            for slot in listed_slots(state, index, player)
+            if state.snakes[index, player, slot].status == ALIVE
         ]
         assert sorted(living) == list(zip(rows.game, rows.player, rows.slot, strict=True))
 
@@ -154,11 +155,11 @@ def test_the_batch_plays_the_referees_game():
 def test_a_split_earns_its_bonus_if_both_halves_are_fit(length, paid):
     referee = game("......", [[(x, 1) for x in range(length, 0, -1)]])
     play(referee, "/")
-    assert [bonuses.bonus(referee.state, 0, 0, slot) for slot in range(2)] == [paid, 0]
+    assert [rewards.bonus(referee.state, 0, 0, slot) for slot in range(2)] == [paid, 0]
 
 
 @pytest.mark.parametrize(("kin", "foe", "paid"), [(4, 6, 0.0), (6, 4, 1.0)])
 def test_a_meal_earns_its_bonus_among_foes(kin, foe, paid):
     referee = game(".*....", [[(1, 1)], [(kin, 1)]], [[(foe, 1)]])
     play(referee, "ru u")
-    assert bonuses.bonus(referee.state, 0, 0, 0) == paid
+    assert rewards.bonus(referee.state, 0, 0, 0) == paid

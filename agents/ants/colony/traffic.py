@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from agents.ants.desk import UNDECIDED, Desk, decide, destination
-from envs.ants.features.distances import Survey
+from agents.ants.colony.scratch import UNDECIDED, Scratch, decide, destination
+from envs.ants.features.distances import DistanceMaps
 from envs.ants.state import STAY
 from envs.core.kernel import Array, kernel
 
 
 @kernel
-def direct(survey: Survey, desk: Desk, ants: Array, gives_way: bool) -> None:
+def resolve_moves(maps: DistanceMaps, scratch: Scratch, ants: Array, gives_way: bool) -> None:
     """An ant that wants a friend's cell waits for that friend to decide, so whole columns move at once.
 
     When all that are left wait for each other, the first takes its next best move.
@@ -19,18 +19,18 @@ def direct(survey: Survey, desk: Desk, ants: Array, gives_way: bool) -> None:
         before, waiting = waiting, 0
         for index in range(len(ants)):
             ant = ants[len(ants) - 1 - index if backwards else index]
-            if desk.spots[ant].order != UNDECIDED:
+            if scratch.cells[ant].order != UNDECIDED:
                 continue
             best, top, must_wait = STAY, -np.inf, False
             for order in range(STAY + 1):
-                spot = desk.spots[destination(survey, ant, order)]
-                is_held = gives_way and order != STAY and spot.has_friend and spot.order == UNDECIDED
-                is_closed = spot.blocked or (gives_way and spot.taken) or (is_held and is_stuck)
-                if not is_closed and desk.wishes[ant, order] > top:
-                    best, top, must_wait = order, desk.wishes[ant, order], is_held
+                entry = scratch.cells[destination(maps, ant, order)]
+                is_held = gives_way and order != STAY and entry.has_friend and entry.order == UNDECIDED
+                is_closed = entry.blocked or (gives_way and entry.taken) or (is_held and is_stuck)
+                if not is_closed and scratch.values[ant, order] > top:
+                    best, top, must_wait = order, scratch.values[ant, order], is_held
             if must_wait:
                 waiting += 1
             else:
-                decide(desk, survey, ant, best)
+                decide(scratch, maps, ant, best)
                 is_stuck = False
         is_stuck, backwards = waiting == before, not backwards

@@ -21,7 +21,7 @@ RATES = {
 }
 """By schedule of credit: the learning rate for the move that was made 0 to 7 moves ago."""
 
-TRAIL = record(moves=np.int64, views=(np.int8, (DEPTH, INPUTS)), actions=(np.int8, DEPTH))
+HISTORY = record(moves=np.int64, views=(np.int8, (DEPTH, INPUTS)), actions=(np.int8, DEPTH))
 """A snake's last moves. Move number n is in place n % DEPTH."""
 
 
@@ -54,20 +54,20 @@ def choose(weights: Array, view: Array, outputs: Array) -> int:
 
 
 @kernel
-def remember(trail: Record, view: Array, action: int) -> None:
-    copy_items(trail.views[trail.moves % DEPTH], 0, view, 0, INPUTS)
-    trail.actions[trail.moves % DEPTH] = action
-    trail.moves += 1
+def remember(history: Record, view: Array, action: int) -> None:
+    copy_items(history.views[history.moves % DEPTH], 0, view, 0, INPUTS)
+    history.actions[history.moves % DEPTH] = action
+    history.moves += 1
 
 
 @kernel
-def correct(weights: Array, trail: Record, rates: Array, target: float) -> None:
+def correct(weights: Array, history: Record, rates: Array, target: float) -> None:
     """Move the output of each remembered action towards one target, the latest first."""
-    for depth in range(min(trail.moves, DEPTH)):
+    for depth in range(min(history.moves, DEPTH)):
         if rates[depth] == 0:
             continue
-        place = (trail.moves - 1 - depth) % DEPTH
-        view, own = trail.views[place], weights[trail.actions[place]]
+        index = (history.moves - 1 - depth) % DEPTH
+        view, own = history.views[index], weights[history.actions[index]]
         output = sigmoid(activation(own, view))
         change = MARK_SCALE * rates[depth] * (target - output) * output * (1 - output)
         for at in range(INPUTS):

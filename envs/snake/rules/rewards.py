@@ -1,4 +1,4 @@
-"""Training bonuses: they pay a snake for what its player gains and it does not."""
+"""What a snake earns in a tick: its share of the score, the training bonuses, and the shaping potential."""
 
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.snake.config import FIT_TO_SPLIT, MAX_SIDE
@@ -7,12 +7,11 @@ from envs.snake.state import ALIVE, ATE, HALVED, State
 
 @kernel
 def bonus(state: State, game: int, player: int, slot: int) -> float:
-    rules, snake = state.rules[game], state.snakes[game, player, slot]
-    if snake.deed == HALVED and snake.length >= FIT_TO_SPLIT // 2:
+    rules, players, snakes = state.rules[game], state.players[game], state.snakes[game]
+    snake = snakes[player, slot]
+    if snake.event == HALVED and snake.length >= FIT_TO_SPLIT // 2:
         return float(rules.split_bonus)
-    if snake.deed == ATE and _is_among_foes(
-        state.players[game], state.snakes[game], rules.stride, player, snake
-    ):
+    if snake.event == ATE and _is_among_foes(players, snakes, rules.stride, player, snake):
         return float(rules.raid_bonus)
     return 0.0
 
@@ -30,3 +29,23 @@ def _is_among_foes(players: Array, snakes: Array, stride: int, player: int, snak
                 distance = abs(other_x - x) + abs(other_y - y)
                 own, foe = (min(own, distance), foe) if owner == player else (own, min(foe, distance))
     return foe < own
+
+
+@kernel
+def gain(state: State, game: int, player: int, slot: int) -> float:
+    return float(state.snakes[game, player, slot].gain)
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    """The part of a segment that hunger has yet to take."""
+    return state.snakes[game, player, slot].energy / state.rules[game].energy
+
+
+@kernel
+def player_potential(state: State, game: int, player: int) -> float:
+    total = 0.0
+    for slot in range(state.players[game, player].slots):
+        if state.snakes[game, player, slot].status == ALIVE:
+            total += potential(state, game, player, slot)
+    return total

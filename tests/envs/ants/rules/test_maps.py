@@ -3,7 +3,7 @@ import pytest
 
 import envs
 from envs.ants import bits, render, symmetry
-from envs.ants.board import Board, parse_board
+from envs.ants.fixed_map import FixedMap, parse_map
 from envs.ants.state import FOOD, NOBODY, WATER
 from tests.envs.ants.boards import map_text
 
@@ -39,8 +39,8 @@ def test_generated_maps_pass_the_checks_of_a_map_file(kind, settings):
     batch = envs.batch("ants", 4, seed=0, maps=kind, **settings)
     config, boards = batch.scenario.config, set()
     for game in range(4):
-        boards.add(board := Board(tuple(render.map_rows(batch.state, game)), config.players))
-        assert symmetry.of_board(board) and len(board.hills) == config.players * config.hills
+        boards.add(board := FixedMap(tuple(render.map_rows(batch.state, game)), config.players))
+        assert symmetry.of_map(board) and len(board.hills) == config.players * config.hills
         symmetry.check_connected(board)
     assert len(boards) == 4
 
@@ -72,7 +72,7 @@ def test_food_exists_is_symmetric_and_keeps_off_hills_and_water_over_a_thousand_
 )
 def test_a_map_as_people_save_it_loads_the_same(tmp_path, content):
     config = load(tmp_path, content)
-    assert config.board == parse_board(CLEAN) and (config.shape, config.turn_limit) == ((10, 10), 1000)
+    assert config.fixed_map == parse_map(CLEAN) and (config.shape, config.turn_limit) == ((10, 10), 1000)
 
 
 @pytest.mark.parametrize(

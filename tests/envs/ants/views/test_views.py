@@ -3,8 +3,8 @@ import pytest
 
 import envs
 from envs.ants import bits
-from envs.ants.board import Board
 from envs.ants.config import GivenConfig
+from envs.ants.fixed_map import FixedMap
 from envs.ants.referee import Referee
 from envs.ants.state import ENEMIES, EXPLORED, FOOD, FRIENDS, STAY, VISIBLE, WATER
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_squares
@@ -76,7 +76,7 @@ def test_a_turned_world_gives_the_turned_observation(view):
     glyphs[[220, 150, 300, 90]] = "a", "A", "a", "1"
     symmetries, seen = envs.scenario("ants", view=view).layout.symmetries, []
     for cells in turned_squares(21):
-        board = Board(tuple(map("".join, glyphs[cells].reshape(21, 21))), 2)
+        board = FixedMap(tuple(map("".join, glyphs[cells].reshape(21, 21))), 2)
         named = parts(Referee(GivenConfig(staged=True, food=False, given=board)), view, 10, 10)
         seen.append(np.concatenate([np.ravel(codes) for codes in named.values()]))
     assert all((seen[0][cells] == turned).all() for cells, turned in zip(symmetries.cells, seen, strict=True))

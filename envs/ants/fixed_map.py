@@ -23,7 +23,7 @@ _LIMITS = {"rows": (MIN_SIDE, MAX_SIDE), "cols": (MIN_SIDE, MAX_SIDE), "players"
 
 
 @dataclass(frozen=True)
-class Board:
+class FixedMap:
     """Rows of glyphs. Making one checks all but its fairness."""
 
     rows: tuple[str, ...]
@@ -69,14 +69,14 @@ class Board:
         return InputError(f"line {self.lines[row]}: {cause}" if self.lines else f"row {row}: {cause}")
 
 
-def read_board(path: Path) -> Board:
+def read_map(path: Path) -> FixedMap:
     text = read_text(path, "map", MAX_BYTES)
     with naming(path):
-        return parse_board(text)
+        return parse_map(text)
 
 
 @lru_cache(maxsize=32)
-def parse_board(text: str) -> Board:
+def parse_map(text: str) -> FixedMap:
     """Read the text of a `.map` file. Like the contest's engine, it ignores keys that it does not know."""
     sizes: dict[str, int] = {}
     rows: dict[int, str] = {}
@@ -95,7 +95,7 @@ def parse_board(text: str) -> Board:
         raise InputError(f"line {number}: the file ends with no map row, which would begin with 'm '")
     if len(rows) < sizes["rows"]:
         raise InputError(f"line {number}: the file ends after {len(rows)} of {sizes['rows']} rows")
-    return Board(tuple(rows.values()), sizes["players"], tuple(rows))
+    return FixedMap(tuple(rows.values()), sizes["players"], tuple(rows))
 
 
 def _size(key: str, value: str, sizes: dict[str, int]) -> int:

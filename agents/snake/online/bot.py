@@ -1,13 +1,13 @@
 """`online`: the article's learner. A player's snakes share a network, which starts each game from chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from agents.snake import network
 from agents.snake.base import SnakeBot
+from agents.snake.online import network
+from agents.snake.online.parameters import Parameters
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.kernel.arrays import copy_into
@@ -22,6 +22,7 @@ TARGETS = (0.99, 0.01, 0.1, 0.2, 0.5)
 """By outcome. The first outcome that applies counts."""
 NEW = len(TARGETS)
 _OUTCOMES = ("ate", "stood still with one segment", "stood still", "lost a segment", "moved")
+_TEXTS = (*map("{}: corrected towards {}".format, _OUTCOMES, TARGETS), "first move")
 
 ACTIONS = SPLIT + 1
 _SIDE = 2 * ARTICLE_RADIUS + 1
@@ -29,7 +30,7 @@ _NEIGHBOURS = tuple(network.INPUTS // 2 + offset for offset in (-1, 1, -_SIDE, _
 
 _BEFORE = record(id=np.int64, cell=np.int32, length=np.int32, ahead=np.int8, is_known=np.bool_)
 """A snake at its last decision. `ahead` is the mark that it made for, or 0 for a split."""
-_THOUGHT = record(outputs=(np.float64, ACTIONS), marks=(np.int8, network.INPUTS), outcome=np.int8)
+_DECISION = record(outputs=(np.float64, ACTIONS), marks=(np.int8, network.INPUTS), outcome=np.int8)
 
 
 @stored_as("weights trails before")
@@ -37,15 +38,12 @@ class Memory(NamedTuple):
     """By game and player, and after that by action and input or by slot."""
 
     weights: Array
-    trails: Array
+    histories: Array
     before: Array
 
 
-class OnlineLearner(SnakeBot):
-    @dataclass(frozen=True)
-    class Parameters:
-        credit: Literal["none", "constant", "linear", "halving"] = "halving"
-        """How the learning rate falls over a snake's last eight moves; `none` corrects only the last."""
+class OnlineBot(SnakeBot):
+    Parameters = Parameters
 
     def start(self, games: int) -> None:
         self.parameters = np.array([network.RATES[self.settings.credit]]).repeat(games, axis=0)
@@ -53,40 +51,34 @@ class OnlineLearner(SnakeBot):
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         self.check(sight)
-        if sight.snakes.shape[2] > self.memory.trails.shape[2]:
-            self.memory = copy_into(
-                self._new_memory(len(self.parameters), sight.snakes.shape[2]), self.memory
-            )
-        actions, self._thoughts = np.empty(len(rows), np.int64), np.empty(len(rows), _THOUGHT)
-        _decide(sight, rows.info, self.parameters, self.memory, self._thoughts, actions)
+        if sight.snakes.shape[2] > self.memory.histories.shape[2]:
+            larger = self._new_memory(len(self.parameters), sight.snakes.shape[2])
+            self.memory = copy_into(larger, self.memory)
+        actions, self._decisions = np.empty(len(rows), np.int64), np.empty(len(rows), _DECISION)
+        _decide(sight, rows.info, self.parameters, self.memory, self._decisions, actions)
         return actions
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
-        texts = [
-            f"{outcome}: corrected towards {target}"
-            for outcome, target in zip(_OUTCOMES, TARGETS, strict=True)
-        ]
-        return [
-            Explanation([*texts, "first move"][thought.outcome], thought.outputs, "output")
-            for thought in self._thoughts
-        ]
+        return [Explanation(_TEXTS[each.outcome], each.outputs, "output") for each in self._decisions]
 
     def _new_memory(self, games: int, slots: int) -> Memory:
         players = games, self.scenario.seats
         return Memory(
             np.zeros((*players, ACTIONS, network.INPUTS)),
-            np.zeros((*players, slots), network.TRAIL),
+            np.zeros((*players, slots), network.HISTORY),
             np.zeros((*players, slots), _BEFORE),
         )
 
 
 @Compiled
-def _decide(sight: Sight, rows: Array, rates: Array, memory: Memory, thoughts: Array, actions: Array) -> None:
+def _decide(
+    sight: Sight, rows: Array, rates: Array, memory: Memory, decisions: Array, actions: Array
+) -> None:
     for index in range(len(rows)):
-        row, thought = rows[index], thoughts[index]
+        row, decision = rows[index], decisions[index]
         game, player = row.game, row.player
         rules, snake = sight.rules[game], sight.snakes[game, player, row.slot]
-        weights, trail = memory.weights[game, player], memory.trails[game, player, row.slot]
+        weights, history = memory.weights[game, player], memory.histories[game, player, row.slot]
         before = memory.before[game, player, row.slot]
 
         if index == 0 or game != rows[index - 1].game or player != rows[index - 1].player:
@@ -95,16 +87,16 @@ def _decide(sight: Sight, rows: Array, rates: Array, memory: Memory, thoughts: A
             _learn_from_the_dead(sight, game, player, memory, rates[game])
 
         if before.is_known:
-            thought.outcome = outcome(rules, before, snake)
-            network.correct(weights, trail, rates[game], TARGETS[thought.outcome])
+            decision.outcome = outcome(rules, before, snake)
+            network.correct(weights, history, rates[game], TARGETS[decision.outcome])
         else:
-            thought.outcome, trail.moves = NEW, 0
+            decision.outcome, history.moves = NEW, 0
 
-        crop(rules, sight.board[game], snake.cell, ARTICLE_RADIUS, thought.marks)
-        action = actions[index] = network.choose(weights, thought.marks, thought.outputs)
-        network.remember(trail, thought.marks, action)
+        crop(rules, sight.board[game], snake.cell, ARTICLE_RADIUS, decision.marks)
+        action = actions[index] = network.choose(weights, decision.marks, decision.outputs)
+        network.remember(history, decision.marks, action)
         before.id, before.cell, before.length, before.is_known = snake.id, snake.cell, snake.length, True
-        before.ahead = thought.marks[_NEIGHBOURS[action]] if action < MOVES else 0
+        before.ahead = decision.marks[_NEIGHBOURS[action]] if action < MOVES else 0
 
 
 @kernel
@@ -138,5 +130,5 @@ def _learn_from_the_dead(sight: Sight, game: int, player: int, memory: Memory, r
             # The server does not tell where it died, but it left food there.
             moved = before.ahead > 0 and sight.board[game, before.cell] != FOOD
             ending = SHRANK if moved else STUCK if before.length == 1 else STOOD
-            network.correct(weights, memory.trails[game, player, slot], rates, TARGETS[ending])
+            network.correct(weights, memory.histories[game, player, slot], rates, TARGETS[ending])
             before.is_known = False

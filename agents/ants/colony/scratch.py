@@ -4,13 +4,15 @@ from typing import NamedTuple, get_type_hints
 
 import numpy as np
 
-from agents.ants.parameters import Murashka, Valuing
+from agents.ants.colony.parameters import FieldParameters, RuleParameters
 from envs.ants import bits, state
-from envs.ants.features.distances import Survey
+from envs.ants.features.distances import DistanceMaps
 from envs.ants.state import STAY
 from envs.core.kernel import Array, kernel, record
 
-TACTICS = record(**get_type_hints(Murashka) | get_type_hints(Valuing), fights=bool, follows_fields=bool)
+TACTICS = record(
+    **get_type_hints(RuleParameters) | get_type_hints(FieldParameters), fights=bool, follows_fields=bool
+)
 """The parameters of all the bots in one record, so that they share one compilation."""
 
 TASKS = (
@@ -33,7 +35,7 @@ HYPOTHESES = STAY + 1
 BLOCK, BLOCK_ANTS = 5, 5
 MAX_FOES, MAX_HELPERS = 64, 24
 
-SPOT = record(
+CELL = record(
     goal=np.int32,  # of the ant here, if it has one cell for a goal
     task=np.int8,
     order=np.int8,
@@ -42,41 +44,41 @@ SPOT = record(
     taken=np.bool_,  # by an order
     blocked=np.bool_,  # by water or food
 )
-STANCE = record(foes=np.uint64, enemies=np.int64)
+CONTACT = record(foes=np.uint64, enemies=np.int64)
 
 
-class Desk(NamedTuple):
-    spots: Array
+class Scratch(NamedTuple):
+    cells: Array
     """By cell."""
-    wishes: Array
+    values: Array
     """By ant and order: the worth of the move, battles apart."""
     field: Array
     """By cell: the sum of the targets' values."""
-    pressure: Array
+    attackers: Array
     """By hypothesis and cell: the enemies in battle range."""
-    guesses: Array
+    enemy_cells: Array
     """By hypothesis and enemy: its cell."""
     fighters: Array
     """Ants in the order of their blocks."""
-    stances: Array
+    contacts: Array
     """By hypothesis, for each move of a block's ants and then for each helper: whom it would fight."""
-    loads: Array
+    opponents: Array
     """By hypothesis and foe of the block: the own ants in its range."""
-    worths: Array
+    kill_values: Array
     """By hypothesis and foe, and last for all foes together."""
-    picks: Array
+    indices: Array
     """Rows of small numbers for the search."""
 
 
-def new_desk(cells: int) -> Desk:
-    return Desk(
-        np.zeros(cells, SPOT),
+def new_scratch(cells: int) -> Scratch:
+    return Scratch(
+        np.zeros(cells, CELL),
         np.zeros((cells, STAY + 1)),
         np.zeros(cells),
         np.zeros((HYPOTHESES, cells), np.int16),
         np.zeros((HYPOTHESES, cells), np.int64),
         np.zeros(cells, np.int64),
-        np.zeros((HYPOTHESES, BLOCK_ANTS * (STAY + 1) + MAX_HELPERS), STANCE),
+        np.zeros((HYPOTHESES, BLOCK_ANTS * (STAY + 1) + MAX_HELPERS), CONTACT),
         np.zeros((HYPOTHESES, MAX_FOES), np.int64),
         np.zeros((HYPOTHESES, MAX_FOES + 2)),
         np.zeros((5, MAX_FOES), np.int64),
@@ -84,23 +86,23 @@ def new_desk(cells: int) -> Desk:
 
 
 @kernel
-def destination(survey: Survey, ant: int, order: int) -> int:
-    return ant if order == STAY else survey.neighbours[ant, order]
+def destination(maps: DistanceMaps, ant: int, order: int) -> int:
+    return ant if order == STAY else maps.neighbours[ant, order]
 
 
 @kernel
-def decide(desk: Desk, survey: Survey, ant: int, order: int) -> None:
-    desk.spots[ant].order = order
-    desk.spots[destination(survey, ant, order)].taken = True
+def decide(scratch: Scratch, maps: DistanceMaps, ant: int, order: int) -> None:
+    scratch.cells[ant].order = order
+    scratch.cells[destination(maps, ant, order)].taken = True
 
 
 @kernel
-def clear(desk: Desk, survey: Survey, layers: Array, columns: int, ants: Array) -> None:
+def clear(scratch: Scratch, maps: DistanceMaps, layers: Array, columns: int, ants: Array) -> None:
     """Prepare the cells that these ants can reach. No other cell's spot is read."""
     for ant in ants:
         for order in range(STAY + 1):
-            cell = destination(survey, ant, order)
-            spot, x, y = desk.spots[cell], cell % columns, cell // columns
-            spot.blocked = bits.has(layers[state.WATER], x, y) | bits.has(layers[state.FOOD], x, y)
-            spot.has_friend, spot.taken = bits.has(layers[state.FRIENDS], x, y), False
-        desk.spots[ant].order, desk.spots[ant].goal, desk.spots[ant].fought = UNDECIDED, -1, False
+            cell = destination(maps, ant, order)
+            entry, x, y = scratch.cells[cell], cell % columns, cell // columns
+            entry.blocked = bits.has(layers[state.WATER], x, y) | bits.has(layers[state.FOOD], x, y)
+            entry.has_friend, entry.taken = bits.has(layers[state.FRIENDS], x, y), False
+        scratch.cells[ant].order, scratch.cells[ant].goal, scratch.cells[ant].fought = UNDECIDED, -1, False

@@ -12,7 +12,7 @@ from tests.envs.ants.boards import ants, food, map_text, staged
 
 def batch_of(tmp_path, *picture, players=2, **settings):
     (path := tmp_path / "staged.map").write_text(
-        map_text(staged(*picture, players=players).config.board.rows, players)
+        map_text(staged(*picture, players=players).config.fixed_map.rows, players)
     )
     return envs.batch("ants", seed=0, map=str(path), staged=True, food=False, autoreset=False, **settings)
 
@@ -31,30 +31,30 @@ def test_swaps_and_chains_pass_and_pile_ups_kill_in_any_order_of_lines():
     lines = ["o 0 0 e", "o 0 1 w", "o 2 0 e", "o 2 1 e", "o 4 0 e"]
     for order in list(permutations(lines))[::7]:
         referee = staged("aa", "", "aa", "", "aa")
-        referee.play([order, []])
+        referee.play_turn([order, []])
         assert ants(referee, 0) == [(0, 0), (0, 1), (2, 1), (2, 2)]
 
 
 def test_one_against_one_kills_both_and_two_kill_one_without_loss():
     referee = staged("a.b", "", "", "", "", "", "a.b", "a")
-    referee.play([[], []])
+    referee.play_turn([[], []])
     assert (ants(referee, 0), ants(referee, 1)) == ([(6, 0), (7, 0)], [])
 
 
 def test_water_and_food_block_a_move_and_a_later_line_can_still_be_accepted():
     referee = staged(".%", ".a*")
-    assert referee.play([["o 1 1 n", "o 1 1 e", " O\t+1  01 S", "o 1 1 w", "x"], []]) == [(2, 2), (0, 0)]
+    assert referee.play_turn([["o 1 1 n", "o 1 1 e", " O\t+1  01 S", "o 1 1 w", "x"], []]) == [(2, 2), (0, 0)]
     assert ants(referee, 0) == [(2, 1)] and food(referee.state) == [[1, 2]]
 
 
 def test_a_referee_refuses_what_its_kernels_cannot_take():
     referee = staged("a", turns=1)
-    for call in (lambda: referee.play([[]]), lambda: referee.play([[], []], {5: "timeout"})):
+    for call in (lambda: referee.play_turn([[]]), lambda: referee.play_turn([[], []], {5: "timeout"})):
         with pytest.raises(envs.InputError):
             call()
-    referee.play([[], []])
+    referee.play_turn([[], []])
     with pytest.raises(envs.InputError, match="over"):
-        referee.play([[], []])
+        referee.play_turn([[], []])
 
 
 def test_the_razer_gains_two_and_the_losers_ants_share_the_lost_point(tmp_path):

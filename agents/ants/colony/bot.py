@@ -10,14 +10,13 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from agents.ants import crowds, goals, guards, minimax, traffic, values
-from agents.ants.desk import TACTICS, TASKS, Desk, clear, destination, new_desk
-from agents.ants.parameters import Foraging, Murashka, Valuing
+from agents.ants.colony import crowds, goals, guards, minimax, traffic, value_field
+from agents.ants.colony.scratch import TACTICS, TASKS, Scratch, clear, destination, new_scratch
 from agents.scripted import ScriptedBot
 from agents.sights import check_started
-from envs.ants.features import ages as aging
-from envs.ants.features import distances as surveys
-from envs.ants.features.distances import ANTS, HOME, Survey
+from envs.ants.features import distances
+from envs.ants.features.ages import UNKNOWN, new_ages, update_ages
+from envs.ants.features.distances import ANTS, HOME, RAID, DistanceMaps
 from envs.ants.state import STAY, VISIBLE, Sight
 from envs.core.agent import Explanation
 from envs.core.grid.paths import UNSEEN
@@ -38,7 +37,7 @@ class Memory(NamedTuple):
     """That the ages are of."""
 
 
-class Colony(ScriptedBot):
+class ColonyBot(ScriptedBot):
     FIXED: ClassVar[Mapping[str, Any]]
     """Its `TACTICS` that are no parameters. Those that are in neither are 0."""
 
@@ -58,7 +57,7 @@ class Colony(ScriptedBot):
         if (size := (sight.colonies.shape[1], rules.rows, rules.cols, rules.attackradius2)) != self._size:
             self._allocate(size)
         actions = np.empty(len(rows), np.int64)
-        _decide(sight, rows.info, self._tactics, self.memory, self._survey, self._desk, actions)
+        _decide(sight, rows.info, self._tactics, self.memory, self._maps, self._scratch, actions)
         return actions
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
@@ -75,53 +74,41 @@ class Colony(ScriptedBot):
     def _allocate(self, size: tuple[int, int, int, int]) -> None:
         players, rows, columns, attackradius2 = self._size = size
         games = len(self._tactics)
-        self.memory = Memory(aging.new_ages(games, players, rows, columns), np.full((games, players), -1))
-        self._survey, self._desk = (
-            surveys.new_survey(rows, columns, attackradius2, 1),
-            new_desk(rows * columns),
-        )
+        self.memory = Memory(new_ages(games, players, rows, columns), np.full((games, players), -1))
+        self._maps = distances.new_distance_maps(rows, columns, attackradius2, 1)
+        self._scratch = new_scratch(rows * columns)
 
     def _overlays(self, game: int, player: int) -> dict[str, Array]:
-        planes = self._survey.planes[0]
-        ages, threat = self.memory.ages[game, player, : planes.shape[1]], planes[surveys.THREAT]
+        planes = self._maps.planes[0]
+        ages, threat = self.memory.ages[game, player, : planes.shape[1]], planes[distances.THREAT]
         overlays = {
             "steps home": np.where(planes[HOME] < UNSEEN, planes[HOME], np.nan),
-            "steps to an enemy hill": np.where(planes[surveys.RAID] < UNSEEN, planes[surveys.RAID], np.nan),
+            "steps to an enemy hill": np.where(planes[RAID] < UNSEEN, planes[RAID], np.nan),
             "threat": np.where(threat > 0, threat, np.nan),
-            "turns unseen": np.where(ages < aging.UNKNOWN, ages, np.nan),
+            "turns unseen": np.where(ages < UNKNOWN, ages, np.nan),
         }
         if self._tactics[game].follows_fields:
-            overlays["value"] = np.where(planes[surveys.GROUND] == UNSEEN, self._desk.field, np.nan)
+            overlays["value"] = np.where(planes[distances.GROUND] == UNSEEN, self._scratch.field, np.nan)
         return {name: overlay.reshape(self._size[1:3]) for name, overlay in overlays.items()}
 
     def _explanation(self, ant: int, fields: dict[str, Array]) -> Explanation:
-        spot, targets = self._desk.spots[ant], np.append(self._survey.neighbours[ant], ant)
-        wishes = np.where(self._desk.spots["blocked"][targets], np.nan, self._desk.wishes[ant])
-        line = np.column_stack(np.divmod([ant, spot.goal], self._size[2])[::-1])
-        text = TASKS[spot.task] + (", by minimax" if spot.fought else "")
-        return Explanation(text, wishes, "worth apart from battles", fields, [line] if spot.goal >= 0 else [])
-
-
-class GreedyBot(Colony):
-    """Fetches food, explores and raids hills, and never collides with itself. It ignores enemy ants."""
-
-    Parameters = Foraging
-    FIXED: ClassVar = {"leave_hill": True, "no_pushing": True, "raid_share": 1}
-
-
-class RuleBot(Colony):
-    Parameters = Murashka
-    FIXED: ClassVar = {"fights": True}
-
-
-class FieldBot(Colony):
-    Parameters = Valuing
-    FIXED: ClassVar = {"fights": True, "follows_fields": True}
+        entry, targets = self._scratch.cells[ant], np.append(self._maps.neighbours[ant], ant)
+        values = np.where(self._scratch.cells["blocked"][targets], np.nan, self._scratch.values[ant])
+        line = np.column_stack(np.divmod([ant, entry.goal], self._size[2])[::-1])
+        text = TASKS[entry.task] + (", by minimax" if entry.fought else "")
+        paths = [line] if entry.goal >= 0 else []
+        return Explanation(text, values, "worth apart from battles", fields, paths)
 
 
 @Compiled
 def _decide(
-    sight: Sight, rows: Array, tactics: Array, memory: Memory, survey: Survey, desk: Desk, actions: Array
+    sight: Sight,
+    rows: Array,
+    tactics: Array,
+    memory: Memory,
+    maps: DistanceMaps,
+    scratch: Scratch,
+    actions: Array,
 ) -> None:
     game = player = -1
     for index in range(len(rows)):
@@ -131,33 +118,35 @@ def _decide(
             turn, ages = sight.colonies[game, player].turn, memory.ages[game, player]
             if turn == 0 or turn != memory.turns[game, player]:
                 is_new = turn == 0 or turn < memory.turns[game, player]
-                aging.grow(ages, sight.layers[game, player, VISIBLE], sight.rules[game].cols, is_new)
+                update_ages(ages, sight.layers[game, player, VISIBLE], sight.rules[game].cols, is_new)
                 memory.turns[game, player] = turn
-            _plan(sight, survey, desk, game, player, ages, tactics[game])
+            _plan(sight, maps, scratch, game, player, ages, tactics[game])
         ant = sight.ants[game, player, row.slot]
-        actions[index] = desk.spots[ant.y * sight.rules[game].cols + ant.x].order
+        actions[index] = scratch.cells[ant.y * sight.rules[game].cols + ant.x].order
 
 
 @kernel
-def _plan(sight: Sight, survey: Survey, desk: Desk, game: int, player: int, ages: Array, bot: Record) -> None:
-    surveys.begin(sight, survey, 0, game, player)
-    ants = survey.lists[0, ANTS, : survey.counts[0].ants]
-    clear(desk, survey, sight.layers[game, player], sight.rules[game].cols, ants)
+def _plan(
+    sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int, ages: Array, bot: Record
+) -> None:
+    distances.prepare(sight, maps, 0, game, player)
+    ants = maps.lists[0, ANTS, : maps.counts[0].ants]
+    clear(scratch, maps, sight.layers[game, player], sight.rules[game].cols, ants)
     if bot.follows_fields:
-        values.climb(sight, survey, desk, game, player, ages, bot)
+        value_field.climb(sight, maps, scratch, game, player, ages, bot)
     else:
-        goals.assign(sight, survey, desk, game, player, ages, bot)
-    guards.post_sentries(survey, desk, bot)
+        goals.assign(sight, maps, scratch, game, player, ages, bot)
+    guards.post_sentries(maps, scratch, bot)
     if bot.guard_hill:
-        guards.intercept(sight, survey, desk, game, player, bot)
+        guards.intercept(sight, maps, scratch, game, player, bot)
     for ant in ants:
         dice = derive(np.uint64(sight.colonies[game, player].turn), ant)
         for order in range(STAY + 1):
-            is_home = bot.leave_hill and survey.planes[0, HOME, destination(survey, ant, order)] == 0
+            is_home = bot.leave_hill and maps.planes[0, HOME, destination(maps, ant, order)] == 0
             cost = is_home * (_STAYING_HOME if order == STAY else _CROSSING_HOME)
-            desk.wishes[ant, order] += cost + _NOISE * fraction(derive(dice, order))
+            scratch.values[ant, order] += cost + _NOISE * fraction(derive(dice, order))
     if bot.fights:
-        minimax.fight(sight, survey, desk, game, player, bot)
+        minimax.fight(sight, maps, scratch, game, player, bot)
     if bot.spacing:
-        crowds.keep_apart(sight, survey, desk, game, player, bot)
-    traffic.direct(survey, desk, ants, bot.no_pushing)
+        crowds.keep_apart(sight, maps, scratch, game, player, bot)
+    traffic.resolve_moves(maps, scratch, ants, bot.no_pushing)

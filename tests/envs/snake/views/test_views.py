@@ -5,7 +5,7 @@ from scipy.sparse import csgraph
 
 import envs
 from envs.snake.features import distances
-from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, WALL, State, by_place, cell_at, place_of, sight, step
+from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, WALL, State, as_grid, cell_at, place_of, sight, step
 from envs.snake.views import paths, planes
 from tests.envs.snake.boards import bodies, crowded, game
 
@@ -37,9 +37,9 @@ def test_the_default_view_has_the_articles_values():
 def test_the_window_is_the_board_around_the_head_with_walls_beyond(radius, size):
     batch = crowded(ticks=8, radius=radius, **size)
     state, rows = batch.state, batch.rows
-    for place, player, slot, seen in zip(rows.game, rows.player, rows.slot, rows.observation, strict=True):
-        x, y = place_of(state.rules[place], state.snakes[place, player, slot].cell)
-        marks = by_place(state.rules[place], state.board[place])
+    for index, player, slot, seen in zip(rows.game, rows.player, rows.slot, rows.observation, strict=True):
+        x, y = place_of(state.rules[index], state.snakes[index, player, slot].cell)
+        marks = as_grid(state.rules[index], state.board[index])
         assert np.array_equal(seen, around(marks, x, y, radius, WALL).ravel())
 
 
@@ -47,7 +47,7 @@ def test_the_window_is_the_board_around_the_head_with_walls_beyond(radius, size)
 def test_planes_show_the_marks_and_the_players_own_snakes(size):
     batch = crowded(1, 8, view="planes", **size)
     state, rows = batch.state, batch.rows
-    marks = by_place(state.rules[0], state.board[0])
+    marks = as_grid(state.rules[0], state.board[0])
     for player, slot, seen in zip(rows.player, rows.slot, rows.observation, strict=True):
         snake, expected = state.snakes[0, player, slot], np.zeros((2, *marks.shape), bool)
         x, y = place_of(state.rules[0], snake.cell)
@@ -75,7 +75,7 @@ def test_the_survey_agrees_with_shortest_paths():
         graph[cell - steps, cell] = 1
     far = csgraph.shortest_path(graph, unweighted=True)
     found, heads, claims = (
-        distances.new_survey(batch.scenario.config, 1),
+        distances.new_distance_maps(batch.scenario.config, 1),
         np.flatnonzero(board == HEAD),
         set(),
     )
@@ -84,7 +84,7 @@ def test_the_survey_agrees_with_shortest_paths():
     for player, slot in zip(batch.rows.player, batch.rows.slot, strict=True):
         head = state.snakes[0, player, slot].cell
         distances.find_foes(batch.sight, 0, player, found, 0)
-        count, searched = distances.look_around(
+        count, searched = distances.search_from_head(
             rules, board, found, 0, head, distances.HEAD_REACH - distances.CLOSE
         )
         own = state.snakes["cell"][0, player, batch.rows.slot[batch.rows.player == player]]
@@ -109,11 +109,11 @@ def test_the_survey_agrees_with_shortest_paths():
             for cell, each in zip(np.flatnonzero(reached), claim, strict=True)
             if board[cell] == FOOD
         ]
-        assert sorted(found.meals[0, :count].tolist()) == expected
+        assert sorted(found.foods[0, :count].tolist()) == expected
         first = leads & (mine < others)
         ways = np.where(leads, mine, 0).max(axis=1), first.sum(axis=1), (first & disputed).sum(axis=1)
         assert found.ways[0].tolist() == list(zip(*ways, strict=True))
-        claims |= {(meal[3], meal[4]) for meal in expected}
+        claims |= {(found_food[3], found_food[4]) for found_food in expected}
     assert len(claims) >= 5
 
 

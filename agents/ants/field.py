@@ -1,0 +1,11 @@
+"""The bot `field`, whose ants climb a value field."""
+
+from typing import ClassVar
+
+from agents.ants.colony.bot import ColonyBot
+from agents.ants.colony.parameters import FieldParameters
+
+
+class FieldBot(ColonyBot):
+    Parameters = FieldParameters
+    FIXED: ClassVar = {"fights": True, "follows_fields": True}

@@ -1,0 +1,32 @@
+"""The `Game` record of `ants`, which the registry points to."""
+
+from envs.ants import client, engine, export, host, render, replay
+from envs.ants.config import Config
+from envs.ants.rules.ending import RAZING_GAIN
+from envs.ants.state import GENERATORS, MIXED
+from envs.ants.views import compact, fields, overview, planes
+from envs.core import defaults
+from envs.core.game import Game
+from envs.core.keyboard import COMPASS
+from envs.core.recording import Export, ReplayFormat
+from envs.core.wire import Wire
+
+GAME = Game(
+    config=Config,
+    engine=engine,
+    views={"compact": compact, "fields": fields, "planes": planes},
+    actions=("north", "south", "east", "west", "stay"),
+    scene=render.scene,
+    describe=render.describe,
+    agents="agents.ants:AGENTS",
+    overview=overview.overview,
+    units=defaults.units_in("ants"),
+    score_unit=RAZING_GAIN,
+    map_measure=("water, % of the map", overview.water_shares),
+    map_kinds={kind: {"maps": kind, "map": None} for kind in GENERATORS[:MIXED]},
+    large={"size": "contest", "players": 10},
+    keyboard=COMPASS,
+    replays=ReplayFormat(replay.SUFFIX, replay.read),
+    export=Export(replay.SUFFIX, export.write),
+    wire=Wire(host.Host, client.Client),
+)

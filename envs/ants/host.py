@@ -1,0 +1,32 @@
+"""The engine's end of the contest's protocol, which lets a contest bot play in a batch."""
+
+from envs.ants import protocol
+from envs.ants.config import Config
+from envs.ants.state import SURVIVED, UNDER_WAY, State, sight
+from envs.core.kernel import Array
+from envs.core.wire import Limits
+
+
+class Host:
+    limits = Limits(protocol.LOADTIME / 1000, protocol.TURNTIME / 1000)
+
+    def __init__(self, config: Config, game: int, player: int, seed: int) -> None:
+        self._config, self._game, self._player, self._seed = config, game, player, seed
+        self._writer = protocol.MessageWriter(game, player)
+
+    def openings(self, state: State) -> list[str]:
+        return [protocol.setup_message(self._config, self._seed)]
+
+    def prompt(self, state: State) -> str:
+        return self._writer.turn(state)
+
+    def ends_answer(self, line: str) -> bool:
+        return line.strip().lower() == "go"
+
+    def actions(self, state: State, lines: list[str], slots: Array) -> Array:
+        """As in the finals, an invalid line costs nothing."""
+        return protocol.read_orders(sight(state), self._game, self._player, lines[:-1]).actions[slots]
+
+    def farewell(self, state: State) -> str | None:
+        is_in = state.players["status"][self._game, self._player] == SURVIVED
+        return None if is_in and state.games["reason"][self._game] == UNDER_WAY else self._writer.end(state)

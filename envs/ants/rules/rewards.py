@@ -1,0 +1,49 @@
+"""What an ant earns in a turn: its share of the score, the training bonuses, and the shaping potential."""
+
+from envs.ants.rules.ending import RAZING_GAIN
+from envs.ants.state import ALIVE, DEAD, State
+from envs.core.grid import distance
+from envs.core.kernel import kernel
+
+_RAID_POTENTIAL, _RAID_STEPS, _DEFENCE_STEPS = 0.5, 64, 12
+
+
+@kernel
+def gain(state: State, game: int, player: int, slot: int) -> float:
+    events = state.events[game, player, slot]
+    return RAZING_GAIN * events.razed + (state.players[game, player].share if events.acted else 0.0)
+
+
+@kernel
+def bonus(state: State, game: int, player: int, slot: int) -> float:
+    settings, events = state.settings[game], state.events[game, player, slot]
+    earned = settings.food_bonus * events.food
+    if events.kills:
+        at_home = _closeness(state, game, player, slot, True, _DEFENCE_STEPS)
+        earned += events.kills * (settings.kill_bonus + settings.defence_bonus * at_home)
+    return earned - settings.loss_penalty * (state.ants[game, player, slot].status == DEAD)
+
+
+@kernel
+def potential(state: State, game: int, player: int, slot: int) -> float:
+    return _RAID_POTENTIAL * _closeness(state, game, player, slot, False, _RAID_STEPS)
+
+
+@kernel
+def player_potential(state: State, game: int, player: int) -> float:
+    best = 0.0
+    for slot in range(state.colonies[game, player].slots):
+        if state.ants[game, player, slot].status == ALIVE:
+            best = max(best, potential(state, game, player, slot))
+    return best
+
+
+@kernel
+def _closeness(state: State, game: int, player: int, slot: int, to_own: bool, reach: int) -> float:
+    """1 on a known standing hill, own or not, and 0 from `reach` steps away."""
+    ant, size, steps = state.ants[game, player, slot], state.rules[game], reach
+    for index in range(state.colonies[game, player].hills):
+        hill = state.known_hills[game, player, index]
+        if hill.standing and (hill.owner == 0) == to_own:
+            steps = min(steps, distance(ant.x, ant.y, hill.x, hill.y, size.cols, size.rows))
+    return (reach - steps) / reach

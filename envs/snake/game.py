@@ -1,0 +1,28 @@
+"""The `Game` record of `snake`, which the registry points to."""
+
+from envs.core import defaults
+from envs.core.game import Game
+from envs.core.keyboard import ARROWS, Keyboard
+from envs.snake import engine, render
+from envs.snake.config import Config
+from envs.snake.views import compact, overview, paths, planes
+
+GAME = Game(
+    config=Config,
+    engine=engine,
+    views={"compact": compact, "paths": paths, "planes": planes},
+    actions=("left", "right", "up", "down", "split"),
+    scene=render.scene,
+    describe=render.describe,
+    agents="agents.snake:AGENTS",
+    large={"width": 80, "height": 60, "walls": 300, "balance": 1000, "snakes": 20},
+    overview=overview.overview,
+    units=defaults.units_in("snakes"),
+    pace=8,
+    keyboard=Keyboard(
+        {way: way for way in ARROWS} | {"space": "split"}, "Arrow keys steer, Space splits", waits=False
+    ),
+    score_unit=5.0,
+    server="envs.snake.host:Server",
+    client="envs.snake.client:play_on_server",
+)

@@ -68,7 +68,7 @@ def main(config: ABConfig) -> None:
     from eval.sequential import Verdict
     from eval.trial import verdict
 
-    config = journal.resumed(config)
+    config = config.resumed()
     if not config.candidate or not config.baseline:
         raise envs.InputError("name a candidate and a baseline, as in: python -m eval.ab ga rule")
     scenario = envs.scenario(config.env)

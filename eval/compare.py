@@ -54,7 +54,7 @@ def main(config: CompareConfig) -> None:
     from eval.comparison import tables
     from eval.games import agent_specs, journal
 
-    config = journal.resumed(config)
+    config = config.resumed()
     check("batch_size", config.batch_size, Games)
     check("threads", config.threads, Threads | None)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
@@ -72,7 +72,7 @@ def main(config: CompareConfig) -> None:
         counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=games)
-        result = comparison.play(
+        result = comparison.play_entrants(
             scenario,
             entrants,
             seeds,

@@ -30,7 +30,7 @@ class LadderConfig(Journaled):
         "linear=online:credit=linear",
         "halving=online:credit=halving",
     )
-    """The rungs, from the one that should be weakest. LABEL=AGENT renames one."""
+    """The agents, beginning with the one that should be weakest. LABEL=AGENT renames one."""
     seeds: str = "1-50"
     """Seeds and ranges, such as 3,7,10-20. Each pair plays each seed from both seats."""
     out: Path | None = None
@@ -50,10 +50,10 @@ def main(config: LadderConfig) -> None:
     from agents.store.atomic import write_atomically, write_json
     from envs.core import seeds as seed_ranges
     from eval.cli.console import counting_bar, plain_console
-    from eval.comparison import ladder as rungs
+    from eval.comparison import ladder
     from eval.games import agent_specs, faults, journal
 
-    config = journal.resumed(config)
+    config = config.resumed()
     seeds, scenario = (
         seed_ranges.parse(config.seeds),
         agent_specs.with_bot_settings(envs.scenario(config.env), config.agents),
@@ -65,7 +65,7 @@ def main(config: LadderConfig) -> None:
         counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=2 * len(seeds) * (len(config.agents) - 1))
-        ladder = rungs.climb(
+        result = ladder.run_ladder(
             scenario,
             config.agents,
             seeds,
@@ -76,11 +76,11 @@ def main(config: LadderConfig) -> None:
             journal=kept,
         )
         folder = kept.folder
-        write_json(folder / rungs.SUMMARY, rungs.summary(ladder))
-        write_atomically(folder / rungs.GAMES, rungs.sheet(ladder))
-        faults.write(ladder.failures, folder)
-    rungs.show(ladder, console)
-    console.print(f"\nThe record is {folder / rungs.SUMMARY}, beside {rungs.GAMES}.")
+        write_json(folder / ladder.SUMMARY, ladder.summary(result))
+        write_atomically(folder / ladder.GAMES, ladder.games_csv(result))
+        faults.write(result.failures, folder)
+    ladder.show(result, console)
+    console.print(f"\nThe record is {folder / ladder.SUMMARY}, beside {ladder.GAMES}.")
 
 
 if __name__ == "__main__":

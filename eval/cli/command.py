@@ -147,5 +147,5 @@ def run(kind: type[T], module: str, description: str | None, action: Callable[[T
     with reporting_errors():
         line = CommandLine(kind, module, description, sys.argv[1:])
         if isinstance(config := line.parse(), Journaled):
-            config.check_flags(line.named)
+            config.resumed(line.named)  # only the command line knows which flags were given
         action(config)

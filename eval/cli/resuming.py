@@ -1,33 +1,39 @@
-"""Which flags a command may be given when it goes on with stored settings."""
+"""The configs of commands that can be resumed, and which of their settings may change when they are."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
-from envs.core.errors import InputError
-from envs.core.settings import field_names
+import msgspec
+
+from agents.store.atomic import write_atomically
+from envs.core.errors import InputError, naming
+from envs.core.settings import build, field_names
+from envs.core.settings.decoding import versioned
 from eval.cli import config_file
 
-T = TypeVar("T", bound="Resumable")
+JOURNAL, JOURNAL_FORMAT = "unfinished.journal", 1
 
 
 class Resumable:
-    """The base of a config that has the fields `out` and `resume`."""
+    """The base of a config dataclass that has the fields `out` and `resume`."""
 
     FREE: ClassVar[tuple[str, ...]] = ("resume", "quiet", "jobs", "ray")
     """Settings that change no result, and may differ each time that the work is resumed."""
     AGENTS: ClassVar[tuple[str, ...]] = ()
     """The settings that name agents."""
     POSITIONAL: ClassVar[tuple[str, ...]] = ()
+    """The settings that are positional arguments, which messages name in capitals."""
 
-    def check_unchanged(self: T, saved: T, names: Iterable[str]) -> None:
+    def check_unchanged(self, saved: Self, names: Iterable[str]) -> None:
+        """Refuse any setting among `names` that differs from the saved one and is not free."""
         for name in names:
             if name not in self.FREE and getattr(self, name) != (value := getattr(saved, name)):
                 raise InputError(f"{self._flag(name)} cannot change when a run is resumed: it was {value}")
 
-    def resuming(self: T, saved: T, folder: Path) -> T:
-        """Return the saved config with this one's free settings, once no other contradicts it.
+    def resuming(self, saved: Self, folder: Path) -> Self:
+        """Return the config saved in `folder` with this one's free settings, and refuse any other change.
 
         A file alone never makes us import a module or run a command, so such an agent must be named again.
         """
@@ -45,16 +51,46 @@ class Resumable:
         return name.upper() if name in self.POSITIONAL else f"--{name.replace('_', '-')}"
 
 
+class JournalHeader(msgspec.Struct):
+    """The first line of a journal. `eval.games.journal` reads and writes the others."""
+
+    format: int = JOURNAL_FORMAT
+    command: str = ""
+    config: dict[str, Any] = {}
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with naming(path), path.open("rb") as file:
+            return versioned(file.readline(), cls, "a journal", JOURNAL_FORMAT)
+
+    def write(self, path: Path) -> None:
+        write_atomically(path, msgspec.json.encode(self))
+
+
 class Journaled(Resumable):
-    """The base of the config of a command that keeps its games in a journal until it has ended."""
+    """The base of the config of a command that keeps its settings and games in a journal until it ends."""
 
     FREE = (*Resumable.FREE, "batch_size", "threads")
     AGENTS = ("agents", "opponents", "candidate", "baseline")
     COMMAND: ClassVar[str]
+    """The command's module."""
 
-    def check_flags(self, named: Iterable[str]) -> None:
-        """A config cannot tell a flag that was set to its default, so the command line names them."""
-        if vars(self)["resume"]:
-            from eval.games import journal
+    def header(self) -> JournalHeader:
+        chosen = {name: value for name, value in vars(self).items() if name not in ("out", *self.FREE)}
+        return JournalHeader(command=self.COMMAND, config=chosen)
 
-            self.check_unchanged(journal.saved_config(self), named)
+    def resumed(self, named: Iterable[str] = ()) -> Self:
+        """With `resume`, return the config that is stored in that folder, and otherwise this one.
+
+        `named` are the settings that the user gave, which must not change even to their default values.
+        """
+        if not (folder := vars(self)["resume"]):
+            return self
+        if not (path := folder / JOURNAL).is_file():
+            raise InputError(f"{folder} has no {JOURNAL}: its command has ended, or had not begun")
+        if (header := JournalHeader.read(path)).command != self.COMMAND:
+            raise InputError(f"{path} belongs to {header.command}, not to {self.COMMAND}")
+        with naming(path):
+            saved = build(type(self), header.config | {"out": folder})
+        self.check_unchanged(saved, named)
+        return self.resuming(saved, folder)

@@ -9,14 +9,14 @@ from rich.text import Text
 
 from envs.core.kernel import Array
 from envs.core.seeds import FIRST_VALIDATION_SEED
-from eval.comparison import Comparison, Pair, Standing
+from eval.comparison.results import Comparison, EntryStanding, Pair
 from eval.games import faults
 from eval.statistics.text import INTERVAL, TextTable, decimals, format_estimate, print_table
 
 MOST_PAIRS_SHOWN = 15
 
 
-def best_first(result: Comparison) -> list[Standing]:
+def best_first(result: Comparison) -> list[EntryStanding]:
     return sorted(result.standings, key=lambda standing: -standing.score.value)
 
 

@@ -1,6 +1,7 @@
-"""The games that a command has finished, kept in its folder so that `--resume` plays only the others.
+"""A file of finished games, so that work which was interrupted plays only the games that it still lacks.
 
-The file's first line holds the command's settings. Each further line holds a CRC-32 and some games.
+The first line is a JSON header. Each further line holds a CRC-32 and the JSON of some games of one list.
+Lines are only ever appended, so a killed process can damage the last one at most.
 """
 
 import hashlib
@@ -13,146 +14,128 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from rich.console import Console
 
-from agents.store.atomic import append, write_atomically
-from envs.core.errors import InputError, naming
+from agents.store.atomic import append
+from envs.core.errors import naming
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
-from envs.core.settings import build
-from envs.core.settings.decoding import decoded, versioned
+from envs.core.settings.decoding import decoded
 from envs.core.wire import Failure
 from eval.cli import folders
-from eval.cli.resuming import Journaled
+from eval.cli.resuming import JOURNAL, Journaled, JournalHeader
 from eval.games import faults
 from eval.games.agent_specs import Origin, code_checksum
 from eval.games.stored_scenario import stored_files
 
-FILE, FORMAT = "unfinished.journal", 1
 
-J = TypeVar("J", bound=Journaled)
-
-
-class Part(NamedTuple):
-    """Some games of a list."""
+class FinishedGames(NamedTuple):
+    """The results of some games of a list."""
 
     games: Array
-    """Their places in the list."""
+    """Their indices in the list."""
     columns: Sequence[Array]
-    """Their results."""
+    """Arrays of results, such as scores and ranks. The first axis of each follows `games`."""
     failures: list[Failure]
-
-
-class _Header(msgspec.Struct):
-    format: int
-    command: str = ""
-    config: dict[str, Any] = {}
+    """The faults of contest bots in these games."""
 
 
 class _Line(msgspec.Struct):
-    shelf: str
+    key: str = msgspec.field(name="shelf")
     games: list[int]
     columns: list[list[Any]]
     failures: list[Failure]
-    code: str = ""
-    """A checksum of the programs among the agents."""
+    checksums: str = msgspec.field(name="code", default="")
+    """Of the list's seeds and of its agents' programs. The first release stored none."""
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """The place in a journal of one list of games. By default it keeps nothing."""
+class ResultCache:
+    """The part of a journal that holds one list of games. Without a `path` it keeps nothing."""
 
     path: Path | None = None
-    name: str = ""
-    kept: Sequence[Part] = ()
-    """What earlier processes have played."""
-    code: str = ""
+    key: str = ""
+    checksums: str = ""
+    finished: Sequence[FinishedGames] = ()
+    """The games that the file held when it was opened."""
 
-    def is_missing(self, games: int) -> Array:
-        missing = np.ones(games, np.bool_)
-        for part in self.kept:
-            missing[part.games] = False
-        return missing
-
-    def add(self, part: Part) -> None:
+    def add(self, finished: FinishedGames) -> None:
         if self.path:
-            columns = [column.tolist() for column in part.columns]
-            line = msgspec.json.encode(
-                _Line(self.name, part.games.tolist(), columns, part.failures, self.code)
-            )
-            append(self.path, b"\n" + _checksum(line) + b" " + line)
+            columns = [column.tolist() for column in finished.columns]
+            line = _Line(self.key, finished.games.tolist(), columns, finished.failures, self.checksums)
+            content = msgspec.json.encode(line)
+            append(self.path, b"\n" + _crc(content) + b" " + content)
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, folder / FILE
-        self._kept: dict[str, list[Part]] = defaultdict(list)
-        self._played_by: dict[str, list[str]] = defaultdict(list)
-        self._code_of = cache(code_checksum)  # an edit after the first look is not the code that plays
-        with self.path.open("rb") as file:
+    """Keeps games in the file at `path`, which is made if it is missing. The caller holds its folder.
+
+    Pass it as `journal` to `comparison.compare`, `trial.run` or `run_ladder`. They add games as those end,
+    and take a game from the file instead of playing it if its scenario, seeds and agents are still the same.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.folder = path, path.parent
+        self.lines: dict[str, list[_Line]] = defaultdict(list)
+        self._code_checksum = cache(code_checksum)  # a program that is edited later is not the one that plays
+        if not path.exists():
+            JournalHeader().write(path)
+        JournalHeader.read(path)
+        with naming(path), path.open("rb") as file:
             for text in file:
-                checksum, _, content = text.strip().partition(b" ")
-                if checksum == _checksum(content):  # games on a line that was cut short are played again
-                    with naming(self.path):
-                        line = decoded(content, _Line, "a journal")
-                    part = Part(np.array(line.games), list(map(np.array, line.columns)), line.failures)
-                    self._kept[line.shelf].append(part)
-                    self._played_by[line.shelf].append(line.code)
+                crc, _, content = text.strip().partition(b" ")
+                if crc == _crc(content):  # the games on a damaged line are played again
+                    line = decoded(content, _Line, "a journal")
+                    self.lines[line.key].append(line)
 
-    def shelf(self, scenario: Scenario, *identity: Any) -> Shelf:
-        """`identity` tells the list from the command's others, and holds the `Origin`s of its agents.
+    def cache(self, scenario: Scenario, seeds: Array, identity: tuple[Any, ...]) -> ResultCache:
+        """Look up one list of games.
 
-        So the games of weights, a program or a map file that have changed since are played again.
+        Args:
+            scenario: What they play. Games on a map file that has changed since do not count.
+            seeds: The seed of each game.
+            identity: Values that tell this list from the journal's others. They must include the `Origin` of
+                every agent, so that the games of weights or programs that have changed do not count either.
         """
-        terms = msgspec.json.encode((scenario.spec, stored_files(scenario), identity), enc_hook=os.fspath)
-        name = hashlib.sha256(terms).hexdigest()[:16]
-        code = "".join(map(self._code_of, _agents_in(identity)))
-        parts = zip(self._played_by.pop(name, []), self._kept.pop(name, []), strict=True)
-        kept = [part for played_by, part in parts if played_by in (code, "")]
-        return Shelf(self.path, name, kept, code)
-
-
-def saved_config(given: J) -> J:
-    """The settings of the command in the folder `given.resume`."""
-    folder = vars(given)["resume"]
-    if not (path := folder / FILE).is_file():
-        raise InputError(f"{folder} has no {FILE}: its command has ended, or had not begun")
-    with naming(path), path.open("rb") as file:
-        header = versioned(file.readline(), _Header, "a journal", FORMAT)
-    if header.command != given.COMMAND:
-        raise InputError(f"{path} belongs to {header.command}, not to {given.COMMAND}")
-    with naming(path):
-        return build(type(given), header.config | {"out": folder})
-
-
-def resumed(given: J) -> J:
-    """With `resume`, the config that was stored there."""
-    folder = vars(given)["resume"]
-    return given.resuming(saved_config(given), folder) if folder else given
+        named = msgspec.json.encode((scenario.spec, stored_files(scenario), identity), enc_hook=os.fspath)
+        key = hashlib.sha256(named).hexdigest()[:16]
+        programs = map(self._code_checksum, _agents_in(identity))
+        checksums = _crc(seeds.astype("<i8").tobytes()).decode() + "".join(programs)
+        finished = [
+            FinishedGames(np.array(line.games), list(map(np.array, line.columns)), line.failures)
+            for line in self.lines[key]
+            if line.checksums in (checksums, "")
+        ]
+        return ResultCache(self.path, key, checksums, finished)
 
 
 @contextmanager
 def opened(config: Journaled, label: str, console: Console) -> Iterator[Journal]:
-    """Hold the command's folder. The journal stays if the block is broken off after any game."""
-    settings = vars(config)
-    resume = settings["resume"]
-    with (
-        folders.held(resume) if resume else folders.claim(settings["out"], label, has_agents=False)
-    ) as folder:
-        chosen = {name: value for name, value in settings.items() if name not in ("out", *config.FREE)}
-        header, path = msgspec.json.encode(_Header(FORMAT, config.COMMAND, chosen)), folder / FILE
+    """Hold a command's folder, and keep a journal in it while the block runs.
+
+    The journal is deleted at the end, unless the block is interrupted after it has finished a game.
+
+    Args:
+        config: The command's settings, whose `resume` or `out` names the folder.
+        label: How the name of a new folder under `runs/` begins.
+        console: Where to say how to resume.
+    """
+    resume, out = vars(config)["resume"], vars(config)["out"]
+    with folders.held(resume) if resume else folders.claim(out, label, has_agents=False) as folder:
+        path = folder / JOURNAL
         if resume:
             (folder / faults.LOG).unlink(missing_ok=True)  # the journal has each fault, to be logged once
         else:
-            write_atomically(path, header)
+            config.header().write(path)
+        first_size = path.stat().st_size
         try:
-            yield Journal(folder)
+            yield Journal(path)
         except BaseException:
-            if resume or path.stat().st_size > len(header):
+            if resume or path.stat().st_size > first_size:
                 command = shlex.join(["python", "-m", config.COMMAND, "--resume", str(folder)])
                 console.print("The games so far are kept. Go on with:", command)
             else:
@@ -169,5 +152,5 @@ def _agents_in(identity: object) -> Iterator[str]:
             yield from _agents_in(item)
 
 
-def _checksum(content: bytes) -> bytes:
+def _crc(content: bytes) -> bytes:
     return b"%08x" % zlib.crc32(content)

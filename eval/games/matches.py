@@ -1,9 +1,10 @@
 """Play a list of games, each with its own seed and its own agent in every seat."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,28 +13,14 @@ from envs.core.game import NO_UNIT
 from envs.core.kernel import Array
 from envs.core.match.agent_batch import AgentBatch
 from envs.core.scenario import Scenario
-from envs.core.wire import Failure
-from eval.games import BATCH_SIZE, faults
-from eval.games.journal import Part, Shelf
-from eval.workers import HERE, Workers
+from eval.games import faults
+from eval.games.journal import FinishedGames, Journal
+from eval.games.runner import GameList, run_lists
+from eval.games.stepping import BATCH_SIZE, step_to_end
+from eval.workers import IN_PROCESS, Workers
 
 
-class Ended(NamedTuple):
-    """Games that have ended in the same step."""
-
-    games: Array
-    """Their places in the list."""
-    turns: Array
-    scores: Array
-    """By game and seat, as are the ranks."""
-    ranks: Array
-    failures: list[Failure]
-    """Contest bots' faults in these games. `game` is the place in the list."""
-    units: Array | None = None
-    """The units that were alive at the end, if they were counted."""
-
-
-def play(
+def play_matches(
     scenario: Scenario,
     agents: Sequence[Agent],
     seeds: Array,
@@ -42,71 +29,71 @@ def play(
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
     count_units: bool = False,
-    workers: Workers = HERE,
-    shelf: Shelf | None = None,
-) -> Iterator[Ended]:
-    """Yield the games as they end, or from workers as their batch ends.
+    progress: Callable[[int], None] | None = None,
+    workers: Workers = IN_PROCESS,
+    journal: Journal | None = None,
+    identity: tuple[Any, ...] = (),
+) -> Iterator[FinishedGames]:
+    """Yield the games as they end, or from workers as their batch ends. `runner.gather` joins them.
 
-    `seating` gives, by game and seat, a number in `agents`. Games that are on the `shelf` come first, and
-    the others are put there.
+    Args:
+        scenario: The game and its settings.
+        agents: All agents that take part.
+        seeds: The seed of each game, with shape (games,).
+        seating: Indices into `agents`, with shape (games, seats).
+        batch_size: The most games that are played at once. Games with contest bots may get smaller batches.
+        threads: The threads that step the games.
+        count_units: Whether to count each player's units at the end.
+        progress: Called with the number of games that have just ended.
+        workers: The processes that play.
+        journal: Where finished games are looked up and kept.
+        identity: What `Journal.cache` knows this list by.
+
+    Yields:
+        Games whose columns are the turns played, with shape (games,), and then the scores, the ranks and any
+        counts of units, each with shape (games, seats). A failure's `game` is its index in the list.
     """
-    shelf = shelf or Shelf()
-    for games, (turns, scores, ranks, *units), failures in shelf.kept:
-        yield Ended(games, turns, scores, ranks, failures, *units)
-    has_guest = np.array([isinstance(agent, ExternalAgent) for agent in agents], np.bool_)[seating].any(
-        axis=1
-    )
-    calls = []
-    for chosen, size in (~has_guest, batch_size), (has_guest, batch_limit(agents, batch_size)):
-        games = np.flatnonzero(chosen & shelf.is_missing(len(seeds)))
-        for chunk in (games[share] for share in workers.shares(len(games), size)):
-            calls.append(
-                (scenario, agents, chunk, seeds[chunk], seating[chunk], workers.threads(threads), count_units)
-            )
-    for _, endings in workers.as_completed(_play_batch if workers.are_here else _finish_batch, calls):
-        for ended in endings:
-            columns = ended.turns, ended.scores, ended.ranks, ended.units
-            shelf.add(Part(ended.games, [column for column in columns if column is not None], ended.failures))
-            yield ended
+    is_external = np.array([isinstance(agent, ExternalAgent) for agent in agents])
+    batch_sizes = np.where(is_external[seating].any(axis=1), batch_limit(agents, batch_size), batch_size)
+    play_batch = partial(_play_batch, scenario, agents, workers.threads(threads), count_units)
+    games = GameList(play_batch, (seeds, seating), batch_sizes, identity)
+    for _, finished, _ in run_lists(scenario, [games], workers, journal):
+        if progress:
+            progress(len(finished.games))
+        yield finished
+
+
+def pairwise_points(ranks: Array) -> Array:
+    """Score every seat against every seat: 1 for a better rank, 0.5 for the same and 0 for a worse one.
+
+    `ranks` has shape (games, seats), and the result (games, seats, seats).
+    """
+    own, other = ranks[..., :, None], ranks[..., None, :]
+    return (own < other) + (own == other) / 2
 
 
 def _play_batch(
     scenario: Scenario,
     agents: Sequence[Agent],
+    threads: int | None,
+    count_units: bool,
     games: Array,
     seeds: Array,
     seating: Array,
-    threads: int | None,
-    count_units: bool,
-) -> Iterable[Ended]:
+) -> Iterator[FinishedGames]:
+    failures = []
     with closing(AgentBatch(scenario, agents, seating, threads=threads)) as batch:
         batch.reset(seeds)
-        yield from _endings(batch, agents, games, count_units)
-
-
-def _finish_batch(*args: Any) -> Iterable[Ended]:
-    return list(_play_batch(*args))
-
-
-def _endings(batch: AgentBatch, agents: Sequence[Agent], games: Array, count_units: bool) -> Iterator[Ended]:
-    unfinished, failures = batch.games, []
-    while unfinished:
-        if len(ended := batch.step_unchecked(batch.decide())[2]):
-            unfinished -= len(ended)
+        for ended in step_to_end(batch, lambda: batch.step_unchecked(batch.decide())[2]):
             failures += faults.take(agents)
             theirs = [replace(one, game=int(games[one.game])) for one in failures if one.game in ended.game]
-            results = ended.turns.copy(), ended.scores.copy(), ended.ranks.copy()
-            units = _units(batch, ended.game) if count_units else None
-            yield Ended(games[ended.game], *results, theirs, units)
+            columns = [ended.turns.copy(), ended.scores.copy(), ended.ranks.copy()]
+            if count_units:
+                columns.append(_count_units(batch, ended.game))
+            yield FinishedGames(games[ended.game], columns, theirs)
 
 
-def duels(ranks: Array) -> Array:
-    """By game, seat and other seat: 1 for a better rank, a half for an equal one and 0 for a worse one."""
-    own, other = ranks[..., :, None], ranks[..., None, :]
-    return (own < other) + (own == other) / 2
-
-
-def _units(batch: AgentBatch, games: Array) -> Array:
+def _count_units(batch: AgentBatch, games: Array) -> Array:
     engine, state = batch.scenario.engine, batch.state
 
     def count(game: int, seat: int) -> int:

@@ -15,12 +15,14 @@ from envs.core.agent import Agent
 from envs.core.errors import InputError, naming, unknown
 from envs.core.scenario import Scenario
 from envs.core.settings import parse_spec
-from eval.games import BATCH_SIZE, agent_specs, matches
+from eval.games import BATCH_SIZE, agent_specs
 from eval.games.agent_specs import Origin
+from eval.games.journal import FinishedGames
+from eval.games.matches import play_matches
 from eval.games.stored_scenario import stored_files
 from eval.league import schedule
 from eval.league_file import Charter, Fixture, LeagueFile, Place, Result
-from eval.workers import HERE, Workers
+from eval.workers import IN_PROCESS, Workers
 
 MAX_GAMES, MAX_KINDS = 500_000, 20
 ANY_MAP = "default"
@@ -91,7 +93,7 @@ def play(
     batch_size: int = BATCH_SIZE,
     threads: int | None = None,
     progress: Callable[[int, int], None] | None = None,
-    workers: Workers = HERE,
+    workers: Workers = IN_PROCESS,
 ) -> dict[Fixture, Result]:
     """Store the charter, play and store the games that the file lacks, and return all of the charter's.
 
@@ -116,7 +118,7 @@ def play(
     for scenario, pending, names, agents in sessions:
         seeds = np.array([game.seed for game in pending])
         seating = np.array([[names.index(name) for name in game.seating] for game in pending])
-        for ended in matches.play(
+        for ended in play_matches(
             scenario, agents, seeds, seating, batch_size=batch_size, threads=threads, workers=workers
         ):
             new = {pending[game]: _result(ended, at) for at, game in enumerate(ended.games)}
@@ -128,13 +130,14 @@ def play(
     return {game: results[game] for game in games}
 
 
-def _result(ended: matches.Ended, at: int) -> Result:
-    places = list(map(Place, ended.scores[at].tolist(), ended.ranks[at].tolist()))
+def _result(ended: FinishedGames, at: int) -> Result:
+    turns, scores, ranks = (column[at].tolist() for column in ended.columns)
+    places = list(map(Place, scores, ranks))
     for failure in ended.failures:
         if failure.game == ended.games[at]:
             fault = f"{failure.cause} (turn {failure.turn})"
             places[failure.seat] = places[failure.seat]._replace(fault=fault, stderr=failure.stderr)
-    return Result(int(ended.turns[at]), tuple(places))
+    return Result(turns, tuple(places))
 
 
 def _kinds(scenario: Scenario, maps: Sequence[str]) -> dict[str, dict[str, Any]]:

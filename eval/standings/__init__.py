@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from envs.core.kernel import Array
 from eval import statistics
-from eval.games import matches
+from eval.games.matches import pairwise_points
 from eval.league_file import Charter, Fixture, Result
 from eval.standings import ratings
 from eval.statistics import Estimate
@@ -140,7 +140,10 @@ def _tallies(contests: _Contests, groups: Array, entrants: int) -> Array:
     at_once = max(1, _CELLS_AT_ONCE // contests.ranks.shape[1] ** 2)
     for first in range(0, len(groups), at_once):
         part = slice(first, first + at_once)
-        seated, outcomes = contests.entrants[part], (2 - 2 * matches.duels(contests.ranks[part])).astype(int)
+        seated, outcomes = (
+            contests.entrants[part],
+            (2 - 2 * pairwise_points(contests.ranks[part])).astype(int),
+        )
         np.add.at(tallies, (groups[part, None, None], seated[:, :, None], seated[:, None, :], outcomes), 1)
     tallies[:, range(entrants), range(entrants)] = 0
     return tallies

@@ -47,6 +47,20 @@ def mean(values: Any) -> Estimate:
     return Estimate(centre, centre - margin, centre + margin)
 
 
+def paired(differences: Array) -> tuple[Estimate, tuple[int, int, int]]:
+    """Compare two agents by the differences of their results on the same seeds.
+
+    Args:
+        differences: One agent's results minus the other's, with shape (seeds,) or (seeds, games). The games
+            on one seed are not independent, so the interval rests on their mean.
+
+    Returns:
+        The mean difference with its interval, and how many differences are above, at and below zero.
+    """
+    wins, ties, losses = (int((np.sign(differences) == sign).sum()) for sign in (1, 0, -1))
+    return mean(differences.reshape(len(differences), -1).mean(axis=1)), (wins, ties, losses)
+
+
 def bounded_mean(values: Any, least: float, most: float) -> Estimate:
     """The mean of one bounded value for each seed, such as a win, with Wilson's interval.
 

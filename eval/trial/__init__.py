@@ -15,9 +15,11 @@ from envs.core.scenario import Scenario
 from envs.core.settings import between, check
 from envs.core.wire import Failure
 from eval import sequential
-from eval.games import BATCH_SIZE, agent_specs, distinct, matches
+from eval.games import BATCH_SIZE, agent_specs, distinct_seeds
 from eval.games.agent_specs import Origin
 from eval.games.journal import Journal
+from eval.games.matches import pairwise_points, play_matches
+from eval.games.runner import gather
 from eval.sequential import Finding, Margin, Verdict
 
 Measure = Literal["score", "rank"]
@@ -65,7 +67,7 @@ def run(
 
     `measure` is the game's score, or the percentage of the other seats that an agent outranks.
     """
-    seeds, batch_size = distinct(seeds), check("batch_size", batch_size, Games)
+    seeds, batch_size = distinct_seeds(seeds), check("batch_size", batch_size, Games)
     error_rate = check("error_rate", error_rate, ErrorRate)
     measured: Measure = check("measure", measure or ("rank" if scenario.seats > 1 else "score"), Measure)
     if measured == "rank" and scenario.seats == 1:
@@ -85,15 +87,19 @@ def run(
         # The journal knows games by their stage, so `batch_size`, which may change on resuming, has no say.
         played = values.shape[1]
         stage = seeds[played : played + max(min(max(_FIRST_SEEDS, played // 2), BATCH_SIZE), played // 16)]
-        games = np.tile(stage, len(seating)), np.repeat(seating, len(stage), axis=0)
-        results = np.zeros(games[1].shape)
-        identity = played, len(stage), origins, others.origins if others else ()
-        shelf = journal.shelf(scenario, *identity) if journal else None
-        for ended in matches.play(
-            scenario, agents, *games, batch_size=batch_size, threads=threads, shelf=shelf
-        ):
-            results[ended.games] = ended.scores if measured == "score" else _outranked(ended.ranks)
-            failures += ended.failures
+        matches = play_matches(
+            scenario,
+            agents,
+            np.tile(stage, len(seating)),
+            np.repeat(seating, len(stage), axis=0),
+            batch_size=batch_size,
+            threads=threads,
+            journal=journal,
+            identity=(played, len(stage), origins, others.origins if others else ()),
+        )
+        _, (_, scores, ranks), stage_failures = gather(matches)
+        failures += stage_failures
+        results = scores if measured == "score" else _outranked(ranks)
         values = np.hstack([values, _by_side(results, seating)])
         finding = sequential.judge(values[_CANDIDATE], values[_BASELINE], tolerance, error_rate, bound)
         if progress:
@@ -147,7 +153,7 @@ def _seating(seats: int, has_opponents: bool) -> Array:
 
 def _outranked(ranks: Array) -> Array:
     """By game and seat: the percentage of the other seats with a worse rank, and half of those tied."""
-    return 100 * (matches.duels(ranks).sum(axis=2) - 0.5) / (ranks.shape[1] - 1)
+    return 100 * (pairwise_points(ranks).sum(axis=2) - 0.5) / (ranks.shape[1] - 1)
 
 
 def _by_side(results: Array, seating: Array) -> Array:

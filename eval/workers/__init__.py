@@ -50,12 +50,12 @@ class Workers:
     """Each worker's share, which bounds how many of its contest bots think at once."""
 
     @property
-    def are_here(self) -> bool:
+    def is_in_process(self) -> bool:
         return self.backend is None
 
     def threads(self, asked: int | None = None) -> int | None:
         """The threads for a batch: in a worker one, unless more are asked for."""
-        return asked if self.are_here else asked or 1
+        return asked if self.is_in_process else asked or 1
 
     def shares(self, items: int, most: int | None = None) -> list[slice]:
         """Cut a list into a piece for each worker, or into more if a piece may hold only `most`."""
@@ -71,7 +71,7 @@ class Workers:
         self, function: Callable[..., T], calls: Sequence[Sequence[Any]]
     ) -> Iterator[tuple[int, T]]:
         """Yield each call's place and result exactly once. A call may be made twice if a worker dies."""
-        if self.are_here:
+        if self.is_in_process:
             yield from ((place, function(*args)) for place, args in enumerate(calls))
             return
         from joblib import Parallel, delayed
@@ -100,7 +100,7 @@ class Workers:
         raise workers_died()
 
 
-HERE = Workers()
+IN_PROCESS = Workers()
 
 
 @contextmanager
@@ -115,7 +115,7 @@ def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers
         with cluster.connected(ray) as cores:
             yield Workers(cores if jobs in (None, ALL) else jobs, cluster.RayTasks())
     elif (count := _count(jobs)) == 1:
-        yield HERE
+        yield IN_PROCESS
     else:
         from joblib.parallel import LokyBackend
 

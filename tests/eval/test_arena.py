@@ -16,7 +16,6 @@ import envs
 from agents import loading
 from eval import arena, league, league_file
 from eval.arena import ArenaConfig
-from eval.games import matches
 from tests.envs import toy
 
 FILES = ("results.csv", "standings.json", "leaderboard.html")
@@ -215,7 +214,7 @@ def test_a_bad_league_leaves_no_folder(flags):
 
 def test_only_the_same_free_and_sound_league_is_resumed(monkeypatch):
     play("league", env="toy", seeds="1")
-    monkeypatch.setattr(matches, "play", None)
+    monkeypatch.setattr(league, "play_matches", None)
     for flags, cause in (
         ({"env": "toy:turns=9"}, "the league plays toy"),
         ({"agents": ("rule=random",)}, "no longer the agent"),

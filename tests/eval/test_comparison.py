@@ -14,6 +14,7 @@ from agents.store.atomic import write_json
 from envs import InputError
 from eval import comparison, games, statistics
 from eval.games import agent_specs
+from eval.games.journal import Journal
 from eval.statistics import Estimate
 
 
@@ -139,3 +140,14 @@ def test_one_seed_gives_valid_json_without_intervals(made_up, tmp_path):
 def test_imports_stay_light(module, heavy):
     code = f"import sys, {module}; print(*set(sys.argv) & set(sys.modules))"
     assert not subprocess.check_output([sys.executable, "-c", code, *heavy.split()]).strip()
+
+
+def test_a_journal_spares_only_the_games_of_the_same_seeds(scenario, tmp_path, monkeypatch):
+    def scores(seeds):
+        journal = Journal(tmp_path / "games.journal")
+        return comparison.compare(scenario, ["rule"], seeds, journal=journal).entries[0].scores.tolist()
+
+    first, other = scores([1, 2]), scores([2, 1])
+    assert other == [first[0][::-1]] != first
+    monkeypatch.delattr("eval.games.play")
+    assert (scores([1, 2]), scores([2, 1])) == (first, other)

@@ -9,8 +9,9 @@ import pytest
 
 import agents
 import envs
-from eval import games, ladder
-from eval.comparison import ladder as rungs
+from eval import games
+from eval.comparison import ladder
+from eval.ladder import LadderConfig
 from tests.envs import toy
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
@@ -28,7 +29,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_the_default_is_the_articles_experiment(run, tmp_path, capsys):
-    config = envs.scenario(ladder.LadderConfig.env).config
+    config = envs.scenario(LadderConfig.env).config
     assert (config.snakes, config.width, config.height, config.walls, config.balance) == (
         20,
         80,
@@ -38,8 +39,8 @@ def test_the_default_is_the_articles_experiment(run, tmp_path, capsys):
     )
     run("--env snake:snakes=20,turns=60 --seeds 1-3")
     assert "random < none < constant < linear < halving" in capsys.readouterr().out
-    summary = json.loads((tmp_path / "out" / rungs.SUMMARY).read_text())
-    rows = list(csv.DictReader((tmp_path / "out" / rungs.GAMES).read_text().splitlines()))
+    summary = json.loads((tmp_path / "out" / ladder.SUMMARY).read_text())
+    rows = list(csv.DictReader((tmp_path / "out" / ladder.GAMES).read_text().splitlines()))
     assert summary["format"] == 1 and len(rows) == 4 * 3 * 2
     assert [origin["settings"].get("credit") for origin in summary["agents"].values()] == [
         None,
@@ -54,24 +55,25 @@ def test_the_default_is_the_articles_experiment(run, tmp_path, capsys):
 
 def test_steps_are_confirmed_reversed_or_not_shown():
     names = ["random", "rule", "again=rule", "last=random"]
-    found = rungs.climb(envs.scenario("snake:turns=80"), names, range(1, 7))
-    for measure in rungs.MEASURES:
-        assert [step.finding(measure).verdict for step in found.steps] == [
+    found = ladder.run_ladder(envs.scenario("snake:turns=80"), names, range(1, 7))
+    for measure in ladder.MEASURES:
+        assert [step.result(measure).verdict for step in found.steps] == [
             "confirmed",
             "not shown",
             "reversed",
         ]
         assert not found.holds(measure)
-    assert found.steps[0].finding("score").games == (12, 0, 0)
-    assert rungs.Ladder(found.scenario, found.seeds, {}, found.steps[:1]).holds("units")
+    assert found.steps[0].result("score").games == (12, 0, 0)
+    assert ladder.Ladder(found.scenario, found.seeds, {}, found.steps[:1]).holds("units")
 
 
 def test_results_are_those_of_the_games_in_any_batch():
     scenario = envs.scenario("snake:turns=60")
     one, other = (
-        rungs.climb(scenario, ["random", "rule"], [4, 2, 9], batch_size=size).steps[0] for size in (1, 4)
+        ladder.run_ladder(scenario, ["random", "rule"], [4, 2, 9], batch_size=size).steps[0]
+        for size in (1, 4)
     )
-    assert all(np.array_equal(one.results[measure], other.results[measure]) for measure in rungs.MEASURES)
+    assert all(np.array_equal(one.results[measure], other.results[measure]) for measure in ladder.MEASURES)
     outcomes = games.play(scenario, agents.load("rule", scenario), [4, 2, 9], opponents="random")
     assert np.array_equal(one.results["score"], np.dstack([outcomes.opponent_scores, outcomes.scores]))
 

@@ -15,6 +15,7 @@ from unittest import mock
 
 from agents import store
 from eval import league_file
+from eval.cli.resuming import JOURNAL
 from eval.games import journal
 from tests.train import runs
 from train import ga
@@ -106,9 +107,9 @@ def finished_work(folder):
         elif path.name == league_file.NAME:
             with closing(sqlite3.connect(path)) as database:
                 done[path] = database.execute("SELECT count(*) FROM games").fetchone()[0]
-        elif path.name == journal.FILE:
-            kept = journal.Journal(folder)._kept
-            games = [(name, game) for name in kept for part in kept[name] for game in part.games.tolist()]
+        elif path.name == JOURNAL:
+            kept = journal.Journal(path).lines
+            games = [(name, game) for name in kept for line in kept[name] for game in line.games]
             assert len(set(games)) == len(games)
             done[path] = len(games)
     return done

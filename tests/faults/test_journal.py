@@ -12,6 +12,7 @@ import envs
 from agents import loading, store
 from envs.core.wire import Failure
 from eval import games, report
+from eval.cli.resuming import JOURNAL
 from eval.games import agent_specs, faults, journal
 from tests.faults import commands
 from tests.faults.commands import OUT
@@ -22,14 +23,14 @@ SOLO = ["--env", "halite-solo:turns=30"]
 
 def interrupt(module, words, place, after):
     """Press Ctrl-C once the journal has this many lines of games."""
-    add, left = journal.Shelf.add, iter(range(after - 1, -1, -1))
+    add, left = journal.ResultCache.add, iter(range(after - 1, -1, -1))
 
     def adding(shelf, part):
         add(shelf, part)
         if not next(left):
             raise KeyboardInterrupt
 
-    with mock.patch.object(journal.Shelf, "add", adding):
+    with mock.patch.object(journal.ResultCache, "add", adding):
         assert commands.run(module, [*words, "--out", str(OUT)], place) == 130
 
 
@@ -49,7 +50,7 @@ def compare(*agents):
 def test_only_missing_and_damaged_games_are_played(seeds_played, tmp_path, capsys):
     interrupt("eval.compare", compare("random", "rule"), tmp_path, after=5)
     assert f"python -m eval.compare --resume {OUT}" in capsys.readouterr().out
-    path = tmp_path / OUT / journal.FILE
+    path = tmp_path / OUT / JOURNAL
     path.write_bytes(path.read_bytes().replace(b'"games":[0,1]', b'"games":[0,9]', 1)[:-5])
     seeds_played.clear()
     assert commands.run("eval.compare", RESUME, tmp_path) == 0
@@ -93,9 +94,9 @@ def test_a_bots_checksum_follows_the_file_that_its_command_names(tmp_path, comma
 
 def test_a_test_that_is_resumed_with_another_batch_size_plays_no_game_twice(tmp_path, monkeypatch):
     words = ["rule", "rule:mine_at=50", *SOLO, "--seeds", "1-60", "--margin", "0", "--error-rate", "1e-6"]
-    add, played = journal.Shelf.add, []
+    add, played = journal.ResultCache.add, []
     monkeypatch.setattr(
-        journal.Shelf, "add", lambda shelf, part: played.extend(part.games) or add(shelf, part)
+        journal.ResultCache, "add", lambda shelf, part: played.extend(part.games) or add(shelf, part)
     )
     interrupt("eval.ab", [*words, "--batch-size", "4"], tmp_path, after=10)
     assert commands.run("eval.ab", RESUME, tmp_path) == 3  # undecided

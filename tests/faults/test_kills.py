@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from eval.games import journal
+from eval.cli.resuming import JOURNAL
 from tests.faults import commands
 from tests.faults.commands import OUT
 
@@ -21,7 +21,7 @@ from tests.faults.commands import OUT
 def has_ended(module, folder):
     """These commands remove their journal when all is written, and then there is nothing to resume."""
     is_journaled = module in ("eval.compare", "eval.ab", "eval.ladder")
-    return is_journaled and any(folder.glob("*.json")) and not (folder / journal.FILE).exists()
+    return is_journaled and any(folder.glob("*.json")) and not (folder / JOURNAL).exists()
 
 
 @pytest.mark.parametrize("module", commands.FLAGS)

@@ -12,7 +12,7 @@ import envs
 from agents import store
 from agents.halite.paper import STUDY
 from envs.core.batch.snapshot import Snapshot
-from eval import ab, arena, compare, comparison, ladder, league_file
+from eval import ab, arena, compare, ladder, league_file
 from eval.games import matches
 from eval.report import highlights
 from eval.viewer.replay import Replay
@@ -125,7 +125,7 @@ def test_an_experiment_reports_again_from_its_runs_and_games(sample, monkeypatch
     shutil.unpack_archive(folder / "folders.tar", folder, filter="data")
     monkeypatch.chdir(folder.parent)
     monkeypatch.setitem(STUDY, "quick", TINY)
-    monkeypatch.delattr(comparison, "play")
+    monkeypatch.delattr("eval.games.play")
     monkeypatch.setattr(highlights, "write", lambda *_: {})
     paper.train(paper.PaperConfig(resume=Path(folder.name), quiet=True))
     assert_holds(read(folder / "rewards.json"), read(SAMPLES / folder.name / "rewards.json"))

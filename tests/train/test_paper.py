@@ -9,7 +9,6 @@ import agents
 import envs
 from agents.halite.paper import STUDY
 from envs.core import seeds
-from eval import comparison
 from eval.games import play
 from tests.train import runs
 from tests.train.runs import SOLO, Crash
@@ -131,7 +130,7 @@ def test_jobs_change_no_result(finished, tmp_path):
 def test_resuming_plays_no_evaluation_game_twice(finished, tmp_path, monkeypatch):
     copy = shutil.copytree(finished, tmp_path / "copy")
     (copy / "report.html").unlink()
-    monkeypatch.delattr(comparison, "play")
+    monkeypatch.delattr("eval.games.play")
     assert runs.command("paper", "--resume", copy) == 0
     assert (copy / "report.html").exists()
 

@@ -7,7 +7,6 @@ import pytest
 
 import agents
 import envs
-from eval import comparison
 from eval.games import play
 from tests.train import runs
 from tests.train.runs import Crash
@@ -85,7 +84,7 @@ def test_a_benchmark_resumes_after_a_crash(finished, tmp_path):
 def test_resuming_plays_no_game_twice(finished, tmp_path, monkeypatch):
     copy = shutil.copytree(finished, tmp_path / "copy")
     (copy / "suite.md").unlink()
-    monkeypatch.delattr(comparison, "play")
+    monkeypatch.delattr("eval.games.play")
     suite.train(suite.SuiteConfig(resume=copy, quiet=True))
     assert (copy / "suite.md").read_bytes() == (finished / "suite.md").read_bytes()
 

@@ -27,7 +27,7 @@ from envs.core.settings import build
 from envs.core.wire import Failure
 from eval import games
 from eval.games import faults
-from eval.workers import HERE, Workers
+from eval.workers import IN_PROCESS, Workers
 
 _DECIMALS = 3  # so that a last-bit difference between two CPUs does not grow into another run
 _BATCH_GAMES = 1024
@@ -65,7 +65,7 @@ def fitness(
     variants: Sequence[Any],
     seeds: Array,
     opponents: Opponents | None = None,
-    workers: Workers = HERE,
+    workers: Workers = IN_PROCESS,
     on_faults: Callable[[list[Failure]], None] | None = None,
 ) -> Array:
     """The mean score of each `Parameters` over the same seeds, as many at a time as fill a batch.

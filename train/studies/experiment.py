@@ -79,7 +79,7 @@ def _play(
     identity = repr([(origin.settings, origin.sha256) for origin in entrant.origins])
     path = kept / f"{name}-{zlib.crc32(identity.encode()):08x}.safetensors"
     if not path.exists():
-        result = comparison.play(scenario, [entrant], seeds, opponents=opponents, threads=threads)
+        result = comparison.play_entrants(scenario, [entrant], seeds, opponents=opponents, threads=threads)
         (entry,) = result.entries
         played = {"scores": entry.scores, "ranks": entry.ranks, "won": entry.won}
         checkpoint.save(path, played | ({} if result.map_measures is None else {"maps": result.map_measures}))

@@ -19,7 +19,7 @@ from envs.core.kernel import Array
 from envs.core.settings import build
 from eval.comparison import Comparison
 from eval.games import play
-from eval.workers import HERE, Workers
+from eval.workers import IN_PROCESS, Workers
 from train.runs.run import BASELINE
 from train.studies import trainers
 from train.studies.experiment import LEARNERS, SCHEDULES, check_no_options, compare, group_name, train_all
@@ -75,7 +75,7 @@ class Experiment:
                 self.jobs |= jobs
                 self.groups[learner, schedule] = list(jobs)
 
-    def carry_out(self, folder: Path, console: Console, workers: Workers = HERE) -> Findings:
+    def carry_out(self, folder: Path, console: Console, workers: Workers = IN_PROCESS) -> Findings:
         runs = train_all(self.jobs, folder, console, workers)
         bots = {name: [self._scripted(name)] for name in self.study.scripted}
         bots |= {name: [str(runs[name])] for name in self.study.trained}

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 
-from agents.store.atomic import write_atomically
 from envs.core.errors import InputError, naming
 from envs.core.settings import build, field_names
 from envs.core.settings.decoding import versioned
@@ -62,9 +61,6 @@ class JournalHeader(msgspec.Struct):
     def read(cls, path: Path) -> Self:
         with naming(path), path.open("rb") as file:
             return versioned(file.readline(), cls, "a journal", JOURNAL_FORMAT)
-
-    def write(self, path: Path) -> None:
-        write_atomically(path, msgspec.json.encode(self))
 
 
 class Journaled(Resumable):

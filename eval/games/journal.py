@@ -20,7 +20,7 @@ import msgspec
 import numpy as np
 from rich.console import Console
 
-from agents.store.atomic import append
+from agents.store.atomic import append, write_atomically
 from envs.core.errors import naming
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
@@ -83,7 +83,7 @@ class Journal:
         self.lines: dict[str, list[_Line]] = defaultdict(list)
         self._code_checksum = cache(code_checksum)  # a program that is edited later is not the one that plays
         if not path.exists():
-            JournalHeader().write(path)
+            write_atomically(path, msgspec.json.encode(JournalHeader()))
         JournalHeader.read(path)
         with naming(path), path.open("rb") as file:
             for text in file:
@@ -130,7 +130,7 @@ def opened(config: Journaled, label: str, console: Console) -> Iterator[Journal]
         if resume:
             (folder / faults.LOG).unlink(missing_ok=True)  # the journal has each fault, to be logged once
         else:
-            config.header().write(path)
+            write_atomically(path, msgspec.json.encode(config.header()))
         first_size = path.stat().st_size
         try:
             yield Journal(path)

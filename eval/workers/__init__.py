@@ -14,7 +14,6 @@ from typing import Annotated, Any, TypeVar
 
 import tyro
 
-from agents.external import descriptors
 from envs.core.errors import InputError
 from envs.core.process.threads import available_cores, keep_to
 from envs.core.settings import between, check
@@ -127,6 +126,8 @@ def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers
 
 def _count(jobs: int | None) -> int:
     """As many workers as are asked for, if there are file descriptors for them."""
+    from agents.external import descriptors  # it loads Numba, which --help must not wait for
+
     wanted = available_cores(MAX_JOBS) if jobs == ALL else jobs or 1
     return max(1, descriptors.spare(wanted * _DESCRIPTORS) // _DESCRIPTORS)
 

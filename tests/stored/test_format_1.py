@@ -125,7 +125,7 @@ def test_an_experiment_reports_again_from_its_runs_and_games(sample, monkeypatch
     shutil.unpack_archive(folder / "folders.tar", folder, filter="data")
     monkeypatch.chdir(folder.parent)
     monkeypatch.setitem(STUDY, "quick", TINY)
-    monkeypatch.delattr("eval.games.play")
+    monkeypatch.delattr("eval.games.journal.ResultCache.add")  # which every newly played game needs
     monkeypatch.setattr(highlights, "write", lambda *_: {})
     paper.train(paper.PaperConfig(resume=Path(folder.name), quiet=True))
     assert_holds(read(folder / "rewards.json"), read(SAMPLES / folder.name / "rewards.json"))

@@ -130,7 +130,7 @@ def test_jobs_change_no_result(finished, tmp_path):
 def test_resuming_plays_no_evaluation_game_twice(finished, tmp_path, monkeypatch):
     copy = shutil.copytree(finished, tmp_path / "copy")
     (copy / "report.html").unlink()
-    monkeypatch.delattr("eval.games.play")
+    monkeypatch.delattr("eval.games.journal.ResultCache.add")  # which every newly played game needs
     assert runs.command("paper", "--resume", copy) == 0
     assert (copy / "report.html").exists()
 

@@ -84,7 +84,7 @@ def test_a_benchmark_resumes_after_a_crash(finished, tmp_path):
 def test_resuming_plays_no_game_twice(finished, tmp_path, monkeypatch):
     copy = shutil.copytree(finished, tmp_path / "copy")
     (copy / "suite.md").unlink()
-    monkeypatch.delattr("eval.games.play")
+    monkeypatch.delattr("eval.games.journal.ResultCache.add")  # which every newly played game needs
     suite.train(suite.SuiteConfig(resume=copy, quiet=True))
     assert (copy / "suite.md").read_bytes() == (finished / "suite.md").read_bytes()
 

@@ -1,4 +1,4 @@
-"""The built-in agents of Agario."""
+"""The built-in agents of Agario, and the trainers' default settings for it. Begin with `rule.py`."""
 
 from pathlib import Path
 

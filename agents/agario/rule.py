@@ -9,10 +9,11 @@ import numpy as np
 
 from agents.agario.sights import check_sight
 from agents.scripted import ScriptedBot, Search
+from envs.agario.config import SPLIT_ABOVE
 from envs.agario.features.food_estimate import can_reach
 from envs.agario.orders import COS, DIRECTIONS, SIN, abilities, centre, direction_of, share_inside
 from envs.agario.rules.bodies import outweighs, squared_distance, top_speed
-from envs.agario.state import MOVE, NONE, SPLIT, SPLIT_ABOVE, Sight
+from envs.agario.state import MOVE, NONE, SPLIT, Sight
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.rng import derive, fraction
@@ -29,28 +30,30 @@ Length = Annotated[float, between(0, 10_000)]
 
 
 class RuleBot(ScriptedBot):
+    """A bot that takes the first of four behaviours that applies: flee, chase, feed or wander."""
+
     @dataclass(frozen=True)
     class Parameters:
         flee_within: Annotated[Length, Search(0, 300)] = 150.0
-        """Flee from an enemy that can eat a fragment and whose rim is this near to it."""
+        """Flee from an enemy that can eat a fragment, if the enemy's rim is this near to that fragment."""
         flee_ticks: Annotated[int, between(0, 10_000), Search(0, 60)] = 12
-        """Keep running for this long after the last such enemy."""
+        """Keep fleeing for this many ticks after the last such enemy."""
         wall_margin: Annotated[Length, Search(0, 400)] = 120.0
-        """In flight, avoid directions with less room than this."""
+        """While fleeing, avoid directions in which the wall is nearer than this."""
         chase_within: Annotated[Length, Search(0, 300)] = 150.0
-        """Chase an enemy that a fragment can eat and whose centre is this near to its rim."""
+        """Chase an enemy that a fragment can eat, if its centre is this near to the fragment's rim."""
         aim_off: Annotated[float, between(0, 10), Search(0, 1.5)] = 0.5
-        """Aim off by this share of the way that inertia carries the fragment."""
+        """Correct the aim by this share of the distance that inertia carries the fragment."""
         turn_cost: Annotated[float, between(0, 10), Search(0, 2)] = 0.0
-        """Measure the distance to food from this share of that way ahead."""
+        """Choose food by its distance from a point ahead, at this share of that same distance."""
         wander_margin: Annotated[float, between(0, 0.5), Search(0, 0.4)] = 0.1
         """Waypoints keep this share of the world's side from the walls."""
         split_above: Annotated[float, between(0, 1e9), Search(120, 1000)] = 1e9
-        """With no enemy seen of late, split when a fragment is heavier than this."""
+        """Split when a fragment is heavier than this and no enemy has been seen for `calm_ticks`."""
         calm_ticks: Annotated[int, between(0, 10_000), Search(0, 200)] = 40
-        """How long that is."""
+        """The ticks without an enemy in sight after which the bot may split."""
         lunge_within: Annotated[Length, Search(0, 250)] = 0.0
-        """Split at prey ahead that half of the fragment can eat, from this near."""
+        """Split at prey ahead that is nearer than this, if half of the fragment can eat it."""
 
     MEMORY = record(
         waypoint_x=np.float64,
@@ -110,8 +113,8 @@ def _flee(sight: Sight, game: int, player: int, bot: Record, memory: Record, x: 
     counts, away_x, away_y = sight.counts[game, player], 0.0, 0.0
     for index in range(counts.enemies):
         enemy = sight.enemies[game, player, index]
-        for place in range(counts.own):
-            own = sight.own[game, player, place]
+        for at in range(counts.own):
+            own = sight.own[game, player, at]
             distance = math.sqrt(squared_distance(own, enemy)) + 1e-9
             if outweighs(enemy.mass, own.mass) and distance - enemy.radius < bot.flee_within:
                 urge = own.mass / (distance * max(distance - enemy.radius, 1.0))
@@ -138,11 +141,11 @@ def _chase(sight: Sight, game: int, player: int, bot: Record, memory: Record) ->
     counts, hunter, quarry, least = sight.counts[game, player], NONE, NONE, bot.chase_within
     for index in range(counts.enemies):
         enemy = sight.enemies[game, player, index]
-        for place in range(counts.own):
-            own = sight.own[game, player, place]
+        for at in range(counts.own):
+            own = sight.own[game, player, at]
             gap = math.sqrt(squared_distance(own, enemy)) - own.radius
             if outweighs(own.mass, enemy.mass) and gap < least:
-                hunter, quarry, least = place, index, gap
+                hunter, quarry, least = at, index, gap
     if hunter == NONE:
         return NONE
     own, enemy = sight.own[game, player, hunter], sight.enemies[game, player, quarry]
@@ -160,20 +163,20 @@ def _chase(sight: Sight, game: int, player: int, bot: Record, memory: Record) ->
 def _feed(sight: Sight, game: int, player: int, bot: Record, memory: Record) -> int:
     rules, counts = sight.rules[game], sight.counts[game, player]
     eater, x, y, least = NONE, 0.0, 0.0, math.inf
-    for place in range(counts.own):
-        own = sight.own[game, player, place]
+    for at in range(counts.own):
+        own = sight.own[game, player, at]
         ticks = bot.turn_cost * min(own.mass / rules.inertia_factor, _ARRIVED / top_speed(rules, own.mass))
         from_x, from_y = own.x + own.vx * ticks, own.y + own.vy * ticks
         for index in range(counts.food):
             food = sight.seen_food[game, player, index]
             squared = (food.x - from_x) * (food.x - from_x) + (food.y - from_y) * (food.y - from_y)
             if squared < least and can_reach(rules, own.radius, food):
-                eater, x, y, least = place, food.x, food.y, squared
+                eater, x, y, least = at, food.x, food.y, squared
         for index in range(counts.ejections):
             ejection = sight.seen_ejections[game, player, index]
             squared = squared_distance(own, ejection)
             if squared < least and can_reach(rules, own.radius, ejection):
-                eater, x, y, least = place, ejection.x, ejection.y, squared
+                eater, x, y, least = at, ejection.x, ejection.y, squared
     if eater == NONE:
         return NONE
     memory.reason = FEED

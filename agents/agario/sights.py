@@ -1,4 +1,4 @@
-"""The check before a bot's kernels, which index its memory by what the sight holds."""
+"""The check that Agario's bots make before their kernels, which test no bounds."""
 
 from agents.sights import check_started
 from envs.agario.state import Sight
@@ -7,7 +7,7 @@ from envs.core.scenario import Scenario
 
 
 def check_sight(sight: Sight, scenario: Scenario, games: int) -> None:
-    """Refuse games other than those that a bot was made and started for."""
+    """Raise `InputError` for a sight with more games or other players than the bot has memory for."""
     count, players = sight.counts.shape
     check_started(count, games)
     if players != scenario.seats:

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from agents.scripted import Search
-from agents.vindinium.walker import Desk, Walker, any_of, look_around, wins_fight
+from agents.vindinium.walker import Scratch, WalkingBot, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel
@@ -26,7 +26,7 @@ _Fade = between(0.01, 0.99)
 _Weight = between(0, 100)
 
 
-class FieldBot(Walker):
+class FieldBot(WalkingBot):
     """A source's potential is its strength, times its fade for each step of the way to it.
 
     The hero takes the legal action that raises the sum the most. Staying changes nothing.
@@ -61,17 +61,17 @@ class FieldBot(Walker):
         """The actions, and by row, instinct and action how much the potential would rise."""
         self._check(sight)
         actions, rises = np.empty(len(rows), np.int64), np.zeros((len(rows), len(INSTINCTS), STAY + 1))
-        _decide_all(sight, rows.info, rows.mask, self.parameters, self._desk, rises, actions)
+        _decide_all(sight, rows.info, rows.mask, self.parameters, self._scratch, rises, actions)
         return actions, rises
 
 
 @Compiled
 def _decide_all(
-    sight: State, rows: Array, masks: Array, parameters: Array, desk: Desk, rises: Array, actions: Array
+    sight: State, rows: Array, masks: Array, parameters: Array, scratch: Scratch, rises: Array, actions: Array
 ) -> None:
     for index in range(len(rows)):
         game, player, rise = as_index(rows[index].game), as_index(rows[index].player), rises[index]
-        _feel(sight, game, player, parameters[game], desk, rise)
+        _add_sources(sight, game, player, parameters[game], scratch, rise)
         ways, highest = 0, 0.0
         for direction in range(STAY):
             total = rise[TAKE_MINES, direction] + rise[DRINK, direction] + rise[KEEP_CLEAR, direction]
@@ -81,11 +81,11 @@ def _decide_all(
 
 
 @kernel
-def _feel(sight: State, game: int, player: int, bot: Record, desk: Desk, rise: Array) -> None:
-    heroes, walk = sight.heroes[game], walk_in(desk.rooms[0])
+def _add_sources(sight: State, game: int, player: int, bot: Record, scratch: Scratch, rise: Array) -> None:
+    heroes, walk = sight.heroes[game], walk_in(scratch.walks[0])
     hero, has_tavern = heroes[player], False
     can_drink = hero.gold >= BEER_COST or hero.mines > 0
-    for cell in walk.sites[: look_around(sight, game, player, desk, 0)]:
+    for cell in walk.sites[: look_around(sight, game, player, scratch, 0)]:
         tile, survives = sight.tiles[game, cell], hero.life - (walk.steps[cell] - 1) > MINE_DAMAGE
         if is_target(tile, player) and (survives or not can_drink):
             _add_source(rise[TAKE_MINES], walk, cell, 1.0, bot.mine_fade)
@@ -94,8 +94,8 @@ def _feel(sight: State, game: int, player: int, bot: Record, desk: Desk, rise: A
         elif tile == TAVERN and can_drink and not has_tavern:
             has_tavern, strength = True, bot.thirst * max(1 - hero.life / bot.sated, 0)
             _add_source(rise[DRINK], walk, cell, strength, bot.tavern_fade)
-    for place in range(1, HEROES):
-        enemy = heroes[after(player, place)]
+    for offset in range(1, HEROES):
+        enemy = heroes[after(player, offset)]
         steps = walk.steps[enemy.cell]
         if steps < UNSEEN and not wins_fight(signed(hero.life), signed(enemy.life), steps <= 2, 1):
             _add_source(rise[KEEP_CLEAR], walk, enemy.cell, -bot.fear * hero.mines, bot.danger_fade)

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from agents.scripted import Search
-from agents.vindinium.walker import Desk, Walker, any_of, look_around, wins_fight
+from agents.vindinium.walker import Scratch, WalkingBot, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel, record
@@ -16,7 +16,7 @@ from envs.core.settings import between
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.features.walks import Walk, explore, walk_in
 from envs.vindinium.rules.turn import ATTACK_DAMAGE, BEER_COST, MINE_DAMAGE, THIRST, hits_to_kill
-from envs.vindinium.state import NOBODY, STAY, State, after, beside, is_target, place_of, places
+from envs.vindinium.state import NOBODY, STAY, State, after, beside, is_target, places, xy_of
 
 REASONS = (
     "rule 1: keep off the spawn cell of an enemy that may die",
@@ -45,7 +45,7 @@ _Life = between(0, 100)
 _Count = between(0, 1000)
 
 
-class RuleBot(Walker):
+class RuleBot(WalkingBot):
     @dataclass(frozen=True)
     class Parameters:
         spawn_fear: Annotated[int, _Life, Search(0, 100)] = 40
@@ -85,7 +85,7 @@ class RuleBot(Walker):
         """For each row the `action`, its `reason` among `REASONS`, and the cell that is its `goal`."""
         self._check(sight)
         decisions = np.empty(len(rows), DECISION)
-        _decide_all(sight, rows.info, self.parameters, self._desk, decisions)
+        _decide_all(sight, rows.info, self.parameters, self._scratch, decisions)
         return decisions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
@@ -113,15 +113,15 @@ class _Situation(NamedTuple):
 
 
 @Compiled
-def _decide_all(sight: State, rows: Array, parameters: Array, desk: Desk, decisions: Array) -> None:
+def _decide_all(sight: State, rows: Array, parameters: Array, scratch: Scratch, decisions: Array) -> None:
     for index in range(len(rows)):
-        row, decision, walk = rows[index], decisions[index], walk_in(desk.rooms[0])
+        row, decision, walk = rows[index], decisions[index], walk_in(scratch.walks[0])
         game, player = as_index(row.game), as_index(row.player)
         bot, status = parameters[game], sight.games[game]
-        sites = walk.sites[: look_around(sight, game, player, desk, bot.spawn_fear)]
+        sites = walk.sites[: look_around(sight, game, player, scratch, bot.spawn_fear)]
         now = _Situation(bot, status, sight.heroes[game], sight.tiles[game], player, walk, sites)
-        reason, goal, ways = _decide(now, walk_in(desk.rooms[1]))
-        exits = _ways_off_a_feared_spawn(now, desk.terrain)
+        reason, goal, ways = _decide(now, walk_in(scratch.walks[1]))
+        exits = _ways_off_a_feared_spawn(now, scratch.terrain)
         if exits:
             reason, ways = OFF_ITS_SPAWN, ways & exits or exits
         decision.action, decision.reason, decision.goal = any_of(ways, row.dice), reason, goal
@@ -131,8 +131,8 @@ def _decide_all(sight: State, rows: Array, parameters: Array, desk: Desk, decisi
 def _ways_off_a_feared_spawn(now: _Situation, terrain: Array) -> int:
     """Rule 1, where the walk could not keep it: the enemy has weakened since the hero came."""
     here, ways = now.heroes[now.player].cell, 0
-    for place in range(1, HEROES):
-        enemy = now.heroes[after(now.player, place)]
+    for offset in range(1, HEROES):
+        enemy = now.heroes[after(now.player, offset)]
         if enemy.spawn == here and enemy.life <= now.bot.spawn_fear:
             for direction in range(STAY):
                 ways |= (terrain[beside(now.status.stride, here, direction)] == AIR) << direction
@@ -196,11 +196,11 @@ def _can_beat(now: _Situation, enemy: int, attackers: int) -> bool:
 def _threats(now: _Situation) -> tuple[int, bool, int]:
     """The nearest enemy close by that would win, whether any is adjacent, and the ways to all that would."""
     attackers, threat, is_engaged, ways = 0, NOBODY, False, 0
-    for place in range(1, HEROES):
-        steps = _steps_to(now, after(now.player, place))
+    for offset in range(1, HEROES):
+        steps = _steps_to(now, after(now.player, offset))
         attackers, is_engaged = attackers + (steps <= 2), is_engaged or steps == 1
-    for place in range(1, HEROES):
-        enemy = after(now.player, place)
+    for offset in range(1, HEROES):
+        enemy = after(now.player, offset)
         steps = _steps_to(now, enemy)
         if steps <= now.bot.danger_steps and not _can_beat(now, enemy, max(attackers, 1)):
             ways |= signed(now.walk.ways[now.heroes[enemy].cell])
@@ -226,9 +226,9 @@ def _retreat(now: _Situation, threat: int, nearest: int, toward_threats: int) ->
         return RUN, nearest, signed(ways[nearest])
 
     poorest = after(now.player, 1)
-    for place in range(2, HEROES):
-        if now.heroes[after(now.player, place)].gold < now.heroes[poorest].gold:
-            poorest = after(now.player, place)
+    for offset in range(2, HEROES):
+        if now.heroes[after(now.player, offset)].gold < now.heroes[poorest].gold:
+            poorest = after(now.player, offset)
     if hero.life <= MINE_DAMAGE:
         for tile in (signed(MINE), OWNED + poorest):
             for cell in now.sites:
@@ -243,8 +243,8 @@ def _retreat(now: _Situation, threat: int, nearest: int, toward_threats: int) ->
 
 @kernel
 def _is_at_its_spawn(now: _Situation, enemy: int) -> bool:
-    x, y = place_of(now.status.stride, now.heroes[enemy].cell)
-    spawn_x, spawn_y = place_of(now.status.stride, now.heroes[enemy].spawn)
+    x, y = xy_of(now.status.stride, now.heroes[enemy].cell)
+    spawn_x, spawn_y = xy_of(now.status.stride, now.heroes[enemy].spawn)
     return abs(x - spawn_x) + abs(y - spawn_y) < now.bot.spawn_steps
 
 
@@ -252,8 +252,8 @@ def _is_at_its_spawn(now: _Situation, enemy: int) -> bool:
 def _victim(now: _Situation) -> tuple[int, bool]:
     """Rule 6: the enemy with the most mines that can be killed soon, and whether rule 2 spared one."""
     victim, most, has_spared = NOBODY, 0, False
-    for place in range(1, HEROES):
-        index = after(now.player, place)
+    for offset in range(1, HEROES):
+        index = after(now.player, offset)
         enemy = now.heroes[index]
         moves = max(_steps_to(now, index) - 2, 0) + hits_to_kill(enemy.life)
         if enemy.mines > most and moves <= now.bot.kill_moves and _can_beat(now, index, 1):
@@ -275,8 +275,8 @@ def _steps_to_any_mine(now: _Situation, walk: Walk, sites: int) -> int:
 @kernel
 def _rich_enemy(now: _Situation, spare: Walk) -> int:
     """Rule 7: an enemy with a large share of the mines that is further from all mines than the hero is."""
-    for place in range(1, HEROES):
-        index = after(now.player, place)
+    for offset in range(1, HEROES):
+        index = after(now.player, offset)
         enemy = now.heroes[index]
         is_rich = enemy.mines >= max(now.bot.rich_share * now.status.mines, 1)
         if is_rich and _steps_to(now, index) <= now.bot.hunt_steps:
@@ -293,8 +293,8 @@ def _mine(now: _Situation, tavern: int) -> tuple[int, int, int]:
     """Rule 8. A hero that is too weak and cannot pay for beer dies on the mine, and so is made whole."""
     bot, hero, steps, ways = now.bot, now.heroes[now.player], now.walk.steps, now.walk.ways
     most = 0
-    for place in range(1, HEROES):
-        most = max(most, now.heroes[after(now.player, place)].mines)
+    for offset in range(1, HEROES):
+        most = max(most, now.heroes[after(now.player, offset)].mines)
     mine, least = _NOWHERE, np.inf
     for cell in now.sites:
         tile, cost = now.tiles[cell], float(steps[cell])

@@ -13,49 +13,51 @@ from envs.core.rng import Key, below
 from envs.vindinium.boards import HEROES, MAX_SIZE, WALL
 from envs.vindinium.features import walks
 from envs.vindinium.rules.turn import ATTACK_DAMAGE, THIRST
-from envs.vindinium.state import STAY, State, after, by_place, tiles_of
+from envs.vindinium.state import STAY, State, after, as_grid, tiles_of
 
 _CELLS = (MAX_SIZE + 2) ** 2
 
 
-class Desk(NamedTuple):
+class Scratch(NamedTuple):
     """Room for one decision on any board."""
 
     terrain: Array
-    rooms: Array
+    walks: Array
     """The hero's own walk, and one more."""
 
 
-class Walker(ScriptedBot):
+class WalkingBot(ScriptedBot):
     """A bot that remembers nothing, so it plays any position on any board."""
 
     def start(self, games: int) -> None:
         super().start(games)
-        self._desk = Desk(np.zeros(_CELLS, np.uint8), walks.new_room(_CELLS, 2))
+        self._scratch = Scratch(np.zeros(_CELLS, np.uint8), walks.new_walks(_CELLS, 2))
 
     def _check(self, sight: State) -> None:
         check_started(len(sight.games), len(self.parameters))
 
     def _steps(self, sight: State, game: int) -> Array:
         """By y and x: the distances of the last row that it decided."""
-        steps = by_place(sight, game, walks.walk_in(self._desk.rooms[0]).steps)
+        steps = as_grid(sight, game, walks.walk_in(self._scratch.walks[0]).steps)
         return np.where((steps < UNSEEN) & (tiles_of(sight, game) != WALL), steps, np.nan)
 
 
 @kernel
-def look_around(sight: State, game: int, player: int, desk: Desk, spawn_fear: int) -> int:
+def look_around(sight: State, game: int, player: int, scratch: Scratch, spawn_fear: int) -> int:
     """Walk around the enemies, and around the spawn cells of those with at most `spawn_fear` life.
 
-    Returns the number of sites in the first of the desk's walks.
+    Returns the number of sites in the first of the scratch's walks.
     """
-    heroes, terrain = sight.heroes[game], desk.terrain[: sight.tiles.shape[1]]
+    heroes, terrain = sight.heroes[game], scratch.terrain[: sight.tiles.shape[1]]
     copy_items(terrain, 0, sight.tiles[game], 0, len(terrain))
-    for place in range(1, HEROES):
-        enemy = heroes[after(player, place)]
+    for offset in range(1, HEROES):
+        enemy = heroes[after(player, offset)]
         terrain[enemy.cell] = WALL
         if enemy.life <= spawn_fear:
             terrain[enemy.spawn] = WALL
-    return walks.explore(terrain, sight.games[game].stride, heroes[player].cell, walks.walk_in(desk.rooms[0]))
+    return walks.explore(
+        terrain, sight.games[game].stride, heroes[player].cell, walks.walk_in(scratch.walks[0])
+    )
 
 
 @kernel

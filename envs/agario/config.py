@@ -1,5 +1,6 @@
-"""The settings of Agario."""
+"""The settings of Agario, and the fixed numbers of its rules."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,6 +12,24 @@ MAX_PLAYERS = 4
 MAX_FRAGMENTS = 16
 MAX_TICKS = 100_000
 
+START_MASS = 40.0
+START_RADIUS = 2 * math.sqrt(START_MASS)
+FOOD_RADIUS = 2.5
+EJECTION_RADIUS, EJECTION_MASS = 4.0, 15.0
+VIRUS_MASS = 40.0
+EJECT_ABOVE, SPLIT_ABOVE, BURST_FROM = 40.0, 120.0, 120.0
+"""The masses at which a fragment can eject, can split, and bursts on a virus."""
+THROW_SPEED = 8.0
+"""The first speed of an ejection, of a new virus and of the pieces of a burst."""
+SPLIT_SPEED = 9.0
+EATING_RATIO = 1.2
+FOOD_POINTS, BURST_POINTS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS = 1, 2, 10, 100
+
+SET = 4
+"""Objects appear in mirrored sets of this many."""
+FIRST_FOOD_SETS, FOOD_SETS, FOOD_PERIOD, FOOD_LIMIT = 4, 2, 40, 2000
+VIRUS_PERIOD, VIRUS_LIMIT = 1200, 20
+
 CONTEST_RANGES = {
     "food_mass": (1, 4),
     "max_fragments": (4, 16),
@@ -21,7 +40,7 @@ CONTEST_RANGES = {
     "inertia_factor": (1, 20),
     "speed_factor": (25, 100),
 }
-"""The constants that each game draws, uniformly and with both ends, unless a setting fixes them."""
+"""The constants that each game draws uniformly, both ends included, unless a setting fixes them."""
 
 CONTEST_NAMES = {
     "GAME_WIDTH": "width",
@@ -45,31 +64,40 @@ Bonus = Annotated[float, between(-1e6, 1e6)]
 
 @dataclass(frozen=True)
 class Config:
+    """The settings of a game. Each game draws the constants that are `None` from `CONTEST_RANGES`."""
+
     players: Annotated[int, between(1, MAX_PLAYERS)] = 4
+    """The number of players. Their seats go clockwise from the top left."""
     width: Side = 990
+    """The width of the world."""
     height: Side = 990
+    """The height of the world."""
     ticks: Ticks = 4000
     """The tick limit. The contest played 7,500, and 25,000 in its final."""
     repeat: Annotated[int, between(1, 1000)] = 4
-    """Ticks in a turn. An action's target holds for all of them, and it splits or ejects in the first."""
+    """The ticks in a turn. An action's target holds for all of them, and it splits or ejects in the first."""
     turns: Ticks | None = None
     """Sets `ticks` to this many turns."""
     food_mass: Annotated[float, between(0, 20)] | None = None
+    """The mass that a fragment gains from one food."""
     max_fragments: Annotated[int, between(1, MAX_FRAGMENTS)] | None = None
+    """The most fragments that one player can have."""
     fusion_ticks: Annotated[int, between(0, MAX_TICKS)] | None = None
-    """How long the pieces of a split or burst cannot merge."""
+    """The ticks for which the pieces of a split or a burst cannot merge."""
     virus_radius: Annotated[float, between(1, 200)] | None = None
+    """The radius of every virus."""
     virus_split_mass: Annotated[float, between(40, 10_000)] | None = None
+    """The mass above which a virus throws off a new one."""
     viscosity: Annotated[float, between(0.001, 10)] | None = None
     """The speed lost in each tick of free flight."""
     inertia_factor: Annotated[float, between(0.01, 1000)] | None = None
-    """The steering response: low is sluggish."""
+    """How quickly a fragment follows its steering. A low value makes it sluggish."""
     speed_factor: Annotated[float, between(0.1, 1000)] | None = None
-    """The top speed is this over the root of the mass."""
+    """A fragment's top speed is this divided by the square root of its mass."""
     death_bonus: Bonus = -20.0
-    """For the option `bonuses`: the training bonus for being eaten whole."""
+    """The training bonus for losing the last fragment. The option `bonuses` weighs it."""
     loss_bonus: Bonus = -4.0
-    """The same for each other fragment that is eaten."""
+    """The training bonus for each other fragment that is eaten."""
     size: Side | None = None
     """Sets both `width` and `height`."""
 
@@ -90,5 +118,6 @@ class Config:
             )
 
     def range_of(self, constant: str) -> tuple[float, float]:
+        """Return the least and the greatest value that a game can draw for one of the constants."""
         fixed = getattr(self, constant)
         return CONTEST_RANGES[constant] if fixed is None else (fixed, fixed)

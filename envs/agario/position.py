@@ -1,4 +1,4 @@
-"""A position as plain rows, in the original's terms, and the state that holds it."""
+"""A position written as plain rows in the original engine's terms, and its conversion to a state."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from envs.agario.config import MAX_FRAGMENTS, Config
-from envs.agario.rules.bodies import append_fragment, head, stir_viruses, top_speed
-from envs.agario.rules.fog import show
+from envs.agario.rules.bodies import append_fragment, set_angle, top_speed, wake_viruses
+from envs.agario.rules.fog import update_sights
 from envs.agario.rules.food import append_food
-from envs.agario.rules.maps import clear
-from envs.agario.state import MAX_FOOD, ROOM, State, food_to_come, lists, new_state
+from envs.agario.rules.opening import clear
+from envs.agario.state import MAX_FOOD, OBJECTS_PER_SLOT, State, food_to_come, lists, new_state
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
 
@@ -28,18 +28,26 @@ Table = Sequence[Sequence[Any]]
 
 @dataclass(frozen=True)
 class Position:
-    """Each list has rows of its `COLUMNS`. Owners count from 1, as in the original."""
+    """One moment of a game. Each table is a sequence of rows, whose columns `COLUMNS` names."""
 
     fragments: Table
+    """Rows of owner, number, x, y, mass, radius, speed, angle, flying and timer. Owners count from 1."""
     ejections: Table = ()
+    """Rows of id, owner, x, y, speed and angle."""
     viruses: Table = ()
+    """Rows of id, x, y, mass, speed, angle and feed angle."""
     food: Table = ()
+    """Rows of id, x and y."""
     scores: Sequence[int] = ()
+    """Each player's score. If it is empty, all scores are 0."""
     tick: int = 0
+    """The ticks played."""
     next_id: int = 1_000_000
+    """The id of the next object to appear."""
 
     @classmethod
     def of(cls, state: State, game: int = 0) -> "Position":
+        """Return the position of one game of a state."""
         fragments, ejections, viruses, food = [
             [
                 [value + 1 if name == "owner" else value for name, value in zip(names, row, strict=True)]
@@ -51,9 +59,11 @@ class Position:
         return cls(fragments, ejections, viruses, food, scores, int(progress.tick), int(progress.next_id))
 
     def state(self, config: Config, reuse: State | None = None) -> State:
-        """One game in this position. A constant that the config leaves open has its least value.
+        """Return a state with one game in this position. Raises `InputError` if the position is impossible.
 
-        It is written over `reuse`, an earlier result for this config, if that has room.
+        Args:
+            config: The settings. A constant that it leaves open takes its least value.
+            reuse: An earlier result for this config, which is overwritten if it has enough room.
         """
         fragments, ejections, viruses, food = tables = [self._table(name, config) for name in COLUMNS]
         owners = np.bincount(fragments[:, 0].astype(int), minlength=1)
@@ -65,12 +75,11 @@ class Position:
             raise InputError(
                 f"the position's scores or tick do not fit {config.players} players and {config.ticks} ticks"
             )
-        slots = max(len(ejections), len(viruses)) // ROOM + 1
+        slots = max(len(ejections), len(viruses)) // OBJECTS_PER_SLOT + 1
         room = len(food) + food_to_come(config.ticks) - food_to_come(self.tick)
-        fits = (
-            reuse is not None and reuse.viruses.shape[1] >= slots * ROOM and reuse.food.shape[1] >= len(food)
-        )
-        state = reuse if reuse is not None and fits else new_state(config, 1, slots, room)
+        state, objects = reuse, slots * OBJECTS_PER_SLOT
+        if state is None or state.viruses.shape[1] < objects or state.food.shape[1] < len(food):
+            state = new_state(config, 1, slots, room)
         for (name, columns), table in zip(list(COLUMNS.items())[:-1], tables, strict=False):
             rows = getattr(state, name)[0, : len(table)]
             for column, values in zip(columns, table.T, strict=True):
@@ -91,14 +100,10 @@ class Position:
             raise InputError(f"a position has at most {limit:,} {name}, not {len(table):,}")
         if not (np.abs(table) < 2**31).all():
             raise InputError(f"the {name} hold a number that is too large or not finite")
-        if "owner" in columns and not set(table[:, columns.index("owner")].tolist()) <= {
-            *range(1, config.players + 1)
-        }:
+        players, world = set(range(1, config.players + 1)), (config.width, config.height)
+        if "owner" in columns and set(table[:, columns.index("owner")].tolist()) - players:
             raise InputError(f"the owners of the {name} must be from 1 to {config.players}")
-        if (
-            name == "fragments"
-            and not ((table[:, 2:4] >= 0) & (table[:, 2:4] <= (config.width, config.height))).all()
-        ):
+        if name == "fragments" and ((table[:, 2:4] < 0) | (table[:, 2:4] > world)).any():
             raise InputError("a fragment lies outside the world")
         if name == "food" and (table[:, 0] < 0).any():
             raise InputError("a food's id is negative")
@@ -107,20 +112,20 @@ class Position:
 
 @Compiled
 def _complete(state: State, fragments: int, ejections: int, viruses: int, food: Array, tick: int) -> None:
-    """Work out all that follows from the rows."""
+    """Work out the rest of the state from the rows that were copied into it."""
     progress = state.games[0]
     clear(state, 0)
     progress.tick, progress.ejections, progress.viruses = tick, ejections, viruses
     for index in range(fragments):
         fragment = state.fragments[0, index]
         append_fragment(state, 0, fragment.owner)
-        head(fragment, fragment.angle)
+        set_angle(fragment, fragment.angle)
         fragment.top_speed, fragment.weighed = top_speed(state.rules[0], fragment.mass), 0.0
     for index in range(ejections):
-        head(state.ejections[0, index], state.ejections[0, index].angle)
+        set_angle(state.ejections[0, index], state.ejections[0, index].angle)
     for index in range(viruses):
-        head(state.viruses[0, index], state.viruses[0, index].angle)
-    stir_viruses(progress)
+        set_angle(state.viruses[0, index], state.viruses[0, index].angle)
+    wake_viruses(progress)
     for index in range(len(food)):
         append_food(state, 0, food[index, 1], food[index, 2], int(food[index, 0]))
-    show(state, 0)
+    update_sights(state, 0)

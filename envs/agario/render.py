@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from envs.agario.config import EJECTION_RADIUS, FOOD_RADIUS
 from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
-from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, State, lists
+from envs.agario.state import State, lists
 from envs.core import shapes
 from envs.core.scene import VISION, Kind, Marks, Scene
 
@@ -19,6 +20,7 @@ _VIRUS = Kind("virus", shapes.SPIKES, "#7BD149", measure="mass", public=True)
 
 
 def scene(state: State, game: int) -> Scene:
+    """Describe the drawing of one game, with each fragment's circle of sight."""
     rules, (fragments, ejections, viruses, food) = state.rules[game], lists(state, game)
     x, y, owner, radius = (fragments[name] for name in ("x", "y", "owner", "radius"))
     marks = [
@@ -29,25 +31,25 @@ def scene(state: State, game: int) -> Scene:
         Marks(_VIRUS, viruses["x"], viruses["y"], size=2 * rules.virus_radius, value=viruses["mass"]),
     ]
     reach = np.array([sight_radius(1.0, count) for count in state.players["fragments"][game].tolist()])
-    eyes = x + SIGHT_OFFSET * fragments["cos"], y + SIGHT_OFFSET * fragments["sin"]
-    vision = Marks(VISION, *eyes, owner, size=2 * radius * reach[owner])
+    centres = x + SIGHT_OFFSET * fragments["cos"], y + SIGHT_OFFSET * fragments["sin"]
+    vision = Marks(VISION, *centres, owner, size=2 * radius * reach[owner])
     return Scene(rules.width, rules.height, marks, _tick(state, game), _statuses(state, game), vision=vision)
 
 
 def describe(state: State, game: int) -> str:
-    """A line for each player, with the mass and place of each of its fragments."""
+    """Write one game as text: a line for each player, with the mass and position of each fragment."""
     fragments, ejections, viruses, food = lists(state, game)
     lines = [_tick(state, game), f"food {len(food)}, ejections {len(ejections)}, viruses {len(viruses)}"]
     for player, status in enumerate(_statuses(state, game)):
         own = fragments[fragments["owner"] == player]
-        places = "".join(f"  {each['mass']:.0f} at ({each['x']:.0f}, {each['y']:.0f})" for each in own)
-        lines.append(f"player {player}: {status}{places}")
+        listed = "".join(f"  {each['mass']:.0f} at ({each['x']:.0f}, {each['y']:.0f})" for each in own)
+        lines.append(f"player {player}: {status}{listed}")
     return "\n".join(lines) + "\n"
 
 
 @lru_cache(maxsize=4)
 def _grid(width: float, height: float) -> Marks:
-    """Lines against which movement shows."""
+    """Background lines, which make movement visible."""
     shares, upright = np.tile(np.arange(1, _GRID_LINES) / _GRID_LINES, 2), np.repeat([1, 0], _GRID_LINES - 1)
     x, y = shares * width * upright, shares * height * (1 - upright)
     return Marks(_GRID, x, y, dx=width * (1 - upright), dy=height * upright)

@@ -1,7 +1,7 @@
-"""The original's game logs, `visio_*.log`, plain or gzipped.
+"""Reads the original server's game logs, `visio_*.log`, plain or gzipped.
 
-A log rounds its numbers, so playing its commands again would drift away from it. Each position is
-rebuilt from the records instead, and what they leave out is worked out by the rules.
+A log rounds its numbers, so playing its commands again would drift away from it. Each position is rebuilt
+from the records instead, and what they leave out is worked out by the rules.
 """
 
 import hashlib
@@ -16,31 +16,32 @@ from typing import Any
 
 import numpy as np
 
-from envs.agario.config import CONTEST_NAMES, CONTEST_RANGES, MAX_FRAGMENTS, MAX_PLAYERS, Config
-from envs.agario.orders import nearest_action
-from envs.agario.position import COLUMNS, MAX_OBJECTS, Position
-from envs.agario.rules.bodies import covers, top_speed
-from envs.agario.state import (
-    EJECT,
+from envs.agario.config import (
+    CONTEST_NAMES,
+    CONTEST_RANGES,
     EJECT_ABOVE,
     EJECTION_MASS,
     EJECTION_RADIUS,
-    MOVE,
-    SPLIT,
+    MAX_FRAGMENTS,
+    MAX_PLAYERS,
     SPLIT_SPEED,
     THROW_SPEED,
     VIRUS_MASS,
-    State,
+    Config,
 )
+from envs.agario.orders import nearest_action
+from envs.agario.position import COLUMNS, MAX_OBJECTS, Position
+from envs.agario.rules.bodies import covers, top_speed
+from envs.agario.state import EJECT, MOVE, SPLIT, State
 from envs.core.errors import InputError, naming
 from envs.core.kernel.arrays import read_only
 from envs.core.ranks import ranks_of
-from envs.core.recording import NO_ORDER, ReplayFormat, Turn
+from envs.core.recording import NO_ORDER, Turn
 from envs.core.settings import build
 from envs.core.settings.files import numbered_lines, read_text
 
 MAX_BYTES = 256 * 2**20
-"""A final's 25,000 ticks come to about a fifth of this."""
+"""The largest log that is read. A final's 25,000 ticks come to about a fifth of this."""
 
 _HEAD = 10_000  # characters that hold the options, and after them the start
 _TAG = re.compile(r"(\+[PEV]|[AK][PEVF]|[TCP])([\d.]+)")
@@ -67,18 +68,18 @@ class _Body:
 
 
 class _World:
-    """The objects that a log has told of so far."""
+    """The objects that a log has described so far, by the log's letters: P, E, V and F."""
 
     def __init__(self, config: Config) -> None:
         self.config: Any = config
         self.tick, self.next_id, self.scores = 0, 1 + MAX_PLAYERS, [0] * MAX_PLAYERS
         self.bodies: dict[str, dict[str, _Body]] = {kind: {} for kind in "PEVF"}
         self.commands: dict[int, tuple[float, float, int]] = {}
-        """By player, for the next tick."""
+        """Each player's target and command for the next tick."""
         self._newborn: list[_Body] = []
         self._throwers: dict[int, list[_Body]] = defaultdict(list)
         self._pieces: list[_Body] = []
-        """Of the latest split or burst, the parent last."""
+        """The fragments of the latest split or burst, with the parent last."""
 
     def position(self) -> Position:
         for fragment in self.bodies["P"].values():
@@ -174,31 +175,27 @@ class _World:
                 piece.speed, piece.flying = THROW_SPEED, True
 
 
+@dataclass(repr=False)
 class Replay:
-    """One log, as an `envs.core.recording.Recording`. Its `config.ticks` are the ticks that were played."""
+    """A game log, as an `envs.core.recording.Recording`. Its `config.ticks` is the number of ticks played."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path = Path(path)
-        self._text = text = read_text(path, "game log", MAX_BYTES)
-        with naming(self.path):
-            self.config = _config(text[:_HEAD])
-            if not re.search(rf"^T{self.config.ticks}\s*$", text, re.MULTILINE):
-                raise InputError(f"truncated: it has no tick {self.config.ticks}, which it names as its last")
-        self.digest = hashlib.sha256(text.encode()).digest()
-        names = dict(re.findall(r"^OI([1-4]) S(.*?)\s*$", text[:_HEAD], re.MULTILINE))
-        scores = dict(re.findall(r"^P([1-4]) C(\d{1,9})\s*$", text, re.MULTILINE))
-        self.names = [names.get(player) or f"player {player}" for player in "1234"]
-        self.scores = [int(scores.get(player, 0)) for player in "1234"]
-        self.ranks = ranks_of(self.scores)
+    path: Path
+    digest: bytes
+    config: Config
+    names: list[str]
+    scores: list[int]
+    ranks: list[int]
+    _text: str
 
     def states(self) -> Iterator[State]:
+        """Yield the state after each tick, from tick 0. Each may overwrite the one before."""
         state = None
         with naming(self.path):
             for world in self._worlds():
                 yield (state := world.position().state(self.config, state))
 
     def turns(self) -> Iterator[Turn]:
-        """Each order is the numbered action that is nearest to the command."""
+        """Yield each tick's position and orders. An order is the numbered action nearest to the command."""
         with naming(self.path):
             for world in self._worlds():
                 if world.tick < self.config.ticks:
@@ -208,7 +205,7 @@ class Replay:
                     yield Turn(read_only(state), orders, np.zeros(MAX_PLAYERS, np.bool_))
 
     def _worlds(self) -> Iterator[_World]:
-        """The world at the end of each tick from 0, with the commands for the next."""
+        """Yield the world at the end of each tick from 0, with the commands for the next tick."""
         world = _World(self.config)
         for number, line in numbered_lines(self._text):
             if not (words := line.split()) or words[0][0] in "#O":
@@ -228,7 +225,18 @@ class Replay:
         yield world
 
 
-FORMAT = ReplayFormat(".log", Replay)
+def read(path: Path) -> Replay:
+    """Read a game log, plain or gzipped. Raises `InputError` if it is no complete log."""
+    text = read_text(path := Path(path), "game log", MAX_BYTES)
+    with naming(path):
+        config = _config(text[:_HEAD])
+        if not re.search(rf"^T{config.ticks}\s*$", text, re.MULTILINE):
+            raise InputError(f"truncated: it has no tick {config.ticks}, which it names as its last")
+    named = dict(re.findall(r"^OI([1-4]) S(.*?)\s*$", text[:_HEAD], re.MULTILINE))
+    scored = dict(re.findall(r"^P([1-4]) C(\d{1,9})\s*$", text, re.MULTILINE))
+    names = [named.get(player) or f"player {player}" for player in "1234"]
+    scores = [int(scored.get(player, 0)) for player in "1234"]
+    return Replay(path, hashlib.sha256(text.encode()).digest(), config, names, scores, ranks_of(scores), text)
 
 
 def _config(head: str) -> Config:
@@ -262,7 +270,7 @@ def _whole(text: str) -> int:
 
 
 def _player(text: str) -> int:
-    """Counted from 0."""
+    """The player that the log names, counted from 0."""
     return ["1", "2", "3", "4"].index(text)
 
 

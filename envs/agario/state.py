@@ -1,139 +1,195 @@
-"""The arrays that hold Agario games, and the rules' fixed numbers."""
+"""The arrays that hold a batch of Agario games."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from envs.agario.config import CONTEST_RANGES, MAX_FRAGMENTS, Config
+from envs.agario.config import (
+    CONTEST_RANGES,
+    FIRST_FOOD_SETS,
+    FOOD_LIMIT,
+    FOOD_PERIOD,
+    FOOD_SETS,
+    MAX_FRAGMENTS,
+    SET,
+    Config,
+)
 from envs.core.kernel import Array, record
 from envs.core.stored import stored_as
 
-START_MASS = 40.0
-START_RADIUS = 2 * math.sqrt(START_MASS)
-FOOD_RADIUS = 2.5
-EJECTION_RADIUS, EJECTION_MASS = 4.0, 15.0
-VIRUS_MASS = 40.0
-EJECT_ABOVE, SPLIT_ABOVE, BURST_FROM = 40.0, 120.0, 120.0
-"""Masses."""
-THROW_SPEED, SPLIT_SPEED = 8.0, 9.0
-"""Of an ejection, a new virus or the pieces of a burst; of the new half of a split."""
-EATING_RATIO = 1.2
-FOOD_POINTS, BURST_POINTS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS = 1, 2, 10, 100
-
-SET = 4
-"""Objects appear in mirrored sets of this many."""
-FIRST_FOOD_SETS, FOOD_SETS, FOOD_PERIOD, FOOD_LIMIT = 4, 2, 40, 2000
-VIRUS_PERIOD, VIRUS_LIMIT = 1200, 20
 MAX_FOOD = FOOD_LIMIT - 1 + FOOD_SETS * SET
 
-ROOM = 128
-"""The ejections, and the viruses, that a state holds for each slot."""
+OBJECTS_PER_SLOT = 128
+"""A state has room for this many ejections, and as many viruses, for each slot that the batch asks for."""
 CELLS = 32
-"""Along each side of the grid that finds food by place."""
+"""The number of cells along each side of the grid that finds food by position."""
 WORD = 48
-"""Food slots that one word marks. One more word marks these words, and no sign bit is used."""
+"""The food slots that one int64 has a bit for. One more int64 has a bit for each of those words."""
 _FOOD_SLOTS = WORD * WORD  # enough beyond the limit that the list is seldom packed
 NONE = -1
 
-# What a command does besides steering. With `COAST` there is no command, and so no steering either.
 MOVE, SPLIT, EJECT, COAST = range(4)
+"""What a command does besides steering. `COAST` stands for no command, so it does not steer either."""
 
 RULES = record(
-    width=np.float64,
-    height=np.float64,
-    ticks=np.int64,
-    turn_ticks=np.int64,
-    food_mass=np.float64,
-    max_fragments=np.int64,
-    fusion_ticks=np.int64,
-    virus_radius=np.float64,
-    virus_split_mass=np.float64,
-    viscosity=np.float64,
-    inertia_factor=np.float64,
-    speed_factor=np.float64,
-    cells_across=np.float64,  # for each unit of length
-    cells_down=np.float64,
-    span=np.float64,  # the least power of two that no side exceeds
+    width=np.float64,  # the width of the world
+    height=np.float64,  # the height of the world
+    ticks=np.int64,  # the tick limit
+    turn_ticks=np.int64,  # the ticks in a turn, which is the setting `repeat`
+    food_mass=np.float64,  # the mass of one food
+    max_fragments=np.int64,  # the most fragments of one player
+    fusion_ticks=np.int64,  # the ticks before the pieces of a split or a burst can merge
+    virus_radius=np.float64,  # the radius of every virus
+    virus_split_mass=np.float64,  # the mass above which a virus throws off a new one
+    viscosity=np.float64,  # the speed lost in a tick of free flight
+    inertia_factor=np.float64,  # how quickly a fragment follows its steering
+    speed_factor=np.float64,  # the top speed times the square root of the mass
+    cells_across=np.float64,  # the columns of the food grid for each unit of length
+    cells_down=np.float64,  # the rows of the food grid for each unit of length
+    span=np.float64,  # the unit of continuous actions: the least power of two that no side exceeds
 )
 GAME = record(
-    tick=np.int64,
-    next_id=np.int64,
-    fragments=np.int64,  # this and the next two: the lengths of the lists
-    ejections=np.int64,
-    viruses=np.int64,
-    food=np.int64,  # uneaten
-    food_slots=np.int64,  # in use, by eaten food too
-    unrest=np.int64,  # above 0 while some virus may have moved, appeared or fed since all were last checked
-    twisted=np.int64,  # the generator's next word
-    death_bonus=np.float64,
-    loss_bonus=np.float64,
-    over=np.bool_,
-    is_forecast=np.bool_,  # a bot's: motion is not rounded through an angle, which costs most of a tick
+    tick=np.int64,  # the ticks played
+    next_id=np.int64,  # the id of the next object to appear
+    fragments=np.int64,  # the number of fragments of all players
+    ejections=np.int64,  # the number of ejections
+    viruses=np.int64,  # the number of viruses
+    food=np.int64,  # the number of uneaten food
+    food_slots=np.int64,  # the food slots in use, counting those of eaten food
+    virus_checks=np.int64,  # the ticks for which every virus must still be checked, after one has changed
+    rng_index=np.int64,  # the index of the RNG's next word
+    death_bonus=np.float64,  # the setting of this name
+    loss_bonus=np.float64,  # the setting of this name
+    over=np.bool_,  # whether the game has ended
+    is_forecast=np.bool_,  # true in a bot's simulation, which skips the slow rounding through an angle
 )
 PLAYER = record(
-    score=np.int64,
-    before=np.int64,  # the score a turn earlier
-    losses=np.int64,  # fragments eaten in the last turn
-    fragments=np.int64,
-    x=np.float64,  # the target
-    y=np.float64,
-    command=np.int64,
-    left=np.float64,  # a box around its fragments, while they eat
-    right=np.float64,
-    top=np.float64,
-    bottom=np.float64,
+    score=np.int64,  # the points so far
+    last_score=np.int64,  # the score a turn earlier
+    losses=np.int64,  # its fragments that were eaten in the last turn
+    fragments=np.int64,  # the number of its fragments
+    x=np.float64,  # the x of its target
+    y=np.float64,  # the y of its target
+    command=np.int64,  # `MOVE`, `SPLIT`, `EJECT` or `COAST`
+    left=np.float64,  # the left edge of a box around its fragments, which speeds up eating
+    right=np.float64,  # the right edge of that box
+    top=np.float64,  # the top edge of that box
+    bottom=np.float64,  # the bottom edge of that box
 )
-# `cos` and `sin` are always those of `angle`.
-_MOTION = dict.fromkeys(("x", "y", "speed", "angle", "cos", "sin"), np.float64)
 FRAGMENT = record(
-    **_MOTION,
-    mass=np.float64,
-    radius=np.float64,
-    top_speed=np.float64,
-    weighed=np.float64,  # the mass from which the radius and the top speed were last worked out
-    owner=np.int32,
-    number=np.int32,
-    timer=np.int32,
-    flying=np.bool_,
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    speed=np.float64,  # the distance that it moves in a tick
+    angle=np.float64,  # its direction, in radians clockwise from east
+    cos=np.float64,  # the cosine of `angle`
+    sin=np.float64,  # the sine of `angle`
+    mass=np.float64,  # its mass
+    radius=np.float64,  # its radius
+    top_speed=np.float64,  # the most that its speed can be outside free flight
+    weighed=np.float64,  # the mass from which `radius` and `top_speed` were last worked out
+    owner=np.int32,  # its player
+    number=np.int32,  # its number among its player's fragments, or 0 if it is the only one
+    timer=np.int32,  # the ticks until it can merge
+    flying=np.bool_,  # whether it is in free flight after a split or a burst
 )
-EJECTION = record(**_MOTION, id=np.int32, owner=np.int32, moved=np.bool_)
-VIRUS = record(**_MOTION, mass=np.float64, feed_angle=np.float64, id=np.int32)
-FOOD = record(x=np.float64, y=np.float64, id=np.int32, next=np.int32)
-"""`id` is `NONE` once it is eaten, and `next` is the slot of another food in its cell."""
-
-_PLACE = dict.fromkeys(("x", "y"), np.float64)
-CIRCLE = record(**_PLACE, radius=np.float64)
-COUNTS = record(**dict.fromkeys(("tick", "own", "enemies", "food", "ejections", "viruses"), np.int64))
+EJECTION = record(
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    speed=np.float64,  # the distance that it moves in a tick
+    angle=np.float64,  # its direction, in radians clockwise from east
+    cos=np.float64,  # the cosine of `angle`
+    sin=np.float64,  # the sine of `angle`
+    id=np.int32,  # its id, which no other object of the game has
+    owner=np.int32,  # the player that ejected it
+    moved=np.bool_,  # whether it moved or appeared in the last tick
+)
+VIRUS = record(
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    speed=np.float64,  # the distance that it moves in a tick
+    angle=np.float64,  # its direction, in radians clockwise from east
+    cos=np.float64,  # the cosine of `angle`
+    sin=np.float64,  # the sine of `angle`
+    mass=np.float64,  # its mass, which grows as it eats ejections
+    feed_angle=np.float64,  # the direction of the last ejection that it ate, in which a new virus flies
+    id=np.int32,  # its id, which no other object of the game has
+)
+FOOD = record(
+    x=np.float64,  # its distance from the left wall
+    y=np.float64,  # its distance from the top wall
+    id=np.int32,  # its id, or `NONE` once it is eaten
+    next=np.int32,  # the slot of the next food in its cell, or `NONE`
+)
+CIRCLE = record(
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    radius=np.float64,  # its radius
+)
+COUNTS = record(
+    tick=np.int64,  # the ticks played, which a contest bot knows by counting messages
+    own=np.int64,  # the entries of `own` that are in use
+    enemies=np.int64,  # the entries of `enemies` that are in use
+    food=np.int64,  # the entries of `seen_food` that are in use
+    ejections=np.int64,  # the entries of `seen_ejections` that are in use
+    viruses=np.int64,  # the entries of `seen_viruses` that are in use
+)
 OWN = record(
-    **_PLACE,
-    mass=np.float64,
-    radius=np.float64,
-    vx=np.float64,
-    vy=np.float64,
-    number=np.int32,
-    timer=np.int32,
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    mass=np.float64,  # its mass
+    radius=np.float64,  # its radius
+    vx=np.float64,  # its velocity to the right, for each tick
+    vy=np.float64,  # its velocity downwards, for each tick
+    number=np.int32,  # its number among the player's fragments, or 0 if it is the only one
+    timer=np.int32,  # the ticks until it can merge
 )
-ENEMY = record(**_PLACE, mass=np.float64, radius=np.float64, owner=np.int32, number=np.int32)
-SEEN_FOOD = record(**_PLACE)
-SEEN_EJECTION = record(**_PLACE, id=np.int32, owner=np.int32)
-SEEN_VIRUS = record(**_PLACE, mass=np.float64, id=np.int32)
+ENEMY = record(
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    mass=np.float64,  # its mass
+    radius=np.float64,  # its radius
+    owner=np.int32,  # its player
+    number=np.int32,  # its number among its player's fragments, or 0 if it is the only one
+)
+SEEN_FOOD = record(
+    x=np.float64,  # its distance from the left wall
+    y=np.float64,  # its distance from the top wall
+)
+SEEN_EJECTION = record(
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    id=np.int32,  # its id, which no other object of the game has
+    owner=np.int32,  # the player that ejected it
+)
+SEEN_VIRUS = record(
+    x=np.float64,  # its centre's distance from the left wall
+    y=np.float64,  # its centre's distance from the top wall
+    mass=np.float64,  # its mass
+    id=np.int32,  # its id, which no other object of the game has
+)
 
 
 class Sight(NamedTuple):
-    """What the contest's messages tell, in their order. Players count from 0.
+    """What the contest's messages tell each player, in the messages' order.
 
-    All but `rules` and `seen_viruses` are by game and player, and an agent reads only its own player's part.
+    Players count from 0, and an agent reads only its own player's part. `counts` says how many entries of
+    each list are in use. The axes called `food` and `objects` are as long as the game needs.
     """
 
     rules: Array
+    """Shape (games,), dtype `RULES`: each game's constants."""
     counts: Array
-    """The lengths of the lists below, and the tick, which a bot knows by counting messages."""
+    """Shape (games, players), dtype `COUNTS`: the tick, and the lengths of the five lists that follow."""
     own: Array
+    """Shape (games, players, 16), dtype `OWN`: the player's own fragments."""
     enemies: Array
+    """Shape (games, players, 16 * (players - 1)), dtype `ENEMY`: the enemies' fragments in its sight."""
     seen_food: Array
+    """Shape (games, players, food), dtype `SEEN_FOOD`: the food in its sight."""
     seen_ejections: Array
+    """Shape (games, players, objects), dtype `SEEN_EJECTION`: the ejections in its sight."""
     seen_viruses: Array
+    """Shape (games, objects), dtype `SEEN_VIRUS`: all viruses, since every player sees them."""
 
 
 @stored_as(
@@ -141,41 +197,66 @@ class Sight(NamedTuple):
     "ejections viruses food cells bits eyes ranges twister"
 )
 class State(NamedTuple):
-    """Each array's first axis is the game. The first seven are the `Sight`, and lists are in list order."""
+    """All the arrays of a batch of games. The first seven are the `Sight`.
+
+    Lists keep the order that the original engine gives them, since that order decides ties.
+    """
 
     rules: Array
+    """Shape (games,), dtype `RULES`: each game's constants."""
     counts: Array
+    """Shape (games, players), dtype `COUNTS`: the tick, and the lengths of the five lists that follow."""
     own: Array
+    """Shape (games, players, 16), dtype `OWN`: the player's own fragments."""
     enemies: Array
+    """Shape (games, players, 16 * (players - 1)), dtype `ENEMY`: the enemies' fragments in its sight."""
     seen_food: Array
+    """Shape (games, players, food), dtype `SEEN_FOOD`: the food in its sight."""
     seen_ejections: Array
+    """Shape (games, players, objects), dtype `SEEN_EJECTION`: the ejections in its sight."""
     seen_viruses: Array
+    """Shape (games, objects), dtype `SEEN_VIRUS`: all viruses, since every player sees them."""
     games: Array
+    """Shape (games,), dtype `GAME`: the tick, and the lengths of the lists below."""
     players: Array
+    """Shape (games, players), dtype `PLAYER`: each player's score and command."""
     fragments: Array
+    """Shape (games, 16 * players), dtype `FRAGMENT`: the fragments of all players."""
     members: Array
-    """By player: the places of its fragments in the list. One more row is room for ranking them."""
+    """Shape (games, players + 1, 16), uint8: each player's indices into `fragments`, and a scratch row."""
     ejections: Array
+    """Shape (games, objects), dtype `EJECTION`: the mass that players have ejected."""
     viruses: Array
+    """Shape (games, objects), dtype `VIRUS`: the viruses."""
     food: Array
+    """Shape (games, food slots), dtype `FOOD`: the food. Eaten food keeps its slot until room runs out."""
     cells: Array
-    """By row and column: the slot of one food there, where `bits` says that there is any."""
+    """Shape (games, 32, 32), int16: the slot of the first food in each grid cell that `bits` marks."""
     bits: Array
-    """See `envs.agario.rules.food`."""
-    eyes: Array
-    """Room for one player's circles of sight."""
+    """Shape (games, words), int64: a word for each grid row that marks its cells with food, then scratch."""
+    circles: Array
+    """Shape (games, 16), dtype `CIRCLE`: scratch for one player's circles of sight."""
     ranges: Array
-    """For each of `CONTEST_RANGES`, the least and greatest value that a new game draws."""
-    twister: Array
+    """Shape (games, 8, 2), float64: the least and the greatest value to draw for each of `CONTEST_RANGES`."""
+    rng: Array
+    """Shape (games, 312), uint64: the state of the game's MT19937 generator."""
 
 
 def food_to_come(ticks: int) -> int:
+    """Return the most food that can appear in a game of this many ticks."""
     return SET * (FIRST_FOOD_SETS + FOOD_SETS * (ticks // FOOD_PERIOD))
 
 
 def new_state(config: Config, games: int, slots: int, food: int = 0) -> State:
-    """`food` is room for more food than a game from its start can have."""
-    players, room = config.players, ROOM * slots
+    """Allocate games that have not started yet.
+
+    Args:
+        config: The settings of all games.
+        games: The number of games.
+        slots: The room for ejections and for viruses, in units of `OBJECTS_PER_SLOT`.
+        food: The least number of food slots, for a position with more food than a new game can reach.
+    """
+    players, room = config.players, OBJECTS_PER_SLOT * slots
     food = min(max(food, food_to_come(config.ticks)), _FOOD_SLOTS)
     state = State(
         rules=np.zeros(games, RULES),
@@ -194,9 +275,9 @@ def new_state(config: Config, games: int, slots: int, food: int = 0) -> State:
         food=np.zeros((games, food), FOOD),
         cells=np.zeros((games, CELLS, CELLS), np.int16),
         bits=np.zeros((games, 2 * CELLS + -(-food // WORD)), np.int64),
-        eyes=np.zeros((games, MAX_FRAGMENTS), CIRCLE),
+        circles=np.zeros((games, MAX_FRAGMENTS), CIRCLE),
         ranges=np.tile([config.range_of(name) for name in CONTEST_RANGES], (games, 1, 1)).astype(np.float64),
-        twister=np.zeros((games, 312), np.uint64),
+        rng=np.zeros((games, 312), np.uint64),
     )
     for name in ("width", "height", "ticks"):
         state.rules[name] = getattr(config, name)
@@ -214,7 +295,7 @@ def sight(state: State) -> Sight:
 
 
 def lists(state: State, game: int) -> tuple[Array, Array, Array, Array]:
-    """A game's fragments, ejections, viruses and food."""
+    """Return the records of a game's fragments, ejections, viruses and uneaten food."""
     progress = state.games[game]
     food = state.food[game, : progress.food_slots]
     return (

@@ -18,7 +18,7 @@ AIR, WALL, TAVERN, MINE, OWNED = range(5)
 
 _SYMBOLS = ("  ", "##", "[]", "$-", "$1", "$2", "$3", "$4", "@1", "@2", "@3", "@4")
 _HERO = _SYMBOLS.index("@1")
-_CODES = {symbol: code for code, symbol in enumerate(_SYMBOLS)}
+_NUMBERS = {symbol: tile for tile, symbol in enumerate(_SYMBOLS)}
 _TEXT = np.array(_SYMBOLS, "S2")
 
 
@@ -48,10 +48,10 @@ def parse(text: str) -> Board:
             symbol, where = line[2 * x : 2 * x + 2], f"line {number}, column {2 * x + 1}"
             if len(symbol) == 1:
                 raise InputError(f"{where}: {symbol!r} is half a tile: each has two characters")
-            code = _code(symbol, where)
-            if code < _HERO:
-                tiles[y, x] = code
-            elif heroes.setdefault(code - _HERO, (x, y)) != (x, y):
+            tile = _tile_number(symbol, where)
+            if tile < _HERO:
+                tiles[y, x] = tile
+            elif heroes.setdefault(tile - _HERO, (x, y)) != (x, y):
                 raise InputError(f"{where}: the hero {symbol} is on the map twice")
     if len(lines) > size:
         raise InputError(f"line {list(lines)[size]}, column 1: a map {size} tiles wide has only {size} rows")
@@ -79,27 +79,29 @@ def _rows(text: str) -> dict[int, str]:
     return {number: line.removesuffix(" " * (len(line) % 2)) for number, line in lines[first : last + 1]}
 
 
-def _code(symbol: str, where: str) -> int:
-    if symbol not in _CODES:
+def _tile_number(symbol: str, where: str) -> int:
+    if symbol not in _NUMBERS:
         raise InputError(
             f"{where}: {symbol!r} is no tile: expected two spaces, ##, [], $-, $1 to $4 or @1 to @4"
         )
-    return _CODES[symbol]
+    return _NUMBERS[symbol]
 
 
 def from_line(line: str, size: int) -> Array:
     """The tiles of a board whose rows are joined, as on the wire. Where a hero is drawn, they are air."""
     if len(line) != 2 * size * size:
         raise InputError(f"a board of size {size} has {2 * size * size} characters, not {len(line)}")
-    codes = np.array([_code(line[at : at + 2], f"character {at + 1}") for at in range(0, len(line), 2)])
-    return np.where(codes < _HERO, codes, AIR).astype(np.uint8).reshape(size, size)
+    numbers = np.array(
+        [_tile_number(line[at : at + 2], f"character {at + 1}") for at in range(0, len(line), 2)]
+    )
+    return np.where(numbers < _HERO, numbers, AIR).astype(np.uint8).reshape(size, size)
 
 
 def to_line(board: Board) -> str:
-    codes = board.tiles.copy()
+    numbers = board.tiles.copy()
     for hero, (x, y) in reversed(list(enumerate(board.heroes))):  # the lowest number shows
-        codes[y, x] = _HERO + hero
-    return _TEXT[codes].tobytes().decode()
+        numbers[y, x] = _HERO + hero
+    return _TEXT[numbers].tobytes().decode()
 
 
 def to_text(board: Board) -> str:

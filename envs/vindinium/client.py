@@ -11,32 +11,32 @@ from envs.vindinium.boards import HEROES
 from envs.vindinium.referee import Referee
 
 
-async def play(visit: ClientContext) -> AsyncIterator[str]:
+async def play_games(context: ClientContext) -> AsyncIterator[str]:
     """An `envs.core.hosting.Client`. A training game has the scenario's `turns` and `map`."""
 
     async def post(path: str, **form: str) -> protocol.Answer:
-        return protocol.decode(await visit.ask("POST", path, form), protocol.Answer)
+        return protocol.decode(await context.ask("POST", path, form), protocol.Answer)
 
-    scenario = visit.scenario.replace(rounds=False)
-    config, request = scenario.config, {"key": visit.key, "name": visit.name}
-    if not visit.arena:
+    scenario = context.scenario.replace(rounds=False)
+    config, request = scenario.config, {"key": context.key, "name": context.name}
+    if not context.arena:
         request["turns"] = str(-(-config.turns // HEROES))
         if config.board:
             request["map"] = boards.to_text(config.board)
-    visit.agent.runner(scenario, 0).decide(
+    context.agent.runner(scenario, 0).decide(
         Referee.from_seed(config, 0).state
     )  # compile before the clock runs
 
     while True:
-        answer = await post("/api/arena" if visit.arena else "/api/training", **request)
-        room, hero = protocol.config_of(answer.game), answer.hero.id - 1
-        pilot = visit.agent.runner(scenario.with_config(room), hero)
+        answer = await post("/api/arena" if context.arena else "/api/training", **request)
+        game_config, hero = protocol.config_of(answer.game), answer.hero.id - 1
+        pilot = context.agent.runner(scenario.with_config(game_config), hero)
         # The answer's `playUrl` could name any host, so moves go to the server that was given.
         path = f"/api/{quote(answer.game.id, safe='')}/{quote(answer.token, safe='')}/play"
         while not answer.game.finished:
-            if protocol.config_of(answer.game) != room or answer.game.turn % HEROES != hero:
+            if protocol.config_of(answer.game) != game_config or answer.game.turn % HEROES != hero:
                 raise InputError("the server asks for a move in another game or out of turn")
             actions = pilot.decide(protocol.to_state(answer.game))[1]
             answer = await post(path, dir=protocol.DIRECTIONS[actions[0]])
         gold, rank = answer.hero.gold, rank_among([other.gold for other in answer.game.heroes], hero)
-        yield f"{visit.name}: rank {rank} with {gold:,} gold in game {quote(answer.game.id, safe='')}"
+        yield f"{context.name}: rank {rank} with {gold:,} gold in game {quote(answer.game.id, safe='')}"

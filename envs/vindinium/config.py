@@ -59,7 +59,7 @@ class Config:
 
 
 @dataclass(frozen=True)
-class Staged(Config):
+class ExternalConfig(Config):
     """Room for one game whose board comes from elsewhere, such as a server or a replay."""
 
     staged_size: int = ARENA_SIZES[1]

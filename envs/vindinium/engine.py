@@ -1,21 +1,14 @@
 """`vindinium` as an `envs.core.game.Engine`. A player's one unit is its hero, in all its lives."""
 
-import sys
-
 from envs.core import defaults
-from envs.core.game import Game
 from envs.core.kernel import Array, kernel
 from envs.core.kernel.arrays import prefetch
 from envs.core.kernel.indices import as_index, signed
-from envs.core.keyboard import COMPASS
-from envs.core.recording import Export
-from envs.vindinium import render, replay
 from envs.vindinium import state as arrays
 from envs.vindinium.boards import HEROES
-from envs.vindinium.config import ARENA_SIZES, Config
-from envs.vindinium.rules import turn
+from envs.vindinium.config import Config
+from envs.vindinium.rules import ending, opening, turn
 from envs.vindinium.state import STAY, State, after, mover
-from envs.vindinium.views import board, compact, graph, planes
 
 SEATS = HEROES
 
@@ -29,7 +22,9 @@ def seats(config: Config) -> int:
 
 new_state = arrays.new_state
 sight = defaults.sight
-reset = turn.new_game
+reset = opening.new_game
+play = turn.play_turn
+is_over, is_time_up, score, rank = ending.is_over, ending.is_time_up, ending.score, ending.rank
 slots_needed, slots_used, unit_id = defaults.slots_needed, defaults.slots_used, defaults.unit_id
 
 
@@ -53,24 +48,10 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.heroes[game, player].order = action
     # The boards of a batch do not fit the fastest cache: ask for the next one's rows that the movers read.
     following = as_index(min(game + 1, len(state.games) - 1))
-    for place in range(2):
-        at = following * state.tiles.shape[1] + signed(state.heroes[following, after(player, place)].cell)
+    for offset in range(2):
+        at = following * state.tiles.shape[1] + signed(state.heroes[following, after(player, offset)].cell)
         prefetch(state.tiles, at - state.games[game].stride)
         prefetch(state.tiles, at + state.games[game].stride)
-
-
-@kernel
-def play(state: State, game: int) -> None:
-    status, heroes = state.games[game], state.heroes[game]
-    for index in range(HEROES):
-        heroes[index].earned, heroes[index].mines_before = 0, heroes[index].mines
-    while True:
-        hero = heroes[mover(state, game)]
-        if not turn.move(state, game, hero.order):
-            hero.last_direction = STAY
-        hero.order = STAY
-        if not status.rounds or status.finished or mover(state, game) == 0:
-            break
 
 
 @kernel
@@ -106,54 +87,5 @@ def player_potential(state: State, game: int, player: int) -> float:
 
 
 @kernel
-def is_over(state: State, game: int) -> bool:
-    return state.games[game].finished
-
-
-@kernel
-def is_time_up(state: State, game: int) -> bool:
-    return state.games[game].turn >= state.games[game].limit
-
-
-@kernel
 def turns(state: State, game: int) -> int:
     return state.games[game].turn
-
-
-@kernel
-def score(state: State, game: int, player: int) -> int:
-    return state.heroes[game, player].gold
-
-
-rank = turn.rank
-
-
-def mine_counts(state: State) -> Array:
-    return state.games["mines"]
-
-
-GAME = Game(
-    config=Config,
-    engine=sys.modules[__name__],
-    views={"compact": compact, "planes": planes, "board": board, "graph": graph},
-    actions=("north", "south", "east", "west", "stay"),
-    scene=render.scene,
-    describe=render.describe,
-    agents="agents.vindinium:AGENTS",
-    overview=board.overview,
-    units=defaults.units_in("heroes"),
-    pace=20,
-    keyboard=COMPASS,
-    one_unit_each=True,
-    in_rounds={"rounds": True},
-    score_unit=300.0,
-    map_measure=("mines on the board", mine_counts),
-    map_kinds={
-        f"{size}x{size}": {"size": size, "map": None} for size in range(ARENA_SIZES[0], ARENA_SIZES[1] + 1, 6)
-    },
-    large={"size": ARENA_SIZES[1]},
-    replays=replay.FORMAT,
-    export=Export(replay.SUFFIX, replay.write),
-    server="envs.vindinium.host:Server",
-    client="envs.vindinium.client:play",
-)

@@ -14,11 +14,11 @@ from aiohttp import web
 from envs.core.errors import InputError
 from envs.core.hosting import STALL_SECONDS, Refusal, ServerContext, SpectatedGame, fields
 from envs.core.seeds import FIRST_TRAINING_SEED
-from envs.vindinium import boards, protocol, replay
+from envs.vindinium import boards, export, protocol
 from envs.vindinium.boards import HEROES, Board
 from envs.vindinium.config import Config
-from envs.vindinium.hosted_game import Caller, Table
-from envs.vindinium.ratings import Ladder
+from envs.vindinium.hosted_game import HostedGame, RemotePlayer
+from envs.vindinium.ratings import Ratings
 from envs.vindinium.referee import Referee
 from envs.vindinium.state import board_of
 
@@ -32,13 +32,13 @@ _NO_KEY = "Did you forget the key parameter?"
 class Server:
     """An `envs.core.hosting.Service`."""
 
-    def __init__(self, house: ServerContext) -> None:
-        self._house = replace(house, scenario=house.scenario.replace(rounds=False))
-        self._config: Config = self._house.scenario.config
-        self._seeds, self._maps, self._ladder = house.seeds(), _named_maps(house.terms.maps), Ladder()
-        self._tables: dict[str, Table] = {}
-        self._arrivals: asyncio.Queue[Table] = asyncio.Queue()
-        self._lobby: Table | None = None
+    def __init__(self, context: ServerContext) -> None:
+        self._context = replace(context, scenario=context.scenario.replace(rounds=False))
+        self._config: Config = self._context.scenario.config
+        self._seeds, self._maps, self._ratings = context.seeds(), _named_maps(context.terms.maps), Ratings()
+        self._games: dict[str, HostedGame] = {}
+        self._arrivals: asyncio.Queue[HostedGame] = asyncio.Queue()
+        self._lobby: HostedGame | None = None
         self._streams = asyncio.Semaphore(MOST_STREAMS)
         self.routes = [
             web.post("/api/training", self._training),
@@ -47,140 +47,142 @@ class Server:
             web.get("/events/{game}", self._events, allow_head=False),
         ]
 
-        rehearsal = Referee.from_seed(self._config, 0)
-        house.bots.runner(self._house.scenario, 0).decide(rehearsal.state)
-        rehearsal.play("Stay")
+        warm_up = Referee.from_seed(self._config, 0)
+        context.bots.runner(self._context.scenario, 0).decide(warm_up.state)
+        warm_up.play("Stay")
 
     def session(self, request: web.Request) -> str | None:
-        table, token = (
-            self._tables.get(request.match_info.get("game", "")),
+        hosted, token = (
+            self._games.get(request.match_info.get("game", "")),
             request.match_info.get("token", ""),
         )
-        return token if table and not table.is_closed and _hero_of(table, token) is not None else None
+        return token if hosted and not hosted.is_closed and _hero_of(hosted, token) is not None else None
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
-        return {name: _exhibit(table) for name, table in reversed(self._tables.items()) if table.has_begun}
+        return {
+            name: _spectated(hosted) for name, hosted in reversed(self._games.items()) if hosted.has_begun
+        }
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as games:
             while True:
-                games.create_task(self._host(await self._arrivals.get()))
+                games.create_task(self._run_game(await self._arrivals.get()))
 
-    async def _host(self, table: Table) -> None:
+    async def _run_game(self, hosted: HostedGame) -> None:
         try:
-            if not table.is_training:
-                await table.until(lambda: len(table.callers) == HEROES, self._house.terms.wait)
-                self._lobby = None if self._lobby is table else self._lobby
-            if table.callers:
-                await table.play()
-                exhibit = _exhibit(table)
-                self._ladder.rate(table.players, [gold for _, gold in exhibit.scores])
-                scores = ", ".join(f"{name} {gold:,}" for name, gold in exhibit.scores)
-                self._house.say(f"{exhibit.title}, seed {table.seed}: {scores}")
+            if not hosted.is_training:
+                await hosted.until(lambda: len(hosted.remotes) == HEROES, self._context.terms.wait)
+                self._lobby = None if self._lobby is hosted else self._lobby
+            if hosted.remotes:
+                await hosted.play_to_end()
+                spectated = _spectated(hosted)
+                self._ratings.rate(hosted.players, [gold for _, gold in spectated.scores])
+                scores = ", ".join(f"{name} {gold:,}" for name, gold in spectated.scores)
+                self._context.say(f"{spectated.title}, seed {hosted.seed}: {scores}")
         except Exception as error:  # a bot that fails on one map must not end the other games
-            self._house.say(f"Game {table.id} failed: {error!r}")
+            self._context.say(f"Game {hosted.id} failed: {error!r}")
         finally:
-            table.close()
-            for name in [name for name, kept in self._tables.items() if kept.is_closed][:-MOST_KEPT_GAMES]:
-                del self._tables[name]
+            hosted.close()
+            for name in [name for name, kept in self._games.items() if kept.is_closed][:-MOST_KEPT_GAMES]:
+                del self._games[name]
 
     async def _training(self, request: web.Request) -> web.Response:
         form = await fields(request)
         if not re.fullmatch(r"([+-]?[0-9]{1,10})?", turns := form.get("turns", "")):
             raise web.HTTPBadRequest(text=_NO_KEY)
-        caller, seed = self._admit(request, form, opens_a_game=True), next(self._seeds)
+        remote, seed = self._admit(request, form, opens_a_game=True), next(self._seeds)
         moves = max(1, HEROES * min(int(turns), MOST_TRAINING_TURNS)) if turns else self._config.turns
         if text := form.get("map"):
             try:
                 referee = Referee.from_board(self._maps.get(text) or boards.parse(text), moves)
             except InputError as error:
-                raise _complaint(str(error)) from None
+                raise _http_error(str(error)) from None
         else:
             referee = Referee.from_seed(replace(self._config, turns=moves), seed, training=True)
-        table = self._open(referee, seed)
-        table.seat(caller)
-        return await _turn_of(request, table, caller)
+        hosted = self._open(referee, seed)
+        hosted.seat(remote)
+        return await _turn_of(request, hosted, remote)
 
     async def _arena(self, request: web.Request) -> web.Response:
-        form, table = await fields(request), self._lobby
-        caller = self._admit(request, form, opens_a_game=table is None)
-        if table is None:
+        form, hosted = await fields(request), self._lobby
+        remote = self._admit(request, form, opens_a_game=hosted is None)
+        if hosted is None:
             seed = next(self._seeds)
-            table = self._open(Referee.from_seed(self._config, seed), seed)
-        table.seat(caller)
-        self._lobby = table if len(table.callers) < HEROES else None
+            hosted = self._open(Referee.from_seed(self._config, seed), seed)
+        hosted.seat(remote)
+        self._lobby = hosted if len(hosted.remotes) < HEROES else None
         try:
-            return await _turn_of(request, table, caller)
+            return await _turn_of(request, hosted, remote)
         finally:
-            if self._lobby is table:  # it has hung up while waiting
-                table.callers.remove(caller)
+            if self._lobby is hosted:  # it has hung up while waiting
+                hosted.remotes.remove(remote)
 
     async def _play(self, request: web.Request) -> web.Response:
         if not (command := (await fields(request)).get("dir")):
             raise web.HTTPBadRequest(text="")
-        table = self._table(request)
-        if (hero := _hero_of(table, request.match_info["token"])) is None:
-            raise _complaint("Wrong or expired token", web.HTTPNotFound)
-        if table.referee.crashed[hero] and (table.is_training or not table.referee.finished):
-            raise _complaint("Time out! You must play faster")
-        if table.referee.finished:
-            raise _complaint("The game is finished")
-        if table.asked != hero:
-            raise _complaint("Wait, you're not supposed to play now")
-        table.submit(command)
-        return await _turn_of(request, table, table.callers[hero])
+        hosted = self._game_of(request)
+        if (hero := _hero_of(hosted, request.match_info["token"])) is None:
+            raise _http_error("Wrong or expired token", web.HTTPNotFound)
+        if hosted.referee.crashed[hero] and (hosted.is_training or not hosted.referee.finished):
+            raise _http_error("Time out! You must play faster")
+        if hosted.referee.finished:
+            raise _http_error("The game is finished")
+        if hosted.asked != hero:
+            raise _http_error("Wait, you're not supposed to play now")
+        hosted.submit(command)
+        return await _turn_of(request, hosted, hosted.remotes[hero])
 
     async def _events(self, request: web.Request) -> web.StreamResponse:
-        table = self._table(request)
+        hosted = self._game_of(request)
         if self._streams.locked():
-            raise _complaint("Too many event streams", web.HTTPServiceUnavailable)
+            raise _http_error("Too many event streams", web.HTTPServiceUnavailable)
         async with self._streams:
-            return await _stream(request, table)
+            return await _stream(request, hosted)
 
-    def _admit(self, request: web.Request, form: Mapping[str, str], opens_a_game: bool) -> Caller:
+    def _admit(self, request: web.Request, form: Mapping[str, str], opens_a_game: bool) -> RemotePlayer:
         name, address = form.get("name", ""), request.remote or ""
         if not form.get("key"):
             raise web.HTTPBadRequest(text=_NO_KEY)
         if len(name) > LONGEST_NAME or not name.isprintable():
-            raise _complaint(f"A name has at most {LONGEST_NAME} printable characters")
-        playing = [table for table in self._tables.values() if not table.is_closed]
-        addresses = [caller.address for table in playing for caller in table.callers]
+            raise _http_error(f"A name has at most {LONGEST_NAME} printable characters")
+        playing = [hosted for hosted in self._games.values() if not hosted.is_closed]
+        addresses = [remote.address for hosted in playing for remote in hosted.remotes]
         try:
-            self._house.check_room(addresses, address, len(playing) + opens_a_game)
+            self._context.check_room(addresses, address, len(playing) + opens_a_game)
         except Refusal as refusal:
-            raise _complaint(str(refusal), web.HTTPServiceUnavailable) from None
-        return Caller(self._ladder.player(form["key"], name), address)
+            raise _http_error(str(refusal), web.HTTPServiceUnavailable) from None
+        return RemotePlayer(self._ratings.player(form["key"], name), address)
 
-    def _open(self, referee: Referee, seed: int) -> Table:
-        table = Table(self._house, referee, seed)
-        self._tables[table.id] = table
-        self._arrivals.put_nowait(table)
-        return table
+    def _open(self, referee: Referee, seed: int) -> HostedGame:
+        hosted = HostedGame(self._context, referee, seed)
+        self._games[hosted.id] = hosted
+        self._arrivals.put_nowait(hosted)
+        return hosted
 
-    def _table(self, request: web.Request) -> Table:
-        if (name := request.match_info["game"]) not in self._tables:
-            raise _complaint(f"Unknown game {name if name.isprintable() else ''}", web.HTTPNotFound)
-        return self._tables[name]
+    def _game_of(self, request: web.Request) -> HostedGame:
+        if (name := request.match_info["game"]) not in self._games:
+            raise _http_error(f"Unknown game {name if name.isprintable() else ''}", web.HTTPNotFound)
+        return self._games[name]
 
 
-async def _turn_of(request: web.Request, table: Table, caller: Caller) -> web.Response:
-    """Answer when it is the caller's turn, or the game is over."""
-    await table.until(lambda: table.asked == table.callers.index(caller))
-    if table.is_closed and not table.referee.finished:
-        raise _complaint("The server's bots cannot play this game", web.HTTPInternalServerError)
-    game, site = table.message(), f"http://{request.host}"
-    hero, play = game.heroes[table.callers.index(caller)], f"{site}/api/{table.id}/{caller.token}/play"
-    answer = protocol.Answer(game, hero, caller.token, f"{site}/{table.id}", play)
+async def _turn_of(request: web.Request, hosted: HostedGame, remote: RemotePlayer) -> web.Response:
+    """Answer when it is the remote's turn, or the game is over."""
+    await hosted.until(lambda: hosted.asked == hosted.remotes.index(remote))
+    if hosted.is_closed and not hosted.referee.finished:
+        raise _http_error("The server's bots cannot play this game", web.HTTPInternalServerError)
+    game, site = hosted.message(), f"http://{request.host}"
+    hero, play = game.heroes[hosted.remotes.index(remote)], f"{site}/api/{hosted.id}/{remote.token}/play"
+    answer = protocol.Answer(game, hero, remote.token, f"{site}/{hosted.id}", play)
     return web.Response(body=msgspec.json.encode(answer), content_type="application/json", charset="utf-8")
 
 
-async def _stream(request: web.Request, table: Table) -> web.StreamResponse:
+async def _stream(request: web.Request, hosted: HostedGame) -> web.StreamResponse:
     stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     with suppress(TimeoutError, ConnectionError):
         await stream.prepare(request)
-        async for game in table.history():
+        async for game in hosted.history():
             async with asyncio.timeout(STALL_SECONDS):
-                await stream.write(replay.event(game))
+                await stream.write(export.event(game))
             await asyncio.sleep(0)  # a long history must not hold up the games
         return stream
     if request.transport:
@@ -188,21 +190,21 @@ async def _stream(request: web.Request, table: Table) -> web.StreamResponse:
     return stream
 
 
-def _hero_of(table: Table, token: str) -> int | None:
-    tokens = enumerate(caller.token for caller in table.callers)
+def _hero_of(hosted: HostedGame, token: str) -> int | None:
+    tokens = enumerate(remote.token for remote in hosted.remotes)
     return next(
         (hero for hero, own in tokens if token.isascii() and secrets.compare_digest(token, own)), None
     )
 
 
-def _complaint(text: str, kind: type[web.HTTPError] = web.HTTPBadRequest) -> web.HTTPError:
+def _http_error(text: str, kind: type[web.HTTPError] = web.HTTPBadRequest) -> web.HTTPError:
     return kind(text=f"Vindinium - {text}")
 
 
-def _exhibit(table: Table) -> SpectatedGame:
-    referee = table.referee
-    title = f"Game {table.id}, {'over after' if referee.finished else 'at'} move {referee.turn:,}"
-    heroes = zip(table.players, referee.crashed, referee.state.heroes["gold"][0].tolist(), strict=True)
+def _spectated(hosted: HostedGame) -> SpectatedGame:
+    referee = hosted.referee
+    title = f"Game {hosted.id}, {'over after' if referee.finished else 'at'} move {referee.turn:,}"
+    heroes = zip(hosted.players, referee.crashed, referee.state.heroes["gold"][0].tolist(), strict=True)
     scores = [(player.name + " (crashed)" * crashed, gold) for player, crashed, gold in heroes]
     return SpectatedGame(title, referee.state, scores)
 

@@ -20,7 +20,7 @@ MOVE_SECONDS = 1.0
 
 
 @dataclass(eq=False)
-class Caller:
+class RemotePlayer:
     """A client in a seat."""
 
     player: Player
@@ -28,52 +28,52 @@ class Caller:
     token: str = field(default_factory=new_secret)
 
 
-class Table:
+class HostedGame:
     """Callers have the first seats, and bots the others."""
 
-    def __init__(self, house: ServerContext, referee: Referee, seed: int) -> None:
+    def __init__(self, context: ServerContext, referee: Referee, seed: int) -> None:
         self.id = "".join(secrets.choice(string.digits + string.ascii_lowercase) for _ in range(8))
-        self.referee, self.seed, self._house = referee, seed, house
+        self.referee, self.seed, self._context = referee, seed, context
         self.is_training = bool(referee.state.games[0].training)
-        self.callers: list[Caller] = []
+        self.remotes: list[RemotePlayer] = []
         self.has_begun = self.is_closed = False
         self.asked: int | None = None
-        """The caller's hero whose move it waits for."""
+        """The remote's hero whose move it waits for."""
         self._opening = deepcopy(referee.state)
         self._moves: list[str | None] = []
         self._move: str | None = None
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
 
     @property
     def players(self) -> list[Player]:
-        players = [caller.player for caller in self.callers]
-        return players + [Player(self._house.bots.name)] * (HEROES - len(players))
+        players = [remote.player for remote in self.remotes]
+        return players + [Player(self._context.bots.name)] * (HEROES - len(players))
 
-    def message(self) -> protocol.Game:
+    def message(self) -> protocol.GameMessage:
         return protocol.from_state(self.referee.state, 0, self.id, self.players)
 
-    def seat(self, caller: Caller) -> None:
-        self.callers.append(caller)
-        self._announce()
+    def seat(self, remote: RemotePlayer) -> None:
+        self.remotes.append(remote)
+        self._notify()
 
     def submit(self, command: str) -> None:
         """Take the move of the hero that is `asked`."""
         self.asked, self._move = None, DIRECTIONS[protocol.direction_of(command)]
-        self._announce()
+        self._notify()
 
     def close(self) -> None:
         self.is_closed = True
-        self._announce()
+        self._notify()
 
     async def until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
         """Wait until the condition holds, the table is closed or the time is up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not (self.is_closed or condition()):
-                    await self._news.wait()
+                    await self._changed.wait()
 
-    async def play(self) -> None:
-        self.has_begun, referee, terms = True, self.referee, self._house.terms
+    async def play_to_end(self) -> None:
+        self.has_begun, referee, terms = True, self.referee, self._context.terms
         bots = await asyncio.to_thread(self._new_bots)
         while not referee.finished:
             hero, began = referee.mover, time.monotonic()
@@ -82,14 +82,14 @@ class Table:
                 command = DIRECTIONS[(await asyncio.to_thread(bots[hero].decide, referee.state))[1][0]]
             else:
                 command = "Stay" if referee.crashed[hero] else await self._ask(hero)
-            # A caller is asked no faster than its rate lets it answer.
+            # A remote is asked no faster than its rate lets it answer.
             least = max(terms.tick or 0, 0 if hero in bots else 1 / terms.rate)
             await asyncio.sleep(began + least - time.monotonic())
             referee.play(command)
             self._moves.append(command)
-            self._announce()
+            self._notify()
 
-    async def history(self) -> AsyncIterator[protocol.Game]:
+    async def history(self) -> AsyncIterator[protocol.GameMessage]:
         """The game after each move, from the first to the last, as soon as it is made."""
         referee, played = Referee(self.referee.config, deepcopy(self._opening), self.is_training), 0
 
@@ -103,21 +103,21 @@ class Table:
             yield protocol.from_state(referee.state, 0, self.id, self.players)
             await self.until(has_more)
 
-    def _announce(self) -> None:
-        self._news.set()
-        self._news = asyncio.Event()
+    def _notify(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
 
     def _new_bots(self) -> dict[int, AgentRunner]:
         scenario, empty = (
-            self._house.scenario.with_config(self.referee.config),
-            range(len(self.callers), HEROES),
+            self._context.scenario.with_config(self.referee.config),
+            range(len(self.remotes), HEROES),
         )
-        return {hero: self._house.bots.runner(scenario, hero, self.seed) for hero in empty}
+        return {hero: self._context.bots.runner(scenario, hero, self.seed) for hero in empty}
 
     async def _ask(self, hero: int) -> str | None:
         """The hero's command, or `None` for a time-out."""
         self.asked, self._move = hero, None
-        self._announce()
-        await self.until(lambda: self.asked is None, MOVE_SECONDS * self._house.terms.patience)
+        self._notify()
+        await self.until(lambda: self.asked is None, MOVE_SECONDS * self._context.terms.patience)
         self.asked = None
         return self._move

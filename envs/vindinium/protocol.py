@@ -10,7 +10,7 @@ from envs.core.settings import between
 from envs.core.settings.decoding import decoded
 from envs.vindinium import boards
 from envs.vindinium.boards import HEROES, MAX_SIZE, MINE
-from envs.vindinium.config import MAX_TURNS, Staged
+from envs.vindinium.config import MAX_TURNS, ExternalConfig
 from envs.vindinium.rules.turn import MAX_LIFE
 from envs.vindinium.state import NO_DIRECTION, STAY, State, board_of, cell_at, new_state, places, tiles_of
 
@@ -31,7 +31,7 @@ class _Part(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
     pass
 
 
-class Position(_Part):
+class Point(_Part):
     x: _Coordinate
     y: _Coordinate
 
@@ -41,35 +41,35 @@ class Hero(_Part, kw_only=True):
     name: str
     user_id: str | None = None
     elo: int | None = None
-    pos: Position
+    pos: Point
     last_dir: Direction | None = None
     life: Annotated[int, between(1, MAX_LIFE)]
     gold: Annotated[int, between(0, 10**9)]
     mine_count: Annotated[int, between(0, MAX_SIZE**2)]
-    spawn_pos: Position
+    spawn_pos: Point
     crashed: bool
 
 
-class Board(_Part):
+class BoardMessage(_Part):
     size: Annotated[int, between(2, MAX_SIZE)]
     tiles: str
 
 
-class Game(_Part):
+class GameMessage(_Part):
     """An event of a replay, and the `game` of an answer."""
 
     id: str
     turn: _Turn
     max_turns: _Turn
     heroes: tuple[Hero, Hero, Hero, Hero]
-    board: Board
+    board: BoardMessage
     finished: bool
 
 
 class Answer(_Part):
     """What the server tells a player."""
 
-    game: Game
+    game: GameMessage
     hero: Hero
     token: str
     view_url: str
@@ -89,11 +89,11 @@ def direction_of(command: str) -> int:
 
 
 def decode(text: str | bytes, kind: type[T]) -> T:
-    """Read a `Game` or an `Answer`. `msgspec.json.encode` writes them as the original does."""
-    return decoded(text, kind, f"a Vindinium {kind.__name__.lower()}")
+    """Read a `GameMessage` or an `Answer`. `msgspec.json.encode` writes them as the original does."""
+    return decoded(text, kind, f"a Vindinium {kind.__name__.removesuffix('Message').lower()}")
 
 
-def from_state(state: State, game: int, game_id: str, players: Sequence[Player]) -> Game:
+def from_state(state: State, game: int, game_id: str, players: Sequence[Player]) -> GameMessage:
     status, board = state.games[game], board_of(state, game)
     columns = ("last_direction", "life", "gold", "mines", "crashed")
     first, second, third, fourth = (
@@ -102,12 +102,12 @@ def from_state(state: State, game: int, game_id: str, players: Sequence[Player])
             name=player.name,
             user_id=player.user_id,
             elo=player.elo,
-            pos=Position(place[1], place[0]),
+            pos=Point(place[1], place[0]),
             last_dir=None if direction == NO_DIRECTION else DIRECTIONS[direction],
             life=life,
             gold=gold,
             mine_count=mines,
-            spawn_pos=Position(spawn[1], spawn[0]),
+            spawn_pos=Point(spawn[1], spawn[0]),
             crashed=crashed,
         )
         for index, (player, place, spawn, direction, life, gold, mines, crashed) in enumerate(
@@ -120,16 +120,16 @@ def from_state(state: State, game: int, game_id: str, players: Sequence[Player])
             )
         )
     )
-    tiles, heroes = Board(len(board.tiles), boards.to_line(board)), (first, second, third, fourth)
-    return Game(game_id, int(status.turn), int(status.limit), heroes, tiles, bool(status.finished))
+    tiles, heroes = BoardMessage(len(board.tiles), boards.to_line(board)), (first, second, third, fourth)
+    return GameMessage(game_id, int(status.turn), int(status.limit), heroes, tiles, bool(status.finished))
 
 
-def config_of(message: Game) -> Staged:
+def config_of(message: GameMessage) -> ExternalConfig:
     """The config of `to_state`'s result."""
-    return Staged(turns=message.max_turns, staged_size=message.board.size)
+    return ExternalConfig(turns=message.max_turns, staged_size=message.board.size)
 
 
-def to_state(message: Game) -> State:
+def to_state(message: GameMessage) -> State:
     """The position as game 0. The wire does not show what a hero stands on, so that is air."""
     state, size = new_state(config_of(message), 1), message.board.size
     status = state.games[0]

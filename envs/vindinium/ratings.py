@@ -13,7 +13,7 @@ FIRST_RATING, MOST_USERS = 1200, 10_000
 _STEP = 16
 
 
-class Ladder:
+class Ratings:
     """Any key is a user. Past `MOST_USERS`, the one that has not played for longest is forgotten."""
 
     def __init__(self) -> None:

@@ -4,8 +4,8 @@ from envs.core.errors import InputError
 from envs.core.kernel import Compiled
 from envs.vindinium import protocol
 from envs.vindinium.boards import HEROES, Board
-from envs.vindinium.config import Config, Staged
-from envs.vindinium.rules import turn as rules
+from envs.vindinium.config import Config, ExternalConfig
+from envs.vindinium.rules import ending, opening, turn
 from envs.vindinium.state import State, new_state, with_map
 
 _TIME_OUT = -1
@@ -13,15 +13,15 @@ _TIME_OUT = -1
 
 @Compiled
 def _new_game(state: State, seed: int) -> None:
-    rules.new_game(state, 0, seed)
+    opening.new_game(state, 0, seed)
 
 
 @Compiled
 def _move(state: State, direction: int) -> None:
     if direction == _TIME_OUT:
-        rules.time_out(state, 0)
+        turn.time_out(state, 0)
     else:
-        rules.move(state, 0, direction)
+        turn.play_move(state, 0, direction)
 
 
 class Referee:
@@ -41,13 +41,13 @@ class Referee:
     @classmethod
     def from_board(cls, board: Board, turns: int, *, training: bool = True) -> "Referee":
         """Start on a text map, as `boards.parse` gives it."""
-        config = Staged(turns=turns, staged_size=len(board.tiles))
+        config = ExternalConfig(turns=turns, staged_size=len(board.tiles))
         state = new_state(config, 1)
         _new_game(with_map(state, board), 0)  # the two share all but the opening, which the config lacks
         return cls(config, state, training)
 
     @classmethod
-    def from_message(cls, message: protocol.Game, *, training: bool = False) -> "Referee":
+    def from_message(cls, message: protocol.GameMessage, *, training: bool = False) -> "Referee":
         """Go on from a position of the wire."""
         return cls(protocol.config_of(message), protocol.to_state(message), training)
 
@@ -78,4 +78,4 @@ class Referee:
     def standings(self) -> list[tuple[int, int]]:
         """Each hero's gold and rank."""
         golds = self.state.heroes["gold"][0].tolist()
-        return [(gold, int(rules.rank(self.state, 0, hero))) for hero, gold in enumerate(golds)]
+        return [(gold, int(ending.rank(self.state, 0, hero))) for hero, gold in enumerate(golds)]

@@ -1,7 +1,8 @@
 """The original's replays: a stream of server-sent events, each with the game after a move."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,7 @@ import numpy as np
 
 from envs.core.errors import InputError, naming
 from envs.core.ranks import ranks_of
-from envs.core.recording import NO_ORDER, ReplayFormat, Turn, kept
+from envs.core.recording import NO_ORDER, Turn, kept
 from envs.core.settings.files import numbered_lines, read_text
 from envs.vindinium import boards, protocol
 from envs.vindinium.boards import HEROES, MINE
@@ -22,20 +23,17 @@ MAX_BYTES = 64 * 2**20
 """An arena game on the largest board has about 3 MB."""
 
 
+@dataclass(repr=False)
 class Replay:
-    """One stream, as an `envs.core.recording.Recording`. It begins after the first move."""
+    """An event stream, as an `envs.core.recording.Recording`. It begins after the first move."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path = Path(path)
-        text = read_text(path, "replay", MAX_BYTES)
-        with naming(self.path):
-            self._events = _parse(text)
-        last = self._events[-1][1]
-        self.config = protocol.config_of(self._events[0][1])
-        self.digest = hashlib.sha256(msgspec.json.encode([event for _, event in self._events])).digest()
-        self.names = [hero.name for hero in last.heroes]
-        self.scores = [hero.gold for hero in last.heroes]
-        self.ranks = ranks_of(self.scores)
+    path: Path
+    digest: bytes
+    config: Config
+    names: list[str]
+    scores: list[int]
+    ranks: list[int]
+    _events: list[tuple[int, protocol.GameMessage]]
 
     def turns(self) -> Iterator[Turn]:
         """Play the game again, checking every event. A crashed hero's moves are no orders."""
@@ -80,16 +78,24 @@ class Replay:
         return referee
 
 
-FORMAT = ReplayFormat(SUFFIX, Replay)
+def read(path: Path) -> Replay:
+    """Read an event stream, plain or gzipped. Raises `InputError` if it is damaged or incomplete."""
+    text = read_text(path := Path(path), "replay", MAX_BYTES)
+    with naming(path):
+        events = _parse(text)
+    games = [game for _, game in events]
+    digest, config = hashlib.sha256(msgspec.json.encode(games)).digest(), protocol.config_of(games[0])
+    names, scores = [hero.name for hero in games[-1].heroes], [hero.gold for hero in games[-1].heroes]
+    return Replay(path, digest, config, names, scores, ranks_of(scores), events)
 
 
-def _parse(text: str) -> list[tuple[int, protocol.Game]]:
+def _parse(text: str) -> list[tuple[int, protocol.GameMessage]]:
     """Each event with its line. The server sometimes sends one twice."""
-    events: list[tuple[int, protocol.Game]] = []
+    events: list[tuple[int, protocol.GameMessage]] = []
     for number, line in numbered_lines(text):
         if line.startswith("data:"):
             with naming(f"line {number}"):
-                event = protocol.decode(line.removeprefix("data:"), protocol.Game)
+                event = protocol.decode(line.removeprefix("data:"), protocol.GameMessage)
             if not events or event != events[-1][1]:
                 events.append((number, event))
     if not events:
@@ -99,7 +105,7 @@ def _parse(text: str) -> list[tuple[int, protocol.Game]]:
     return events
 
 
-def _check(line: int, event: protocol.Game, state: State) -> None:
+def _check(line: int, event: protocol.GameMessage, state: State) -> None:
     players = [protocol.Player(hero.name, hero.user_id, hero.elo) for hero in event.heroes]
     ours = protocol.from_state(state, 0, event.id, players)
     if ours == event:
@@ -114,18 +120,3 @@ def _check(line: int, event: protocol.Game, state: State) -> None:
                 what = f"{whose}{field.encode_name}"
                 raise InputError(f"line {line}: it records {what} as {theirs}, but the move leads to {own}")
     raise InputError(f"line {line}: its board is not the one that the move leads to")
-
-
-def event(game: protocol.Game) -> bytes:
-    return b"data: " + msgspec.json.encode(game) + b"\n\n"
-
-
-def write(config: Config, seed: int, names: Sequence[str], states: Iterable[State]) -> bytes:
-    """The stream of a game, given its opening and the state after each step, be that a move or a round."""
-    players, events, referee = [protocol.Player(name) for name in names], [], None
-    for state in states:
-        referee = referee or Referee(config, State(*(array[:1].copy() for array in state)), training=False)
-        while referee.turn < state.games[0].turn:
-            referee.play(protocol.DIRECTIONS[state.heroes[0, referee.mover].last_direction])
-            events.append(event(protocol.from_state(referee.state, 0, f"{seed:08x}", players)))
-    return b"".join(events)

@@ -91,7 +91,7 @@ def cell_at(stride: int, x: int, y: int) -> int:
 
 
 @kernel
-def place_of(stride: int, cell: int) -> tuple[int, int]:
+def xy_of(stride: int, cell: int) -> tuple[int, int]:
     row = signed(np.uint32(cell) // np.uint32(stride))
     return signed(cell) - row * stride - 1, row - 1
 
@@ -119,14 +119,14 @@ def is_target(tile: int, hero: int) -> bool:
     return tile >= MINE and tile != OWNED + hero
 
 
-def by_place(state: State, game: int, values: Array) -> Array:
+def as_grid(state: State, game: int, values: Array) -> Array:
     """A view by y and x of some values by cell."""
     stride, size = int(state.games[game].stride), int(state.games[game].side)
     return values[: stride * stride].reshape(stride, stride)[1 : size + 1, 1 : size + 1]
 
 
 def tiles_of(state: State, game: int) -> Array:
-    return by_place(state, game, state.tiles[game])
+    return as_grid(state, game, state.tiles[game])
 
 
 def places(state: State, game: int, cells: Sequence[int] | Array) -> list[tuple[int, int]]:

@@ -12,7 +12,7 @@ import numpy as np
 from envs.agario.config import CONTEST_NAMES, Config
 from envs.agario.position import COLUMNS, Position
 from envs.agario.referee import Referee
-from envs.agario.rules import turn
+from envs.agario.rules import ending
 
 STEP_BOUND, TRACE_BOUND = 1e-9, 1e-6
 HAS_THE_RECORDINGS_MATHS = (platform.machine(), platform.libc_ver()) == ("aarch64", ("glibc", "2.36"))
@@ -77,7 +77,7 @@ def replay(name, lines, bound=TRACE_BOUND):
     result = last["result"]
     assert referee.is_over == result["finished"], f"{name}: the game's end differs"
     assert referee.position.scores == result["scores"], f"{name}: the scores differ"
-    assert [turn.rank(referee.state, 0, player) for player in range(4)] == result["ranks"]
+    assert [ending.rank(referee.state, 0, player) for player in range(4)] == result["ranks"]
 
 
 def replay_each_step(name, lines, bound=STEP_BOUND):

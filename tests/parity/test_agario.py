@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from envs.agario import replay
 from envs.agario.position import Position
 from envs.agario.referee import Referee
-from envs.agario.replay import Replay
 from tests.parity import agario
 
 SAMPLE = Path(__file__).parent / "sample" / "agario"
@@ -65,7 +65,7 @@ def test_the_servers_game_has_its_scores(agario_dialogue):
 
 def test_a_log_gives_the_positions_of_its_game(agario_log):
     """Where the game's dialogue lies beside the log, the rules play it for comparison."""
-    log = Replay(agario_log)
+    log = replay.read(agario_log)
     states, dialogue = log.states(), agario_log.with_name(agario_log.name.replace(".log", ".jsonl"))
     if dialogue.exists() and agario.HAS_THE_RECORDINGS_MATHS:
         has_motion = []

@@ -5,7 +5,8 @@ from itertools import groupby
 
 import pytest
 
-from envs.agario import wire
+from envs.agario import protocol
+from envs.agario.host import Host
 from envs.agario.referee import Referee
 from envs.agario.state import COAST, EJECT, MOVE, SPLIT
 from envs.core.wire import Fault
@@ -19,7 +20,7 @@ def command_of(line):
 def test_the_dialogue_is_the_originals(agario_dialogue):
     first, *lines, _ = agario.read(agario_dialogue)
     config = agario.config_of(first)
-    referee, hosts = Referee(config, first["seed"]), [wire.Host(config, 0, player, 0) for player in range(4)]
+    referee, hosts = Referee(config, first["seed"]), [Host(config, 0, player, 0) for player in range(4)]
     constants, disconnected = lines[0]["to_bot"] + "\n", set()
     for tick, group in groupby(lines[4:], lambda line: line["tick"]):
         group = sorted(group, key=lambda line: line["player"])
@@ -35,7 +36,7 @@ def test_the_dialogue_is_the_originals(agario_dialogue):
                 close = json.loads(theirs, parse_float=lambda text: pytest.approx(float(text), abs=1e-6))
                 assert json.loads(ours) == close
             try:
-                command = wire.read_command(line["from_bot"])
+                command = protocol.read_command(line["from_bot"])
             except Fault:
                 disconnected.add(host)
             is_silent = host in disconnected or command[2] == COAST

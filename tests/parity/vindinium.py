@@ -27,8 +27,8 @@ def start(header):
         protocol.Hero(
             id=index + 1,
             name="",
-            pos=protocol.Position(*hero["pos"]),
-            spawn_pos=protocol.Position(*spawn),
+            pos=protocol.Point(*hero["pos"]),
+            spawn_pos=protocol.Point(*spawn),
             **{key: hero[key] for key in ("life", "gold", "mine_count", "last_dir", "crashed")},
         )
         for index, (hero, spawn) in enumerate(zip(state["heroes"], config["spawns"], strict=True))
@@ -36,8 +36,8 @@ def start(header):
     tiles = np.array([[TILES[tile] for tile in row] for row in state["board"]], np.uint8)
     for row, column, owner in state["mines"]:
         tiles[row, column] = MINE + owner
-    board = protocol.Board(config["size"], boards.to_line(boards.Board(tiles, [])))
-    game = protocol.Game("", state["turn"], config["max_turns"], heroes, board, state["finished"])
+    board = protocol.BoardMessage(config["size"], boards.to_line(boards.Board(tiles, [])))
+    game = protocol.GameMessage("", state["turn"], config["max_turns"], heroes, board, state["finished"])
     return Referee.from_message(game, training=config["training"])
 
 

@@ -1,14 +1,14 @@
-"""What the planner makes of its enemies: their places, velocities, fusion timers and targets."""
+"""Tracks the planner's enemies, and infers their velocities, fusion timers and targets."""
 
 import math
 
 import numpy as np
 
-from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS
+from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, SPLIT_SPEED, THROW_SPEED
 from envs.agario.orders import share_inside
-from envs.agario.rules.bodies import limit, squared_distance, top_speed
+from envs.agario.rules.bodies import clamp, squared_distance, top_speed
 from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
-from envs.agario.state import NONE, SPLIT_SPEED, THROW_SPEED, Sight
+from envs.agario.state import NONE, Sight
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 
 MAX_TRACKS = (MAX_PLAYERS - 1) * MAX_FRAGMENTS
@@ -20,19 +20,22 @@ TRACK = record(
     owner=np.int64,
     number=np.int64,
     seen_at=np.int64,
-    sightings=np.int64,  # in a row
+    sightings=np.int64,  # the consecutive turns in which it has been seen
     least_timer=np.int64,
     greatest_timer=np.int64,
     flying=np.bool_,
 )
 
-_NAMESAKE = 2.0  # a fragment renamed by a split, burst or merge is within this many radii of its old self
+_RENAME_RADII = 2.0  # a fragment renamed by a split, burst or merge is within this many radii of its old self
 _FLIGHT_TOLERANCE = 0.05  # of the speed lost
 
 
 @kernel
 def is_in_sight(sight: Sight, game: int, player: int, body: Record, radius: float) -> bool:
-    """A fragment at rest shows no angle, so its circle of sight counts as that much smaller."""
+    """Whether the player would see a body there.
+
+    A fragment at rest does not show its direction, so its circle of sight is made smaller by the offset.
+    """
     count, is_seen = sight.counts[game, player].own, False
     for index in range(count):
         own = sight.own[game, player, index]
@@ -45,25 +48,28 @@ def is_in_sight(sight: Sight, game: int, player: int, body: Record, radius: floa
 
 
 @rare_kernel
-def follow(
-    sight: Sight, game: int, player: int, bot: Record, tracks: Array, count: int, elapsed: int, spare: Array
+def update_tracks(
+    sight: Sight, game: int, player: int, bot: Record, tracks: Array, count: int, elapsed: int, buffer: Array
 ) -> int:
-    """Bring the tracks up to date, those in sight first. Returns how many there are."""
+    """Update the first `count` tracks after `elapsed` ticks, and return the new count.
+
+    The enemies in sight come first, and the remembered ones follow. `buffer` is scratch of the same shape.
+    """
     rules, counts = sight.rules[game], sight.counts[game, player]
     for index in range(count):
-        spare[index] = tracks[index]
-        spare[index].least_timer = max(spare[index].least_timer - elapsed, 0)
-        spare[index].greatest_timer = max(spare[index].greatest_timer - elapsed, 0)
+        buffer[index] = tracks[index]
+        buffer[index].least_timer = max(buffer[index].least_timer - elapsed, 0)
+        buffer[index].greatest_timer = max(buffer[index].greatest_timer - elapsed, 0)
 
     replaced = lone_owners = 0
     for index in range(counts.enemies):
         enemy, track = sight.enemies[game, player, index], tracks[index]
-        earlier = _earlier_self(spare, count, enemy)
-        if earlier != NONE and spare[earlier].number == enemy.number:
-            tracks[index] = spare[earlier]
+        earlier = _earlier_track(buffer, count, enemy)
+        if earlier != NONE and buffer[earlier].number == enemy.number:
+            tracks[index] = buffer[earlier]
             _measure(rules, bot, track, enemy, elapsed)
         else:
-            track.vx, track.vy = (0.0, 0.0) if earlier == NONE else (spare[earlier].vx, spare[earlier].vy)
+            track.vx, track.vy = (0.0, 0.0) if earlier == NONE else (buffer[earlier].vx, buffer[earlier].vy)
             track.least_timer, track.greatest_timer, track.sightings = 0, rules.fusion_ticks, 1
             track.aim_x, track.aim_y, track.flying = 0.0, 0.0, False
         track.x, track.y, track.mass, track.radius = enemy.x, enemy.y, enemy.mass, enemy.radius
@@ -73,10 +79,10 @@ def follow(
 
     kept = counts.enemies
     for index in range(count if bot.remember_enemies else 0):
-        track = spare[index]
-        track.x = limit(track.x + track.vx * elapsed, track.radius, rules.width - track.radius)
-        track.y = limit(track.y + track.vy * elapsed, track.radius, rules.height - track.radius)
-        track.sightings, fellows = 0, 0
+        track = buffer[index]
+        track.x = clamp(track.x + track.vx * elapsed, track.radius, rules.width - track.radius)
+        track.y = clamp(track.y + track.vy * elapsed, track.radius, rules.height - track.radius)
+        track.sightings, siblings = 0, 0
         speed = math.sqrt(track.vx**2 + track.vy**2)
         if track.flying and speed > 0:
             top = top_speed(rules, track.mass)
@@ -87,8 +93,8 @@ def follow(
                 slower > top,
             )
         for other in range(kept):
-            fellows += tracks[other].owner == track.owner
-        is_gone = replaced >> index & 1 or lone_owners >> track.owner & 1 or fellows >= MAX_FRAGMENTS
+            siblings += tracks[other].owner == track.owner
+        is_gone = replaced >> index & 1 or lone_owners >> track.owner & 1 or siblings >= MAX_FRAGMENTS
         is_fresh = counts.tick - track.seen_at <= bot.memory_ticks
         if is_fresh and not is_gone and not is_in_sight(sight, game, player, track, 0.0):
             tracks[kept] = track
@@ -99,9 +105,9 @@ def follow(
 
 
 @kernel
-def _earlier_self(tracks: Array, count: int, enemy: Record) -> int:
-    """The track with the enemy's name, or else the nearest of its owner that may have become it."""
-    found, least = NONE, (_NAMESAKE * enemy.radius) ** 2
+def _earlier_track(tracks: Array, count: int, enemy: Record) -> int:
+    """Find the track with the enemy's owner and number, or else the nearest that may have become it."""
+    found, least = NONE, (_RENAME_RADII * enemy.radius) ** 2
     for index in range(count):
         if tracks[index].owner == enemy.owner:
             squared = squared_distance(tracks[index], enemy)
@@ -114,7 +120,7 @@ def _earlier_self(tracks: Array, count: int, enemy: Record) -> int:
 
 @kernel
 def _measure(rules: Record, bot: Record, track: Record, enemy: Record, elapsed: int) -> None:
-    """Compare the mean velocities of the last two turns."""
+    """Infer free flight, timers or steering from the enemy's mean velocities in the last two turns."""
     track.aim_x = track.aim_y = 0.0
     track.sightings += 1
     if track.sightings == 1:
@@ -145,7 +151,7 @@ def _measure(rules: Record, bot: Record, track: Record, enemy: Record, elapsed: 
 
 @kernel
 def _order_timers(tracks: Array, count: int) -> None:
-    """Of one owner's fragments, a higher number never has a lower timer."""
+    """Narrow the timers: among one owner's fragments, a higher number never has a lower timer."""
     for first in range(count):
         for second in range(count):
             older, newer = tracks[first], tracks[second]
@@ -156,7 +162,10 @@ def _order_timers(tracks: Array, count: int) -> None:
 
 @kernel
 def inferred_target(rules: Record, tracks: Array, count: int, owner: int) -> tuple[bool, float, float]:
-    """Where the lines along which an owner's fragments steer meet, or if they do not, the border."""
+    """Return whether a player's target can be inferred, and its x and y.
+
+    It is where the lines along which its fragments steer meet, or if they do not, a point on the border.
+    """
     aims = 0
     x = y = mean_x = mean_y = xx = xy = yy = bx = by = 0.0
     for index in range(count):

@@ -3,26 +3,30 @@
 import math
 
 from agents.agario.planner.enemies import is_in_sight
+from envs.agario.config import FOOD_RADIUS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
 from envs.agario.features.food_estimate import ticks_per_food
-from envs.agario.rules.bodies import limit, outweighs, squared_distance
-from envs.agario.state import FOOD_RADIUS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS, Sight
+from envs.agario.rules.bodies import clamp, outweighs, squared_distance
+from envs.agario.state import Sight
 from envs.core.kernel import Array, Compiled, Record, kernel, rare_kernel, record
 
 FIELD_CELLS = 24
-MAX_CRUMBS = 96
+MAX_KNOWN_FOOD = 96
 
-CRUMB = record(x=float, y=float, seen_at=int)
+KNOWN_FOOD = record(x=float, y=float, seen_at=int)
 """A food, in sight or remembered."""
 
-_CRUMB_TICKS = 400
-_SPOILING = 1500.0  # ticks: others graze too, so a cell's expected food levels off
+_FOOD_MEMORY_TICKS = 400
+_SATURATION_TICKS = 1500.0  # others eat too, so a cell's expected food levels off
 _BLUR = 0.7  # for each cell of distance
 _SAFE_SHARE, _CORNER_SHARE = 0.52, 0.707  # of the world's side, from its middle
 
 
 @kernel
-def pull(bot: Record, own: Record, mass: float, enemy: Record) -> float:
-    """What it is worth that an enemy is so near to a fragment of a player with this mass."""
+def proximity_worth(bot: Record, own: Record, mass: float, enemy: Record) -> float:
+    """Return the worth of an enemy's nearness to a fragment whose player has this mass.
+
+    It is negative for an enemy that can eat the fragment, and positive for prey.
+    """
     squared = squared_distance(own, enemy)
     if outweighs(enemy.mass, own.mass):
         share = own.mass / mass
@@ -38,80 +42,85 @@ def pull(bot: Record, own: Record, mass: float, enemy: Record) -> float:
 
 @kernel
 def _inverse_square(radius: float, squared: float) -> float:
-    """1 at the centre, and a twenty-sixth at five radii."""
+    """Fall from 1 at the centre to a twenty-sixth at five radii."""
     return radius * radius / (radius * radius + squared)
 
 
 @kernel
 def corner_cost(rules: Record, x: float, y: float) -> float:
-    """0 in a circle a little wider than the world, and 1 in the very corner."""
+    """Return 0 inside a circle a little wider than the world, rising to 1 in the very corner."""
     across, down = x / rules.width - 0.5, y / rules.height - 0.5
     return max(math.sqrt(across * across + down * down) - _SAFE_SHARE, 0.0) / (_CORNER_SHARE - _SAFE_SHARE)
 
 
 @rare_kernel
 def remember_food(
-    sight: Sight, game: int, player: int, bot: Record, crumbs: Array, count: int, x: float, y: float
+    sight: Sight, game: int, player: int, bot: Record, food: Array, count: int, x: float, y: float
 ) -> int:
-    """Keep the food in sight and, while there is room, that which has left it. Returns how much there is."""
+    """Update the first `count` known food, and return the new count.
+
+    When the list is full, food in sight replaces the food that is furthest from (x, y).
+    """
     counts, kept = sight.counts[game, player], 0
     for index in range(count if bot.food_field else 0):
-        crumb = crumbs[index]
-        is_kept = counts.tick - crumb.seen_at < _CRUMB_TICKS
-        is_kept = is_kept and not is_in_sight(sight, game, player, crumb, FOOD_RADIUS)
+        known = food[index]
+        is_kept = counts.tick - known.seen_at < _FOOD_MEMORY_TICKS
+        is_kept = is_kept and not is_in_sight(sight, game, player, known, FOOD_RADIUS)
         for other in range(counts.enemies if is_kept else 0):
             enemy = sight.enemies[game, player, other]
-            is_kept &= squared_distance(enemy, crumb) > 2 * enemy.radius * enemy.radius
+            is_kept &= squared_distance(enemy, known) > 2 * enemy.radius * enemy.radius
         for other in range(counts.food if is_kept else 0):
-            is_kept &= squared_distance(sight.seen_food[game, player, other], crumb) > 0
+            is_kept &= squared_distance(sight.seen_food[game, player, other], known) > 0
         if is_kept:
-            crumbs[kept] = crumb
+            food[kept] = known
             kept += 1
     for index in range(counts.food):
-        food, place = sight.seen_food[game, player, index], kept
-        if kept == MAX_CRUMBS:
-            place, farthest = kept, (food.x - x) ** 2 + (food.y - y) ** 2
+        seen, at = sight.seen_food[game, player, index], kept
+        if kept == MAX_KNOWN_FOOD:
+            at, farthest = kept, (seen.x - x) ** 2 + (seen.y - y) ** 2
             for other in range(kept):
-                squared = (crumbs[other].x - x) ** 2 + (crumbs[other].y - y) ** 2
+                squared = (food[other].x - x) ** 2 + (food[other].y - y) ** 2
                 if squared > farthest:
-                    place, farthest = other, squared
-        if place < MAX_CRUMBS:
-            crumbs[place].x, crumbs[place].y, crumbs[place].seen_at = food.x, food.y, counts.tick
-            kept = max(kept, place + 1)
+                    at, farthest = other, squared
+        if at < MAX_KNOWN_FOOD:
+            food[at].x, food[at].y, food[at].seen_at = seen.x, seen.y, counts.tick
+            kept = max(kept, at + 1)
     return kept
 
 
 @rare_kernel
-def spread_pasture(pasture: Array, tick: int, field: Array, spare: Array) -> None:
-    """Write each cell's potential: the food expected in all cells, counting less with each cell between."""
+def spread_estimate(estimate: Array, tick: int, field: Array, buffer: Array) -> None:
+    """Write each cell's food potential: the food expected in all cells, discounted by their distance."""
     for row in range(FIELD_CELLS):
         for column in range(FIELD_CELLS):
-            age = tick - pasture[row, column]
-            fallen = age / ticks_per_food(pasture)
-            field[row, column] = fallen if fallen >= 1 else fallen * _SPOILING / (_SPOILING + age)
+            age = tick - estimate[row, column]
+            fallen = age / ticks_per_food(estimate)
+            field[row, column] = (
+                fallen if fallen >= 1 else fallen * _SATURATION_TICKS / (_SATURATION_TICKS + age)
+            )
     for line in range(FIELD_CELLS):
-        _blur(field[line, :], spare)
+        _blur(field[line, :], buffer)
     for line in range(FIELD_CELLS):
-        _blur(field[:, line], spare)
+        _blur(field[:, line], buffer)
 
 
 @kernel
-def _blur(line: Array, spare: Array) -> None:
+def _blur(line: Array, buffer: Array) -> None:
     behind = ahead = 0.0
     for at in range(FIELD_CELLS):
-        spare[at] = behind
+        buffer[at] = behind
         behind = _BLUR * (behind + line[at])
     for at in range(FIELD_CELLS - 1, -1, -1):
         own = line[at]
-        line[at] += spare[at] + ahead
+        line[at] += buffer[at] + ahead
         ahead = _BLUR * (ahead + own)
 
 
 @kernel
 def potential_at(rules: Record, field: Array, x: float, y: float) -> float:
-    """Between the middles of the four nearest cells."""
-    across = limit(x * FIELD_CELLS / rules.width - 0.5, 0.0, FIELD_CELLS - 1.000001)
-    down = limit(y * FIELD_CELLS / rules.height - 0.5, 0.0, FIELD_CELLS - 1.000001)
+    """Interpolate the field between the middles of the four nearest cells."""
+    across = clamp(x * FIELD_CELLS / rules.width - 0.5, 0.0, FIELD_CELLS - 1.000001)
+    down = clamp(y * FIELD_CELLS / rules.height - 0.5, 0.0, FIELD_CELLS - 1.000001)
     column, row = int(across), int(down)
     right, below = across - column, down - row
     upper = field[row, column] * (1 - right) + field[row, column + 1] * right
@@ -123,7 +132,7 @@ def potential_at(rules: Record, field: Array, x: float, y: float) -> float:
 def paint_fields(
     rules: Record, bot: Record, probes: Array, mass: float, tracks: Array, danger: Array, corners: Array
 ) -> None:
-    """What each place would cost the one fragment in `probes`. Near prey it is negative."""
+    """For the viewer, write what each position would cost the one fragment in `probes`."""
     probe = probes[0]
     for row in range(len(danger)):
         for column in range(len(danger)):
@@ -133,4 +142,4 @@ def paint_fields(
             )
             corners[row, column] = bot.corner_weight * corner_cost(rules, probe.x, probe.y)
             for index in range(len(tracks)):
-                danger[row, column] -= pull(bot, probe, mass, tracks[index])
+                danger[row, column] -= proximity_worth(bot, probe, mass, tracks[index])

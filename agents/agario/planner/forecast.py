@@ -1,47 +1,53 @@
-"""Games made up from what the planner knows, and the worth of a plan in them."""
+"""Builds simulated games from what the planner knows, and values a plan by playing it in them.
+
+They are the games of one `State`. Each game from `FIRST_GUESS` on holds one guess at what the enemies will
+do, and is copied into the game `PLAYED` to be simulated.
+"""
 
 import math
 
 import numpy as np
 
 from agents.agario.planner.enemies import inferred_target
-from agents.agario.planner.fields import corner_cost, potential_at, pull
-from envs.agario.rules import turn as engine
-from envs.agario.rules.bodies import append_fragment, append_virus, outweighs, squared_distance, store, weigh
-from envs.agario.rules.food import append_food, clear_food
-from envs.agario.rules.maps import clear
-from envs.agario.state import (
-    FRAGMENT_POINTS,
-    LAST_FRAGMENT_POINTS,
-    MOVE,
-    SPLIT,
-    Sight,
-    State,
+from agents.agario.planner.fields import corner_cost, potential_at, proximity_worth
+from envs.agario.config import FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
+from envs.agario.rules import turn
+from envs.agario.rules.bodies import (
+    append_fragment,
+    append_virus,
+    outweighs,
+    set_mass,
+    set_velocity,
+    squared_distance,
 )
+from envs.agario.rules.food import append_food, clear_food
+from envs.agario.rules.opening import clear
+from envs.agario.state import MOVE, SPLIT, Sight, State
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 
-# The games of a forecast's state. Each from `FIRST_GUESS` on is one guess at what the enemies will do.
 PLAYED, FIRST_GUESS = 0, 1
 MAX_GUESSES = 4
 MAX_OTHERS = 24
-"""Viruses, and ejections, in a forecast."""
+"""The most viruses, and the most ejections, in a forecast."""
 
 NEVER = -1
 PLAN = record(x=np.float64, y=np.float64, split_in=np.int64, worth=np.float64)
-"""A target, and the ticks before a split or `NEVER`."""
+"""A target, the ticks before a split or `NEVER`, and the worth that the forecasts found."""
 
 TICK_COST = 3
-"""What a tick costs beside its fragments."""
+"""The work that a simulated tick counts as, on top of one for each fragment."""
 PATH_STEP = 4
-"""Ticks between looks at the danger field, and between the points of a path."""
+"""The ticks between two evaluations of the danger field, and between two points of a path."""
 
-_FLIGHT = 2.0  # prey runs for this many times the distance from its hunter
-_UNSEEN_KIN = 0.25  # the chance that the last known fragment with a number is its owner's last
+_FLEE_FACTOR = 2.0  # prey runs for this many times the distance from its hunter
+_LAST_PROBABILITY = 0.25  # the probability that the last known fragment with a number is its owner's last
 
 
 @rare_kernel
-def stage(sight: Sight, game: int, player: int, games: State, guess: int, tracks: Array, count: int) -> None:
-    """Set up the fragments. Enemies coast, with their least timers."""
+def start_guess(
+    sight: Sight, game: int, player: int, games: State, guess: int, tracks: Array, count: int
+) -> None:
+    """Start a guess with the known fragments. In it, enemies coast and have their least possible timers."""
     games.rules[guess] = sight.rules[game]
     clear(games, guess)
     rules, counts, progress = games.rules[guess], sight.counts[game, player], games.games[guess]
@@ -51,44 +57,44 @@ def stage(sight: Sight, game: int, player: int, games: State, guess: int, tracks
             sight.own[game, player, index],
             games.fragments[guess, append_fragment(games, guess, player)],
         )
-        _imitate(rules, fragment, own, player)
+        _copy_fragment(rules, fragment, own, player)
         fragment.timer, fragment.flying = own.timer, fragment.speed > fragment.top_speed * (1 + 1e-9)
     for index in range(count):
         track = tracks[index]
         fragment = games.fragments[guess, append_fragment(games, guess, track.owner)]
-        _imitate(rules, fragment, track, track.owner)
+        _copy_fragment(rules, fragment, track, track.owner)
         fragment.timer = track.least_timer
         fragment.flying = track.flying and fragment.speed > fragment.top_speed
 
 
 @kernel
-def _imitate(rules: Record, fragment: Record, known: Record, owner: int) -> None:
+def _copy_fragment(rules: Record, fragment: Record, known: Record, owner: int) -> None:
     fragment.x, fragment.y, fragment.owner, fragment.number = known.x, known.y, owner, known.number
-    weigh(rules, fragment, known.mass)
-    store(fragment, known.vx, known.vy, True)
+    set_mass(rules, fragment, known.mass)
+    set_velocity(fragment, known.vx, known.vy, True)
 
 
 @rare_kernel
-def furnish(
-    sight: Sight, game: int, player: int, games: State, guess: int, crumbs: Array, count: int, reach: float
+def add_objects(
+    sight: Sight, game: int, player: int, games: State, guess: int, food: Array, count: int, reach: float
 ) -> None:
     """Add the food, ejections and viruses within reach of some fragment of the player. All lie still."""
     counts, progress = sight.counts[game, player], games.games[guess]
     for index in range(count):
-        if _is_near(sight, game, player, crumbs[index], reach):
-            append_food(games, guess, crumbs[index].x, crumbs[index].y, index)
+        if _is_near(sight, game, player, food[index], reach):
+            append_food(games, guess, food[index].x, food[index].y, index)
     for index in range(counts.ejections):
         seen = sight.seen_ejections[game, player, index]
         if progress.ejections < MAX_OTHERS and _is_near(sight, game, player, seen, reach):
             ejection = games.ejections[guess, progress.ejections]
             ejection.x, ejection.y, ejection.owner = seen.x, seen.y, seen.owner
-            store(ejection, 0.0, 0.0, True)
+            set_velocity(ejection, 0.0, 0.0, True)
             progress.ejections += 1
     for index in range(counts.viruses):
         virus = sight.seen_viruses[game, index]
         if progress.viruses < MAX_OTHERS and _is_near(sight, game, player, virus, reach):
             append_virus(games, guess, virus.x, virus.y, 0.0, 0.0)
-    progress.unrest = 0
+    progress.virus_checks = 0
 
 
 @kernel
@@ -102,7 +108,7 @@ def _is_near(sight: Sight, game: int, player: int, body: Record, reach: float) -
 
 @rare_kernel
 def copy_game(games: State, target: int, source: int, with_food: bool) -> None:
-    """Without food, the target keeps its own, which must be the same."""
+    """Copy one simulated game onto another. Without `with_food`, the target must have the same food."""
     games.rules[target], games.games[target] = games.rules[source], games.games[source]
     progress = games.games[source]
     for player in range(games.players.shape[1]):
@@ -123,12 +129,12 @@ def copy_game(games: State, target: int, source: int, with_food: bool) -> None:
 
 @rare_kernel
 def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: int, depth: int) -> int:
-    """Vary the first guess by the enemies' timers and targets. Returns how many guesses there are."""
+    """Add copies of the first guess with other enemy timers and targets. Return the number of guesses."""
     guesses, first_enemy, is_open = 1, games.players[FIRST_GUESS, player].fragments, False
     for index in range(count if bot.both_timers else 0):
         track = tracks[index]
-        has_kin = games.players[FIRST_GUESS, track.owner].fragments > 1
-        is_open |= has_kin and track.least_timer < min(depth, track.greatest_timer)
+        has_siblings = games.players[FIRST_GUESS, track.owner].fragments > 1
+        is_open |= has_siblings and track.least_timer < min(depth, track.greatest_timer)
     if is_open:
         copy_game(games, FIRST_GUESS + 1, FIRST_GUESS, True)
         for index in range(count):
@@ -141,13 +147,13 @@ def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: in
         for guess in range(FIRST_GUESS + guesses, FIRST_GUESS + 2 * guesses if is_known else 0):
             if not steering:
                 copy_game(games, guess, guess - guesses, True)
-            engine.give_command(games, guess, owner, x, y, MOVE)
+            turn.give_command(games, guess, owner, x, y, MOVE)
         steering += is_known
     return 2 * guesses if steering else guesses
 
 
 @rare_kernel
-def play_out(
+def simulate(
     games: State,
     guess: int,
     reacts: bool,
@@ -158,10 +164,14 @@ def play_out(
     field: Array,
     path: Array,
 ) -> tuple[float, int]:
-    """Return a plan's worth under a guess, and the work that it took. `path` gets the player's centre."""
+    """Play a plan for `depth` ticks under a guess, and return its worth and the work that it took.
+
+    With `reacts`, enemies hunt and flee. `field` is the food potential. `path`, of shape (points, 2),
+    receives the player's centre every `PATH_STEP` ticks.
+    """
     progress, rules, me = games.games[PLAYED], games.rules[PLAYED], games.players[PLAYED, player]
     copy_game(games, PLAYED, guess, progress.food != games.games[guess].food)
-    engine.give_command(games, PLAYED, player, plan.x, plan.y, MOVE)
+    turn.give_command(games, PLAYED, player, plan.x, plan.y, MOVE)
     discount = bot.horizon_worth ** (1 / depth) if bot.sooner_is_better else 1.0
     x, y, mass = _centre(games, player)
     worth, weight, work = 0.0, 1.0, 0
@@ -174,16 +184,16 @@ def play_out(
                 _react(games, player)
         if tick == plan.split_in:
             me.command = SPLIT
-        me.before, me.losses = me.score, 0
+        me.last_score, me.losses = me.score, 0
         work += progress.fragments + TICK_COST
-        engine.play_tick(games, PLAYED)
+        turn.play_tick(games, PLAYED)
         weight *= discount
-        has_news = me.score != me.before or me.losses or food != progress.food + progress.ejections
-        if has_news or tick % PATH_STEP == PATH_STEP - 1:
+        has_event = me.score != me.last_score or me.losses or food != progress.food + progress.ejections
+        if has_event or tick % PATH_STEP == PATH_STEP - 1:
             before = mass
             x, y, mass = _centre(games, player)
             eaten = food - progress.food - progress.ejections
-            worth += weight * _events(games, guess, player, bot, eaten, mass - before) if has_news else 0.0
+            worth += weight * _events(games, guess, player, bot, eaten, mass - before) if has_event else 0.0
             food -= eaten
         if not me.fragments:
             for point in range(tick // PATH_STEP + 1, depth // PATH_STEP):
@@ -204,7 +214,7 @@ def play_out(
 
 @kernel
 def _react(games: State, player: int) -> None:
-    """Each enemy heeds the nearest fragment of the player that is its prey or its hunter."""
+    """Steer each enemy towards the player's nearest fragment if that is prey, or away if it is a hunter."""
     for owner in range(games.players.shape[1]):
         least = math.inf
         for member in range(games.players[PLAYED, owner].fragments if owner != player else 0):
@@ -213,9 +223,9 @@ def _react(games: State, player: int) -> None:
                 own = games.fragments[PLAYED, games.members[PLAYED, player, own_member]]
                 squared, hunts = squared_distance(own, enemy), outweighs(enemy.mass, own.mass)
                 if squared < least and (hunts or outweighs(own.mass, enemy.mass)):
-                    least, way = squared, 1.0 if hunts else -_FLIGHT
+                    least, way = squared, 1.0 if hunts else -_FLEE_FACTOR
                     x, y = enemy.x + (own.x - enemy.x) * way, enemy.y + (own.y - enemy.y) * way
-                    engine.give_command(games, PLAYED, owner, x, y, MOVE)
+                    turn.give_command(games, PLAYED, owner, x, y, MOVE)
 
 
 @kernel
@@ -229,17 +239,16 @@ def _centre(games: State, player: int) -> tuple[float, float, float]:
 
 @kernel
 def _events(games: State, guess: int, player: int, bot: Record, food: int, mass: float) -> float:
-    """The worth of a tick in which this much food was eaten by anyone, and the player gained this mass."""
+    """Return the worth of a tick in which all players ate `food` food and the player gained `mass`."""
     me = games.players[PLAYED, player]
-    points = me.score - me.before
+    points = me.score - me.last_score
     small = points % FRAGMENT_POINTS  # for food and bursts
     fights = float(points - small)
     if points >= LAST_FRAGMENT_POINTS and not _is_lone_victim(games, guess, player):
-        fights -= (1 - _UNSEEN_KIN) * (LAST_FRAGMENT_POINTS - FRAGMENT_POINTS)
+        fights -= (1 - _LAST_PROBABILITY) * (LAST_FRAGMENT_POINTS - FRAGMENT_POINTS)
     is_fight = fights > 0 or me.losses > 0
-    feeding = (
-        small - bot.rival_food_weight * max(food - small, 0) + (0.0 if is_fight else bot.mass_weight * mass)
-    )
+    feeding = small - bot.rival_food_weight * max(food - small, 0)
+    feeding += 0.0 if is_fight else bot.mass_weight * mass
     fighting = fights - bot.loss_weight * me.losses + (bot.mass_weight * mass if is_fight else 0.0)
     return (feeding if bot.count_food else 0.0) + (fighting if bot.count_fights else 0.0)
 
@@ -249,23 +258,22 @@ def _is_lone_victim(games: State, guess: int, player: int) -> bool:
     """Whether an enemy that is gone had the number 0, which shows that it had no fragment out of sight."""
     for index in range(games.games[guess].fragments):
         fragment = games.fragments[guess, index]
-        if (
-            fragment.owner != player
-            and fragment.number == 0
-            and not games.players[PLAYED, fragment.owner].fragments
-        ):
+        is_gone = not games.players[PLAYED, fragment.owner].fragments
+        if fragment.owner != player and fragment.number == 0 and is_gone:
             return True
     return False
 
 
 @kernel
 def _danger(games: State, player: int, bot: Record, mass: float) -> float:
-    """Each enemy counts with all the fragments that it threatens, and with the nearest that threatens it."""
+    """Sum each enemy's threat to every fragment, and its worth as prey to the best placed fragment."""
     total = 0.0
     for index in range(games.games[PLAYED].fragments):
         enemy, greed = games.fragments[PLAYED, index], 0.0
         for member in range(games.players[PLAYED, player].fragments if enemy.owner != player else 0):
-            worth = pull(bot, games.fragments[PLAYED, games.members[PLAYED, player, member]], mass, enemy)
+            worth = proximity_worth(
+                bot, games.fragments[PLAYED, games.members[PLAYED, player, member]], mass, enemy
+            )
             total, greed = total + min(worth, 0.0), max(greed, worth)
         total += greed
     return total

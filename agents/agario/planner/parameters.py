@@ -13,6 +13,8 @@ Weight = Annotated[float, between(0, 10_000)]
 
 @dataclass(frozen=True)
 class Parameters:
+    """A plan is a target and perhaps a split. A forecast simulates a plan under one guess about enemies."""
+
     border_targets: bool = True
     """Try a target on the border every 15 degrees."""
     enemy_targets: bool = True
@@ -24,7 +26,7 @@ class Parameters:
     split_later: bool = True
     """Try targets with a split at a later tick, while there is prey."""
     carry_plan: bool = True
-    """Try the last turn's best plan again, with its split that much nearer."""
+    """Try the last turn's best plan again, with its split a turn nearer."""
     count_food: bool = True
     """Value the food that the player eats in a forecast, less a share of what enemies eat."""
     count_fights: bool = True
@@ -53,27 +55,30 @@ class Parameters:
     """Give the nearest numbered action in place of a continuous one, as a teacher must."""
 
     budget: Annotated[int, between(1, 10_000_000)] = 6000
-    """Simulated work for each tick of the game, on average: a forecast's tick costs its fragments plus 3."""
+    """The mean simulated work for each tick of the game. A simulated tick costs its fragments plus 3."""
     reach: Annotated[float, between(1, 2000), Search(60, 250)] = 180.0
     """A forecast lasts as long as it takes to travel this far."""
     memory_ticks: Annotated[int, between(0, 10_000), Search(10, 150)] = 50
-    """How long an enemy out of sight is remembered."""
+    """The ticks for which an enemy out of sight is remembered."""
     horizon_worth: Annotated[float, between(0.001, 1), Search(0.1, 1)] = 0.4
     """What a point at the end of a forecast is worth."""
     mass_weight: Annotated[Weight, Search(0, 0.5)] = 0.1
-    """For each unit of mass won or lost."""
+    """The worth of each unit of mass that is won or lost."""
     rival_food_weight: Annotated[Weight, Search(0, 1)] = 0.3
+    """The cost of each food that an enemy eats."""
     loss_weight: Annotated[Weight, Search(0, 40)] = 10.0
-    """For losing a fragment."""
+    """The cost of losing a fragment."""
     death_weight: Annotated[Weight, Search(50, 500)] = 300.0
+    """The cost of losing the last fragment."""
     speed_weight: Annotated[Weight, Search(0, 2)] = 0.3
-    """For ending at top speed."""
+    """The worth of ending a forecast at top speed."""
     piece_weight: Annotated[Weight, Search(0, 3)] = 1.0
-    """For each fragment at the end: more of them see and sweep more."""
+    """The worth of each fragment at the end of a forecast, since more of them see and collect more."""
     danger_weight: Annotated[Weight, Search(0, 2)] = 0.5
-    """The share of a loss that touching its cause is worth."""
+    """The cost of being right beside a heavier enemy, as a share of the cost of being eaten by it."""
     greed_weight: Annotated[Weight, Search(0, 1)] = 0.15
-    """The same for prey."""
+    """The worth of being right beside prey, as a share of the worth of eating it."""
     corner_weight: Annotated[Weight, Search(0, 5)] = 1.0
+    """The cost of ending a forecast in the very corner."""
     field_weight: Annotated[Weight, Search(0, 2)] = 0.4
-    """For each food expected around the end of a forecast."""
+    """The worth of each food that is expected near the end of a forecast."""

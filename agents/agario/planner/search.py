@@ -6,11 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.agario.planner import forecast
-from agents.agario.planner.enemies import MAX_TRACKS, TRACK, follow
-from agents.agario.planner.fields import CRUMB, FIELD_CELLS, MAX_CRUMBS, remember_food, spread_pasture
+from agents.agario.planner.enemies import MAX_TRACKS, TRACK, update_tracks
+from agents.agario.planner.fields import (
+    FIELD_CELLS,
+    KNOWN_FOOD,
+    MAX_KNOWN_FOOD,
+    remember_food,
+    spread_estimate,
+)
 from agents.agario.planner.forecast import FIRST_GUESS, NEVER, PATH_STEP, PLAN, PLAYED, TICK_COST
 from agents.agario.planner.parameters import MAX_DEPTH
-from envs.agario.features.food_estimate import graze, sow
+from envs.agario.features.food_estimate import reset_estimate, update_estimate
 from envs.agario.orders import abilities, centre, nearest_action, share_inside, write_control
 from envs.agario.rules.bodies import outweighs, top_speed
 from envs.agario.state import MOVE, SPLIT, Sight, State
@@ -21,14 +27,14 @@ from envs.core.stored import stored_as
 BORDER_TARGETS, RING_TARGETS = 24, 8
 MAX_PLANS = 1 + 3 * (BORDER_TARGETS + RING_TARGETS + MAX_TRACKS)
 
-_COS, _SIN = (
-    np.round(turn(np.arange(BORDER_TARGETS) * math.tau / BORDER_TARGETS), 12) for turn in (np.cos, np.sin)
-)
+_ANGLES = np.arange(BORDER_TARGETS) * math.tau / BORDER_TARGETS
+_COS, _SIN = np.round(np.cos(_ANGLES), 12), np.round(np.sin(_ANGLES), 12)
 _MIN_DEPTH = 2 * PATH_STEP
-_SAVINGS, _SPREE = 100, 4  # turns' budgets that may be saved up, and spent in one turn
+_MOST_SAVED, _MOST_SPENT = 100, 4  # turns' budgets that may be saved up, and spent in one turn
 
-# As work is shed, the share of the full depth; how many of the best targets are tried with a split now, and
-# later; the step between border targets; whether the ring is tried; and the most guesses.
+# Each row is a level of effort, and the search takes the first that it can afford. The columns are the share
+# of the full depth; how many of the best targets are tried with a split now, and how many with a later one;
+# the step between border targets; whether the ring is tried; and the most guesses.
 EFFORTS = np.array(
     [
         (1.0, 99, 99, 1, 1, 4),
@@ -44,45 +50,38 @@ EFFORTS = np.array(
 )
 DEPTH_SHARE, SPLITS_NOW, SPLITS_LATER, BORDER_STEP, HAS_RING, MOST_GUESSES = range(6)
 
-MIND = record(
-    tick=np.int64,
-    tracks=np.int64,
-    crumbs=np.int64,
-    savings=np.int64,  # at the start of the turn
-    work=np.int64,  # in the turn
-    has_plan=np.bool_,  # at the start of the turn
+COUNTERS = record(
+    tick=np.int64,  # of the last decision
+    tracks=np.int64,  # the entries of `Memory.tracks` in use
+    food=np.int64,  # the entries of `Memory.food` in use
+    savings=np.int64,  # the unspent budget at the start of the turn
+    work=np.int64,  # the budget spent in the turn
+    has_plan=np.bool_,  # whether a plan was carried into the turn
 )
-OUTCOME = record(
-    plans=np.int64,
-    best=np.int64,
-    depth=np.int64,
-    guesses=np.int64,
-    pursuits=np.int64,
-    shed=np.int64,
-    work=np.int64,
-)
+OUTCOME = record(**dict.fromkeys(("plans", "best", "depth", "guesses", "pursuits", "shed", "work"), np.int64))
+"""How one search went. `best` is an index into its plans, and `shed` is its row of `EFFORTS`."""
 CARRIED, CHOSEN = range(2)
 
 
 @stored_as("minds plans tracks crumbs pastures")
 class Memory(NamedTuple):
-    """By game and player."""
+    """What the planner remembers between turns. Every array's first axes are the game and the player."""
 
-    minds: Array
+    counters: Array
     plans: Array
-    """`CARRIED` and `CHOSEN`."""
+    """The plan that was `CARRIED` into the turn, and the one `CHOSEN` in it."""
     tracks: Array
-    crumbs: Array
-    pastures: Array
+    food: Array
+    food_estimates: Array
 
 
-class Desk(NamedTuple):
-    """Room for one decision, which holds the last one's workings."""
+class Scratch(NamedTuple):
+    """Working space for one decision. It keeps the last decision's results, which `explain` reads."""
 
     outcome: Array
     plans: Array
     paths: Array
-    """By plan, under the last guess that was tried."""
+    """Each plan's path under the last guess that was tried."""
     ranking: Array
     field: Array
     line: Array
@@ -90,15 +89,17 @@ class Desk(NamedTuple):
 
 
 def new_memory(games: int, players: int) -> Memory:
-    shapes = ((), MIND), ((2,), PLAN), ((MAX_TRACKS,), TRACK), ((MAX_CRUMBS,), CRUMB)
-    arrays = (
-        np.zeros((games, players, *shape), kind) for shape, kind in (*shapes, ((FIELD_CELLS,) * 2, np.int32))
+    return Memory(
+        np.zeros((games, players), COUNTERS),
+        np.zeros((games, players, 2), PLAN),
+        np.zeros((games, players, MAX_TRACKS), TRACK),
+        np.zeros((games, players, MAX_KNOWN_FOOD), KNOWN_FOOD),
+        np.zeros((games, players, FIELD_CELLS, FIELD_CELLS), np.int32),
     )
-    return Memory(*arrays)
 
 
-def new_desk() -> Desk:
-    return Desk(
+def new_scratch() -> Scratch:
+    return Scratch(
         np.zeros(1, OUTCOME),
         np.zeros(MAX_PLANS, PLAN),
         np.zeros((MAX_PLANS, MAX_DEPTH // PATH_STEP, 2)),
@@ -116,75 +117,95 @@ def decide(
     parameters: Array,
     memory: Memory,
     games: State,
-    desk: Desk,
+    scratch: Scratch,
     is_new_turn: bool,
     controls: Array,
     actions: Array,
 ) -> None:
-    """Write each row's control and nearest action. In an old turn, only do the search again."""
+    """Decide for each row. Without `is_new_turn`, repeat the search and leave the memory as it is.
+
+    `games` holds the simulated games. `controls`, of shape (rows, 5), receives the continuous actions, and
+    `actions`, of shape (rows,), the nearest numbered ones.
+    """
     for index in range(len(rows)):
         row = rows[index]
         game, player = int(np.int64(row.game)), int(np.int64(row.player))
         if is_new_turn:
-            _take_note(sight, game, player, parameters[game], memory, desk, row.first)
-        _search(sight, game, player, parameters[game], memory, games, desk, row)
-        plan = desk.plans[desk.outcome[0].best]
+            _update_memory(sight, game, player, parameters[game], memory, scratch, row.first)
+        _search(sight, game, player, parameters[game], memory, games, scratch, row)
+        plan = scratch.plans[scratch.outcome[0].best]
         if is_new_turn:
-            memory.plans[game, player, CHOSEN], memory.minds[game, player].work = plan, desk.outcome[0].work
+            memory.plans[game, player, CHOSEN], memory.counters[game, player].work = (
+                plan,
+                scratch.outcome[0].work,
+            )
         command = SPLIT if plan.split_in == 0 else MOVE
         write_control(sight, game, player, plan.x, plan.y, command, controls[index])
         actions[index] = nearest_action(sight, game, player, plan.x, plan.y, command)
 
 
 @kernel
-def _take_note(
-    sight: Sight, game: int, player: int, bot: Record, memory: Memory, desk: Desk, is_first: bool
+def _update_memory(
+    sight: Sight, game: int, player: int, bot: Record, memory: Memory, scratch: Scratch, is_first: bool
 ) -> None:
-    mind, tick = memory.minds[game, player], sight.counts[game, player].tick
+    counters, tick = memory.counters[game, player], sight.counts[game, player].tick
     if is_first:
-        mind.tracks = mind.crumbs = mind.savings = mind.work = 0
-        mind.tick = tick - sight.rules[game].turn_ticks
-        sow(memory.pastures[game, player])
-    elapsed, mind.tick = max(tick - mind.tick, 1), tick
+        counters.tracks = counters.food = counters.savings = counters.work = 0
+        counters.tick = tick - sight.rules[game].turn_ticks
+        reset_estimate(memory.food_estimates[game, player])
+    elapsed, counters.tick = max(tick - counters.tick, 1), tick
     allowance = bot.budget * elapsed
-    mind.savings = min(mind.savings - mind.work + allowance, _SAVINGS * allowance)
+    counters.savings = min(counters.savings - counters.work + allowance, _MOST_SAVED * allowance)
 
     memory.plans[game, player, CARRIED] = memory.plans[game, player, CHOSEN]
-    carried, mind.has_plan = memory.plans[game, player, CARRIED], bot.carry_plan and not is_first
+    carried, counters.has_plan = memory.plans[game, player, CARRIED], bot.carry_plan and not is_first
     carried.split_in = max(carried.split_in - elapsed, 0) if carried.split_in > 0 else NEVER
 
     x, y, _ = centre(sight, game, player)
-    mind.tracks = follow(
-        sight, game, player, bot, memory.tracks[game, player], mind.tracks, elapsed, desk.tracks
+    counters.tracks = update_tracks(
+        sight, game, player, bot, memory.tracks[game, player], counters.tracks, elapsed, scratch.tracks
     )
-    mind.crumbs = remember_food(sight, game, player, bot, memory.crumbs[game, player], mind.crumbs, x, y)
-    graze(sight, game, player, memory.pastures[game, player])
+    counters.food = remember_food(sight, game, player, bot, memory.food[game, player], counters.food, x, y)
+    update_estimate(sight, game, player, memory.food_estimates[game, player])
 
 
 @kernel
 def _search(
-    sight: Sight, game: int, player: int, bot: Record, memory: Memory, games: State, desk: Desk, row: Record
+    sight: Sight,
+    game: int,
+    player: int,
+    bot: Record,
+    memory: Memory,
+    games: State,
+    scratch: Scratch,
+    row: Record,
 ) -> None:
-    rules, counts, mind = sight.rules[game], sight.counts[game, player], memory.minds[game, player]
-    tracks, outcome, (x, y, mass) = memory.tracks[game, player], desk.outcome[0], centre(sight, game, player)
+    rules, counts, counters = sight.rules[game], sight.counts[game, player], memory.counters[game, player]
+    tracks, outcome, (x, y, mass) = (
+        memory.tracks[game, player],
+        scratch.outcome[0],
+        centre(sight, game, player),
+    )
     typical = mass / counts.own
     full_depth = min(bot.reach / top_speed(rules, typical) + 0.25 * typical / rules.inertia_factor, MAX_DEPTH)
 
-    forecast.stage(sight, game, player, games, FIRST_GUESS, tracks, mind.tracks)
-    forecast.furnish(
-        sight, game, player, games, FIRST_GUESS, memory.crumbs[game, player], mind.crumbs, 2 * bot.reach
+    forecast.start_guess(sight, game, player, games, FIRST_GUESS, tracks, counters.tracks)
+    forecast.add_objects(
+        sight, game, player, games, FIRST_GUESS, memory.food[game, player], counters.food, 2 * bot.reach
     )
-    guesses = forecast.add_guesses(games, player, bot, tracks, mind.tracks, int(full_depth))
+    guesses = forecast.add_guesses(games, player, bot, tracks, counters.tracks, int(full_depth))
     forecast.copy_game(games, PLAYED, FIRST_GUESS, True)
-    spread_pasture(memory.pastures[game, player], counts.tick, desk.field, desk.line)
+    spread_estimate(memory.food_estimates[game, player], counts.tick, scratch.field, scratch.line)
 
     can_split = abilities(sight, game, player)[0]
     splits_now = can_split and bot.split_now
-    splits_later = can_split and bot.split_later and _has_prey(sight, game, player, tracks, mind.tracks)
-    enemy_targets = mind.tracks if bot.enemy_targets else 0
-    affordable = min(mind.savings, (_SPREE if mind.tracks else 1) * bot.budget * rules.turn_ticks)
+    splits_later = can_split and bot.split_later and _has_prey(sight, game, player, tracks, counters.tracks)
+    enemy_targets = counters.tracks if bot.enemy_targets else 0
+    affordable = min(
+        counters.savings, (_MOST_SPENT if counters.tracks else 1) * bot.budget * rules.turn_ticks
+    )
     outcome.plans = outcome.best = outcome.work = 0
-    outcome.pursuits = int(bot.pursuit and mind.tracks > 0)
+    outcome.pursuits = int(bot.pursuit and counters.tracks > 0)
     for shed in range(len(EFFORTS)):
         effort, outcome.shed = EFFORTS[shed], shed
         outcome.depth = max(int(full_depth * effort[DEPTH_SHARE]) // PATH_STEP * PATH_STEP, _MIN_DEPTH)
@@ -194,44 +215,44 @@ def _search(
             min(effort[SPLITS_NOW], targets) * splits_now + min(effort[SPLITS_LATER], targets) * splits_later
         )
         # A split may double the fragments, and most plans are dropped after their first guess.
-        tick_cost = counts.own + mind.tracks + TICK_COST
+        tick_cost = counts.own + counters.tracks + TICK_COST
         ticks = outcome.depth * (0.75 + 0.25 * (outcome.guesses + outcome.pursuits))
         if ticks * ((targets + splits + 1) * tick_cost + splits * counts.own) <= affordable:
             break
     effort = EFFORTS[outcome.shed]
 
-    if mind.has_plan:
+    if counters.has_plan:
         carried = memory.plans[game, player, CARRIED]
-        _try(games, player, bot, desk, carried.x, carried.y, carried.split_in if can_split else NEVER)
+        _try(games, player, bot, scratch, carried.x, carried.y, carried.split_in if can_split else NEVER)
     first = outcome.plans
-    for turn in range(0, BORDER_TARGETS if bot.border_targets else 0, int(effort[BORDER_STEP])):
-        _try_offset(games, player, bot, desk, x, y, turn, 2 * rules.span)
+    for angle in range(0, BORDER_TARGETS if bot.border_targets else 0, int(effort[BORDER_STEP])):
+        _try_offset(games, player, bot, scratch, x, y, angle, 2 * rules.span)
     for index in range(enemy_targets):
-        _try(games, player, bot, desk, tracks[index].x, tracks[index].y, NEVER)
+        _try(games, player, bot, scratch, tracks[index].x, tracks[index].y, NEVER)
     if bot.ring_targets and (effort[HAS_RING] or not bot.border_targets):
         spread = _spread(sight, game, player, x, y)
-        for turn in range(0, BORDER_TARGETS, BORDER_TARGETS // RING_TARGETS):
-            _try_offset(games, player, bot, desk, x, y, turn, spread)
+        for angle in range(0, BORDER_TARGETS, BORDER_TARGETS // RING_TARGETS):
+            _try_offset(games, player, bot, scratch, x, y, angle, spread)
     if not outcome.plans:
-        _try(games, player, bot, desk, x, y, NEVER)
+        _try(games, player, bot, scratch, x, y, NEVER)
 
-    ranked = _rank(desk, first)
+    ranked = _sort_plans(scratch, first)
     later = (1 + below(row.dice, max(outcome.depth // (2 * rules.turn_ticks), 1))) * rules.turn_ticks
     for rank in range(ranked):
-        plan = desk.plans[desk.ranking[rank]]
+        plan = scratch.plans[scratch.ranking[rank]]
         if splits_now and rank < effort[SPLITS_NOW]:
-            _try(games, player, bot, desk, plan.x, plan.y, 0)
+            _try(games, player, bot, scratch, plan.x, plan.y, 0)
         if splits_later and rank < effort[SPLITS_LATER] and later < outcome.depth:
-            _try(games, player, bot, desk, plan.x, plan.y, later)
+            _try(games, player, bot, scratch, plan.x, plan.y, later)
 
 
 @kernel
 def _has_prey(sight: Sight, game: int, player: int, tracks: Array, count: int) -> bool:
     """Whether half of some fragment could eat an enemy."""
     has_prey = False
-    for place in range(sight.counts[game, player].own):
+    for at in range(sight.counts[game, player].own):
         for index in range(count):
-            has_prey |= outweighs(sight.own[game, player, place].mass / 2, tracks[index].mass)
+            has_prey |= outweighs(sight.own[game, player, at].mass / 2, tracks[index].mass)
     return has_prey
 
 
@@ -246,39 +267,41 @@ def _spread(sight: Sight, game: int, player: int, x: float, y: float) -> float:
 
 
 @kernel
-def _rank(desk: Desk, first: int) -> int:
-    """Rank the plans from `first` on, best first. Returns how many."""
-    count = desk.outcome[0].plans - first
+def _sort_plans(scratch: Scratch, first: int) -> int:
+    """Sort the plans from index `first` on into `ranking`, best first, and return their number."""
+    count = scratch.outcome[0].plans - first
     for index in range(count):
         rank = index
-        while rank > 0 and desk.plans[desk.ranking[rank - 1]].worth < desk.plans[first + index].worth:
-            desk.ranking[rank] = desk.ranking[rank - 1]
+        while (
+            rank > 0 and scratch.plans[scratch.ranking[rank - 1]].worth < scratch.plans[first + index].worth
+        ):
+            scratch.ranking[rank] = scratch.ranking[rank - 1]
             rank -= 1
-        desk.ranking[rank] = first + index
+        scratch.ranking[rank] = first + index
     return count
 
 
 @kernel
 def _try_offset(
-    games: State, player: int, bot: Record, desk: Desk, x: float, y: float, turn: int, way: float
+    games: State, player: int, bot: Record, scratch: Scratch, x: float, y: float, angle: int, way: float
 ) -> None:
-    dx, dy = _COS[turn] * way, _SIN[turn] * way
+    dx, dy = _COS[angle] * way, _SIN[angle] * way
     share = share_inside(games.rules[PLAYED], x, y, dx, dy)
-    _try(games, player, bot, desk, x + dx * share, y + dy * share, NEVER)
+    _try(games, player, bot, scratch, x + dx * share, y + dy * share, NEVER)
 
 
 @rare_kernel
-def _try(games: State, player: int, bot: Record, desk: Desk, x: float, y: float, split_in: int) -> None:
-    """A plan is worth its worst guess, so one that falls behind the best needs no more of them."""
-    outcome = desk.outcome[0]
-    plan, path = desk.plans[outcome.plans], desk.paths[outcome.plans]
-    best = desk.plans[outcome.best].worth if outcome.plans else -math.inf
+def _try(games: State, player: int, bot: Record, scratch: Scratch, x: float, y: float, split_in: int) -> None:
+    """Value a plan by its worst guess. Once it falls behind the best plan, the other guesses are skipped."""
+    outcome = scratch.outcome[0]
+    plan, path = scratch.plans[outcome.plans], scratch.paths[outcome.plans]
+    best = scratch.plans[outcome.best].worth if outcome.plans else -math.inf
     plan.x, plan.y, plan.split_in, plan.worth = x, y, split_in, math.inf
     # Pursuit starts from the first guess too. It is most often the worst, so it comes first.
     for index in range(-outcome.pursuits, outcome.guesses):
         guess, reacts = FIRST_GUESS + max(index, 0), index < 0
-        worth, work = forecast.play_out(
-            games, guess, reacts, player, bot, plan, outcome.depth, desk.field, path
+        worth, work = forecast.simulate(
+            games, guess, reacts, player, bot, plan, outcome.depth, scratch.field, path
         )
         plan.worth, outcome.work = min(plan.worth, worth), outcome.work + work
         if plan.worth <= best:

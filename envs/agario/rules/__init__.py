@@ -1,1 +1,1 @@
-"""The rules of Agario. `turn.play_turn` reads like the rule book."""
+"""The rules of Agario. Begin with `turn.py`, which calls the steps of a tick in order."""

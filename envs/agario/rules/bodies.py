@@ -2,7 +2,8 @@
 
 import math
 
-from envs.agario.state import EATING_RATIO, VIRUS_MASS, State
+from envs.agario.config import EATING_RATIO, VIRUS_MASS
+from envs.agario.state import State
 from envs.core.kernel import Record, kernel, rare_kernel
 
 
@@ -13,7 +14,7 @@ def squared_distance(one: Record, other: Record) -> float:
 
 
 @kernel
-def limit(value: float, low: float, high: float) -> float:
+def clamp(value: float, low: float, high: float) -> float:
     return max(low, min(high, value))
 
 
@@ -24,6 +25,7 @@ def top_speed(rules: Record, mass: float) -> float:
 
 @kernel
 def outweighs(mass: float, prey_mass: float) -> bool:
+    """Whether a fragment is heavy enough to eat its prey."""
     return mass > prey_mass * EATING_RATIO
 
 
@@ -34,31 +36,32 @@ def covers(radius: float, prey_radius: float, distance: float) -> bool:
 
 
 @kernel
-def head(body: Record, angle: float) -> None:
+def set_angle(body: Record, angle: float) -> None:
     body.angle, body.cos, body.sin = angle, math.cos(angle), math.sin(angle)
 
 
 @kernel
-def store(body: Record, u: float, v: float, is_forecast: bool) -> None:
-    """Make a vector a body's motion. The original keeps speed and angle, and so rounds the direction."""
+def set_velocity(body: Record, u: float, v: float, is_forecast: bool) -> None:
+    """Give a body the velocity (u, v). The original stores speed and angle, which rounds the direction."""
     body.speed = speed = math.sqrt(u * u + v * v)
     if is_forecast:
         body.cos, body.sin = (u / speed, v / speed) if speed > 0 else (1.0, 0.0)
     else:
-        head(body, math.atan2(v, u))
+        set_angle(body, math.atan2(v, u))
 
 
 @kernel
-def weigh(rules: Record, fragment: Record, mass: float) -> None:
-    """Give a fragment a mass, with its proper radius and top speed."""
+def set_mass(rules: Record, fragment: Record, mass: float) -> None:
+    """Give a fragment a mass, with the radius and the top speed that follow from it."""
     fragment.mass = fragment.weighed = mass
     fragment.radius, fragment.top_speed = 2 * math.sqrt(mass), top_speed(rules, mass)
 
 
 @kernel
 def settle(rules: Record, fragment: Record) -> None:
+    """Update a fragment's radius after it has eaten, cap its speed, and move it inside the walls."""
     if fragment.mass != fragment.weighed:
-        weigh(rules, fragment, fragment.mass)
+        set_mass(rules, fragment, fragment.mass)
     if not fragment.flying:
         fragment.speed = min(fragment.speed, fragment.top_speed)
     fragment.x = _inside(fragment.x, fragment.radius, rules.width)
@@ -76,17 +79,17 @@ def _inside(position: float, radius: float, side: float) -> float:
 
 @kernel
 def append_fragment(state: State, game: int, owner: int) -> int:
-    """Make room at the end of the list, and return the place. The caller fills it."""
-    player, place = state.players[game, owner], state.games[game].fragments
-    state.members[game, owner, player.fragments] = place
+    """Add an entry to the list of fragments and return its index. The caller fills it."""
+    player, at = state.players[game, owner], state.games[game].fragments
+    state.members[game, owner, player.fragments] = at
     state.games[game].fragments += 1
     player.fragments += 1
-    return place
+    return at
 
 
 @rare_kernel
 def drop_massless(state: State, game: int) -> None:
-    """Take the fragments without mass out of the list."""
+    """Remove the fragments whose mass has been set to 0."""
     count, state.games[game].fragments = state.games[game].fragments, 0
     for player in range(state.players.shape[1]):
         state.players[game, player].fragments = 0
@@ -108,12 +111,12 @@ def append_virus(state: State, game: int, x: float, y: float, speed: float, angl
     virus = state.viruses[game, progress.viruses]
     virus.id, virus.x, virus.y, virus.speed = take_id(progress), x, y, speed
     virus.mass, virus.feed_angle = VIRUS_MASS, 0.0
-    head(virus, angle)
+    set_angle(virus, angle)
     progress.viruses += 1
-    stir_viruses(progress)
+    wake_viruses(progress)
 
 
 @kernel
-def stir_viruses(progress: Record) -> None:
-    """Have the rest of this tick and the next one look at every virus."""
-    progress.unrest = 2
+def wake_viruses(progress: Record) -> None:
+    """Make the rest of this tick and the next one check every virus. Other ticks skip them."""
+    progress.virus_checks = 2

@@ -1,19 +1,18 @@
-"""Step 8 of a tick. Radii do not grow during it."""
+"""Eating: of food, of ejections and of enemies' fragments. Radii do not grow until it is all done."""
 
 import math
 
-from envs.agario.rules.bodies import covers, drop_massless, outweighs, squared_distance, stir_viruses
-from envs.agario.rules.food import columns_near, line, remove_food
-from envs.agario.state import (
+from envs.agario.config import (
     EJECTION_MASS,
     EJECTION_RADIUS,
     FOOD_POINTS,
     FOOD_RADIUS,
     FRAGMENT_POINTS,
     LAST_FRAGMENT_POINTS,
-    NONE,
-    State,
 )
+from envs.agario.rules.bodies import covers, drop_massless, outweighs, squared_distance, wake_viruses
+from envs.agario.rules.food import columns_near, grid_index, remove_food
+from envs.agario.state import NONE, State
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.bits import lowest_bit
 from envs.core.kernel.indices import as_index
@@ -21,14 +20,15 @@ from envs.core.kernel.indices import as_index
 
 @kernel
 def eat(state: State, game: int) -> None:
-    _draw_boxes(state, game)
+    _update_boxes(state, game)
     _eat_food(state, game)
     _eat_ejections(state, game)
     _eat_fragments(state, game)
 
 
 @kernel
-def _draw_boxes(state: State, game: int) -> None:
+def _update_boxes(state: State, game: int) -> None:
+    """Put a box around each player's fragments, which rules out most meals at little cost."""
     for index in range(state.players.shape[1]):
         player = state.players[game, index]
         left, right, top, bottom = math.inf, -math.inf, math.inf, -math.inf
@@ -50,7 +50,7 @@ def _is_in_a_box(state: State, game: int, body: Record) -> bool:
 
 @kernel
 def _eater(state: State, game: int, prey: Record, mass: float, radius: float, friend: int) -> int:
-    """The place of the fragment that gets a prey, or `NONE`. Those of the player `friend` do not eat it."""
+    """Return the index of the fragment that eats a prey, or `NONE`. The player `friend` does not eat it."""
     chosen, deepest = NONE, 0.0
     for index in range(state.games[game].fragments):
         fragment = state.fragments[game, index]
@@ -71,7 +71,9 @@ def _eat_food(state: State, game: int) -> None:
         fragment = state.fragments[game, index]
         y, radius = fragment.y, fragment.radius
         near = columns_near(rules, fragment.x, radius)
-        for row in range(line(y - radius, rules.cells_down), line(y + radius, rules.cells_down) + 1):
+        for row in range(
+            grid_index(y - radius, rules.cells_down), grid_index(y + radius, rules.cells_down) + 1
+        ):
             columns = near & int(state.bits[game, row])
             while columns:
                 column = lowest_bit(columns)
@@ -94,7 +96,7 @@ def _eat_ejections(state: State, game: int) -> None:
     for index in range(progress.ejections):
         ejection = state.ejections[game, index]
         # A virus that could take a still ejection has done so already.
-        if (ejection.moved or progress.unrest) and _feeds_virus(state, game, ejection):
+        if (ejection.moved or progress.virus_checks) and _feeds_virus(state, game, ejection):
             continue
         eater = NONE
         if _is_in_a_box(state, game, ejection):
@@ -126,7 +128,7 @@ def _feeds_virus(state: State, game: int, ejection: Record) -> bool:
         # A forecast keeps no angles up to date.
         is_forecast = state.games[game].is_forecast
         virus.feed_angle = math.atan2(ejection.sin, ejection.cos) if is_forecast else ejection.angle
-        stir_viruses(state.games[game])
+        wake_viruses(state.games[game])
     return chosen != NONE
 
 
@@ -150,11 +152,11 @@ def _eat_fragments(state: State, game: int) -> None:
                         reach = max(one.radius, other.radius)
                         at_risk |= squared_distance(one, other) < reach * reach
     if at_risk:
-        _offer_fragments(state, game)
+        _eat_overlapping(state, game)
 
 
 @rare_kernel
-def _offer_fragments(state: State, game: int) -> None:
+def _eat_overlapping(state: State, game: int) -> None:
     index = 0
     while index < state.games[game].fragments:
         prey = state.fragments[game, index]

@@ -1,9 +1,10 @@
-"""What each player is shown."""
+"""The fog of war: what each player sees."""
 
 import math
 
-from envs.agario.rules.food import MARKED_CELLS, MARKED_SLOTS, columns_near, line
-from envs.agario.state import EJECTION_RADIUS, FOOD_RADIUS, NONE, WORD, State
+from envs.agario.config import EJECTION_RADIUS, FOOD_RADIUS
+from envs.agario.rules.food import MARKED_CELLS, MARKED_SLOTS, columns_near, grid_index
+from envs.agario.state import NONE, WORD, State
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.bits import lowest_bit
 from envs.core.kernel.indices import as_index
@@ -14,12 +15,12 @@ SIGHT_OFFSET = 10
 
 @kernel
 def sight_radius(radius: float, fragments: int) -> float:
-    """Of a fragment whose owner has this many."""
+    """Return how far a fragment of this radius sees, if its player has this many fragments."""
     return radius * 4 if fragments == 1 else radius * 2.5 * math.sqrt(fragments)
 
 
 @rare_kernel
-def show(state: State, game: int) -> None:
+def update_sights(state: State, game: int) -> None:
     """Fill every player's sight."""
     progress = state.games[game]
     for index in range(progress.viruses):
@@ -41,20 +42,23 @@ def _show_own(state: State, game: int, player: int) -> None:
     count = state.players[game, player].fragments
     for member in range(count):
         fragment = state.fragments[game, state.members[game, player, member]]
-        own, eye = state.own[game, player, member], state.eyes[game, member]
+        own, circle = state.own[game, player, member], state.circles[game, member]
         own.x, own.y, own.mass, own.radius = fragment.x, fragment.y, fragment.mass, fragment.radius
         own.vx, own.vy = fragment.speed * fragment.cos, fragment.speed * fragment.sin
         own.number, own.timer = fragment.number, fragment.timer
-        eye.x, eye.y = fragment.x + fragment.cos * SIGHT_OFFSET, fragment.y + fragment.sin * SIGHT_OFFSET
-        eye.radius = sight_radius(fragment.radius, count)
+        circle.x, circle.y = (
+            fragment.x + fragment.cos * SIGHT_OFFSET,
+            fragment.y + fragment.sin * SIGHT_OFFSET,
+        )
+        circle.radius = sight_radius(fragment.radius, count)
 
 
 @kernel
-def _sees(state: State, game: int, eyes: int, body: Record, radius: float) -> bool:
+def _sees(state: State, game: int, circles: int, body: Record, radius: float) -> bool:
     is_seen = False
-    for index in range(eyes):
-        eye = state.eyes[game, index]
-        dx, dy, reach = eye.x - body.x, eye.y - body.y, eye.radius + radius
+    for index in range(circles):
+        circle = state.circles[game, index]
+        dx, dy, reach = circle.x - body.x, circle.y - body.y, circle.radius + radius
         is_seen |= dx * dx + dy * dy < reach * reach
     return is_seen
 
@@ -84,14 +88,21 @@ def _show_others(state: State, game: int, player: int) -> None:
 
 @kernel
 def _show_food(state: State, game: int, player: int) -> None:
-    """Mark the cells in sight, then the slots of the food seen there, which puts it in list order."""
+    """List the food in sight in its original order.
+
+    The first loop marks the grid cells in sight, the second marks the slots of the food that is seen in them,
+    and the third copies the marked slots in ascending order.
+    """
     rules, counts, bits = state.rules[game], state.counts[game, player], state.bits[game]
     rows = words = count = 0
     for index in range(counts.own):
-        eye = state.eyes[game, index]
-        reach = eye.radius + FOOD_RADIUS + 1e-6
-        first, last = line(eye.y - reach, rules.cells_down), line(eye.y + reach, rules.cells_down)
-        near = columns_near(rules, eye.x, reach)
+        circle = state.circles[game, index]
+        reach = circle.radius + FOOD_RADIUS + 1e-6
+        first, last = (
+            grid_index(circle.y - reach, rules.cells_down),
+            grid_index(circle.y + reach, rules.cells_down),
+        )
+        near = columns_near(rules, circle.x, reach)
         rows |= (2 << last) - (1 << first)
         for row in range(first, last + 1):
             bits[MARKED_CELLS + row] |= near

@@ -1,7 +1,8 @@
-"""Food, kept in list order and found by place, so that what lies far away costs nothing.
+"""The list of food, with a grid that finds it by position, so that distant food costs no time.
 
-Each cell of a grid chains its food. A game's `bits` hold a word for each row that marks the cells
-with food, then room for marking cells and slots, which is clear between uses.
+Each cell of the grid has a linked list of its food. A game's `bits` begin with a word for each row, which
+marks the cells that have food. The words from `MARKED_CELLS` and `MARKED_SLOTS` on are scratch for `fog`, and
+are 0 between uses.
 """
 
 from envs.agario.state import CELLS, NONE, State
@@ -12,15 +13,15 @@ MARKED_CELLS, MARKED_SLOTS = CELLS, 2 * CELLS
 
 
 @kernel
-def line(position: float, cells_per_length: float) -> int:
-    """The row or column of a coordinate, or the nearest one."""
+def grid_index(position: float, cells_per_length: float) -> int:
+    """Return the grid's row or column for a coordinate, or the nearest one if it lies outside."""
     return as_index(min(max(int(position * cells_per_length), 0), CELLS - 1))
 
 
 @kernel
 def columns_near(rules: Record, x: float, reach: float) -> int:
-    """A bit for each column within reach."""
-    return (2 << line(x + reach, rules.cells_across)) - (1 << line(x - reach, rules.cells_across))
+    """Return a mask with a bit for each column within reach of x."""
+    return (2 << grid_index(x + reach, rules.cells_across)) - (1 << grid_index(x - reach, rules.cells_across))
 
 
 @kernel
@@ -34,7 +35,7 @@ def clear_food(state: State, game: int) -> None:
 def append_food(state: State, game: int, x: float, y: float, number: int) -> None:
     """Put a food at the end of the list, which must have room."""
     rules, progress = state.rules[game], state.games[game]
-    row, column = line(y, rules.cells_down), line(x, rules.cells_across)
+    row, column = grid_index(y, rules.cells_down), grid_index(x, rules.cells_across)
     food = state.food[game, progress.food_slots]
     food.x, food.y, food.id = x, y, number
     food.next = state.cells[game, row, column] if state.bits[game, row] >> column & 1 else NONE
@@ -57,7 +58,7 @@ def pack_food(state: State, game: int) -> None:
 
 @kernel
 def remove_food(state: State, game: int, row: int, column: int, slot: int) -> None:
-    """Take a food out of its cell's chain. Its own `next` stays, for a loop that is following the chain."""
+    """Unlink a food from its cell. Its own `next` stays valid, for a loop that is following the list."""
     food, before = state.food[game, slot], state.cells[game, row, column]
     food.id = NONE
     state.games[game].food -= 1

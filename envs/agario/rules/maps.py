@@ -1,15 +1,8 @@
-"""Chance: a game's constants, and where players, food and viruses appear."""
+"""Where players, food and viruses appear. They come in sets of four, mirrored into the world's quarters."""
 
 import math
 
-import numpy as np
-
-from envs.agario.rules.bodies import append_fragment, append_virus, head, take_id, weigh
-from envs.agario.rules.food import append_food, clear_food, pack_food
-from envs.agario.rules.mt19937 import draw
-from envs.agario.state import (
-    COAST,
-    FIRST_FOOD_SETS,
+from envs.agario.config import (
     FOOD_LIMIT,
     FOOD_PERIOD,
     FOOD_RADIUS,
@@ -19,60 +12,19 @@ from envs.agario.state import (
     START_RADIUS,
     VIRUS_LIMIT,
     VIRUS_PERIOD,
-    State,
 )
-from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.rng import Key, derive, fraction
+from envs.agario.rules.bodies import append_fragment, append_virus, set_angle, set_mass, take_id
+from envs.agario.rules.food import append_food, pack_food
+from envs.agario.rules.mt19937 import draw
+from envs.agario.state import State
+from envs.core.kernel import Record, kernel, rare_kernel
 
 PLAYERS, FOOD, VIRUSES = range(3)
-
-_CONSTANTS_STREAM = np.uint64(0xA6A210)
-
-
-@rare_kernel
-def draw_constants(rules: Record, ranges: Array, seed: int) -> None:
-    """In the order of `CONTEST_RANGES`."""
-    key = derive(_CONSTANTS_STREAM, seed)
-    rules.food_mass = _uniform(ranges, key, 0, 0)
-    rules.max_fragments = int(_uniform(ranges, key, 1, 1))
-    rules.fusion_ticks = int(_uniform(ranges, key, 2, 1))
-    rules.virus_radius = _uniform(ranges, key, 3, 0)
-    rules.virus_split_mass = _uniform(ranges, key, 4, 0)
-    rules.viscosity = _uniform(ranges, key, 5, 0)
-    rules.inertia_factor = _uniform(ranges, key, 6, 0)
-    rules.speed_factor = _uniform(ranges, key, 7, 0)
-
-
-@kernel
-def _uniform(ranges: Array, key: Key, constant: int, beyond: int) -> float:
-    low, high = ranges[constant, 0], ranges[constant, 1] + beyond
-    return low + (high - low) * fraction(derive(key, constant))
-
-
-@kernel
-def clear(state: State, game: int) -> None:
-    progress = state.games[game]
-    progress.tick = progress.fragments = progress.ejections = progress.viruses = 0
-    progress.next_id, progress.over = 1, False
-    clear_food(state, game)
-    for index in range(state.players.shape[1]):
-        player = state.players[game, index]
-        player.score = player.before = player.losses = player.fragments = 0
-        player.x, player.y, player.command = 0.0, 0.0, COAST
-
-
-@kernel
-def populate(state: State, game: int) -> None:
-    """Start a game whose constants and generator are set."""
-    clear(state, game)
-    _spawn(state, game, PLAYERS, 1)
-    _spawn(state, game, FOOD, FIRST_FOOD_SETS)
-    _spawn(state, game, VIRUSES, 1)
 
 
 @kernel
 def sets_due(progress: Record) -> tuple[int, int]:
-    """The sets of food and of viruses that appear at the end of this tick."""
+    """Return how many sets of food and of viruses appear at the end of this tick."""
     food = progress.tick % FOOD_PERIOD == 0 and progress.food < FOOD_LIMIT
     viruses = progress.tick % VIRUS_PERIOD == 0 and progress.viruses < VIRUS_LIMIT
     return FOOD_SETS if food else 0, 1 if viruses else 0
@@ -80,15 +32,17 @@ def sets_due(progress: Record) -> tuple[int, int]:
 
 @kernel
 def spawn(state: State, game: int) -> None:
+    """Add the food and the viruses that are due in this tick."""
     food, viruses = sets_due(state.games[game])
     if food or viruses:
-        _spawn(state, game, FOOD, food)
-        _spawn(state, game, VIRUSES, viruses)
+        spawn_sets(state, game, FOOD, food)
+        spawn_sets(state, game, VIRUSES, viruses)
 
 
 @rare_kernel
-def _spawn(state: State, game: int, kind: int, sets: int) -> None:
-    rules, progress, words = state.rules[game], state.games[game], state.twister[game]
+def spawn_sets(state: State, game: int, kind: int, sets: int) -> None:
+    """Add sets of `PLAYERS`, `FOOD` or `VIRUSES` at positions that the game's RNG draws."""
+    rules, progress, words = state.rules[game], state.games[game], state.rng[game]
     radius = _radius(rules, kind)
     for _ in range(sets):
         i = draw(words, progress, math.ceil(rules.width // 2 - 4 * radius))
@@ -103,7 +57,7 @@ def _radius(rules: Record, kind: int) -> float:
 
 @rare_kernel
 def place_set(state: State, game: int, kind: int, i: int, j: int) -> None:
-    """Put down the four mirrored objects of a draw, clockwise from the top left. Traces feed this."""
+    """Place the four mirrored objects of the draw (i, j), clockwise from the top left."""
     rules, progress = state.rules[game], state.games[game]
     middle_x, middle_y, radius = rules.width // 2, rules.height // 2, _radius(rules, kind)
     left, top = i + 2 * radius, j + 2 * radius
@@ -121,8 +75,8 @@ def place_set(state: State, game: int, kind: int, i: int, j: int) -> None:
             fragment = state.fragments[game, append_fragment(state, game, corner)]
             fragment.x, fragment.y, fragment.speed = x, y, 0.0
             fragment.owner, fragment.number, fragment.timer, fragment.flying = corner, 0, 0, False
-            head(fragment, 0.0)
-            weigh(rules, fragment, START_MASS)
+            set_angle(fragment, 0.0)
+            set_mass(rules, fragment, START_MASS)
 
 
 @kernel

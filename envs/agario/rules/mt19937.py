@@ -1,4 +1,4 @@
-"""The original's generator: C++'s `std::mt19937_64`, seeded through `std::seed_seq` from a text's bytes."""
+"""The original's RNG: C++'s `std::mt19937_64`, seeded through `std::seed_seq` from the bytes of a text."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ _HALF = 0xFFFFFFFF
 
 @allocating_kernel
 def seed_from_text(words: Array, progress: Record, text: Array) -> None:
+    """Fill `words`, of shape (312,) and dtype uint64, from the bytes in `text`."""
     halves = np.empty(_HALVES, np.int64)
     halves[:] = 0x8B8B8B8B
     first_pass = max(len(text) + 1, _HALVES)
@@ -33,7 +34,7 @@ def seed_from_text(words: Array, progress: Record, text: Array) -> None:
             halves[far] ^= halves[at]
     for index in range(_WORDS):
         words[index] = np.uint64(halves[2 * index]) | np.uint64(halves[2 * index + 1]) << np.uint64(32)
-    progress.twisted = 0
+    progress.rng_index = 0
 
 
 @allocating_kernel
@@ -48,10 +49,10 @@ def seed_from_number(words: Array, progress: Record, seed: int) -> None:
 
 @rare_kernel
 def draw(words: Array, progress: Record, count: int) -> int:
-    """The next output modulo `count`."""
-    at, low = progress.twisted, np.uint64(0x7FFFFFFF)
-    progress.twisted = (at + 1) % _WORDS
-    joined = (words[at] & ~low) | (words[progress.twisted] & low)
+    """Return the next output modulo `count`."""
+    at, low = progress.rng_index, np.uint64(0x7FFFFFFF)
+    progress.rng_index = (at + 1) % _WORDS
+    joined = (words[at] & ~low) | (words[progress.rng_index] & low)
     twist = (joined >> np.uint64(1)) ^ (joined & np.uint64(1)) * np.uint64(0xB5026F5AA96619E9)
     word = words[at] = words[(at + _SHIFT) % _WORDS] ^ twist
     word ^= (word >> np.uint64(29)) & np.uint64(0x5555555555555555)

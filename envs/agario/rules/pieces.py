@@ -2,36 +2,36 @@
 
 import math
 
-from envs.agario.rules.bodies import (
-    append_fragment,
-    drop_massless,
-    head,
-    settle,
-    squared_distance,
-    store,
-    take_id,
-    weigh,
-)
-from envs.agario.rules.motion import CLEARLY
-from envs.agario.state import (
+from envs.agario.config import (
     BURST_FROM,
     BURST_POINTS,
     EJECT_ABOVE,
     EJECTION_MASS,
-    NONE,
     SPLIT_ABOVE,
     SPLIT_SPEED,
     THROW_SPEED,
-    State,
 )
+from envs.agario.rules.bodies import (
+    append_fragment,
+    drop_massless,
+    set_angle,
+    set_mass,
+    set_velocity,
+    settle,
+    squared_distance,
+    take_id,
+)
+from envs.agario.rules.motion import ROUNDING_MARGIN
+from envs.agario.state import NONE, State
 from envs.core.kernel import Record, kernel, rare_kernel
 
-_RANKING = -1  # the spare row of `members`
+_RANKING = -1  # the scratch row of `members`
 _BURST_GAIN, _BURST_PIECE = 5, 60
 
 
 @rare_kernel
 def eject(state: State, game: int, player: int) -> None:
+    """Make each of a player's fragments that is heavy enough throw some mass ahead."""
     progress = state.games[game]
     for member in range(state.players[game, player].fragments):
         fragment = state.fragments[game, state.members[game, player, member]]
@@ -43,21 +43,22 @@ def eject(state: State, game: int, player: int) -> None:
             ejection.y = fragment.y + fragment.sin * (fragment.radius + 1)
             ejection.speed, ejection.angle = THROW_SPEED, fragment.angle
             ejection.cos, ejection.sin = fragment.cos, fragment.sin
-            weigh(state.rules[game], fragment, fragment.mass - EJECTION_MASS)
+            set_mass(state.rules[game], fragment, fragment.mass - EJECTION_MASS)
 
 
 @rare_kernel
 def split(state: State, game: int, player: int) -> None:
+    """Halve each of a player's fragments that is heavy enough, heaviest first, while there is room."""
     rules, owner = state.rules[game], state.players[game, player]
     highest = _highest_number(state, game, player)
-    for rank in range(_rank(state, game, player, 1)):
+    for rank in range(_sort_by_mass(state, game, player, 1)):
         parent = state.fragments[game, state.members[game, _RANKING, rank]]
         if parent.mass > SPLIT_ABOVE and owner.fragments < rules.max_fragments:
-            weigh(rules, parent, parent.mass / 2)
+            set_mass(rules, parent, parent.mass / 2)
             parent.timer, parent.number = rules.fusion_ticks, highest + 2
-            place = append_fragment(state, game, player)
-            state.fragments[game, place] = parent
-            half = state.fragments[game, place]
+            at = append_fragment(state, game, player)
+            state.fragments[game, at] = parent
+            half = state.fragments[game, at]
             half.number, half.speed, half.flying = highest + 1, SPLIT_SPEED, True
             highest += 2
 
@@ -71,24 +72,28 @@ def _highest_number(state: State, game: int, player: int) -> int:
 
 
 @kernel
-def _rank(state: State, game: int, player: int, sign: int) -> int:
-    """Rank a player's fragments by mass and then by number times `sign`, greatest first. Returns how many."""
+def _sort_by_mass(state: State, game: int, player: int, sign: int) -> int:
+    """Sort a player's fragments into the scratch row, and return their number.
+
+    The heaviest comes first. Of two with equal mass, the greater `sign * number` comes first.
+    """
     count = state.players[game, player].fragments
     for member in range(count):
-        place, rank = state.members[game, player, member], member
-        one = state.fragments[game, place]
+        at, rank = state.members[game, player, member], member
+        one = state.fragments[game, at]
         while rank > 0:
             other = state.fragments[game, state.members[game, _RANKING, rank - 1]]
             if other.mass > one.mass or (other.mass == one.mass and sign * (other.number - one.number) >= 0):
                 break
             state.members[game, _RANKING, rank] = state.members[game, _RANKING, rank - 1]
             rank -= 1
-        state.members[game, _RANKING, rank] = place
+        state.members[game, _RANKING, rank] = at
     return count
 
 
 @kernel
 def merge(state: State, game: int) -> None:
+    """Merge each player's fragments that touch and whose timers have run out."""
     for player in range(state.players.shape[1]):
         count, may_merge = state.players[game, player].fragments, False
         for first in range(count - 1):
@@ -96,7 +101,9 @@ def merge(state: State, game: int) -> None:
             for second in range(first + 1, count if one.timer == 0 else 0):
                 other = state.fragments[game, state.members[game, player, second]]
                 touching = one.radius + other.radius
-                may_merge |= other.timer == 0 and squared_distance(one, other) < touching * touching * CLEARLY
+                may_merge |= (
+                    other.timer == 0 and squared_distance(one, other) < touching * touching * ROUNDING_MARGIN
+                )
         if may_merge:
             _merge_in_rounds(state, game, player)
         if state.players[game, player].fragments == 1:
@@ -105,7 +112,7 @@ def merge(state: State, game: int) -> None:
 
 @rare_kernel
 def _merge_in_rounds(state: State, game: int, player: int) -> None:
-    count, merged = _rank(state, game, player, -1), True
+    count, merged = _sort_by_mass(state, game, player, -1), True
     while merged:
         merged = False
         for first in range(count):
@@ -114,7 +121,7 @@ def _merge_in_rounds(state: State, game: int, player: int) -> None:
                 other = state.fragments[game, state.members[game, _RANKING, second]]
                 touches = math.sqrt(squared_distance(one, other)) <= one.radius + other.radius
                 if touches and other.mass > 0 and other.timer == 0:
-                    _absorb(one, other, state.games[game].is_forecast)
+                    _merge_pair(one, other, state.games[game].is_forecast)
                     merged = True
         for rank in range(count if merged else 0):
             fragment = state.fragments[game, state.members[game, _RANKING, rank]]
@@ -124,19 +131,19 @@ def _merge_in_rounds(state: State, game: int, player: int) -> None:
 
 
 @kernel
-def _absorb(one: Record, other: Record, is_forecast: bool) -> None:
+def _merge_pair(one: Record, other: Record, is_forecast: bool) -> None:
     mass = one.mass + other.mass
     share, others_share = one.mass / mass, other.mass / mass
     one.x, one.y = one.x * share + other.x * others_share, one.y * share + other.y * others_share
     u = one.speed * one.cos * share + other.speed * other.cos * others_share
     v = one.speed * one.sin * share + other.speed * other.sin * others_share
-    store(one, u, v, is_forecast)
+    set_velocity(one, u, v, is_forecast)
     one.mass, other.mass = mass, 0.0
 
 
 @kernel
 def can_burst(rules: Record, fragment: Record, fragments: int) -> bool:
-    """Whether a virus is a danger to a fragment whose owner has this many."""
+    """Whether a virus would burst this fragment, if its player has this many fragments."""
     is_large = fragment.mass >= BURST_FROM and fragment.radius >= rules.virus_radius
     return is_large and fragments < rules.max_fragments
 
@@ -148,6 +155,7 @@ def burst_reach(rules: Record, fragment: Record) -> float:
 
 @kernel
 def burst(state: State, game: int) -> None:
+    """Burst the large fragments that touch a virus. The virus disappears."""
     rules, at_risk = state.rules[game], False
     for index in range(state.games[game].fragments):
         fragment = state.fragments[game, index]
@@ -156,11 +164,11 @@ def burst(state: State, game: int) -> None:
             for virus in range(state.games[game].viruses):
                 at_risk |= squared_distance(fragment, state.viruses[game, virus]) < reach * reach
     if at_risk:
-        _offer_viruses(state, game)
+        _burst_on_viruses(state, game)
 
 
 @rare_kernel
-def _offer_viruses(state: State, game: int) -> None:
+def _burst_on_viruses(state: State, game: int) -> None:
     rules, progress, kept = state.rules[game], state.games[game], 0
     for number in range(progress.viruses):
         virus, chosen, nearest = state.viruses[game, number], NONE, math.inf
@@ -174,12 +182,12 @@ def _offer_viruses(state: State, game: int) -> None:
             state.viruses[game, kept] = virus
             kept += 1
         else:
-            _shatter(state, game, state.fragments[game, chosen], virus)
+            _burst_fragment(state, game, state.fragments[game, chosen], virus)
     progress.viruses = kept
 
 
 @kernel
-def _shatter(state: State, game: int, parent: Record, virus: Record) -> None:
+def _burst_fragment(state: State, game: int, parent: Record, virus: Record) -> None:
     rules, owner, mass = state.rules[game], state.players[game, parent.owner], parent.mass + _BURST_GAIN
     away, highest = (
         math.atan2(parent.y - virus.y, parent.x - virus.x),
@@ -187,12 +195,12 @@ def _shatter(state: State, game: int, parent: Record, virus: Record) -> None:
     )
     pieces = min(int(mass / _BURST_PIECE) - 1, rules.max_fragments - owner.fragments)
     owner.score += BURST_POINTS
-    weigh(rules, parent, mass / (pieces + 1))
+    set_mass(rules, parent, mass / (pieces + 1))
     parent.number, parent.timer = highest + pieces + 1, rules.fusion_ticks
     parent.speed, parent.flying = THROW_SPEED, True
-    head(parent, away + math.pi / 2)
+    set_angle(parent, away + math.pi / 2)
     for piece in range(pieces):
-        place = append_fragment(state, game, parent.owner)
-        state.fragments[game, place] = parent
-        state.fragments[game, place].number = highest + 1 + piece
-        head(state.fragments[game, place], away - math.pi / 2 + piece * math.pi / pieces)
+        at = append_fragment(state, game, parent.owner)
+        state.fragments[game, at] = parent
+        state.fragments[game, at].number = highest + 1 + piece
+        set_angle(state.fragments[game, at], away - math.pi / 2 + piece * math.pi / pieces)

@@ -1,25 +1,43 @@
-"""A tick of Agario, with every operation in the original engine's order, so that results match to the bit."""
+"""A turn of Agario. Every operation is in the original engine's order, so results match to the last bit."""
 
-from envs.agario.rules import eating, motion, pieces
-from envs.agario.rules.bodies import append_virus, limit, settle, weigh
-from envs.agario.state import EJECT, MOVE, SPLIT, THROW_SPEED, VIRUS_MASS, State
+from envs.agario.config import THROW_SPEED, VIRUS_MASS
+from envs.agario.rules import eating, ending, fog, maps, motion, pieces
+from envs.agario.rules.bodies import append_virus, clamp, set_mass, settle
+from envs.agario.state import EJECT, MOVE, SPLIT, State
 from envs.core.kernel import kernel
-from envs.core.ranks import rank_among
 
 _SHRINK_PERIOD, _SHRINK_ABOVE, _SHRINK_SHARE = 50, 100, 0.01
 
 
 @kernel
+def play_turn(state: State, game: int) -> None:
+    """Play the ticks of one turn under the players' present commands, and then update what they see."""
+    for index in range(state.players.shape[1]):
+        player = state.players[game, index]
+        player.last_score, player.losses = player.score, 0
+    for _ in range(state.rules[game].turn_ticks):
+        play_tick(state, game)
+        maps.spawn(state, game)
+        ending.check_end(state, game)
+        if state.games[game].over:
+            break
+    fog.update_sights(state, game)
+
+
+@kernel
 def give_command(state: State, game: int, player: int, x: float, y: float, command: int) -> None:
-    """The target holds until the next command. A split or an ejection happens once."""
+    """Set a player's command.
+
+    The target holds until the next one, but a split or an ejection happens once.
+    """
     rules, commanded = state.rules[game], state.players[game, player]
-    commanded.x, commanded.y = limit(x, 0.0, rules.width), limit(y, 0.0, rules.height)
+    commanded.x, commanded.y = clamp(x, 0.0, rules.width), clamp(y, 0.0, rules.height)
     commanded.command = command
 
 
 @kernel
 def play_tick(state: State, game: int) -> None:
-    """All of a tick that is free of chance. `envs.agario.rules.maps.spawn` and `check_end` complete it."""
+    """Play the part of a tick that needs no random draws. Bots call this to simulate the game."""
     motion.steer(state, game)
     state.games[game].tick += 1
     motion.drift(state, game)
@@ -37,7 +55,7 @@ def play_tick(state: State, game: int) -> None:
 
 @kernel
 def _eject_and_split(state: State, game: int) -> None:
-    """Players touch only their own fragments here, so one pass does for the original's two."""
+    """Each player changes only its own fragments here, so one pass equals the original's two."""
     for index in range(state.players.shape[1]):
         player = state.players[game, index]
         if player.command == EJECT:
@@ -55,29 +73,13 @@ def _shrink(state: State, game: int) -> None:
         fragment = state.fragments[game, index]
         if fragment.mass > _SHRINK_ABOVE:
             loss = (fragment.mass - _SHRINK_ABOVE) * _SHRINK_SHARE
-            weigh(state.rules[game], fragment, fragment.mass - loss)
+            set_mass(state.rules[game], fragment, fragment.mass - loss)
 
 
 @kernel
 def _divide_viruses(state: State, game: int) -> None:
-    for index in range(state.games[game].viruses if state.games[game].unrest else 0):
+    for index in range(state.games[game].viruses if state.games[game].virus_checks else 0):
         virus = state.viruses[game, index]
         if virus.mass > state.rules[game].virus_split_mass:
             virus.mass = VIRUS_MASS
             append_virus(state, game, virus.x, virus.y, THROW_SPEED, virus.feed_angle)
-
-
-@kernel
-def rank(state: State, game: int, player: int) -> int:
-    return rank_among(state.players[game]["score"], player)
-
-
-@kernel
-def check_end(state: State, game: int) -> None:
-    """A lone survivor plays on until it leads. A player without opponents plays to the tick limit."""
-    progress, seats = state.games[game], state.players.shape[1]
-    survivor = state.players[game, state.fragments[game, 0].owner]
-    beaten = 0
-    for other in range(seats if survivor.fragments == progress.fragments else 0):
-        beaten += state.players[game, other].score < survivor.score
-    progress.over = progress.tick >= state.rules[game].ticks or 0 < beaten == seats - 1

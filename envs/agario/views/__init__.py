@@ -1,1 +1,1 @@
-"""The views of Agario, and the memory that they build from a player's sights."""
+"""The views of Agario, which turn a player's sight into an observation. Begin with `compact.py`."""

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from envs.agario.config import Config
+from envs.agario.config import SPLIT_ABOVE, Config
 from envs.agario.features import memory
 from envs.agario.features.food_estimate import can_reach
-from envs.agario.features.memory import PASTURE_CELLS, Canvas, track_of
+from envs.agario.features.memory import ESTIMATE_CELLS, Canvas, track_of
 from envs.agario.orders import COS, DIRECTIONS, SIN, centre, direction_of
 from envs.agario.rules.bodies import outweighs, squared_distance, top_speed
-from envs.agario.state import EJECT, NONE, SPLIT_ABOVE, Sight
-from envs.agario.views import layouts
-from envs.agario.views.layouts import code, signed_code, velocity, write_numbers
+from envs.agario.state import EJECT, NONE, Sight
+from envs.agario.views import encoding
+from envs.agario.views.encoding import signed_byte, to_byte, velocity, write_numbers
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.indices import as_index
 from envs.core.view import Layout, Symmetries, in_a_row
@@ -21,30 +21,17 @@ RINGS = (
     *("heading", "wall", "nearest food", "food", "way to food", "near pasture", "far pasture"),
     *("threat", "threat by split", "prey", "prey by split", "enemy mass", "virus", "own mass"),
 )
-"""Each has a code for every direction."""
+"""A ring is 16 bytes, one for each direction."""
 (
-    HEADING,
-    WALL,
-    NEAREST_FOOD,
-    FOOD,
-    WAY_TO_FOOD,
-    NEAR_PASTURE,
-    FAR_PASTURE,
-    THREAT,
-    SPLIT_THREAT,
-    PREY,
-    SPLIT_PREY,
-    ENEMY_MASS,
-    VIRUS,
-    OWN_MASS,
-    NUMBERS,
-) = range(0, (len(RINGS) + 1) * DIRECTIONS, DIRECTIONS)
-CAN_FEED_VIRUS = NUMBERS + layouts.COUNT
+    HEADING, WALL, NEAREST_FOOD, FOOD, WAY_TO_FOOD, NEAR_PASTURE, FAR_PASTURE,
+    THREAT, SPLIT_THREAT, PREY, SPLIT_PREY, ENEMY_MASS, VIRUS, OWN_MASS, NUMBERS,
+) = range(0, (len(RINGS) + 1) * DIRECTIONS, DIRECTIONS)  # fmt: skip
+CAN_FEED_VIRUS = NUMBERS + encoding.COUNT
 SIZE = CAN_FEED_VIRUS + 1
 
 _WALL_RANGE, _VIRUS_RANGE = 400.0, 200.0
-_FOOD_GAP, _ENEMY_GAP = 40.0, 60.0  # the gaps at which a code is half full
-_PASTURE_STEP, _RIPE = 90.0, 1000.0
+_FOOD_GAP, _ENEMY_GAP = 40.0, 60.0  # the gaps at which a nearness is half of 255
+_PASTURE_STEP, _HALF_AGE = 90.0, 1000.0
 _FORESIGHT = 6  # ticks
 
 _PER_COS, _PER_SIN = (1 / np.maximum(np.abs(table), 1e-9) for table in (COS, SIN))
@@ -55,13 +42,13 @@ refresh = memory.refresh
 
 def layout(config: Config) -> Layout:
     around = np.arange(DIRECTIONS)
-    turns = np.array([(start + sense * around) % DIRECTIONS for sense in (1, -1) for start in around])
-    cells = np.tile(np.arange(SIZE), (len(turns), 1))
-    cells[:, :NUMBERS] = np.hstack([ring + turns for ring in range(0, NUMBERS, DIRECTIONS)])
-    actions = np.hstack([command * DIRECTIONS + turns for command in range(EJECT + 1)])
+    rotations = np.array([(start + sense * around) % DIRECTIONS for sense in (1, -1) for start in around])
+    cells = np.tile(np.arange(SIZE), (len(rotations), 1))
+    cells[:, :NUMBERS] = np.hstack([ring + rotations for ring in range(0, NUMBERS, DIRECTIONS)])
+    actions = np.hstack([command * DIRECTIONS + rotations for command in range(EJECT + 1)])
     # The standard pose moves east, with the nearer wall to the south.
     compass = np.array([HEADING, WALL + DIRECTIONS // 4, HEADING + 1])
-    parts = dict.fromkeys(RINGS, (DIRECTIONS,)) | dict.fromkeys((*layouts.NAMES, "can feed a virus"), ())
+    parts = dict.fromkeys(RINGS, (DIRECTIONS,)) | dict.fromkeys((*encoding.NAMES, "can feed a virus"), ())
     return Layout(
         (SIZE,),
         1 / 128,
@@ -85,13 +72,15 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
     for index in range(counts.ejections):
         _write_food(sight, game, player, sight.seen_ejections[game, player, index], out)
     for index in range(counts.enemies):
-        _write_enemy(sight, game, player, index, track_of(canvas, game, player, index), x, y, mass, out)
+        enemy = sight.enemies[game, player, index]
+        _add(out, ENEMY_MASS, enemy.x - x, enemy.y - y, to_byte(enemy.mass / (enemy.mass + mass)))
+        _write_enemy(sight, game, player, enemy, track_of(canvas, game, player, index), out)
     heaviest = 0
     for index in range(counts.own):
         own = sight.own[game, player, index]
         heaviest = index if own.mass > sight.own[game, player, heaviest].mass else heaviest
         dx, dy = own.x - x, own.y - y
-        _add(out, OWN_MASS, dx, dy, code(own.mass / mass * math.sqrt(dx * dx + dy * dy) * (1 / _FOOD_GAP)))
+        _add(out, OWN_MASS, dx, dy, to_byte(own.mass / mass * math.sqrt(dx * dx + dy * dy) * (1 / _FOOD_GAP)))
     _write_viruses(sight, game, player, sight.own[game, player, heaviest], out)
 
 
@@ -116,9 +105,13 @@ def _nearness(gap: float, half: float) -> int:
 def _write_surroundings(
     sight: Sight, canvas: Canvas, game: int, player: int, x: float, y: float, mass: float, out: Array
 ) -> None:
-    rules, counts, pasture = sight.rules[game], sight.counts[game, player], canvas.pastures[game, player]
+    rules, counts, estimate = (
+        sight.rules[game],
+        sight.counts[game, player],
+        canvas.food_estimates[game, player],
+    )
     (u, v), top = velocity(sight, game, player, mass), top_speed(rules, mass / counts.own)
-    u, v, across, down = u / top, v / top, PASTURE_CELLS / rules.width, PASTURE_CELLS / rules.height
+    u, v, across, down = u / top, v / top, ESTIMATE_CELLS / rules.width, ESTIMATE_CELLS / rules.height
     for direction in range(DIRECTIONS):
         cos, sin = COS[direction], SIN[direction]
         room = min(
@@ -129,20 +122,20 @@ def _write_surroundings(
         for step in range(1, 5):
             way = step * _PASTURE_STEP
             inside = min(way, room - 1e-3)
-            bare = pasture[
+            bare = estimate[
                 as_index(int((y + sin * inside) * down)), as_index(int((x + cos * inside) * across))
             ]
             age = int(counts.tick - bare) if way < room else 0
             near, far = (near + age, far) if step <= 2 else (near, far + age)
-        out[HEADING + direction] = signed_code(u * cos + v * sin)
-        out[WALL + direction] = code(1 - room * (1 / _WALL_RANGE))
-        out[NEAR_PASTURE + direction] = int(255 * near / (near + _RIPE))
-        out[FAR_PASTURE + direction] = int(255 * far / (far + _RIPE))
+        out[HEADING + direction] = signed_byte(u * cos + v * sin)
+        out[WALL + direction] = to_byte(1 - room * (1 / _WALL_RANGE))
+        out[NEAR_PASTURE + direction] = int(255 * near / (near + _HALF_AGE))
+        out[FAR_PASTURE + direction] = int(255 * far / (far + _HALF_AGE))
 
 
 @kernel
 def _write_food(sight: Sight, game: int, player: int, food: Record, out: Array) -> None:
-    """Food lies in the direction that it has from the nearest own fragment."""
+    """Show a food in the direction that it has from the nearest own fragment."""
     rules, nearest, least = sight.rules[game], 0, math.inf
     for index in range(sight.counts[game, player].own):
         squared = squared_distance(sight.own[game, player, index], food)
@@ -159,31 +152,20 @@ def _write_food(sight: Sight, game: int, player: int, food: Record, out: Array) 
 
 
 @kernel
-def _write_enemy(
-    sight: Sight,
-    game: int,
-    player: int,
-    index: int,
-    track: Record,
-    x: float,
-    y: float,
-    mass: float,
-    out: Array,
-) -> None:
-    """An enemy shows where it will soon be, from the nearest own fragment to which it is a threat or prey."""
-    enemy, count = sight.enemies[game, player, index], sight.counts[game, player].own
-    _add(out, ENEMY_MASS, enemy.x - x, enemy.y - y, code(enemy.mass / (enemy.mass + mass)))
+def _write_enemy(sight: Sight, game: int, player: int, enemy: Record, track: Record, out: Array) -> None:
+    """Show where an enemy will soon be, from the nearest own fragment to which it is a threat or prey."""
+    count = sight.counts[game, player].own
     has_room = count < sight.rules[game].max_fragments
     for ring in range(THREAT, ENEMY_MASS, DIRECTIONS):
         nearest, least = NONE, math.inf
-        for place in range(count):
-            own = sight.own[game, player, place]
+        for at in range(count):
+            own = sight.own[game, player, at]
             eater, prey = (enemy.mass, own.mass) if ring < PREY else (own.mass, enemy.mass)
             if ring in (SPLIT_THREAT, SPLIT_PREY):
                 eater = eater / 2 if eater > SPLIT_ABOVE and (has_room or ring == SPLIT_THREAT) else 0.0
             squared = squared_distance(own, enemy)
             if outweighs(eater, prey) and squared < least:
-                nearest, least = place, squared
+                nearest, least = at, squared
         if nearest != NONE:
             own = sight.own[game, player, nearest]
             dx, dy = enemy.x + _FORESIGHT * track.vx - own.x, enemy.y + _FORESIGHT * track.vy - own.y
@@ -193,7 +175,7 @@ def _write_enemy(
 
 @kernel
 def _write_viruses(sight: Sight, game: int, player: int, heaviest: Record, out: Array) -> None:
-    """Ejecting is advised only where it may drive a virus at an enemy: with both near, and mass to spare."""
+    """Show the viruses, and advise ejecting only where it may drive one at a heavier enemy."""
     counts, is_near = sight.counts[game, player], False
     for index in range(counts.viruses):
         virus = sight.seen_viruses[game, index]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from envs.agario.config import CONTEST_RANGES
-from envs.agario.state import CELLS, EJECTION_MASS, State, lists
+from envs.agario.config import CONTEST_RANGES, EJECTION_MASS
+from envs.agario.state import CELLS, State, lists
 from envs.core.kernel import Array
 
 FOOD, VIRUSES, NUMBERS, FIRST_PLAYER = range(4)
@@ -11,11 +11,18 @@ FOOD, VIRUSES, NUMBERS, FIRST_PLAYER = range(4)
 _MASS_UNIT, _SCORE_UNIT = 100, 1000
 
 
-def planes(state: State, game: int) -> Array:
-    """The mass in each cell, in hundreds: of food and ejections, of viruses, and of each player.
+def overview(state: State, game: int) -> Array:
+    """Return one whole game as float32 planes of shape (3 + players, 32, 32).
 
-    A row each of the plane `NUMBERS` holds the share of ticks played, the drawn constants over the
-    contest's greatest, and the scores in thousands.
+    The planes cover the world with a grid. An object's mass counts in the cell of its centre, in hundreds.
+
+    - Plane 0 has the mass of food and ejections.
+    - Plane 1 has the mass of viruses.
+    - Plane 2 has one number in each of its first rows. Row 0 is the share of the ticks that has been played.
+      Rows 1 to 8 are `food_mass`, `max_fragments`, `fusion_ticks`, `virus_radius`, `virus_split_mass`,
+      `viscosity`, `inertia_factor` and `speed_factor`, each divided by the top of the contest's range. From
+      row 9 on come the players' scores, in thousands.
+    - Plane 3 + p has the mass of player p's fragments.
     """
     rules, scores = state.rules[game], state.players["score"][game]
     fragments, ejections, viruses, food = lists(state, game)

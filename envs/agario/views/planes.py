@@ -6,13 +6,14 @@ import numpy as np
 
 from envs.agario.config import Config
 from envs.agario.features import memory
+from envs.agario.features.food_estimate import cell_at
 from envs.agario.features.memory import Canvas, track_of
 from envs.agario.orders import centre
 from envs.agario.rules.bodies import outweighs
 from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
 from envs.agario.state import Sight
-from envs.agario.views import layouts
-from envs.agario.views.layouts import FASTEST, code, mass_code, signed_code, write_numbers
+from envs.agario.views import encoding
+from envs.agario.views.encoding import FASTEST, mass_byte, signed_byte, to_byte, write_numbers
 from envs.core.kernel import Array, Record, kernel, rare_kernel, simd
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index
@@ -23,11 +24,13 @@ SIDE = 33
 AREA = SIDE * SIDE
 NAMES = ("own", "smaller enemies", "like enemies", "larger enemies", "viruses", "food", "outside", "vx", "vy")
 OWN, SMALLER, LIKE, LARGER, VIRUSES, FOOD, OUTSIDE, VX, VY, NUMBERS = range(len(NAMES) + 1)
-"""The plane `NUMBERS` has a row for each of `envs.agario.views.layouts`, then one for the zoom."""
+"""The plane `NUMBERS` has a row for each of `encoding.NAMES`, and then one for the zoom."""
 
 STILL, ONE_FOOD, ONE_EJECTION = 128, 64, 128
 _WIDEST_CELL = 64.0
-_UNUSED = NUMBERS * AREA + (layouts.COUNT + 1) * SIDE
+_UNUSED = NUMBERS * AREA + (encoding.COUNT + 1) * SIDE
+
+Frame = tuple[float, float, float]  # the grid's left and top edges, and its cells for each unit of length
 
 new_canvas = memory.new_canvas
 refresh = memory.refresh
@@ -35,7 +38,7 @@ refresh = memory.refresh
 
 def layout(config: Config) -> Layout:
     cells = np.arange((NUMBERS + 1) * AREA).reshape(-1, SIDE, SIDE)
-    rows = zip((*layouts.NAMES, "cell side"), cells[NUMBERS, :, 0], strict=False)
+    rows = zip((*encoding.NAMES, "cell side"), cells[NUMBERS, :, 0], strict=False)
     parts = dict(zip(NAMES, cells, strict=False)) | {name: np.array(at) for name, at in rows}
     return Layout(cells.shape, 1 / 255, parts=parts)
 
@@ -57,7 +60,7 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
     frame = (x - reach, y - reach, zoom)
 
     write_numbers(sight, game, player, mass, out, NUMBERS * AREA, SIDE)
-    out[NUMBERS * AREA + layouts.COUNT * SIDE] = code(1 / (zoom * _WIDEST_CELL))
+    out[NUMBERS * AREA + encoding.COUNT * SIDE] = to_byte(1 / (zoom * _WIDEST_CELL))
     for start in range(NUMBERS * AREA, _UNUSED, SIDE):
         _fill(out, start, SIDE, out[start])
     if not counts.own:
@@ -70,23 +73,18 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
         _count(out, frame, sight.seen_ejections[game, player, index], ONE_EJECTION)
     for index in range(counts.viruses):
         virus = sight.seen_viruses[game, index]
-        value = code(virus.mass / rules.virus_split_mass)
+        value = to_byte(virus.mass / rules.virus_split_mass)
         _paint(out, frame, virus, rules.virus_radius, VIRUSES, value, STILL, STILL)
     for index in range(counts.own):
         own = sight.own[game, player, index]
-        vx, vy = signed_code(own.vx / FASTEST), signed_code(own.vy / FASTEST)
-        _paint(out, frame, own, own.radius, OWN, mass_code(own.mass), vx, vy)
+        vx, vy = signed_byte(own.vx / FASTEST), signed_byte(own.vy / FASTEST)
+        _paint(out, frame, own, own.radius, OWN, mass_byte(own.mass), vx, vy)
     for index in range(counts.enemies):
         enemy, track = sight.enemies[game, player, index], track_of(canvas, game, player, index)
-        plane = (
-            LARGER
-            if outweighs(enemy.mass, lightest)
-            else SMALLER
-            if outweighs(heaviest, enemy.mass)
-            else LIKE
-        )
-        vx, vy = signed_code(track.vx / FASTEST), signed_code(track.vy / FASTEST)
-        _paint(out, frame, enemy, enemy.radius, plane, mass_code(enemy.mass), vx, vy)
+        is_threat, is_prey = outweighs(enemy.mass, lightest), outweighs(heaviest, enemy.mass)
+        plane = LARGER if is_threat else SMALLER if is_prey else LIKE
+        vx, vy = signed_byte(track.vx / FASTEST), signed_byte(track.vy / FASTEST)
+        _paint(out, frame, enemy, enemy.radius, plane, mass_byte(enemy.mass), vx, vy)
 
 
 @kernel
@@ -98,13 +96,13 @@ def _fill(out: Array, start: int, count: int, value: int) -> None:
 
 @kernel
 def _cells_between(low: float, high: float) -> tuple[int, int]:
-    """The range of the cells whose middles lie between two places, which count in cells."""
+    """Return the range of cells whose middles lie between two coordinates, measured in cells."""
     return min(max(int(low + 0.5), 0), SIDE), min(max(int(high + 0.5), 0), SIDE)
 
 
 @kernel
-def _mark_outside(out: Array, frame: tuple[float, float, float], rules: Record) -> None:
-    """The plane is clear. Its rows are copied, as a fill whose length varies costs a call."""
+def _mark_outside(out: Array, frame: Frame, rules: Record) -> None:
+    """Mark the cells beyond the walls. Rows are copied, which is faster than a fill of varying length."""
     left, top, zoom = frame
     first_row, end_row = _cells_between(-top * zoom, (rules.height - top) * zoom)
     first_column, end_column = _cells_between(-left * zoom, (rules.width - left) * zoom)
@@ -119,26 +117,16 @@ def _mark_outside(out: Array, frame: tuple[float, float, float], rules: Record) 
 
 
 @kernel
-def _count(out: Array, frame: tuple[float, float, float], food: Record, value: int) -> None:
+def _count(out: Array, frame: Frame, food: Record, value: int) -> None:
     left, top, zoom = frame
-    row, column = (
-        min(max(int((food.y - top) * zoom), 0), SIDE - 1),
-        min(max(int((food.x - left) * zoom), 0), SIDE - 1),
-    )
+    row, column = cell_at(food.y - top, zoom, SIDE), cell_at(food.x - left, zoom, SIDE)
     at = as_index(FOOD * AREA + row * SIDE + column)
     out[at] = min(int(out[at]) + value, 255)
 
 
 @kernel
 def _paint(
-    out: Array,
-    frame: tuple[float, float, float],
-    body: Record,
-    radius: float,
-    plane: int,
-    value: int,
-    vx: int,
-    vy: int,
+    out: Array, frame: Frame, body: Record, radius: float, plane: int, value: int, vx: int, vy: int
 ) -> None:
     """Paint a disc, widened so that it covers a cell at any zoom."""
     left, top, zoom = frame
@@ -150,7 +138,8 @@ def _paint(
         half = math.sqrt(max(reach * reach - (row + 0.5 - y) * (row + 0.5 - y), 0.0))
         first_column, end_column = _cells_between(x - half, x + half)
         bits, cell = (1 << end_column - first_column) - 1, row * SIDE + first_column
-        while bits:  # lanes past the disc get back what they held, and `NUMBERS` keeps them within `out`
+        # Elements past the disc are written back unchanged. The last plane keeps them inside `out`.
+        while bits:
             at = plane * AREA + cell
             _put(out, at, bits, simd.maximum(simd.load(out, at), simd.full(value)))
             if plane != VIRUSES:
@@ -161,5 +150,5 @@ def _paint(
 
 @kernel
 def _put(out: Array, at: int, bits: int, values: Vector) -> None:
-    """Write the lanes whose bits are set."""
+    """Store the elements of a SIMD vector whose bits are set."""
     simd.store(out, at, simd.choose(bits, values, simd.load(out, at)))

@@ -15,16 +15,16 @@ from envs.core.kernel.indices import as_index, signed
 from envs.core.kernel.simd import COUNT, Vector
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
-from envs.vindinium.features.simd_neighbours import Cross
+from envs.vindinium.features.simd_neighbours import Neighbours
 from envs.vindinium.state import State, after, cell_at
 
 TOUCH = 255
 
-_TOLLS = np.repeat(np.where(np.arange(OWNED + HEROES) == AIR, 1, TOUCH).astype(np.uint8), COUNT)
+_STEP_COSTS = np.repeat(np.where(np.arange(OWNED + HEROES) == AIR, 1, TOUCH).astype(np.uint8), COUNT)
 """By tile: the nearness that is lost on the way through."""
 
 
-class Atlas(NamedTuple):
+class MineDistances(NamedTuple):
     nearness: Array
     """By game: for each cell, the game's blocks of lanes. Unused room comes last and is never touched."""
     taverns: Array
@@ -40,9 +40,9 @@ class Atlas(NamedTuple):
 LANES, SHOWN = range(2)
 
 
-def new_atlas(config: Config, games: int) -> Atlas:
+def new_distances(config: Config, games: int) -> MineDistances:
     blocks, cells = config.most_mines // COUNT + 1, (config.largest_size + 2) ** 2
-    return Atlas(
+    return MineDistances(
         np.zeros((games, cells * blocks * COUNT), np.uint8),
         np.zeros((games, cells), np.uint8),
         np.zeros((games, blocks * COUNT), np.uint16),
@@ -52,21 +52,21 @@ def new_atlas(config: Config, games: int) -> Atlas:
 
 
 @kernel
-def refresh(sight: State, atlas: Atlas, game: int, new_game: bool) -> None:
+def refresh(sight: State, distances: MineDistances, game: int, new_game: bool) -> None:
     if new_game:
-        _survey(sight, atlas, game)
-    if new_game or atlas.notes[game, SHOWN] != sight.games[game].mines_changed:
-        _note_owners(sight, atlas, game)
+        _measure_board(sight, distances, game)
+    if new_game or distances.notes[game, SHOWN] != sight.games[game].mines_changed:
+        _copy_owners(sight, distances, game)
 
 
 @kernel
-def blocks(atlas: Atlas, game: int) -> int:
-    return as_index(atlas.notes[game, LANES] + COUNT - 1) // COUNT
+def blocks(distances: MineDistances, game: int) -> int:
+    return as_index(distances.notes[game, LANES] + COUNT - 1) // COUNT
 
 
 @kernel
-def around(atlas: Atlas, game: int, block: int, cell: int, stride: int) -> Cross:
-    pitch, nearness = blocks(atlas, game) * COUNT, atlas.nearness[game]
+def around(distances: MineDistances, game: int, block: int, cell: int, stride: int) -> Neighbours:
+    pitch, nearness = blocks(distances, game) * COUNT, distances.nearness[game]
     here = cell * pitch + block * COUNT
 
     def at(direction: int) -> Vector:
@@ -76,60 +76,60 @@ def around(atlas: Atlas, game: int, block: int, cell: int, stride: int) -> Cross
 
 
 @kernel
-def tiles_of(atlas: Atlas, game: int, block: int) -> Vector:
+def tiles_of(distances: MineDistances, game: int, block: int) -> Vector:
     """A lane that stands for no mine has a wall."""
-    return simd.load(atlas.tiles[game], block * COUNT)
+    return simd.load(distances.tiles[game], block * COUNT)
 
 
 @kernel
-def fetch_early(sight: State, atlas: Atlas, game: int) -> None:
+def prefetch_distances(sight: State, distances: MineDistances, game: int) -> None:
     """The atlases of a batch do not fit the cache, so ask for what this game's next observation reads."""
-    status, pitch = sight.games[game], blocks(atlas, game) * COUNT
+    status, pitch = sight.games[game], blocks(distances, game) * COUNT
     cell = signed(sight.heroes[game, after(status.turn, 1)].cell)
     for first in ((cell - status.stride) * pitch, (cell + status.stride) * pitch):
-        prefetch(atlas.nearness[game], first)
-        prefetch(atlas.nearness[game], first + pitch - 1)
+        prefetch(distances.nearness[game], first)
+        prefetch(distances.nearness[game], first + pitch - 1)
     for first in ((cell - 1) * pitch, cell * pitch, (cell + 1) * pitch, (cell + 2) * pitch - 1):
-        prefetch(atlas.nearness[game], first)
+        prefetch(distances.nearness[game], first)
     for index in range(HEROES):
-        prefetch(atlas.taverns[game], sight.heroes[game, index].cell)
-    prefetch(atlas.tiles[game], 0)
+        prefetch(distances.taverns[game], sight.heroes[game, index].cell)
+    prefetch(distances.tiles[game], 0)
 
 
 @kernel
-def tavern_nearness(atlas: Atlas, game: int, cell: int) -> int:
-    return as_index(atlas.taverns[game, as_index(cell)])
+def tavern_nearness(distances: MineDistances, game: int, cell: int) -> int:
+    return as_index(distances.taverns[game, as_index(cell)])
 
 
 @kernel
-def _note_owners(sight: State, atlas: Atlas, game: int) -> None:
-    atlas.notes[game, SHOWN] = sight.games[game].mines_changed
-    for block in range(blocks(atlas, game)):
+def _copy_owners(sight: State, distances: MineDistances, game: int) -> None:
+    distances.notes[game, SHOWN] = sight.games[game].mines_changed
+    for block in range(blocks(distances, game)):
         for lane in range(block * COUNT, (block + 1) * COUNT):
-            atlas.tiles[game, lane] = sight.tiles[game, atlas.mines[game, lane]]
+            distances.tiles[game, lane] = sight.tiles[game, distances.mines[game, lane]]
 
 
 @rare_kernel
-def _survey(sight: State, atlas: Atlas, game: int) -> None:
+def _measure_board(sight: State, distances: MineDistances, game: int) -> None:
     tiles, stride, size = sight.tiles[game], sight.games[game].stride, sight.games[game].side
-    nearness, end, used = atlas.nearness[game], (size + 2) * stride, 1
-    atlas.mines[game] = 0
+    nearness, end, used = distances.nearness[game], (size + 2) * stride, 1
+    distances.mines[game] = 0
     for cell in range(end):
-        if tiles[cell] >= MINE and used < atlas.mines.shape[1]:
-            atlas.mines[game, used] = cell
+        if tiles[cell] >= MINE and used < distances.mines.shape[1]:
+            distances.mines[game, used] = cell
             used += 1
-    atlas.notes[game, LANES] = used
-    pitch = blocks(atlas, game) * COUNT
+    distances.notes[game, LANES] = used
+    pitch = blocks(distances, game) * COUNT
     nearness[: end * pitch] = 0
     for cell in range(end):
         if tiles[cell] == TAVERN:
             nearness[cell * pitch] = TOUCH
     for lane in range(1, used):
-        nearness[signed(atlas.mines[game, lane]) * pitch + lane] = TOUCH
+        nearness[signed(distances.mines[game, lane]) * pitch + lane] = TOUCH
     for first in range(0, pitch, COUNT):
         _spread(tiles, nearness[first:], pitch, stride, signed(size))
     for cell in range(end):
-        atlas.taverns[game, cell] = nearness[cell * pitch]
+        distances.taverns[game, cell] = nearness[cell * pitch]
 
 
 @kernel
@@ -151,7 +151,7 @@ def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, 
     """Let a row's air learn from the rows beside it, and from itself both ways. Returns whether any did."""
     learnt = behind = simd.zeros()
     for cell in range(as_index(first), as_index(first + size)):
-        at, toll = cell * pitch, simd.load(_TOLLS, tiles[cell] * COUNT)
+        at, toll = cell * pitch, simd.load(_STEP_COSTS, tiles[cell] * COUNT)
         beside = simd.maximum(
             simd.load(nearness, at - stride * pitch), simd.load(nearness, at + stride * pitch)
         )
@@ -160,7 +160,7 @@ def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, 
         learnt = simd.maximum(learnt, simd.subtract(behind, known))
         simd.store(nearness, at, behind)
     for cell in range(first + size - 2, first - 1, -1):
-        at, toll = cell * pitch, simd.load(_TOLLS, tiles[as_index(cell)] * COUNT)
+        at, toll = cell * pitch, simd.load(_STEP_COSTS, tiles[as_index(cell)] * COUNT)
         known = simd.load(nearness, at)
         behind = simd.maximum(known, simd.subtract(behind, toll))
         learnt = simd.maximum(learnt, simd.subtract(behind, known))

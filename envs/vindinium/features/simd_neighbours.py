@@ -6,15 +6,15 @@ from typing import TypeAlias
 from envs.core.kernel import kernel, simd
 from envs.core.kernel.simd import Vector
 
-Cross: TypeAlias = tuple[Vector, ...]
+Neighbours: TypeAlias = tuple[Vector, ...]
 
 _evens, _odds = simd.shuffler(*range(0, 32, 2)), simd.shuffler(*range(1, 32, 2))
 _last_four_spread = simd.shuffler(*(12 + lane // 4 for lane in range(16)))
 
 
-def _by_cell(function: Callable[[Vector, Vector], Vector]) -> Callable[[Cross, Cross], Cross]:
+def _by_cell(function: Callable[[Vector, Vector], Vector]) -> Callable[[Neighbours, Neighbours], Neighbours]:
     @kernel
-    def apply(one: Cross, other: Cross) -> Cross:
+    def apply(one: Neighbours, other: Neighbours) -> Neighbours:
         return (
             function(one[0], other[0]),
             function(one[1], other[1]),
@@ -30,13 +30,18 @@ maximum, add, _subtract = _by_cell(simd.maximum), _by_cell(simd.add), _by_cell(s
 
 
 @kernel
-def less(cross: Cross, amounts: Vector) -> Cross:
-    return _subtract(cross, (amounts, amounts, amounts, amounts, amounts))
+def less(neighbours: Neighbours, amounts: Vector) -> Neighbours:
+    return _subtract(neighbours, (amounts, amounts, amounts, amounts, amounts))
 
 
 @kernel
-def largest(first: Cross, second: Cross, third: Cross) -> tuple[Vector, Vector]:
-    """With four lanes for each cross: the largest value in each direction, and that of its middle cell."""
+def largest(first: Neighbours, second: Neighbours, third: Neighbours) -> tuple[Vector, Vector]:
+    """Reduce three sets of vectors to their largest elements.
+
+    Returns:
+        Two vectors, in which elements `4 * i` to `4 * i + 3` belong to argument `i`. The first has the
+        largest value in each direction, and the second has the largest value of the middle cell four times.
+    """
     middles = first[4], second[4], third[4], third[4]
     found = _quartered((_quartered(first), _quartered(second), _quartered(third), _quartered(middles)))
     return found, _last_four_spread(found, found)

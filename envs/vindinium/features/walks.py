@@ -21,7 +21,7 @@ class Walk(NamedTuple):
     queue: Array
 
 
-def new_room(cells: int, *leading: int) -> Array:
+def new_walks(cells: int, *leading: int) -> Array:
     """Allocate walks, in the shape of the `leading` axes."""
     return np.zeros((*leading, len(Walk._fields), cells), np.int16)
 

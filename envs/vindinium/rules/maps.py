@@ -23,7 +23,7 @@ _ATTEMPTS = _SPAWN_TRIES = 100
 _STREAM = np.uint64(0x71D1)
 
 
-class Chance(NamedTuple):
+class Draws(NamedTuple):
     """The generator's random numbers: the `given` ones, as a trace has them, or else the stream of `key`."""
 
     key: Key
@@ -40,30 +40,30 @@ class _Search(NamedTuple):
 
 
 @kernel
-def _draw(chance: Chance, count: int) -> int:
-    serial = as_index(chance.drawn[0])
-    chance.drawn[0] += 1
-    return chance.given[serial] if serial < len(chance.given) else below(derive(chance.key, serial), count)
+def _draw(rng: Draws, count: int) -> int:
+    serial = as_index(rng.drawn[0])
+    rng.drawn[0] += 1
+    return rng.given[serial] if serial < len(rng.given) else below(derive(rng.key, serial), count)
 
 
 @allocating_kernel
 def draw_board(status: Record, seed: int, tiles: Array) -> tuple[int, int]:
     """Generate a board as the server does for a game. Returns its size and hero 1's spawn cell."""
     counter = np.zeros(1, np.int64)
-    chance, size, spawn = Chance(derive(_STREAM, seed), counter[:0], counter), 0, FAILED
+    rng, size, spawn = Draws(derive(_STREAM, seed), counter[:0], counter), 0, FAILED
     while spawn == FAILED:
-        size = ARENA_SIZES[0] + 2 * _draw(chance, (ARENA_SIZES[1] - ARENA_SIZES[0]) // 2 + 1)
-        walls = ARENA_WALLS[0] + _draw(chance, ARENA_WALLS[1] - ARENA_WALLS[0] + 1)
-        mines = ARENA_MINES[0] + _draw(chance, ARENA_MINES[1] - ARENA_MINES[0] + 1)
+        size = ARENA_SIZES[0] + 2 * _draw(rng, (ARENA_SIZES[1] - ARENA_SIZES[0]) // 2 + 1)
+        walls = ARENA_WALLS[0] + _draw(rng, ARENA_WALLS[1] - ARENA_WALLS[0] + 1)
+        mines = ARENA_MINES[0] + _draw(rng, ARENA_MINES[1] - ARENA_MINES[0] + 1)
         size = size if status.given_size == DRAWN else status.given_size
         walls = walls if status.wall_percent == DRAWN else status.wall_percent
         mines = mines if status.mine_percent == DRAWN else status.mine_percent
-        spawn = generate(chance, size, walls, mines, status.stride, tiles)
+        spawn = generate(rng, size, walls, mines, status.stride, tiles)
     return size, spawn
 
 
 @allocating_kernel
-def generate(chance: Chance, size: int, walls: int, mines: int, stride: int, tiles: Array) -> int:
+def generate(rng: Draws, size: int, walls: int, mines: int, stride: int, tiles: Array) -> int:
     """Fill `tiles` with a board of these percentages. Returns hero 1's spawn cell, or `FAILED`."""
     if size % 2 or size < MIN_SIZE:
         return FAILED
@@ -75,16 +75,16 @@ def generate(chance: Chance, size: int, walls: int, mines: int, stride: int, til
     for _ in range(_ATTEMPTS):
         for y in range(half):
             for x in range(half):
-                drawn = _draw(chance, 100)
+                drawn = _draw(rng, 100)
                 tiles[cell_at(stride, x, y)] = (
                     MINE if drawn < mines else WALL if drawn < mines + walls else AIR
                 )
-        spawn, air = _choose_spawn(chance, half, tiles, search)
+        spawn, air = _choose_spawn(rng, half, tiles, search)
         if spawn == FAILED or not _wall_in_the_rest(half, tiles, search, air):
             continue
         count = _list_tavern_candidates(half, tiles, lister, spawn)
         for length in range(count, 1, -1):
-            other = _draw(chance, length)
+            other = _draw(rng, length)
             lister.queue[length - 1], lister.queue[other] = lister.queue[other], lister.queue[length - 1]
         for index in range(count):
             y, x = divmod(lister.queue[index] - stride - 1, stride)
@@ -135,12 +135,12 @@ def _air_joining_the_images(half: int, search: _Search, start: int) -> int:
 
 
 @kernel
-def _choose_spawn(chance: Chance, half: int, tiles: Array, search: _Search) -> tuple[int, int]:
+def _choose_spawn(rng: Draws, half: int, tiles: Array, search: _Search) -> tuple[int, int]:
     """Returns the cell and how many it reaches. A region that has failed stays closed to later tries."""
     _open_the_air(half, tiles, search)
     for _ in range(_SPAWN_TRIES):
-        y = _draw(chance, half - 2)
-        spawn = cell_at(search.stride, _draw(chance, half - 2), y)
+        y = _draw(rng, half - 2)
+        spawn = cell_at(search.stride, _draw(rng, half - 2), y)
         air = _air_joining_the_images(half, search, spawn) if search.unseen[spawn] else 0
         if air:
             return spawn, air

@@ -4,21 +4,15 @@ import numpy as np
 
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel import Array, kernel, rare_kernel
-from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index, signed
-from envs.core.ranks import rank_among
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
-from envs.vindinium.rules import maps
 from envs.vindinium.state import (
-    NO_DIRECTION,
     NOBODY,
     STAY,
     State,
     after,
     beside,
-    cell_at,
     mover,
-    place_of,
 )
 
 MAX_LIFE = 100
@@ -27,34 +21,22 @@ MINE_DAMAGE = ATTACK_DAMAGE = 20
 THIRST = 1
 
 
-@rare_kernel
-def new_game(state: State, game: int, seed: int) -> None:
-    status, heroes, tiles = state.games[game], state.heroes[game], state.tiles[game]
-    is_generated = state.opening.shape[1] == 0
-    if is_generated:
-        status.side, heroes[0].start = maps.draw_board(status, seed, tiles)
-    else:
-        copy_items(tiles, 0, state.opening[game], 0, len(tiles))
-    status.turn = status.mines_changed = 0
-    status.finished = False
-    x, y = place_of(status.stride, heroes[0].start)
+@kernel
+def play_turn(state: State, game: int) -> None:
+    status, heroes = state.games[game], state.heroes[game]
     for index in range(HEROES):
-        hero, last = heroes[index], status.side - 1
-        hero.spawn = cell_at(status.stride, last - x if index >= 2 else x, last - y if 0 < index < 3 else y)
-        hero.cell = hero.spawn if is_generated else hero.start
-        hero.life, hero.gold, hero.earned, hero.mines, hero.mines_before = MAX_LIFE, 0, 0, 0, 0
-        hero.last_direction, hero.order, hero.crashed = NO_DIRECTION, STAY, False
-    mines = 0
-    for cell in range(len(tiles)):
-        mines += tiles[cell] >= MINE
-    status.mines = mines
-    for tile in state.opening[game]:
-        if tile >= OWNED:
-            heroes[tile - OWNED].mines += 1
+        heroes[index].earned, heroes[index].mines_before = 0, heroes[index].mines
+    while True:
+        hero = heroes[mover(state, game)]
+        if not play_move(state, game, hero.order):
+            hero.last_direction = STAY
+        hero.order = STAY
+        if not status.rounds or status.finished or mover(state, game) == 0:
+            break
 
 
 @kernel
-def move(state: State, game: int, direction: int) -> bool:
+def play_move(state: State, game: int, direction: int) -> bool:
     """Play the move of the hero whose turn it is. Returns whether the direction did anything."""
     hero = mover(state, game)
     state.heroes[game, hero].last_direction = direction
@@ -96,8 +78,8 @@ def can_act(state: State, game: int, hero: int, direction: int) -> bool:
 @kernel
 def _has_neighbour(heroes: Array, stride: int, hero: int) -> bool:
     found = False
-    for place in range(1, HEROES):
-        gap = abs(signed(heroes[after(hero, place)].cell) - signed(heroes[hero].cell))
+    for offset in range(1, HEROES):
+        gap = abs(signed(heroes[after(hero, offset)].cell) - signed(heroes[hero].cell))
         found |= (gap == 1) | (gap == stride)
     return found
 
@@ -120,11 +102,6 @@ def hero_on(heroes: Array, cell: int) -> int:
 @kernel
 def hits_to_kill(life: int) -> int:
     return as_index(life + ATTACK_DAMAGE - 1) // ATTACK_DAMAGE
-
-
-@kernel
-def rank(state: State, game: int, hero: int) -> int:
-    return rank_among(state.heroes[game]["gold"], hero)
 
 
 @kernel

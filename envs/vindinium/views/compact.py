@@ -17,11 +17,11 @@ from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
 from envs.vindinium.features import mine_distances as maps
 from envs.vindinium.features import simd_neighbours
-from envs.vindinium.features.mine_distances import TOUCH, Atlas
-from envs.vindinium.features.simd_neighbours import Cross
+from envs.vindinium.features.mine_distances import TOUCH, MineDistances
+from envs.vindinium.features.simd_neighbours import Neighbours
 from envs.vindinium.rules.turn import BEER_COST, MINE_DAMAGE, hits_to_kill
-from envs.vindinium.state import STAY, State, after, beside, cell_at, is_target, place_of
-from envs.vindinium.views.layouts import ACTIONS
+from envs.vindinium.state import STAY, State, after, beside, cell_at, is_target, xy_of
+from envs.vindinium.views.encoding import ACTIONS
 
 ONE = 64
 """The code of a flag that is set."""
@@ -71,7 +71,7 @@ _PAD = 4  # around the rows of air, so that a window may hang over the edge
 _NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F)
 
 
-def _deed(hero: int, tile: int) -> int:
+def _effect(hero: int, tile: int) -> int:
     """Whether a step onto a tile walks, captures, steals or drinks, as every fourth bit."""
     captures = is_target(tile, hero)
     return (tile == AIR) | captures << 4 | (captures and tile >= OWNED) << 8 | (tile == TAVERN) << 12
@@ -88,8 +88,8 @@ _SPAWN_CLOSENESS = (16 * np.maximum(5 - _BYTE, 0)).astype(np.uint8)
 _TAVERN_CLOSENESS = (8 * np.maximum(_BYTE - (TOUCH - 10), 0)).astype(np.uint8)
 _TAVERN_LEADS = (ONE + 16 * np.arange(-TOUCH, TOUCH + 1).clip(-4, 4)).astype(np.uint8)
 _HITS = np.array([hits_to_kill(life) for life in range(256)], np.uint8)
-_DEEDS = np.array(
-    [[_deed(hero, tile) for tile in range(OWNED + HEROES)] for hero in range(HEROES)], np.uint16
+_EFFECTS = np.array(
+    [[_effect(hero, tile) for tile in range(OWNED + HEROES)] for hero in range(HEROES)], np.uint16
 )
 
 _drop_four = simd.shuffler(*range(4, 20))
@@ -114,24 +114,24 @@ def layout(config: Config) -> Layout:
 
 def new_canvas(config: Config, games: int) -> Canvas:
     return Canvas(
-        *maps.new_atlas(config, games), np.zeros((games, config.largest_size + 4 * _PAD), np.uint64)
+        *maps.new_distances(config, games), np.zeros((games, config.largest_size + 4 * _PAD), np.uint64)
     )
 
 
 @kernel
-def _atlas(canvas: Canvas) -> Atlas:
-    return Atlas(canvas.nearness, canvas.taverns, canvas.mines, canvas.tiles, canvas.notes)
+def _atlas(canvas: Canvas) -> MineDistances:
+    return MineDistances(canvas.nearness, canvas.taverns, canvas.mines, canvas.tiles, canvas.notes)
 
 
 @kernel
 def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
     maps.refresh(sight, _atlas(canvas), game, new_game)
     if new_game:
-        _note_air(sight, canvas.air[game], game)
+        _mark_air(sight, canvas.air[game], game)
 
 
 @rare_kernel
-def _note_air(sight: State, air: Array, game: int) -> None:
+def _mark_air(sight: State, air: Array, game: int) -> None:
     status = sight.games[game]
     for y in range(len(air) - _PAD):
         bits = 0
@@ -141,7 +141,7 @@ def _note_air(sight: State, air: Array, game: int) -> None:
 
 
 @kernel
-def _code(value: int) -> int:
+def _clip(value: int) -> int:
     return min(max(value, 0), 255)
 
 
@@ -152,20 +152,20 @@ def _write_flags(out: Array, at: int, bits: int) -> None:
 
 @kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
-    status, heroes, atlas = sight.games[game], sight.heroes[game], _atlas(canvas)
+    status, heroes, distances = sight.games[game], sight.heroes[game], _atlas(canvas)
     rounds = as_index(status.limit - min(status.turn, status.limit)) // HEROES
-    maps.fetch_early(sight, atlas, as_index(min(game + 1, len(sight.games) - 1)))
+    maps.prefetch_distances(sight, distances, as_index(min(game + 1, len(sight.games) - 1)))
     leader, best = 0, -1
-    for place in range(1, HEROES):
-        other = after(player, place)
+    for offset in range(1, HEROES):
+        other = after(player, offset)
         prospect = heroes[other].gold + heroes[other].mines * rounds
         leader, best = (other, prospect) if prospect > best else (leader, best)
 
     _write_hero(heroes[player], max(status.mines, 1), rounds, best, out)
-    _write_ways(sight, atlas, game, player, leader, out)
-    _write_pulls(sight, atlas, game, player, out)
+    _write_ways(sight, distances, game, player, leader, out)
+    _write_pulls(sight, distances, game, player, out)
     occupied = _write_enemies(sight, canvas, game, player, leader, out)
-    _write_neighbours(sight, atlas, game, player, occupied, out)
+    _write_neighbours(sight, distances, game, player, occupied, out)
 
 
 @kernel
@@ -173,19 +173,21 @@ def _write_hero(hero: Record, all_mines: int, rounds: int, best_prospect: int, o
     life, gold, mines = np.uint8(hero.life), as_index(hero.gold), as_index(hero.mines)
     out[LIFE], out[CAN_PAY], out[GOLD] = life, ONE * (gold >= BEER_COST), 8 * min(gold, 8)
     _write_flags(out, SURVIVES_ONE, (1 << _HITS[life] >> 1) - 1)
-    out[MINES], out[MINE_SHARE] = _code(6 * mines), _code(2 * ONE * mines // as_index(all_mines))
-    out[ROUNDS_LEFT], out[ENDING] = _code(rounds // 4), _code(2 * (32 - rounds))
+    out[MINES], out[MINE_SHARE] = _clip(6 * mines), _clip(2 * ONE * mines // as_index(all_mines))
+    out[ROUNDS_LEFT], out[ENDING] = _clip(rounds // 4), _clip(2 * (32 - rounds))
     lead = (gold + mines * rounds - best_prospect) / (all_mines * (rounds + 20))
     out[LEAD] = min(max(ONE + int(4 * ONE * lead), 0), 2 * ONE)
 
 
 @kernel
-def _write_ways(sight: State, atlas: Atlas, game: int, player: int, leader: int, out: Array) -> None:
+def _write_ways(
+    sight: State, distances: MineDistances, game: int, player: int, leader: int, out: Array
+) -> None:
     """The ways to the nearest mine that the hero could take, to an enemy's and to the leader's."""
     hero, stride = sight.heroes[game, player], sight.games[game].stride
-    targets, enemys, leaders = _by_kind(atlas, game, 0, player, leader, hero.cell, stride)
-    for block in range(1, maps.blocks(atlas, game)):
-        more = _by_kind(atlas, game, block, player, leader, hero.cell, stride)
+    targets, enemys, leaders = _by_kind(distances, game, 0, player, leader, hero.cell, stride)
+    for block in range(1, maps.blocks(distances, game)):
+        more = _by_kind(distances, game, block, player, leader, hero.cell, stride)
         targets, enemys = simd_neighbours.maximum(targets, more[0]), simd_neighbours.maximum(enemys, more[1])
         leaders = simd_neighbours.maximum(leaders, more[2])
     around, here = simd_neighbours.largest(targets, enemys, leaders)
@@ -199,62 +201,67 @@ def _write_ways(sight: State, atlas: Atlas, game: int, player: int, leader: int,
 
 
 @kernel
-def _write_pulls(sight: State, atlas: Atlas, game: int, player: int, out: Array) -> None:
+def _write_pulls(sight: State, distances: MineDistances, game: int, player: int, out: Array) -> None:
     cell, stride = sight.heroes[game, player].cell, sight.games[game].stride
 
-    def pulls_of(block: int) -> tuple[Cross, Cross]:
-        targets = _by_kind(atlas, game, block, player, player, cell, stride)[0]
+    def pulls_of(block: int) -> tuple[Neighbours, Neighbours]:
+        targets = _by_kind(distances, game, block, player, player, cell, stride)[0]
         return simd_neighbours.less(targets, simd.full(TOUCH - NEAR)), simd_neighbours.less(
             targets, simd.full(TOUCH - WIDE)
         )
 
     near, wide = pulls_of(0)
-    for block in range(1, maps.blocks(atlas, game)):
+    for block in range(1, maps.blocks(distances, game)):
         more = pulls_of(block)
         near, wide = simd_neighbours.add(near, more[0]), simd_neighbours.add(wide, more[1])
     near_here, wide_here = simd.total(near[STAY]), simd.total(wide[STAY])
     for direction in range(STAY):
         is_air = sight.tiles[game, beside(stride, cell, direction)] == AIR
-        out[NEAR_PULL_CHANGE + direction] = is_air * _code(
+        out[NEAR_PULL_CHANGE + direction] = is_air * _clip(
             ONE + 16 * (simd.total(near[direction]) - near_here)
         )
-        out[WIDE_PULL_CHANGE + direction] = is_air * _code(
+        out[WIDE_PULL_CHANGE + direction] = is_air * _clip(
             ONE + 8 * (simd.total(wide[direction]) - wide_here)
         )
-    out[NEAR_PULL], out[WIDE_PULL] = _code(6 * near_here), _code(wide_here)
+    out[NEAR_PULL], out[WIDE_PULL] = _clip(6 * near_here), _clip(wide_here)
 
 
 @kernel
 def _by_kind(
-    atlas: Atlas, game: int, block: int, player: int, leader: int, cell: int, stride: int
-) -> tuple[Cross, Cross, Cross]:
+    distances: MineDistances, game: int, block: int, player: int, leader: int, cell: int, stride: int
+) -> tuple[Neighbours, Neighbours, Neighbours]:
     """A block's nearness around a cell: of the hero's targets, of enemies' mines and of the leader's."""
-    cross, tiles = maps.around(atlas, game, block, cell, stride), maps.tiles_of(atlas, game, block)
+    neighbours, tiles = (
+        maps.around(distances, game, block, cell, stride),
+        maps.tiles_of(distances, game, block),
+    )
     no_target = simd.maximum(simd.equal(tiles, simd.full(OWNED + player)), simd.equal(tiles, simd.full(WALL)))
     no_enemys = simd.maximum(no_target, simd.equal(tiles, simd.full(MINE)))
     not_leaders = simd.equal(simd.equal(tiles, simd.full(OWNED + leader)), simd.zeros())
     return (
-        simd_neighbours.less(cross, no_target),
-        simd_neighbours.less(cross, no_enemys),
-        simd_neighbours.less(cross, not_leaders),
+        simd_neighbours.less(neighbours, no_target),
+        simd_neighbours.less(neighbours, no_enemys),
+        simd_neighbours.less(neighbours, not_leaders),
     )
 
 
 @kernel
-def _write_neighbours(sight: State, atlas: Atlas, game: int, player: int, occupied: int, out: Array) -> None:
+def _write_neighbours(
+    sight: State, distances: MineDistances, game: int, player: int, occupied: int, out: Array
+) -> None:
     heroes, stride = sight.heroes[game], sight.games[game].stride
     here = signed(heroes[player].cell)
-    tavern, deeds = maps.tavern_nearness(atlas, game, here), 0
+    tavern, effects = maps.tavern_nearness(distances, game, here), 0
     for direction in range(STAY):
         cell = beside(stride, here, direction)
-        deeds |= signed(_DEEDS[player, sight.tiles[game, cell]]) << direction
-        out[TO_TAVERN + direction] = ONE * (maps.tavern_nearness(atlas, game, cell) > tavern)
-    simd.store(out, WALKS, simd.choose(deeds & ~(occupied * 0x1111), simd.full(ONE), simd.zeros()))
+        effects |= signed(_EFFECTS[player, sight.tiles[game, cell]]) << direction
+        out[TO_TAVERN + direction] = ONE * (maps.tavern_nearness(distances, game, cell) > tavern)
+    simd.store(out, WALKS, simd.choose(effects & ~(occupied * 0x1111), simd.full(ONE), simd.zeros()))
     _write_flags(out, SPAWN_RISK, 0)
     out[TAVERN_STEPS], out[AT_TAVERN], out[OWN_SPAWN_RISK] = _STEPS[tavern], ONE * (tavern == TOUCH - 1), 0
 
-    for place in range(1, HEROES):  # an enemy's spawn cell is the riskier, the less life that enemy has
-        enemy = heroes[after(player, place)]
+    for offset in range(1, HEROES):  # an enemy's spawn cell is the riskier, the less life that enemy has
+        enemy = heroes[after(player, offset)]
         gap = abs(signed(enemy.spawn) - here)
         for direction in range(STAY + 1 if (gap <= 1) | (gap == stride) else 0):
             at = SPAWN_RISK + direction if direction < STAY else OWN_SPAWN_RISK
@@ -264,23 +271,23 @@ def _write_neighbours(sight: State, atlas: Atlas, game: int, player: int, occupi
 @kernel
 def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader: int, out: Array) -> int:
     """Returns a bit for each direction in which one stands."""
-    heroes, stride, atlas = sight.heroes[game], sight.games[game].stride, _atlas(canvas)
+    heroes, stride, distances = sight.heroes[game], sight.games[game].stride, _atlas(canvas)
     hero, air = heroes[player], canvas.air[game]
-    x, y = place_of(stride, hero.cell)
+    x, y = xy_of(stride, hero.cell)
     first = _approach(air, stride, x, y, heroes[after(player, 1)].cell) | 1 << 4
     second = _approach(air, stride, x, y, heroes[after(player, 2)].cell) | 2 << 4
     third = _approach(air, stride, x, y, heroes[after(player, 3)].cell) | 3 << 4
     nearest, furthest = min(first, second, third), max(first, second, third)
     in_order = nearest, first + second + third - nearest - furthest, furthest
-    tavern, occupied = maps.tavern_nearness(atlas, game, hero.cell), 0
+    tavern, occupied = maps.tavern_nearness(distances, game, hero.cell), 0
     hits, hits_later = signed(_HITS[hero.life & 0xFF]), signed(_HITS[hero.life - 1 & 0xFF])
 
     for order in range(HEROES - 1):
         steps, index = as_index(in_order[order]) >> 8, after(player, in_order[order] >> 4)
         enemy = heroes[index]
         life, mines = np.uint8(enemy.life), as_index(enemy.mines)
-        spawn_x, spawn_y = place_of(stride, enemy.spawn)
-        its_hits, its_tavern = signed(_HITS[life]), maps.tavern_nearness(atlas, game, enemy.cell)
+        spawn_x, spawn_y = xy_of(stride, enemy.spawn)
+        its_hits, its_tavern = signed(_HITS[life]), maps.tavern_nearness(distances, game, enemy.cell)
         occupied |= in_order[order] if steps == 1 else 0
         _write_flags(out, TO_ENEMY + 4 * order, in_order[order])
         _write_flags(out, IS_ONE_AWAY + 4 * order, 1 << min(steps, 5) >> 1)
@@ -289,7 +296,7 @@ def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader:
         out[HITS_AHEAD + order] = ONE + 16 * (hits - its_hits)
         out[WINS_IF_FIRST + order] = ONE * (its_hits <= hits_later)
         out[WINS_IF_SECOND + order] = ONE * (its_hits < hits)
-        out[ITS_MINES + order], out[IS_LEADER + order] = _code(6 * mines), ONE * (index == leader)
+        out[ITS_MINES + order], out[IS_LEADER + order] = _clip(6 * mines), ONE * (index == leader)
         out[ITS_TAVERN_CLOSENESS + order] = _TAVERN_CLOSENESS[its_tavern]
         out[IS_AT_TAVERN + order] = ONE * (its_tavern == TOUCH - 1)
         out[TAVERN_LEAD + order] = _TAVERN_LEADS[as_index(TOUCH + tavern - its_tavern)]
@@ -300,7 +307,7 @@ def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader:
 @kernel
 def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
     """The steps to an enemy times 256, plus a bit for each direction that leads towards it."""
-    its_x, its_y = place_of(stride, enemy)
+    its_x, its_y = xy_of(stride, enemy)
     dx, dy = its_x - x, its_y - y
     steps = abs(dx) + abs(dy)
     if 0 < steps <= REACH:

@@ -18,9 +18,9 @@ from envs.core.view import Layout, Symmetries
 from envs.vindinium.boards import HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
 from envs.vindinium.features import walks
-from envs.vindinium.state import STAY, State, after, place_of
-from envs.vindinium.views import layouts
-from envs.vindinium.views.layouts import ACTIONS, FULL
+from envs.vindinium.state import STAY, State, after, xy_of
+from envs.vindinium.views import encoding
+from envs.vindinium.views.encoding import ACTIONS, FULL
 
 NAMES = (
     *("hero", "tavern", "mine", "own", "next hero's", "third hero's", "last hero's"),
@@ -35,7 +35,7 @@ _TAVERNS = 4  # on a generated board
 
 @stored_as("rooms sources sites distances keys shown")
 class Canvas(NamedTuple):
-    rooms: Array
+    walks: Array
     """By game and hero: its walk."""
     sources: Array
     """By game and hero: the cell that its walk starts from."""
@@ -65,7 +65,7 @@ def layout(config: Config) -> Layout:
 def new_canvas(config: Config, games: int) -> Canvas:
     sites = int((config.board.tiles >= TAVERN).sum()) if config.board else config.most_mines + _TAVERNS
     return Canvas(
-        walks.new_room((config.largest_size + 2) ** 2, games, HEROES),
+        walks.new_walks((config.largest_size + 2) ** 2, games, HEROES),
         np.zeros((games, HEROES), np.uint16),
         np.zeros((games, sites + 1), np.uint16),
         np.zeros((games, sites, sites), np.uint8),
@@ -77,17 +77,17 @@ def new_canvas(config: Config, games: int) -> Canvas:
 @kernel
 def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
     if new_game:
-        _survey(sight, canvas, game)
+        _measure_board(sight, canvas, game)
 
 
 @kernel
 def _steps(canvas: Canvas, game: int, hero: int, cell: int) -> int:
-    steps = signed(walks.walk_in(canvas.rooms[game, hero]).steps[cell])
+    steps = signed(walks.walk_in(canvas.walks[game, hero]).steps[cell])
     return min(steps, NO_WAY - 1) if steps < UNSEEN else NO_WAY
 
 
 @rare_kernel
-def _survey(sight: State, canvas: Canvas, game: int) -> None:
+def _measure_board(sight: State, canvas: Canvas, game: int) -> None:
     tiles, sites, count = sight.tiles[game], canvas.sites[game], 0
     canvas.sources[game] = 0
     for cell in range(len(tiles)):
@@ -96,7 +96,7 @@ def _survey(sight: State, canvas: Canvas, game: int) -> None:
             count += 1
     sites[count] = 0
     for site in range(count):
-        walks.explore(tiles, sight.games[game].stride, sites[site], walks.walk_in(canvas.rooms[game, 0]))
+        walks.explore(tiles, sight.games[game].stride, sites[site], walks.walk_in(canvas.walks[game, 0]))
         for other in range(count):
             canvas.distances[game, site, other] = _steps(canvas, game, 0, sites[other])
 
@@ -104,10 +104,10 @@ def _survey(sight: State, canvas: Canvas, game: int) -> None:
 @kernel
 def _tie_break(heroes: Array, stride: int, cell: int) -> int:
     """A hash of a cell's distances to heroes and spawn cells, which no symmetry changes."""
-    (x, y), mixed = place_of(stride, cell), 0
+    (x, y), mixed = xy_of(stride, cell), 0
     for index in range(HEROES):
         for mark in (heroes[index].cell, heroes[index].spawn):
-            its_x, its_y = place_of(stride, mark)
+            its_x, its_y = xy_of(stride, mark)
             mixed = mixed * 127 + (its_x - x) ** 2 + (its_y - y) ** 2
     return signed(derive(unsigned(0), mixed) >> np.uint64(64 - _TIE_BITS))
 
@@ -136,12 +136,12 @@ def _sort_sites(sight: State, canvas: Canvas, game: int, player: int) -> int:
 @rare_kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     heroes, stride, shown = sight.heroes[game], sight.games[game].stride, canvas.shown[game]
-    ways, width = walks.walk_in(canvas.rooms[game, player]).ways, EDGES + canvas.shown.shape[1]
+    ways, width = walks.walk_in(canvas.walks[game, player]).ways, EDGES + canvas.shown.shape[1]
     for index in range(HEROES):
         if canvas.sources[game, index] != heroes[index].cell:
             canvas.sources[game, index] = heroes[index].cell
             walks.explore(
-                sight.tiles[game], stride, heroes[index].cell, walks.walk_in(canvas.rooms[game, index])
+                sight.tiles[game], stride, heroes[index].cell, walks.walk_in(canvas.walks[game, index])
             )
     rows = _sort_sites(sight, canvas, game, player)
     out[:] = 0
@@ -152,10 +152,13 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
         if row < HEROES:
             node[IS_HERO] = node[WHOSE + row] = FULL
             node[LIFE], node[MINES] = (
-                layouts.life_code(sight, game, hero),
-                layouts.mines_code(sight, game, hero),
+                encoding.life_byte(sight, game, hero),
+                encoding.mines_byte(sight, game, hero),
             )
-            node[GOLD], node[TIME_LEFT] = layouts.gold_code(sight, game, hero), layouts.time_code(sight, game)
+            node[GOLD], node[TIME_LEFT] = (
+                encoding.gold_byte(sight, game, hero),
+                encoding.time_byte(sight, game),
+            )
         else:
             node[IS_MINE if tile >= MINE else IS_TAVERN] = FULL
             if tile >= OWNED:

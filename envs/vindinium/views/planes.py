@@ -12,9 +12,9 @@ from envs.core.stored import stored_as
 from envs.core.view import Layout
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
-from envs.vindinium.state import State, after, cell_at, is_target, place_of
-from envs.vindinium.views import layouts
-from envs.vindinium.views.layouts import FULL
+from envs.vindinium.state import State, after, cell_at, is_target, xy_of
+from envs.vindinium.views import encoding
+from envs.vindinium.views.encoding import FULL
 
 RADIUS = 7
 SIDE = 2 * RADIUS + 1
@@ -47,7 +47,7 @@ class Canvas(NamedTuple):
 def layout(config: Config) -> Layout:
     around = (RADIUS + np.array(DY)) * SIDE + RADIUS + np.array(DX)
     compass = AREA * np.array([NEAR_MINE, NEAR_TAVERN, NEAR_ENEMY, IS_AIR])[:, None] + around
-    return layouts.planes_layout(NAMES, SIDE, compass.ravel())
+    return encoding.planes_layout(NAMES, SIDE, compass.ravel())
 
 
 def new_canvas(config: Config, games: int) -> Canvas:
@@ -73,8 +73,8 @@ def _measure(sight: State, canvas: Canvas, game: int, player: int, which: int) -
     for cell in range(len(tiles)):
         field[cell] = UNSEEN if tiles[cell] == AIR else BLOCKED
     if which == _ENEMIES:
-        for place in range(1, HEROES):
-            queue[sources] = sight.heroes[game, after(player, place)].cell
+        for offset in range(1, HEROES):
+            queue[sources] = sight.heroes[game, after(player, offset)].cell
             sources += 1
     else:
         for cell in range(len(tiles)):
@@ -100,12 +100,12 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     _measure(sight, canvas, game, player, _ENEMIES)
 
     out[: LIFE * AREA] = 0
-    out[LIFE * AREA : MINES * AREA] = layouts.life_code(sight, game, player)
-    out[MINES * AREA : GOLD * AREA] = layouts.mines_code(sight, game, player)
-    out[GOLD * AREA : TIME_LEFT * AREA] = layouts.gold_code(sight, game, player)
-    out[TIME_LEFT * AREA :] = layouts.time_code(sight, game)
+    out[LIFE * AREA : MINES * AREA] = encoding.life_byte(sight, game, player)
+    out[MINES * AREA : GOLD * AREA] = encoding.mines_byte(sight, game, player)
+    out[GOLD * AREA : TIME_LEFT * AREA] = encoding.gold_byte(sight, game, player)
+    out[TIME_LEFT * AREA :] = encoding.time_byte(sight, game)
 
-    x, y = place_of(status.stride, heroes[player].cell)
+    x, y = xy_of(status.stride, heroes[player].cell)
     left, top = x - RADIUS, y - RADIUS
     for y in range(max(top, 0), min(top + SIDE, status.side)):
         for x in range(max(left, 0), min(left + SIDE, status.side)):
@@ -122,13 +122,13 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
             out[NEAR_TAVERN * AREA + at] = _nearness(fields[_TAVERNS, cell])
             out[NEAR_ENEMY * AREA + at] = _nearness(fields[_ENEMIES, cell])
 
-    for place in range(1, HEROES):
-        enemy = after(player, place)
-        for plane, cell, code in (
-            (ENEMY_LIFE, heroes[enemy].cell, layouts.life_code(sight, game, enemy)),
-            (ENEMY_MINES, heroes[enemy].cell, layouts.mines_code(sight, game, enemy)),
-            (ENEMY_SPAWN, heroes[enemy].spawn, FULL + 2 - layouts.life_code(sight, game, enemy)),
+    for offset in range(1, HEROES):
+        enemy = after(player, offset)
+        for plane, cell, value in (
+            (ENEMY_LIFE, heroes[enemy].cell, encoding.life_byte(sight, game, enemy)),
+            (ENEMY_MINES, heroes[enemy].cell, encoding.mines_byte(sight, game, enemy)),
+            (ENEMY_SPAWN, heroes[enemy].spawn, FULL + 2 - encoding.life_byte(sight, game, enemy)),
         ):
-            x, y = place_of(status.stride, cell)
+            x, y = xy_of(status.stride, cell)
             if 0 <= x - left < SIDE and 0 <= y - top < SIDE:
-                out[plane * AREA + (y - top) * SIDE + x - left] = code
+                out[plane * AREA + (y - top) * SIDE + x - left] = value

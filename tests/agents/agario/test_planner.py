@@ -39,7 +39,7 @@ def watch(bot, fragments, commands, repeat=1):
 
 
 def tracks(bot):
-    return bot.memory.tracks[0, 0, : bot.memory.minds[0, 0].tracks]
+    return bot.memory.tracks[0, 0, : bot.memory.counters[0, 0].tracks]
 
 
 def explanation(bot, position):
@@ -118,7 +118,7 @@ def test_a_smaller_budget_sheds_plans_and_depth_in_order():
     efforts = []
     for budget in (10**6, 6000, 3000, 1500, 1):
         explanation(bot := planner(f"budget={budget * 4}"), position)
-        efforts.append(bot._desk.outcome[0][["plans", "depth", "work"]].item())
+        efforts.append(bot._scratch.outcome[0][["plans", "depth", "work"]].item())
     assert all(np.diff(efforts, axis=0).max(axis=0) <= 0) and len(set(efforts)) >= 4
     assert efforts[0][0] == 3 * (24 + 1 + 8) and efforts[1][1] == efforts[0][1] > efforts[-1][1]
 

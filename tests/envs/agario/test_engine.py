@@ -10,7 +10,7 @@ from envs.agario import orders
 from envs.agario.config import CONTEST_RANGES, Config
 from envs.agario.position import Position
 from envs.agario.referee import Referee
-from envs.agario.state import COAST, EJECT, MAX_FOOD, MOVE, ROOM, SPLIT
+from envs.agario.state import COAST, EJECT, MAX_FOOD, MOVE, OBJECTS_PER_SLOT, SPLIT
 from tests.envs.agario.worlds import CONFIG, CONSTANTS, fragment
 
 
@@ -74,7 +74,7 @@ def test_the_lists_grow_and_no_ejection_is_lost():
     for _ in range(11):
         referee.play([(495, 990, False, True)])
     position = referee.position
-    assert len(position.ejections) > ROOM
+    assert len(position.ejections) > OBJECTS_PER_SLOT
     assert sum(row[4] for row in position.fragments) + 15 * len(position.ejections) == 16 * 200
 
     batch = envs.batch(
@@ -84,9 +84,9 @@ def test_the_lists_grow_and_no_ejection_is_lost():
     bot.start(1)
     while batch.state.games["tick"][0] < 4000:
         batch.step(bot.act(batch.sight, batch.rows))
-    while batch.state.games["ejections"][0] <= ROOM and len(batch.rows):
+    while batch.state.games["ejections"][0] <= OBJECTS_PER_SLOT and len(batch.rows):
         batch.step([EJECT * orders.DIRECTIONS + batch.state.games["tick"][0] // 40 % orders.DIRECTIONS])
-    assert batch.state.ejections.shape[1] >= batch.state.games["ejections"][0] > ROOM
+    assert batch.state.ejections.shape[1] >= batch.state.games["ejections"][0] > OBJECTS_PER_SLOT
 
 
 def test_an_action_heads_exactly_its_way_even_beside_a_wall():

@@ -4,28 +4,27 @@ from pathlib import Path
 import pytest
 
 import envs
-from envs.agario import orders
+from envs.agario import orders, replay
 from envs.agario.position import Position
-from envs.agario.replay import FORMAT, Replay
 
 SAMPLE = Path(__file__).parents[2] / "parity" / "sample" / "agario" / "protocol" / "opening.log.gz"
 TEXT = gzip.decompress(SAMPLE.read_bytes()).decode()
 
 
 def last_position(path):
-    *_, state = Replay(path).states()
+    *_, state = replay.read(path).states()
     return Position.of(state)
 
 
 def test_a_log_names_its_constants_players_and_result():
-    log = Replay(SAMPLE)
+    log = replay.read(SAMPLE)
     assert (log.config.width, log.config.virus_radius, log.config.fusion_ticks) == (500, 18.5, 150)
     assert log.names == ["bot1", "bot2", "bot3", "bot4"] and log.ranks == [1, 2, 3, 4]
-    assert FORMAT.files(SAMPLE.parent) == [SAMPLE]
+    assert envs.scenario("agario").game.replays.files(SAMPLE.parent) == [SAMPLE]
 
 
 def test_commands_become_the_nearest_actions():
-    turns = list(Replay(SAMPLE).turns())
+    turns = list(replay.read(SAMPLE).turns())
     assert len(turns) == 450
     assert [orders.ACTIONS[action] for action in turns[0].orders[:, 0]] == ["SW", "SE", "NE", "NW"]
     assert orders.ACTIONS[turns[244].orders[0, 0]].startswith("split")
@@ -61,4 +60,4 @@ def test_a_bad_log_gets_one_line_with_the_cause(tmp_path, content, cause):
 def test_a_cut_archive_is_refused(tmp_path):
     (path := tmp_path / "cut.log.gz").write_bytes(SAMPLE.read_bytes()[:5000])
     with pytest.raises(envs.InputError, match="damaged"):
-        Replay(path)
+        replay.read(path)

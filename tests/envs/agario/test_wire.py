@@ -4,7 +4,9 @@ import pytest
 
 import agents
 import envs
-from envs.agario import wire
+from envs.agario import protocol
+from envs.agario.client import Client
+from envs.agario.host import Host
 from envs.agario.state import COAST, MOVE, SPLIT
 from envs.core.errors import InputError
 from envs.core.match.agent_runner import AgentRunner
@@ -20,7 +22,7 @@ done"""
 
 
 def opening():
-    host = wire.Host(SCENARIO.config, 0, 0, 1)
+    host = Host(SCENARIO.config, 0, 0, 1)
     return host.prompt(envs.batch(SCENARIO.spec, seed=1).state).splitlines()
 
 
@@ -33,7 +35,7 @@ def opening():
     ],
 )
 def test_an_answer_is_read_as_the_server_reads_it(line, command):
-    assert wire.read_command(line) == command
+    assert protocol.read_command(line) == command
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,7 @@ def test_an_answer_is_read_as_the_server_reads_it(line, command):
 )
 def test_text_that_is_no_object_is_a_fault(line):
     with pytest.raises(Fault):
-        wire.read_command(line)
+        protocol.read_command(line)
 
 
 def test_a_bot_without_a_target_coasts_beside_one_that_steers():
@@ -76,12 +78,12 @@ def test_a_contest_bot_needs_a_turn_for_each_tick():
 
 def test_an_agent_that_decides_every_fourth_tick_scores_the_same_over_the_wire():
     turns, ticks = (envs.scenario("agario", players=1, ticks=800, repeat=repeat) for repeat in (4, 1))
-    batch, host = envs.batch(ticks.spec, seed=2, autoreset=False), wire.Host(ticks.config, 0, 0, 2)
+    batch, host = envs.batch(ticks.spec, seed=2, autoreset=False), Host(ticks.config, 0, 0, 2)
     client = None
     while batch.live[0]:
         lines = iter(host.prompt(batch.state).splitlines())
         if client is None:
-            client = wire.Client(turns.config, lines)
+            client = Client(turns.config, lines)
             told = turns.with_config(client.config)
             pilot = AgentRunner(told, agents.load("rule", told), 0, seed=2)
         state = client.show(message := client.read(lines), True)
@@ -108,12 +110,12 @@ def test_a_damaged_message_is_refused(change, cause):
     change(*messages)
     lines = map(json.dumps, messages)
     with pytest.raises(InputError, match=cause):
-        client = wire.Client(SCENARIO.config, lines)
+        client = Client(SCENARIO.config, lines)
         client.show(client.read(lines), True)
 
 
 def test_a_dead_player_still_answers():
-    client = wire.Client(SCENARIO.config, iter(opening()))
+    client = Client(SCENARIO.config, iter(opening()))
     message = client.read(iter(['{"Mine":[],"Objects":[]}']))
     assert client.show(message, True) is None
-    assert wire.read_command(client.idle(message))[2] == MOVE
+    assert protocol.read_command(client.idle(message))[2] == MOVE

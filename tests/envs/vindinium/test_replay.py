@@ -10,7 +10,7 @@ import pytest
 import agents
 import envs
 from envs.core.recording import NO_ORDER
-from envs.vindinium import protocol, replay
+from envs.vindinium import export, protocol, replay
 from eval.conformance.random_play import legal
 from tests.parity import vindinium
 from tests.parity.halite import read
@@ -35,7 +35,7 @@ def stream(seed=1, bot=None, **settings):
 
 def recording(tmp_path, text):
     (path := tmp_path / "game.events").write_bytes(text.encode())
-    return replay.Replay(path)
+    return replay.read(path)
 
 
 @pytest.mark.parametrize("rounds", [False, True])
@@ -71,7 +71,7 @@ def test_the_originals_games_read_back_with_their_crashes_and_odd_maps(tmp_path,
         command, hero = move["commands"]["dir"], referee.mover
         referee.play(command)
         orders.append(NO_ORDER if referee.crashed[hero] else protocol.direction_of(command))
-        events.append(replay.event(protocol.from_state(referee.state, 0, "id", [protocol.Player("x")] * 4)))
+        events.append(export.event(protocol.from_state(referee.state, 0, "id", [protocol.Player("x")] * 4)))
     turns = recording(tmp_path, b"".join(events).decode()).turns()
     assert [turn.orders.max() for turn in turns] == orders[1:]
 
@@ -86,7 +86,7 @@ def test_a_stream_is_the_same_however_it_was_saved(tmp_path):
     ):
         assert recording(tmp_path, saved).digest == digest
     (packed := tmp_path / "game.events.gz").write_bytes(gzip.compress(text.encode()))
-    assert replay.Replay(packed).digest == digest
+    assert replay.read(packed).digest == digest
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_position_survives_the_wire():
     batch = stream(turns=202)[1]
     players = [protocol.Player("ann", "u1", 1200)] * 4
     message = protocol.from_state(batch.state, 0, "id", players)
-    decoded = protocol.decode(msgspec.json.encode(message), protocol.Game)
+    decoded = protocol.decode(msgspec.json.encode(message), protocol.GameMessage)
     assert protocol.from_state(protocol.to_state(decoded), 0, "id", players) == message
 
 

@@ -184,7 +184,7 @@ def test_our_agent_wins_the_same_gold_through_the_server_as_in_a_batch(arena):
 
 
 def test_ratings_follow_the_originals_elo(monkeypatch):
-    users = ratings.Ladder()
+    users = ratings.Ratings()
     a, b = users.player("a", None), users.player("b", None)
     users.rate([a, a, b, Player("bot")], [30, 10, 10, 99])
     assert [users.player(key, None).elo for key in "ab"] == [1208, 1192]

@@ -25,18 +25,18 @@ def planes_layout(names: tuple[str, ...], side: int, compass: Array) -> Layout:
 
 
 @kernel
-def life_code(sight: State, game: int, hero: int) -> int:
+def life_byte(sight: State, game: int, hero: int) -> int:
     return int(sight.heroes[game, hero].life) * FULL // MAX_LIFE
 
 
 @kernel
-def mines_code(sight: State, game: int, hero: int) -> int:
+def mines_byte(sight: State, game: int, hero: int) -> int:
     """The hero's share of the mines."""
     return min(int(sight.heroes[game, hero].mines) * FULL // max(sight.games[game].mines, 1), FULL)
 
 
 @kernel
-def gold_code(sight: State, game: int, hero: int) -> int:
+def gold_byte(sight: State, game: int, hero: int) -> int:
     """The hero's gold over the richest one's. It is 0 only if the hero cannot pay for a beer."""
     gold, most = np.int64(sight.heroes[game, hero].gold), 1
     for other in range(HEROES):
@@ -45,7 +45,7 @@ def gold_code(sight: State, game: int, hero: int) -> int:
 
 
 @kernel
-def time_code(sight: State, game: int) -> int:
+def time_byte(sight: State, game: int) -> int:
     """The share of the moves that is left."""
     status = sight.games[game]
     return max(status.limit - status.turn, 0) * FULL // max(status.limit, 1)

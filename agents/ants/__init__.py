@@ -1,4 +1,8 @@
-"""The built-in agents of Ants."""
+"""The built-in agents of Ants, and the trainers' default settings for the game.
+
+The bots are `greedy.py`, `rule.py` and `field.py`, and the planner that they share is in `colony/`. The
+evolved and trained agents are files in `shipped/`.
+"""
 
 from pathlib import Path
 

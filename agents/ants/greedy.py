@@ -7,7 +7,7 @@ from agents.ants.colony.parameters import GreedyParameters
 
 
 class GreedyBot(ColonyBot):
-    """Fetches food, explores and raids hills, and never collides with itself. It ignores enemy ants."""
+    """Fetches food, explores and raids hills. Its ants avoid each other, and ignore enemy ants."""
 
     Parameters = GreedyParameters
     FIXED: ClassVar = {"leave_hill": True, "no_pushing": True, "raid_share": 1}

@@ -7,5 +7,7 @@ from agents.ants.colony.parameters import RuleParameters
 
 
 class RuleBot(ColonyBot):
+    """Follows the goals of `greedy`, defends its hills, and fights its battles by a minimax search."""
+
     Parameters = RuleParameters
     FIXED: ClassVar = {"fights": True}

@@ -1,4 +1,4 @@
-"""`random`: the original's random policy."""
+"""The bot `random`, which is the original's random policy."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -14,10 +14,12 @@ from envs.snake.state import MOVES, SPLIT, Sight
 
 
 class RandomBot(SnakeBot):
+    """Splits a long snake, and gives any other snake a random move, whether or not it is blocked."""
+
     @dataclass(frozen=True)
     class Parameters:
         split_above: Annotated[int, between(1, 100_000)] = 8
-        """A longer snake splits. Any other takes one of the four moves, blocked or not."""
+        """A snake with more segments than this splits."""
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         self.check(sight)

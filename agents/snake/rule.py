@@ -1,4 +1,4 @@
-"""`rule`: takes shortest paths to the food that it reaches before any other head, and splits to spread."""
+"""The bot `rule`, in which each snake forages for itself."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,32 +43,34 @@ _NOISE = 1e-6
 
 
 class RuleBot(SnakeBot):
+    """Takes shortest paths to the food that it reaches before any other head, and splits to spread out."""
+
     @dataclass(frozen=True)
     class Parameters:
         decay: Annotated[Fraction, Search(0.2, 0.9)] = 0.5
-        """A food is worth 1 next to the head, times this for each further step."""
+        """A food next to the head has the value 1, which is multiplied by this for each further step."""
         tied: Annotated[Fraction, Search(0, 1)] = 0.5
-        """The factor on a food that another head is as near to."""
+        """The factor on the value of a food that another head is equally near to."""
         late: Annotated[Fraction, Search(0, 0.5)] = 0.1
-        """The factor on a food that another head is nearer to."""
+        """The factor on the value of a food that another head is nearer to."""
         ground: Annotated[Weight, Search(0, 0.02)] = 0.001
-        """The worth of a cell that it is the nearest head to, since food may appear there."""
+        """The value of each cell that this head is the nearest to, since food may appear there."""
         disputed: Annotated[Weight, Search(1, 4)] = 1.0
-        """The factor on a food that a foe is nearly as near to as anyone. At 1 it takes all heads alike."""
+        """The factor on a food that a foe is nearly the nearest to. At 1, foes count like own snakes."""
         front: Annotated[Weight, Search(0, 0.05)] = 0.0
-        """What such a foe adds to the worth of a cell."""
+        """What such a foe adds to the value of a cell."""
         dead_end: Annotated[Weight, Search(0, 2)] = 1.0
-        """The cost of a way that ends within three steps, to a snake that could not turn round."""
+        """The cost of a path that ends within three steps, for a snake too long to turn round."""
         split_at: Annotated[Length, Search(3, 10)] = 6
-        """Split from this length, if there is food for two."""
+        """A snake of this length splits if there is food for two."""
         split_food: Annotated[Weight, Search(0, 1.5)] = 0.25
-        """There is food for two if all food in reach is worth this much."""
+        """There is food for two if all the food in reach has at least this value."""
         meal_first: Annotated[Weight, Search(0, 3)] = 1.0
-        """Put off that split while a move is worth this much."""
+        """That split is put off while the best move has at least this value."""
         longest: Annotated[Length, Search(5, 30)] = 12
-        """Split from this length in any case."""
+        """A snake of this length splits in any case."""
         reach: Annotated[int, between(1, 100)] = 30
-        """How far to search if no food is near."""
+        """The number of steps that are searched if no food is near."""
 
     def start(self, games: int) -> None:
         super().start(games)
@@ -110,7 +112,7 @@ def _decide(
         has_food_for_two = snake.length >= bot.split_at and in_reach >= bot.split_food
 
         if move == NOWHERE:
-            # A split frees the rear half. A single segment stands still by it.
+            # A split frees the rear half, and makes a snake of one segment stand still.
             decision.reason = ESCAPE if snake.length > 1 else WAIT
         elif snake.length >= bot.longest:
             decision.reason = TOO_LONG
@@ -126,7 +128,7 @@ def _decide(
 def _value_moves(
     bot: Record, snake: Record, foods: Array, ways: Array, searched: int, values: Array
 ) -> float:
-    """Write the worth of each move, or NaN if it is blocked, and return that of all food in reach."""
+    """Write the value of each move, or NaN if it is blocked, and return the value of all food in reach."""
     for move in range(MOVES):
         way = ways[move]
         is_trap = snake.length > 1 and way.depth < min(searched, LEAST_REACH)
@@ -147,7 +149,7 @@ def _value_moves(
 
 @kernel
 def _best_move(values: Array, dice: Key) -> int:
-    """The dice break ties."""
+    """Return the move with the highest value, or `NOWHERE` if all are blocked. The dice break ties."""
     best, most = NOWHERE, -np.inf
     for move in range(MOVES):
         value = values[move] + _NOISE * abs(values[move]) * fraction(derive(dice, move))

@@ -1,4 +1,7 @@
-"""Boards of one bit a cell, by row and word. Column x is bit x % 64 of word x // 64."""
+"""Bit boards, which hold one bit for each cell of the map.
+
+A bit board is a uint64 array of shape (rows, words). Column x is bit `x % 64` of word `x // 64`.
+"""
 
 import numpy as np
 
@@ -13,16 +16,25 @@ _ONE = np.uint64(1)
 
 
 def words(columns: int) -> int:
+    """Return the number of words in a row of a bit board."""
     return -(-columns // WORD)
 
 
 def unpacked(boards: Array, columns: int) -> Array:
-    """Booleans by row and column, for any leading axes."""
+    """Turn bit boards into booleans.
+
+    Args:
+        boards: A uint64 array of shape (..., rows, words), such as `sight.layers[game, player]`.
+        columns: The width of the map.
+
+    Returns:
+        A bool array of shape (..., rows, columns).
+    """
     return np.unpackbits(boards.view(np.uint8), axis=-1, count=columns, bitorder="little").view(np.bool_)
 
 
 def disc(radius2: int) -> Array:
-    """The cells within a squared distance of the middle of a square, as a word for each of its rows."""
+    """Return the cells within a squared distance of a square's middle, as one word for each row."""
     radius = int(np.sqrt(radius2))
     span = range(-radius, radius + 1)
     return np.array([sum(1 << x + radius for x in span if x * x + y * y <= radius2) for y in span], np.uint64)
@@ -45,7 +57,7 @@ def take(board: Array, x: int, y: int) -> None:
 
 @kernel
 def clear(board: Array) -> None:
-    """Numba would fill a slice row by row, and the rows are only a few words long."""
+    """Clear every bit. This is a flat loop, because Numba would fill a slice one short row at a time."""
     cells = board.flat
     for at in range(board.size):
         cells[at] = 0
@@ -53,13 +65,13 @@ def clear(board: Array) -> None:
 
 @kernel
 def pop_lowest(word: np.uint64) -> tuple[int, np.uint64]:
-    """The place of a word's lowest set bit, and the word without it."""
+    """Return the index of a word's lowest set bit, and the word without that bit."""
     return lowest_bit(signed(word)), word & (word - _ONE)
 
 
 @kernel
 def list_cells(board: Array, columns: int, out: Array) -> int:
-    """Write the numbers of the set cells in reading order, and return how many they are."""
+    """Write the numbers of the set cells to `out` in reading order, and return how many there are."""
     count = 0
     for y in range(board.shape[0]):
         for index in range(board.shape[1]):
@@ -73,7 +85,7 @@ def list_cells(board: Array, columns: int, out: Array) -> int:
 
 @kernel
 def stamp(board: Array, columns: int, shape: Array, x: int, y: int) -> None:
-    """Set the cells of a square `shape` around a cell, with wrapping."""
+    """Set the cells of a square `shape`, as made by `disc`, around the cell (x, y). The map wraps around."""
     (rows, stride), side, cells = board.shape, len(shape), board.flat
     left, top = wrap(signed(x) - side // 2, columns), wrap(signed(y) - side // 2, rows)
     done = 0
@@ -94,7 +106,11 @@ def stamp(board: Array, columns: int, shape: Array, x: int, y: int) -> None:
 
 @kernel
 def may_differ(one: Array, other: Array, columns: int, x: int, y: int, reach: int) -> bool:
-    """False only if two boards agree on the whole square within `reach` of a cell."""
+    """Test quickly whether two boards may differ in the square within `reach` of the cell (x, y).
+
+    False means that they agree there. True is also returned for a square that crosses the end of a word or
+    the side of the map.
+    """
     left, side, rows = signed(x) - reach, 2 * reach + 1, one.shape[0]
     if left < 0 or left + side > columns or (left & 63) + side > WORD:
         return True
@@ -107,8 +123,11 @@ def may_differ(one: Array, other: Array, columns: int, x: int, y: int, reach: in
 
 @kernel
 def may_be_near(board: Array, columns: int, index: int, y: int, reach: int) -> np.uint64:
-    """A word of row `y` that is clear only where the board is empty on the whole square within `reach`."""
-    near = _ONE | _ONE << unsigned(min(columns - index * WORD, WORD) - 1)  # for what lies beyond its ends
+    """Return a mask for word `index` of row `y` that covers every cell within `reach` of a set cell.
+
+    It may cover other cells too, so it only serves to rule cells out quickly.
+    """
+    near = _ONE | _ONE << unsigned(min(columns - index * WORD, WORD) - 1)  # the next words may be set
     for row in range(y - reach, y + reach + 1):
         near |= board[as_index(wrap(row, board.shape[0])), index]
     for _ in range(reach):

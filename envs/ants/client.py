@@ -14,13 +14,15 @@ from envs.core.settings import between, check
 from envs.core.wire import Limits
 
 MAX_CHARACTERS = 2**21
-"""Of one message. That is enough to list every cell of the largest map four times."""
+"""The longest message that is accepted. It could list every cell of the largest map four times."""
 
 _Milliseconds = Annotated[int, between(1, 2**63 - 1)]
 _Seed = Annotated[int, between(-(2**63), 2**63 - 1)]
 
 
 class Client:
+    """An `envs.core.wire.Client`, which reads messages through a `Listener` and writes orders."""
+
     player = 0
 
     def __init__(self, config: Config, lines: Iterator[str]) -> None:

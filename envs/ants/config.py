@@ -27,49 +27,60 @@ _ASPECT = 1.5
 
 @dataclass(frozen=True)
 class Rules:
-    """The settings that hold on any map."""
+    """The settings that apply on any map."""
 
     turns: Annotated[int, between(1, MAX_TURNS)] | None = None
-    """The turn limit: by default 300 on small generated maps, and 1000 on all others."""
+    """The turn limit. By default it is 300 on small generated maps, and 1000 on all others."""
     viewradius2: Annotated[int, between(1, 900)] = 77
+    """The squared distance within which an ant sees."""
     attackradius2: Annotated[int, between(1, 100)] = 5
+    """The squared distance within which ants fight."""
     spawnradius2: Annotated[int, between(1, 100)] = 1
-    """The squared range in which ants gather food."""
+    """The squared distance within which an ant gathers food."""
     food: bool = True
-    """Whether food is dealt. A staged map without it needs no symmetry."""
+    """Whether new food appears. A staged map without it needs no symmetry."""
     food_rate: Annotated[int, between(0, 1000)] | None = None
+    """The food that is allotted to each player in `food_turn` turns. By default each game draws 5 to 11."""
     food_turn: Annotated[int, between(1, 10_000)] | None = None
-    """Each player is allotted `food_rate` food in `food_turn` turns. By default each game draws both."""
+    """The turns in which `food_rate` food is allotted. By default each game draws 19 to 37."""
     food_start: Annotated[int, between(0, 100_000)] | None = None
-    """Land cells for each starting food; 0 is none."""
+    """A game starts with one food for this many land cells; 0 gives none. By default it draws 75 to 175."""
     food_visible: Annotated[int, between(0, 1000)] | None = None
-    """Starting food for each player in sight of its hills."""
+    """The starting food in sight of each player's hills. By default each game draws 3 to 5."""
     cutoff_percent: Annotated[float, between(0.51, 1)] = 0.85
+    """The share of all ants and food at which one player, or the food on the map, dominates the game."""
     cutoff_turn: Annotated[int, between(1, 1_000_000)] = 150
-    """A game ends once one player, or the food, has had `cutoff_percent` of all weight for so many turns."""
+    """A game ends once one player, or the food on the map, has dominated it for this many turns."""
     staged: bool = False
-    """Start from the ants and food of the map file: the contest's `scenario` option."""
+    """Whether to start from the ants and food of the map file. This is the contest's option `scenario`."""
     food_bonus: Weight = 0.15
+    """The training bonus for a food, which the ants that gather it share."""
     kill_bonus: Weight = 0.12
+    """The training bonus for an enemy that dies in battle, which the ants in range of it share."""
     defence_bonus: Weight = 0.1
+    """What a kill earns in addition on an own hill. It falls to 0 at 12 steps from the hill."""
     loss_penalty: Weight = 0.03
-    """The weights of the training bonuses."""
+    """The training penalty for an ant that dies."""
 
 
 @dataclass(frozen=True)
 class Config(Rules):
+    """The settings of the scenario `ants`: those of `Rules`, and the choice of a map."""
+
     players: Annotated[int, between(MIN_PLAYERS, MAX_PLAYERS)] = 2
+    """The number of players."""
     map: str | None = None
-    """The path of a `.map` file. It replaces the generators, and sets the players and sides."""
+    """The path of a `.map` file to play in place of generated maps. It sets the players and the size."""
     maps: Literal["mixed", "random_walk", "maze", "cell_maze"] = "mixed"
-    """The generator. With `mixed`, each seed draws one."""
+    """The map generator. With `mixed`, each seed draws one of the three."""
     size: Literal["small", "contest"] = "small"
-    """Sets the default sides and turn limit."""
+    """Sets the default size and turn limit: about 770 cells for each player, or 2,400 for `contest`."""
     rows: Side | None = None
+    """The height of a generated map, which must be a multiple of `players`."""
     cols: Side | None = None
-    """Multiples of `players`."""
+    """The width of a generated map, which must be a multiple of `players`."""
     hills: Annotated[int, between(1, 8)] = 1
-    """For each player."""
+    """The number of hills that each player has on a generated map."""
 
     def __post_init__(self) -> None:
         if self.fixed_map is None:
@@ -86,12 +97,12 @@ class Config(Rules):
 
     @cached_property
     def fixed_map(self) -> FixedMap | None:
-        """The map of every game, unless maps are generated."""
+        """The map that every game is played on, or `None` if maps are generated."""
         return None if self.map is None else read_map(Path(self.map))
 
     @cached_property
     def shape(self) -> tuple[int, int]:
-        """Rows and columns."""
+        """The map's rows and columns."""
         if self.fixed_map is not None:
             return len(self.fixed_map.rows), len(self.fixed_map.rows[0])
         cells = _CELLS_A_PLAYER[self.size] * self.players
@@ -100,6 +111,7 @@ class Config(Rules):
 
     @property
     def turn_limit(self) -> int:
+        """The setting `turns`, or its default for this map."""
         return _TURNS["contest" if self.fixed_map else self.size] if self.turns is None else self.turns
 
     def _side(self, wanted: float) -> int:
@@ -125,7 +137,7 @@ class Config(Rules):
 
 @dataclass(frozen=True)
 class GivenConfig(Config):
-    """For a map that is no file, and need not be fair: that of a replay, a trace or a live game."""
+    """A config whose map is given as an object and need not be fair, as for a replay or a live game."""
 
     given: FixedMap | None = None
 

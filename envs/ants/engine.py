@@ -1,4 +1,4 @@
-"""`ants` as an `envs.core.game.Engine`. A unit is an ant."""
+"""The functions of `envs.core.game.Engine` for Ants. A unit is an ant, and the rules are in `rules/`."""
 
 from envs.ants import state
 from envs.ants.config import Config

@@ -1,4 +1,4 @@
-"""Games as the contest's replay JSON, which its visualiser opens."""
+"""Writes games as the contest's replay JSON, which the contest's visualiser opens."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -18,7 +18,14 @@ MOVES = DIRECTIONS + "-"
 
 
 def write(config: Config, seed: int, names: Sequence[str], states: Iterable[State]) -> bytes:
-    """`states` holds the game as game 0, at its start and after every turn."""
+    """Return the replay file of one game.
+
+    Args:
+        config: The game's settings.
+        seed: The game's seed.
+        names: The players' names.
+        states: States whose game 0 is this game, at its start and after every turn.
+    """
     replay_writer = ReplayWriter(config)
     for state in states:
         replay_writer.record(state)
@@ -26,7 +33,7 @@ def write(config: Config, seed: int, names: Sequence[str], states: Iterable[Stat
 
 
 class ReplayWriter:
-    """Follows game 0 from its start through every turn."""
+    """Follows game 0 of a state from turn to turn, and collects the lives of its ants, food and hills."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -39,6 +46,7 @@ class ReplayWriter:
         self._last_alive = np.zeros(config.players, np.int64)
 
     def record(self, state: State) -> None:
+        """Take in the state at the start of the game or after a turn."""
         turn, players = int(state.games[0].turn), state.players[0]
         used = state.ants["status"][0] != FREE
         ants = state.ants[0][used][["id", "y", "x", "status"]].tolist()
@@ -58,7 +66,7 @@ class ReplayWriter:
         self._last_alive[[ending.is_alive(state, 0, player) for player in range(len(players))]] = turn
 
     def replay(self, state: State, engine_seed: int, player_seed: int) -> dict[str, Any]:
-        """The file's content, given the last state noted."""
+        """Return the content of the replay file. `state` is the last one that was recorded."""
         config, status, players = self.config, state.games[0], state.players[0]
         final, after = players["score"] + players["bonus"], int(status.turn) + 1
         rows, columns = config.shape
@@ -101,7 +109,7 @@ class ReplayWriter:
         }
 
     def _record_food(self, state: State, turn: int) -> None:
-        """All food with an ant in reach has gone, even if the same turn put new food in its place."""
+        """Any food with an ant in reach has been taken, even if new food landed on its cell in that turn."""
         (rows, columns), cells = self.config.shape, state.cells[0]
         reach = state.offsets[0, state.settings[0].attack_cells :]
         lying = np.array(list(self._lying), np.int64).reshape(-1, 2, 1)
@@ -116,7 +124,7 @@ class ReplayWriter:
                 self._food.append(self._lying[y, x])
 
     def _histories(self, by_turn: list[Array]) -> list[list[int]]:
-        """Each player's values, up to its last turn alive or the last change."""
+        """Return each player's values up to its last turn alive or their last change, whichever is later."""
         histories = []
         for values, last_alive in zip(np.transpose(by_turn), self._last_alive, strict=True):
             last_change = np.flatnonzero(np.diff(values, prepend=-1)).max()
@@ -131,5 +139,5 @@ class ReplayWriter:
 
 
 def _ranks(scores: Array) -> Array:
-    """0 is first."""
+    """The contest's ranks count from 0."""
     return (scores[..., None, :] > scores[..., :, None]).sum(axis=-1)

@@ -1,4 +1,4 @@
-"""A fixed map, and the contest's `.map` files."""
+"""Maps that are given and not generated, and the reader of the contest's `.map` files."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ MIN_PLAYERS, MAX_PLAYERS = 2, 10
 MAX_HILLS = 120
 MAX_BYTES = 1_000_000
 
-# The glyphs of a map. The last three are player 0's, and the other players' follow them.
+# The glyphs of a map. The last three are player 0's, and player p's are p characters later.
 LAND, WATER, FOOD, HILL, ANT, ANT_ON_HILL = b".%*0aA"
 
 _LIMITS = {"rows": (MIN_SIDE, MAX_SIDE), "cols": (MIN_SIDE, MAX_SIDE), "players": (MIN_PLAYERS, MAX_PLAYERS)}
@@ -24,12 +24,17 @@ _LIMITS = {"rows": (MIN_SIDE, MAX_SIDE), "cols": (MIN_SIDE, MAX_SIDE), "players"
 
 @dataclass(frozen=True)
 class FixedMap:
-    """Rows of glyphs. Making one checks all but its fairness."""
+    """A map in the symbols of a `.map` file.
+
+    Making one checks its size and its symbols. `symmetry.py` checks that it is fair.
+    """
 
     rows: tuple[str, ...]
+    """One string for each row, with one glyph for each cell."""
     players: int
+    """The number of players that the map is for."""
     lines: tuple[int, ...] = field(default=(), compare=False)
-    """Each row's line in the file that it came from."""
+    """The line number of each row in the file that it came from, for error messages."""
 
     def __post_init__(self) -> None:
         _check_size("players", self.players)
@@ -48,11 +53,14 @@ class FixedMap:
 
     @cached_property
     def glyphs(self) -> Array:
-        """By row and column."""
+        """The glyphs as a uint8 array of shape (rows, columns)."""
         return np.frombuffer("".join(self.rows).encode(), np.uint8).reshape(len(self.rows), -1)
 
     def owners(self, *firsts: int) -> Array:
-        """By row and column: whose glyph of these kinds is there, or -1."""
+        """Return for each cell the player who has a thing of these kinds there, or -1.
+
+        A kind is named by player 0's glyph: `HILL`, `ANT` or `ANT_ON_HILL`.
+        """
         owners = np.full(self.glyphs.shape, -1)
         for first in firsts:
             chosen = (self.glyphs >= first) & (self.glyphs < first + self.players)
@@ -61,15 +69,17 @@ class FixedMap:
 
     @cached_property
     def hills(self) -> list[tuple[int, int, int]]:
-        """Row, column and owner, in reading order."""
+        """The row, column and owner of each hill, in reading order."""
         owners = self.owners(HILL, ANT_ON_HILL)
         return [(y, x, int(owners[y, x])) for y, x in np.argwhere(owners >= 0).tolist()]
 
     def fault(self, row: int, cause: str) -> InputError:
+        """Make an error that names the line of a row."""
         return InputError(f"line {self.lines[row]}: {cause}" if self.lines else f"row {row}: {cause}")
 
 
 def read_map(path: Path) -> FixedMap:
+    """Read a `.map` file. A malformed one raises an `InputError` with its line and the cause."""
     text = read_text(path, "map", MAX_BYTES)
     with naming(path):
         return parse_map(text)
@@ -77,7 +87,7 @@ def read_map(path: Path) -> FixedMap:
 
 @lru_cache(maxsize=32)
 def parse_map(text: str) -> FixedMap:
-    """Read the text of a `.map` file. Like the contest's engine, it ignores keys that it does not know."""
+    """Parse the text of a `.map` file. Unknown keys are ignored, as by the contest's engine."""
     sizes: dict[str, int] = {}
     rows: dict[int, str] = {}
     number = 1

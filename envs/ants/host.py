@@ -8,6 +8,8 @@ from envs.core.wire import Limits
 
 
 class Host:
+    """An `envs.core.wire.Host`, which writes one player's messages and reads its bot's answers."""
+
     limits = Limits(protocol.LOADTIME / 1000, protocol.TURNTIME / 1000)
 
     def __init__(self, config: Config, game: int, player: int, seed: int) -> None:
@@ -24,7 +26,7 @@ class Host:
         return line.strip().lower() == "go"
 
     def actions(self, state: State, lines: list[str], slots: Array) -> Array:
-        """As in the finals, an invalid line costs nothing."""
+        """Read a bot's answer. As in the finals, an invalid line is skipped and has no penalty."""
         return protocol.read_orders(sight(state), self._game, self._player, lines[:-1]).actions[slots]
 
     def farewell(self, state: State) -> str | None:

@@ -1,4 +1,4 @@
-"""A contest bot's end of the protocol: from the engine's messages to a sight."""
+"""Turns the messages of the contest's engine into a sight, so that views and bots can play from them."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -23,14 +23,19 @@ _WORDS = {"w": 2, "f": 2, "h": 3, "a": 3, "d": 3}
 
 
 class Listener:
-    """Keeps `state`: one game in which the bot is player 0, holding all that it has been told.
+    """Keeps track of one game from the point of view of a contest bot.
 
-    The sight in it is the one that the engine has for that player. The wire does not tell how many
-    players there are, so `config` has the most.
+    Args:
+        setup: The lines of the engine's first message, from `turn 0` to `ready`.
+
+    Attributes:
+        setup: The values in that message, as strings by key.
+        config: The game's settings. The protocol does not tell the number of players, so it has ten.
+        state: One game that holds all that the bot has been told. The bot is player 0, and its sight is the
+            same as the one that our engine would give it.
     """
 
     def __init__(self, setup: Iterable[str]) -> None:
-        """`setup` holds the lines from `turn 0` to `ready`."""
         self.setup = given = {words[0]: words[1] for line in setup if len(words := line.lower().split()) == 2}
         if missing := [key for key in ("rows", "cols") if key not in given]:
             raise InputError(f"the set-up message has no {missing[0]}")
@@ -43,7 +48,12 @@ class Listener:
         self._births = 0
 
     def hear(self, lines: Iterable[str]) -> State:
-        """Take a message from `turn` or `end` to `go`. Like the starter kits, it skips unknown lines."""
+        """Take in a message and return the updated state.
+
+        Args:
+            lines: The message, from `turn` or `end` to `go`. Unknown lines are skipped, as the contest's
+                starter kits skip them.
+        """
         turn, told = self._parsed(lines)
         self._make_room(len(told["a"]) + len(told["d"]) + len(self._expected))
         state = self.state
@@ -57,7 +67,12 @@ class Listener:
         return state
 
     def expect(self, slots: ArrayLike = (), actions: ArrayLike = ()) -> None:
-        """Note the orders that were sent, so that these ants keep their slots and ids in the next turn."""
+        """Note the orders that were sent, so that the ants keep their slots and ids in the next turn.
+
+        Args:
+            slots: The slots of the ants that got orders. All other ants are expected to stay.
+            actions: The action of each of those ants.
+        """
         orders = dict(zip(np.asarray(slots).tolist(), np.asarray(actions).tolist(), strict=True))
         self._expected = {}
         for slot in np.flatnonzero(self.state.ants["status"][0, 0] == ALIVE).tolist():
@@ -87,7 +102,7 @@ class Listener:
         return turn, told
 
     def _update_hills(self, listed: list[tuple[int, ...]]) -> None:
-        """A hill that is not listed counts as razed, which the sight learns only if its cell is visible."""
+        """A hill that is not listed counts as razed. The sight learns that only if its cell is visible."""
         status, hills = self.state.games[0], self.state.hills[0]
         standing = {(y, x): owner for y, x, owner in listed}
         owners = {(y, x): owner for y, x, owner in hills[["y", "x", "owner"]][: status.hills].tolist()}
@@ -98,6 +113,7 @@ class Listener:
             (hill.y, hill.x), hill.owner, hill.razed = cell, owner, cell not in standing
 
     def _assign_slots(self, living: list[tuple[int, ...]], dead: list[tuple[int, ...]]) -> None:
+        """An own ant that stands where one was expected keeps that slot. Every other ant gets a free one."""
         state, deaths = self.state, {ant[:2] for ant in dead}
         kept = {
             ant: self._expected[ant[0], ant[1]]
@@ -124,7 +140,7 @@ class Listener:
 
 @Compiled
 def _look(state: State, water: Array, food: Array) -> None:
-    """Put what was told on the board, and let the engine's own sight see it."""
+    """Put the water, food and ants of a message on the map, and fill the sight with `perceive`."""
     state.boards[0, FOOD] = state.boards[0, ANTS] = state.layers[0, 0, FRIENDS] = 0
     for index in range(len(water)):
         bits.put(state.boards[0, WATER], water[index, 1], water[index, 0])

@@ -1,4 +1,4 @@
-"""The contest's text protocol: the engine's messages, and a bot's orders in both directions."""
+"""The contest's text protocol: writing the engine's messages, and reading and writing a bot's orders."""
 
 import re
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ from envs.core.kernel.arrays import read_only
 
 DIRECTIONS = "nsew"
 LOADTIME, TURNTIME = 3000, 500
-"""The finals' milliseconds for the set-up and for a turn."""
+"""The milliseconds that the finals allowed for the set-up and for a turn."""
 
 _ORDER = re.compile(rf"o ([+-]?)0*([0-9]{{1,9}}) ([+-]?)0*([0-9]{{1,9}}) ([{DIRECTIONS}])")
 
@@ -35,6 +35,7 @@ _ORDER = re.compile(rf"o ([+-]?)0*([0-9]{{1,9}}) ([+-]?)0*([0-9]{{1,9}}) ([{DIRE
 def setup_message(
     config: Config, player_seed: int, loadtime: int = LOADTIME, turntime: int = TURNTIME
 ) -> str:
+    """Write the engine's first message, from `turn 0` to `ready`. The times are in milliseconds."""
     values = {"turn": 0, "loadtime": loadtime, "turntime": turntime}
     values |= {"rows": config.shape[0], "cols": config.shape[1], "turns": config.turn_limit}
     values |= {name: getattr(config, name) for name in RADII} | {"player_seed": player_seed}
@@ -42,18 +43,21 @@ def setup_message(
 
 
 class MessageWriter:
-    """Writes one player's messages for one game. It remembers which water it has told of."""
+    """Writes the engine's messages to one player of one game.
+
+    The engine tells of each water cell only once, so a writer must be used for the whole game.
+    """
 
     def __init__(self, game: int, player: int) -> None:
         self.game, self.player = game, player
         self._told: Array | np.uint64 = np.uint64(0)
 
     def turn(self, state: State) -> str:
-        """The message that asks for the next turn's orders."""
+        """Write the message that shows the player its view and asks for the next turn's orders."""
         return _text([f"turn {state.games[self.game].turn + 1}", *self._view(state), "go"])
 
     def end(self, state: State) -> str:
-        """The closing message: after the turn that put the player out, or else after the game's last."""
+        """Write the closing message, which follows the turn that put the player out or ended the game."""
         players, turn = state.players[self.game], state.games[self.game].turn
         is_told_last = players["status"][self.player] == SURVIVED
         scores = players["score"] + players["bonus"] * is_told_last
@@ -90,15 +94,25 @@ class MessageWriter:
 
 
 class Orders(NamedTuple):
+    """A bot's answer, as the engine understands it."""
+
     actions: Array
-    """By slot. An ant with no accepted order stays."""
+    """int64 of shape (slots,): each ant's action. An ant with no accepted order stays."""
     ignored: int
-    """Lines that ordered an ant into water or food."""
+    """The number of lines that ordered an ant into water or food."""
     invalid: int
+    """The number of lines that were malformed, named no own ant, or gave an ant a second order."""
 
 
 def read_orders(known: Sight, game: int, player: int, lines: Iterable[str]) -> Orders:
-    """Judge a bot's lines, without its closing `go`, as the contest's engine does."""
+    """Read a bot's answer as the contest's engine does.
+
+    Args:
+        known: The sight of a batch.
+        game: The game's index in the batch.
+        player: The bot's player.
+        lines: The bot's lines, without the closing `go`.
+    """
     slots = _ants_by_cell(known, game, player)
     masks = np.zeros((known.ants.shape[2], STAY + 1), np.bool_)
     _write_masks(read_only(known), game, player, masks)
@@ -119,7 +133,7 @@ def read_orders(known: Sight, game: int, player: int, lines: Iterable[str]) -> O
 
 
 def write_orders(known: Sight, game: int, player: int, slots: Array, actions: Array) -> str:
-    """A bot's whole answer for these ants."""
+    """Write a bot's whole answer, with the closing `go`, for the ants in `slots` and their `actions`."""
     cells = known.ants[game, player, slots][["y", "x"]].tolist()
     moves = zip(cells, np.asarray(actions).tolist(), strict=True)
     return _text([*(f"o {y} {x} {DIRECTIONS[way]}" for (y, x), way in moves if way != STAY), "go"])

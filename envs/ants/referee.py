@@ -1,4 +1,4 @@
-"""One game played by bots' lines, with the contest's penalties and with chance that can be given."""
+"""Plays one game from bots' lines, with the contest's penalties. Traces and replays are played through it."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -18,16 +18,16 @@ _FAULTS = {STATUSES[status]: status for status in (TIMEOUT, CRASHED)}
 
 
 class Draws(NamedTuple):
-    """What chance decided in one turn of a recorded game. Cells are (row, column)."""
+    """The random draws of one turn of a recorded game. A cell is a pair of row and column."""
 
     cards: Sequence[Sequence[int]] = ()
-    """The first cell of each food set that was turned up."""
+    """The first cell of each food set that was drawn."""
     hills: Sequence[Sequence[int]] = ()
-    """Hills that win a tie for a new ant, the earlier first."""
+    """The hills that win a tie for a new ant. An earlier one wins over a later one."""
     food: Sequence[Sequence[int]] = ()
-    """Food that lands without being dealt."""
+    """The cells on which food lands without being drawn from the deck."""
     symmetry: int = 0
-    """At the start: an index into the map's symmetries."""
+    """The index of the game's symmetry among those of the map. It counts only at the start."""
 
 
 @Compiled
@@ -44,10 +44,14 @@ def _advance(state: State, plays: bool) -> None:
 
 
 class Referee:
-    """Holds one game as game 0 of `state`. With `draws` at the start, every turn needs its own.
+    """Holds one game, as game 0 of its attribute `state`.
 
-    `faults` names, by player, the bots that failed at the set-up: "timeout" or "crashed".
-    With `strict`, a player that sends an invalid line is dropped.
+    Args:
+        config: The game's settings.
+        seed: The seed of its map and its random numbers.
+        faults: For each player whose bot failed at the set-up, "timeout" or "crashed".
+        draws: The recorded draws of the set-up. If they are given, every turn takes recorded draws too.
+        strict: Whether a player that sends an invalid line is dropped.
     """
 
     def __init__(
@@ -73,16 +77,27 @@ class Referee:
 
     @property
     def finished(self) -> bool:
+        """Whether the game is over."""
         return bool(self.state.games[0].reason != UNDER_WAY)
 
     @property
     def alive(self) -> list[bool]:
+        """For each player, whether it has ants and has not been dropped."""
         return [bool(ending.is_alive(self.state, 0, player)) for player in range(self.config.players)]
 
     def play_turn(
         self, answers: Sequence[Sequence[str]], faults: Mapping[int, str] = {}, draws: Draws | None = None
     ) -> list[tuple[int, int]]:
-        """Play a turn from each player's lines. Returns how many were ignored, and how many invalid."""
+        """Play one turn.
+
+        Args:
+            answers: Each player's lines, without the closing `go`.
+            faults: For each player whose bot failed in this turn, "timeout" or "crashed".
+            draws: The recorded draws of this turn.
+
+        Returns:
+            For each player, how many of its lines were ignored and how many were invalid.
+        """
         if len(answers) != self.config.players:
             raise InputError(f"expected lines for each of {self.config.players} players, got {len(answers)}")
         self.begin_turn(faults)
@@ -97,13 +112,14 @@ class Referee:
         return rejected
 
     def begin_turn(self, faults: Mapping[int, str]) -> None:
-        """The first half of `play_turn`, after which the ants' orders may be set."""
+        """Do the first half of `play_turn`. The caller may then set the ants' orders in `state`."""
         if self.finished:
             raise InputError("the game is over")
         self.state.players["last_turn"][0, self.alive] = self.state.games[0].turn + 1
         self._drop(faults)
 
     def end_turn(self, draws: Draws | None = None) -> None:
+        """Do the second half of `play_turn`, which carries out the orders."""
         if self.state.games[0].scripted:
             self._script(draws or Draws())
         self._advance(plays=True)

@@ -20,6 +20,7 @@ _DEAD = Kind("dead ant", shapes.CROSS)
 
 
 def scene(state: State, game: int) -> Scene:
+    """Describe the drawing of one game, for frames and the viewer."""
     rules, ants, hills = state.rules[game], state.ants[game], hills_of(state, game)
     water, food = bits.unpacked(state.boards[game, [WATER, FOOD]], rules.cols)
     standing, razed = hills[~hills["razed"]], hills[hills["razed"]]
@@ -40,12 +41,13 @@ def scene(state: State, game: int) -> Scene:
 
 
 def describe(state: State, game: int) -> str:
+    """Write one game as text: a line with the turn and the scores, and then the map."""
     caption = f"{_caption(state, game)}   {' | '.join(_standings(state, game))}"
     return "\n".join([caption, *map_rows(state, game)]) + "\n"
 
 
 def map_rows(state: State, game: int) -> list[str]:
-    """The position in the symbols of a map file."""
+    """Write the current position in the symbols of a map file, with one string for each row."""
     cells, hills = state.cells[game], hills_of(state, game)
     water, food = bits.unpacked(state.boards[game, [WATER, FOOD]], cells.shape[1])
     kinds = [water, food, cells["ants"] > 0]

@@ -1,4 +1,4 @@
-"""The contest's replay JSON: read, checked and played again."""
+"""Reads the contest's replay JSON, and checks it by playing the game again."""
 
 import hashlib
 import re
@@ -27,7 +27,7 @@ from envs.core.settings.files import read_json
 
 SUFFIX = ".replay"
 MAX_BYTES = 64 * 2**20
-"""Of a replay's JSON. A game of the finals has under 2 MiB."""
+"""The largest replay that is read. A game of the finals has under 2 MiB of JSON."""
 
 _Coordinate = Annotated[int, between(0, MAX_SIDE - 1)]
 _Turn = Annotated[int, between(0, MAX_TURNS + 1)]
@@ -85,7 +85,7 @@ class _File(msgspec.Struct):
 
 
 class Replay:
-    """One replay file, plain or gzipped, as an `envs.core.recording.Recording`."""
+    """One recorded game, as an `envs.core.recording.Recording`. `read` makes it from a file."""
 
     def __init__(self, path: Path, file: _File) -> None:
         self.path, self._file, data = path, file, file.replaydata
@@ -108,17 +108,18 @@ class Replay:
         self.length = max(played, default=0) if file.game_length is None else file.game_length
 
     def turns(self) -> Iterator[Turn]:
-        """Each `Turn.sight` is the whole state, which holds every player's sight."""
+        """Yield each turn with its orders. A `Turn.sight` is the whole state, with every player's sight."""
         spawns = np.zeros(self.config.players, np.bool_)
         for state, orders in self._positions():
             if orders is not None:
                 yield Turn(kept(state), orders, spawns)
 
     def states(self) -> Iterator[State]:
+        """Yield the state at the start and after every turn."""
         return (state for state, _ in self._positions())
 
     def _positions(self) -> Iterator[tuple[State, Array | None]]:
-        """Each state with the orders given in it. Ants and scores are checked after every turn."""
+        """Yield each state with the orders given in it, and check the ants and scores after every turn."""
         with naming(self.path):
             data = self._file.replaydata
             births, food = defaultdict(list), defaultdict(list)
@@ -148,7 +149,7 @@ class Replay:
             yield referee.state, None
 
     def _faults(self, turn: int) -> dict[int, str]:
-        """The visualiser's statuses are looser than the engine's, and all failures cost the same."""
+        """Replays use more statuses than the engine does. All failures have the same penalty."""
         ends = enumerate(zip(self._file.status, self._file.playerturns))  # noqa: B905
         return {
             player: "timeout" if status == "timeout" else "crashed"
@@ -176,6 +177,7 @@ class Replay:
 
 
 def read(path: Path) -> Replay:
+    """Read a replay file, plain or gzipped. A damaged one raises an `InputError` that names the file."""
     path = Path(path)
     text = read_json(path, "replay", MAX_BYTES)
     with naming(path):
@@ -191,7 +193,7 @@ def _give_orders(state: State, orders: Array) -> None:
 
 
 def _starting_map(data: _Data) -> FixedMap:
-    """The starting position. The file's map is the last one, so only its water counts."""
+    """The file holds the map of the last turn, so only its water is used."""
     rows = tuple(re.sub("[^%]", ".", row[: MAX_SIDE + 1]) for row in data.map.data)
     glyphs = FixedMap(rows, data.players).glyphs.copy()
     things: list[_Hill | _Food | _Ant] = [*data.hills, *data.food, *data.ants]

@@ -1,4 +1,7 @@
-"""The arrays that hold Ants games."""
+"""The arrays that hold a batch of Ants games, and the part of them that players may see.
+
+A cell is given either as x (the column) and y (the row), or as the cell number `y * cols + x`.
+"""
 
 import math
 from typing import NamedTuple
@@ -13,13 +16,13 @@ from envs.core.kernel import Array, record
 from envs.core.stored import stored_as
 
 STAY = 4
-"""The order after the four directions of `envs.core.grid`."""
+"""The order to stay. Orders 0 to 3 are the four directions of `envs.core.grid`."""
 STEP_X, STEP_Y = np.array([0, 0, 1, -1, 0]), np.array([-1, 1, 0, 0, 0])
 
-# An ant's slot. A dead ant stays until the next turn begins.
+# The status of an ant's slot. A dead ant keeps its slot until the next turn begins.
 FREE, ALIVE, DEAD = range(3)
 
-# A player's standing, and the reason for a game's end, as the contest words them.
+# A player's status and the reason for a game's end, in the contest's words.
 STATUSES = ("survived", "eliminated", "timeout", "crashed", "invalid")
 SURVIVED, ELIMINATED, TIMEOUT, CRASHED, INVALID = range(5)
 REASONS = (
@@ -28,7 +31,7 @@ REASONS = (
 )
 UNDER_WAY, EXTERMINATION, LONE_SURVIVOR, FOOD_LEADS, ANTS_LEAD, RANKS_STABLE, TURN_LIMIT = range(7)
 
-# The bit boards of a game are the first three, and those of a player's sight all seven.
+# The bit boards of `State.boards`, and those of `Sight.layers`, which also begin with WATER and FOOD.
 WATER, FOOD, ANTS = BOARDS = range(3)
 ENEMIES, FRIENDS, VISIBLE, EXPLORED, BOOKED = range(2, 7)
 LAYERS = 7
@@ -36,136 +39,170 @@ LAYERS = 7
 GENERATORS = ("random_walk", "maze", "cell_maze", "mixed")
 RANDOM_WALK, MAZE, CELL_MAZE, MIXED, FIXED_MAP = range(5)
 
-DECK, WAITING = range(2)
+DECK, WAITING = range(2)  # the lists in `State.piles`
 
 NOBODY, THE_FOOD = -1, -2
 DRAWN = -1
+"""The value of a food setting that each game draws for itself."""
 
 RULES = record(
-    rows=np.int64,
-    cols=np.int64,
-    turn_limit=np.int32,
-    viewradius2=np.int32,
-    attackradius2=np.int32,
-    spawnradius2=np.int32,
+    rows=np.int64,  # the height of the map
+    cols=np.int64,  # the width of the map
+    turn_limit=np.int32,  # the last turn of the game
+    viewradius2=np.int32,  # the squared distance within which an ant sees
+    attackradius2=np.int32,  # the squared distance within which ants fight
+    spawnradius2=np.int32,  # the squared distance within which an ant gathers food
 )
 COLONY = record(
-    turn=np.int32,  # turns played
-    ants=np.int32,  # alive
-    slots=np.int32,  # one more than the last slot that is not free
-    enemies=np.int32,  # the first of its sightings
-    dead=np.int32,  # the sightings after those
-    hills=np.int32,  # that it has ever seen
-    met=np.int32,  # other players
+    turn=np.int32,  # the number of turns played
+    ants=np.int32,  # the number of the player's living ants
+    slots=np.int32,  # one more than the last of its slots that is not free
+    enemies=np.int32,  # the number of enemies that it sees, which come first in its `sightings`
+    dead=np.int32,  # the number of dead ants that it is told of, which follow the enemies
+    hills=np.int32,  # the number of hills that it has ever seen, which fill `known_hills`
+    met=np.int32,  # the number of other players that it has met
 )
-ANT_SLOT = record(id=np.int32, x=np.int32, y=np.int32, status=np.int8, order=np.int8)
-SIGHTING = record(x=np.int32, y=np.int32, owner=np.int8)
-KNOWN_HILL = record(x=np.int32, y=np.int32, owner=np.int8, standing=np.bool_)
+ANT_SLOT = record(
+    id=np.int32,  # the ant's unit id, which is never used again in the game
+    x=np.int32,  # its column
+    y=np.int32,  # its row
+    status=np.int8,  # FREE (0) if the slot has no ant, ALIVE (1), or DEAD (2) if it died in the last turn
+    order=np.int8,  # the action that it has been given for the next turn, or STAY
+)
+SIGHTING = record(
+    x=np.int32,  # the ant's column
+    y=np.int32,  # its row
+    owner=np.int8,  # its player, in the numbering of the player who sees it
+)
+KNOWN_HILL = record(
+    x=np.int32,  # the hill's column
+    y=np.int32,  # its row
+    owner=np.int8,  # its player, in the numbering of the player who saw it
+    standing=np.bool_,  # whether it had not been razed when it was last seen
+)
 
 SETTINGS = record(
-    cutoff_percent=np.float64,
-    food_bonus=np.float64,
-    kill_bonus=np.float64,
-    defence_bonus=np.float64,
-    loss_penalty=np.float64,
-    cutoff_turn=np.int32,
-    food_rate=np.int32,  # these four may be DRAWN
-    food_turn=np.int32,
-    food_start=np.int32,
-    food_visible=np.int32,
-    attack_reach=np.int32,  # in rows or columns
-    attack_cells=np.int32,  # the first of the offsets
-    generator=np.int32,
-    hills=np.int32,  # for each player of a generated map
-    shifts=np.int32,  # the first of the symmetries
-    food=np.bool_,
-    staged=np.bool_,
+    cutoff_percent=np.float64,  # the share of all ants and food that counts as domination
+    food_bonus=np.float64,  # the training bonus for a food
+    kill_bonus=np.float64,  # the training bonus for a kill
+    defence_bonus=np.float64,  # the further bonus for a kill on an own hill
+    loss_penalty=np.float64,  # the training penalty for an ant that dies
+    cutoff_turn=np.int32,  # the turns of domination that end a game
+    food_rate=np.int32,  # the setting of this name, or DRAWN (-1) if each game draws it
+    food_turn=np.int32,  # the setting of this name, or DRAWN
+    food_start=np.int32,  # the setting of this name, or DRAWN
+    food_visible=np.int32,  # the setting of this name, or DRAWN
+    attack_reach=np.int32,  # how many rows or columns away a battle can reach
+    attack_cells=np.int32,  # the number of cells in battle range, which come first in `offsets`
+    generator=np.int32,  # an index into GENERATORS, or FIXED_MAP
+    hills=np.int32,  # the hills of each player on a generated map
+    shifts=np.int32,  # the number of symmetries that only shift, which come first in `symmetries`
+    food=np.bool_,  # whether new food appears
+    staged=np.bool_,  # whether the game starts from the ants and food of its map
 )
 GAME = record(
-    key=np.uint64,
-    draws=np.int64,
-    credit=np.int64,
-    turn=np.int32,
-    food_rate=np.int32,
-    food_turn=np.int32,
-    food_start=np.int32,
-    food_visible=np.int32,
-    food=np.int32,  # on the board
-    hills=np.int32,
-    symmetry=np.int32,
-    cards=np.int32,  # in the main deck
-    top=np.int32,  # the place of its card that lies face up
-    starting_cards=np.int32,
-    waiting=np.int32,  # cells where food is due
-    leader=np.int32,
-    lead_turns=np.int32,
-    deaths=np.int32,  # in this turn
-    deaths_on_hills=np.int32,  # a bit for each player on whose hill an ant has died in this turn
-    slots_needed=np.int32,
-    script_at=np.int32,
-    scripted=np.bool_,  # cards come from the script, and the hills' luck is given
-    reason=np.int8,
+    key=np.uint64,  # the key of the game's random numbers
+    draws=np.int64,  # how many random numbers it has drawn
+    credit=np.int64,  # the food that has been allotted and not yet dealt, times `food_turn`
+    turn=np.int32,  # the number of turns played
+    food_rate=np.int32,  # the food allotted to each player in `food_turn` turns, in this game
+    food_turn=np.int32,  # the turns in which that food is allotted
+    food_start=np.int32,  # the land cells for each starting food
+    food_visible=np.int32,  # the starting food in sight of each player's hills
+    food=np.int32,  # the amount of food on the map
+    hills=np.int32,  # the number of hills, razed or not
+    symmetry=np.int32,  # the index in `symmetries` of the symmetry under which food is dealt
+    cards=np.int32,  # the number of food sets in the main deck
+    top=np.int32,  # the index in the deck of the set that will be dealt next
+    starting_cards=np.int32,  # the number of food sets in sight of the hills
+    waiting=np.int32,  # the number of cells on which food is waiting to land
+    leader=np.int32,  # the player who dominates the game, THE_FOOD (-2) or NOBODY (-1)
+    lead_turns=np.int32,  # for how many turns the leader has dominated it
+    deaths=np.int32,  # the number of ants that died in the last turn
+    deaths_on_hills=np.int32,  # a bit for each player on whose hill an ant died in the last turn
+    slots_needed=np.int32,  # how many slots a player may need in the next turn
+    script_at=np.int32,  # the index of the next card in `script`
+    scripted=np.bool_,  # whether recorded draws take the place of random numbers
+    reason=np.int8,  # why the game ended, as an index into REASONS, or UNDER_WAY (0)
 )
 PLAYER = record(
-    share=np.float64,  # of the last turn's change in score, for each ant that acted
-    score=np.int64,  # without the bonus
-    bonus=np.int64,
-    hive=np.int64,
-    hills=np.int32,  # standing
-    births=np.int32,
-    last_turn=np.int32,  # that it was asked to play
+    share=np.float64,  # each acting ant's share of the last change in score that no ant earned
+    score=np.int64,  # the player's score without the closing bonus
+    bonus=np.int64,  # the closing bonus of a game that ends with a lone survivor
+    hive=np.int64,  # the food that it has gathered and not yet turned into ants
+    hills=np.int32,  # the number of its hills that stand
+    births=np.int32,  # the number of ants that it has ever had
+    last_turn=np.int32,  # the last turn that it was asked to play
     met_alive=np.int32,  # the players that it had met before it last looked at hills and dead ants
-    unclaimed=np.int32,  # during a turn: its score that no ant earned
-    acting=np.int32,  # its ants when the last turn began
-    status=np.int8,
-    silent=np.bool_,  # it gave no answer for the next turn
+    unclaimed=np.int32,  # its score before the last turn, plus what its ants earned by razing in it
+    acting=np.int32,  # the number of ants that it had when the last turn began
+    status=np.int8,  # an index into STATUSES, which is SURVIVED (0) while it plays
+    silent=np.bool_,  # whether its bot has failed to answer
 )
 EVENTS = record(
-    food=np.float32,  # its shares in the last turn
-    kills=np.float32,
-    enemies=np.int16,
-    step=np.int8,
-    acted=np.bool_,
-    doomed=np.bool_,
-    razed=np.bool_,
+    food=np.float32,  # the ant's share of the food that was gathered in the last turn
+    kills=np.float32,  # its share of the enemies that died in battle
+    enemies=np.int16,  # the number of enemies that were in its battle range
+    step=np.int8,  # the move that it made
+    acted=np.bool_,  # whether it was alive when the turn began
+    doomed=np.bool_,  # whether it lost its battle
+    razed=np.bool_,  # whether it razed a hill
 )
 CELL = record(
-    waiting=np.int32,  # food that is due
-    slot=np.uint16,  # of its ant
-    owner=np.int8,  # of its ant
-    ants=np.int8,  # more than one only between moves and collisions
-    hill=np.int8,  # an index, or NOBODY
-    glyph=np.uint8,  # in the starting map
+    waiting=np.int32,  # the amount of food that is waiting to land here
+    slot=np.uint16,  # the slot of the ant here, if there is one
+    owner=np.int8,  # the player of that ant
+    ants=np.int8,  # the number of ants here, which exceeds 1 only between the moves and the collisions
+    hill=np.int8,  # the index in `hills` of the hill here, or NOBODY (-1)
+    glyph=np.uint8,  # the cell's symbol in the starting map
 )
 HILL = record(
-    x=np.int32,
-    y=np.int32,
-    touched=np.int32,
-    tie_break=np.int32,  # the lower spawns first among equals
-    owner=np.int8,
-    razed=np.bool_,
-    charged=np.bool_,
+    x=np.int32,  # the hill's column
+    y=np.int32,  # its row
+    touched=np.int32,  # the last turn in which an ant of its owner stood on it
+    tie_break=np.int32,  # of two hills with the same `touched`, the one with the lower value spawns first
+    owner=np.int8,  # its player
+    razed=np.bool_,  # whether it has been razed
+    charged=np.bool_,  # whether its owner has lost the point for it
 )
-PLACEMENT = record(dy=np.int64, dx=np.int64, orientation=np.int64)
-OFFSET = record(dx=np.int64, dy=np.int64)
+PLACEMENT = record(
+    dy=np.int64,  # the shift in rows, which follows the change of orientation
+    dx=np.int64,  # the shift in columns
+    orientation=np.int64,  # the bits FLIP_ROWS, FLIP_COLUMNS and TRANSPOSE of `symmetry.py`
+)
+OFFSET = record(
+    dx=np.int64,  # the distance in columns
+    dy=np.int64,  # the distance in rows
+)
 
 
 class Sight(NamedTuple):
-    """What players may know: by game and, after `rules`, player. No player's part has what its fog hides.
+    """What the players may know. A player's part holds nothing that its fog of war hides.
 
-    Owners are in the player's own numbering: 0 is itself, and the others count from 1 as it meets them.
+    Owners are given in each player's own numbering, as in the contest: 0 is the player itself, and the others
+    count from 1 in the order in which it meets them.
     """
 
     rules: Array
+    """`RULES` records of shape (games,): the size of the map, the turn limit and the ranges."""
     colonies: Array
+    """`COLONY` records of shape (games, players): the counts that say how full the other arrays are."""
     ants: Array
-    """Its own, by slot."""
+    """`ANT_SLOT` records of shape (games, players, slots): each player's own ants."""
     layers: Array
-    """Bit boards. WATER and FOOD are as last seen, and BOOKED is where its orders so far lead."""
+    """uint64 bit boards of shape (games, players, 7, rows, words), which `bits.unpacked` turns into bools.
+
+    The layers are `WATER` and `FOOD` as last seen, the visible `ENEMIES`, the player's own ants (`FRIENDS`),
+    the cells that are `VISIBLE` now, those that have ever been `EXPLORED`, and those that the orders given so
+    far in this turn lead to (`BOOKED`).
+    """
     sightings: Array
-    """The visible enemies, then the dead that it is told of, each in reading order."""
+    """`SIGHTING` records of shape (games, players, players * slots): the ants that a player is told of.
+
+    The visible enemies come first and the ants that died in the last turn follow, each in reading order.
+    """
     known_hills: Array
-    """As last seen, in the order of discovery."""
+    """`KNOWN_HILL` records of shape (games, players, hills): the hills seen so far, in order of discovery."""
 
 
 @stored_as(
@@ -173,39 +210,59 @@ class Sight(NamedTuple):
     "boards hills symmetries piles script vision offsets neighbours"
 )
 class State(NamedTuple):
-    """Each array's first axis is the game. The first six are the `Sight`."""
+    """A batch of Ants games. The first six arrays are the `Sight`, and players may not read the others."""
 
     rules: Array
+    """`RULES` records of shape (games,): the size of the map, the turn limit and the ranges."""
     colonies: Array
+    """`COLONY` records of shape (games, players): the counts of what each player has and sees."""
     ants: Array
+    """`ANT_SLOT` records of shape (games, players, slots): each player's ants."""
     layers: Array
+    """uint64 bit boards of shape (games, players, 7, rows, words): what each player knows of the map."""
     sightings: Array
+    """`SIGHTING` records of shape (games, players, players * slots): the enemies and the dead in sight."""
     known_hills: Array
+    """`KNOWN_HILL` records of shape (games, players, hills): the hills that each player has seen."""
     settings: Array
+    """`SETTINGS` records of shape (games,): the settings that players are not told."""
     games: Array
+    """`GAME` records of shape (games,): the turn, the food supply and the progress towards the end."""
     players: Array
+    """`PLAYER` records of shape (games, players): each player's score, hive and status."""
     events: Array
-    """By player and slot."""
+    """`EVENTS` records of shape (games, players, slots): what each ant did in the last turn."""
     numbers: Array
-    """By player and other player: the number that the first gave the second, or NOBODY."""
+    """int8 of shape (games, players, players): the number that one player gave another, or -1 until then."""
     cells: Array
-    """By y and x."""
+    """`CELL` records of shape (games, rows, cols): the ant and the hill on each cell."""
     boards: Array
+    """uint64 bit boards of shape (games, 3, rows, words): the true `WATER`, `FOOD` and `ANTS`."""
     hills: Array
-    """In reading order."""
+    """`HILL` records of shape (games, hills): all hills in reading order."""
     symmetries: Array
-    """By choice and player."""
+    """`PLACEMENT` records of shape (games, choices, players): the symmetries that a game can draw from.
+
+    Each record carries player 0's part of the map to one player's.
+    """
     piles: Array
-    """Cell numbers: the main DECK, in which a food set is its first cell, and the cells with WAITING food."""
+    """int32 of shape (games, 2, rows * cols): two lists of cell numbers.
+
+    `DECK` is the main deck of food sets, each named by its first cell. `WAITING` lists the cells on which
+    food is waiting to land.
+    """
     script: Array
-    """The cards that a scripted game turns up next."""
+    """int32 of shape (games, cards): the food sets that a scripted game draws next. Otherwise it is empty."""
     vision: Array
+    """uint64 of shape (games, diameter): the disc of cells that an ant sees, with a word for each row."""
     offsets: Array
-    """To the cells in an ant's battle range, then to those in its gathering range."""
+    """`OFFSET` records of shape (games, cells): the cells in battle range, then those in gathering range."""
     neighbours: Array
+    """int32 of shape (games, rows * cols, 4): the number of the next cell in each direction."""
 
 
 def sight(state: State) -> Sight:
+    """Select the arrays that views and agents may read. Nothing is copied."""
     return Sight(*state[: len(Sight._fields)])
 
 
@@ -215,6 +272,7 @@ def hills_of(state: State, game: int) -> Array:
 
 
 def new_state(config: Config, games: int, slots: int) -> State:
+    """Allocate `games` games with room for `slots` ants a player. `opening.new_game` starts each of them."""
     (rows, columns), players, fixed_map = config.shape, config.players, config.fixed_map
     hills = players * config.hills if fixed_map is None else len(fixed_map.hills) or MAX_HILLS
     shifts, others = symmetry.for_generators(rows, columns, players) if fixed_map is None else ([], [])
@@ -268,7 +326,7 @@ def new_state(config: Config, games: int, slots: int) -> State:
 
 
 def ring(radius2: int, rows: int, columns: int) -> Array:
-    """The offsets to the other cells within a squared distance, each cell once however small the map."""
+    """Return the offsets to the other cells within a squared distance. No cell repeats, even on a tiny map."""
     y, x = np.mgrid[-((rows - 1) // 2) : rows // 2 + 1, -((columns - 1) // 2) : columns // 2 + 1]
     within = (x * x + y * y <= radius2) & ((x != 0) | (y != 0))
     return np.array(list(zip(x[within], y[within], strict=True)), OFFSET)

@@ -1,4 +1,4 @@
-"""The symmetries that make a map fair: found in a fixed map, or offered to the generators."""
+"""The symmetries that make a map fair. They are found in a fixed map, and listed for the generators."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -17,11 +17,11 @@ HALF_TURN = FLIP_ROWS | FLIP_COLUMNS
 
 _LAND, _WATER, _OWN_HILL, _OTHER_HILL = range(4)
 _NAMES = ("land", "water", "a hill", "an enemy's hill")
-_PROBE = (1, 2)  # from player 0's first hill
+_PROBE = (1, 2)  # the offset of the probe cell from player 0's first hill
 
 
 class Placement(NamedTuple):
-    """Carries player 0's world to another player's: it orients a cell, then shifts it."""
+    """Carries player 0's part of the map to another player's: it flips or transposes, and then shifts."""
 
     dy: int
     dx: int
@@ -29,25 +29,26 @@ class Placement(NamedTuple):
 
 
 Symmetry = tuple[Placement, ...]
-"""By player."""
+"""One placement for each player."""
 
 
 @kernel
 def oriented(y: Any, x: Any, orientation: int) -> tuple[Any, Any]:
+    """Flip or transpose the coordinates of a cell about the origin."""
     if orientation & TRANSPOSE:
         y, x = x, y
     return -y if orientation & FLIP_ROWS else y, -x if orientation & FLIP_COLUMNS else x
 
 
 def placement(fixed_map: FixedMap, hill_y: int, hill_x: int, orientation: int) -> Placement:
-    """The one that carries player 0's first hill to a given cell."""
+    """Return the placement with this orientation that carries player 0's first hill to a given cell."""
     y, x = oriented(*_anchor(fixed_map), orientation)
     return Placement((hill_y - y) % len(fixed_map.rows), (hill_x - x) % len(fixed_map.rows[0]), orientation)
 
 
 @lru_cache(maxsize=32)
 def of_map(fixed_map: FixedMap) -> tuple[Symmetry, ...]:
-    """Every symmetry that the contest's engine finds. A map without one is refused."""
+    """Return every symmetry that the contest's engine finds in a map. A map without one is refused."""
     _check_hill_counts(fixed_map)
     fitting = [[Placement(0, 0, 0)], *(_fitting(fixed_map, player) for player in range(1, fixed_map.players))]
     found = tuple(_consistent(fixed_map, fitting, ()))
@@ -59,6 +60,7 @@ def of_map(fixed_map: FixedMap) -> tuple[Symmetry, ...]:
 
 @lru_cache(maxsize=32)
 def check_connected(fixed_map: FixedMap) -> None:
+    """Raise `InputError` unless an ant can walk from every hill to every other."""
     rows, columns = fixed_map.glyphs.shape
     steps = np.where(fixed_map.glyphs.ravel() == WATER, BLOCKED, UNSEEN)
     queue = np.zeros(rows * columns, np.int64)
@@ -71,10 +73,9 @@ def check_connected(fixed_map: FixedMap) -> None:
 
 
 def for_generators(rows: int, columns: int, players: int) -> tuple[list[Symmetry], list[Symmetry]]:
-    """Groups that carry every player to every other: those of shifts alone, and the rest."""
+    """Return the symmetries that a generated map can have: those that only shift, and all others."""
 
     def about_middle(orientation: int, dy: int = 0, dx: int = 0) -> Placement:
-        """About the middle of the map."""
         flips_rows, flips_columns = bool(orientation & FLIP_ROWS), bool(orientation & FLIP_COLUMNS)
         return Placement((dy - flips_rows) % rows, (dx - flips_columns) % columns, orientation)
 
@@ -90,7 +91,7 @@ def for_generators(rows: int, columns: int, players: int) -> tuple[list[Symmetry
 
 
 def _widest_shifts(rows: int, columns: int, count: int) -> list[Symmetry]:
-    """The cyclic groups of shifts that keep a cell's images furthest apart."""
+    """Return the cyclic groups of shifts that keep the images of a cell furthest apart."""
 
     def gap(group: Symmetry) -> int:
         return min((distance(0, 0, dx, dy, columns, rows) for dy, dx, _ in group[1:]), default=0)
@@ -130,6 +131,7 @@ def _world(fixed_map: FixedMap, player: int) -> Array:
 
 
 def _fitting(fixed_map: FixedMap, player: int) -> list[Placement]:
+    """Return the placements under which this player's map equals player 0's, or name the first misfit."""
     first, own = _world(fixed_map, 0), _world(fixed_map, player)
     y, x = np.ix_(*map(range, first.shape))
     y, x = y + _anchor(fixed_map)[0], x + _anchor(fixed_map)[1]
@@ -152,7 +154,7 @@ def _fitting(fixed_map: FixedMap, player: int) -> list[Placement]:
 
 
 def _consistent(fixed_map: FixedMap, fitting: list[list[Placement]], chosen: Symmetry) -> Iterator[Symmetry]:
-    """Complete `chosen` in every way in which each placement permutes the images of one probe cell."""
+    """Yield each way to complete `chosen` in which every placement permutes the images of a probe cell."""
     y, x = _anchor(fixed_map)
     marks = {_image(fixed_map, placed, y + _PROBE[0], x + _PROBE[1]) for placed in chosen}
     images = [{_image(fixed_map, placed, *mark) for mark in marks} for placed in chosen]

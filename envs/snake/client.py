@@ -1,4 +1,4 @@
-"""An agent as a player on a Snake Master server."""
+"""The player's end of the protocol, which lets an agent play on a Snake Master server."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -15,7 +15,7 @@ _POLL_SECONDS = 1.1 * protocol.PAUSE_SECONDS
 
 
 async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
-    """An `envs.core.hosting.Client`. The game has no end, so it reports after every `turns` ticks."""
+    """Join a server and play. The game has no end, so this yields a report after every `turns` ticks."""
 
     async def ask(**query: str) -> Reply:
         if not (text := await context.ask("GET", protocol.PATH, {"user": context.name, **query})):
@@ -55,12 +55,12 @@ async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
 
 
 def _alone(scenario: Scenario, **sides: int) -> Scenario:
-    """The wire shows other players only as marks, and tells neither the walls nor the balance."""
+    """The server shows other players only as marks, and does not tell the settings `walls` and `balance`."""
     return scenario.replace(players=1, snakes=1, walls=0, balance=0, **sides)
 
 
 def _rehearse(context: ClientContext) -> None:
-    """Compile the agent before the clock runs."""
+    """Compile the agent before joining, because the server does not wait."""
     scenario = _alone(context.scenario)
     referee = Referee(scenario.config)
     referee.join(0)

@@ -1,4 +1,6 @@
-"""`snake` as an `envs.core.game.Engine`. A unit is a snake, and each gets a command in every tick."""
+"""The functions of `envs.core.game.Engine` for Snake Master. A unit is a snake, and the rules are in
+`rules/`.
+"""
 
 from envs.core import defaults
 from envs.core.game import NO_UNIT
@@ -38,7 +40,7 @@ def unit_id(state: State, game: int, player: int, slot: int) -> int:
 
 @kernel
 def mask(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
-    """The server takes every command. A blocked move and a split of one segment are how to stand still."""
+    """Every action is legal, as on the server. A snake stands still by a blocked move or a failed split."""
     for action in range(SPLIT + 1):
         out[action] = True
 

@@ -1,4 +1,7 @@
-"""The original's `/game/` API: one endless game that ticks by the clock and waits for no client."""
+"""The server's end of the protocol: the original's `/game/` API.
+
+It runs one endless game, which ticks by the clock and waits for no client.
+"""
 
 import asyncio
 import secrets
@@ -19,7 +22,7 @@ from envs.snake.protocol import COMMANDS, Data, Reply
 from envs.snake.referee import Referee
 from envs.snake.state import State
 
-# The original lets these in, though it then refuses every request until one of them has timed out.
+# The original admits this many, though it then refuses every request until one of them has timed out.
 MAX_PLAYERS, MAX_PER_ADDRESS = 21, 6
 
 
@@ -33,7 +36,7 @@ class _Player:
 
 
 class Server:
-    """An `envs.core.hosting.Service`. Bots make up the numbers while there are fewer than `players`."""
+    """An `envs.core.hosting.Service`. Bots fill the seats while fewer than `players` clients have joined."""
 
     def __init__(self, context: ServerContext) -> None:
         context.check_unset("maps", "wait", "max_games")
@@ -48,7 +51,7 @@ class Server:
         self._referee = Referee(self._scenario.config, next(self._seeds))
         self._players: dict[str, _Player] = {}
         self._bots: dict[int, AgentRunner] = {}
-        # What players are sent, until the game changes.
+        # The parts of the replies are cached until the game changes.
         self._area: msgspec.Raw | None = None
         self._lists: dict[int, list[protocol.Snake]] = {}
         self.routes = [web.route("*", protocol.PATH, self._answer)]
@@ -83,7 +86,7 @@ class Server:
             self._area, self._lists = None, {}
 
     async def _ask_bots(self) -> dict[int, tuple[Array, Array]]:
-        """They think in a thread, on a copy of the game, while requests are answered."""
+        """The bots decide in a thread, on a copy of the game, so that requests are answered meanwhile."""
         return await asyncio.to_thread(_decide, dict(self._bots), deepcopy(self._referee.state))
 
     async def _answer(self, request: web.Request) -> web.Response:
@@ -164,6 +167,6 @@ class Server:
 
 
 def _decide(bots: Mapping[int, AgentRunner], state: State) -> dict[int, tuple[Array, Array]]:
-    """By seat: the snakes' slots and actions."""
+    """Return the slots and the actions of each seat's snakes."""
     decisions = {seat: bot.decide(state) for seat, bot in bots.items()}
     return {seat: (rows.slot, actions) for seat, (rows, actions) in decisions.items()}

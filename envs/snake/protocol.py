@@ -1,4 +1,4 @@
-"""The JSON of the original server, from a state and into one."""
+"""The original server's JSON messages, and how a state is written in them."""
 
 from typing import Annotated, Literal
 
@@ -13,7 +13,7 @@ from envs.snake.state import BODY, DEAD, EMPTY, FOOD, HEAD, WALL, State, as_grid
 
 PATH = "/game/"
 COMMANDS = "lrud/"
-"""The character of each action. Any other leaves a snake's command as it was."""
+"""The character that stands for each action."""
 KEEP = "_"
 """The character that leaves a snake's command as it was."""
 TICK_SECONDS, PAUSE_SECONDS, SILENCE_SECONDS = 0.15, 0.05, 60
@@ -31,9 +31,9 @@ TOO_SOON = "Between request must be pause 10 ms."
 SENT = "Sent game data."
 
 _MARKS = np.array([WALL, FOOD, EMPTY, BODY, HEAD], np.int8)
-_FIRST_CODE = -2
-_CODES = np.zeros(256, np.int8)
-_CODES[_MARKS] = np.arange(len(_MARKS)) + _FIRST_CODE
+_FIRST_VALUE = -2
+_JSON_VALUES = np.zeros(256, np.int8)
+_JSON_VALUES[_MARKS] = np.arange(len(_MARKS)) + _FIRST_VALUE
 
 _Side = msgspec.Meta(min_length=3, max_length=MAX_SIDE)
 _Area = Annotated[list[Annotated[list[Literal[-2, -1, 0, 1, 2]], _Side]], _Side]
@@ -45,16 +45,20 @@ class Cell(msgspec.Struct, gc=False):
 
 
 class Snake(msgspec.Struct, gc=False):
+    """One entry of a player's list of snakes. The fields are spelt as the original spells them."""
+
     num: int
     body: list[Cell]
-    """Head first."""
+    """The snake's cells, from the head to the tail."""
     energe: Annotated[int, between(-1, 10_000)]
     dead: bool
 
 
 class Data(msgspec.Struct):
+    """What a player is told of the game."""
+
     area: msgspec.Raw
-    """By x and y. It is the same for all players, so it is encoded once."""
+    """The board, by x and then y. It is the same for all players, so it is encoded only once."""
     snakes: list[Snake] | None
 
 
@@ -65,19 +69,23 @@ class Reply(msgspec.Struct, omit_defaults=True):
 
 
 def encode(*replies: Reply) -> bytes:
+    """Write replies as lines of JSON."""
     return msgspec.json.Encoder().encode_lines(replies)
 
 
 def decode(text: bytes) -> Reply:
-    """The last of an answer's lines; any before it are complaints about commands."""
+    """Read the last line of an answer. Any lines before it are complaints about commands."""
     return decoded(text.strip().rpartition(b"\n")[2], Reply, "a Snake Master reply")
 
 
 def area(state: State) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(_CODES[as_grid(state.rules[0], state.board[0]).T].tolist()))
+    """Encode the board of game 0."""
+    return msgspec.Raw(msgspec.json.encode(_JSON_VALUES[as_grid(state.rules[0], state.board[0]).T].tolist()))
 
 
 def snakes(state: State, player: int) -> list[Snake]:
+    """List a player's snakes in game 0."""
+
     def written(slot: int) -> Snake:
         snake = state.snakes[0, player, slot]
         x, y = place_of(state.rules[0], body(state, 0, snake))
@@ -88,11 +96,11 @@ def snakes(state: State, player: int) -> list[Snake]:
 
 
 def marks(data: Data) -> np.ndarray:
-    """The board by y and x."""
+    """Decode a reply's board into marks, as an int8 array of shape (height, width)."""
     columns = decoded(data.area, _Area, "a Snake Master area")
     if len(set(map(len, columns))) > 1:
         raise InputError("the area's columns differ in length")
-    board = _MARKS[np.array(columns).T - _FIRST_CODE]
+    board = _MARKS[np.array(columns).T - _FIRST_VALUE]
     if (board[[0, -1]] != WALL).any() or (board[:, [0, -1]] != WALL).any():
         raise InputError("the area has no ring of walls")
     return board

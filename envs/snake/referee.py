@@ -1,4 +1,4 @@
-"""One endless game as the original server runs it: players join, send strings of commands, and leave."""
+"""One endless game as the original server runs it, in which players join, send commands and leave."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated
@@ -22,9 +22,13 @@ _SET_UP, _JOIN, _LEAVE, _FORGET, _TICK = range(5)
 
 
 class Referee:
-    """Starts with nobody on the board, and has `seats` seats: by default `config.players`.
+    """Holds one game, as game 0 of its attribute `state`. The game starts with nobody on the board.
 
-    `starts` is for traces: the (x, y) at which the set-up's searches begin. See `feed`.
+    Args:
+        config: The game's settings. Its `turns` and `snakes` have no effect.
+        seed: The seed of the board and of all later random numbers.
+        seats: How many players can be on the board at once. The default is `config.players`.
+        starts: Recorded draws for the set-up, as for `feed`.
     """
 
     def __init__(
@@ -37,7 +41,11 @@ class Referee:
         _run(self.state, _SET_UP, int(seeds.checked([seed])[0]))
 
     def feed(self, starts: Sequence[Sequence[int]]) -> None:
-        """Replace the next draws of chance by these (x, y)."""
+        """Replace the next random draws by recorded ones.
+
+        Args:
+            starts: The x and y at which each of the next searches for a cell begins.
+        """
         x, y = np.array(starts, np.int64).reshape(-1, 2).T
         if ((x < 1) | (x > self.config.width - 2) | (y < 1) | (y > self.config.height - 2)).any():
             raise InputError("a search must start inside the ring of walls")
@@ -45,7 +53,10 @@ class Referee:
         self.state.games["draws"] = 0
 
     def join(self, player: int) -> bool:
-        """Seat a player, unless the board is full. All that remains of one who left that seat is removed."""
+        """Give the player in this seat a snake, and return whether the board had room for it.
+
+        Whatever remains of an earlier player who left the seat is removed first.
+        """
         seat = self.state.players[0, self._checked(player)]
         if seat.alive and not seat.left:
             raise InputError(f"player {player} has joined already")
@@ -54,15 +65,23 @@ class Referee:
         return bool(_run(self.state, _JOIN, player))
 
     def leave(self, player: int) -> None:
+        """Take a player out of the game. Its snakes turn into food."""
         _run(self.state, _LEAVE, self._checked(player))
 
     def command(self, player: int, text: Iterable[str]) -> None:
-        """Give character i to snake i of the player's list. A dead entry takes up a place."""
+        """Set the commands of a player's snakes, which they follow until they get others.
+
+        Args:
+            player: The player's seat.
+            text: One character of "lrud/" for each entry in the player's list of snakes, counting the dead
+                that it still holds. Any other character leaves a snake's command as it was.
+        """
         for slot, character in zip(listed_slots(self.state, 0, self._checked(player)), text, strict=False):
             if character in COMMANDS:
                 self.state.snakes[0, player, slot].command = COMMANDS.index(character)
 
     def tick(self) -> None:
+        """Play one tick."""
         self._make_room(0)
         _run(self.state, _TICK, 0)
 
@@ -81,6 +100,7 @@ class Referee:
 
 @Compiled
 def _run(state: State, job: int, argument: int) -> bool:
+    """All jobs share one compiled function, so that a running server never stalls to compile another."""
     if job == _SET_UP:
         opening.set_up(state, 0, argument)
     elif job == _JOIN:

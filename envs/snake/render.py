@@ -15,6 +15,7 @@ _HEAD = Kind("snake", shapes.HEAD, measure="length")
 
 
 def scene(state: State, game: int) -> Scene:
+    """Describe the drawing of one game, for frames and the viewer."""
     rules = state.rules[game]
     marks, snakes = as_grid(rules, state.board[game]), state.snakes[game]
     in_use = np.arange(snakes.shape[1]) < state.players["slots"][game, :, None]
@@ -47,12 +48,14 @@ def scene(state: State, game: int) -> Scene:
 
 
 def describe(state: State, game: int) -> str:
+    """Write one game as text: a line with the tick and the scores, and then the board."""
     standings = " | ".join(f"{player.score} ({player.alive})" for player in state.players[game])
     caption = f"{_tick(state, game)}   score (snakes) {standings}"
     return "\n".join([caption, *board_lines(state, game), ""])
 
 
 def board_lines(state: State, game: int) -> list[str]:
+    """Write the board in `SYMBOLS`, with one string for each row."""
     marks = as_grid(state.rules[game], state.board[game])
     return ["".join(SYMBOLS[mark] for mark in row) for row in marks.tolist()]
 

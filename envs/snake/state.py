@@ -1,6 +1,7 @@
-"""The arrays that hold Snake Master games.
+"""The arrays that hold a batch of Snake Master games, and the part of them that players may see.
 
-A cell is an index into a flat board that is padded with walls, so that a view's window never leaves it.
+A cell is an index into a flat board, which is padded with walls so that a view's window never leaves it.
+`cell_at` and `place_of` convert between cells and coordinates.
 """
 
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ MARK_SCALE = 0.01
 LEFT, RIGHT, UP, DOWN, SPLIT, NO_COMMAND = range(6)
 MOVES = 4
 
-# A snake's slot. A dead snake keeps its slot until the sweep takes it from its player's list.
+# The status of a snake's slot. A dead snake keeps its slot until it is removed from its player's list.
 FREE, ALIVE, DEAD = range(3)
 
 # What a snake did that a bonus may pay for.
@@ -32,96 +33,120 @@ END = -1
 LEAST_MARGIN = 7
 
 RULES = record(
-    stride=np.int32,  # from a cell to the one below
-    origin=np.int32,  # the cell (0, 0)
-    width=np.int32,
-    height=np.int32,
-    turns=np.int32,
-    energy=np.int32,
-    balance=np.int32,
-    radius=np.int32,
-    walls=np.int32,
-    snakes=np.int32,
-    start_length=np.int32,
-    pool=np.int32,  # the segments that there is room for with no slots
-    split_bonus=np.float32,
-    raid_bonus=np.float32,
-    mortal=np.bool_,
-    eat_restores_energy=np.bool_,
+    stride=np.int32,  # what is added to a cell to get the one below it
+    origin=np.int32,  # the cell at x = 0 and y = 0
+    width=np.int32,  # the width of the board, with the ring of walls
+    height=np.int32,  # the height of the board, with the ring of walls
+    turns=np.int32,  # the tick limit
+    energy=np.int32,  # the ticks between two losses of a segment
+    balance=np.int32,  # the total of food and segments that the engine keeps
+    radius=np.int32,  # how far the view `compact` sees
+    walls=np.int32,  # the number of single walls inside the ring
+    snakes=np.int32,  # the number of snakes that each player starts with
+    start_length=np.int32,  # the segments of a starting snake
+    pool=np.int32,  # the length of `segments`, less the one that each slot adds
+    split_bonus=np.float32,  # the training bonus for a split of six segments or more
+    raid_bonus=np.float32,  # the training bonus for eating where the nearest other snake is a foe
+    mortal=np.bool_,  # whether a player's last snake can die
+    eat_restores_energy=np.bool_,  # whether eating restores a snake's energy
 )
 GAME = record(
-    key=np.uint64,
-    draws=np.int64,
-    born=np.int64,
-    tick=np.int32,
-    food=np.int32,  # marks on the board
-    length=np.int32,  # of all snakes that are not dead
-    slots_needed=np.int32,
-    segments=np.int32,  # in use; the others are untouched or on the list `spare`
-    spare=np.int32,
+    key=np.uint64,  # the key of the game's random numbers
+    draws=np.int64,  # how many random numbers it has drawn
+    born=np.int64,  # the number of snakes that there have been, which is the next snake's id
+    tick=np.int32,  # the number of ticks played
+    food=np.int32,  # the number of food marks on the board
+    length=np.int32,  # the total length of all living snakes
+    slots_needed=np.int32,  # how many slots a player may need in the next tick
+    segments=np.int32,  # the number of segments in use
+    spare=np.int32,  # the first segment in the linked list of freed ones, or END (-1)
 )
 PLAYER = record(
-    score=np.int32,
-    alive=np.int32,
-    listed=np.int32,  # the living, and the dead that the sweep has missed
-    first=np.int32,  # the slots at the ends of its list
-    last=np.int32,
-    lowest=np.int32,  # the slots before it are free, and were before the last tick
-    slots=np.int32,  # so are the slots from this one on
-    left=np.bool_,
+    score=np.int32,  # the total length of the player's living snakes
+    alive=np.int32,  # the number of its living snakes
+    listed=np.int32,  # the length of its list of snakes, which may still hold dead ones
+    first=np.int32,  # the slot of the first snake in that list, or END (-1)
+    last=np.int32,  # the slot of the last snake in that list
+    lowest=np.int32,  # the slots before this one are free, and were free before the last tick
+    slots=np.int32,  # the slots from this one on are free, and were free before the last tick
+    left=np.bool_,  # whether the player has left a server's game
 )
 SNAKE = record(
-    id=np.int64,
-    cell=np.int32,  # of the head
-    head=np.int32,  # its segment
-    length=np.int32,
-    energy=np.int32,
-    next=np.int32,  # the slot after it in its player's list
-    status=np.int8,
-    command=np.int8,
-    gain=np.int8,  # segments eaten less segments lost to hunger, in the last tick
-    event=np.int8,  # in the last tick
+    id=np.int64,  # the snake's unit id, which is never used again in the game
+    cell=np.int32,  # the cell of its head
+    head=np.int32,  # the index of its head in `segments`
+    length=np.int32,  # the number of its segments
+    energy=np.int32,  # the ticks until it loses a segment
+    next=np.int32,  # the slot of the next snake in its player's list, or END (-1)
+    status=np.int8,  # FREE (0) if the slot has no snake, ALIVE (1) or DEAD (2)
+    command=np.int8,  # the action that it takes in the next tick, or NO_COMMAND (5)
+    gain=np.int8,  # the segments that it ate in the last tick, less those that it lost to hunger
+    event=np.int8,  # what it did in the last tick: NOTHING (0), ATE (1) or HALVED (2)
 )
-# A snake's segments form a ring from the tail to the head, whose `next` is the tail again.
-SEGMENT = record(cell=np.int32, next=np.int32)
+SEGMENT = record(
+    cell=np.int32,  # the cell that the segment lies on
+    next=np.int32,  # the index of the next segment towards the head, and for the head that of the tail
+)
 
 
 @stored_as("rules board players snakes segments games starts")
 class State(NamedTuple):
-    """Each array's first axis is the game."""
+    """A batch of Snake Master games. The first five arrays are the `Sight`."""
 
     rules: Array
+    """`RULES` records of shape (games,): the settings and the geometry of the board."""
     board: Array
-    """The marks by cell. They are state in their own right, and often disagree with the snakes."""
+    """int8 of shape (games, cells): the mark on each cell, which `as_grid` arranges by y and x.
+
+    The marks are `EMPTY`, `FOOD`, `WALL`, `BODY` and `HEAD`. As in the original, they are kept apart from the
+    snakes, and often disagree with them.
+    """
     players: Array
+    """`PLAYER` records of shape (games, players): each player's score and its list of snakes."""
     snakes: Array
-    """By player and slot."""
+    """`SNAKE` records of shape (games, players, slots): each player's snakes."""
     segments: Array
+    """`SEGMENT` records of shape (games, segments): the bodies of all snakes, each as a linked ring."""
     games: Array
+    """`GAME` records of shape (games,): the tick, the random numbers and the totals."""
     starts: Array
-    """Empty, or for a trace the cells at which the next searches begin, in place of chance."""
+    """int32 of shape (games, draws): recorded cells that replace the next random draws. Usually empty."""
 
 
 class Sight(NamedTuple):
-    """The server tells a player the board and its own snakes. Views and bots read no other player's."""
+    """What views and agents may read.
+
+    The server tells a player only the board and its own snakes. The sight holds every player's snakes, but
+    the built-in views and bots read no other player's.
+    """
 
     rules: Array
+    """`RULES` records of shape (games,): the settings and the geometry of the board."""
     board: Array
+    """int8 of shape (games, cells): `EMPTY`, `FOOD`, `WALL`, `BODY` or `HEAD` for each cell.
+
+    `as_grid` arranges one game's marks by y and x.
+    """
     players: Array
+    """`PLAYER` records of shape (games, players): each player's score and its list of snakes."""
     snakes: Array
+    """`SNAKE` records of shape (games, players, slots): each player's snakes."""
     segments: Array
+    """`SEGMENT` records of shape (games, segments): the snakes' bodies, which `body` turns into cells."""
 
 
 def margin(config: Config) -> int:
-    """How far from a head the padding reaches. One row's right padding is the next row's left."""
+    """Return how far the padding reaches from a head. One row's right padding is the next row's left one."""
     return max(config.radius, LEAST_MARGIN)
 
 
 def board_cells(config: Config) -> int:
+    """Return the length of the flat board, with its padding."""
     return (config.height + 2 * margin(config)) * (config.width - 2 + margin(config))
 
 
 def new_state(config: Config, games: int, slots: int, seats: int | None = None) -> State:
+    """Allocate `games` games with room for `slots` snakes a player. `seats` overrides `config.players`."""
     players = seats or config.players
     stride = config.width - 2 + margin(config)
     pool = config.balance + players * config.snakes * config.start_length
@@ -141,33 +166,43 @@ def new_state(config: Config, games: int, slots: int, seats: int | None = None) 
 
 
 def sight(state: State) -> Sight:
+    """Select the arrays that views and agents may read. Nothing is copied."""
     return Sight(state.rules, state.board, state.players, state.snakes, state.segments)
 
 
 @kernel
 def cell_at(rules: Record, x: Any, y: Any) -> Any:
+    """Return the cell at (x, y). The coordinates may be integers or arrays."""
     return rules.origin + y * rules.stride + x
 
 
 @kernel
 def step(rules: Record, move: int) -> int:
-    """From a cell to its neighbour. Moves are hard to predict, so this has no branch."""
+    """Return what a move adds to a cell. It has no branch, because the CPU cannot predict moves."""
     return (2 * (move & 1) - 1) * (1 + (move >> 1) * (rules.stride - 1))
 
 
 def place_of(rules: Record, cell: Any) -> tuple[Any, Any]:
-    """The x and y of a cell, or of an array of them."""
+    """Convert cells to coordinates.
+
+    Args:
+        rules: The game's record in `sight.rules`.
+        cell: A cell, such as that of a snake's head, or an integer array of cells.
+
+    Returns:
+        The x and the y, each of the same shape as `cell`.
+    """
     y, x = divmod(cell - rules.origin, rules.stride)
     return x, y
 
 
 def as_grid(rules: Record, cells: Array) -> Array:
-    """A view by y and x, without the padding, of an array by cell such as one game's board."""
+    """Return a (height, width) view, without the padding, of an array by cell such as one game's board."""
     return cells[rules.origin :].reshape(-1, rules.stride)[: rules.height, : rules.width]
 
 
 def listed_slots(state: State | Sight, game: int, player: int) -> Iterator[int]:
-    """A player's list of snakes in order, with the dead that it still holds."""
+    """Yield the slots in a player's list of snakes, in order, with the dead that the list still holds."""
     slot = state.players[game, player].first
     while slot != END:
         yield int(slot)
@@ -175,7 +210,7 @@ def listed_slots(state: State | Sight, game: int, player: int) -> Iterator[int]:
 
 
 def body(state: State | Sight, game: int, snake: Record) -> Array:
-    """A snake's cells, head first."""
+    """Return the cells of a snake, from its head to its tail."""
     segments = state.segments[game]
     following, ring = segments["next"], [snake.head]
     for _ in range(snake.length):

@@ -13,13 +13,15 @@ from envs.snake.state import END, FOOD, State, as_grid, cell_at, new_state
 
 
 class Entry(NamedTuple):
+    """A snake in the server's list, with the slot and the unit id that the tracker has given it."""
+
     snake: Snake
     slot: int
     id: int
 
 
 class Tracker:
-    """One player's sight, tick after tick. The wire gives snakes no identity, so it follows their heads."""
+    """Builds one player's state from each reply. Replies give snakes no ids, so it follows their heads."""
 
     def __init__(self, config: Config) -> None:
         self._config, self._born = config, 0
@@ -28,7 +30,7 @@ class Tracker:
         """The last list that it was shown."""
 
     def show(self, data: Data) -> State:
-        """The position as game 0 and player 0."""
+        """Return a state that holds the reply's position as game 0, with this player as player 0."""
         board, listed, config = marks(data), data.snakes or [], self._config
         if board.shape != (config.height, config.width):
             raise InputError(f"the area is no longer {config.width}x{config.height}")
@@ -51,12 +53,12 @@ class Tracker:
         return state
 
     def commands(self, slots: Sequence[int], actions: Sequence[int]) -> str:
-        """The actions of the snakes in `slots`, as a character for each entry of the last list."""
+        """Write the actions of the snakes in `slots` as one character for each entry of the last list."""
         chosen = dict(zip(slots, actions, strict=True))
         return "".join(KEEP if snake.dead else COMMANDS[chosen[slot]] for snake, slot, _ in self.entries)
 
     def _identified(self, listed: Sequence[Snake]) -> list[Entry]:
-        """Survivors keep their order, and new halves come last."""
+        """Match a new list to the last one. Survivors keep their order, and new halves come last."""
         before = self.entries
         known: list[Entry] = []
         taken = {slot for _, slot, _ in before}
@@ -73,7 +75,7 @@ class Tracker:
         return known
 
     def _has_gone(self, before: Snake, now: Snake) -> bool:
-        """Whether an entry has left the list, given the one that stands in its place."""
+        """Return whether the snake `before` has left the list, given the snake that now has its position."""
         if before.dead:
             return before != now
         if before.energe > 1 or len(before.body) > 3:  # it cannot starve, even after a split
@@ -85,7 +87,7 @@ class Tracker:
 
 
 def _move_to_slots(state: State, slots: list[int]) -> None:
-    """Spread a list that fills the first slots over these, which are in order."""
+    """Move the snakes from the first slots to the given ones, which are in ascending order."""
     owner, table = state.players[0, 0], state.snakes[0, 0]
     packed = table[: len(slots)].copy()
     table[: len(slots)] = 0

@@ -1,7 +1,7 @@
-"""The scripted colonies: `greedy`, the article's `rule`, and `field`.
+"""The base class of the three scripted bots, and the steps in which they plan a turn.
 
-They remember only how long ago they saw each cell, and know their ants only by cell. So they play the same
-from the engine's sight as from the contest's messages, which name no ant.
+The bots remember only how long ago they saw each cell, and they know their ants only by cell. So they play
+the same from our engine's sight as from the contest's messages, in which ants have no ids.
 """
 
 from collections.abc import Mapping, Sequence
@@ -30,16 +30,19 @@ _CROSSING_HOME, _STAYING_HOME, _NOISE = -0.5, -2.0, 0.02
 
 @stored_as("ages turns")
 class Memory(NamedTuple):
-    """By game and player."""
+    """What a bot remembers. The first two axes are the game and the player."""
 
     ages: Array
+    """The turns since each cell was seen."""
     turns: Array
-    """That the ages are of."""
+    """The turn in which the ages were last updated."""
 
 
 class ColonyBot(ScriptedBot):
+    """A bot that plans the moves of all of a player's ants together. Subclasses set its parameters."""
+
     FIXED: ClassVar[Mapping[str, Any]]
-    """Its `TACTICS` that are no parameters. Those that are in neither are 0."""
+    """The fields of `TACTICS` that this bot fixes. A field that is neither fixed nor a parameter is 0."""
 
     def start(self, games: int) -> None:
         super().start(games)
@@ -65,7 +68,7 @@ class ColonyBot(ScriptedBot):
         for game, player in dict.fromkeys(zip(rows.game.tolist(), rows.player.tolist(), strict=True)):
             own = rows[(rows.game == game) & (rows.player == player)]
             own.info.flags.writeable = False  # or the bot is compiled a second time
-            self.act(sight, own)  # the desk holds one colony at a time
+            self.act(sight, own)  # the scratch space holds one player's plan at a time
             fields = self._overlays(game, player)
             for ant in sight.ants[game, player, own.slot]:
                 explanations.append(self._explanation(ant.y * self._size[2] + ant.x, fields))
@@ -110,6 +113,7 @@ def _decide(
     scratch: Scratch,
     actions: Array,
 ) -> None:
+    """Plan once for each player in `rows`, and then look up the order of each row's ant."""
     game = player = -1
     for index in range(len(rows)):
         row = rows[index]
@@ -129,6 +133,7 @@ def _decide(
 def _plan(
     sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int, ages: Array, bot: Record
 ) -> None:
+    """Decide the orders of all of one player's ants, and leave them in `scratch.cells`."""
     distances.prepare(sight, maps, 0, game, player)
     ants = maps.lists[0, ANTS, : maps.counts[0].ants]
     clear(scratch, maps, sight.layers[game, player], sight.rules[game].cols, ants)

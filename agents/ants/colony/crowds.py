@@ -1,4 +1,4 @@
-"""Against clumps. A raid that is held up at a gap would draw the whole colony into a queue behind it."""
+"""Keeps ants from clumping. Without it, a raid that stalls at a gap draws the whole colony into a queue."""
 
 from agents.ants.colony.scratch import FETCH, GUARD, SENTRY, UNDECIDED, Scratch
 from envs.ants import bits
@@ -11,7 +11,7 @@ from envs.core.kernel import Record, kernel, rare_kernel
 
 @kernel
 def raid_reach(maps: DistanceMaps, bot: Record) -> int:
-    """The fewest steps from an enemy hill within which there are ants enough for the raid."""
+    """Return the smallest distance from an enemy hill within which there are enough ants for the raid."""
     steps, ants = maps.planes[0, RAID], maps.lists[0, ANTS, : maps.counts[0].ants]
     wanted = max(bot.raiders, bot.raid_share * len(ants))
     low, high = 0, UNSEEN - 1
@@ -27,7 +27,7 @@ def raid_reach(maps: DistanceMaps, bot: Record) -> int:
 def keep_apart(
     sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int, bot: Record
 ) -> None:
-    """Friends repel an ant that has no errand and no battle."""
+    """Lower the value of moves that come near friends, for ants that neither fetch, defend nor fight."""
     size, friends = sight.rules[game], sight.layers[game, player, FRIENDS]
     for ant in maps.lists[0, ANTS, : maps.counts[0].ants]:
         entry, x, y = scratch.cells[ant], ant % size.cols, ant // size.cols

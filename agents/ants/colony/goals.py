@@ -1,4 +1,4 @@
-"""Give each ant one goal, and each of its moves a worth by that goal."""
+"""Gives each ant one goal, and values each of its moves by whether it leads there."""
 
 from agents.ants.colony.crowds import raid_reach
 from agents.ants.colony.scratch import ADVANCE, BACKWARDS, EXPLORE, FETCH, HUNT, RAID, Scratch
@@ -25,6 +25,11 @@ _TIE_BREAK = 0.05
 def assign(
     sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int, ages: Array, bot: Record
 ) -> None:
+    """Give each ant the first task that applies, and write the values of its moves.
+
+    The tasks, in order, are to raid a hill close by, fetch its own food, join a fight, join a distant raid,
+    go to the frontier, and explore.
+    """
     planes, has_enemies = maps.planes[0], sight.colonies[game, player].enemies > 0
     if has_enemies and (bot.hunt_range or bot.concede):
         distances.find_enemies(sight, maps, 0, game, player)
@@ -64,7 +69,7 @@ def assign(
 
 @kernel
 def _concede(maps: DistanceMaps, lead: int) -> None:
-    """Strike off the food that an enemy will reach first."""
+    """Remove from the list the food that an enemy is at least `lead` steps nearer to."""
     planes, lists, counts, kept = maps.planes[0], maps.lists[0], maps.counts[0], 0
     copy_items(lists[QUEUE], 0, lists[ANTS], 0, counts.ants)
     distances.measure(maps, 0, REACH, counts.ants, distances.FAR, False)

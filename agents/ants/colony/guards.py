@@ -1,4 +1,4 @@
-"""The defence of the hills: sentries that wait there, and guards that cut off intruders."""
+"""The defence of the hills. Sentries wait beside them, and guards cut off intruders."""
 
 from agents.ants.colony.scratch import BACKWARDS, FETCH, GUARD, SENTRY, Scratch
 from envs.ants.features import distances
@@ -8,12 +8,12 @@ from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Record, kernel, rare_kernel
 
 _MAX_INTRUDERS, _SENTRY_STEPS, _ERRAND_STEPS = 12, 2, 5
-_HOPELESS = 4  # steps behind an enemy in the race to a hill
+_HOPELESS = 4  # an ant this many steps behind an enemy does not race it to the hill
 
 
 @kernel
 def post_sentries(maps: DistanceMaps, scratch: Scratch, bot: Record) -> None:
-    """The ants nearest to a hill stay there, and leave only for food close by."""
+    """Make sentries of the ants nearest to an own hill. They leave only for food close by."""
     home, ants = maps.planes[0, HOME], maps.lists[0, ANTS, : maps.counts[0].ants]
     for _ in range(min(bot.sentries, len(ants) // max(bot.sentry_every, 1))):
         sentry, nearest = -1, UNSEEN
@@ -37,7 +37,7 @@ def intercept(
     home, columns, last = maps.planes[0, HOME], sight.rules[game].cols, -1
     covering = -1
     for _ in range(_MAX_INTRUDERS):
-        # An ant's key is its distance from home, then its cell.
+        # Enemies are taken in the order of a key: their distance from an own hill, and then their cell.
         key = none = (max(bot.guard_range, bot.cover_range) + 1) * len(home)
         for index in range(sight.colonies[game, player].enemies):
             enemy = sight.sightings[game, player, index]
@@ -59,7 +59,7 @@ def intercept(
 
 @kernel
 def _cover(maps: DistanceMaps, scratch: Scratch, last: int, steps: int, lead: int) -> int:
-    """Take the ant with the next key, and turn it home if its lead is short. Returns that key."""
+    """Turn the next nearest ant to home back if its lead over an enemy is short, and return its key."""
     home = maps.planes[0, HOME]
     key = none = (steps + _HOPELESS) * len(home)
     for ant in maps.lists[0, ANTS, : maps.counts[0].ants]:
@@ -76,6 +76,7 @@ def _cover(maps: DistanceMaps, scratch: Scratch, last: int, steps: int, lead: in
 
 @kernel
 def _halfway(maps: DistanceMaps, intruder: int) -> int:
+    """Return the cell that is halfway along an intruder's shortest path to an own hill."""
     home, cell = maps.planes[0, HOME], intruder
     for _ in range(home[intruder] // 2):
         way = 0

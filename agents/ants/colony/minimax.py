@@ -1,8 +1,11 @@
-"""The article's battle search.
+"""The battle search of the article's bot.
 
-The map is cut into blocks of 5x5 cells, which shift each turn. In each block up to five ants that could come
-under attack try all their moves together, against five hypotheses: every enemy goes the same way, or stays.
-Other own ants count where their orders take them, or where they stand if they have none yet.
+The map is cut into blocks of 5x5 cells, which shift every turn. In each block, a *group* of up to five ants
+that could come under attack tries all its moves together. Each set of moves is scored against five
+hypotheses: every enemy goes the same one of the four ways, or all stay.
+
+The group's *foes* are the enemies that it could meet. Its *helpers* are the other own ants in range of those
+foes. A helper counts on the cell that its order leads to, or on its own cell if it has no order yet.
 """
 
 import numpy as np
@@ -29,6 +32,7 @@ from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.indices import as_index, unsigned
 
 LIFE = 10.0
+"""The value of an own ant, against which kills and steps are weighed."""
 
 _ORDERS = STAY + 1
 _FIRST_HELPER = BLOCK_ANTS * _ORDERS
@@ -39,6 +43,7 @@ _ONE = np.uint64(1)
 
 @rare_kernel
 def fight(sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int, bot: Record) -> None:
+    """Give orders to all ants that could come under attack, one group at a time."""
     size, colony = sight.rules[game], sight.colonies[game, player]
     area, shift = size.rows * size.cols, 2 * colony.turn % BLOCK
     count = 0
@@ -75,6 +80,7 @@ def fight(sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player:
 
 @kernel
 def _predict_enemies(sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int) -> None:
+    """Work out where each enemy goes under each hypothesis, and which cells it then attacks."""
     size = sight.rules[game]
     scratch.attackers[:] = 0
     for index in range(sight.colonies[game, player].enemies):
@@ -94,7 +100,7 @@ def _predict_enemies(sight: Sight, maps: DistanceMaps, scratch: Scratch, game: i
 
 @kernel
 def _rescale_values(maps: DistanceMaps, scratch: Scratch, ant: int, bot: Record) -> None:
-    """Scale a fighter's wishes to the worth of lives."""
+    """Scale the values of a fighter's moves so that they can be weighed against lives."""
     entry, planes = scratch.cells[ant], maps.planes[0]
     entry.fought = True
     weight = bot.advance if entry.task != FETCH else bot.appetite if bot.food_in_battle else 0.0
@@ -115,7 +121,7 @@ def _squared_distance(size: Record, one: int, other: int) -> int:
 
 @rare_kernel
 def _find_contact(size: Record, scratch: Scratch, foes: int, cell: int, at: int) -> bool:
-    """Note whom an ant on a cell would fight under each hypothesis. Returns whether anyone, under any."""
+    """Record whom an ant on `cell` would fight under each hypothesis, and return whether it meets a foe."""
     is_engaged = False
     for hypothesis in range(HYPOTHESES):
         contact = scratch.contacts[hypothesis, at]
@@ -132,7 +138,7 @@ def _find_contact(size: Record, scratch: Scratch, foes: int, cell: int, at: int)
 def _find_combatants(
     size: Record, maps: DistanceMaps, scratch: Scratch, group: Array, enemies: int, kill: float, bot: Record
 ) -> int:
-    """Find a party's foes and helpers, and who would fight whom. Returns how many helpers there are."""
+    """Find a group's foes and helpers and who would fight whom, and return the number of helpers."""
     reach = np.sqrt(size.attackradius2) + 2
     foes = helpers = 0
     for enemy in range(enemies):
@@ -172,7 +178,7 @@ def _find_combatants(
 
 @kernel
 def _search(maps: DistanceMaps, scratch: Scratch, group: Array, helpers: int, optimism: float) -> None:
-    """Try every set of moves in which no two ants meet, and give the best as orders."""
+    """Try every set of moves in which no two own ants meet, and give the best one as orders."""
     tried, best = scratch.indices[_TRIED], scratch.indices[_BEST]
     targets, lineup = scratch.indices[_TARGETS], scratch.indices[_LINEUP]
     ants, best_case = len(group), 0.0
@@ -224,7 +230,7 @@ def _search(maps: DistanceMaps, scratch: Scratch, group: Array, helpers: int, op
 
 @kernel
 def _outcome(scratch: Scratch, hypothesis: int, lineup: Array, ants: int, helpers: int) -> float:
-    """The worth of the dead enemies less that of the own dead."""
+    """Return the value of the enemies that would die, less that of the own ants that would die."""
     contacts, opponents = scratch.contacts[hypothesis], scratch.opponents[hypothesis]
     _count_opponents(contacts, opponents, lineup, ants, 1)
     value, dead = 0.0, np.uint64(0)

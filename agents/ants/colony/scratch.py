@@ -1,4 +1,4 @@
-"""The scratch space in which one colony's turn is worked out. Cells are numbers, and an ant is its cell."""
+"""The scratch space in which one player's turn is planned. An ant is named by the number of its cell."""
 
 from typing import NamedTuple, get_type_hints
 
@@ -13,7 +13,7 @@ from envs.core.kernel import Array, kernel, record
 TACTICS = record(
     **get_type_hints(RuleParameters) | get_type_hints(FieldParameters), fights=bool, follows_fields=bool
 )
-"""The parameters of all the bots in one record, so that they share one compilation."""
+"""The parameters of all three bots in one record, so that the bots share one compiled function."""
 
 TASKS = (
     "explore",
@@ -27,47 +27,52 @@ TASKS = (
 )
 EXPLORE, FETCH, RAID, GUARD, HUNT, ADVANCE, CLIMB, SENTRY = range(8)
 BACKWARDS = -0.3
-"""The worth of a step that does not lead to the goal."""
+"""The value of a step that does not lead to the ant's goal. A step that does has the value 1."""
 
 UNDECIDED = -1
 HYPOTHESES = STAY + 1
-"""All enemies move the same way, or all stay."""
+"""The number of guesses about the enemies: all move in the same one of four directions, or all stay."""
 BLOCK, BLOCK_ANTS = 5, 5
 MAX_FOES, MAX_HELPERS = 64, 24
 
 CELL = record(
-    goal=np.int32,  # of the ant here, if it has one cell for a goal
-    task=np.int8,
-    order=np.int8,
-    fought=np.bool_,  # the minimax gave the order
-    has_friend=np.bool_,  # now
-    taken=np.bool_,  # by an order
-    blocked=np.bool_,  # by water or food
+    goal=np.int32,  # the cell that the ant here is heading for, or -1 if its goal is no single cell
+    task=np.int8,  # its task, as an index into TASKS
+    order=np.int8,  # its order, or UNDECIDED
+    fought=np.bool_,  # whether the minimax search gives it its order
+    has_friend=np.bool_,  # whether an own ant stands here now
+    taken=np.bool_,  # whether an order already leads here
+    blocked=np.bool_,  # whether water or food is here
 )
-CONTACT = record(foes=np.uint64, enemies=np.int64)
+CONTACT = record(
+    foes=np.uint64,  # a bit for each of the group's foes that would be in battle range
+    enemies=np.int64,  # the number of all enemies that would be in battle range
+)
 
 
 class Scratch(NamedTuple):
+    """The arrays of the planner. `minimax.py` explains groups, foes and helpers."""
+
     cells: Array
-    """By cell."""
+    """A `CELL` record for each cell."""
     values: Array
-    """By ant and order: the worth of the move, battles apart."""
+    """By ant and order, the value of the move if there were no battles."""
     field: Array
-    """By cell: the sum of the targets' values."""
+    """By cell, the value field of the bot `field`."""
     attackers: Array
-    """By hypothesis and cell: the enemies in battle range."""
+    """By hypothesis and cell, the number of enemies in battle range."""
     enemy_cells: Array
-    """By hypothesis and enemy: its cell."""
+    """By hypothesis and enemy, the cell that the enemy moves to."""
     fighters: Array
-    """Ants in the order of their blocks."""
+    """The ants that could come under attack, sorted by block."""
     contacts: Array
-    """By hypothesis, for each move of a block's ants and then for each helper: whom it would fight."""
+    """By hypothesis, a `CONTACT` record for each move of the group's ants, and then for each helper."""
     opponents: Array
-    """By hypothesis and foe of the block: the own ants in its range."""
+    """By hypothesis and foe, the number of own ants in the foe's range."""
     kill_values: Array
-    """By hypothesis and foe, and last for all foes together."""
+    """By hypothesis, the value of killing each foe, followed by two sums over the foes."""
     indices: Array
-    """Rows of small numbers for the search."""
+    """Five short lists of indices for the search."""
 
 
 def new_scratch(cells: int) -> Scratch:
@@ -87,18 +92,20 @@ def new_scratch(cells: int) -> Scratch:
 
 @kernel
 def destination(maps: DistanceMaps, ant: int, order: int) -> int:
+    """Return the cell that an order takes an ant to."""
     return ant if order == STAY else maps.neighbours[ant, order]
 
 
 @kernel
 def decide(scratch: Scratch, maps: DistanceMaps, ant: int, order: int) -> None:
+    """Give an ant its order, and reserve the cell that it leads to."""
     scratch.cells[ant].order = order
     scratch.cells[destination(maps, ant, order)].taken = True
 
 
 @kernel
 def clear(scratch: Scratch, maps: DistanceMaps, layers: Array, columns: int, ants: Array) -> None:
-    """Prepare the cells that these ants can reach. No other cell's spot is read."""
+    """Reset the records of the cells that these ants can reach. The planner reads no other cell's record."""
     for ant in ants:
         for order in range(STAY + 1):
             cell = destination(maps, ant, order)

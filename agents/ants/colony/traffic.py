@@ -1,4 +1,4 @@
-"""Turn wishes into orders under which no two own ants meet."""
+"""Turns the values of the moves into orders under which no two own ants meet."""
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from envs.core.kernel import Array, kernel
 
 @kernel
 def resolve_moves(maps: DistanceMaps, scratch: Scratch, ants: Array, gives_way: bool) -> None:
-    """An ant that wants a friend's cell waits for that friend to decide, so whole columns move at once.
+    """Give every undecided ant its best move that is still free.
 
-    When all that are left wait for each other, the first takes its next best move.
+    An ant that wants a friend's cell waits until that friend has decided, so that whole columns move at once.
+    When all the remaining ants wait for each other, the first one takes its next best move.
     """
     waiting, is_stuck, backwards = len(ants), False, False
     while waiting:

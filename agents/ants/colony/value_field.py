@@ -1,7 +1,8 @@
-"""The value field: every target adds to the cells around it, and each ant steps to the best cell beside it.
+"""The value field of the bot `field`. Every target adds value to the cells around it, and ants step uphill.
 
-The article's ants crowded where fields overlapped. Here the field of food or of fog stops at the first ant
-that it meets, so only that ant feels it, while those of hills and enemies reach everyone.
+The article's ants crowded together where fields overlapped. Here the field of a food or of a patch of fog
+stops at the first ant that it meets, so only that ant follows it. The fields of hills and enemies reach every
+ant.
 """
 
 from agents.ants.colony.crowds import raid_reach
@@ -32,6 +33,7 @@ _PATCH, _FOG_RANGE = 4, 24
 def climb(
     sight: Sight, maps: DistanceMaps, scratch: Scratch, game: int, player: int, ages: Array, bot: Record
 ) -> None:
+    """Build the field, and write the values of each ant's moves."""
     size, planes, lists = sight.rules[game], maps.planes[0], maps.lists[0]
     ants, friends = maps.lists[0, ANTS, : maps.counts[0].ants], sight.layers[game, player, state.FRIENDS]
     distances.find_enemies(sight, maps, 0, game, player)
@@ -63,7 +65,7 @@ def climb(
             if ant >= 0 and index < food:
                 scratch.cells[ant].task, scratch.cells[ant].goal = FETCH, cell
 
-    for ant in ants:  # the minimax weighs a step against a life, so the best step counts 1
+    for ant in ants:  # scale the best step to 1, because the minimax weighs steps against lives
         steepest = 1e-9
         for order in range(STAY):
             is_open = not scratch.cells[destination(maps, ant, order)].blocked
@@ -83,7 +85,7 @@ def _radiate(
     reach: int,
     softening: float,
 ) -> int:
-    """Spread a target's value ring by ring. Returns the ant at which it stops, or -1."""
+    """Spread a target's value outwards one step at a time. Return the ant at which it stops, or -1."""
     steps, queue = maps.planes[0, REACH], maps.lists[0, QUEUE]
     queue[0], steps[source] = source, 0
     ring, reached, ant = 0, 1, -1

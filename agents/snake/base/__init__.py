@@ -1,4 +1,4 @@
-"""What Snake Master's bots share."""
+"""The base class of Snake Master's bots."""
 
 from agents.scripted import ScriptedBot
 from agents.sights import check_started
@@ -8,7 +8,7 @@ from envs.snake.state import Sight, board_cells
 
 class SnakeBot(ScriptedBot):
     def check(self, sight: Sight) -> None:
-        """Kernels check no bounds, so refuse games that this bot's arrays do not fit."""
+        """Refuse games that do not fit this bot's arrays, because its kernels check no bounds."""
         if not hasattr(self, "parameters"):
             raise InputError("call the bot's start() before act()")
         config = self.scenario.config

@@ -1,4 +1,4 @@
-"""`online`: the article's learner. A player's snakes share a network, which starts each game from chance."""
+"""The bot `online`. A player's snakes share one network, which starts every game from random weights."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from envs.snake.views.compact import ARTICLE_RADIUS, crop
 
 ATE, STUCK, STOOD, SHRANK, MOVED = range(5)
 TARGETS = (0.99, 0.01, 0.1, 0.2, 0.5)
-"""By outcome. The first outcome that applies counts."""
+"""The target of the network's output for each outcome. The first outcome that applies counts."""
 NEW = len(TARGETS)
 _OUTCOMES = ("ate", "stood still with one segment", "stood still", "lost a segment", "moved")
 _TEXTS = (*map("{}: corrected towards {}".format, _OUTCOMES, TARGETS), "first move")
@@ -28,21 +28,31 @@ ACTIONS = SPLIT + 1
 _SIDE = 2 * ARTICLE_RADIUS + 1
 _NEIGHBOURS = tuple(network.INPUTS // 2 + offset for offset in (-1, 1, -_SIDE, _SIDE))
 
-_BEFORE = record(id=np.int64, cell=np.int32, length=np.int32, ahead=np.int8, is_known=np.bool_)
-"""A snake at its last decision. `ahead` is the mark that it made for, or 0 for a split."""
+_BEFORE = record(
+    id=np.int64,  # the id of the snake that decided in this slot last
+    cell=np.int32,  # the cell of its head at that time
+    length=np.int32,  # its length at that time
+    ahead=np.int8,  # the mark on the cell that it tried to enter, or 0 if it split
+    is_known=np.bool_,  # whether the other fields are set
+)
 _DECISION = record(outputs=(np.float64, ACTIONS), marks=(np.int8, network.INPUTS), outcome=np.int8)
 
 
 @stored_as("weights trails before")
 class Memory(NamedTuple):
-    """By game and player, and after that by action and input or by slot."""
+    """What the bot remembers. The first two axes are the game and the player."""
 
     weights: Array
+    """The network's weights, by action and input."""
     histories: Array
+    """By slot, a `HISTORY` record of the snake's last moves."""
     before: Array
+    """By slot, the snake as it was at its last decision."""
 
 
 class OnlineBot(SnakeBot):
+    """After every move, corrects the network towards a target that depends on what the move led to."""
+
     Parameters = Parameters
 
     def start(self, games: int) -> None:
@@ -82,7 +92,7 @@ def _decide(
         before = memory.before[game, player, row.slot]
 
         if index == 0 or game != rows[index - 1].game or player != rows[index - 1].player:
-            if row.first and snake.energy > 0:  # a half is born with none, so this is a new game
+            if row.first and snake.energy > 0:  # a new half has no energy, so this is a new game
                 _forget(weights, memory.before[game, player], row.dice)
             _learn_from_the_dead(sight, game, player, memory, rates[game])
 
@@ -101,7 +111,7 @@ def _decide(
 
 @kernel
 def outcome(rules: Record, before: Record, snake: Record) -> int:
-    """What a snake's last move led to, going by what the server tells of it."""
+    """Work out what a snake's last move led to, from nothing but what the server tells."""
     if snake.cell == before.cell:
         return STUCK if before.length == 1 else STOOD
     if snake.energy < rules.energy:
@@ -113,6 +123,7 @@ def outcome(rules: Record, before: Record, snake: Record) -> int:
 
 @kernel
 def _forget(weights: Array, before: Array, dice: Key) -> None:
+    """Start a new game with random weights."""
     for action in range(ACTIONS):
         for at in range(network.INPUTS):
             weights[action, at] = (below(derive(dice, action * network.INPUTS + at), 1000) - 500) / 1000

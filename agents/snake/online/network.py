@@ -1,4 +1,4 @@
-"""The article's network: one layer of sigmoids over the 9x9 marks, and its correction after a move."""
+"""The article's network, which is one layer of sigmoids over the 9x9 marks, and its update after a move."""
 
 import math
 
@@ -19,15 +19,18 @@ RATES = {
     "linear": 0.05 + 0.25 * (DEPTH - _depths) / DEPTH,
     "halving": 0.5 / 2.0**_depths,
 }
-"""By schedule of credit: the learning rate for the move that was made 0 to 7 moves ago."""
+"""For each value of `credit`, the learning rates of the moves that were made 0 to 7 moves ago."""
 
-HISTORY = record(moves=np.int64, views=(np.int8, (DEPTH, INPUTS)), actions=(np.int8, DEPTH))
-"""A snake's last moves. Move number n is in place n % DEPTH."""
+HISTORY = record(
+    moves=np.int64,  # the number of moves that the snake has made; move n is kept at index n % DEPTH
+    views=(np.int8, (DEPTH, INPUTS)),  # the marks that it saw before each of its last moves
+    actions=(np.int8, DEPTH),  # the action that it took each time
+)
 
 
 @kernel
 def activation(weights: Array, view: Array) -> float:
-    """An output before its sigmoid. Four sums in a fixed order are fast, and the same on every machine."""
+    """Return an output before its sigmoid. Four sums in a fixed order are fast, and equal on all machines."""
     first = second = third = fourth = 0.0
     for at in range(0, INPUTS - 1, 4):
         first += weights[at] * view[at]
@@ -44,7 +47,7 @@ def sigmoid(value: float) -> float:
 
 @kernel
 def choose(weights: Array, view: Array, outputs: Array) -> int:
-    """Fill in `outputs`, and return the first action with the largest. `weights` are by action and input."""
+    """Fill `outputs`, and return the first action with the largest one. `weights` is by action and input."""
     best = 0
     for action in range(len(weights)):
         outputs[action] = sigmoid(activation(weights[action], view))
@@ -55,6 +58,7 @@ def choose(weights: Array, view: Array, outputs: Array) -> int:
 
 @kernel
 def remember(history: Record, view: Array, action: int) -> None:
+    """Add a move to a snake's history."""
     copy_items(history.views[history.moves % DEPTH], 0, view, 0, INPUTS)
     history.actions[history.moves % DEPTH] = action
     history.moves += 1
@@ -62,7 +66,7 @@ def remember(history: Record, view: Array, action: int) -> None:
 
 @kernel
 def correct(weights: Array, history: Record, rates: Array, target: float) -> None:
-    """Move the output of each remembered action towards one target, the latest first."""
+    """Take a gradient step towards `target` on the output of each remembered move, from the latest back."""
     for depth in range(min(history.moves, DEPTH)):
         if rates[depth] == 0:
             continue

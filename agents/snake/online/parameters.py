@@ -7,4 +7,4 @@ from typing import Literal
 @dataclass(frozen=True)
 class Parameters:
     credit: Literal["none", "constant", "linear", "halving"] = "halving"
-    """How the learning rate falls over a snake's last eight moves; `none` corrects only the last."""
+    """How the learning rate falls over a snake's last eight moves. `none` corrects only the last move."""

@@ -1,4 +1,4 @@
-"""For how many turns a player has not seen each cell: a byte by cell number."""
+"""The age of each cell, which is the number of turns since a player last saw it."""
 
 import numpy as np
 
@@ -11,12 +11,13 @@ UNKNOWN, OLDEST = 255, 254
 
 
 def new_ages(games: int, players: int, rows: int, columns: int) -> Array:
+    """Allocate a byte for each game, player and cell number, with padding for SIMD stores at the end."""
     return np.full((games, players, rows * columns + simd.COUNT), UNKNOWN, np.uint8)
 
 
 @kernel
 def update_ages(ages: Array, visible: Array, columns: int, is_new: bool) -> None:
-    """Let a turn pass, or start a new game."""
+    """Age one player's cells by a turn, and set the `visible` ones to 0. A new game forgets them first."""
     if is_new:
         ages[:] = UNKNOWN
     for cell in range(len(ages)):

@@ -1,6 +1,9 @@
-"""Breadth-first searches over what one player knows, for the `fields` view and the bots.
+"""Breadth-first searches over what one player knows, for the view `fields` and for the bots.
 
-Unexplored cells count as land. Ants are taken in reading order, so nothing depends on their slots.
+Call `prepare` first, and then `find_enemies`, `find_frontier` or `assign_cells` as needed. Each fills planes
+of one entry of a `DistanceMaps`.
+
+Unexplored cells count as land. Ants are taken in reading order, so no result depends on their slots.
 """
 
 import math
@@ -16,14 +19,15 @@ from envs.core.grid.paths import BLOCKED, UNSEEN, flood
 from envs.core.kernel import Array, kernel, rare_kernel, record
 from envs.core.kernel.indices import as_index, signed
 
-# The planes, by cell number. GROUND is UNSEEN or BLOCKED, and the next five are walking distances:
-# to own hills, enemy hills, enemies, the unexplored, and the ants of the last `spread`.
+# The planes, by cell number. GROUND is BLOCKED on water and UNSEEN elsewhere. The next five are walking
+# distances: to own hills, to enemy hills, to enemies, to unexplored cells, and from the last search's start.
 GROUND, HOME, RAID, FRONT, FRONTIER, REACH = range(6)
-# Of the last `spread`: the cell of the nearest ant, and a bit for each of its first steps this way.
+# After `_spread`: the cell of the nearest ant, and a bit for each first step of its shortest paths here.
 NEAREST, WAYS = range(6, 8)
-# The enemies that are in battle range, and those that a move can bring there.
+# The number of enemies in battle range of a cell, and of those that are at most one move from that.
 CONTACT, THREAT = range(8, 10)
-# On an ant's cell: the cell, distance and first steps of its food. On food: whether an ant has it.
+# On an ant's cell, the first three are the cell of its food, the distance to that, and a bit for each first
+# step towards it. On a food's cell, CLAIMED says whether an ant has been given it.
 OWN_FOOD, FOOD_STEPS, FOOD_WAYS, CLAIMED = range(10, 14)
 PLANES = 14
 
@@ -33,7 +37,7 @@ QUEUE, ANTS, FOOD = range(3)
 NO_FOOD = -1
 FAR = UNSEEN - 1
 STALE = 40
-"""The age at which a cell is as worth a look as a cell that has been seen can be."""
+"""The age from which a cell that has been seen pulls an ant with its full strength."""
 
 COUNTS = record(ants=np.int64, food=np.int64)
 APPROACH = record(dx=np.int64, dy=np.int64, moves=np.int64)
@@ -43,16 +47,24 @@ _FALLOFF = (100 / np.maximum(np.arange(256), 1) ** 2).astype(np.float32)
 
 
 class DistanceMaps(NamedTuple):
-    """Scratch space. The last four have a first axis, with a place for each survey that is kept at once."""
+    """The results of the searches, and their scratch space.
+
+    The last four arrays have a first axis of entries. A view keeps an entry for each game, and a bot has just
+    one.
+    """
 
     neighbours: Array
+    """The next cell, by cell number and direction."""
     approaches: Array
-    """The offsets that up to two moves can bring into battle range, with the moves that it takes."""
+    """The offsets from which at most two moves reach battle range, sorted by the moves that it takes."""
     counts: Array
+    """The lengths of the lists `ANTS` and `FOOD`."""
     planes: Array
+    """The planes that are named above, by cell number."""
     lists: Array
+    """The lists `QUEUE`, `ANTS` and `FOOD`, which hold cell numbers."""
     pulls: Array
-    """By ant's cell and direction: how much there is to see that way, among the cells nearest to this ant."""
+    """By an ant's cell and direction, how much there is to explore among the cells nearest to that ant."""
 
 
 def new_distance_maps(rows: int, columns: int, attackradius2: int, entries: int) -> DistanceMaps:
@@ -71,7 +83,7 @@ def new_distance_maps(rows: int, columns: int, attackradius2: int, entries: int)
 
 @rare_kernel
 def prepare(sight: Sight, maps: DistanceMaps, entry: int, game: int, player: int) -> None:
-    """List the ants and the food, and fill GROUND, HOME, RAID, CONTACT and THREAT."""
+    """List a player's ants and the known food, and fill `GROUND`, `HOME`, `RAID`, `CONTACT` and `THREAT`."""
     size, colony, layers = sight.rules[game], sight.colonies[game, player], sight.layers[game, player]
     planes, lists, counts = maps.planes[entry], maps.lists[entry], maps.counts[entry]
     queue = lists[QUEUE]
@@ -108,15 +120,16 @@ def strongest(pulls: Array) -> float:
 
 @kernel
 def cell_at(rows: int, columns: int, x: int, y: int) -> int:
-    """The number of a cell that may be off the board."""
+    """Return the number of the cell (x, y), which is first wrapped onto the map."""
     return as_index(wrap(signed(y), rows) * columns + wrap(signed(x), columns))
 
 
 @rare_kernel
 def measure(maps: DistanceMaps, entry: int, plane: int, sources: int, limit: int, is_wary: bool) -> int:
-    """Fill a plane with the steps from the first cells of the queue. A wary search keeps out of battle range.
+    """Fill a plane with the walking distance from the first `sources` cells of the queue, up to `limit`.
 
-    Returns how many cells the queue then holds, nearest first.
+    A wary search keeps out of the enemies' battle range. Returns the number of cells reached, which the queue
+    then holds with the nearest first.
     """
     steps, queue = maps.planes[entry, plane], maps.lists[entry, QUEUE]
     ground, contact = maps.planes[entry, GROUND], maps.planes[entry, CONTACT]
@@ -129,19 +142,20 @@ def measure(maps: DistanceMaps, entry: int, plane: int, sources: int, limit: int
 
 @kernel
 def find_enemies(sight: Sight, maps: DistanceMaps, entry: int, game: int, player: int) -> None:
+    """Fill `FRONT` with the walking distance to the nearest visible enemy."""
     enemies, queue = sight.layers[game, player, state.ENEMIES], maps.lists[entry, QUEUE]
     measure(maps, entry, FRONT, bits.list_cells(enemies, sight.rules[game].cols, queue), FAR, False)
 
 
 @kernel
 def find_frontier(maps: DistanceMaps, entry: int, ages: Array) -> None:
-    """Fill FRONTIER from the unexplored cells that a path leads to, or else from those that are stale."""
+    """Fill `FRONTIER` with the distance to the reachable unexplored cells, or if none is left to old ones."""
     planes, queue = maps.planes[entry], maps.lists[entry, QUEUE]
     is_homeless = maps.counts[entry].ants == 0 or planes[HOME, maps.lists[entry, ANTS, 0]] >= UNSEEN
     steps, sources, least = planes[GROUND if is_homeless else HOME], 0, UNKNOWN
     while not sources and least:
         for cell in range(planes.shape[1]):
-            queue[as_index(sources)] = cell  # kept only if it counts, which spares a branch
+            queue[as_index(sources)] = cell  # overwritten unless it counts, which avoids a branch
             sources += (ages[cell] >= least) & (steps[cell] < UNSEEN + is_homeless)
         least = least // 4
     measure(maps, entry, FRONTIER, sources, FAR, False)
@@ -151,11 +165,14 @@ def find_frontier(maps: DistanceMaps, entry: int, ages: Array) -> None:
 def assign_cells(
     maps: DistanceMaps, entry: int, ages: Array, food_range: int, novelty: float, watch: float, is_wary: bool
 ) -> None:
-    """Send each food its nearest ant, then divide the map among the ants that are left.
+    """Give each food to its nearest ant, and then divide the map among the ants that have no food.
 
-    Those take the food that is left, or else are pulled by what they alone are nearest to. So no two ants
-    have one goal, and a step towards a goal only makes it more that ant's own.
-    An unexplored cell pulls `novelty` times as much as a stale one, and one near home `watch` times more.
+    The first round reaches `food_range` steps. In the second, the other ants take the food that is left, and
+    each is pulled towards the unseen cells that it is the nearest to. So no two ants have the same goal, and
+    a step towards a goal never hands it to another ant.
+
+    An unexplored cell pulls `novelty` times as much as a stale one. A cell near an own hill pulls `1 + watch`
+    times as much as another.
     """
     planes, lists, counts = maps.planes[entry], maps.lists[entry], maps.counts[entry]
     ants = lists[ANTS, : counts.ants]
@@ -190,7 +207,7 @@ def assign_cells(
 
 @kernel
 def _spread(maps: DistanceMaps, entry: int, limit: int, is_wary: bool) -> int:
-    """Fill REACH, NEAREST and WAYS from the ants that have no meal."""
+    """Fill `REACH`, `NEAREST` and `WAYS` from the ants that have no food of their own."""
     planes, queue = maps.planes[entry], maps.lists[entry, QUEUE]
     steps, nearest, ways = planes[REACH], planes[NEAREST], planes[WAYS]
     sources = 0
@@ -214,5 +231,6 @@ def _spread(maps: DistanceMaps, entry: int, limit: int, is_wary: bool) -> int:
 
 @kernel
 def is_downhill(maps: DistanceMaps, entry: int, plane: int, cell: int, way: int) -> bool:
+    """Return whether a step from `cell` in the direction `way` lowers the distance in a plane."""
     steps = maps.planes[entry, plane]
     return steps[maps.neighbours[cell, way]] < min(steps[cell], UNSEEN)

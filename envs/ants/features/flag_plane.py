@@ -1,4 +1,4 @@
-"""Each player's sight as a padded plane of flags, which the views crop."""
+"""Each player's sight as a padded plane with a byte of flags for each cell, which the views crop."""
 
 from typing import NamedTuple
 
@@ -14,17 +14,19 @@ from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
 
 FLAGGED_LAYERS = FRIENDS + 1
-"""The first layers of a sight. Layer n is bit n of a chart's cell."""
+"""The number of the sight's first layers that the flags show. Layer n is bit n of a cell's byte."""
 
 
 @stored_as("flags drawn ages")
 class FlagPlanes(NamedTuple):
-    """By game and player."""
+    """The canvas of the views. The first two axes of each array are the game and the player."""
 
     flags: Array
+    """The flags by row and column, with margins that repeat the opposite side of the map."""
     drawn: Array
-    """The layers that the flags show, so that a turn redraws only what it changed."""
+    """The bit boards that the flags show now, so that a turn redraws only the cells that it changed."""
     ages: Array
+    """The age of each cell, by cell number."""
 
 
 def new_flag_planes(config: Config, games: int, margin: int) -> FlagPlanes:
@@ -38,6 +40,7 @@ def new_flag_planes(config: Config, games: int, margin: int) -> FlagPlanes:
 
 @kernel
 def refresh(sight: Sight, canvas: FlagPlanes, game: int, new_game: bool) -> None:
+    """Bring every player's flags and ages up to date with the sight."""
     columns = sight.rules[game].cols
     margin = (canvas.flags.shape[3] - columns) // 2
     for player in range(canvas.flags.shape[1]):
@@ -58,7 +61,10 @@ def refresh(sight: Sight, canvas: FlagPlanes, game: int, new_game: bool) -> None
 
 @kernel
 def crop(flags: Array, middle: int, layer: int, radius: int, out: Array, at: int) -> None:
-    """Write a layer's square around `flags.flat[middle]` as 0 or 255. It may spoil up to 15 bytes beyond."""
+    """Write one layer's square around `flags.flat[middle]` to `out[at:]`, as 0 or 255.
+
+    The SIMD stores may overwrite up to 15 bytes after the square, so write the parts of a view in order.
+    """
     side, stride = 2 * radius + 1, flags.shape[1]
     for row in range(side):
         for column in range(0, side, simd.COUNT):

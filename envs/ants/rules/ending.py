@@ -1,4 +1,4 @@
-"""Dropped players, the cut-offs, the end, its bonus and the ranks."""
+"""The end of a game: dropped players, the cut-off rules, the closing bonus, and the scores and ranks."""
 
 from envs.ants.state import (
     ANTS_LEAD,
@@ -20,12 +20,13 @@ RAZING_GAIN, HILL_LOSS = 2, 1
 
 @kernel
 def is_alive(state: State, game: int, player: int) -> bool:
+    """A player is alive while it has ants and has not been dropped."""
     return state.players[game, player].status == SURVIVED and state.colonies[game, player].ants > 0
 
 
 @kernel
 def charge(players: Array, hill: Record) -> None:
-    """A hill costs its owner a point, and only once."""
+    """Take a point from the owner of a hill, unless it has already lost one for this hill."""
     players[hill.owner].score -= 0 if hill.charged else HILL_LOSS
     hill.charged = True
 
@@ -41,7 +42,11 @@ def drop(state: State, game: int, player: int, status: int) -> None:
 
 @kernel
 def count_lead(state: State, game: int) -> None:
-    """Count the turns for which one player, or the food on the board, has outweighed all the rest."""
+    """Count the turns for which one player, or the food on the map, has dominated the game.
+
+    A player's weight is its ants, plus its hive once for each standing hill. The count pauses in a turn in
+    which an ant dies on a hill that is not the leader's.
+    """
     status = state.games[game]
     leader, heaviest, total = THE_FOOD, status.food + 0, status.food + 0
     for player in range(state.players.shape[1]):
@@ -60,7 +65,7 @@ def count_lead(state: State, game: int) -> None:
 
 @kernel
 def early_end(state: State, game: int) -> int:
-    """The reason, other than the turn limit, for which the game is over now."""
+    """Return the reason, other than the turn limit, for which the game is over now, or `UNDER_WAY`."""
     status, players = state.games[game], state.players[game]
     alive = standing = 0
     for player in range(len(players)):
@@ -83,7 +88,7 @@ def early_end(state: State, game: int) -> int:
 
 @kernel
 def pay_bonus(state: State, game: int) -> None:
-    """A lone survivor is paid for every hill of the others as if it had razed it."""
+    """Pay a lone survivor for every standing hill of the others, as if it had razed them."""
     players = state.players[game]
     for survivor in range(len(players)):
         for index in range(state.games[game].hills if is_alive(state, game, survivor) else 0):

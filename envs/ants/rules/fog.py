@@ -1,4 +1,4 @@
-"""What each player sees and remembers. The engine and the wire's listener both fill sights through it."""
+"""The fog of war: what each player sees and remembers. The engine and `Listener` both fill sights with it."""
 
 from envs.ants import bits
 from envs.ants.state import (
@@ -22,7 +22,11 @@ from envs.core.kernel.indices import as_index
 
 @kernel
 def perceive(state: State, game: int, player: int) -> None:
-    """Bring a player's sight up to date. It meets others as ants first, then as hills, then as dead ants."""
+    """Bring one player's sight up to date.
+
+    The order matters, because a player numbers the others as it meets them: first by their ants, then by
+    their hills, and then by their dead.
+    """
     colony, layers, boards = state.colonies[game, player], state.layers[game, player], state.boards[game]
     colony.turn, colony.enemies, colony.dead = state.games[game].turn, 0, 0
     visible = layers[VISIBLE]
@@ -76,7 +80,7 @@ def _number(colony: Record, numbers: Array, owner: int) -> int:
 @kernel
 def _see_hills(state: State, game: int, player: int) -> None:
     colony, known, status = state.colonies[game, player], state.known_hills[game, player], state.games[game]
-    # The bonus of a lone survivor razes the others' hills, as far as its last view goes.
+    # The contest's engine shows a lone survivor the others' hills as razed in its last view.
     has_won = status.reason == LONE_SURVIVOR and state.players[game, player].status == SURVIVED
     for index in range(status.hills):
         hill = state.hills[game, index]

@@ -1,4 +1,9 @@
-"""Symmetric food: decks of sets of cells, dealt from a budget. A card is the first cell of its set."""
+"""The supply of food, which is the same for every player.
+
+Food lands in sets: a cell and its images under the map's symmetry. The sets are drawn like cards from a
+shuffled deck, which is shuffled again when it runs out. A card is the number of its set's first cell. Each
+turn adds to a credit, and sets are dealt for as long as the credit pays for them.
+"""
 
 import numpy as np
 
@@ -11,13 +16,14 @@ from envs.core.kernel import Array, Record, allocating_kernel, kernel, rare_kern
 from envs.core.kernel.indices import signed
 
 OFF_SCRIPT = 2**30
-"""`script_at` of a game whose script named a card that could not come."""
+"""The `script_at` of a game whose script named a card that could not be drawn."""
 
 _UNSHUFFLED = -1
 
 
 @kernel
 def draw_settings(settings: Record, status: Record) -> None:
+    """Draw the food settings that the config leaves open, from the ranges of the finals."""
     status.food_rate = 5 + draw(status, 7) if settings.food_rate == DRAWN else settings.food_rate
     status.food_turn = 19 + draw(status, 19) if settings.food_turn == DRAWN else settings.food_turn
     status.food_start = 75 + draw(status, 101) if settings.food_start == DRAWN else settings.food_start
@@ -60,6 +66,7 @@ def deal_first(state: State, game: int) -> None:
 
 @kernel
 def supply(state: State, game: int) -> None:
+    """Add a turn's credit, and deal the food that it pays for."""
     status = state.games[game]
     status.credit += status.food_rate * state.players.shape[1]
     deck = state.piles[game, DECK, : status.cards]
@@ -105,7 +112,7 @@ def _deal(state: State, game: int, deck: Array, budget: int) -> int:
 
 @kernel
 def _turn_up(status: Record, deck: Array, script: Array) -> None:
-    """Shuffle one card further. A scripted game takes the card that its script names."""
+    """Draw the next card, as one step of a shuffle. A scripted game takes the card that its script names."""
     top = status.top = (status.top + 1) % len(deck)
     if status.scripted:
         wanted, chosen = script[status.script_at] if status.script_at < len(script) else -1, signed(top)
@@ -119,7 +126,7 @@ def _turn_up(status: Record, deck: Array, script: Array) -> None:
 
 @rare_kernel
 def _is_first(group: Array, card: int, player: int, rows: int, columns: int) -> bool:
-    """Whether no earlier player's image of a cell is the same as this player's."""
+    """Return whether this player's image of a cell differs from those of all earlier players."""
     own, is_first = image(group[player], card, rows, columns), True
     for earlier in range(player):
         is_first &= image(group[earlier], card, rows, columns) != own
@@ -128,7 +135,7 @@ def _is_first(group: Array, card: int, player: int, rows: int, columns: int) -> 
 
 @kernel
 def _set_size(group: Array, card: int, rows: int, columns: int) -> int:
-    """Fewer than the players on a mirror line or a centre of rotation."""
+    """A set has fewer cells than there are players if it lies on a mirror line or a centre of rotation."""
     size = 0
     for player in range(len(group)):
         size += _is_first(group, card, player, rows, columns)
@@ -137,10 +144,10 @@ def _set_size(group: Array, card: int, rows: int, columns: int) -> int:
 
 @allocating_kernel
 def _near_hills(state: State, game: int) -> Array:
-    """By cell: below UNSEEN if a hill reaches it within its sight.
+    """Return distances by cell, which are below `UNSEEN` where a path within sight of a hill leads.
 
-    A hill cannot pass cells that an earlier one took. The contest's engine takes hills by owner, and owners
-    as they first appear in the map.
+    A hill's search cannot pass cells that an earlier hill's search took. The contest's engine takes the hills
+    by owner, and the owners in the order in which they first appear in the map.
     """
     rules, hills = state.rules[game], state.hills[game, : state.games[game].hills]
     rows, columns = rules.rows, rules.cols

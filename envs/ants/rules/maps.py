@@ -1,7 +1,7 @@
-"""Generators of the contest's three kinds of map.
+"""The generators of the contest's three kinds of map.
 
-Each digs land out of water, and whatever it digs it also digs in every other player's image. Cells are
-numbered in reading order. A map whose hills are not connected is thrown away.
+Each one starts from a map of water and digs land out of it. Whatever it digs, it also digs in every other
+player's image, so the map is symmetric. A map whose hills are not connected is thrown away.
 """
 
 import math
@@ -24,7 +24,7 @@ _MAZE_PITCH, _ROOM_CELLS = 7, 130
 
 @allocating_kernel
 def generate(state: State, game: int) -> None:
-    """Draw a symmetry and write the glyphs of a new map."""
+    """Draw a symmetry, and write the glyphs of a new map into the game's cells."""
     status, settings, neighbours = state.games[game], state.settings[game], state.neighbours[game]
     rows, columns = state.rules[game].rows, state.rules[game].cols
     kind = draw(status, MIXED) if settings.generator == MIXED else settings.generator
@@ -62,7 +62,7 @@ def generate(state: State, game: int) -> None:
 
 @rare_kernel
 def _dig(group: Array, ground: Array, left: int, top: int, width: int, height: int) -> int:
-    """Make a rectangle and its images land, and return how many cells that changed."""
+    """Turn a rectangle and its images into land, and return the number of cells that changed."""
     rows, columns = ground.shape
     dug = 0
     for y in range(top, top + height):
@@ -79,7 +79,11 @@ def _dig(group: Array, ground: Array, left: int, top: int, width: int, height: i
 def _add_site(
     status: Record, group: Array, ground: Array, sites: Array, count: int, gap: int, least: int
 ) -> int:
-    """Append a cell's images: `gap` steps apart and from all sites if a few tries find that, or `least`."""
+    """Append a random cell and its images to `sites`, and return the new count.
+
+    It looks for a cell that is `gap` steps from its images and from all earlier sites. If a few tries find
+    none, it takes the best of them, provided that this is at least `least` steps away.
+    """
     rows, columns = ground.shape
     best = widest = 0
     for _ in range(_HILL_TRIES):
@@ -101,7 +105,7 @@ def _add_site(
 
 @rare_kernel
 def _walk(status: Record, group: Array, ground: Array, neighbours: Array, hill: int, walkers: Array) -> None:
-    """Open ground with ragged lakes: what random walkers have trodden."""
+    """Dig the cells that random walkers visit, which gives open ground with ragged lakes."""
     rows, columns = ground.shape
     undug = rows * columns * (65 + draw(status, 28)) // 100
     for walker in range(_WALKERS):
@@ -120,10 +124,10 @@ def _walk(status: Record, group: Array, ground: Array, neighbours: Array, hill: 
 
 @rare_kernel
 def _dig_maze(status: Record, group: Array, ground: Array, stack: Array) -> None:
-    """Square-cornered corridors: a depth-first maze on a lattice, with extra openings and rough walls."""
+    """Dig square-cornered corridors: a depth-first maze on a lattice, with extra openings and rough walls."""
     rows, columns = ground.shape
     players = len(group)
-    # The symmetry must carry the lattice to itself, so along a side that it shifts the nodes divide evenly.
+    # The symmetry must carry the lattice to itself, so each side's nodes are a multiple of the players.
     down = players * max(1, (rows + players * _MAZE_PITCH // 2) // (players * _MAZE_PITCH))
     across = players * max(1, (columns + players * _MAZE_PITCH // 2) // (players * _MAZE_PITCH))
     wall = min(2 + draw(status, 2), (min(rows // down, columns // across) - 1) // 2)
@@ -156,7 +160,7 @@ def _dig_maze(status: Record, group: Array, ground: Array, stack: Array) -> None
 
 @rare_kernel
 def _dig_rooms(status: Record, group: Array, ground: Array, sites: Array, count: int) -> None:
-    """Irregular rooms with thin walls: each site owns the cells nearest to it, and some borders are open."""
+    """Dig irregular rooms with thin walls. A room is the cells nearest to a site, and some walls are open."""
     rows, columns = ground.shape
     players = len(group)
     for _ in range(rows * columns // (_ROOM_CELLS * players)):
@@ -172,7 +176,7 @@ def _dig_rooms(status: Record, group: Array, ground: Array, sites: Array, count:
                     first, second, nearest, runner_up = site, first, dx * dx + dy * dy, nearest
                 elif dx * dx + dy * dy < runner_up:
                     second, runner_up = site, dx * dx + dy * dy
-            # A border's name is the same in every image: the two sites' orbits and their distance.
+            # Whether a wall is open is a hash of its two sites that is the same in every player's image.
             name = _steps_between(sites[first], sites[second], rows, columns)
             name += 997 * (first // players + 1) * (second // players + 1)
             is_open = (name + salt) * (name + salt + 7919) // 13 % 100 < open_share

@@ -1,4 +1,4 @@
-"""The starting position."""
+"""The start of a game: the map, the first ants and the first food."""
 
 from envs.ants import bits, fixed_map
 from envs.ants.fixed_map import ANT, ANT_ON_HILL, HILL, MAX_PLAYERS
@@ -15,13 +15,14 @@ _STREAM = 0xA275
 
 @kernel
 def new_game(state: State, game: int, seed: int) -> None:
+    """Start a game. It depends only on the config and the seed."""
     set_up(state, game, seed)
     conclude(state, game)
 
 
 @allocating_kernel
 def set_up(state: State, game: int, seed: int) -> None:
-    """Lay out a map with its ants and food. `rules.conclude` then lets the players see it."""
+    """Lay out a map with its ants and food. The players see nothing until `turn.conclude` is called."""
     status, settings = state.games[game], state.settings[game]
     _clear(state, game)
     status.key = derive(_STREAM, seed)

@@ -8,19 +8,20 @@ from envs.core.kernel.indices import around, as_index
 
 @kernel
 def target(rules: Record, ant: Record, order: int) -> tuple[int, int]:
-    """The x and y that an order leads to."""
+    """Return the x and y of the cell that an order leads to."""
     return around(ant.x + STEP_X[order], rules.cols), around(ant.y + STEP_Y[order], rules.rows)
 
 
 @kernel
 def is_open(sight: Sight | State, game: int, player: int, x: int, y: int) -> bool:
-    """Water and food block a move, and ants do not."""
+    """Return whether an ant may be ordered onto a cell. Water and food block a move, and ants do not."""
     layers = sight.layers[game, player]
     return not (bits.has(layers[WATER], x, y) | bits.has(layers[FOOD], x, y))
 
 
 @kernel
 def legal_orders(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
+    """Write the action mask of one ant."""
     for order in range(STAY):
         x, y = target(sight.rules[game], sight.ants[game, player, slot], order)
         out[order] = is_open(sight, game, player, x, y)
@@ -29,6 +30,7 @@ def legal_orders(sight: Sight, game: int, player: int, slot: int, out: Array) ->
 
 @kernel
 def give_order(state: State, game: int, player: int, slot: int, order: int) -> None:
+    """Set an ant's order for the next turn. An order into water or food becomes `STAY`."""
     ant = state.ants[game, player, slot]
     x, y = target(state.rules[game], ant, as_index(order))
     if not is_open(state, game, player, x, y):

@@ -10,12 +10,14 @@ _RAID_POTENTIAL, _RAID_STEPS, _DEFENCE_STEPS = 0.5, 64, 12
 
 @kernel
 def gain(state: State, game: int, player: int, slot: int) -> float:
+    """An ant earns the points for a hill that it razes, and an equal share of any other change in score."""
     events = state.events[game, player, slot]
     return RAZING_GAIN * events.razed + (state.players[game, player].share if events.acted else 0.0)
 
 
 @kernel
 def bonus(state: State, game: int, player: int, slot: int) -> float:
+    """Return an ant's training bonuses for food and kills, less the penalty if it died."""
     settings, events = state.settings[game], state.events[game, player, slot]
     earned = settings.food_bonus * events.food
     if events.kills:
@@ -26,11 +28,13 @@ def bonus(state: State, game: int, player: int, slot: int) -> float:
 
 @kernel
 def potential(state: State, game: int, player: int, slot: int) -> float:
+    """An ant's potential rises as it nears the closest enemy hill that its player knows."""
     return _RAID_POTENTIAL * _closeness(state, game, player, slot, False, _RAID_STEPS)
 
 
 @kernel
 def player_potential(state: State, game: int, player: int) -> float:
+    """A player's potential is that of its best placed ant."""
     best = 0.0
     for slot in range(state.colonies[game, player].slots):
         if state.ants[game, player, slot].status == ALIVE:
@@ -40,7 +44,7 @@ def player_potential(state: State, game: int, player: int) -> float:
 
 @kernel
 def _closeness(state: State, game: int, player: int, slot: int, to_own: bool, reach: int) -> float:
-    """1 on a known standing hill, own or not, and 0 from `reach` steps away."""
+    """Return 1 on a known standing hill, own or enemy as `to_own` says, falling to 0 at `reach` steps."""
     ant, size, steps = state.ants[game, player, slot], state.rules[game], reach
     for index in range(state.colonies[game, player].hills):
         hill = state.known_hills[game, player, index]

@@ -49,7 +49,7 @@ def play_turn(state: State, game: int) -> None:
 
 @rare_kernel
 def conclude(state: State, game: int) -> None:
-    """Test the end conditions, and show the players the board."""
+    """Test whether the game is over, share out the change in score, and update every player's sight."""
     status = state.games[game]
     status.reason = ending.early_end(state, game)
     if status.reason == UNDER_WAY and status.turn >= state.rules[game].turn_limit:
@@ -68,17 +68,18 @@ def conclude(state: State, game: int) -> None:
 
 @kernel
 def falls(enemies: int, foes_enemies: int) -> bool:
-    """The focus rule: an ant dies if a foe in range has no more enemies to mind than it has."""
+    """The battle rule: an ant dies if a foe in its range has no more enemies in range than it has itself."""
     return foes_enemies <= enemies
 
 
 @rare_kernel
 def add_ant(state: State, game: int, player: int, x: int, y: int) -> None:
+    """Put a new ant on a cell, in its player's lowest free slot."""
     colony, owner, slot = state.colonies[game, player], state.players[game, player], 0
     while slot < colony.slots and state.ants[game, player, slot].status != FREE:
         slot += 1
     ant, events = state.ants[game, player, slot], state.events[game, player, slot]
-    # An id tells nothing of the other players' births.
+    # Each player's ants are counted separately, so that an id reveals nothing of the other players.
     ant.id, ant.x, ant.y, ant.status, ant.order = owner.births * MAX_PLAYERS + player, x, y, ALIVE, STAY
     _clear_events(events, False)
     owner.births += 1
@@ -95,6 +96,7 @@ def _clear_events(events: Record, acts: bool) -> None:
 
 @kernel
 def occupy(state: State, game: int, player: int, slot: int) -> None:
+    """Enter an ant in its cell and in the bit boards."""
     ant = state.ants[game, player, slot]
     cell = state.cells[game, as_index(ant.y), as_index(ant.x)]
     cell.owner, cell.slot = player, slot
@@ -121,7 +123,7 @@ def _shifted(rules: Record, x: int, y: int, offset: Record) -> tuple[int, int]:
 
 @kernel
 def _begin(state: State, game: int) -> None:
-    """Drop the players that gave no answer. If that ends the game, the turn is played with no orders."""
+    """Drop the players that gave no answer. If that ends the game, the turn is played without orders."""
     status, players, is_anyone_dropped = state.games[game], state.players[game], False
     status.turn += 1
     status.deaths_on_hills = status.deaths = 0
@@ -177,7 +179,11 @@ def _collide(state: State, game: int) -> None:
 
 @kernel
 def _fight(state: State, game: int) -> None:
-    """All ants count their enemies, then are judged, then die at once."""
+    """Fight all battles at once, in four phases.
+
+    Every ant counts its enemies, each is judged by those counts, the enemies of the doomed ants are credited
+    with the kills, and only then are the doomed ants removed.
+    """
     rules, settings = state.rules[game], state.settings[game]
     reach, has_battle = state.offsets[game, : settings.attack_cells], False
     for phase in range(_REMOVE + 1):
@@ -203,6 +209,7 @@ def _fight(state: State, game: int) -> None:
 
 @kernel
 def _meet_foes(state: State, game: int, reach: Array, player: int, slot: int, phase: int) -> None:
+    """Carry out one phase of a battle between an ant and each enemy in its range."""
     rules, cells = state.rules[game], state.cells[game]
     ant, events = state.ants[game, player, slot], state.events[game, player, slot]
     for index in range(len(reach)):
@@ -220,6 +227,7 @@ def _meet_foes(state: State, game: int, reach: Array, player: int, slot: int, ph
 
 @kernel
 def _raze(state: State, game: int) -> None:
+    """An enemy ant that stands on a hill razes it."""
     status, players = state.games[game], state.players[game]
     for index in range(status.hills):
         hill = state.hills[game, index]
@@ -239,7 +247,7 @@ def _raze(state: State, game: int) -> None:
 
 @kernel
 def _spawn(state: State, game: int) -> None:
-    """Hives feed the free hills, those touched longest ago first."""
+    """Each food in a hive becomes an ant on a free hill. The hill touched longest ago comes first."""
     status, hills = state.games[game], state.hills[game]
     for player in range(state.players.shape[1]):
         owner = state.players[game, player]
@@ -276,7 +284,7 @@ def _gather(state: State, game: int) -> None:
 
 @kernel
 def _offer_food(state: State, game: int, x: int, y: int) -> None:
-    """Food within reach of several players is lost."""
+    """The ants in reach of a food gather it. If they belong to several players, it is lost."""
     rules, reach = state.rules[game], state.offsets[game, state.settings[game].attack_cells :]
     gatherers, player, is_contested = 0, NOBODY, False
     for index in range(len(reach)):

@@ -1,4 +1,4 @@
-"""The default view: small squares around the ant, and what lies in each direction."""
+"""The default view, `compact`: small squares around the ant, and what lies in each direction."""
 
 import numpy as np
 
@@ -41,7 +41,8 @@ _MARGIN, _SCAN, _AGE_STRIDE = 8, 7, 6
 _FAR = 2**20
 _BLOCKS_A_MOVE = 1 << state.WATER | 1 << state.FOOD | 1 << state.FRIENDS
 
-# By row and column of the scanned square: what a thing's nearness loses. The ant itself does not count.
+# For each cell of the scanned square, what is subtracted from 255 for its distance. The ant's own cell and
+# the padding at the end of each row lose all 255, so they never count.
 _COLUMNS = np.arange(simd.COUNT) - _SCAN
 _STEPS = abs(_COLUMNS[:-1, None]) + abs(_COLUMNS)
 _DISTANCE_COSTS = np.where((_STEPS == 0) | (_COLUMNS > _SCAN), FLAG, 16 * (_STEPS - 1)).astype(np.uint8)
@@ -88,7 +89,7 @@ def observe(sight: Sight, canvas: FlagPlanes, game: int, player: int, slot: int,
 
 @kernel
 def _scan(flags: Array, middle: int, layer: int, out: Array, at: int) -> None:
-    """By direction: the nearness of the nearest thing that a step that way brings nearer."""
+    """Write for each direction how near the closest thing of a layer is that a step that way approaches."""
     above, below, level = simd.zeros(), simd.zeros(), _nearness(flags, middle, layer, 0)
     for row in range(1, _SCAN + 1):
         above = simd.maximum(above, _nearness(flags, middle, layer, -row))
@@ -109,7 +110,7 @@ def _nearness(flags: Array, middle: int, layer: int, row: int) -> simd.Vector:
 def _point_to_hill(
     sight: Sight, game: int, player: int, x: int, y: int, is_own: bool, out: Array, at: int
 ) -> int:
-    """Point to the nearest standing hill as the crow flies, and return its distance."""
+    """Write the directions to the nearest standing hill, ignoring water, and return its distance."""
     size, nearest, to_x, to_y = sight.rules[game], _FAR, 0, 0
     for index in range(sight.colonies[game, player].hills):
         hill = sight.known_hills[game, player, index]
@@ -124,12 +125,17 @@ def _point_to_hill(
 
 @kernel
 def nearness(steps: int) -> int:
+    """Encode a distance as a byte that is larger the nearer the goal is, and never 0."""
     return max(FLAG - 4 * steps, 64)
 
 
 @kernel
 def _clear_ways(flags: Array, x: int, y: int, turn: int, out: Array) -> None:
-    """A free cell is cleared for one of the ants beside it, and the direction that wins changes each turn."""
+    """Write the directions in which the ant has the right of way.
+
+    A free cell is cleared for exactly one of the own ants beside it. The direction that has priority changes
+    every turn.
+    """
     for way in range(STAY):
         to_x, to_y = x + STEP_X[way], y + STEP_Y[way]
         obstacles = flags[as_index(to_y), as_index(to_x)] & _BLOCKS_A_MOVE

@@ -1,4 +1,4 @@
-"""The default view, then walking directions from breadth-first searches and by the odds of a battle."""
+"""The view `fields`: `compact`, followed by walking directions to several goals and the odds of a battle."""
 
 from typing import NamedTuple
 
@@ -55,7 +55,9 @@ class Canvas(NamedTuple):
     lists: Array
     pulls: Array
     measured_for: Array
+    """By game, the player whose distances are in the maps now, or `NOBODY`."""
     nearest_home: Array
+    """By game, the steps to that player's hills from the nearest enemy and from its own nearest ant."""
 
 
 def layout(config: Config) -> Layout:
@@ -132,7 +134,11 @@ def _prepare(
 def _count_help(
     sight: Sight, maps: DistanceMaps, game: int, player: int, x: int, y: int, own: int, out: Array
 ) -> None:
-    """Of the enemies that threaten a cell, the fewest other own ants that any has 1 and 2 moves away."""
+    """Write the support and the reserves of the ant on the cell `own`, if it went to (x, y).
+
+    For each enemy that threatens (x, y), count the other own ants that are one move and two moves from
+    fighting it. The enemy with the fewest decides.
+    """
     size, layers, approaches = sight.rules[game], sight.layers[game, player], maps.approaches
     support = reserves = FLAG
     for near in range(len(approaches)):

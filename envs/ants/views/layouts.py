@@ -1,4 +1,4 @@
-"""Layouts whose parts are squares around the ant, lists by action, and single numbers."""
+"""Builds a view's layout from its parts: squares around the ant, lists by action, and single numbers."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,11 +14,18 @@ Shapes = Mapping[str, tuple[int, ...]]
 
 
 def starts(shapes: Shapes) -> list[int]:
+    """Return the index at which each part begins in an observation."""
     return [int(indices.flat[0]) for indices in in_a_row(shapes).values()]
 
 
 def layout(shapes: Shapes, compass: Sequence[str], shape: tuple[int, ...] = ()) -> Layout:
-    """The parts in `compass`, which are by direction, decide the standard pose."""
+    """Build a view's layout, with the tables of its eight symmetries.
+
+    Args:
+        shapes: The shape of each part, in order.
+        compass: The names of the parts, each a list by direction, that decide the standard pose.
+        shape: The shape of an observation, if it is not flat.
+    """
     parts = in_a_row(shapes)
     actions = np.column_stack([turned_directions(), np.full(8, STAY)])
 

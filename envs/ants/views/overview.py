@@ -10,7 +10,17 @@ _FULL_HIVE = 100
 
 
 def overview(state: State, game: int) -> Array:
-    """Water, food and the share of turns played, then each player's ants, their hills and their hives."""
+    """Return one whole game without fog, as float32 planes of shape (3 + 3 * players, rows, cols).
+
+    With P players, the planes are:
+
+    - 0: 1 on water.
+    - 1: 1 on food.
+    - 2: everywhere the share of the turn limit that has been played.
+    - 3 + p: 1 on the ants of player p.
+    - 3 + P + p: 1 on the standing hills of player p.
+    - 3 + 2P + p: everywhere the food in the hive of player p, divided by 100.
+    """
     rules, players, hills = state.rules[game], state.players[game], hills_of(state, game)
     out = np.zeros((3 + 3 * len(players), rules.rows, rules.cols), np.float32)
     out[:2] = bits.unpacked(state.boards[game, [WATER, FOOD]], rules.cols)
@@ -23,5 +33,5 @@ def overview(state: State, game: int) -> Array:
 
 
 def water_shares(state: State) -> Array:
-    """By game, in percent."""
+    """Return for each game the percentage of its map that is water."""
     return 100 * bits.unpacked(state.boards[:, WATER], state.cells.shape[2]).mean(axis=(1, 2))

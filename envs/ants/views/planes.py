@@ -1,4 +1,4 @@
-"""The full view: planes of 31x31 cells around the ant."""
+"""The view `planes`: eight planes of the 31x31 cells around the ant, for convolutional networks."""
 
 from envs.ants import bits, state
 from envs.ants.config import Config

@@ -1,1 +1,1 @@
-"""What views and bots work out from a sight of Snake Master, such as distances."""
+"""What the views and the bots of Snake Master both compute from a sight. It is all in `distances.py`."""

@@ -1,6 +1,9 @@
-"""What lies each way from a head, and who gets there first. The view `paths` and the bot `rule` read it.
+"""Breadth-first searches that find what lies each way from a head, and which head gets there first.
 
-The board's marks have no owner, so a foe is any head that is not one of the player's own snakes.
+The view `paths` and the bot `rule` use them. Call `find_heads` once a tick, `find_foes` once for each player,
+and then `search_from_head` for each snake.
+
+The marks on the board have no owner, so a foe is any head that is not one of the player's own snakes.
 """
 
 from typing import NamedTuple
@@ -14,52 +17,66 @@ from envs.snake.config import Config
 from envs.snake.rules.maps import NOWHERE
 from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, Sight, board_cells, step
 
-# Who is nearest to a cell: this head alone, this one and others, or only others.
+# A head's claim to a cell: it alone is the nearest, it is one of the nearest, or others are nearer.
 FIRST, TIED, LATE = range(3)
 CLAIMS = 3
 
 CLOSE = 2
 """A cell is disputed if a foe is at most this much further from it than the nearest head."""
 HEAD_REACH = 10
-"""Further than this from every head, a cell counts as the first comer's."""
+"""How far the search from all heads goes. Beyond it, any head that reaches a cell counts as the first."""
 FAR = 1000
 LEAST_REACH, USUAL_REACH = 4, 8
 ENOUGH_FOOD = 8
-"""A search stops at `LEAST_REACH` or later with this much food, and at `USUAL_REACH` or later with any."""
+"""A search may stop from `LEAST_REACH` on with this much food, and from `USUAL_REACH` on with any."""
 
-# A visit is one number: the distance plus 1, above the union of the labels that got there as soon.
+# A visit of a cell is one integer. Its high bits are the distance plus 1, and its low bits are the union of
+# the labels of the heads, or of the first moves, that reach the cell in that distance.
 _LABEL_BITS = 40
 _LABELS = (1 << _LABEL_BITS) - 1
 _CELL_BITS = _LABEL_BITS // 2
 _LEFT_OUT = 1
 _NOBODY = -1
 
-FOUND_FOOD = record(cell=np.int32, distance=np.int16, moves=np.int8, claim=np.int8, disputed=np.bool_)
-"""A food. Bit m of `moves` is set if a shortest way to it begins with move m."""
+FOUND_FOOD = record(
+    cell=np.int32,  # the food's cell
+    distance=np.int16,  # its steps from the head
+    moves=np.int8,  # bit m is set if a shortest path to it begins with move m
+    claim=np.int8,  # FIRST, TIED or LATE
+    disputed=np.bool_,  # whether a foe is nearly as near to it as the nearest head
+)
 WAY = record(
-    depth=np.int32,  # the length of the longest shortest way that begins with this move; 0 if it is blocked
-    ground=np.int32,  # the cells on such ways to which this head is the first
-    front=np.int32,  # those of them that are disputed
+    depth=np.int32,  # the length of the longest shortest path that begins with this move; 0 if it is blocked
+    ground=np.int32,  # the number of cells on such paths that this head reaches first
+    front=np.int32,  # how many of those cells are disputed
 )
 
 
 class DistanceMaps(NamedTuple):
-    """By game. The first three last from one `search_from_head` to the next."""
+    """The results of the searches, and their scratch space.
+
+    Each array has a first axis of entries. A view keeps an entry for each game, and a bot has just one.
+    """
 
     nearest: Array
-    """By cell: the visit of the nearest heads."""
+    """By cell, the visit of the nearest heads, which `find_heads` fills."""
     foes: Array
-    """The same for the foes of one player."""
+    """By cell, the visit of one player's nearest foes, which `find_foes` fills."""
     player: Array
+    """The player whose foes those are."""
     visits: Array
+    """By cell, the visits of the search from one head. They are 0 between searches."""
     queue: Array
+    """The queue of the current search."""
     foods: Array
+    """A `FOUND_FOOD` record for each food that the last `search_from_head` found."""
     ways: Array
+    """A `WAY` record for each move, from the same search."""
 
 
 def new_distance_maps(config: Config, games: int) -> DistanceMaps:
     cells = board_cells(config)
-    # The level that ends a search can hold food all round.
+    # Every cell at the last distance that is searched may hold food.
     most_foods = min(cells, ENOUGH_FOOD + 2 * (LEAST_REACH + 1) ** 2 + 4 * max(config.width, config.height))
     return DistanceMaps(
         np.zeros((games, cells), np.int64),
@@ -74,7 +91,7 @@ def new_distance_maps(config: Config, games: int) -> DistanceMaps:
 
 @rare_kernel
 def find_nearest(rules: Record, board: Array, left_out: Array, visits: Array, queue: Array) -> None:
-    """Search from all heads at once, except those of the snakes `left_out`."""
+    """Search from all heads at once, except those of the snakes in `left_out`."""
     visits[:] = 0
     for slot in range(len(left_out)):
         if left_out[slot].status == ALIVE:
@@ -92,7 +109,7 @@ def find_nearest(rules: Record, board: Array, left_out: Array, visits: Array, qu
 
 @kernel
 def find_heads(sight: Sight, game: int, maps: DistanceMaps, entry: int) -> None:
-    """Prepare a place of the survey for a game's new tick."""
+    """Find the nearest head to each cell, at the start of a game's tick."""
     nobody = sight.snakes[game, 0, :0]
     find_nearest(sight.rules[game], sight.board[game], nobody, maps.nearest[entry], maps.queue[entry])
     maps.player[entry] = _NOBODY
@@ -100,7 +117,7 @@ def find_heads(sight: Sight, game: int, maps: DistanceMaps, entry: int) -> None:
 
 @kernel
 def find_foes(sight: Sight, game: int, player: int, maps: DistanceMaps, entry: int) -> None:
-    """Prepare it for a player's snakes, unless it is prepared. Until then no cell is disputed."""
+    """Find a player's nearest foe to each cell, if that is not done yet. Until then no cell is disputed."""
     if maps.player[entry] != player:
         own = sight.snakes[game, player, : sight.players[game, player].slots]
         find_nearest(sight.rules[game], sight.board[game], own, maps.foes[entry], maps.queue[entry])
@@ -109,7 +126,7 @@ def find_foes(sight: Sight, game: int, player: int, maps: DistanceMaps, entry: i
 
 @kernel
 def steps_of(visit: int) -> int:
-    """The distance of a visit, or `FAR` if there was none."""
+    """Return the distance in a visit, or `FAR` if the cell was not visited."""
     return (visit >> _LABEL_BITS) - 1 if visit > _LEFT_OUT else FAR
 
 
@@ -117,7 +134,11 @@ def steps_of(visit: int) -> int:
 def search_from_head(
     rules: Record, board: Array, maps: DistanceMaps, entry: int, head: int, reach: int
 ) -> tuple[int, int]:
-    """Fill `foods`, nearest first, and `ways`. Returns the number of meals and the distance searched."""
+    """Search up to `reach` steps from a head, and fill `ways` and `foods`, with the nearest food first.
+
+    Returns:
+        The number of foods found, and the distance that was searched.
+    """
     nearest, foes, knows_foes = maps.nearest[entry], maps.foes[entry], maps.player[entry] != _NOBODY
     visits, queue, foods, ways = maps.visits[entry], maps.queue[entry], maps.foods[entry], maps.ways[entry]
     visits[head], queue[0] = _visit(0), head
@@ -190,12 +211,12 @@ def _visit(distance: int) -> int:
 
 @kernel
 def _label(cell: int) -> int:
-    """A cell's bits beside their complement, so that a union of two labels is no label."""
+    """A head's label is its cell beside the complement of that, so a union of two labels is never a label."""
     bits = as_index(cell)
     return bits | (~bits << _CELL_BITS) & _LABELS
 
 
 @kernel
 def _tally(moves: int) -> int:
-    """Spread four bits into four counters of 15 bits."""
+    """Spread four bits into four counters of 15 bits, so that one addition counts for all four moves."""
     return moves * (1 | 1 << 14 | 1 << 28 | 1 << 42) & (1 | 1 << 15 | 1 << 30 | 1 << 45)

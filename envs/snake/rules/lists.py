@@ -1,4 +1,4 @@
-"""The linked lists that hold snakes' segments and players' snakes. No rule of the game is here."""
+"""The linked lists that hold each snake's segments and each player's snakes. No rule of the game is here."""
 
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.indices import as_index
@@ -7,7 +7,7 @@ from envs.snake.state import ALIVE, END, FREE, NO_COMMAND, NOTHING, State
 
 @kernel
 def new_segment(state: State, game: int, cell: int, after: int) -> int:
-    """Put a segment into a ring after another, or after `END` into a ring of its own."""
+    """Insert a segment after another and return its index. If `after` is `END`, it starts a new ring."""
     totals, segments = state.games[game], state.segments[game]
     index = totals.segments
     if totals.spare != END:
@@ -31,6 +31,7 @@ def tail_of(segments: Array, snake: Record) -> Record:
 
 @kernel
 def drop_tail(state: State, game: int, snake: Record) -> None:
+    """Free a snake's last segment."""
     totals, head = state.games[game], state.segments[game, as_index(snake.head)]
     index, tail = head.next, tail_of(state.segments[game], snake)
     head.next = tail.next
@@ -41,7 +42,7 @@ def drop_tail(state: State, game: int, snake: Record) -> None:
 
 @kernel
 def cut(segments: Array, snake: Record, count: int) -> int:
-    """Make a ring of their own of a snake's last segments, and return its head."""
+    """Split the last `count` segments off a snake into a ring of their own, and return that ring's head."""
     head = segments[as_index(snake.head)]
     tail = index = head.next
     for _ in range(count - 1):
@@ -53,7 +54,7 @@ def cut(segments: Array, snake: Record, count: int) -> int:
 
 @kernel
 def add_snake(state: State, game: int, player: int, head: int, length: int, energy: int) -> None:
-    """Put a ring of segments at the end of a player's list as a snake, in the lowest free slot."""
+    """Make a snake of a ring of segments, in the player's lowest free slot and at the end of its list."""
     totals, owner, snakes = state.games[game], state.players[game, player], state.snakes[game, player]
     slot = 0
     while slot < owner.slots and snakes[slot].status != FREE:
@@ -75,7 +76,7 @@ def add_snake(state: State, game: int, player: int, head: int, length: int, ener
 
 @kernel
 def remove_snake(state: State, game: int, player: int, slot: int, previous: int) -> None:
-    """Take a snake from its player's list, in which it follows `previous` or `END`, and free its slot."""
+    """Take a snake from its player's list and free its slot. `previous` is the slot before it, or `END`."""
     owner, snakes = state.players[game, player], state.snakes[game, player]
     snake = snakes[as_index(slot)]
     for _ in range(snake.length):
@@ -92,6 +93,7 @@ def remove_snake(state: State, game: int, player: int, slot: int, previous: int)
 
 @kernel
 def trim_slots(owner: Record, snakes: Array) -> None:
+    """Narrow a player's range of slots in use, where its ends have become free."""
     if owner.slots - owner.lowest > owner.listed:
         while owner.slots > owner.lowest and snakes[as_index(owner.slots - 1)].status == FREE:
             owner.slots -= 1

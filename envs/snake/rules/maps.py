@@ -1,4 +1,4 @@
-"""The marks on the board, and all of the game's chance."""
+"""The marks on the board, and the placing of walls and food. All of the game's random draws are here."""
 
 import numpy as np
 
@@ -13,14 +13,14 @@ NOWHERE = -1
 
 @kernel
 def mark(board: Array, totals: Record, cell: int, value: int) -> None:
-    """Write a mark, and keep count of the food."""
+    """Write a mark, and keep the count of food right."""
     totals.food += (1 if value == FOOD else 0) - (1 if board[as_index(cell)] == FOOD else 0)
     board[as_index(cell)] = value
 
 
 @kernel
 def draw_start(state: State, game: int) -> int:
-    """A uniform draw of a cell inside the ring of walls."""
+    """Draw a cell inside the ring of walls uniformly, unless a recorded draw is waiting."""
     rules, totals = state.rules[game], state.games[game]
     draw = totals.draws
     totals.draws += 1
@@ -32,7 +32,10 @@ def draw_start(state: State, game: int) -> int:
 
 @kernel
 def find(state: State, game: int, value: int) -> int:
-    """The first such mark in reading order from a random start, which favours the ends of long gaps."""
+    """Return the first cell with this mark after a random cell, in reading order, or `NOWHERE`.
+
+    This is how the original picks a cell, and it favours cells that follow a long run of other marks.
+    """
     board, start = state.board[game], draw_start(state, game)
     cell = find_byte(board, start, len(board), value)
     return cell if cell != NOWHERE else find_byte(board, 0, start, value)
@@ -40,7 +43,7 @@ def find(state: State, game: int, value: int) -> int:
 
 @kernel
 def replace(state: State, game: int, old: int, new: int, count: int) -> None:
-    """Change so many random marks. The original hangs when there are too few; we change all there are."""
+    """Change `count` random marks. If there are too few, all are changed; the original hangs in that case."""
     for _ in range(count):
         cell = find(state, game, old)
         if cell == NOWHERE:
@@ -50,6 +53,7 @@ def replace(state: State, game: int, old: int, new: int, count: int) -> None:
 
 @kernel
 def balance(state: State, game: int) -> None:
+    """Add or remove food until the food and the snakes' segments add up to the setting `balance`."""
     totals = state.games[game]
     surplus = totals.food + totals.length - state.rules[game].balance
     if surplus:

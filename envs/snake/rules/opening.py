@@ -14,6 +14,7 @@ _BOARD_STREAM = np.uint64(0x5AAE)
 
 @kernel
 def new_game(state: State, game: int, seed: int) -> None:
+    """Start a game. It depends only on the config and the seed."""
     set_up(state, game, seed)
     for player in range(state.players.shape[1]):
         for _ in range(state.rules[game].snakes):
@@ -22,7 +23,7 @@ def new_game(state: State, game: int, seed: int) -> None:
 
 @kernel
 def set_up(state: State, game: int, seed: int) -> None:
-    """Make a board that nobody has joined."""
+    """Lay out a board that nobody has joined yet."""
     totals = state.games[game]
     totals.key, totals.slots_needed, totals.spare = derive(_BOARD_STREAM, seed), 0, END
     totals.draws = totals.born = totals.tick = totals.length = totals.segments = 0
@@ -35,7 +36,7 @@ def set_up(state: State, game: int, seed: int) -> None:
 
 @rare_kernel
 def join(state: State, game: int, player: int) -> bool:
-    """Give a player a snake that is coiled on one cell, unless the board is full."""
+    """Give a player a snake whose segments all lie on one empty cell, and return whether there was one."""
     rules, cell = state.rules[game], find(state, game, EMPTY)
     if cell == NOWHERE:
         return False

@@ -7,6 +7,7 @@ from envs.snake.state import ALIVE, ATE, HALVED, State
 
 @kernel
 def bonus(state: State, game: int, player: int, slot: int) -> float:
+    """The bonuses pay a snake for what helps its player but not itself: a split, or taking a foe's food."""
     rules, players, snakes = state.rules[game], state.players[game], state.snakes[game]
     snake = snakes[player, slot]
     if snake.event == HALVED and snake.length >= FIT_TO_SPLIT // 2:
@@ -18,7 +19,7 @@ def bonus(state: State, game: int, player: int, slot: int) -> float:
 
 @rare_kernel
 def _is_among_foes(players: Array, snakes: Array, stride: int, player: int, snake: Record) -> bool:
-    """Whether another player's head is nearer than any other of its own player's, walls aside."""
+    """Return whether another player's head is nearer than any other own head, ignoring walls."""
     y, x = divmod(snake.cell, stride)
     own = foe = 2 * MAX_SIDE
     for owner in range(len(players)):
@@ -33,12 +34,13 @@ def _is_among_foes(players: Array, snakes: Array, stride: int, player: int, snak
 
 @kernel
 def gain(state: State, game: int, player: int, slot: int) -> float:
+    """A snake earns 1 for a food, and -1 for a segment that it loses to hunger."""
     return float(state.snakes[game, player, slot].gain)
 
 
 @kernel
 def potential(state: State, game: int, player: int, slot: int) -> float:
-    """The part of a segment that hunger has yet to take."""
+    """A snake's potential is the part of a segment that hunger has not yet taken."""
     return state.snakes[game, player, slot].energy / state.rules[game].energy
 
 

@@ -1,4 +1,4 @@
-"""The rules of the original server."""
+"""One tick of Snake Master, by the rules of the original server."""
 
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.indices import as_index
@@ -25,7 +25,9 @@ from envs.snake.state import (
 
 @kernel
 def leave(state: State, game: int, player: int) -> None:
-    """The last snake is spared as ever, and so counts in the balance for good."""
+    """Turn a player's snakes into food. As in the original, its last snake is spared and stays in the
+    balance.
+    """
     owner = state.players[game, player]
     slot = owner.first
     while slot != END:
@@ -37,7 +39,10 @@ def leave(state: State, game: int, player: int) -> None:
 
 @kernel
 def play_turn(state: State, game: int) -> None:
-    """Each snake acts and hungers before the next one starts, so earlier snakes win contested cells."""
+    """Advance one game by a tick.
+
+    Each snake acts and then hungers before the next one starts, so earlier snakes win contested cells.
+    """
     for player in range(state.players.shape[1]):
         owner, snakes = state.players[game, player], state.snakes[game, player]
         trim_slots(owner, snakes)
@@ -81,7 +86,7 @@ def _act(state: State, game: int, player: int, snake: Record) -> None:
 
 @kernel
 def _split(state: State, game: int, player: int, snake: Record) -> None:
-    """No mark changes. The new half has no energy, so it shrinks in its first tick."""
+    """No mark changes in a split. The new half has no energy, so it loses a segment in its first tick."""
     length = snake.length - snake.length // 2
     add_snake(state, game, player, cut(state.segments[game], snake, length), length, 0)
     snake.event = HALVED
@@ -100,7 +105,7 @@ def _eat(state: State, game: int, player: int, snake: Record) -> None:
 
 @kernel
 def _move(board: Array, totals: Record, segments: Array, snake: Record, target: int) -> None:
-    """The tail's segment becomes the head. Every cell is marked anew, whatever has come onto it."""
+    """The tail's segment becomes the head. All the snake's cells are marked anew, whatever was on them."""
     snake.head = segments[as_index(snake.head)].next
     segment = segments[as_index(snake.head)]
     mark(board, totals, segment.cell, EMPTY)
@@ -148,7 +153,7 @@ def _die(state: State, game: int, player: int, snake: Record) -> None:
 
 @kernel
 def _sweep(state: State, game: int, player: int) -> None:
-    """Take the dead from the list. The original skips the entry after each one that it takes."""
+    """Remove the dead from a player's list. Like the original, it skips the entry after each of them."""
     snakes = state.snakes[game, player]
     previous, slot = END, state.players[game, player].first
     while slot != END:

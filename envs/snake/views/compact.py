@@ -1,4 +1,4 @@
-"""`compact`: the article's view. The square of marks around the head, in reading order and not rotated."""
+"""The default view, `compact`, which is the article's: the square of marks around the head, row by row."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _VECTOR = 16
 
 
 class Canvas(NamedTuple):
-    """The padded board is all that it needs."""
+    """The canvas is empty, because the view reads the padded board directly."""
 
 
 def turned_actions() -> Array:
@@ -29,7 +29,7 @@ def turned_actions() -> Array:
 
 
 def nearest_first(radius: int) -> Array:
-    """The flat indices of a square, by their distance from its middle."""
+    """Return the flat indices of a square, sorted by their distance from its middle."""
     return np.abs(np.indices((2 * radius + 1,) * 2) - radius).sum(axis=0).ravel().argsort(kind="stable")
 
 

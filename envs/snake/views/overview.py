@@ -10,7 +10,17 @@ SEGMENTS, HEADS, ENERGY = OWN_PLANES = range(3)
 
 
 def overview(state: State, game: int) -> Array:
-    """Food, walls and the share of ticks played, then each player's segments, heads and their energy."""
+    """Return one whole game as float32 planes of shape (3 + 3 * players, height, width).
+
+    The planes are:
+
+    - 0: 1 on food.
+    - 1: 1 on walls.
+    - 2: everywhere the share of the tick limit that has been played.
+    - 3 + 3p: the number of segments of player p on each cell.
+    - 4 + 3p: 1 on the heads of player p.
+    - 5 + 3p: on those heads, the snake's energy as a share of the full amount.
+    """
     rules = state.rules[game]
     marks = as_grid(rules, state.board[game])
     out = np.zeros((FIRST_PLAYER + state.players.shape[1] * len(OWN_PLANES), *marks.shape), np.float32)

@@ -1,4 +1,4 @@
-"""`paths`: the marks near the head, and for each move the food and room that way and who is nearer."""
+"""The view `paths`: the marks near the head, and for each move the food, room and rivals that way."""
 
 import numpy as np
 
@@ -20,13 +20,13 @@ from envs.snake.state import FOOD, HEAD, MOVES, SPLIT, Sight, step
 from envs.snake.views import compact
 
 UNIT, HIGH = 64, 127
-"""The code of 1, and the largest code."""
+"""The byte that a network reads as 1, and the largest byte in an observation."""
 OBSTACLE, OWN_HEAD, FOE_HEAD = -20, -40, -UNIT
 REACH = 20
 RADIUS = 3
 SIDE = 2 * RADIUS + 1
 
-# After the square of marks, a block for each move. Its last three parts have a place for each claim.
+# After the square of marks, a block for each move. Its last three parts have a byte for each claim.
 OPEN, DEPTH, GROUND, FRONT, FOE, NEAREST = range(6)
 PLENTY, DISPUTED, PER_MOVE = (NEAREST + part * CLAIMS for part in (1, 2, 3))
 FIRST_MOVE = SIDE * SIDE

@@ -1,4 +1,4 @@
-"""`planes`: the 15x15 cells around the head as planes, for convolutions."""
+"""The view `planes`: eight planes of the 15x15 cells around the head, for convolutional networks."""
 
 import numpy as np
 
@@ -46,17 +46,17 @@ def observe(sight: Sight, canvas: compact.Canvas, game: int, player: int, slot: 
 
     for other in range(sight.players[game, player].slots):
         if snakes[other].status == ALIVE:
-            _spot(rules, snakes[other].cell - snake.cell, OWN_HEADS, out)
+            _mark_cell(rules, snakes[other].cell - snake.cell, OWN_HEADS, out)
     index = snake.head
     for _ in range(snake.length):
         segment = sight.segments[game, as_index(index)]
-        _spot(rules, segment.cell - snake.cell, OWN_BODY, out)
+        _mark_cell(rules, segment.cell - snake.cell, OWN_BODY, out)
         index = segment.next
 
 
 @kernel
-def _spot(rules: Record, offset: int, plane: int, out: Array) -> None:
-    """Set the place of a cell that lies this far from the head, if it is in sight."""
+def _mark_cell(rules: Record, offset: int, plane: int, out: Array) -> None:
+    """Mark the cell that lies `offset` cells from the head in a plane, if it is inside the window."""
     corner = offset + RADIUS * (rules.stride + 1)
     if 0 <= corner < SIDE * rules.stride:
         y, x = divmod(corner, rules.stride)

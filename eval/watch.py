@@ -13,7 +13,7 @@ Examples:
 """
 
 import pdb
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,7 +27,7 @@ from eval.cli.terminal import inert
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from eval.viewer.outputs import OwnGame
+    from eval.viewer.games import OfficialGame, OwnGame
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,12 @@ class WatchConfig:
     file: Annotated[Path | None, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")] = None
     """A replay to open, in place of a new game."""
     env: str | None = None
-    """The scenario, with any settings; by default halite-solo. With FILE, the game whose format it is in."""
+    """The scenario, with any settings. The default is halite-solo. With FILE, it names the file's game."""
     agents: tuple[str, ...] = ()
-    """From seat 0 on, and rule takes the rest. human is you. With FILE they stand in for its agents."""
+    """The agents from seat 0 on; rule takes the other seats, and human is you at the keyboard.
+    With FILE, they stand in for the replay's agents."""
     seed: int | None = None
-    """By default 1."""
+    """The seed of a new game. The default is 1."""
     out: tuple[Path, ...] = ()
     """Files to write, by suffix: .html for the page, .cgr for our replay, or the contest's own format."""
     video: Path | None = None
@@ -53,7 +54,7 @@ class WatchConfig:
     rerun: int | None = None
     """Go back to this turn, repeat a decision and print it."""
     seat: int | None = None
-    """With --rerun: whose decision; by default that of the first seat to decide."""
+    """With --rerun: the seat whose decision is repeated. The default is the first that decides."""
     debug: bool = False
     """With --rerun: stop in pdb just before the decision. NUMBA_DISABLE_JIT=1 lets it step into kernels."""
     play_on: str | None = None
@@ -65,39 +66,62 @@ class WatchConfig:
 
     @property
     def files(self) -> list[Path]:
-        """All that are named for writing."""
+        """The files that --out and --video name."""
         return [*self.out, *([self.video] if self.video else [])]
 
 
 def main(config: WatchConfig) -> None:
     from eval.cli.console import plain_console
-    from eval.viewer import official_replays, outputs
-    from eval.viewer.replay import SUFFIX
+    from eval.viewer import outputs
 
     _check_flags(config)
-    console = plain_console()
-    show: outputs.ShownGame
-    if config.file is None or config.file.suffix.lower() == SUFFIX:
-        show = _our_game(config, console)
-    else:
-        _refuse(config, "with a contest's own replay", "agents", "rerun", "megabytes")
-        show = outputs.OfficialGame(*official_replays.read(config.file, config.env))
-    files = config.files
+    console, files = plain_console(), config.files
+    game = _game(config, console)
     if files or config.rerun is None or config.play_on:
         turn = config.rerun if config.turn is None else config.turn
+        options = outputs.OutputOptions(turn, config.megabytes, config.fog, config.overwrite)
         with console.status("Playing") as status:
-            settings = outputs.OutputOptions(turn, config.megabytes, config.fog, config.overwrite)
-            files = outputs.write(show, files, settings, lambda now: status.update(f"Playing turn {now:,}"))
-        for seat, (name, score, rank) in enumerate(show.standings()):
-            console.print(f"Seat {seat}, {inert(name)}: score {score:,}, rank {rank}")
-        for fault in show.faults():
+            files = outputs.write(game, files, options, lambda now: status.update(f"Playing turn {now:,}"))
+        end = game.replay
+        for seat, name in enumerate(end.names):
+            console.print(f"Seat {seat}, {inert(name)}: score {end.scores[seat]:,}, rank {end.ranks[seat]}")
+        for fault in game.faults():
             console.print(f"Seat {fault.seat} {fault.cause} in turn {fault.turn}.")
             for line in fault.stderr.expandtabs().splitlines():
                 console.print(inert(line))
         console.print("Wrote", ", ".join(map(str, files)))
-    for page in files if config.open else ():
-        if page.suffix.lower() == outputs.PAGE:
-            outputs.open_in_browser(page)
+    if config.open:
+        outputs.open_pages(files)
+
+
+def _game(config: WatchConfig, console: "Console") -> "OwnGame | OfficialGame":
+    import envs
+    from eval.games import agent_specs
+    from eval.viewer import games, official_replays, outputs
+    from eval.viewer.replay import SUFFIX, Replay
+    from eval.viewer.reruns import Rerun
+
+    def print_decision(moment: Rerun) -> None:
+        pdb.runcall(moment.decide) if config.debug else moment.decide()
+        console.print(*map(inert, str(moment).split("\n")), sep="\n")
+
+    if config.file is None:
+        scenario = agent_specs.with_bot_settings(envs.scenario(config.env or "halite-solo"), config.agents)
+        outputs.check_formats(scenario, config.out, config.fog)
+    elif config.file.suffix.lower() == SUFFIX:
+        _refuse(config, "with one of our replays, which has its own", "env")
+    else:
+        _refuse(config, "with a contest's own replay", "agents", "rerun", "megabytes")
+        return games.OfficialGame(*official_replays.read(config.file, config.env))
+    return games.own_game(
+        Replay.load(config.file) if config.file else scenario,
+        config.agents,
+        seed=1 if config.seed is None else config.seed,
+        turn=config.rerun,
+        seat=config.seat,
+        successor=config.play_on,
+        on_rerun=print_decision,
+    )
 
 
 def _check_flags(config: WatchConfig) -> None:
@@ -123,49 +147,10 @@ def _check_flags(config: WatchConfig) -> None:
 
 
 def _refuse(config: WatchConfig, reason: str, *names: str) -> None:
+    """Raise if any of the flags with these names was given."""
     for name in names:
         if getattr(config, name) != getattr(WatchConfig(), name):
             raise InputError(f"--{name.replace('_', '-')} cannot be used {reason}")
-
-
-def _our_game(config: WatchConfig, console: "Console") -> "OwnGame":
-    import envs
-    from eval.games import agent_specs
-    from eval.viewer import outputs, reruns
-    from eval.viewer.playback import Playback, record
-    from eval.viewer.players import HUMAN, Player, PlayerSpec, load_player
-    from eval.viewer.replay import Replay
-
-    agents: list[PlayerSpec] = [*config.agents]
-    if config.file is not None:
-        _refuse(config, "with one of our replays, which has its own", "env")
-        replay = Replay.load(config.file)
-    else:
-        scenario = agent_specs.with_bot_settings(envs.scenario(config.env or "halite-solo"), config.agents)
-        seed = 1 if config.seed is None else config.seed
-        outputs.check_suffixes(scenario, config.out)
-        outputs.check_fog(scenario, config.fog)
-        if HUMAN in agents:
-            from eval.viewer import human
-
-            replay = human.play(scenario, agents, seed)
-            agents = [Player(HUMAN) if agent == HUMAN else agent for agent in agents]
-        elif config.rerun is None:
-            return outputs.OwnGame(Playback.start(scenario, agents, seed, observe=True))
-        else:
-            replay = record(scenario, agents, seed)
-
-    players = replay.load_players(agents)
-    if config.rerun is not None and config.play_on is not None:
-        seat = reruns.first_to_decide(replay, config.rerun, config.seat)
-        newcomer = load_player(replay.scenario, config.play_on)
-        replay = reruns.play_on(replay, config.rerun, newcomer, seat, players)
-        players[seat] = replace(newcomer, name=replay.names[seat])
-    elif config.rerun is not None:
-        moment = reruns.rewind(replay, config.rerun, config.seat, players)
-        pdb.runcall(moment.decide) if config.debug else moment.decide()
-        console.print(*map(inert, str(moment).split("\n")), sep="\n")
-    return outputs.OwnGame(Playback.of(replay, players, observe=True))
 
 
 if __name__ == "__main__":

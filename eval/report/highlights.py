@@ -9,6 +9,7 @@ import numpy as np
 from eval.comparison import Comparison, Entry
 from eval.games.agent_specs import Entrant
 from eval.viewer import outputs
+from eval.viewer.games import OwnGame
 from eval.viewer.playback import Playback
 from eval.viewer.players import Player, PlayerSpec, load_player
 from eval.viewer.replay import SUFFIX
@@ -61,7 +62,7 @@ def _highlight(
     )
     own = replace(load_player(scenario, own), name=entry.name)
     lineup: list[PlayerSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
-    show = outputs.OwnGame(Playback.start(scenario, lineup[-seat:] + lineup[:-seat], seed, observe=True))
+    show = OwnGame(Playback.start(scenario, lineup[-seat:] + lineup[:-seat], seed, observe=True))
     files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]
     outputs.write(show, files, outputs.OutputOptions(megabytes=MEGABYTES, overwrite=True))
     score = show.replay.scores[seat]

@@ -14,25 +14,27 @@ from eval.viewer.packing import Block, float_bits
 from eval.viewer.playback import Decision
 from eval.viewer.replay import Moves
 
-_NOISE = 0xFFF  # the bits of a float32 that a field drops. Whole numbers up to 4,096 stay exact
-_OVERLAY_SHARE = 0.3  # of the room, where not everything fits
+_DROPPED_BITS = 0xFFF  # of an overlay's float32 values. Whole numbers up to 4,096 stay exact
+_OVERLAY_SHARE = 0.3  # of the budget, where not everything fits
 
 
-class _Sample:
-    """Keeps the blocks whose number `stride` divides, and doubles it whenever they outgrow their room."""
+class _ThinnedBlocks:
+    """The blocks of every `stride`-th step. The stride doubles whenever they outgrow their budget."""
 
     def __init__(self) -> None:
         self.stride, self.size = 1, 0
         self.kept: dict[int, tuple[int, bytes]] = {}
-        """By step."""
+        """By step: its number in the count that `stride` applies to, and its block."""
 
-    def add(self, step: int, number: int, block: bytes, room: float) -> None:
+    def add(self, step: int, number: int, block: bytes, budget: float) -> None:
         self.kept[step] = number, block
         self.size += len(block)
-        self.thin(room)
+        self.thin(budget)
 
-    def thin(self, room: float, stride: int = 1) -> None:
-        while self.stride < stride or (self.size > room and any(number for number, _ in self.kept.values())):
+    def thin(self, budget: float, stride: int = 1) -> None:
+        while self.stride < stride or (
+            self.size > budget and any(number for number, _ in self.kept.values())
+        ):
             self.stride *= 2
             self.kept = {step: kept for step, kept in self.kept.items() if kept[0] % self.stride == 0}
             self.size = sum(len(block) for _, block in self.kept.values())
@@ -43,42 +45,41 @@ class _Sample:
 
 
 class Details:
-    """The details of evenly spaced steps. Overlays, which are the bulkiest, may be kept for fewer still.
+    """The observations and explanations of evenly spaced steps, within a budget of bytes.
 
-    Where players move in turn, each one's steps are counted apart, so that none is always left out.
+    Overlays are the bulkiest part, so they may be kept for fewer steps still. Where players move in turn,
+    each player's steps are counted apart, so that no player is always left out.
     """
 
-    def __init__(self, room: float) -> None:
-        self.decisions, self.overlays = _Sample(), _Sample()
-        self._room = room
+    def __init__(self, budget: float) -> None:
+        self.decisions, self.overlays = _ThinnedBlocks(), _ThinnedBlocks()
+        self._budget = budget
         self._counts: Counter[int] = Counter()
         self._number = 0
 
     def wants(self, first_seat: int, is_pinned: bool) -> bool:
-        """Count the next step by the first seat that decides in it. A pinned one is never dropped."""
+        """Count a step under the first seat that decides in it, and return whether to keep it."""
         self._number = 0 if is_pinned else self._counts[first_seat]
         self._counts[first_seat] += 1
         return self._number % self.decisions.stride == 0
 
     def add(self, step: int, decisions: Sequence[Decision], played: Moves) -> None:
-        """Keep the step that was last wanted."""
-        block, fields = Block(), _Fields()
-        sealed = block.sealed([_decision(block, decision, played, fields) for decision in decisions])
-        self.decisions.add(step, self._number, sealed, self._room)
-        if fields.arrays and self._number % self.overlays.stride == 0:
-            self.overlays.add(step, self._number, fields.sealed(), self._overlay_room(self._room))
+        """Keep the step that `wants` was last asked about. A step that was pinned is never dropped."""
+        block, overlays = Block(), _Overlays()
+        compressed = block.compress([_decision(block, decision, played, overlays) for decision in decisions])
+        self.decisions.add(step, self._number, compressed, self._budget)
+        if overlays.arrays and self._number % self.overlays.stride == 0:
+            budget = max(self._budget - self.decisions.size, _OVERLAY_SHARE * self._budget)
+            self.overlays.add(step, self._number, overlays.compress(), budget)
 
-    def fit(self, room: float) -> None:
-        """Thin the steps out to this many bytes, if that can be."""
-        self.decisions.thin(room - min(self.overlays.size, _OVERLAY_SHARE * room))
-        self.overlays.thin(room - self.decisions.size, self.decisions.stride)
-
-    def _overlay_room(self, room: float) -> float:
-        return max(room - self.decisions.size, _OVERLAY_SHARE * room)
+    def fit(self, budget: float) -> None:
+        """Drop steps until the rest fit in this many bytes, or only pinned ones are left."""
+        self.decisions.thin(budget - min(self.overlays.size, _OVERLAY_SHARE * budget))
+        self.overlays.thin(budget - self.decisions.size, self.decisions.stride)
 
 
-def described(layout: Layout) -> dict[str, Any]:
-    """A view's named parts, which together show all of it."""
+def describe_layout(layout: Layout) -> dict[str, Any]:
+    """Describe a view's named parts for the page. What no part covers becomes a part of its own."""
     parts = dict(layout.parts)
     if not parts and len(layout.shape) == 3:
         parts = in_a_row({f"plane {number}": layout.shape[1:] for number in range(layout.shape[0])})
@@ -92,22 +93,22 @@ def described(layout: Layout) -> dict[str, Any]:
     }
 
 
-def _decision(block: Block, decision: Decision, played: Moves, fields: "_Fields") -> dict[str, Any]:
+def _decision(block: Block, decision: Decision, played: Moves, overlays: "_Overlays") -> dict[str, Any]:
     rows, places = decision.rows, decision.places
-    codes = rows.observation.reshape(len(rows), decision.desk.batch.scenario.layout.size).T
-    is_bytes = codes.dtype == np.uint8
-    explanations = [_explanation(each, rows.mask.shape[1], fields) for each in decision.explanations]
+    observations = rows.observation.reshape(len(rows), decision.desk.batch.scenario.layout.size).T
+    kind, add = ("bytes", block.planes) if observations.dtype == np.uint8 else ("floats", block.floats)
+    explanations = [_explanation(each, rows.mask.shape[1], overlays) for each in decision.explanations]
     agrees = np.ones(0, np.bool_) if decision.chosen is None else decision.chosen.equal(played.of(places))
     return {
-        "places": places.tolist(),
-        "bytes" if is_bytes else "floats": block.planes(codes) if is_bytes else block.floats(codes),
+        "rows": places.tolist(),
+        kind: add(observations),
         "differs": np.flatnonzero(~agrees).tolist(),
         "explanations": explanations,
     }
 
 
-class _Fields:
-    """Numbers a step's overlays, each array once."""
+class _Overlays:
+    """A step's overlays. An array that several explanations share is stored once."""
 
     def __init__(self) -> None:
         self.arrays: list[Array] = []
@@ -121,15 +122,15 @@ class _Fields:
             self.arrays.append(field)
         return self._numbers[id(field)]
 
-    def sealed(self) -> bytes:
+    def compress(self) -> bytes:
         block, stored = Block(), []
         for field in self.arrays:
-            bits = (float_bits(field).view(np.uint32) + (_NOISE + 1) // 2) & ~np.uint32(_NOISE)
+            bits = (float_bits(field).view(np.uint32) + (_DROPPED_BITS + 1) // 2) & ~np.uint32(_DROPPED_BITS)
             stored.append({"shape": np.shape(field), "numbers": block.planes(bits)})
-        return block.sealed(stored)
+        return block.compress(stored)
 
 
-def _explanation(explanation: Explanation, actions: int, fields: _Fields) -> dict[str, Any]:
+def _explanation(explanation: Explanation, actions: int, overlays: _Overlays) -> dict[str, Any]:
     content: dict[str, Any] = {"text": str(explanation.text)}
     if explanation.values is not None:
         if np.shape(explanation.values) != (actions,):
@@ -137,7 +138,7 @@ def _explanation(explanation: Explanation, actions: int, fields: _Fields) -> dic
         values = [float(f"{value:.5g}") for value in np.asarray(explanation.values, np.float64).tolist()]
         content |= {"values": values, "measure": str(explanation.measure)}
     if explanation.fields:
-        content["fields"] = [[str(name), fields.number(name, f)] for name, f in explanation.fields.items()]
+        content["fields"] = [[str(key), overlays.number(key, f)] for key, f in explanation.fields.items()]
     if len(explanation.paths):
         paths = (np.asarray(path, np.float64).round(2) for path in explanation.paths)
         content["paths"] = [path.ravel().tolist() for path in paths]

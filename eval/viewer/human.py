@@ -23,11 +23,13 @@ _REPEAT_MS = 250, 80
 _NO_SCREEN = "offscreen"  # what SDL falls back on
 
 
-class _Left(Exception):
+class _Quit(Exception):
     """The person closed the window or pressed Escape."""
 
 
 class Human:
+    """An agent whose units all take the action that the person's keys name."""
+
     picture: Callable[[int], Array]
     """Paints the game as a seat sees it."""
 
@@ -58,17 +60,18 @@ class Human:
         picture = self.picture(int(rows.player[0]))
         while True:
             self.window.show(picture)
-            if (action := self._next_key() if self.keyboard.waits else self._steered()) is not None:
+            if (action := self._typed_action() if self.keyboard.waits else self._held_action()) is not None:
                 return np.full(len(rows), action)
 
-    def _next_key(self) -> int | None:
+    def _typed_action(self) -> int | None:
+        """In a game that waits for the person, return the action of the next key, if one was pressed."""
         while (event := pygame.event.poll()).type != pygame.NOEVENT:
             if (action := self._actions.get(frozenset(self._pressed(event)))) is not None:
                 return action
         return None
 
-    def _steered(self) -> int | None:
-        """Nothing until the first arrow, so that the game waits for its player to be ready."""
+    def _held_action(self) -> int | None:
+        """In a real-time game, return the keys' action. It is `None` until the first arrow is pressed."""
         pressed = [key for event in pygame.event.get() for key in self._pressed(event)]
         arrows = [key for key in pressed if key in ARROWS]
         for chord in (frozenset(self._held.intersection(ARROWS)), frozenset(arrows[-1:])):
@@ -80,9 +83,9 @@ class Human:
         return next((self._actions[chord] for chord in chords if chord in self._actions), None)
 
     def _pressed(self, event: Any) -> list[str]:
-        """The key that an event pressed, if any."""
+        """Note which keys are held, and return the key that this event pressed, if any."""
         if event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE):
-            raise _Left
+            raise _Quit
         if event.type == pygame.KEYUP:
             self._held.discard(pygame.key.name(event.key))
         if event.type != pygame.KEYDOWN:
@@ -91,14 +94,14 @@ class Human:
         return [pygame.key.name(event.key)]
 
 
-def play(scenario: Scenario, agents: Sequence[PlayerSpec], seed: int) -> Replay:
-    """Play a game with a person in the seat of `HUMAN`, to its end or until the person leaves."""
+def record(scenario: Scenario, agents: Sequence[PlayerSpec], seed: int) -> Replay:
+    """Play a game with a person in the seat named `human`, until it ends or the person leaves."""
     if list(agents).count(HUMAN) > 1:
         raise InputError("one keyboard serves one seat: name human once")
     person = Human(scenario)
     players = seat_players(scenario, [Player(HUMAN, person) if each == HUMAN else each for each in agents])
     playback, names = Playback(scenario, players, seed), [player.name for player in players]
     person.picture = lambda seat: paint(scenario.game.scene(playback.state, 0), names, _PIXELS, fog=seat)
-    with closing(person.window), suppress(_Left):
+    with closing(person.window), suppress(_Quit):
         playback.finish()
     return playback.replay()

@@ -1,4 +1,4 @@
-"""Find the reader of a file that a contest's own engine wrote."""
+"""Open a replay that a contest's own engine wrote, in any game."""
 
 from pathlib import Path
 
@@ -10,7 +10,15 @@ from eval.viewer.replay import SUFFIX
 
 
 def read(path: Path, spec: str | None = None) -> tuple[Scenario, Recording]:
-    """Read it in the format of the scenario `spec`, or by default of the one whose suffix it has."""
+    """Read a contest's replay.
+
+    Args:
+        path: The file.
+        spec: The scenario whose format the file is in. By default the file's suffix decides.
+
+    Returns:
+        The scenario with the recorded game's settings, and the recording.
+    """
     if not path.is_file():
         raise InputError(f"{path}: no such replay file")
     scenario = envs.scenario(spec) if spec else _by_suffix(path)

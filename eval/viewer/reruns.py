@@ -18,12 +18,20 @@ from eval.viewer.replay import Moves, Replay
 
 
 class Rerun:
-    """A game and one seat's agent, stopped just before a decision."""
+    """A game and one seat's agent, stopped at a decision. `rerun` makes one, and printing it gives a summary.
+
+    Attributes:
+        agent: The seat's agent.
+        sight: What the agent is shown of the game.
+        rows: The seat's units that decide.
+    """
 
     actions: Array
-    """What the last `decide` chose for `rows`."""
+    """What the last `decide` chose for each of `rows`: int64 (rows,), or float64 (rows, controls)."""
     explanations: Sequence[Explanation]
-    """For `rows`, if the agent explains itself."""
+    """One for each of `rows`, or none if the agent does not explain itself."""
+    recorded: Array
+    """The replay's actions for `rows`, in the form of `actions`."""
     matches: bool
     """Whether `actions` are the recorded ones."""
 
@@ -36,7 +44,7 @@ class Rerun:
         self._recorded = playback.scripted().of(places[self._own])
         self._memory = {name: array.copy() for name, array in memory_of(self.agent).items()}
         self.sight, self.rows = self._desk.batch.sight, self._rows[self._own]
-        self.recorded = _plain(self._recorded)
+        self.recorded = _as_array(self._recorded)
 
     def decide(self) -> Array:
         """Put the agent's memory back and let it decide. Call it as often as you like, or step into it."""
@@ -44,7 +52,7 @@ class Rerun:
         moves, explanations = self._desk.decide(self._rows, explain=True)
         moves = moves.of(self._own)
         self.explanations = [explanations[row] for row in self._own.tolist()] if explanations else []
-        self.actions, self.matches = _plain(moves), bool(moves.equal(self._recorded).all())
+        self.actions, self.matches = _as_array(moves), bool(moves.equal(self._recorded).all())
         return self.actions
 
     def __str__(self) -> str:
@@ -53,12 +61,12 @@ class Rerun:
         verdict = "as recorded" if self.matches else "NOT as recorded"
         lines = [f"Turn {self.turn}, seat {self.seat}, {self.playback.players[self.seat].name}: {verdict}."]
         for row, unit in enumerate(self.rows.id):
-            chosen, recorded = self._named(self.actions[row]), self._named(self.recorded[row])
+            chosen, recorded = self._action_name(self.actions[row]), self._action_name(self.recorded[row])
             line = f"  unit {unit}: {chosen}" + ("" if chosen == recorded else f" (recorded: {recorded})")
             lines.append(line + self._reasons(self.explanations[row]) if self.explanations else line)
         return "\n".join(lines)
 
-    def _named(self, action: Array) -> str:
+    def _action_name(self, action: Array) -> str:
         game = self.playback.scenario.game
         if action.ndim:
             return ", ".join(f"{name} {value:.4g}" for name, value in zip(game.controls, action, strict=True))
@@ -74,18 +82,29 @@ class Rerun:
 
 
 def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
-    """Restore the game and an agent's memory at a turn, and repeat the decision.
+    """Restore a game and an agent's memory at a turn, and repeat the agent's decision.
 
-    `seat` is by default the first that decides in that turn. Another seat's is its first decision from then.
-    `agents` stand in for those that the replay names, from seat 0 on.
+    The memory comes from showing the agent the recorded game from its first turn.
+
+    Args:
+        replay: The recorded game.
+        turn: The turn to go back to.
+        seat: Whose decision to repeat. By default it is the first seat that decides in that turn.
+            If this seat does not decide in that turn, its next decision is taken.
+        agents: Agents or their names, which stand in for the recorded ones from seat 0 on.
+
+    Returns:
+        The decision, with the agent's actions and explanations beside the recorded actions.
     """
-    moment = rewind(replay, turn, seat, agents)
+    moment = before_decision(replay, turn, seat, agents)
     moment.decide()
     return moment
 
 
-def rewind(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
-    """Like `rerun`, but leave the decision to be made."""
+def before_decision(
+    replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()
+) -> Rerun:
+    """Do as `rerun` does, but stop before the agent decides."""
     seat = first_to_decide(replay, turn, seat)
     players = replay.load_players(agents)
     agent = require_agent(players[seat], seat)
@@ -98,9 +117,19 @@ def rewind(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[
 def play_on(
     replay: Replay, turn: int, agent: PlayerSpec, seat: int | None = None, agents: Sequence[PlayerSpec] = ()
 ) -> Replay:
-    """Follow a replay up to a turn, and from there let `agent` play a seat against the others' agents.
+    """Follow a replay up to a turn, and from there let another agent play one seat against the same rivals.
 
-    It is shown the earlier turns too, so that it remembers what a player in that seat would.
+    The new agent is shown the earlier turns too, so that it remembers what a player in that seat would.
+
+    Args:
+        replay: The recorded game.
+        turn: The turn to go back to.
+        agent: The agent that takes over, or its name.
+        seat: The seat that it takes. By default it is the first that decides in that turn.
+        agents: Agents or their names, which stand in for the recorded ones from seat 0 on.
+
+    Returns:
+        The replay of the new game, from its first turn.
     """
     seat = first_to_decide(replay, turn, seat)
     players, new = replay.load_players(agents), load_player(replay.scenario, agent)
@@ -114,12 +143,12 @@ def play_on(
 
 
 def first_to_decide(replay: Replay, turn: int, seat: int | None = None) -> int:
-    """`seat` if it decides in this turn or later, and by default the first that does."""
+    """Return the first seat that decides from `turn` on, or check that `seat` does and return it."""
     return _advance(Playback.of(replay), turn, seat)
 
 
 def _advance(playback: Playback, turn: int, seat: int | None) -> int:
-    """Play up to the first decision from `turn` on, of `seat` or of any, and return whose it is."""
+    """Play up to the first decision from `turn` on, by `seat` or by any seat, and return whose it is."""
     if seat is not None:
         check("seat", seat, Annotated[int, between(0, playback.scenario.seats - 1)])
     if check("turn", turn, int) < playback.turn:
@@ -133,5 +162,5 @@ def _advance(playback: Playback, turn: int, seat: int | None) -> int:
     raise InputError(f"{who} in turn {turn} or later: the game ends at turn {playback.turn}")
 
 
-def _plain(moves: Moves) -> Array:
+def _as_array(moves: Moves) -> Array:
     return moves.controls if (moves.numbers == STEER).any() else moves.numbers

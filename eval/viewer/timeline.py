@@ -13,88 +13,92 @@ from envs.core.scene import BACKGROUND, COLUMNS, NEUTRAL, NONE, PLAYER_COLOURS, 
 from eval.viewer.packing import Block, float_bits
 from eval.viewer.replay import Moves
 
-STEPS_A_BLOCK = 32
-CONTROL_STEPS = 1000
+STEPS_PER_BLOCK = 32
+CONTROL_SCALE = 1000
+"""Continuous actions are multiplied by this and stored as integers."""
 
-_REWARD = 4  # a row of the table of decisions
+_REWARD_ROW = 4  # in a table of decisions
 _FINE_UP_TO = 256  # on a larger board, a tenth of a unit of length is less than a pixel
 
 
-class Reel:
-    """The scenes of one game. A block needs no other, so the page can jump anywhere."""
+class SceneTimeline:
+    """The scenes of one game, in blocks that each unpack alone, so that the page can jump to any step."""
 
     def __init__(self, first: Scene) -> None:
         self.blocks: list[bytes] = []
         self.turns: list[int] = []
         self._scores: list[Sequence[int]] = []
-        self._waiting: list[tuple[list[Array], Array | None, list[str]]] = []
+        self._pending: list[tuple[list[Array], Array | None, list[str]]] = []
         length = 100 if max(first.width, first.height) <= _FINE_UP_TO else 10
-        steps = {"x": length, "y": length, "size": 100, "value": 10, "dx": 100, "dy": 100}
-        self._steps = np.array([steps.get(name, 1) for name in COLUMNS])
-        self._board = _board(first) | {"columns": COLUMNS, "steps": self._steps.tolist()}
+        scales = {"x": length, "y": length, "size": 100, "value": 10, "dx": 100, "dy": 100}
+        self._scales = np.array([scales.get(name, 1) for name in COLUMNS])
+        self._board = _board(first) | {"columns": COLUMNS, "scales": self._scales.tolist()}
 
     def add(self, scene: Scene, turn: int, scores: Sequence[int]) -> None:
+        """Append the next step."""
         tables = [marks.table() for marks in _layers(scene)]
         ground = None if scene.ground is None else scene.ground.astype(np.int32).ravel()
-        self._waiting.append((tables, ground, [scene.caption, *scene.players]))
+        self._pending.append((tables, ground, [scene.caption, *scene.players]))
         self.turns.append(turn)
         self._scores.append(scores)
-        if len(self._waiting) == STEPS_A_BLOCK:
-            self._seal()
+        if len(self._pending) == STEPS_PER_BLOCK:
+            self._finish_block()
 
     def close(self) -> tuple[dict[str, Any], bytes]:
         """Return the description of the board, and a block with every step's turn and scores."""
-        if self._waiting:
-            self._seal()
+        if self._pending:
+            self._finish_block()
         block, series = Block(), np.column_stack([self.turns, self._scores]).T
-        return self._board, block.sealed([block.integers(np.diff(row, prepend=0)) for row in series])
+        return self._board, block.compress([block.integers(np.diff(row, prepend=0)) for row in series])
 
-    def _seal(self) -> None:
-        block, (steps, grounds, texts) = Block(), zip(*self._waiting, strict=True)
+    def _finish_block(self) -> None:
+        block, (steps, grounds, texts) = Block(), zip(*self._pending, strict=True)
         content: dict[str, Any] = {"texts": texts, "layers": []}
         for layer in zip(*steps, strict=True):
-            tables = [np.rint(table * self._steps[:, None]).astype(np.int64) for table in layer]
+            tables = [np.rint(table * self._scales[:, None]).astype(np.int64) for table in layer]
             content["layers"].append(block.tables(tables, _identify_marks))
         if grounds[0] is not None:
             changes = np.diff(grounds, axis=0, prepend=np.int32(0)).ravel()
-            places = np.flatnonzero(changes)
-            content["ground"] = [block.integers(np.diff(places, prepend=0)), block.integers(changes[places])]
-        self.blocks.append(block.sealed(content))
-        self._waiting = []
+            cells = np.flatnonzero(changes)
+            content["ground"] = [block.integers(np.diff(cells, prepend=0)), block.integers(changes[cells])]
+        self.blocks.append(block.compress(content))
+        self._pending = []
 
 
-class Decisions:
-    """Every decision of a game. Its reward is known only once the unit has another row, or has ended."""
+class DecisionTimeline:
+    """Every decision of a game. A decision's reward is known once its unit decides again or ends."""
 
     def __init__(self) -> None:
         self._tables: list[Array] = []
-        self._payments: list[tuple[Array, bool]] = []
+        self._reward_rows: list[tuple[Array, bool]] = []
 
     def add(self, units: Array, masks: Array, moves: Moves, closed: Rows) -> None:
-        """Note a step: the `info`, masks and actions of its rows, and the units that ended."""
+        """Append a step, given its rows' `info`, masks and actions, and the units that it closed."""
         head = [units["player"], units["slot"], units["id"], moves.numbers, np.zeros_like(moves.numbers)]
-        controls = np.rint(moves.controls.T * CONTROL_STEPS).astype(np.int64)
+        controls = np.rint(moves.controls.T * CONTROL_SCALE).astype(np.int64)
         self._tables.append(np.vstack([*head, np.packbits(masks, 1, "little").T, controls]))
-        self._payments += [(units, True), (closed.info.copy(), False)]
+        self._reward_rows += [(units, True), (closed.info.copy(), False)]
 
     def blocks(self) -> list[bytes]:
-        """Each has a table for each step, of player, slot, id, action, reward, mask bytes and controls."""
+        """Return the blocks. A step's table holds player, slot, id, action, reward, mask and controls."""
         if not self._tables:
             return []
         rewards = np.split(self._rewards(), np.cumsum([table.shape[1] for table in self._tables])[:-1])
-        for table, paid in zip(self._tables, rewards, strict=True):
-            table[_REWARD] = float_bits(paid)
+        for table, step_rewards in zip(self._tables, rewards, strict=True):
+            table[_REWARD_ROW] = float_bits(step_rewards)
         blocks = []
-        for first in range(0, len(self._tables), STEPS_A_BLOCK):
-            block, tables = Block(), self._tables[first : first + STEPS_A_BLOCK]
-            blocks.append(block.sealed(block.tables(tables, lambda table: table[2] << 16 | table[0])))
+        for first in range(0, len(self._tables), STEPS_PER_BLOCK):
+            block, tables = Block(), self._tables[first : first + STEPS_PER_BLOCK]
+            blocks.append(block.compress(block.tables(tables, lambda table: table[2] << 16 | table[0])))
         return blocks
 
     def _rewards(self) -> Array:
+        """Return each decision's reward, which is in its unit's next row, or NaN if there is none."""
         player, unit, reward = (
-            np.concatenate([info[name] for info, _ in self._payments]) for name in ("player", "id", "reward")
+            np.concatenate([info[name] for info, _ in self._reward_rows])
+            for name in ("player", "id", "reward")
         )
-        decides = np.concatenate([np.full(len(info), is_row) for info, is_row in self._payments])
+        decides = np.concatenate([np.full(len(info), is_row) for info, is_row in self._reward_rows])
         order, rewards = np.lexsort((unit, player)), np.full(len(unit), np.nan)
         same = (np.diff(player[order]) == 0) & (np.diff(unit[order]) == 0)
         rewards[order[:-1][same]] = reward[order[1:][same]]
@@ -106,7 +110,7 @@ def _layers(scene: Scene) -> list[Marks]:
 
 
 def _identify_marks(table: Array) -> Array:
-    """A unit's marks are told by its slot, a player's others by their order, and the rest by their place."""
+    """Identify a unit's marks by its slot, a player's others by their order, and the rest by position."""
     x, y, owner, slot = table[:4]
     return np.where(owner == NONE, -1 - (abs(x) << 24 | abs(y)), owner << 24 | slot - NONE)
 

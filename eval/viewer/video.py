@@ -18,7 +18,7 @@ from envs.core.scene.painter import BOARD_PIXELS, paint
 
 FPS = 20
 MAX_FRAMES = {".gif": 400, ".mp4": 2400}
-"""By suffix. Of a longer game, steps are left out evenly."""
+"""The most frames in a video, by suffix. A longer game skips steps at even intervals."""
 
 _PALETTE_FRAMES = 4
 
@@ -28,24 +28,33 @@ def frames(
     states: Iterable[State],
     names: Sequence[str],
     steps: int,
-    most: int,
+    max_frames: int,
     *,
     pixels: int = BOARD_PIXELS,
     fog: int | None = None,
 ) -> Iterator[Array]:
-    """At most `most` frames of the `steps + 1` states, with the first and the last among them."""
-    stride = max(1, math.ceil(steps / (most - 1)))
+    """Paint evenly spaced states of a game, always with the first and the last among them.
+
+    Args:
+        game: The game that describes the scenes.
+        states: The state at the start and after every step.
+        names: The name to show for each seat.
+        steps: The number of steps, which is one less than the number of states.
+        max_frames: The most frames to paint.
+        pixels: The size of the board in a frame.
+        fog: A seat, to show only what it sees.
+
+    Yields:
+        Frames as uint8 arrays of shape (height, width, 3).
+    """
+    stride = max(1, math.ceil(steps / (max_frames - 1)))
     for step, state in enumerate(states):
         if step % stride == 0 or step == steps:
             yield paint(game.scene(state, 0), names, pixels, fog)
 
 
-def encoded(suffix: str, pictures: Iterable[Array]) -> bytes:
-    return gif(pictures) if suffix == ".gif" else mp4(pictures)
-
-
 def gif(pictures: Iterable[Array]) -> bytes:
-    """All frames share one palette, so that nothing flickers. The last one stays for a second."""
+    """Encode frames as a GIF that rests on the last for a second. One shared palette prevents flicker."""
     arrays, file = list(pictures), io.BytesIO()
     sample = np.vstack([arrays[at] for at in np.linspace(0, len(arrays) - 1, _PALETTE_FRAMES, dtype=int)])
     palette = Image.fromarray(sample).quantize(255, Image.Quantize.FASTOCTREE)
@@ -56,6 +65,7 @@ def gif(pictures: Iterable[Array]) -> bytes:
 
 
 def mp4(pictures: Iterable[Array]) -> bytes:
+    """Encode frames as an H.264 video."""
     rest = iter(pictures)
     first = next(rest)
     with tempfile.TemporaryDirectory() as folder:

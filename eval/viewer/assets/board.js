@@ -10,9 +10,9 @@ const VIRIDIS = ["#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 const groundColours = board.ground?.table.map(channels);
 const heatColours = Array.from({ length: 256 }, (_, level) => {
-  const place = (level / 256) * (VIRIDIS.length - 1);
-  const [low, high] = VIRIDIS.slice(Math.floor(place)).map(channels);
-  return low.map((channel, at) => channel + (high[at] - channel) * (place % 1));
+  const position = (level / 256) * (VIRIDIS.length - 1);
+  const [low, high] = VIRIDIS.slice(Math.floor(position)).map(channels);
+  return low.map((channel, at) => channel + (high[at] - channel) * (position % 1));
 });
 
 /** A canvas with a pixel for each cell. Cells without a colour stay clear. */
@@ -164,9 +164,9 @@ class Board {
     }
 
     this.marks = sight ? scene.marks.filter(sight.shows) : scene.marks;
-    const place = (mark) => [(mark.x + MIDDLE) * scale, (mark.y + MIDDLE) * scale, Math.max(mark.size * scale / 2, 1)];
+    const inPixels = (mark) => [(mark.x + MIDDLE) * scale, (mark.y + MIDDLE) * scale, Math.max(mark.size * scale / 2, 1)];
     for (const mark of this.marks) {
-      const [x, y, radius] = place(mark);
+      const [x, y, radius] = inPixels(mark);
       const margin = 2 * radius + scale * (Math.abs(mark.dx) + Math.abs(mark.dy));
       if (x + margin > -corner[0] && y + margin > -corner[1] && x - margin < right && y - margin < bottom) {
         drawMark(context, mark, x, y, radius, scale);
@@ -176,7 +176,7 @@ class Board {
     context.beginPath();
     const selected = this.marks.filter(isSelected);
     const ringed = selected.filter(({ kind }) => kind === selected.at(-1).kind);
-    for (const [x, y, radius] of ringed.map(place)) circle(context, x, y, radius + (ringed.length > 1 ? 1 : 4));
+    for (const [x, y, radius] of ringed.map(inPixels)) circle(context, x, y, radius + (ringed.length > 1 ? 1 : 4));
     for (const path of paths) this.trace(context, path);
     [context.lineCap, context.lineJoin] = ["round", "round"];
     for (const [colour, thickness] of [["#0b101b", 4.5], ["#ffffff", 2]]) {

@@ -4,7 +4,7 @@ const byId = (id) => document.getElementById(id);
 const content = JSON.parse(byId("content").textContent);
 const board = content.board;
 const NONE = -1;
-const KEPT_BLOCKS = 24;
+const CACHED_BLOCKS = 24;
 
 class Block {
   static async inflate(base64) {
@@ -30,27 +30,27 @@ class Block {
     return numbers;
   }
 
-  integers(place) {
-    const numbers = this.planes(place);
+  integers(reference) {
+    const numbers = this.planes(reference);
     for (let at = 0; at < numbers.length; at++) numbers[at] = (numbers[at] >>> 1) ^ -(numbers[at] & 1);
     return numbers;
   }
 
-  sums(place) {
-    const numbers = this.integers(place);
+  sums(reference) {
+    const numbers = this.integers(reference);
     for (let at = 1; at < numbers.length; at++) numbers[at] += numbers[at - 1];
     return numbers;
   }
 
-  floats(place) {
-    return new Float32Array(this.planes(place).buffer);
+  floats(reference) {
+    return new Float32Array(this.planes(reference).buffer);
   }
 
   /** Returns a function from a step of this block to that step's rows. */
-  tables(places) {
-    const ends = this.sums(places.counts);
-    const back = this.sums(places.back);
-    const rows = places.rows.map((place) => this.integers(place));
+  tables(references) {
+    const ends = this.sums(references.counts);
+    const back = this.sums(references.back);
+    const rows = references.rows.map((reference) => this.integers(reference));
     for (const row of rows) {
       for (let at = 0; at < row.length; at++) if (back[at]) row[at] += row[at - back[at]];
     }
@@ -58,24 +58,24 @@ class Block {
   }
 }
 
-/** Returns a function from a block's number to a promise of what `read` makes of it. */
-function shelf(id, read) {
+/** Returns a function from a block's number to a promise of `read(block)`. Recently used blocks stay cached. */
+function blockCache(id, read) {
   const texts = byId(id).textContent.split(" ");
   const kept = new Map();
   return (number) => {
     const promise = kept.get(number) ?? Block.inflate(texts[number]).then(read);
     kept.delete(number);
     kept.set(number, promise);
-    if (kept.size > KEPT_BLOCKS) kept.delete(kept.keys().next().value);
+    if (kept.size > CACHED_BLOCKS) kept.delete(kept.keys().next().value);
     return promise;
   };
 }
 
 function byStep(blocks) {
-  return async (step) => (await blocks(Math.floor(step / content.stepsABlock)))(step % content.stepsABlock);
+  return async (step) => (await blocks(Math.floor(step / content.stepsPerBlock)))(step % content.stepsPerBlock);
 }
 
-const [turns, ...scores] = await shelf("series", (block) => block.content.map((row) => block.sums(row)))(0);
+const [turns, ...scores] = await blockCache("series", (block) => block.content.map((row) => block.sums(row)))(0);
 const lastStep = turns.length - 1;
 
 function stepOfTurn(turn) {
@@ -83,17 +83,17 @@ function stepOfTurn(turn) {
   return step < 0 ? lastStep : step;
 }
 
-const sceneAt = byStep(shelf("scenes", (block) => {
-  const layers = block.content.layers.map((places) => block.tables(places));
-  const { columns, steps } = board;
-  const [places, changes] = board.ground
+const sceneAt = byStep(blockCache("scenes", (block) => {
+  const layers = block.content.layers.map((references) => block.tables(references));
+  const { columns, scales } = board;
+  const [cells, changes] = board.ground
     ? [block.sums(block.content.ground[0]), block.integers(block.content.ground[1])]
     : [];
 
   function groundAt(step) {
     const ground = new Int32Array(board.width * board.height);
-    for (let at = 0; places[at] < (step + 1) * ground.length; at++) {
-      ground[places[at] % ground.length] += changes[at];
+    for (let at = 0; cells[at] < (step + 1) * ground.length; at++) {
+      ground[cells[at] % ground.length] += changes[at];
     }
     return ground;
   }
@@ -101,7 +101,7 @@ const sceneAt = byStep(shelf("scenes", (block) => {
   function marksOf(rows, kind) {
     return Array.from(rows[0], (_, at) => {
       const mark = { kind };
-      for (let row = 0; row < rows.length; row++) mark[columns[row]] = rows[row][at] / steps[row];
+      for (let row = 0; row < rows.length; row++) mark[columns[row]] = rows[row][at] / scales[row];
       return mark;
     });
   }
@@ -114,11 +114,11 @@ const sceneAt = byStep(shelf("scenes", (block) => {
   };
 }));
 
-const decisionRowsAt = byStep(shelf("decisions", (block) => block.tables(block.content)));
+const decisionRowsAt = byStep(blockCache("decisions", (block) => block.tables(block.content)));
 
 /** Returns a function from a step to its block, or to null if the page left that step out. */
-function sample(id) {
-  const blocks = shelf(id, (block) => block);
+function thinnedBlocks(id) {
+  const blocks = blockCache(id, (block) => block);
   return (step) => (content.kept[id].includes(step) ? blocks(content.kept[id].indexOf(step)) : null);
 }
 
@@ -130,14 +130,14 @@ async function decisionAt(step, owner, slot) {
   const [owners, slots, ids, actions, rewards, ...rest] = await decisionRowsAt(step);
   const row = owners.findIndex((each, at) => each === owner && slots[at] === slot);
   if (row < 0) return null;
-  const { names, steer, steps } = content.controls;
+  const { names, steer, scale } = content.controls;
   return {
     step,
     id: ids[row],
     action: actions[row],
     reward: new Float32Array(Int32Array.of(rewards[row]).buffer)[0],
     mask: content.actions.map((_, action) => Boolean((rest[action >> 3][row] >> (action & 7)) & 1)),
-    controls: actions[row] === steer && rest.slice(-names.length).map((control) => control[row] / steps),
+    controls: actions[row] === steer && rest.slice(-names.length).map((control) => control[row] / scale),
     detail: await detailAt(step, row),
   };
 }
@@ -146,16 +146,16 @@ async function decisionAt(step, owner, slot) {
 async function detailAt(step, row) {
   const [block, overlays] = await Promise.all([detailBlockAt(step), overlayBlockAt(step)]);
   if (!block) return null;
-  const desk = block.content.findIndex(({ places }) => places.includes(row));
-  const { places, bytes, floats, differs, explanations } = block.content[desk];
-  const at = places.indexOf(row);
-  const view = content.views[desk];
-  const codes = bytes ? block.planes(bytes) : block.floats(floats);
+  const agent = block.content.findIndex(({ rows }) => rows.includes(row));
+  const { rows, bytes, floats, differs, explanations } = block.content[agent];
+  const at = rows.indexOf(row);
+  const view = content.views[agent];
+  const observations = bytes ? block.planes(bytes) : block.floats(floats);
   const { fields: named = [], ...explanation } = explanations[at] ?? {};
   return {
     ...explanation,
     view,
-    observation: Array.from({ length: view.size }, (_, index) => codes[index * places.length + at]),
+    observation: Array.from({ length: view.size }, (_, index) => observations[index * rows.length + at]),
     differs: differs.includes(at),
     fields: new Map(named.map(([name, field]) => [name, overlays && fieldOf(overlays, field)])),
   };

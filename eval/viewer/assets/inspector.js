@@ -15,8 +15,8 @@ function keptAround(step, what) {
   return [content.kept[what].findLast((each) => each < step), content.kept[what].find((each) => each > step)];
 }
 
-/** `asks` holds `step(number)` and `overlay(name)`, which the panel's buttons call. */
-function unitPanel(step, unit, mark, decision, overlay, asks) {
+/** `callbacks` holds `step(number)` and `overlay(name)`, which the panel's buttons call. */
+function unitPanel(step, unit, mark, decision, overlay, callbacks) {
   const title = element("h2", { style: `color: ${playerColour(unit.owner)}` }, content.names[unit.owner]);
   const where = mark ? `${describeMark(mark)}, at ${formatted(mark.x)}, ${formatted(mark.y)}` : "not on the board";
   const parts = [title, note(`Seat ${unit.owner}, ${decision ? `unit ${decision.id}: ` : ""}${where}`)];
@@ -28,10 +28,10 @@ function unitPanel(step, unit, mark, decision, overlay, asks) {
   parts.push(facts(decision));
   if (detail?.differs) parts.push(note("The reasons below are those of an agent that would have acted otherwise.", "warning"));
   if (detail?.text) parts.push(element("p", { id: "why" }, detail.text));
-  if (detail?.fields.size) parts.push(heading("Overlays"), ...overlays(detail.fields, overlay, asks));
-  if (detail?.fields.get(overlay) === null) parts.push(...missing(step, "overlays", asks));
+  if (detail?.fields.size) parts.push(heading("Overlays"), ...overlays(detail.fields, overlay, callbacks));
+  if (detail?.fields.get(overlay) === null) parts.push(...missing(step, "overlays", callbacks));
   parts.push(heading(detail?.values ? `Mask and ${detail.measure}` : "Mask"), actionList(decision));
-  parts.push(heading("Observation"), ...(detail ? observation(detail) : missing(step, "details", asks)));
+  parts.push(heading("Observation"), ...(detail ? observation(detail) : missing(step, "details", callbacks)));
   return parts;
 }
 
@@ -43,9 +43,9 @@ function facts({ action, controls, reward }) {
   return element("dl", { className: "facts" }, fact("action", done), fact("reward", formatted(reward)));
 }
 
-function overlays(fields, overlay, asks) {
+function overlays(fields, overlay, callbacks) {
   const choices = [...fields.keys()].map((name) => {
-    return button(name, () => asks.overlay(name === overlay ? null : name), name === overlay);
+    return button(name, () => callbacks.overlay(name === overlay ? null : name), name === overlay);
   });
   const field = fields.get(overlay);
   const scale = field && element("p", { className: "scale" }, ...colourScale(VIRIDIS, field.low, field.high));
@@ -69,18 +69,18 @@ function actionList({ action: chosen, mask, detail }) {
   return element("ul", { id: "actions", className }, ...items);
 }
 
-function observation({ view, observation: codes }) {
+function observation({ view, observation: stored }) {
   const [planes, numbers] = [element("div", { id: "planes" }), element("dl", { id: "numbers" })];
   for (const [name, shape, indices] of view.parts) {
-    const values = indices.map((index) => codes[index] ?? NaN);
+    const values = indices.map((index) => stored[index] ?? NaN);
     if (shape.length === 2) planes.append(plane(name, rasterOf(shape[1], shape[0], values)));
     else numbers.append(element("dt", {}, name), element("dd", {}, values.map(formatted).join(" ")));
   }
   const scale = view.scale === 1 ? "as they are" : `divided by ${formatted(1 / view.scale)}`;
-  return [note(`The view's codes. A network reads them ${scale}.`), planes, numbers];
+  return [note(`The observation's stored values. A network reads them ${scale}.`), planes, numbers];
 }
 
-/** The caption gives the range, and while the pointer is on a cell, that cell's code. */
+/** The caption gives the range, and while the pointer is on a cell, that cell's value. */
 function plane(name, raster) {
   const { width, height, values, low, high } = raster;
   const range = low === high ? `all ${formatted(low)}` : `${formatted(low)} to ${formatted(high)}`;
@@ -94,12 +94,13 @@ function plane(name, raster) {
   return element("figure", {}, canvas, element("figcaption", {}, name, reading));
 }
 
-function missing(step, what, asks) {
+/** Says that the page left out this step's "details" or "overlays", with buttons to the nearest steps that have them. */
+function missing(step, what, callbacks) {
   const things = what === "details" ? "observations and reasons" : what;
   const jumps = keptAround(step, what).filter((each) => each !== undefined);
   return [
     note(`To stay small, this page has ${things} for one decision in ${content.strides[what]}.`),
-    element("div", { className: "buttons" }, ...jumps.map((to) => button(`Go to turn ${turns[to]}`, () => asks.step(to)))),
+    element("div", { className: "buttons" }, ...jumps.map((to) => button(`Go to turn ${turns[to]}`, () => callbacks.step(to)))),
     note(`For all turns near this one, run eval.watch with --turn ${turns[step]}.`),
   ];
 }

@@ -21,7 +21,7 @@ const playerLines = content.names.map((name, player) => {
   return { score, status };
 });
 
-/** Changes that come while a picture is being made are all in the next one. */
+/** Applies changes to `wanted` and draws it. Changes that arrive during a drawing are merged into the next. */
 async function show(changes = {}) {
   Object.assign(wanted, changes);
   wanted.step = Math.min(Math.max(wanted.step, 0), lastStep);
@@ -65,8 +65,8 @@ async function draw({ step, unit, overlay, fog }) {
     [score.textContent, status.textContent] = [formatted(scores[player][step]), scene.statuses[player]];
   });
   [byId("scrubber").value, byId("turn").value, byId("fog").value] = [wanted.step, turns[step], fog];
-  const asks = { step: goTo, overlay: (name) => show({ overlay: name }) };
-  const panel = unit ? unitPanel(step, unit, scene.marks.findLast(isSelected), decision, overlay, asks) : [];
+  const callbacks = { step: goTo, overlay: (name) => show({ overlay: name }) };
+  const panel = unit ? unitPanel(step, unit, scene.marks.findLast(isSelected), decision, overlay, callbacks) : [];
   byId("unit").replaceChildren(...panel.filter(Boolean));
   byId("help").hidden = Boolean(unit);
   writeLink({ step, unit, overlay, fog });
@@ -103,13 +103,13 @@ function goTo(step) {
 
 function playOrPause() {
   if (stopPlaying) return stopPlaying();
-  let [place, before] = [wanted.step === lastStep ? 0 : wanted.step, null];
+  let [position, before] = [wanted.step === lastStep ? 0 : wanted.step, null];
   let request = requestAnimationFrame(function advance(now) {
-    place += (Math.min(now - (before ?? now), 250) / 1000) * content.speed * byId("speed").value;
+    position += (Math.min(now - (before ?? now), 250) / 1000) * content.speed * byId("speed").value;
     before = now;
     request = requestAnimationFrame(advance);
-    if (Math.floor(place) !== wanted.step) show({ step: Math.floor(place) });
-    if (place >= lastStep) stopPlaying();
+    if (Math.floor(position) !== wanted.step) show({ step: Math.floor(position) });
+    if (position >= lastStep) stopPlaying();
   });
   byId("play").textContent = "Pause";
   stopPlaying = () => {
@@ -172,7 +172,7 @@ function listenToBoard(canvas) {
   };
   canvas.onpointerup = (event) => {
     if (drag?.length < DRAG_PIXELS) {
-      // Another click on the same place goes on to the unit beneath.
+      // Another click on the same spot goes on to the unit beneath.
       const marks = boardView.marksAt(pointOf(event)).filter(({ slot }) => slot !== NONE);
       const isSelected = ({ owner, slot }) => owner === wanted.unit?.owner && slot === wanted.unit.slot;
       const beneath = marks.find((other) => !isSelected(other) && other.x === marks[0].x && other.y === marks[0].y);
@@ -189,7 +189,7 @@ function listenToBoard(canvas) {
   }, { passive: false });
 }
 
-const sought = () => (wanted.overlay ? "overlays" : "details");
+const neededBlocks = () => (wanted.overlay ? "overlays" : "details");
 
 const KEYS = {
   " ": playOrPause,
@@ -203,8 +203,8 @@ const KEYS = {
   "=": () => zoom(ZOOM_STEP),
   "-": () => zoom(1 / ZOOM_STEP),
   0: () => zoom(0),
-  "[": () => goTo(keptAround(wanted.step, sought())[0]),
-  "]": () => goTo(keptAround(wanted.step, sought())[1]),
+  "[": () => goTo(keptAround(wanted.step, neededBlocks())[0]),
+  "]": () => goTo(keptAround(wanted.step, neededBlocks())[1]),
   n: nextUnit,
   o: () => show({ overlay: after([...(shown.decision?.detail?.fields.keys() ?? [])], wanted.overlay) ?? null }),
   f: () => board.fog && show({ fog: after([...content.names.keys()], wanted.fog) ?? NONE }),

@@ -17,7 +17,7 @@ from envs.core.agent import Explanation
 from envs.core.scene.fog import Vision
 from envs.core.scene.painter import paint_board
 from eval.viewer import Playback, official_replays, page, rerun
-from eval.viewer.details import described
+from eval.viewer.details import describe_layout
 from eval.viewer.players import Player
 from tests import ROOT
 
@@ -172,19 +172,19 @@ def check_clicked_unit(tab, scenario, agents):
             tab.numbers(".value"), np.where(np.isfinite(why.values), why.values, np.nan), 1e-3
         )
 
-    codes, layout = moment.rows.observation[-1].ravel(), scenario.replace(**moment.agent.options).layout
-    parts = [(shape, np.array(indices)) for _, shape, indices in described(layout)["parts"]]
-    listed = [code for shape, indices in parts if len(shape) < 2 for code in codes[indices]]
+    observation, layout = moment.rows.observation[-1].ravel(), scenario.replace(**moment.agent.options).layout
+    parts = [(shape, np.array(indices)) for _, shape, indices in describe_layout(layout)["parts"]]
+    listed = [value for shape, indices in parts if len(shape) < 2 for value in observation[indices]]
     np.testing.assert_allclose(tab.numbers("#numbers dd"), listed, 1e-3)
     planes = [indices.reshape(shape) for shape, indices in parts if len(shape) == 2]
     assert tab.tab.locator("#planes canvas").count() == len(planes)
     for number, indices in enumerate(planes[:2]):
-        y, x = np.unravel_index(np.where(indices < 0, -np.inf, codes[indices]).argmax(), indices.shape)
+        y, x = np.unravel_index(np.where(indices < 0, -np.inf, observation[indices]).argmax(), indices.shape)
         canvas = tab.tab.locator("#planes canvas").nth(number)
         cell = canvas.bounding_box()["width"] / indices.shape[1]
         canvas.hover(position={"x": (x + 0.5) * cell, "y": (y + 0.5) * cell})
         value, _, place = tab.texts(".reading")[number].partition(" at ")
-        assert (float(value), place) == (pytest.approx(codes[indices[y, x]], rel=1e-3), f"{x}, {y}")
+        assert (float(value), place) == (pytest.approx(observation[indices[y, x]], rel=1e-3), f"{x}, {y}")
     return scene, why
 
 

@@ -41,7 +41,7 @@ def test_a_picture_that_fails_loses_no_replay(watch, monkeypatch):
     monkeypatch.setattr(video, "paint", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         watch(f"{SOLO} --out a.gif a.cgr")
-    monkeypatch.setattr("eval.viewer.page.of_game", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("eval.viewer.games.of_game", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         watch("a.cgr --rerun 12 --play-on random --out b.html b.cgr")
     assert [Replay.load(file).names for file in ("a.cgr", "b.cgr")] == [["rule"], ["rule, then random"]]

@@ -1,4 +1,4 @@
-"""What the units did in a recorded turn, in a game whose orders are its actions."""
+"""Labels for imitation, in games whose recorded orders already are action numbers."""
 
 from envs.core.kernel import Array
 from envs.core.recording import Turn
@@ -6,5 +6,5 @@ from envs.core.rows import Rows
 
 
 def as_ordered(turn: Turn, rows: Rows) -> Array:
-    """Each row's action, or `NO_ORDER`."""
+    """Return the action that each row's unit took in a recorded turn, or `NO_ORDER`, of shape (rows,)."""
     return turn.orders[rows.player, rows.slot]

@@ -1,4 +1,4 @@
-"""The forms in which an agent can be named."""
+"""Turn an agent's name into an agent. The other functions tell the forms of a name apart."""
 
 import copy
 import inspect
@@ -17,44 +17,45 @@ from envs.core.errors import InputError, naming, unknown
 from envs.core.scenario import Scenario
 from envs.core.settings import as_name, parse_spec
 
-_EVERYWHERE = {"random": "agents.random:RandomAgent"}
-_KINDS = {
+_IN_EVERY_GAME = {"random": "agents.random:RandomAgent"}
+KINDS = {
     "bot": "agents.scripted:ScriptedBot",
     "network": "agents.networks.agent:NetworkAgent",
     "svm": "agents.svm:SvmAgent",
 }
+"""The class that plays each `Stored.kind`."""
 LABELLED = re.compile(r"([^:=/]+)=(.+)", re.DOTALL)
 """LABEL=AGENT, which commands take to show an agent under another name."""
 _IMPORT = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
 
 
 def built_in(scenario: Scenario) -> Mapping[str, str | Path]:
-    """By name: the "module:attribute" of an agent's class, or the file of a shipped agent."""
-    return _EVERYWHERE | resolve_name(scenario.game.agents)
+    """Return a scenario's built-in agents by name, each as a `module:attribute` or a weights file."""
+    return _IN_EVERY_GAME | resolve_name(scenario.game.agents)
 
 
 def scenario_entry(name: str, scenario: Scenario) -> Any:
-    """A scenario's entry in a table that stands beside its built-in agents, such as `RECIPES`, or `None`."""
+    """Return a scenario's entry in a dict of `agents/GAME/__init__.py`, such as `RECIPES`, or `None`."""
     return getattr(resolve_name(scenario.game.agents.partition(":")[0]), name, {}).get(scenario.name)
 
 
 def is_command(name: str) -> bool:
-    """Whether a name has the form "exec:COMMAND"."""
+    """Return whether a name has the form `exec:COMMAND`."""
     return name.lstrip().startswith("exec:")
 
 
 def is_import(name: str) -> bool:
-    """Whether a name has the form "module:attribute"."""
+    """Return whether a name has the form `module:attribute`."""
     return _IMPORT.fullmatch(name) is not None
 
 
 def needs_consent(name: str, scenario: Scenario) -> bool:
-    """Whether loading a name may run a command or import a module, which a file alone may not ask for."""
+    """Return whether loading a name may run a command or import a module, which no file may ask for."""
     return is_command(name) or (is_import(name) and base_name(name) not in built_in(scenario))
 
 
 def existing_path(name: str) -> Path | None:
-    """The file or folder that a name stands for, if there is one."""
+    """Return the file or folder that a name stands for, if there is one."""
     with suppress(OSError, ValueError, RuntimeError):  # too long, no valid text, or of an unknown user
         if name.strip() and (path := Path(name).expanduser()).exists():
             return path
@@ -64,8 +65,21 @@ def existing_path(name: str) -> Path | None:
 def load(name: str | os.PathLike[str], scenario: Scenario) -> Agent:
     """Make an agent for a scenario.
 
-    `name` is a built-in with optional settings ("rule:return_at=900"), a run directory, a weights
-    file, the "module:attribute" of a callable that takes the scenario, or "exec:COMMAND".
+    Args:
+        name: One of these forms:
+
+            - a built-in agent with optional settings, such as `"rule:return_at=900"`;
+            - a run directory or a weights file;
+            - the `"module:attribute"` of an agent, or of a class or function that takes the scenario;
+            - `"exec:COMMAND"`, for a bot that speaks the contest's protocol on standard input and output.
+        scenario: The scenario that the agent will play, from `envs.scenario`.
+
+    Returns:
+        A new agent. Call its `start` before its first `act`.
+
+    Raises:
+        InputError: The name is unknown, a setting is not allowed, or the file is damaged or was made for
+            another scenario.
     """
     name = str(as_name(name))
     check_name(name, scenario)
@@ -76,9 +90,11 @@ def load(name: str | os.PathLike[str], scenario: Scenario) -> Agent:
         key, settings = parse_spec(name)
         source = known[key]
         if isinstance(source, Path):
-            return _stored(source, scenario, settings)
+            return _load_stored(source, scenario, settings)
         return resolve_name(source)(scenario, **settings)
-    return _stored(path, scenario, {}) if (path := existing_path(name)) else _imported(name, scenario)
+    return (
+        _load_stored(path, scenario, {}) if (path := existing_path(name)) else _load_imported(name, scenario)
+    )
 
 
 def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> None:
@@ -96,51 +112,51 @@ def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> Non
 
 
 def base_name(name: str) -> str:
-    """A name without its settings."""
+    """Return a name without its settings."""
     return name.partition(":")[0].strip()
 
 
 def overrides(name: str, scenario: Scenario) -> Mapping[str, str]:
-    """The settings in the name of a built-in. Other names have none."""
+    """Return the settings in the name of a built-in agent. Other names have none."""
     return parse_spec(name)[1] if base_name(name) in built_in(scenario) else {}
 
 
-def _stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agent:
+def _load_stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) -> Agent:
     stored = store.load(path)
     if stored.scenario != scenario.name:
         raise InputError(f"{path} was made for the scenario {stored.scenario!r}, not {scenario.name!r}")
     with naming(path):
-        if stored.kind not in _KINDS:
-            raise unknown("kind of agent", stored.kind, _KINDS)
-        return resolve_name(_KINDS[stored.kind]).from_stored(scenario, stored, **settings)
+        if stored.kind not in KINDS:
+            raise unknown("kind of agent", stored.kind, KINDS)
+        return resolve_name(KINDS[stored.kind]).from_stored(scenario, stored, **settings)
 
 
-def _imported(name: str, scenario: Scenario) -> Agent:
+def _load_imported(name: str, scenario: Scenario) -> Agent:
     try:
         found = resolve_name(name)
     except (ImportError, AttributeError) as error:
         raise InputError(f"cannot load the agent {name!r}: {error}") from None
     if isinstance(found, Agent) and not isinstance(found, type):
         return _copied(name, found)
-    agent = _made(name, found, scenario) if callable(found) else found
+    agent = _call_factory(name, found, scenario) if callable(found) else found
     if not isinstance(agent, Agent):
         raise InputError(f"{name!r} is no agent: it needs `options`, `start(games)` and `act(sight, rows)`")
     return agent
 
 
 def _copied(name: str, agent: Agent) -> Agent:
-    """An agent that is named twice, as on both sides of a game, must not share its memory."""
+    """Copy an imported agent, so that one that is named twice does not share its memory."""
     try:
         return copy.deepcopy(agent)
     except (TypeError, RuntimeError, copy.Error) as error:
         raise InputError(f"{name!r} cannot be copied: name a function that makes it ({error})") from None
 
 
-def _made(name: str, maker: Callable[..., Any], scenario: Scenario) -> Any:
-    """An error inside the user's own code keeps its traceback."""
+def _call_factory(name: str, factory: Callable[..., Any], scenario: Scenario) -> Any:
+    """Check the signature first, so that an error inside the user's own code keeps its traceback."""
     try:
         with suppress(ValueError):  # some built-ins have no signature
-            inspect.signature(maker).bind(scenario)
+            inspect.signature(factory).bind(scenario)
     except TypeError:
         raise InputError(f"{name!r} must take the scenario as its one argument") from None
-    return maker(scenario)
+    return factory(scenario)

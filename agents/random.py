@@ -13,6 +13,7 @@ from envs.core.rows import Rows
 
 @kernel
 def legal_choice(mask: Array, dice: Key) -> int:
+    """Return one of the actions that `mask` allows, drawn uniformly by a row's `dice`."""
     skip = below(dice, mask.sum())
     for action in range(len(mask)):
         if mask[action]:
@@ -29,6 +30,8 @@ def _choose(info: Array, masks: Array, actions: Array) -> None:
 
 
 class RandomAgent(ScriptedBot):
+    """Gives each unit a random legal action. The draw depends only on the row's dice."""
+
     @dataclass(frozen=True)
     class Parameters:
         pass

@@ -1,4 +1,4 @@
-"""The base of the bots that are kernels."""
+"""The base class of scripted bots, whose parameters can be set by name, tuned and stored."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -24,10 +24,15 @@ KIND = "bot"
 
 @dataclass(frozen=True)
 class Search:
-    """The range to tune a parameter in, ends included: `Annotated[int, between(0, 99), Search(5, 20)]`."""
+    """Marks a bot's parameter for `train.ga` to tune, within a range that includes both ends.
+
+    For example: `reach: Annotated[int, between(0, 99), Search(5, 20)] = 10`.
+    """
 
     low: float
+    """The least value to try."""
     high: float
+    """The greatest value to try."""
 
 
 class _Tuned(msgspec.Struct):
@@ -37,39 +42,56 @@ class _Tuned(msgspec.Struct):
 
 
 class ScriptedBot(ABC):
-    """A bot whose `Parameters`, a frozen dataclass of numbers and switches, can be set by name."""
+    """A bot with tunable parameters. A subclass declares `Parameters` and implements `act`.
+
+    Args:
+        scenario: The scenario that the bot will play.
+        **settings: Values for fields of `Parameters`. Text is converted to the field's type.
+    """
 
     Parameters: ClassVar[type]
+    """A frozen dataclass of floats, integers and booleans, each with a default."""
     MEMORY: ClassVar[Any] = record()
-    """What it remembers for each game and player."""
+    """The NumPy record type of what the bot remembers for each game and player."""
 
     parameters: Array
-    """The parameters as a record for each game, so that one batch can play many variants."""
+    """Records of shape (games,), for kernels. Each game has its own, so one batch can play many variants."""
     memory: Any
-    """By game and player. A bot that remembers more puts it all here, in a NamedTuple."""
+    """`MEMORY` records of shape (games, seats). A bot with more arrays puts a NamedTuple of them here."""
 
     def __init__(self, scenario: Scenario, /, **settings: Any) -> None:
         self.scenario = scenario
         self.settings: Any = build(self.Parameters, settings)
+        """The bot's `Parameters`."""
         self.variants: Sequence[Any] = [self.settings]
-        """The `Parameters` that `start` deals out, each to an equal run of neighbouring games."""
+        """The `Parameters` that `start` deals out. Each gets an equal share of consecutive games."""
 
     @property
     def options(self) -> Mapping[str, Any]:
+        """The view that the bot needs. It is empty, as a scripted bot reads the sight and no observations."""
         return {}
 
     def start(self, games: int) -> None:
+        """Make `parameters` and an empty `memory` for a batch of so many games."""
         variants = np.array(list(map(astuple, self.variants)), record(**get_type_hints(self.Parameters)))
         self.parameters = variants[np.arange(games) * len(variants) // games]
         self.memory = np.zeros((games, self.scenario.seats), self.MEMORY)
 
     @abstractmethod
     def act(self, sight: Sight, rows: Rows) -> Array:
-        """Return one action for each row."""
+        """Choose an action for each unit.
+
+        Args:
+            sight: What the players can see, as the game's own NamedTuple of arrays.
+            rows: The units that decide in this step.
+
+        Returns:
+            int64 action numbers of shape (rows,), or continuous actions of shape (rows, controls).
+        """
 
     @classmethod
     def search_ranges(cls) -> dict[str, Search]:
-        """The parameters that declare a `Search`."""
+        """Return the range of each parameter that declares a `Search`."""
         hints = get_type_hints(cls.Parameters, include_extras=True)
         return {
             name: note for name, hint in hints.items() for note in get_args(hint) if isinstance(note, Search)
@@ -77,16 +99,26 @@ class ScriptedBot(ABC):
 
     @property
     def built_in_name(self) -> str | None:
+        """The name under which the scenario lists this class, or `None` for a user's own."""
         source = f"{type(self).__module__}:{type(self).__qualname__}"
         return next((name for name, known in built_in(self.scenario).items() if known == source), None)
 
     def stored_settings(self, parameters: Any) -> dict[str, Any]:
-        """The `Stored.settings` of this bot with other `Parameters`."""
+        """Return the `Stored.settings` for a file of this bot with the given `Parameters`."""
         return msgspec.structs.asdict(_Tuned(self.built_in_name, asdict(parameters)))
 
     @classmethod
     def from_stored(cls, scenario: Scenario, stored: Stored, /, **settings: Any) -> "ScriptedBot":
-        """Make a bot with stored parameters: of this subclass, or on the base the built-in that is named."""
+        """Make a bot with the parameters in a weights file.
+
+        Called on a subclass, it makes that class. Called on `ScriptedBot`, it makes the built-in bot that the
+        file names.
+
+        Args:
+            scenario: The scenario that the bot will play.
+            stored: The file's content, from `agents.store.load`.
+            **settings: Values that replace stored parameters.
+        """
         try:
             tuned = msgspec.convert(stored.settings, _Tuned)
         except msgspec.ValidationError as error:

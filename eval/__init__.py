@@ -1,9 +1,11 @@
-"""Comparing agents: games on shared seeds, statistics and reports."""
+"""Evaluate, watch, serve and time agents.
+
+Each file at the top is a command, such as `python -m eval.compare`, and the folders hold the library
+code that the commands call. Begin with `games`, which plays agents on shared seeds.
+"""
 
 from pathlib import Path
 from runpy import run_path
 
-_packages = run_path(str(Path(__file__).parents[1] / "envs" / "core" / "process" / "packages.py"))
-_packages["require"]("envs")
-if _packages["is_command_starting"]():  # a program may play the agents of its own agents.py with `eval.games`
-    _packages["require"]("agents")
+# A user's own envs.py would be imported in place of our package, so the check for that is run by its path.
+run_path(str(Path(__file__).parents[1] / "envs/core/process/packages.py"))["check_dependencies"](__name__)

@@ -14,7 +14,8 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import Annotated
 
 STARTED = time.monotonic()  # the engine's clock is running, and the imports take a while
 
@@ -22,16 +23,13 @@ from envs.core.errors import InputError  # noqa: E402
 from envs.core.settings import between  # noqa: E402
 from eval.cli import command  # noqa: E402
 
-if TYPE_CHECKING:
-    from envs.core.scenario import Scenario
-
 
 @dataclass(frozen=True)
 class PlayConfig:
     env: str = "halite-solo"
     """The scenario that the agent was made for."""
     agent: str = "rule"
-    """A built-in, a run directory, a weights file or module:attribute."""
+    """The agent: a built-in, a run directory, a weights file or module:attribute."""
     name: str = "contestgym"
     """What the bot calls itself."""
     patience: Annotated[float, between(0.001, 1_000_000)] = 1.0
@@ -41,61 +39,36 @@ class PlayConfig:
     server: str | None = None
     """The URL of a server to play on: http://HOST:PORT or tcp://HOST:PORT."""
     games: Annotated[int, between(1, 1_000_000)] = 1
-    """How many games to play there."""
+    """How many games to play on the server."""
     arena: bool = False
     """Wait for other players, on a server that also has training games."""
     key: str | None = None
-    """The secret by which such a server knows you. By default the name."""
+    """The secret by which an HTTP server knows you. The default is the name."""
 
 
 def main(config: PlayConfig) -> None:
     import envs
+    from eval import remote
+    from eval.remote.stdio import Bot
 
-    scenario = envs.scenario(config.env)
+    scenario, say = envs.scenario(config.env), partial(print, flush=True)
+    needs_server = config.games > 1 or config.arena or config.key
     if config.compile:
-        _compile(scenario, config)
-        return
-    if config.server is not None:
-        from eval import remote
-
-        remote.play(
-            scenario,
-            config.agent,
-            config.server,
-            name=config.name,
-            key=config.key,
-            arena=config.arena,
-            games=config.games,
-            patience=config.patience,
-            say=lambda line: print(line, flush=True),
-        )
-        return
-    if scenario.game.client or config.games > 1 or config.arena or config.key:
+        if config.server is not None or scenario.game.client:
+            raise InputError("leave out --compile: the agent is compiled anyway before it joins a server")
+        if needs_server or config.key is not None:
+            raise InputError("--compile plays no game, so it takes no --games, --arena or --key")
+        with closing(Bot(scenario, config.agent)) as bot:
+            bot.prepare()
+        say(f"{config.agent} is compiled for {scenario.name}.")
+    elif config.server is not None:
+        options = {name: getattr(config, name) for name in ("name", "key", "arena", "games", "patience")}
+        remote.play(scenario, config.agent, config.server, say=say, **options)
+    elif needs_server or scenario.game.client:
         raise InputError("name the server to play on, as in --server http://127.0.0.1:8080")
-
-    from eval.remote import stdio
-
-    stdio.play_game(
-        scenario,
-        config.agent,
-        sys.stdin.buffer,
-        sys.stdout.buffer,
-        name=config.name,
-        patience=config.patience,
-        started=STARTED,
-    )
-
-
-def _compile(scenario: "Scenario", config: PlayConfig) -> None:
-    from eval.remote import stdio
-
-    if config.server is not None or scenario.game.client:
-        raise InputError("leave out --compile: the agent is compiled anyway before it joins a server")
-    if config != PlayConfig(config.env, config.agent, config.name, config.patience, compile=True):
-        raise InputError("--compile plays no game, so it takes no --games, --arena or --key")
-    with closing(stdio.Bot(scenario, config.agent)) as bot:
-        bot.prepare()
-    print(f"{config.agent} is compiled for {scenario.name}.")
+    else:
+        with closing(Bot(scenario, config.agent, config.name)) as bot:
+            bot.play_game(sys.stdin.buffer, sys.stdout.buffer, config.patience, STARTED)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ Examples:
 import asyncio
 import signal
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from envs.core.settings import between
@@ -23,21 +24,18 @@ class ServeConfig(Terms):
     env: str
     """The scenario, with any settings: snake:width=80,height=60."""
     bots: str = "rule"
-    """The agent for empty seats."""
+    """The agent that takes the empty seats."""
     host: str = "127.0.0.1"
     """The address to listen on. Any but loopback lets other machines in, without encryption."""
     port: Annotated[int, between(0, 65535)] = 8080
-    """0 takes any free port."""
+    """The port to listen on. 0 takes any free one."""
 
 
 def main(config: ServeConfig) -> None:
     import envs
     from eval import server
 
-    scenario = envs.scenario(config.env)
-
-    def say(line: str) -> None:
-        print(line, flush=True)
+    scenario, say = envs.scenario(config.env), partial(print, flush=True)
 
     async def serve() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()

@@ -24,22 +24,25 @@ from envs.core.settings import between, build, parse_spec
 from envs.core.wire import NO_ANSWER, Failure, Fault, Host
 
 MAX_BOTS = 256
-"""That one agent runs at once."""
+"""The most bots that one agent runs at once."""
 MAX_KEPT_STDERRS = 1000
+"""The number of faults whose stderr is kept."""
 
 _NAME = re.compile(r"\s*exec:(?:(?P<settings>[a-z_]+=[^\s:]*):)?(?P<command>.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Settings:
+class BotSettings:
+    """The settings in `exec:key=value,key=value:COMMAND`."""
+
     patience: Annotated[float, between(0.001, 1_000_000)] = 1.0
     """The factor on the contest's time limits. The bot is still told the contest's."""
     games: Annotated[int, between(1, MAX_BOTS)] | None = None
     """How many games an evaluation plays at once, and how many bots think at once; by default one a core."""
 
 
-def _room(bots: int) -> int:
-    """Make room for so many more bots, and return for how many there is."""
+def _room_for(bots: int) -> int:
+    """Raise the limit on open files for so many more bots if possible, and return how many fit."""
     return descriptors.spare(bots * DESCRIPTORS) // DESCRIPTORS
 
 
@@ -51,12 +54,12 @@ class _Seat:
         self.link: Link | None = None
         self.is_open = True
         self.turn = -1
-        """The turns played when it was last asked."""
+        """The game's turn when the bot was last asked."""
         self.actions: Array = np.zeros(0, np.int64)
         self._spent: float | None = None
 
     def decide(self, state: State, slots: Array) -> Fault | None:
-        """Fill `actions`."""
+        """Ask the bot and set `actions`, one for each slot. A fault closes the seat and is returned."""
         self.actions = np.full(len(slots), NO_ANSWER)
         if not self.is_open:
             return None
@@ -87,7 +90,16 @@ class _Seat:
 
 
 class ContestBot:
-    """An `envs.core.agent.ExternalAgent` that calls `connect` for each seat of each game."""
+    """An `envs.core.agent.ExternalAgent` that talks to one bot for each seat of each game that it plays.
+
+    A bot that crashes, is late or breaks the protocol gives `NO_ANSWER`, and gets the game's own penalty.
+
+    Args:
+        scenario: The scenario, whose game must have a `wire`.
+        name: The name that messages show.
+        connect: Starts a bot, or returns the link to one that is connected.
+        **settings: Values for the fields of `BotSettings`.
+    """
 
     def __init__(self, scenario: Scenario, name: str, connect: Callable[[], Link], **settings: Any) -> None:
         if scenario.game.wire is None:
@@ -98,7 +110,7 @@ class ContestBot:
                     f"a contest bot needs the setting {key}={value}, as in {scenario.name}:{key}={value}"
                 )
         self.scenario, self.name, self._connect = scenario, name, connect
-        self.settings = build(Settings, settings)
+        self.settings = build(BotSettings, settings)
         self._new_host = scenario.game.wire.host
         self._seats: dict[tuple[int, int], _Seat] = {}
         self._failures: list[Failure] = []
@@ -108,12 +120,12 @@ class ContestBot:
 
     @classmethod
     def from_name(cls, scenario: Scenario, name: str) -> "ContestBot":
-        """Read "exec:COMMAND" or "exec:key=value,key=value:COMMAND"."""
+        """Make the agent named `exec:COMMAND` or `exec:key=value,key=value:COMMAND`."""
         parts = _NAME.fullmatch(name)
         if not parts or not parts["command"].strip() or "\0" in name:
             raise InputError(f"expected exec:COMMAND, got {name!r}")
         _, settings = parse_spec(f"exec:{parts['settings'] or ''}")
-        build(Settings, settings)
+        build(BotSettings, settings)
         return cls(scenario, name, partial(Process, parts["command"]), **settings)
 
     @property
@@ -122,12 +134,12 @@ class ContestBot:
 
     @property
     def games(self) -> int:
-        """It leaves room for a bot in every seat."""
+        """How many games an evaluation should play at once, with room for a bot in every seat."""
         seats = self.scenario.seats
-        return max(1, _room(min(self._thinkers * seats, MAX_BOTS)) // seats)
+        return max(1, _room_for(min(self._max_concurrent * seats, MAX_BOTS)) // seats)
 
     @property
-    def _thinkers(self) -> int:
+    def _max_concurrent(self) -> int:
         return self.settings.games or available_cores(MAX_BOTS)
 
     def start(self, games: int) -> None:
@@ -161,7 +173,7 @@ class ContestBot:
         self._check_room(sum(seat.is_open and seat.link is None for seat in seats))
         for (game, player), fault in zip(asked, self._run(list(asked.values())), strict=True):
             if fault:
-                self._note(game, player, fault)
+                self._record_fault(game, player, fault)
         return self._joined([seat.actions for seat in seats])
 
     def take_faults(self) -> list[Failure]:
@@ -169,7 +181,7 @@ class ContestBot:
         return failures
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy starts its own bots."""
+        """Leave out the running bots, so that a copy starts its own."""
         return vars(self) | {"_seats": {}, "_state": None, "_sight": None}
 
     def _seat(self, game: int, player: int) -> _Seat:
@@ -181,18 +193,18 @@ class ContestBot:
         return self._seats[game, player]
 
     def _check_room(self, new: int) -> None:
-        """A trainer's batch, or the user's own, cannot be made smaller. One game is always tried."""
-        if new > self.scenario.seats and (room := _room(new)) < new:
+        """Refuse more new bots than there are file descriptors for. A single game is always tried."""
+        if new > self.scenario.seats and (room := _room_for(new)) < new:
             raise InputError(
                 f"there are too few file descriptors for {new} bots, with room for {room}: "
                 "play fewer games together, or raise `ulimit -n`"
             )
 
     def _run(self, jobs: Sequence[Callable[[], Fault | None]]) -> list[Fault | None]:
-        """No more bots think at once than there are cores, so that each has its time to itself."""
-        if min(self._thinkers, len(jobs)) < 2:
+        """Run the jobs, by default on one thread for each core, so that no bot loses time to another."""
+        if min(self._max_concurrent, len(jobs)) < 2:
             return [job() for job in jobs]
-        with ThreadPoolExecutor(self._thinkers) as pool:
+        with ThreadPoolExecutor(self._max_concurrent) as pool:
             try:
                 return [future.result() for future in [pool.submit(job) for job in jobs]]
             except BaseException:  # on Ctrl-C the threads must not wait out their bots' time
@@ -203,12 +215,13 @@ class ContestBot:
                 raise
 
     def _joined(self, parts: list[Array]) -> Array:
+        """Concatenate the seats' actions. Beside continuous ones, `NO_ANSWER` fills its whole row."""
         if any(part.ndim == 2 for part in parts):
             controls = len(self.scenario.game.controls)
             parts = [np.broadcast_to(part.reshape(len(part), -1), (len(part), controls)) for part in parts]
         return np.concatenate(parts) if parts else np.zeros(0, np.int64)
 
-    def _note(self, game: int, player: int, fault: Fault) -> None:
+    def _record_fault(self, game: int, player: int, fault: Fault) -> None:
         seat = self._seats[game, player]
         self._faults_so_far += 1
         stderr = seat.link.stderr if seat.link and self._faults_so_far <= MAX_KEPT_STDERRS else ""

@@ -9,7 +9,7 @@ _RESERVE = 24  # for logs and results, and for the pipes of a process while it s
 
 
 def spare(wanted: int) -> int:
-    """`wanted`, or as many as there is room for. The soft limit is raised where that makes room."""
+    """Return how many of `wanted` descriptors can be opened, after raising the soft limit if needed."""
     if sys.platform == "win32":  # its pipes are handles, of which there are millions
         return wanted
     import resource

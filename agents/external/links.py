@@ -21,20 +21,25 @@ from envs.core.wire import Fault
 MAX_ANSWER_BYTES = 2**20
 KEPT_STDERR_BYTES = 2**15
 DESCRIPTORS = 5
-"""Of a `Process`: four pipes, and a file while its children are looked up."""
+"""The file descriptors that a `Process` takes: four pipes, and a file while its children are looked up."""
 
 _CHUNK = 2**16
 _GRACE_SECONDS = 0.5
 
-# It leads the bot's process group, and its input ends when this process does, even by `kill -9`.
+# This shell leads the bot's process group and kills it when its input ends. That happens when our process
+# ends, even by `kill -9`.
 _WATCHDOG = "read _; kill -KILL 0"
 _starting = threading.Lock()  # a start takes six more descriptors for a moment
 
 
 class Link:
-    """Talks by two calls like a socket's `recv` and `send`. After a `Fault` it can only be closed.
+    """Exchanges lines with a bot, within time limits. After a `Fault` it can only be closed.
 
-    Its owner hangs up, which ends a call that still waits.
+    Its owner closes the connection itself, which also ends a call that is still waiting.
+
+    Args:
+        receive: Returns up to so many bytes, or none at the end of the stream, like a socket's `recv`.
+        send: Writes some of the bytes and returns how many, like a socket's `send`.
     """
 
     def __init__(self, receive: Callable[[int], bytes], send: Callable[[memoryview], int]) -> None:
@@ -43,16 +48,25 @@ class Link:
         self._unread = bytearray()
         self._jobs: SimpleQueue[Callable[[], list[str]] | None] = SimpleQueue()
         self._results: SimpleQueue[list[str] | Exception] = SimpleQueue()
-        self._talker = _started(_serve, self._jobs, self._results)
-        self._dismiss = weakref.finalize(self, self._jobs.put, None)
+        self._io_thread = _start_thread(_run_jobs, self._jobs, self._results)
+        self._stop_thread = weakref.finalize(self, self._jobs.put, None)
 
     @property
     def stderr(self) -> str:
-        """The end of what the bot has written there."""
+        """The end of the bot's standard error, where that can be read."""
         return ""
 
     def ask(self, message: str, ends_answer: Callable[[str], bool] | None, seconds: float) -> list[str]:
-        """Send a message and return the lines of its answer, if it has one, or raise `Fault`."""
+        """Send a message, and return the lines of the answer.
+
+        Args:
+            message: The text to send.
+            ends_answer: Tells whether a line is the answer's last. It is `None` if no answer is due.
+            seconds: The time limit for sending and answering.
+
+        Raises:
+            Fault: The bot is late, has gone, or sends too much.
+        """
         self._unsent = memoryview(message.encode())
         self._jobs.put(partial(self._talk, ends_answer))
         try:
@@ -61,16 +75,17 @@ class Link:
             failing = "read its input" if self._unsent else "answer"
             raise Fault(f"did not {failing} within {seconds:.3g} s") from None
         if isinstance(result, Exception):
-            raise Fault(self._departure()) if isinstance(result, EOFError | OSError) else result
+            raise Fault(self._why_gone()) if isinstance(result, EOFError | OSError) else result
         return result
 
     def close(self, farewell: str = "") -> None:
+        """Send a last message if there is one, and stop talking."""
         if farewell:
             with suppress(Fault):
                 self.ask(farewell, None, _GRACE_SECONDS)
-        self._dismiss()
+        self._stop_thread()
 
-    def _departure(self) -> str:
+    def _why_gone(self) -> str:
         return "closed the connection"
 
     def _talk(self, ends_answer: Callable[[str], bool] | None) -> list[str]:
@@ -96,9 +111,10 @@ class Link:
 
 
 class Process(Link):
-    """A shell command. It and its children end with `close`, with this object, or with this process.
+    """A link to a bot that runs as a shell command.
 
-    Windows has no process groups. There a bot whose owner is killed only sees its input end.
+    The bot and its children end when the link is closed or collected, or when our process ends. Windows has
+    no process groups, so there a bot whose owner is killed only sees its input end.
     """
 
     def __init__(self, command: str) -> None:
@@ -112,7 +128,7 @@ class Process(Link):
         self.kill = weakref.finalize(self, _kill, bot, watchdog, os.getpid())
         assert bot.stdin and bot.stdout and bot.stderr
         self._input, self._output, self._stderr = bot.stdin, bot.stdout, bytearray()
-        self._drainer = _started(_keep_the_end, bot.stderr, self._stderr)
+        self._stderr_thread = _start_thread(_drain, bot.stderr, self._stderr)
         super().__init__(bot.stdout.read, bot.stdin.write)
 
     @property
@@ -125,14 +141,14 @@ class Process(Link):
             self._input.close()
             self._exit_status()
         self.kill()
-        self._drainer.join(_GRACE_SECONDS)
-        self._talker.join(_GRACE_SECONDS)
+        self._stderr_thread.join(_GRACE_SECONDS)
+        self._io_thread.join(_GRACE_SECONDS)
         # A child that escaped may hold the other end of a pipe. That is closed when its thread lets go.
-        if not self._talker.is_alive():
+        if not self._io_thread.is_alive():
             self._input.close()
             self._output.close()
 
-    def _departure(self) -> str:
+    def _why_gone(self) -> str:
         status = self._exit_status()
         if status is None:
             return "closed its input or output"
@@ -144,13 +160,13 @@ class Process(Link):
         return self._bot.returncode
 
 
-def _started(job: Callable[..., None], *args: object) -> threading.Thread:
+def _start_thread(job: Callable[..., None], *args: object) -> threading.Thread:
     thread = threading.Thread(target=job, args=args, daemon=True)
     thread.start()
     return thread
 
 
-def _serve(jobs: SimpleQueue[Any], results: SimpleQueue[Any]) -> None:
+def _run_jobs(jobs: SimpleQueue[Any], results: SimpleQueue[Any]) -> None:
     while job := jobs.get():
         try:
             results.put(job())
@@ -159,8 +175,8 @@ def _serve(jobs: SimpleQueue[Any], results: SimpleQueue[Any]) -> None:
         del job  # an idle thread must not keep its link alive
 
 
-def _keep_the_end(pipe: IO[bytes], kept: bytearray) -> None:
-    """A bot would block if nobody read its stderr."""
+def _drain(pipe: IO[bytes], kept: bytearray) -> None:
+    """Read a bot's stderr, without which the bot would block, and keep the end of it."""
     with pipe:
         while chunk := pipe.read(_CHUNK):
             kept += chunk

@@ -1,4 +1,4 @@
-"""The file of a trained agent: safetensors arrays under a JSON header. It holds no code."""
+"""Weights files. Each holds a trained agent as safetensors arrays under a JSON header, and no code."""
 
 import hashlib
 import json
@@ -20,30 +20,36 @@ from envs.core.settings.decoding import decoded, versioned
 
 FORMAT = 1
 BEST = "best.safetensors"
+"""In a run directory, the agent that did best in validation."""
 LAST = "last.safetensors"
+"""In a run directory, the latest agent."""
 MAX_HEADER = 2**20
-"""Characters."""
+"""The most characters in a header."""
 
 _HEADER, _CHECKSUM = "contestgym", "checksum"
 _FIRST_SHA256 = Path(__file__).with_name("first_sha256.json")
-"""By the SHA-256 of a shipped file: the one that it had without a checksum, which stored results know."""
+"""Maps each shipped file's SHA-256 to the one that it had without a checksum, which stored results hold."""
 _ZERO_RUN = 16
 
 
 @dataclass(frozen=True)
 class Stored:
+    """The content of a weights file."""
+
     kind: str
-    """Which of our classes plays it."""
+    """Which class plays it: `"bot"`, `"network"` or `"svm"`."""
     scenario: str
     """The scenario's name."""
     settings: dict[str, Any]
-    """What that class needs beside the arrays."""
+    """What that class needs beside the arrays, as JSON values."""
     command: str = ""
-    """The command that makes this file again. It is only ever shown."""
+    """The command that makes this file again. It is shown, and never run."""
     arrays: dict[str, Array] = field(default_factory=dict)
+    """The weights, by name."""
 
 
 def save(path: str | os.PathLike[str], stored: Stored) -> None:
+    """Write `stored` to `path` with a checksum. A crash leaves either the old file or the new one."""
     header = {"format": FORMAT} | {name: value for name, value in vars(stored).items() if name != "arrays"}
     arrays = {name: _as_on_disk(array) for name, array in stored.arrays.items()}
     header[_CHECKSUM] = _checksum(msgspec.json.decode(msgspec.json.encode(header)), arrays)
@@ -51,8 +57,15 @@ def save(path: str | os.PathLike[str], stored: Stored) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Stored:
-    """Read a weights file, or the best one of a run directory."""
-    path = _file(path)
+    """Read a weights file.
+
+    Args:
+        path: The file, or a run directory, which stands for its `best.safetensors`.
+
+    Raises:
+        InputError: The file is missing, damaged, or of a newer format.
+    """
+    path = _weights_file(path)
     try:
         with safetensors.safe_open(path, "np") as file:
             text = (file.metadata() or {}).get(_HEADER)
@@ -61,7 +74,7 @@ def load(path: str | os.PathLike[str]) -> Stored:
             with naming(path):
                 stored, header = _parse(text)
             stored.arrays.update({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-        if header.keys() <= {"format", *vars(stored)}:
+        if header.keys() <= {"format", *vars(stored)}:  # a file without a checksum
             if _ends_in_zeros(stored):
                 raise InputError(f"{path} is damaged: it ends in zeros, as a broken copy does")
         elif header.pop(_CHECKSUM, None) != _checksum(header, stored.arrays):
@@ -72,12 +85,12 @@ def load(path: str | os.PathLike[str]) -> Stored:
 
 
 def sha256(path: str | os.PathLike[str]) -> str:
-    """What leagues, journals and summaries know a weights file by."""
-    own = hashlib.sha256(_file(path).read_bytes()).hexdigest()
+    """Return the hash by which leagues, journals and summaries identify a weights file."""
+    own = hashlib.sha256(_weights_file(path).read_bytes()).hexdigest()
     return json.loads(_FIRST_SHA256.read_bytes()).get(own, own)
 
 
-def _file(path: str | os.PathLike[str]) -> Path:
+def _weights_file(path: str | os.PathLike[str]) -> Path:
     if not (path := Path(path)).is_dir():
         return path
     if not (path / BEST).is_file():
@@ -93,7 +106,7 @@ def _parse(text: str) -> tuple[Stored, dict[str, Any]]:
 
 
 def _as_on_disk(array: Array) -> Array:
-    """safetensors copies an array's memory as it lies, whatever its strides."""
+    """Make an array little-endian and contiguous, since safetensors copies memory and ignores strides."""
     return np.asarray(array, array.dtype.newbyteorder("<"), order="C")
 
 

@@ -27,7 +27,7 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
 
 
 def write_json(path: str | os.PathLike[str], value: Any) -> None:
-    """Write indented JSON. Paths become text."""
+    """Write a value as indented JSON, atomically. Paths become strings."""
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value, enc_hook=os.fspath)) + b"\n")
 
 
@@ -39,7 +39,7 @@ def append(path: Path, record: bytes) -> None:
 
 @contextmanager
 def _naming(path: Path) -> Iterator[None]:
-    """The error of a full disk names no file by itself."""
+    """Put the file's name into an `OSError`, since the error of a full disk has none."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Seeded random play, and comparisons of what it returns."""
+"""Play a batch with seeded random actions, and compare what comes back."""
 
 import hashlib
 import json
@@ -9,16 +9,17 @@ import envs
 
 
 def legal(rows):
-    """A random legal action for each row, fixed by its dice."""
+    """Return a random legal action for each row, which depends only on the row's dice."""
     return nth_legal(rows.mask, (rows.dice >> np.uint64(40)).astype(np.int64))
 
 
 def nth_legal(masks, numbers):
+    """Return for each mask its legal action with this index, counted cyclically."""
     return (masks.cumsum(axis=-1) > (numbers % masks.sum(axis=-1))[..., None]).argmax(axis=-1)
 
 
 def tables(batch):
-    """Copies of every column of the three tables."""
+    """Return copies of the columns of a batch's rows, closed rows and finished games."""
     return [
         {name: np.array(column) for name, column in vars(table).items() if name != "info"}
         for table in (batch.rows, batch.closed, batch.finished)
@@ -26,7 +27,7 @@ def tables(batch):
 
 
 def play_randomly(batch, steps):
-    """The tables now and after each of `steps` steps."""
+    """Return the batch's `tables` now and after each of `steps` steps."""
     history = [tables(batch)]
     for _ in range(steps):
         batch.step(legal(batch.rows))
@@ -35,7 +36,7 @@ def play_randomly(batch, steps):
 
 
 def lives(batch):
-    """Play to the end without autoreset. By (game, player, id): each unit's rows, the closing one last."""
+    """Play a batch without autoreset to its end. Return each unit's rows by (game, player, id)."""
     units = {}
     while True:
         for table in (batch.closed, batch.rows):
@@ -48,6 +49,7 @@ def lives(batch):
 
 
 def returns(batch, gamma=1.0):
+    """Play a batch to its end, and return each unit's discounted sum of rewards."""
     return {
         unit: sum(gamma**step * row.reward for step, (row, _) in enumerate(life[1:]))
         for unit, life in lives(batch).items()
@@ -55,7 +57,7 @@ def returns(batch, gamma=1.0):
 
 
 def trajectory_hash(spec, **settings):
-    """The boards as text, the masks, rewards and results of one short game and the start of the next."""
+    """Hash the boards, masks, rewards and results of one short game and of the start of the next."""
     batch, digest = envs.batch(spec, seed=7, shaping=0.5, **settings), hashlib.sha256()
     for _ in range(45):
         rows, closed, finished = batch.step(legal(batch.rows))
@@ -66,7 +68,7 @@ def trajectory_hash(spec, **settings):
 
 
 def assert_same(one, other):
-    """Equal values, shapes and dtypes, through any nesting."""
+    """Assert equal values, shapes and dtypes, through nested dicts, lists and tuples."""
     if isinstance(one, dict):
         assert one.keys() == other.keys()
         for key in one:

@@ -1,3 +1,5 @@
+"""The packed batch: rows, rewards, seeds, threads, snapshots and bad input."""
+
 import copy
 import pickle
 
@@ -72,7 +74,7 @@ def test_each_row_has_one_record_of_its_unit(spec):
     assert not any(np.may_share_memory(units, array) for array in batch.state)
 
 
-def test_a_game_is_the_same_in_any_place_of_any_batch(spec):
+def test_a_game_is_the_same_at_any_index_of_any_batch(spec):
     together = play_randomly(start(spec, 5, autoreset=True), 60)
     for game in (0, 3):
         alone = play_randomly(envs.batch(spec, 1, seed=11 + game), 60)

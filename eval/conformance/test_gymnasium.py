@@ -1,3 +1,5 @@
+"""Gymnasium's single and vector environments, checked against its own tools and against the batch."""
+
 import copy
 import io
 import pickle

@@ -1,3 +1,5 @@
+"""PettingZoo's Parallel and AEC environments, checked against its own tests and against the batch."""
+
 import copy
 import pickle
 
@@ -18,7 +20,7 @@ def actions_of(env):
     return dict(zip(env.deciding, legal(env.batch.rows), strict=True))
 
 
-def play(env, steps):
+def play_steps(env, steps):
     return [env.step(actions_of(env)) if env.agents else env.reset() for _ in range(steps)]
 
 
@@ -78,7 +80,7 @@ def test_nothing_returned_is_overwritten_and_the_state_moves_on(spec):
     kept = [(env.reset(seed=1), env.state())]
     copies = copy.deepcopy(kept)
     for _ in range(10):
-        kept.append((play(env, 1), env.state()))
+        kept.append((play_steps(env, 1), env.state()))
         copies.append(copy.deepcopy(kept[-1]))
     assert_same(kept, copies)
     assert not np.array_equal(kept[0][1], kept[-1][1])
@@ -88,9 +90,9 @@ def test_nothing_returned_is_overwritten_and_the_state_moves_on(spec):
 def test_a_copy_made_after_rendering_plays_the_same(spec, clone):
     env = envs.parallel_env(spec, render_mode="rgb_array")
     env.reset(seed=1)
-    play(env, 5)
+    play_steps(env, 5)
     assert env.render().ndim == 3
-    assert_same(play(clone(env), 100), play(env, 100))
+    assert_same(play_steps(clone(env), 100), play_steps(env, 100))
 
 
 def test_bad_input_is_refused_before_anything_changes(spec):
@@ -103,7 +105,7 @@ def test_bad_input_is_refused_before_anything_changes(spec):
     for actions in ({}, [0], good | {"nobody": 0}, good | {last: 99}, good | {last: 0.0}):
         with pytest.raises(envs.InputError):
             env.step(actions)
-    assert_same(play(env, 5), play(twin, 5))
+    assert_same(play_steps(env, 5), play_steps(twin, 5))
     for action in (None, 99, 0.0):
         with pytest.raises(envs.InputError):
             turns.step(action)

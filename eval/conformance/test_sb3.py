@@ -1,3 +1,5 @@
+"""Stable-Baselines3's vector environment, its checker, and short runs of its learners."""
+
 import copy
 import warnings
 

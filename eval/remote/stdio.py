@@ -15,7 +15,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from multiprocessing import connection
 from typing import Any, BinaryIO
 
@@ -33,36 +33,23 @@ from envs.core.wire import Client
 MAX_LINE_BYTES = 2**20
 
 _TURN_SHARE = 0.7  # of a time limit that the agent may use
-# Of the time for a whole game, the agent has one share from the start, and once it is ready another
-# comes turn by turn. The rest is for delays that the engine counts and this process cannot see.
-_ADVANCE, _INSTALMENTS = 0.4, 0.3
-_MOST_NOTICES = 10
+# Where a whole game has a time limit, the agent gets one share of it at the start, and another turn by turn
+# once it is ready. The rest covers delays that the engine counts and this process cannot see.
+_INITIAL_SHARE, _GRADUAL_SHARE = 0.4, 0.3
+_MAX_NOTICES = 10
 
-# The agent's replies are numbered: these three, and then the turns from 1.
+# The worker's replies are numbered: first come these three, and then the turns from 1.
 _COMPILING, _LOADED, _READY = -2, -1, 0
 
 
-def play_game(
-    scenario: Scenario,
-    agent: str | os.PathLike[str],
-    reader: BinaryIO,
-    writer: BinaryIO,
-    *,
-    name: str = "contestgym",
-    patience: float = 1.0,
-    started: float | None = None,
-) -> int:
-    """Play until the engine says or shows that the game is over, and return the number of turns missed.
-
-    `reader` needs a file descriptor. `started` is the `time.monotonic()` when the engine's clock started,
-    if that was before its set-up message.
-    """
-    with closing(Bot(scenario, agent, name)) as bot:
-        return bot.play(reader, writer, patience, started)
-
-
 class Bot:
-    """An agent for one game."""
+    """One of our agents as a contest bot, for one game. Close it to end the agent's process.
+
+    Args:
+        scenario: The scenario that the agent was made for. The engine's set-up message gives the map's size.
+        agent: The agent's name, as `agents.load` takes it.
+        name: What the bot calls itself.
+    """
 
     def __init__(self, scenario: Scenario, agent: str | os.PathLike[str], name: str = "contestgym") -> None:
         if scenario.game.wire is None:
@@ -83,7 +70,20 @@ class Bot:
         self._worker.prepare(self._wire.client(self._scenario.config, _lines(io.BytesIO(text.encode()))))
         self._worker.reply(_READY, None)
 
-    def play(self, reader: BinaryIO, writer: BinaryIO, patience: float, started: float | None = None) -> int:
+    def play_game(
+        self, reader: BinaryIO, writer: BinaryIO, patience: float = 1.0, started: float | None = None
+    ) -> int:
+        """Play until the game is over. In a turn where the agent is late, the bot gives no orders.
+
+        Args:
+            reader: The engine's messages. It needs a file descriptor.
+            writer: Takes the answers.
+            patience: The factor on the contest's time limits.
+            started: The `time.monotonic()` when the engine's clock started, if before its set-up message.
+
+        Returns:
+            The number of turns that were missed.
+        """
         worker, lines, missed = self._worker, _lines(reader), 0
         # A wrong agent is refused before any input comes, except on Windows, which cannot wait for stdin.
         if os.name == "posix" and not worker.is_loaded and not connection.wait([reader], 0):  # type: ignore[list-item]
@@ -98,31 +98,32 @@ class Bot:
             raise InputError("the input ended before the engine's set-up message did") from None
         started = time.monotonic() if started is None else started
         limits = client.limits.scaled(patience)
+        allowance = _GRADUAL_SHARE * limits.total / limits.turns
         worker.prepare(client)
         self._reply(_READY, started + _TURN_SHARE * limits.setup)
         with suppress(EOFError, ConnectionError):
             _write(writer, client.hello(self._name))
-            turn, heard, notices, left = 0, True, 0, _ADVANCE * limits.total
+            turn, in_time, notices, left = 0, True, 0, _INITIAL_SHARE * limits.total
             while (message := client.read(lines)) is not None:
                 turn, began = turn + 1, time.monotonic()
-                worker.requests.put((turn, message, heard))
-                left = left + _INSTALMENTS * limits.total / limits.turns if worker.is_ready else max(left, 0)
+                worker.requests.put((turn, message, in_time))
+                left = left + allowance if worker.is_ready else max(left, 0)
                 answer = self._reply(turn, began + min(_TURN_SHARE * limits.turn, left))
                 _write(writer, client.idle(message) if answer is None else answer)
                 left -= time.monotonic() - began
-                if heard != (answer is not None) and (notices := notices + 1) <= _MOST_NOTICES:
-                    news = "is not ready in time, so it gives no orders" if heard else "plays"
-                    last = " No more such changes are reported." if notices == _MOST_NOTICES else ""
+                if in_time != (answer is not None) and (notices := notices + 1) <= _MAX_NOTICES:
+                    news = "is not ready in time, so it gives no orders" if in_time else "plays"
+                    last = " No more such changes are reported." if notices == _MAX_NOTICES else ""
                     print(f"From turn {turn} the agent {news}.{last}", file=sys.stderr)
-                heard = answer is not None
-                missed += not heard
+                in_time = answer is not None
+                missed += not in_time
         return missed
 
     def close(self) -> None:
         self._worker.close()
 
     def _reply(self, number: int, deadline: float) -> str | None:
-        """No turn is given away to the compiler."""
+        """Wait for a reply, but give up the game if the agent is still compiling at the deadline."""
         reply = self._worker.reply(number, deadline)
         if self._worker.is_compiling:
             flags = shlex.join(["--env", self._scenario.spec, "--agent", self._worker.agent, "--compile"])
@@ -140,7 +141,7 @@ def _lines(reader: BinaryIO) -> Iterator[str]:
 
 
 def _unless_refused(lines: Iterator[str]) -> Iterator[str]:
-    """A server that has no room says why in a comment, in place of its set-up message."""
+    """Raise if a server that has no room sends a comment in place of its set-up message."""
     if (first := next(lines)).startswith("# Too many"):
         raise InputError(f"the server says {first[2:200]!r}")
     return itertools.chain([first], lines)
@@ -152,26 +153,28 @@ def _write(writer: BinaryIO, text: str) -> None:
 
 
 class _Worker:
+    """The handle on the agent's process, which runs `_work`."""
+
     def __init__(self, scenario: Scenario, agent: str) -> None:
         self.agent = agent
         # It never blocks, however far the agent falls behind.
         self.requests: multiprocessing.Queue[Any] = multiprocessing.Queue()
         self.requests.cancel_join_thread()
-        self.replies, self._theirs = multiprocessing.Pipe(duplex=False)
-        args = scenario, agent, self.requests, self._theirs
+        self.replies, self._worker_end = multiprocessing.Pipe(duplex=False)
+        args = scenario, agent, self.requests, self._worker_end
         self._process = multiprocessing.Process(target=_work, args=args)
         self.is_loaded = self.is_compiling = self.is_ready = False
 
     def start(self) -> None:
         if self._process.pid is None:
             self._process.start()
-            self._theirs.close()
+            self._worker_end.close()
 
     def prepare(self, client: Client) -> None:
-        """Ask for `_READY`.
+        """Ask the agent to get ready for this client's game. It replies with `_READY`.
 
-        Importing an agent can outlast the time to start, so an empty cache must be noticed here.
-        A worker that is forked afterwards inherits what this has loaded.
+        Importing an agent can take longer than the engine waits, so an empty kernel cache is noticed here.
+        A worker that is forked afterwards inherits the kernels that this has loaded.
         """
         try:
             with only_cached():
@@ -183,7 +186,7 @@ class _Worker:
         self.requests.put(client)
 
     def reply(self, number: int, deadline: float | None) -> str | None:
-        """The reply with this number, or `None` at the deadline. Earlier replies are dropped."""
+        """Return the reply with this number, or `None` at the deadline. Earlier replies are dropped."""
         self.start()
         while self.replies.poll(None if deadline is None else min(max(deadline - time.monotonic(), 0), 1e6)):
             try:
@@ -206,6 +209,8 @@ class _Worker:
 
 
 def _work(scenario: Scenario, agent: str, requests: Any, replies: Any) -> None:
+    """The agent's process. A request is a `Client` to get ready for, or a turn to answer."""
+
     def compiled(job: Callable[..., Any], *args: Any) -> Any:
         with suppress(NotCompiled), only_cached():
             return job(*args)
@@ -223,33 +228,32 @@ def _work(scenario: Scenario, agent: str, requests: Any, replies: Any) -> None:
         while True:
             if not isinstance(request := requests.get(), tuple):
                 client: Client = request
-                pilot = compiled(_prepared, scenario.with_config(client.config), agent, client)
+                runner = compiled(_warm_runner, scenario.with_config(client.config), agent, client)
                 replies.send((_READY, ""))
                 continue
-            turn, message, heard = request
-            if (state := client.show(message, heard)) is None:
+            turn, message, in_time = request
+            if (state := client.show(message, in_time)) is None:
                 replies.send((turn, client.idle(message)))
             elif requests.empty():
-                rows, actions = pilot.decide(state)
+                rows, actions = runner.decide(state)
                 replies.send((turn, client.answer(rows.slot, actions)))
             else:
-                pilot.watch(state)
+                runner.watch(state)
     except InputError as error:
         replies.send(error)
 
 
-def _prepared(scenario: Scenario, name: str, client: Client) -> AgentRunner:
-    """A pilot whose code has all run once, and is therefore compiled."""
+def _warm_runner(scenario: Scenario, name: str, client: Client) -> AgentRunner:
+    """Return a runner whose code has all run once on a made-up turn, and is therefore compiled."""
     agent, stand_in = agents.load(name, scenario), copy.deepcopy(client)
-    rows, actions = AgentRunner(scenario, agent, client.player).decide(
-        stand_in.show(client.rehearsal(), True)
-    )
+    trial = AgentRunner(scenario, agent, client.player)
+    rows, actions = trial.decide(stand_in.show(client.rehearsal(), True))
     stand_in.answer(rows.slot, actions)
     return AgentRunner(scenario, agent, client.player, client.seed)
 
 
 def _end_with_parent() -> None:
-    """Engines end a bot with SIGKILL, which reaches only the process that they started."""
+    """Exit when the parent does. An engine's SIGKILL reaches only the process that it started."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)

@@ -1,10 +1,15 @@
-"""Host a scenario by its contest's protocol: over HTTP if it had one, and otherwise on plain TCP."""
+"""Host a scenario by its contest's protocol: over HTTP if the contest used that, and otherwise on TCP.
+
+Begin with `serving`. A game's HTTP routes are in its own folder under `envs`. Here, `guards` limits the
+clients, `spectators` adds pages for watching, and `sockets` serves the games that use standard input and
+output.
+"""
 
 import asyncio
 import logging
 import socket
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from pkgutil import resolve_name
 
 from aiohttp import web
@@ -19,12 +24,11 @@ from envs.core.terms import Terms
 from eval.games import agent_specs
 from eval.server import guards
 from eval.server.sockets import SocketServer
-from eval.server.spectators import Gallery
+from eval.server.spectators import SpectatorPages
 
 LOOPBACK = "127.0.0.1"
 
 _BACKLOG, _IDLE_SECONDS = 1024, 6 * STALL_SECONDS
-_Play = Callable[[], Coroutine[None, None, None]]
 
 # A request that cannot be parsed gets its 400. Only the server's own errors deserve a traceback.
 _LOG = logging.getLogger(__name__)
@@ -45,30 +49,45 @@ async def serving(
     port: int = 0,
     say: Callable[[str], None] = print,
 ) -> AsyncIterator[str]:
-    """Serve while the block runs, and give it the server's URL. Port 0 is any free one."""
+    """Serve games for as long as an `async with` block runs.
+
+    Args:
+        scenario: The scenario to host.
+        terms: The server's seeds, time limits and caps. By default those of `Terms()`.
+        bots: The name of the agent that takes empty seats.
+        host: The address to listen on. Any but loopback lets other machines in.
+        port: The port to listen on. 0 takes any free one.
+        say: Called with a line about each event, such as a game's end.
+
+    Yields:
+        The server's URL, such as `http://127.0.0.1:8080`.
+    """
     game = scenario.game
     if not (game.server or game.wire):
         raise InputError(f"{scenario.name} has no protocol to serve")
     if not game.server:
-        scenario = agent_specs.with_bot_settings(scenario, ["exec:"])  # callers are contest bots
-    house = ServerContext(scenario, validated(terms or Terms()), AgentFactory(bots, agents.load), say)
-    with _bound(host, port) as listener:
+        scenario = agent_specs.with_bot_settings(scenario, ["exec:"])  # its clients are contest bots
+    context = ServerContext(scenario, validated(terms or Terms()), AgentFactory(bots, agents.load), say)
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
         address, port = listener.getsockname()[:2]
-        place = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
-        async with (_http if game.server else _tcp)(house, listener) as (scheme, play):
-            # If the games fail, the block is cancelled and their error is raised in its place.
-            owner, games = asyncio.current_task(), asyncio.create_task(play())
-            games.add_done_callback(lambda _: games.cancelled() or (owner and owner.cancel()))
-            try:
-                yield f"{scheme}://{place}"
-            finally:
-                games.cancel()
-                await asyncio.wait([games])
-                if not games.cancelled():
-                    games.result()
+        if game.server:
+            scheme, run_games = "http", (await stack.enter_async_context(_http(context, listener))).run
+        else:
+            scheme, run_games = "tcp", SocketServer(context, listener).run
+        # If the games fail, the block is cancelled and their error is raised in its place.
+        owner, games = asyncio.current_task(), asyncio.create_task(run_games())
+        games.add_done_callback(lambda _: games.cancelled() or (owner and owner.cancel()))
+        try:
+            yield f"{scheme}://[{address}]:{port}" if ":" in address else f"{scheme}://{address}:{port}"
+        finally:
+            games.cancel()
+            await asyncio.wait([games])
+            if not games.cancelled():
+                games.result()
 
 
-def _bound(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         return socket.create_server(address, family=family, backlog=_BACKLOG)
@@ -77,11 +96,12 @@ def _bound(host: str, port: int) -> socket.socket:
 
 
 @asynccontextmanager
-async def _http(house: ServerContext, listener: socket.socket) -> AsyncIterator[tuple[str, _Play]]:
-    service: Service = resolve_name(house.scenario.game.server or "")(house)
-    guard = guards.Guard(service, house.terms.rate)
+async def _http(context: ServerContext, listener: socket.socket) -> AsyncIterator[Service]:
+    """Answer HTTP requests with the game's own service, behind the guard."""
+    service: Service = resolve_name(context.scenario.game.server or "")(context)
+    guard = guards.Guard(service, context.terms.rate)
     application = web.Application(middlewares=[guard.check], client_max_size=guards.MAX_BODY_BYTES)
-    application.add_routes([*service.routes, *Gallery(house.scenario, service).routes])
+    application.add_routes([*service.routes, *SpectatorPages(context.scenario, service).routes])
     runner = web.AppRunner(
         application,
         handler_cancellation=True,
@@ -97,14 +117,11 @@ async def _http(house: ServerContext, listener: socket.socket) -> AsyncIterator[
     handlers = runner.server
     assert handlers
     loop = asyncio.get_running_loop()
-    server = await loop.create_server(lambda: guards.Gate(guard, handlers), sock=listener, backlog=_BACKLOG)
+    server = await loop.create_server(
+        lambda: guards.GuardedProtocol(guard, handlers), sock=listener, backlog=_BACKLOG
+    )
     try:
-        yield "http", service.run
+        yield service
     finally:
         server.close()
         await runner.cleanup()
-
-
-@asynccontextmanager
-async def _tcp(house: ServerContext, listener: socket.socket) -> AsyncIterator[tuple[str, _Play]]:
-    yield "tcp", SocketServer(house, listener).run

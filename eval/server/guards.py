@@ -1,4 +1,4 @@
-"""The bounds that keep one client from stopping a server for the others."""
+"""The limits that keep one client from stopping a server for the others."""
 
 import asyncio
 import time
@@ -12,54 +12,57 @@ MAX_BODY_BYTES, MAX_LINE_BYTES, MAX_HEADERS = 2**16, 2**14, 64
 MAX_CONNECTIONS, MAX_CONNECTIONS_PER_ADDRESS = 900, 600
 BURST_SECONDS = 2
 
-_MOST_PAYERS = 10_000
+_MAX_CLIENTS = 10_000
 
 
 class RateLimit:
-    """Each payer may make `rate` requests a second, and save up `BURST_SECONDS` of them."""
+    """Allows each client `rate` requests a second, and bursts of `BURST_SECONDS` times as many."""
 
     def __init__(self, rate: int) -> None:
-        self._cost = 1 / rate
-        self._paid_until: dict[Hashable, float] = {}
+        self._interval = 1 / rate
+        self._busy_until: dict[Hashable, float] = {}
 
-    def allows(self, payer: Hashable) -> bool:
+    def allows(self, client: Hashable) -> bool:
+        """Return whether this client may make a request now, and if so count it."""
         now = time.monotonic()
-        until = max(self._paid_until.get(payer, now), now) + self._cost
+        until = max(self._busy_until.get(client, now), now) + self._interval
         if until > now + BURST_SECONDS:
             return False
-        self._paid_until.pop(payer, None)
-        self._paid_until[payer] = until
-        if len(self._paid_until) > _MOST_PAYERS:
-            del self._paid_until[next(iter(self._paid_until))]
+        self._busy_until.pop(client, None)
+        self._busy_until[client] = until
+        if len(self._busy_until) > _MAX_CLIENTS:
+            del self._busy_until[next(iter(self._busy_until))]
         return True
 
 
 class Guard:
-    """Bounds an HTTP server's connections, requests and rates."""
+    """Limits an HTTP server's connections, the size of its requests, and their rate."""
 
     def __init__(self, service: Service, rate: int) -> None:
         self._service, self._limit = service, RateLimit(rate)
         self._addresses: dict[asyncio.Transport, str] = {}
-        self._silent: dict[asyncio.BaseTransport | None, asyncio.TimerHandle] = {}
+        self._timers: dict[asyncio.BaseTransport | None, asyncio.TimerHandle] = {}
+        """Each closes a connection that has not sent its first request."""
 
     def admits(self, transport: asyncio.Transport) -> bool:
-        """Whether there is room for a new connection, which must then send a request in time."""
+        """Return whether there is room for a new connection, which must then send a request in time."""
         self._addresses = {other: at for other, at in self._addresses.items() if not other.is_closing()}
         address = (transport.get_extra_info("peername") or [""])[0]
         addresses = list(self._addresses.values())
         if len(addresses) >= MAX_CONNECTIONS or addresses.count(address) >= MAX_CONNECTIONS_PER_ADDRESS:
             return False
         self._addresses[transport] = address
-        self._silent[transport] = asyncio.get_running_loop().call_later(STALL_SECONDS, self._drop, transport)
+        self._timers[transport] = asyncio.get_running_loop().call_later(STALL_SECONDS, self._drop, transport)
         return True
 
     @web.middleware
     async def check(
         self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
     ) -> web.StreamResponse:
-        if timer := self._silent.pop(request.transport, None):
+        """Refuse a request that comes too soon or is too large, and pass on any other."""
+        if timer := self._timers.pop(request.transport, None):
             timer.cancel()
-        # Players pay for themselves, so a flood from their address cannot make them miss a move.
+        # A player has a limit of its own, so that a flood from its address cannot make it miss a move.
         if not self._limit.allows(self._service.session(request) or request.remote):
             raise web.HTTPTooManyRequests(headers={"Retry-After": "1"})
         if (request.content_length or 0) > MAX_BODY_BYTES:
@@ -69,11 +72,11 @@ class Guard:
         return await handler(request)
 
     def _drop(self, transport: asyncio.Transport) -> None:
-        del self._silent[transport]
+        del self._timers[transport]
         transport.abort()
 
 
-class Gate(asyncio.Protocol):
+class GuardedProtocol(asyncio.Protocol):
     """Hands a connection to aiohttp if the guard admits it."""
 
     def __init__(self, guard: Guard, server: Callable[[], asyncio.Protocol]) -> None:

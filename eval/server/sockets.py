@@ -20,126 +20,130 @@ from eval.games import faults
 from eval.server.guards import RateLimit
 
 
-class _Caller(NamedTuple):
+class _Client(NamedTuple):
     connection: socket.socket
     address: str
     name: str
 
 
 class SocketServer:
-    def __init__(self, house: ServerContext, listener: socket.socket) -> None:
-        house.check_unset("maps")
-        self._house, self._listener = house, listener
-        self._seeds, self._limit = house.seeds(), RateLimit(house.terms.rate)
-        self._games: list[list[_Caller]] = []
-        self._lobby: list[_Caller] = []
+    """Gathers clients in a lobby, and plays each game on a thread of its own.
+
+    A game starts when its lobby is full or has waited for `Terms.wait` seconds.
+    """
+
+    def __init__(self, context: ServerContext, listener: socket.socket) -> None:
+        context.check_unset("maps")
+        self._context, self._listener = context, listener
+        self._seeds, self._limit = context.seeds(), RateLimit(context.terms.rate)
+        self._games: list[list[_Client]] = []
+        self._lobby: list[_Client] = []
         self._is_full = asyncio.Event()
         self._is_closing = threading.Event()
         listener.setblocking(False)
 
-        with closing(self._batch([], 0)) as rehearsal:
-            rehearsal.step_unchecked(rehearsal.decide())
+        with closing(self._batch([], 0)) as warm_up:  # compile before any client's clock runs
+            warm_up.step_unchecked(warm_up.decide())
 
     async def run(self) -> None:
-        with ThreadPoolExecutor(self._house.terms.max_games) as threads:
+        """Accept clients and host their games until cancelled."""
+        with ThreadPoolExecutor(self._context.terms.max_games) as threads:
             try:
                 async with asyncio.TaskGroup() as games:
                     while True:
                         if await self._accept():
                             games.create_task(self._host(self._lobby, self._is_full, threads))
-                        if len(self._lobby) == self._house.scenario.seats:
+                        if len(self._lobby) == self._context.scenario.seats:
                             self._is_full.set()
                             self._lobby = []
             finally:
                 self._is_closing.set()
-                for callers in list(self._games):
-                    for caller in callers:
-                        _hang_up(caller)  # wakes the game's thread
+                for clients in list(self._games):
+                    for client in clients:
+                        _hang_up(client)  # wakes the game's thread
 
     async def _accept(self) -> bool:
-        """Seat the next caller if there is room, and return whether that opened a game."""
+        """Seat the next client if there is room, and return whether that opened a game."""
         try:
             connection, (address, port, *_) = await asyncio.get_running_loop().sock_accept(self._listener)
         except ConnectionError:
             return False
-        _drop_the_gone(self._lobby)
-        opens = not any(callers is self._lobby for callers in self._games)
+        _drop_disconnected(self._lobby)
+        opens = not any(clients is self._lobby for clients in self._games)
         try:
             if not self._limit.allows(address):
                 raise Refusal("Too many connections a second")
-            addresses = [caller.address for callers in self._games for caller in callers]
-            self._house.check_room(addresses, address, len(self._games) + opens)
+            addresses = [client.address for clients in self._games for client in clients]
+            self._context.check_room(addresses, address, len(self._games) + opens)
         except Refusal as refusal:
             with connection, suppress(OSError):
                 connection.send(f"# {refusal}\n".encode())
             await asyncio.sleep(0)
             return False
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._lobby.append(_Caller(connection, address, f"{address}:{port}"))
+        self._lobby.append(_Client(connection, address, f"{address}:{port}"))
         if opens:
             self._games.append(self._lobby)
             self._is_full = asyncio.Event()
         return opens
 
     async def _host(
-        self, callers: list[_Caller], is_full: asyncio.Event, threads: ThreadPoolExecutor
+        self, clients: list[_Client], is_full: asyncio.Event, threads: ThreadPoolExecutor
     ) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(is_full.wait(), self._house.terms.wait)
-        self._lobby = [] if self._lobby is callers else self._lobby
-        _drop_the_gone(callers)
+            await asyncio.wait_for(is_full.wait(), self._context.terms.wait)
+        self._lobby = [] if self._lobby is clients else self._lobby
+        _drop_disconnected(clients)
         try:
-            if callers:
-                play = partial(self._play, callers, next(self._seeds))
-                self._house.say(await asyncio.get_running_loop().run_in_executor(threads, play))
+            if clients:
+                game = threads.submit(self._play_game, clients, next(self._seeds))
+                self._context.say(await asyncio.wrap_future(game))
         except Exception as error:  # a bot that fails in one game must not end the others
-            self._house.say(f"A game failed: {error!r}")
-        self._games = [others for others in self._games if others is not callers]
+            self._context.say(f"A game failed: {error!r}")
+        self._games = [others for others in self._games if others is not clients]
 
-    def _play(self, callers: list[_Caller], seed: int) -> str:
+    def _play_game(self, clients: list[_Client], seed: int) -> str:
         """Play one game to its end, and return a line about it."""
-        terms = self._house.terms
+        scenario, terms = self._context.scenario, self._context.terms
         with ExitStack() as stack:
-            guests: list[Agent] = []
-            for caller in callers:
-                stack.enter_context(caller.connection).setblocking(True)
-                stack.callback(_hang_up, caller)
-                link = partial(Link, caller.connection.recv, caller.connection.send)
-                guests.append(ContestBot(self._house.scenario, caller.name, link, patience=terms.patience))
-            batch = stack.enter_context(closing(self._batch(guests, seed)))
+            remotes: list[Agent] = []
+            for client in clients:
+                stack.enter_context(client.connection).setblocking(True)
+                stack.callback(_hang_up, client)
+                link = partial(Link, client.connection.recv, client.connection.send)
+                remotes.append(ContestBot(scenario, client.name, link, patience=terms.patience))
+            batch = stack.enter_context(closing(self._batch(remotes, seed)))
             while not len(batch.finished):
                 began = time.monotonic()
                 batch.step_unchecked(batch.decide())
                 if self._is_closing.wait(began + (terms.tick or 0) - time.monotonic()):
                     return ""
-        names = [caller.name for caller in callers] + [self._house.bots.name] * self._house.scenario.seats
-        scores = ", ".join(
-            f"{name} {score:,}" for name, score in zip(names, batch.finished.scores[0], strict=False)
-        )
-        failures = "".join(f"; {one.agent} {one.cause} in turn {one.turn}" for one in faults.take(guests))
+        names = [client.name for client in clients] + [self._context.bots.name] * scenario.seats
+        scores = ", ".join(f"{names[seat]} {score:,}" for seat, score in enumerate(batch.finished.scores[0]))
+        failures = "".join(f"; {one.agent} {one.cause} in turn {one.turn}" for one in faults.take(remotes))
         return f"Game over after turn {batch.finished.turns[0]:,}, seed {seed}: {scores}{failures}"
 
-    def _batch(self, guests: list[Agent], seed: int) -> AgentBatch:
-        """Callers have the first seats, and bots the others."""
-        scenario, bots = self._house.scenario, self._house.bots
-        seating = np.minimum(np.arange(scenario.seats), len(guests))
-        batch = AgentBatch(scenario, [*guests, bots.load(bots.name, scenario)], [seating], threads=1)
+    def _batch(self, remotes: list[Agent], seed: int) -> AgentBatch:
+        """Start a game with the clients in the first seats, and the server's bots in the others."""
+        scenario, bots = self._context.scenario, self._context.bots
+        seating = np.minimum(np.arange(scenario.seats), len(remotes))
+        batch = AgentBatch(scenario, [*remotes, bots.load(bots.name, scenario)], [seating], threads=1)
         batch.reset([seed])
         return batch
 
 
-def _hang_up(caller: _Caller) -> None:
-    """Closing is not enough where a forked process holds a copy, and some games end with no other sign."""
+def _hang_up(client: _Client) -> None:
+    """End a connection even if a forked process holds a copy. Some games give no other sign of their end."""
     with suppress(OSError):
-        caller.connection.shutdown(socket.SHUT_RDWR)
+        client.connection.shutdown(socket.SHUT_RDWR)
 
 
-def _drop_the_gone(callers: list[_Caller]) -> None:
-    """Free the seats of those who hung up while they waited."""
-    for caller in list(callers):
+def _drop_disconnected(clients: list[_Client]) -> None:
+    """Free the seats of the clients that hung up while they waited."""
+    for client in list(clients):
         with suppress(BlockingIOError):
             with suppress(ConnectionError):
-                if caller.connection.recv(1, socket.MSG_PEEK):
+                if client.connection.recv(1, socket.MSG_PEEK):
                     continue
-            caller.connection.close()
-            callers.remove(caller)
+            client.connection.close()
+            clients.remove(client)

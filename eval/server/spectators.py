@@ -12,11 +12,11 @@ from envs.core.scenario import Scenario
 from envs.core.scene import Scene, painter
 from eval import pages
 
-_FRESH_SECONDS = 1
+_CACHE_SECONDS = 1
 
 
-class Gallery:
-    """One page is made at a time and then kept for a second, so spectators cannot slow the games much."""
+class SpectatorPages:
+    """Makes one page at a time and caches it for a second, so that spectators cannot slow the games much."""
 
     def __init__(self, scenario: Scenario, service: Service) -> None:
         self._scenario, self._service = scenario, service
@@ -31,17 +31,17 @@ class Gallery:
             self._pages = {key: kept for key, kept in self._pages.items() if kept[0] > time.monotonic()}
             if name not in self._pages:
                 page = await self._page(name)
-                self._pages[name] = time.monotonic() + _FRESH_SECONDS, page
+                self._pages[name] = time.monotonic() + _CACHE_SECONDS, page
             return web.Response(text=self._pages[name][1], content_type="text/html")
 
     async def _page(self, name: str) -> str:
-        exhibits, picture = self._service.spectated_games(), None
+        games, picture = self._service.spectated_games(), None
         if name:
-            if name not in exhibits:
+            if name not in games:
                 raise web.HTTPNotFound
-            exhibits = {name: exhibits[name]}
-            picture = await asyncio.to_thread(_png, self._scenario.game.scene(exhibits[name].state, 0))
-        return self._template.render(scenario=self._scenario, exhibits=exhibits, picture=picture)
+            games = {name: games[name]}
+            picture = await asyncio.to_thread(_png, self._scenario.game.scene(games[name].state, 0))
+        return self._template.render(scenario=self._scenario, games=games, picture=picture)
 
 
 def _png(scene: Scene) -> str:

@@ -1,4 +1,4 @@
-"""Time and memory of a piece of work."""
+"""Measure the time and the memory that a piece of work takes."""
 
 import statistics
 import time
@@ -10,7 +10,14 @@ Work: TypeAlias = Callable[[], object]
 
 
 def median_seconds(work: Work, repeats: int, prepare: Work = lambda: None, *, threads: int = 1) -> float:
-    """CPU time on one thread and wall-clock time on more. A first pass, which may compile, does not count."""
+    """Return the median time of `work`. A first pass, which may compile, is not counted.
+
+    Args:
+        work: The function to time.
+        repeats: The number of passes that count.
+        prepare: Called before each pass, outside the timing.
+        threads: The threads that `work` uses. One gets CPU time, and more get wall-clock time.
+    """
     clock, seconds = time.process_time if threads == 1 else time.perf_counter, []
     for _ in range(1 + repeats):
         prepare()
@@ -21,7 +28,7 @@ def median_seconds(work: Work, repeats: int, prepare: Work = lambda: None, *, th
 
 
 def peak_bytes(work: Work) -> int:
-    """The most that Python and NumPy hold at once for the work."""
+    """Return the most memory that Python and NumPy hold at once for `work`."""
     tracemalloc.start()
     try:
         work()

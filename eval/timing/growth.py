@@ -1,4 +1,4 @@
-"""Time and memory at ten times the usual games, units, turns and seeds, each over the growth of the work."""
+"""Check that time and memory grow no faster than the work, at ten times the games, turns or seeds."""
 
 import tempfile
 import time
@@ -16,7 +16,7 @@ from eval import comparison, league, league_file, report, standings, trial, view
 from eval.standings import leaderboard
 from eval.timing import interfaces
 from eval.timing.clock import peak_bytes
-from eval.timing.scripts import Script, first_seeds, record
+from eval.timing.recorded import Actions, first_seeds, record
 from eval.timing.stepping import usual_games
 from eval.viewer.playback import Playback
 
@@ -31,22 +31,29 @@ Job: TypeAlias = Callable[[], int]
 
 @dataclass(frozen=True)
 class Growth:
+    """A job at its usual size, compared with a larger one."""
+
     scenario: str
     task: str
     work: float
-    """The larger job's steps or games, over the usual one's."""
+    """The larger job's steps or games, divided by the usual job's."""
     time_over_work: float
-    """The same ratio of their CPU times, over `work`. Above 1, time grows faster than the work."""
+    """The ratio of their CPU times, divided by `work`. Above 1, time grows faster than the work."""
     memory_over_work: float
+    """The ratio of their peak memory, divided by `work`."""
     seconds: float
-    """Of the larger job, as is the memory."""
+    """The larger job's CPU time."""
     peak_bytes: int
+    """The larger job's peak memory."""
 
 
 def measure(
     scenario: Scenario, large: Scenario | None, games: int | None, player: str, repeats: int
 ) -> Iterator[Growth]:
-    """`large` has the settings for more units. Seeds are grown where games are cheap: with one seat."""
+    """Yield a comparison for more games, more units, longer games and more seeds.
+
+    The arguments are those of `plan.of_scenario`. Seeds are grown only in games with one seat.
+    """
     compared = partial(_compared, scenario, repeats)
     few = record(scenario, _FEW_GAMES, player)
     games = games or usual_games(few.steps // _FEW_GAMES)
@@ -54,7 +61,7 @@ def measure(
     usual, tenfold = (_stepping(scenario, script, games, copies) for copies in (1, FACTOR))
     yield compared(f"batch, {games:,} to {FACTOR * games:,} games", usual, tenfold)
 
-    def beside(task: str, other: Scenario, script: Script) -> Growth:
+    def beside(task: str, other: Scenario, script: Actions) -> Growth:
         return compared(task, _stepping(scenario, few, _FEW_GAMES), _stepping(other, script, _FEW_GAMES))
 
     if large and _units(crowded := record(large, _FEW_GAMES, player)) > 2 * _units(few):
@@ -65,17 +72,14 @@ def measure(
         yield beside(f"batch, {span}", long, record(long, _FEW_GAMES, player))
         yield compared(f"replay, {span}", *(partial(_replay, one, player) for one in (scenario, long)))
     if scenario.seats == 1:
-        for name, job, seeds in (
-            ("compare", _compare, SEEDS),
-            ("arena", _arena, SEEDS),
-            ("ab", _ab, TEST_SEEDS),
-        ):
+        commands = ("compare", _compare, SEEDS), ("arena", _arena, SEEDS), ("ab", _ab, TEST_SEEDS)
+        for name, job, seeds in commands:
             jobs = (partial(job, scenario, player, count) for count in (seeds, FACTOR * seeds))
             yield compared(f"eval.{name}, {seeds:,} to {FACTOR * seeds:,} seeds", *jobs)
 
 
 def _compared(scenario: Scenario, repeats: int, task: str, usual: Job, larger: Job) -> Growth:
-    """The jobs take turns, so that a busy machine slows both."""
+    """Time both jobs. They take turns, so that a busy machine slows both alike."""
     usual()  # it may compile and import
     memory = [peak_bytes(job) for job in (usual, larger)]
     work, seconds = np.zeros(2), np.zeros((repeats, 2))
@@ -85,24 +89,23 @@ def _compared(scenario: Scenario, repeats: int, task: str, usual: Job, larger: J
             work[at] = job()
             seconds[repeat, at] = time.process_time() - started
     ratio, (short, long) = float(work[1] / work[0]), np.median(seconds, axis=0).clip(1e-9).tolist()
-    return Growth(
-        scenario.spec, task, ratio, long / short / ratio, memory[1] / memory[0] / ratio, long, memory[1]
-    )
+    time_ratio, memory_ratio = long / short, memory[1] / memory[0]
+    return Growth(scenario.spec, task, ratio, time_ratio / ratio, memory_ratio / ratio, long, memory[1])
 
 
-def _units(script: Script) -> float:
-    """In a game and step, on average."""
+def _units(script: Actions) -> float:
+    """Return the mean number of units that decide in one step of one game."""
     return script.steps / len(script.actions) / _FEW_GAMES
 
 
-def _stepping(scenario: Scenario, script: Script, games: int, copies: int = 1) -> Job:
+def _stepping(scenario: Scenario, script: Actions, games: int, copies: int = 1) -> Job:
     """Play several copies of a script's games side by side."""
     script = script.repeated(copies)
 
     def job() -> int:
         timed = interfaces.batch(scenario, script, games, threads=1, copies=copies)
         timed.reset()
-        timed.play()
+        timed.run()
         return timed.steps
 
     return job
@@ -116,7 +119,7 @@ def _replay(scenario: Scenario, player: str) -> int:
 
 
 def _compare(scenario: Scenario, player: str, seeds: int) -> int:
-    """The group makes the statistics take their slower way, the bootstrap."""
+    """Compare agents and write the report. The group makes the statistics use the slower bootstrap."""
     names = ["random", "group=random", f"group={player}"]
     result = comparison.compare(scenario, names, FIRST_VALIDATION_SEED + np.arange(seeds), threads=1)
     with tempfile.TemporaryDirectory() as folder:
@@ -134,6 +137,6 @@ def _arena(scenario: Scenario, player: str, seeds: int) -> int:
 
 
 def _ab(scenario: Scenario, player: str, seeds: int) -> int:
-    """With no margin, a test of equals uses all its seeds."""
+    """Test an agent against itself. With no margin, such a test uses all its seeds."""
     games = FIRST_VALIDATION_SEED + np.arange(seeds)
     return trial.run(scenario, player, player, games, margin="0", threads=1).games

@@ -1,4 +1,4 @@
-"""For each interface: how to start the games of a script, and how to play them."""
+"""Set up each interface to step through recorded games."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,48 +12,59 @@ from envs.core.batch import Batch
 from envs.core.scenario import Scenario
 from envs.registry import gym_id
 from eval.timing.clock import Work
-from eval.timing.scripts import RIVALS, STREAM, Script, first_seeds
+from eval.timing.recorded import OPPONENTS, STREAM, Actions, first_seeds
 
 _SINGLE_STEPS = 4000  # a single environment replays its game until it has made about this many
 
 
 @dataclass(frozen=True)
-class Pass:
+class Workload:
+    """Recorded games in one interface, ready to be timed."""
+
     reset: Work
-    play: Work
+    """Starts the games. It is not timed."""
+    run: Work
+    """Steps through them."""
     calls: int
+    """The calls of the interface's `step` that `run` makes."""
     steps: int
+    """The decisions in those calls."""
     row_bytes: int
+    """The size of one observation."""
 
 
 def batch(
-    scenario: Scenario, script: Script, games: int, threads: int, *, observe: bool = True, copies: int = 1
-) -> Pass:
+    scenario: Scenario, script: Actions, games: int, threads: int, observe: bool = True, copies: int = 1
+) -> Workload:
+    """The packed batch, with each of the `games` held `copies` times."""
     env = Batch(scenario, games * copies, threads=threads, observe=observe)
     seeds = np.tile(first_seeds(games), copies)
     row_bytes = scenario.layout.size * np.dtype(scenario.layout.dtype).itemsize if observe else 0
-    play = _stepper(env.step, script.actions)
-    return Pass(lambda: env.reset(seeds), play, len(script.actions), script.steps, row_bytes)
+    run = _stepper(env.step, script.actions)
+    return Workload(lambda: env.reset(seeds), run, len(script.actions), script.steps, row_bytes)
 
 
-def vector(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
+def vector(scenario: Scenario, script: Actions, games: int, threads: int) -> Workload:
+    """Gymnasium's vector environment."""
     env = gymnasium.make_vec(
         gym_id(scenario.name), games, threads=threads, autoreset_mode="SameStep", **gym_keywords(scenario)
     )
     actions, seeds = script.by_decision(games), first_seeds(games)
-    play, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.single_observation_space)
-    return Pass(lambda: env.reset(seed=seeds), play, len(actions), actions.size, row_bytes)  # type: ignore[arg-type]
+    run, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.single_observation_space)
+    return Workload(lambda: env.reset(seed=seeds), run, len(actions), actions.size, row_bytes)  # type: ignore[arg-type]
 
 
-def sb3(scenario: Scenario, script: Script, games: int, threads: int) -> Pass:
+def sb3(scenario: Scenario, script: Actions, games: int, threads: int) -> Workload:
+    """Stable-Baselines3's vector environment."""
     keywords = gym_keywords(scenario)
     env = envs.sb3_vec_env(keywords.pop("scenario"), games, threads=threads, **keywords)
     actions = script.by_decision(games)
-    play, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.observation_space)
-    return Pass(lambda: (env.seed(STREAM), env.reset()), play, len(actions), actions.size, row_bytes)
+    run, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.observation_space)
+    return Workload(lambda: (env.seed(STREAM), env.reset()), run, len(actions), actions.size, row_bytes)
 
 
-def single(scenario: Scenario, script: Script) -> Pass:
+def single(scenario: Scenario, script: Actions) -> Workload:
+    """Gymnasium's single environment."""
     env, seed = gymnasium.make(gym_id(scenario.name), **gym_keywords(scenario)), int(first_seeds(1)[0])
     actions = script.by_decision(1)[:, 0].tolist()
     step_through = _stepper(env.step, actions)
@@ -62,7 +73,8 @@ def single(scenario: Scenario, script: Script) -> Pass:
     )
 
 
-def parallel(scenario: Scenario, script: Script) -> Pass:
+def parallel(scenario: Scenario, script: Actions) -> Workload:
+    """PettingZoo's Parallel API."""
     env, seed = envs.parallel_env(scenario.spec), int(first_seeds(1)[0])
     waiting, turns = {name: iter(actions) for name, actions in script.by_agent().items()}, []
     env.reset(seed)
@@ -75,35 +87,37 @@ def parallel(scenario: Scenario, script: Script) -> Pass:
     return _repeated(lambda: (env.reset(seed), step_through()), len(turns), script.steps, space)
 
 
-def aec(scenario: Scenario, script: Script) -> Pass:
+def aec(scenario: Scenario, script: Actions) -> Workload:
+    """PettingZoo's AEC API."""
     env, seed, actions = envs.aec_env(scenario.spec), int(first_seeds(1)[0]), script.by_agent()
 
-    def play() -> None:
+    def run() -> None:
         waiting = {name: iter(own) for name, own in actions.items()}
         env.reset(seed)
         for name in env.agent_iter():
             _, _, terminated, truncated, _ = env.last()
             env.step(None if terminated or truncated else next(waiting[name]))
 
-    return _repeated(play, script.steps, script.steps, env.observation_space(next(iter(actions))))
+    return _repeated(run, script.steps, script.steps, env.observation_space(next(iter(actions))))
 
 
-def _repeated(play_game: Work, calls: int, steps: int, space: gymnasium.Space[Any]) -> Pass:
+def _repeated(play_game: Work, calls: int, steps: int, space: gymnasium.Space[Any]) -> Workload:
     times = max(1, _SINGLE_STEPS // steps)
-    play = _stepper(lambda _: play_game(), [None] * times)
-    return Pass(lambda: None, play, times * calls, times * steps, _row_bytes(space))
+    run = _stepper(lambda _: play_game(), [None] * times)
+    return Workload(lambda: None, run, times * calls, times * steps, _row_bytes(space))
 
 
 def _stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
-    def play() -> None:
+    def run() -> None:
         for action in actions:
             step(action)
 
-    return play
+    return run
 
 
 def gym_keywords(scenario: Scenario) -> dict[str, Any]:
-    return {"scenario": scenario.spec} | ({"opponents": RIVALS} if scenario.seats > 1 else {})
+    """Return the keywords that make this scenario in the interfaces that play one seat."""
+    return {"scenario": scenario.spec} | ({"opponents": OPPONENTS} if scenario.seats > 1 else {})
 
 
 def _row_bytes(space: gymnasium.Space[Any]) -> int:

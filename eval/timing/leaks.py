@@ -1,4 +1,4 @@
-"""Resident memory over long runs of ever new games."""
+"""Look for leaks: watch the resident memory during long runs of ever new games."""
 
 import gc
 import subprocess
@@ -19,7 +19,7 @@ from envs.core.match import Match
 from envs.core.scenario import Scenario
 from envs.registry import gym_id
 from eval.timing.interfaces import gym_keywords
-from eval.timing.scripts import first_seeds
+from eval.timing.recorded import first_seeds
 
 STEPS = {
     "batch": 10_000_000,
@@ -29,22 +29,26 @@ STEPS = {
     "parallel": 200_000,
     "train.ppo": 500_000,
 }
-"""By interface: the steps that are watched. A quarter as many come first, while tables find their size."""
+"""The steps that are watched, by interface. A quarter as many come first, while buffers reach their size."""
 
 _GAMES, _VALIDATIONS = 64, 10
 
 
 @dataclass(frozen=True)
 class Leak:
+    """The memory that one interface gained in a long run."""
+
     scenario: str
     interface: str
     steps: int
     resident_bytes: int
-    """Of the whole process, before those steps."""
+    """The memory of the whole process before those steps."""
     gained_bytes: int
+    """Its growth during those steps."""
 
 
 def measure(scenario: Scenario, player: str) -> Iterator[Leak]:
+    """Yield the result for each interface in `STEPS`."""
     runs = {
         "batch": _packed(Batch, scenario, player),
         "Match": _packed(Match, scenario, player),
@@ -72,7 +76,7 @@ def _resident() -> int:
 
 
 def _packed(kind: type[Batch], scenario: Scenario, player: str) -> Iterator[int]:
-    """Like the runs below, it never ends, and yields the steps of each call."""
+    """Step for ever, and yield the number of decisions in each call. The next three functions do the same."""
     agent, batch = agents.load(player, scenario), kind(scenario, _GAMES, threads=1)
     agent.start(_GAMES)
     rows = batch.reset(first_seeds(_GAMES))[0]
@@ -84,7 +88,7 @@ def _packed(kind: type[Batch], scenario: Scenario, player: str) -> Iterator[int]
 def _vector(scenario: Scenario) -> Iterator[int]:
     env = gymnasium.make_vec(gym_id(scenario.name), _GAMES, threads=1, **gym_keywords(scenario))
     env.reset(seed=int(first_seeds(1)[0]))
-    for actions in _draws(scenario, _GAMES):
+    for actions in _random_actions(scenario, _GAMES):
         env.step(actions)
         yield _GAMES
 
@@ -92,14 +96,14 @@ def _vector(scenario: Scenario) -> Iterator[int]:
 def _single(scenario: Scenario) -> Iterator[int]:
     env = gymnasium.make(gym_id(scenario.name), **gym_keywords(scenario))
     env.reset(seed=int(first_seeds(1)[0]))
-    for action in _draws(scenario):
+    for action in _random_actions(scenario):
         if any(env.step(action)[2:4]):
             env.reset()
         yield 1
 
 
 def _parallel(scenario: Scenario) -> Iterator[int]:
-    env, draws = envs.parallel_env(scenario.spec), _draws(scenario)
+    env, draws = envs.parallel_env(scenario.spec), _random_actions(scenario)
     env.reset(int(first_seeds(1)[0]))
     while True:
         if not env.agents:
@@ -108,14 +112,14 @@ def _parallel(scenario: Scenario) -> Iterator[int]:
         yield len(actions)
 
 
-def _draws(scenario: Scenario, *shape: int) -> Iterator[np.ndarray]:
+def _random_actions(scenario: Scenario, *shape: int) -> Iterator[np.ndarray]:
     rng = np.random.default_rng(0)
     while True:
         yield from rng.integers(len(scenario.game.actions), size=(1000, *shape))
 
 
 def _training(scenario: Scenario) -> Leak:
-    """A command in a process of its own, looked at when it prints a validation, but for the last."""
+    """Run `train.ppo` in its own process, and read its memory each time that it prints a validation."""
     first, last = 2, _VALIDATIONS - 2
     flags = {
         "env": scenario.spec,
@@ -128,15 +132,14 @@ def _training(scenario: Scenario) -> Leak:
         "final-games": 0,
     }
     command = [sys.executable, "-m", "train.ppo", *(f"--{name}={value}" for name, value in flags.items())]
-    looks: list[tuple[int, int]] = []
+    samples: list[tuple[int, int]] = []
     with tempfile.TemporaryDirectory() as folder:
         with psutil.Popen([*command, "--out", folder], stdout=subprocess.PIPE, text=True) as process:
             for line in process.stdout:
-                if line.startswith("step") and len(looks) <= last:
-                    looks.append(
-                        (int(line.split()[1].strip(":").replace(",", "")), process.memory_info().rss)
-                    )
-        if process.returncode or len(looks) <= last:
+                if line.startswith("step") and len(samples) <= last:
+                    step = int(line.split()[1].strip(":").replace(",", ""))
+                    samples.append((step, process.memory_info().rss))
+        if process.returncode or len(samples) <= last:
             raise InputError(f"train.ppo did not make {_VALIDATIONS} validations in {scenario.spec}")
-    steps, gained = np.subtract(looks[last], looks[first]).tolist()
-    return Leak(scenario.spec, "train.ppo", steps, looks[first][1], gained)
+    steps, gained = np.subtract(samples[last], samples[first]).tolist()
+    return Leak(scenario.spec, "train.ppo", steps, samples[first][1], gained)

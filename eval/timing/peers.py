@@ -12,6 +12,8 @@ _MINIGRID_STEPS, _BATTLE_TURNS = 4000, 300
 
 @dataclass(frozen=True)
 class PeerTiming:
+    """The speed of another suite's environment. The fields are those of `stepping.Timing`."""
+
     peer: str
     interface: str
     rows: float
@@ -20,6 +22,7 @@ class PeerTiming:
 
 
 def minigrid(repeats: int) -> PeerTiming:
+    """Time Minigrid's smallest empty room through Gymnasium."""
     env = gymnasium.make("minigrid:MiniGrid-Empty-8x8-v0")
     actions = np.random.default_rng(0).integers(7, size=_MINIGRID_STEPS).tolist()
 
@@ -34,6 +37,7 @@ def minigrid(repeats: int) -> PeerTiming:
 
 
 def magent(repeats: int) -> PeerTiming:
+    """Time MAgent2's battle through PettingZoo's Parallel API."""
     from magent2.environments import battle_v4
 
     env, rng, turns = battle_v4.parallel_env(max_cycles=_BATTLE_TURNS), np.random.default_rng(0), []

@@ -1,4 +1,4 @@
-"""Timings on a terminal."""
+"""Format measurements as tables for the terminal."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,7 +26,7 @@ _NUMBERS: dict[str, tuple[str, Callable[[Any], str]]] = {
 
 
 def table(title: str, rows: Sequence[Any]) -> Table:
-    """A column for each field that the rows have."""
+    """Return a table with a column for each field of these dataclasses that has a heading here."""
     words, numbers = ([name for name in names if hasattr(rows[0], name)] for names in (_WORDS, _NUMBERS))
     columns = [Column(_WORDS[name]) for name in words]
     columns += [Column(_NUMBERS[name][0], justify="right") for name in numbers]

@@ -20,20 +20,23 @@ from envs.core.scene.painter import paint
 from eval import viewer
 from eval.games import play
 from eval.timing.clock import median_seconds
-from eval.timing.scripts import RIVALS, first_seeds, record
+from eval.timing.recorded import OPPONENTS, first_seeds, record
 
 _BOT_GAMES, _EVALUATION_GAMES, _TRAINING_STEPS = 4, 16, 100_000
+_TRAINING_FLAGS = f"--steps {_TRAINING_STEPS} --validations 1 --validation-games 1 --final-games 0".split()
 
 
 @dataclass(frozen=True)
 class TaskTiming:
+    """The time that one task takes."""
+
     scenario: str
     task: str
     seconds: float
 
 
 def in_process(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
-    """CPU time."""
+    """Yield the CPU times of each built-in agent, of an evaluation, of drawing and of loading a replay."""
     spec, seeds = scenario.spec, first_seeds(_EVALUATION_GAMES)
     for name in built_in(scenario):
         yield TaskTiming(spec, f"{name}, one turn of one player", _turn_seconds(scenario, name))
@@ -56,52 +59,25 @@ def in_process(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
 
 
 def in_new_processes(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
-    """Wall-clock time, from the start of Python."""
+    """Yield the wall-clock times of start-up and of short training runs, from the start of Python."""
     spec = scenario.spec
     step = ["-c", "import sys, envs; b = envs.batch(sys.argv[1]); b.step(b.rows.mask.argmax(1))", spec]
     yield TaskTiming(spec, "the first step, compiled before", _process_seconds(step, repeats))
     with tempfile.TemporaryDirectory() as folder:
-        yield TaskTiming(
-            spec, "the first step, with compilation", _process_seconds(step, 1, NUMBA_CACHE_DIR=folder)
-        )
+        seconds = _process_seconds(step, 1, NUMBA_CACHE_DIR=folder)
+        yield TaskTiming(spec, "the first step, with compilation", seconds)
         for trainer in "dqn", "ppo":
-            flags = [
-                "--env",
-                spec,
-                "--steps",
-                str(_TRAINING_STEPS),
-                "--validations",
-                "1",
-                "--validation-games",
-                "1",
-            ]
-            command = [
-                "-m",
-                f"train.{trainer}",
-                *flags,
-                "--final-games",
-                "0",
-                "--out",
-                str(Path(folder, trainer)),
-            ]
-            yield TaskTiming(
-                spec, f"train.{trainer}, {_TRAINING_STEPS:,} steps", _process_seconds(command, 1)
-            )
+            flags = [*_TRAINING_FLAGS, "--env", spec, "--out", str(Path(folder, trainer))]
+            seconds = _process_seconds(["-m", f"train.{trainer}", *flags], 1)
+            yield TaskTiming(spec, f"train.{trainer}, {_TRAINING_STEPS:,} steps", seconds)
     yield TaskTiming(spec, "train.dqn --help", _process_seconds(["-m", "train.dqn", "--help"], repeats))
 
 
 def _turn_seconds(scenario: Scenario, name: str) -> float:
-    """The agent's own time in whole games, without that of its observations."""
+    """Return an agent's time for one player's turn, over whole games and without its observations."""
     agent = agents.load(name, scenario)
-    opponents = RIVALS if scenario.seats > 1 else None
-    match = Match(
-        scenario.seen_by(agent.options),
-        _BOT_GAMES,
-        opponents,
-        threads=1,
-        autoreset=False,
-        observe=bool(agent.options),
-    )
+    viewed, opponents = scenario.seen_by(agent.options), OPPONENTS if scenario.seats > 1 else None
+    match = Match(viewed, _BOT_GAMES, opponents, threads=1, autoreset=False, observe=bool(agent.options))
     for is_trial in True, False:  # the first decision may compile
         agent.start(match.games)
         rows, seconds, turns = match.reset(first_seeds(match.games))[0], 0.0, 0
@@ -115,12 +91,11 @@ def _turn_seconds(scenario: Scenario, name: str) -> float:
 
 
 def _process_seconds(arguments: list[str], repeats: int, **environment: str) -> float:
-    seconds = []
+    """Return the shortest wall-clock time of `python ARGUMENTS`."""
+    command, seconds = [sys.executable, *arguments], []
     for _ in range(repeats):
         started = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, *arguments], env=os.environ | environment, capture_output=True, text=True
-        )
+        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
         if done.returncode:
             raise InputError(f"python {' '.join(arguments)} failed: {done.stderr.strip().splitlines()[-1:]}")
         seconds.append(time.perf_counter() - started)

@@ -43,7 +43,7 @@ def save_run(tmp_path, monkeypatch):
         return loading.load(f"rule:return_at={stored.settings['return_at']}", scenario)
 
     monkeypatch.setitem(sys.modules, "stored_rule", types.SimpleNamespace(from_stored=from_stored))
-    monkeypatch.setitem(loading._KINDS, "stored-rule", "stored_rule")
+    monkeypatch.setitem(loading.KINDS, "stored-rule", "stored_rule")
 
     def save(name, return_at):
         (folder := tmp_path / name).mkdir()

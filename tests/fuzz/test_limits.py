@@ -40,7 +40,7 @@ STATED = {
     "a bot's answer": "agents.external.links:MAX_ANSWER_BYTES",
     "from an engine": "eval.remote.stdio:MAX_LINE_BYTES",
     "an Ants engine": "envs.ants.client:MAX_CHARACTERS",
-    "server's answer": "eval.remote:MAX_ANSWER_BYTES",
+    "server's answer": "eval.remote.connections:MAX_ANSWER_BYTES",
     "request's body": "eval.server.guards:MAX_BODY_BYTES",
 }
 CAUSES = {

@@ -60,9 +60,10 @@ def test_an_agent_whose_own_code_is_not_compiled_is_stopped_too(tmp_path, monkey
     (tmp_path / "input").write_text(first_messages(scenario.spec))
     with (
         (tmp_path / "input").open("rb") as reader,
+        closing(stdio.Bot(scenario, "never:NeverCompiled")) as bot,
         pytest.raises(InputError, match=r"NeverCompiled --compile$"),
     ):
-        stdio.play_game(scenario, "never:NeverCompiled", reader, answers := io.BytesIO())
+        bot.play_game(reader, answers := io.BytesIO())
     assert not answers.getvalue()
 
 

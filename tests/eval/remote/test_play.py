@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import psutil
 import pytest
@@ -52,10 +53,10 @@ def messages():
     return *host.openings(state), host.prompt(state)
 
 
-def play_file(tmp_path, text, agent="rule", **options):
+def play_file(tmp_path, text, agent="rule", name="contestgym"):
     (tmp_path / "input").write_bytes(text.encode())
-    with (tmp_path / "input").open("rb") as reader:
-        stdio.play_game(SOLO, agent, reader, answers := io.BytesIO(), **{"patience": 1000} | options)
+    with (tmp_path / "input").open("rb") as reader, closing(stdio.Bot(SOLO, agent, name)) as bot:
+        bot.play_game(reader, answers := io.BytesIO(), patience=1000)
     return answers.getvalue().decode().splitlines()
 
 
@@ -97,8 +98,9 @@ def test_a_slow_agent_misses_turns_and_comes_back(limits, monkeypatch, capfd):
             engine.shutdown(socket.SHUT_WR)
 
     threading.Thread(target=serve, daemon=True).start()
-    with bot, release, held, bot.makefile("rb") as reader, bot.makefile("wb") as writer:
-        missed = stdio.play_game(SOLO, "slow:Slow", reader, writer, name="tortoise")
+    tortoise = stdio.Bot(SOLO, "slow:Slow", "tortoise")
+    with bot, release, held, bot.makefile("rb") as reader, bot.makefile("wb") as writer, closing(tortoise):
+        missed = tortoise.play_game(reader, writer)
     assert answers[0] == "tortoise\n" and set(answers[1:]) == {"m 0 n\n", "\n"}
     assert missed == answers.count("\n") >= 3
     assert "not ready in time" in capfd.readouterr().err

@@ -1,25 +1,27 @@
+import itertools
 import json
-from unittest.mock import Mock
+from unittest.mock import create_autospec
 
 import pytest
 
 import envs
 from envs import InputError
+from envs.api.gym import GymEnv
 from eval import report
 from eval.bench import BenchConfig, main
-from eval.timing import growth, interfaces, leaks, scripts
+from eval.timing import growth, interfaces, leaks, recorded
 from tests.envs import toy
 
 INTERFACES = ("batch", "make_vec", "sb3", "gym", "parallel", "aec")
 
 
-def figures(tmp_path, *arguments, **flags):
+def measured(tmp_path, *arguments, **flags):
     main(BenchConfig(*arguments, repeats=1, json=tmp_path / "speed.json", **flags))
     return json.loads((tmp_path / "speed.json").read_text())
 
 
 def test_every_interface_is_timed_with_its_own_observation_size(tmp_path, capsys):
-    timings = figures(tmp_path, "halite-solo:turns=20,view=compact", INTERFACES, games=4)["timings"]
+    timings = measured(tmp_path, "halite-solo:turns=20,view=compact", INTERFACES, games=4)["timings"]
     assert [(row["interface"], row["games"], row["row_bytes"]) for row in timings if row["threads"] == 1] == [
         ("batch", 4, 0),
         ("batch", 4, 96),
@@ -34,7 +36,7 @@ def test_every_interface_is_timed_with_its_own_observation_size(tmp_path, capsys
 
 
 def test_fleets_replay_games_in_which_ships_sail(tmp_path):
-    timings = figures(tmp_path, "halite:view=compact", ("batch",), games=1)["timings"]
+    timings = measured(tmp_path, "halite:view=compact", ("batch",), games=1)["timings"]
     assert min(row["rows"] for row in timings) > 20
 
 
@@ -42,51 +44,57 @@ def test_fleets_replay_games_in_which_ships_sail(tmp_path):
 def test_one_decision_at_a_time_plays_the_recorded_games(spec):
     with toy.registered():
         scenario = envs.scenario(spec)
-        script = scripts.record(scenario, 1, "random", one_seat=True)
-        match = envs.batch(spec, seed=scripts.first_seeds(1), opponents=scripts.RIVALS)
+        script = recorded.record(scenario, 1, "random", one_seat=True)
+        match = envs.batch(spec, seed=recorded.first_seeds(1), opponents=recorded.OPPONENTS)
         for actions in script.actions:
             finished = match.step(actions)[2]
-        env = envs.sb3_vec_env(spec, opponents=scripts.RIVALS, seed=scripts.STREAM)
+        env = envs.sb3_vec_env(spec, opponents=recorded.OPPONENTS, seed=recorded.STREAM)
         env.reset()
         infos = [env.step(actions)[3] for actions in script.by_decision(1)]
         assert infos[-1][0]["score"] == finished.score[0] > 0
-        assert interfaces.aec(scenario, scripts.record(scenario, 1, "random")).steps > 0
+        assert interfaces.aec(scenario, recorded.record(scenario, 1, "random")).steps > 0
 
 
 def test_each_bot_is_timed(tmp_path):
     with toy.registered():
-        tasks = figures(tmp_path, "toy", ("tasks",))["tasks"]
+        tasks = measured(tmp_path, "toy", ("tasks",))["tasks"]
     assert [task["task"].partition(",")[0] for task in tasks][:3] == ["random", "rule", "evaluating rule"]
 
 
 def test_growth_is_set_against_the_work_that_was_done(tmp_path, monkeypatch):
     monkeypatch.setattr(growth, "SEEDS", 3)
     monkeypatch.setattr(growth, "TEST_SEEDS", 3)
-    monkeypatch.setattr(report, "_page", lambda *_: "")
-    rows = figures(tmp_path, "halite-solo:turns=20", ("growth",), games=2)["growth"]
+    monkeypatch.setattr(report, "write", create_autospec(report.write))
+    rows = measured(tmp_path, "halite-solo:turns=20", ("growth",), games=2)["growth"]
     tasks = ["batch", "batch", "replay", "eval.compare", "eval.arena", "eval.ab"]
     assert [row["task"].partition(",")[0] for row in rows] == tasks
     assert [row["work"] for row in rows] == pytest.approx([10] * 6, rel=0.05)
 
 
 def test_a_leak_shows_as_gained_memory(tmp_path, monkeypatch):
-    def leaking(scenario):
-        kept = []
-        while True:
+    kept, step = [], GymEnv.step
+    calls = itertools.count()
+
+    def leaking(env, action):
+        if next(calls) % 2000 == 0:
             kept.append(b"x" * 2**26)
-            yield 2000
+        return step(env, action)
 
     monkeypatch.setattr(leaks, "STEPS", dict.fromkeys(leaks.STEPS, 4000))
-    monkeypatch.setattr(leaks, "_single", leaking)
-    rows = {row["interface"]: row for row in figures(tmp_path, "halite-solo:turns=20", ("leaks",))["leaks"]}
+    monkeypatch.setattr(GymEnv, "step", leaking)
+    rows = {row["interface"]: row for row in measured(tmp_path, "halite-solo:turns=20", ("leaks",))["leaks"]}
     assert list(rows) == list(leaks.STEPS) and all(row["steps"] > 3000 for row in rows.values())
     assert rows["gym"]["gained_bytes"] > 2**26
 
 
 def test_an_interrupted_benchmark_keeps_its_finished_tables(tmp_path, monkeypatch):
-    monkeypatch.setattr(leaks, "measure", Mock(side_effect=KeyboardInterrupt))
+    def interrupted(scenario, player):
+        raise KeyboardInterrupt
+        yield
+
+    monkeypatch.setattr(leaks, "measure", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        figures(tmp_path, "halite-solo:turns=20,view=compact", ("batch", "leaks"), games=4)
+        measured(tmp_path, "halite-solo:turns=20,view=compact", ("batch", "leaks"), games=4)
     assert json.loads((tmp_path / "speed.json").read_text())["timings"][0]["interface"] == "batch"
 
 

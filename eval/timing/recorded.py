@@ -16,35 +16,37 @@ from envs.core.scenario import Scenario
 
 STREAM = 0
 """The stream of training seeds that every pass plays."""
-RIVALS = "random"
+OPPONENTS = "random"
 """The opponents in the interfaces that play one seat."""
 
 
 @dataclass(frozen=True)
-class Script:
-    """By step of a batch, until each of its games has ended once."""
+class Actions:
+    """The actions of a batch, step by step, until each of its games has ended once."""
 
     actions: list[Array]
+    """For each step, the action of each row."""
     rows: list[Array]
-    """The `Rows.info` that the actions answer."""
+    """For each step, the `Rows.info` that the actions answer."""
 
     @property
     def steps(self) -> int:
+        """The number of decisions."""
         return sum(map(len, self.actions))
 
-    def repeated(self, copies: int) -> "Script":
-        """For a batch that holds each game so many times."""
-        return Script([np.tile(actions.astype(np.int16), copies) for actions in self.actions], [])
+    def repeated(self, copies: int) -> "Actions":
+        """Return the actions for a batch that holds each game `copies` times."""
+        return Actions([np.tile(actions.astype(np.int16), copies) for actions in self.actions], [])
 
     def by_decision(self, games: int) -> Array:
-        """By decision and game, for as long as every game has decisions."""
+        """Return the actions with shape (decisions, games), for as long as every game has decisions."""
         game, actions = np.concatenate([rows["game"] for rows in self.rows]), np.concatenate(self.actions)
         counts = np.bincount(game, minlength=games)
-        places = counts.cumsum() - counts + np.arange(counts.min())[:, None]
-        return actions[game.argsort(kind="stable")][places]
+        indices = counts.cumsum() - counts + np.arange(counts.min())[:, None]
+        return actions[game.argsort(kind="stable")][indices]
 
     def by_agent(self) -> dict[str, list[int]]:
-        """By PettingZoo's name, for a script of one game."""
+        """Return the actions of a single game by the name of their PettingZoo agent."""
         units = defaultdict(list)
         for rows, actions in zip(self.rows, self.actions, strict=True):
             for row, action in zip(rows, actions.tolist(), strict=True):
@@ -53,17 +55,18 @@ class Script:
 
 
 def first_seeds(games: int) -> Array:
+    """Return the seeds of the games that every measurement starts with."""
     return seeds.training_seeds(STREAM, games)
 
 
-def record(scenario: Scenario, games: int, player: str = DEFAULT, *, one_seat: bool = False) -> Script:
-    """Let an agent play every seat, or one against `RIVALS`."""
+def record(scenario: Scenario, games: int, player: str = DEFAULT, *, one_seat: bool = False) -> Actions:
+    """Record an agent's actions in every seat, or with `one_seat` in one seat against `OPPONENTS`."""
     agent = agents.load(player, scenario)
     if one_seat and scenario.seats > 1:
-        batch: Batch = Match(scenario, games, RIVALS, threads=1, observe=False)
+        batch: Batch = Match(scenario, games, OPPONENTS, threads=1, observe=False)
     else:
         batch = Batch(scenario, games, threads=1, observe=False)
-    script, ended = Script([], []), np.zeros(games, np.bool_)
+    script, ended = Actions([], []), np.zeros(games, np.bool_)
     agent.start(games)
     rows = batch.reset(first_seeds(games))[0]
     while not ended.all():

@@ -1,0 +1,53 @@
+"""Which measurements a run of `eval.bench` makes, and in what order."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from envs.core.scenario import Scenario
+from eval.timing import growth, leaks, peers, stepping, tasks
+
+
+class Section(NamedTuple):
+    """The measurements of one table."""
+
+    kind: str
+    """Its key in the JSON file."""
+    title: str
+    rows: Iterable[Any]
+    """Dataclasses, each of which is measured only when it is asked for."""
+
+
+def of_peers(repeats: int) -> Section:
+    """Return the section on other suites' environments."""
+    return Section("peers", "peers", (peer(repeats) for peer in (peers.minigrid, peers.magent)))
+
+
+def of_scenario(
+    scenario: Scenario,
+    large: Scenario | None,
+    parts: Collection[str],
+    games: int | None,
+    player: str,
+    repeats: int,
+) -> Iterator[Section]:
+    """Yield the sections on one scenario.
+
+    Args:
+        scenario: The scenario to measure.
+        large: The same scenario with more units, which the interfaces and `growth` play too.
+        parts: What to measure, as `--parts` names it.
+        games: The number of games in a batch. By default it is chosen from a game's length.
+        player: The scripted bot whose recorded games are played.
+        repeats: The number of timed passes, of which the median counts.
+    """
+    if {*parts} - {"growth", "leaks"}:
+        for sized in filter(None, (scenario, large)):
+            yield Section("timings", sized.spec, stepping.measure(sized, parts, games, player, repeats))
+    if "tasks" in parts:
+        yield Section("tasks", scenario.spec, tasks.in_process(scenario, repeats))
+    if "commands" in parts:
+        yield Section("tasks", scenario.spec, tasks.in_new_processes(scenario, repeats))
+    if "growth" in parts:
+        yield Section("growth", scenario.spec, growth.measure(scenario, large, games, player, repeats))
+    if "leaks" in parts:
+        yield Section("leaks", scenario.spec, leaks.measure(scenario, player))

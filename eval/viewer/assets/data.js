@@ -122,7 +122,7 @@ function thinnedBlocks(id) {
   return (step) => (content.kept[id].includes(step) ? blocks(content.kept[id].indexOf(step)) : null);
 }
 
-const [detailBlockAt, overlayBlockAt] = ["details", "overlays"].map(sample);
+const [detailBlockAt, overlayBlockAt] = ["details", "overlays"].map(thinnedBlocks);
 
 /** What a unit did in a step, or null if it did not decide. */
 async function decisionAt(step, owner, slot) {

@@ -15,8 +15,8 @@ from tests.envs import toy
 INTERFACES = ("batch", "make_vec", "sb3", "gym", "parallel", "aec")
 
 
-def measured(tmp_path, *arguments, **flags):
-    main(BenchConfig(*arguments, repeats=1, json=tmp_path / "speed.json", **flags))
+def measured(tmp_path, *arguments, repeats=1, **flags):
+    main(BenchConfig(*arguments, repeats=repeats, json=tmp_path / "speed.json", **flags))
     return json.loads((tmp_path / "speed.json").read_text())
 
 
@@ -82,7 +82,8 @@ def test_a_leak_shows_as_gained_memory(tmp_path, monkeypatch):
 
     monkeypatch.setattr(leaks, "STEPS", dict.fromkeys(leaks.STEPS, 4000))
     monkeypatch.setattr(GymEnv, "step", leaking)
-    rows = {row["interface"]: row for row in measured(tmp_path, "halite-solo:turns=20", ("leaks",))["leaks"]}
+    results = measured(tmp_path, "halite-solo:turns=20", ("leaks",), repeats=BenchConfig.repeats)
+    rows = {row["interface"]: row for row in results["leaks"]}
     assert list(rows) == list(leaks.STEPS) and all(row["steps"] > 3000 for row in rows.values())
     assert rows["gym"]["gained_bytes"] > 2**26
 

@@ -326,7 +326,7 @@ def new_state(config: Config, games: int, slots: int) -> State:
 
 
 def ring(radius2: int, rows: int, columns: int) -> Array:
-    """Return the offsets to the other cells within a squared distance. No cell repeats, even on a tiny map."""
+    """Return offsets to the other cells within a squared distance. No cell repeats, even on a tiny map."""
     y, x = np.mgrid[-((rows - 1) // 2) : rows // 2 + 1, -((columns - 1) // 2) : columns // 2 + 1]
     within = (x * x + y * y <= radius2) & ((x != 0) | (y != 0))
     return np.array(list(zip(x[within], y[within], strict=True)), OFFSET)

@@ -99,7 +99,7 @@ class ReplayWriter:
             "challenge": "ants",
             "location": "localhost",
             "game_id": 0,
-            "status": [STATUSES[code] for code in players["status"]],
+            "status": [STATUSES[each] for each in players["status"]],
             "playerturns": players["last_turn"].tolist(),
             "score": final.tolist(),
             "rank": _ranks(final).tolist(),

@@ -11,7 +11,8 @@ from envs.snake.protocol import Data, Reply
 from envs.snake.referee import Referee
 from envs.snake.tracker import Tracker
 
-_POLL_SECONDS = 1.1 * protocol.PAUSE_SECONDS
+POLL_SECONDS = 1.1 * protocol.PAUSE_SECONDS
+"""The time between two requests, which is a little more than the pause that the server demands."""
 
 
 async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
@@ -27,7 +28,7 @@ async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
 
     async def look() -> Data:
         while (data := (await ask(session=session)).data) is None:
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
         return data
 
     if context.scenario.config.energy == 1:
@@ -50,7 +51,7 @@ async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
         # Replies carry no tick number, but every tick changes each snake's energy.
         before, ticks = data.snakes, ticks + 1
         while data.snakes == before:
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             data = await look()
 
 

@@ -215,7 +215,7 @@ def visit(scenario, bodies):
 
 @pytest.fixture
 def no_pause(monkeypatch):
-    monkeypatch.setattr(snake_client, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(snake_client, "POLL_SECONDS", 0)
 
 
 @pytest.mark.parametrize("game", SERVED)

@@ -100,11 +100,13 @@ def pay_bonus(state: State, game: int) -> None:
 
 @kernel
 def score(state: State, game: int, player: int) -> int:
+    """A player's score includes the closing bonus, once the game has ended with one."""
     return state.players[game, player].score + state.players[game, player].bonus
 
 
 @kernel
 def rank(state: State, game: int, player: int) -> int:
+    """Rank 1 is the highest score, and tied players share the better rank."""
     position = 1
     for other in range(state.players.shape[1]):
         position += score(state, game, other) > score(state, game, player)
@@ -113,6 +115,7 @@ def rank(state: State, game: int, player: int) -> int:
 
 @kernel
 def is_over(state: State, game: int) -> bool:
+    """`turn.conclude` decides this after each turn, and records the reason."""
     return state.games[game].reason != UNDER_WAY
 
 

@@ -7,6 +7,7 @@ from envs.snake.state import State
 
 @kernel
 def is_over(state: State, game: int) -> bool:
+    """A game ends at its tick limit, or when no snake is left."""
     return is_time_up(state, game) or state.games[game].length == 0
 
 
@@ -17,6 +18,7 @@ def is_time_up(state: State, game: int) -> bool:
 
 @kernel
 def score(state: State, game: int, player: int) -> int:
+    """A player's score is the total length of its living snakes."""
     return state.players[game, player].score
 
 

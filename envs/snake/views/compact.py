@@ -21,8 +21,8 @@ class Canvas(NamedTuple):
     """The canvas is empty, because the view reads the padded board directly."""
 
 
-def turned_actions() -> Array:
-    """For each symmetry of `grid.turned_squares`, the real action of each action in the turned world."""
+def action_symmetries() -> Array:
+    """Return for each of the eight symmetries the real action of each action in the transformed world."""
     compass = np.array([grid.WEST, grid.EAST, grid.NORTH, grid.SOUTH])
     moves = compass.argsort()[grid.turned_directions()[:, compass]]
     return np.column_stack([moves, np.full(len(moves), SPLIT)])
@@ -35,7 +35,7 @@ def nearest_first(radius: int) -> Array:
 
 def layout(config: Config) -> Layout:
     side = 2 * config.radius + 1
-    symmetries = Symmetries(grid.turned_squares(side), turned_actions(), nearest_first(config.radius)[1:])
+    symmetries = Symmetries(grid.turned_squares(side), action_symmetries(), nearest_first(config.radius)[1:])
     parts = in_a_row({"marks": (side, side)})
     return Layout(
         (side * side,), MARK_SCALE, np.int8, high=FOOD, low=HEAD, symmetries=symmetries, parts=parts

@@ -39,7 +39,7 @@ new_canvas = new_distance_maps
 
 
 def layout(config: Config) -> Layout:
-    actions, blocks = compact.turned_actions(), FIRST_MOVE + PER_MOVE * np.arange(MOVES)
+    actions, blocks = compact.action_symmetries(), FIRST_MOVE + PER_MOVE * np.arange(MOVES)
     moves = (blocks[actions[:, :MOVES], None] + np.arange(PER_MOVE)).reshape(len(actions), -1)
     scalars = np.tile(np.arange(LENGTH, SIZE), (len(actions), 1))
     compass = np.concatenate([blocks + PLENTY, blocks + GROUND, compact.nearest_first(RADIUS)[1:]])

@@ -25,7 +25,9 @@ refresh = compact.refresh
 
 def layout(config: Config) -> Layout:
     cells = np.hstack([grid.turned_squares(SIDE) + plane * AREA for plane in PLANES])
-    symmetries = Symmetries(cells, compact.turned_actions(), FOODS * AREA + compact.nearest_first(RADIUS)[1:])
+    symmetries = Symmetries(
+        cells, compact.action_symmetries(), FOODS * AREA + compact.nearest_first(RADIUS)[1:]
+    )
     parts = in_a_row(dict.fromkeys(_NAMES, (SIDE, SIDE)))
     return Layout((len(PLANES), SIDE, SIDE), 1 / FULL, symmetries=symmetries, parts=parts)
 

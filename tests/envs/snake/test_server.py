@@ -117,7 +117,7 @@ def test_200_clients_play_when_the_caps_are_raised(no_pause):
 def test_the_wire_tells_a_client_each_snake_and_which_it_is(name, settings):
     scenario = envs.scenario("snake", **settings)
     referee, tracker = Referee(scenario.config, 1), Tracker(scenario.replace(players=1).config)
-    pilots = [
+    runners = [
         AgentRunner(scenario, agents.load(name, scenario), seat) for seat in range(2) if referee.join(seat)
     ]
     pairs = set()
@@ -135,8 +135,8 @@ def test_the_wire_tells_a_client_each_snake_and_which_it_is(name, settings):
                 assert (copy.cell, copy.energy, copy.id) == (snake.cell, snake.energy, entry.id)
                 assert np.array_equal(body(shown, 0, copy), body(state, 0, snake))
                 pairs.add((int(snake.id), entry.id, entry.slot))
-        for seat, pilot in enumerate(pilots):
-            rows, actions = pilot.decide(state)
+        for seat, runner in enumerate(runners):
+            rows, actions = runner.decide(state)
             state.snakes["command"][0, seat, rows.slot] = actions
         referee.tick()
     assert len(pairs) == len({pair[0] for pair in pairs}) == len({pair[1] for pair in pairs}) > 1

@@ -16,8 +16,8 @@ from tests.envs.ants.boards import staged
 def parts(referee, view, y, x):
     observer = Observer(envs.scenario("ants", view=view), config=referee.config)
     rows = observer.rows(referee.state, [0])
-    codes = rows.observation[rows.slot == referee.state.cells[0, y, x].slot].ravel()
-    return {name: codes[indices].tolist() for name, indices in observer.scenario.layout.parts.items()}
+    observation = rows.observation[rows.slot == referee.state.cells[0, y, x].slot].ravel()
+    return {name: observation[indices].tolist() for name, indices in observer.scenario.layout.parts.items()}
 
 
 @pytest.mark.parametrize("view", ["compact", "planes"])
@@ -27,7 +27,7 @@ def test_squares_show_the_sight_and_the_turns_since_each_cell_was_seen(view):
     for _ in range(50):
         layers = bits.unpacked(batch.sight.layers[0], 70)
         ages = np.where(layers[:, VISIBLE], 0, np.where(layers[:, EXPLORED], ages + 1, 255))
-        for row, codes in zip(batch.rows.info, batch.rows.observation, strict=True):
+        for row, observation in zip(batch.rows.info, batch.rows.observation, strict=True):
             ant, own = batch.sight.ants[0, row.player, row.slot], 255 * layers[row.player]
             planes = {
                 "water": own[WATER],
@@ -39,7 +39,7 @@ def test_squares_show_the_sight_and_the_turns_since_each_cell_was_seen(view):
                 side = len(named[name])
                 span = (np.arange(side) - side // 2) * (6 if (view, name) == ("compact", "age") else 1)
                 assert (
-                    codes.flat[named[name]] == plane[np.ix_((ant.y + span) % 14, (ant.x + span) % 70)]
+                    observation.flat[named[name]] == plane[np.ix_((ant.y + span) % 14, (ant.x + span) % 70)]
                 ).all()
         batch.step(legal(batch.rows))
 
@@ -78,5 +78,5 @@ def test_a_turned_world_gives_the_turned_observation(view):
     for cells in turned_squares(21):
         board = FixedMap(tuple(map("".join, glyphs[cells].reshape(21, 21))), 2)
         named = parts(Referee(GivenConfig(staged=True, food=False, given=board)), view, 10, 10)
-        seen.append(np.concatenate([np.ravel(codes) for codes in named.values()]))
+        seen.append(np.concatenate([np.ravel(observation) for observation in named.values()]))
     assert all((seen[0][cells] == turned).all() for cells, turned in zip(symmetries.cells, seen, strict=True))

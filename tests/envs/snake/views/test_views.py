@@ -67,7 +67,7 @@ def test_planes_show_the_marks_and_the_players_own_snakes(size):
         assert (seen[planes.ENERGY] == 255 * snake.energy // 10).all()
 
 
-def test_the_survey_agrees_with_shortest_paths():
+def test_the_distance_maps_agree_with_shortest_paths():
     batch = crowded(1, 14, balance=40)
     state, rules, board = batch.state, batch.state.rules[0], batch.state.board[0]
     steps, graph = [step(rules, move) for move in range(MOVES)], np.zeros((len(board),) * 2)
@@ -160,7 +160,7 @@ def test_a_view_reads_nothing_of_another_players_snakes(view):
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_codes_stay_in_their_range(view):
+def test_observations_stay_in_their_range(view):
     batch = crowded(8, 0, view=view, start_length=40, balance=120)
     layout, rng = batch.scenario.layout, np.random.default_rng(0)
     for _ in range(30):

@@ -41,7 +41,7 @@ class ABConfig(Journaled):
     margin: str | None = None
     """The largest difference that does not matter: 50, or 2% of the baseline. By default 1%, for rank 5."""
     error_rate: float = 0.05
-    """The greatest chance of a false verdict."""
+    """The greatest probability of a false verdict."""
     require_better: bool = False
     """Also exit with 1 when there is no difference larger than the margin."""
     seeds: str = "1-20000"
@@ -75,7 +75,7 @@ def main(config: ABConfig) -> None:
     console = plain_console()
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
     with (
-        journal.opened(config, f"ab-{scenario.name}", console) as kept,
+        journal.opened(config, f"ab-{scenario.name}", console) as game_journal,
         progress_bar(console, *columns) as bar,
     ):
         task = bar.add_task("Playing", total=None)
@@ -91,9 +91,9 @@ def main(config: ABConfig) -> None:
             batch_size=config.batch_size,
             threads=config.threads,
             progress=lambda finding: bar.update(task, description=verdict.so_far(finding)),
-            journal=kept,
+            journal=game_journal,
         )
-        folder = kept.folder
+        folder = game_journal.folder
         write_json(folder / verdict.FILE, verdict.summary(result))
         faults.write(result.failures, folder)
     console.print("\n".join(verdict.lines(result)))

@@ -25,7 +25,7 @@ class ArenaConfig:
     agents: tuple[str, ...] = ()
     """The entrants, or with --resume the new ones: any agent, or LABEL=AGENT. By default random and rule."""
     seeds: str | None = None
-    """Every table plays each seed from every seat on every kind of map. By default 1-50."""
+    """Seeds and ranges. Entrants play each from every seat, on every kind of map. By default 1-50."""
     maps: tuple[str, ...] = ()
     """Kinds of map: the game's by name, or your own as NAME:key=value. By default all of the game's."""
     out: Path | None = None
@@ -62,7 +62,7 @@ def main(config: ArenaConfig) -> None:
         pool = stack.enter_context(workers.started(config.jobs, config.ray))
         if config.resume is None:
             scenario = envs.scenario(config.env or ENV)
-            charter = league.found(scenario, config.agents or AGENTS, config.seeds or SEEDS, config.maps)
+            setup = league.found(scenario, config.agents or AGENTS, config.seeds or SEEDS, config.maps)
             label = f"arena-{scenario.name}"
             folder = stack.enter_context(folders.claim(config.out, label, has_agents=False))
             file = stack.enter_context(league_file.opened(folder, is_new=True))
@@ -72,9 +72,9 @@ def main(config: ArenaConfig) -> None:
             stack.enter_context(folders.held(folder))
             if config.out and config.out.resolve() != folder.resolve():
                 raise envs.InputError("a league goes on in its own folder: leave out --out")
-            league.check_same_games(file.charter(), config.env, config.maps)
-            charter = league.amended(
-                league.without(file.charter(), config.withdraw), config.agents, config.seeds
+            stored = file.read_setup()
+            setup = league.revised(
+                stored, config.env, config.maps, config.agents, config.seeds, config.withdraw
             )
             file.withdraw(config.withdraw)
         bar = stack.enter_context(counting_bar(console))
@@ -82,7 +82,7 @@ def main(config: ArenaConfig) -> None:
         try:
             results = league.play(
                 file,
-                charter,
+                setup,
                 config.agents,
                 batch_size=config.batch_size,
                 threads=config.threads,
@@ -94,9 +94,9 @@ def main(config: ArenaConfig) -> None:
                 console.print(f"The games so far are kept. Go on with --resume {folder}")
             raise
         bar.update(task, description="Rating")
-        table = standings.table(charter, results)
-        page = leaderboard.write(charter, results, table, folder)
-    leaderboard.show(charter, results, table, console)
+        table = standings.table(setup, results)
+        page = leaderboard.write(setup, results, table, folder)
+    leaderboard.show(setup, results, table, console)
     console.print(f"\nThe leaderboard is {page}.")
 
 

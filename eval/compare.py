@@ -59,16 +59,14 @@ def main(config: CompareConfig) -> None:
     check("threads", config.threads, Threads | None)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
     scenario = agent_specs.with_bot_settings(scenario, [*config.agents, *config.opponents])
-    entrants, opponents = (
-        agent_specs.load(scenario, config.agents),
-        agent_specs.opponents(scenario, config.opponents),
-    )
+    entrants = agent_specs.load(scenario, config.agents)
+    opponents = agent_specs.opponents(scenario, config.opponents)
     games = comparison.count_games(entrants, seeds, scenario.seats)
 
     console = plain_console()
     with (
         workers.started(config.jobs, config.ray) as pool,
-        journal.opened(config, f"compare-{scenario.name}", console) as kept,
+        journal.opened(config, f"compare-{scenario.name}", console) as game_journal,
         counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=games)
@@ -81,10 +79,10 @@ def main(config: CompareConfig) -> None:
             threads=config.threads,
             progress=lambda ended: bar.advance(task, ended),
             workers=pool,
-            journal=kept,
+            journal=game_journal,
         )
         bar.update(task, description="Writing the report")
-        page = report.write(result, kept.folder, games=config.games, loaded=[*entrants, opponents])
+        page = report.write(result, game_journal.folder, games=config.games, loaded=[*entrants, opponents])
     tables.show(result, console)
     console.print(f"\nThe report is {page}, beside {report.RESULTS} and {report.SUMMARY}.")
 

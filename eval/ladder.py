@@ -54,13 +54,11 @@ def main(config: LadderConfig) -> None:
     from eval.games import agent_specs, faults, journal
 
     config = config.resumed()
-    seeds, scenario = (
-        seed_ranges.parse(config.seeds),
-        agent_specs.with_bot_settings(envs.scenario(config.env), config.agents),
-    )
+    seeds = seed_ranges.parse(config.seeds)
+    scenario = agent_specs.with_bot_settings(envs.scenario(config.env), config.agents)
     console = plain_console()
     with (
-        journal.opened(config, f"ladder-{scenario.name}", console) as kept,
+        journal.opened(config, f"ladder-{scenario.name}", console) as game_journal,
         workers.started(config.jobs, config.ray) as pool,
         counting_bar(console) as bar,
     ):
@@ -73,9 +71,9 @@ def main(config: LadderConfig) -> None:
             threads=config.threads,
             workers=pool,
             progress=lambda ended: bar.advance(task, ended),
-            journal=kept,
+            journal=game_journal,
         )
-        folder = kept.folder
+        folder = game_journal.folder
         write_json(folder / ladder.SUMMARY, ladder.summary(result))
         write_atomically(folder / ladder.GAMES, ladder.games_csv(result))
         faults.write(result.failures, folder)

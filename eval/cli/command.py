@@ -1,4 +1,9 @@
-"""The shell of every command: flags and a file for a config dataclass, and one line for bad input."""
+"""Turn a config dataclass into a command, with flags, a config file, and one line of error for bad input.
+
+tyro parses the flags, but its errors are not shown as they are. Version 1.0 prints a box of 6 to 12 lines and
+exits, offers no nearest value for a misspelt choice, and blames a missing flag before the misspelt one that
+was meant for it. Its hook for errors is private. So `_one_line` takes the cause out of the box.
+"""
 
 import argparse
 import contextlib
@@ -36,7 +41,14 @@ _FILE_FLAGS = [
 
 
 class CommandLine(Generic[T]):
-    """Flags for the fields of `kind`, over the settings in the file of `--config`."""
+    """The flags for the fields of a config dataclass, which override the settings in the `--config` file.
+
+    Args:
+        kind: The dataclass.
+        module: The command's module, such as "eval.compare".
+        description: The text at the top of `--help`.
+        args: The command's arguments, without the program's name.
+    """
 
     def __init__(self, kind: type[T], module: str, description: str | None, args: Sequence[str]) -> None:
         self.kind, self.module, self.description, self.args = kind, module, description, args
@@ -48,11 +60,16 @@ class CommandLine(Generic[T]):
 
     @property
     def named(self) -> list[str]:
-        """The settings that have a flag or a key. A config cannot tell one that was set to its default."""
+        """The settings that a flag or the file gives, even if it gives them their default values."""
         return [*self.flagged, *self.file.values]
 
     def parse(self, default: T | None = None, *, may_help: bool = True) -> T:
-        """What neither flags nor the file name comes from `default`, or is the field's own default."""
+        """Return the config.
+
+        Args:
+            default: The source of settings that are not named. Without it they have the dataclass's defaults.
+            may_help: Whether `--help` prints the help and exits, or is ignored.
+        """
         args = [arg for arg in self.args if may_help or arg not in ("-h", "--help")]
         names = field_names(self.kind)
         with_file = dataclasses.make_dataclass("Flags", _FILE_FLAGS, bases=(self.kind,), frozen=True)
@@ -68,9 +85,9 @@ class CommandLine(Generic[T]):
         return build(self.kind, {name: getattr(flags, name) for name in names})
 
     def _read_flags(self, default: Any, args: Sequence[str]) -> Any:
-        complaint = io.StringIO()
+        message = io.StringIO()
         try:
-            with contextlib.redirect_stderr(complaint):
+            with contextlib.redirect_stderr(message):
                 return tyro.cli(
                     type(default),
                     prog=f"python -m {self.module}",
@@ -82,10 +99,10 @@ class CommandLine(Generic[T]):
             if not stop.code:
                 raise
             self._check_spelling(field_names(default))
-            raise _one_line(complaint.getvalue()) from None
+            raise _one_line(message.getvalue()) from None
 
     def _check_spelling(self, names: list[str]) -> None:
-        """A misspelt flag is the cause also where tyro first misses the flag that was meant."""
+        """Refuse the first unknown flag, and offer the nearest one."""
         flags = [f"--{name.replace('_', '-')}" for name in [*names, "help"]]
         for flag in (arg.partition("=")[0] for arg in self.args if re.match("--[A-Za-z]", arg)):
             if (plain := re.sub("^--no-", "--", flag.replace("_", "-"))) not in flags:
@@ -143,7 +160,7 @@ def reporting_errors() -> Iterator[None]:
 
 
 def run(kind: type[T], module: str, description: str | None, action: Callable[[T], object]) -> None:
-    """Parse the command line and hand the config to `action`."""
+    """Parse this process's command line as a `CommandLine` does, and call `action` with the config."""
     with reporting_errors():
         line = CommandLine(kind, module, description, sys.argv[1:])
         if isinstance(config := line.parse(), Journaled):

@@ -32,6 +32,8 @@ class RunFile(msgspec.Struct):
 
 
 class Settings(NamedTuple):
+    """The settings in a config file, by the names of their fields."""
+
     values: dict[str, Any]
     is_of_run: bool = False
     """A run's file lists every setting, not only those that were chosen."""
@@ -58,6 +60,7 @@ def read(path: Path, kind: type, module: str) -> Settings:
 
 
 def read_run(path: Path, text: str, module: str) -> dict[str, Any]:
+    """Return the settings in a run's config.json, and refuse the file of another trainer than `module`."""
     with naming(path):
         run = versioned(text, RunFile, "a run's config", FORMAT)
     if f"train.{run.trainer}" != module:
@@ -66,7 +69,7 @@ def read_run(path: Path, text: str, module: str) -> dict[str, Any]:
 
 
 def code_named(values: Iterable[Any]) -> list[str]:
-    """The agents among some values that would run a command or import a module, also after "NAME="."""
+    """Find the agents in these settings that run a command or import a module, even after "NAME="."""
     from agents import loading
 
     found = []
@@ -100,14 +103,18 @@ def _read_toml(path: Path, text: str) -> dict[str, Any]:
 
 
 def _bare(hint: Any) -> Any:
-    """A type without its notes and its `None`."""
+    """Strip `Annotated` and `| None` from a type."""
     if get_origin(hint) in (Annotated, Union, UnionType):
         return _bare(next(part for part in get_args(hint) if part is not NoneType))
     return hint
 
 
 def _as_typed(name: str, value: Any, kind: Any) -> Any:
-    """One item is a list, a number is text, a choice may be in any case, and ~ is the home folder."""
+    """Accept what a flag would accept.
+
+    One item stands for a list of it and a number for its text. A choice may be in any case, and
+    ~ is the home folder.
+    """
     if value is None:
         return None
     if get_origin(kind) is tuple:

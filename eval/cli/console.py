@@ -9,7 +9,7 @@ from eval.cli.streams import Guarded
 
 
 class _GuardedConsole(Console):
-    """Rich's own ends the process when its reader has gone, also in a program that calls a trainer."""
+    """Rich's own console ends the process when its reader has gone, even a program that calls a trainer."""
 
     @property
     def file(self) -> Any:
@@ -21,14 +21,15 @@ class _GuardedConsole(Console):
 
 
 def plain_console(quiet: bool = False) -> Console:
-    """It prints text as it is, so a user's names are never read as markup."""
+    """Return a console that prints text as it is, so that a user's names are never read as markup."""
     return _GuardedConsole(quiet=quiet, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def progress_bar(console: Console, *columns: ProgressColumn) -> Progress:
-    """It shows only on a terminal, and leaves nothing behind."""
+    """Return a progress bar that shows only on a terminal, and is erased when it ends."""
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
 def counting_bar(console: Console) -> Progress:
+    """Return a `progress_bar` that also shows how many items are done, and of how many."""
     return progress_bar(console, *Progress.get_default_columns(), MofNCompleteColumn())

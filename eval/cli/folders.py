@@ -41,7 +41,13 @@ def held(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def claim(out: Path | None, label: str, *, has_agents: bool = True) -> Iterator[Path]:
-    """Hold `out`, or a new folder under `runs/`. A new folder that the block leaves empty is removed."""
+    """Hold an empty folder for a block. If it was made here and the block leaves it empty, it is removed.
+
+    Args:
+        out: The folder, or `None` for a new one under `runs/`.
+        label: How the name of such a folder begins. The date and time follow.
+        has_agents: Whether the folder's path will be an agent's name, and so must be printable.
+    """
     if out and has_agents:
         check_run_name(out)
     name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"
@@ -65,19 +71,19 @@ def claim(out: Path | None, label: str, *, has_agents: bool = True) -> Iterator[
 
 
 def check_run_name(folder: Path) -> None:
-    """A run's path names its agent in reports. One of a single word does so in full, unlike a built-in."""
+    """Refuse a path that cannot name an agent in reports. A one-word path is made absolute there."""
     if NOT_TEXT.search(name := str(folder.absolute() if len(folder.parts) == 1 else folder)):
         raise InputError(f"the name of a run's folder must be printable UTF-8 text, got {name!r}")
 
 
 def check_new_file(path: Path | None) -> None:
-    """Refuse, before the work, a file for its results that exists or that could not be written."""
+    """Refuse a file for results that exists or has no folder. Call it before the work begins."""
     if path and (path.exists() or not path.parent.is_dir()):
         raise InputError(f"{path} must be a new file in a folder that exists")
 
 
 def _is_vacant(folder: Path) -> bool:
-    """Whether it holds no more than a process leaves that is killed before it has written a file."""
+    """Whether a folder is missing, or holds only what a process leaves if it is killed before writing."""
     try:
         return all(
             path.name == _LOCK or path.suffix == DRAFT or (path.is_file() and not path.stat().st_size)

@@ -1,4 +1,4 @@
-"""Text from files and bots, as a terminal may be given it."""
+"""Make text from files and bots safe to print on a terminal."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def inert(text: str) -> str:
-    """One line, with its control characters spelled out."""
+    """Return the text on one line, with its control characters escaped."""
     return NOT_TEXT.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

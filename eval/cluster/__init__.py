@@ -1,4 +1,4 @@
-"""A Ray cluster as a back end of joblib."""
+"""A Ray cluster as a back end of joblib. `eval.workers.started` uses it, and `connected` joins a cluster."""
 
 import logging
 import pickle
@@ -14,18 +14,24 @@ from joblib import ParallelBackendBase
 from ray import cloudpickle, exceptions
 
 from envs.core.errors import InputError
-from eval.workers import RETRIES, workers_died
 
 CONNECT_SECONDS = 5
 
 
 @contextmanager
 def connected(address: str) -> Iterator[int]:
-    """Join a running cluster for a block, and yield its number of cores. It never starts a cluster."""
+    """Join a running cluster for a block. It never starts a cluster.
+
+    Args:
+        address: HOST:PORT, or "auto".
+
+    Yields:
+        The cluster's number of cores.
+    """
     was_connected = ray.is_initialized()
     try:
         if address != "auto":
-            _knock(address)
+            _check_reachable(address)
         ray.init(address, ignore_reinit_error=True, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]
@@ -41,12 +47,17 @@ class RayTasks(ParallelBackendBase):
     """Makes each call a task on one core, which Ray runs again if its worker or node dies.
 
     The back end in `ray.util.joblib` is a pool of actors, which are not restarted.
+
+    Args:
+        retries: How often a task is run again.
+        death_message: The text of the `ChildProcessError` that is raised when its last try dies too.
     """
 
     supports_retrieve_callback = True
 
-    def __init__(self) -> None:
+    def __init__(self, retries: int, death_message: str) -> None:
         super().__init__(nesting_level=0)
+        self._task, self._death_message = _task.options(max_retries=retries), death_message
         self._running: set[ray.ObjectRef] = set()
 
     def effective_n_jobs(self, n_jobs: int) -> int:
@@ -62,7 +73,7 @@ class RayTasks(ParallelBackendBase):
             call = cloudpickle.dumps(func)
         except TypeError as error:
             raise pickle.PicklingError(error) from None
-        self._running.add(task := _task.remote(call))
+        self._running.add(task := self._task.remote(call))
         future = task.future()
         future.add_done_callback(lambda _: self._running.discard(task))
         future.add_done_callback(callback)
@@ -76,20 +87,20 @@ class RayTasks(ParallelBackendBase):
                 raise error.cause from None
             raise
         except (exceptions.WorkerCrashedError, exceptions.NodeDiedError, exceptions.OutOfMemoryError):
-            raise workers_died() from None
+            raise ChildProcessError(self._death_message) from None
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
         for task in list(self._running):
             ray.cancel(task, force=True)
 
 
-@ray.remote(num_cpus=1, max_retries=RETRIES)
+@ray.remote(num_cpus=1)
 def _task(call: bytes) -> bytes:
-    """Both ways it is plain bytes, as Ray would make arrays read-only."""
+    """Arguments and results travel as plain bytes, because Ray would make arrays read-only."""
     return cloudpickle.dumps(pickle.loads(call)())
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     """Ray would try a wrong address for minutes."""
     parts = re.fullmatch(r"\[?([\w.:-]{1,253}?)\]?:([0-9]{1,5})", address, re.ASCII)
     if not parts or int(parts[2]) > 65535:

@@ -128,7 +128,7 @@ def run_ladder(
 
 
 def summary(ladder: Ladder) -> dict[str, Any]:
-    """The content of ladder.json."""
+    """Return the content of ladder.json."""
     return {
         "format": FORMAT,
         "scenario": ladder.scenario.spec,
@@ -147,7 +147,7 @@ def summary(ladder: Ladder) -> dict[str, Any]:
 
 
 def games_csv(ladder: Ladder) -> bytes:
-    """The content of ladder.csv: a row for each game."""
+    """Return the content of ladder.csv, which has a row for each game."""
     header = ["lower", "upper", "seed", "upper_seat"]
     header += [f"{side}_{measure}" for measure in MEASURES for side in ("lower", "upper")]
     rows = (
@@ -182,5 +182,5 @@ def show(ladder: Ladder, console: Console) -> None:
         outcome = "holds" if ladder.holds(measure) else "is not confirmed"
         order = " < ".join(ladder.origins)
         console.print(f"\nBy {measure}, {order} {outcome}: {confirmed} of {len(results)} steps hold.")
-    for note in faults.notes(ladder.failures):
+    for note in agent_specs.sampling_notes(ladder.origins.items()) + faults.notes(ladder.failures):
         console.print(note)

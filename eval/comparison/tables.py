@@ -11,12 +11,21 @@ from envs.core.kernel import Array
 from envs.core.seeds import FIRST_VALIDATION_SEED
 from eval.comparison.results import Comparison, EntryStanding, Pair
 from eval.games import faults
-from eval.statistics.text import INTERVAL, TextTable, decimals, format_estimate, print_table
+from eval.games.agent_specs import sampling_notes
+from eval.statistics.text import (
+    INTERVAL,
+    TextTable,
+    decimals,
+    format_difference,
+    format_estimate,
+    print_table,
+)
 
 MOST_PAIRS_SHOWN = 15
 
 
 def best_first(result: Comparison) -> list[EntryStanding]:
+    """Return the standings, the highest score first."""
     return sorted(result.standings, key=lambda standing: -standing.score.value)
 
 
@@ -28,6 +37,7 @@ def pairs_best_first(result: Comparison) -> list[Pair]:
 
 
 def score_table(result: Comparison) -> TextTable:
+    """Return each entry's score, and in a game of several seats its rank and win rate."""
     standings = best_first(result)
     digits = decimals([standing.score for standing in standings])
     has_groups = any(entry.is_group for entry in result.entries)
@@ -44,10 +54,11 @@ def score_table(result: Comparison) -> TextTable:
 
 
 def pair_table(pairs: Sequence[Pair]) -> TextTable:
+    """Return each pair's difference, and its wins, ties and losses."""
     rows = [
         [
             f"{pair.agent} vs {pair.against}",
-            *format_estimate(pair.difference, f"+z,.{decimals([pair.difference])}f"),
+            *format_difference(pair.difference),
             f"{pair.wins:,}/{pair.ties:,}/{pair.losses:,}",
         ]
         for pair in pairs
@@ -56,6 +67,7 @@ def pair_table(pairs: Sequence[Pair]) -> TextTable:
 
 
 def title(result: Comparison) -> str:
+    """Name the scenario, the opponents and the seeds."""
     games = result.scenario.spec
     if result.opponents:
         games += f" against {' and '.join(origin.agent for origin in result.opponents)}"
@@ -67,7 +79,7 @@ def title(result: Comparison) -> str:
 
 
 def notes(result: Comparison) -> list[str]:
-    """What a reader must know to take the numbers rightly."""
+    """Return the sentences that a reader needs in order to interpret the numbers."""
     lines = []
     if any(entry.is_group for entry in result.entries):
         lines.append(
@@ -80,10 +92,17 @@ def notes(result: Comparison) -> list[str]:
         )
     if len(result.seeds) == 1:
         lines.append("One seed cannot show how scores vary between games.")
+    agents = [
+        (one.agent if entry.is_group else entry.name, one)
+        for entry in result.entries
+        for one in entry.origins
+    ]
+    lines += sampling_notes(agents + [(origin.agent, origin) for origin in result.opponents])
     return lines + seed_notes(result.seeds) + faults.notes(result.failures)
 
 
 def seed_notes(seeds: Array) -> list[str]:
+    """Return a warning if any seed lies outside the range that is kept for evaluation."""
     note = f"Agents may have been tuned or trained on seeds from {FIRST_VALIDATION_SEED:,} up."
     return [note] if seeds.max() >= FIRST_VALIDATION_SEED else []
 

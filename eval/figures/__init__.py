@@ -1,4 +1,8 @@
-"""The figures of a report. Each is a matplotlib `Figure` that needs no pyplot and no display."""
+"""The plots of a report, each a matplotlib `Figure` that needs no pyplot and no display.
+
+`distributions`, `score_against_map` and `moving_average` take a `Comparison`, and `learning_curves` takes
+`Curve`s. `svg` and `png` turn any of them into a file's content.
+"""
 
 import contextlib
 import io
@@ -38,16 +42,25 @@ _ROW_WIDTH, _LABEL_WIDTH, _KEY_WIDTH = 105, 40, 9  # characters
 
 @dataclass(frozen=True)
 class Curve:
-    """A line, with a band from `low` to `high` if it has them."""
+    """A learning curve. Each field is a sequence of numbers, and all have one length."""
 
     steps: Any
+    """The training steps, for the x axis."""
     values: Any
+    """The score at each step."""
     low: Any = None
+    """The lower edge of a band around the line, if it has one."""
     high: Any = None
+    """The upper edge of that band."""
 
     @classmethod
     def across_runs(cls, steps: Any, scores: Any) -> "Curve":
-        """The interquartile mean and its interval, from scores as runs x steps or runs x steps x seeds."""
+        """Make the curve of the interquartile mean of several runs, with its 95% interval as the band.
+
+        Args:
+            steps: The training steps at which the runs were scored.
+            scores: Their scores, with shape (runs, steps) or (runs, steps, seeds).
+        """
         by_step = np.atleast_3d(np.asarray(scores)).swapaxes(0, 1)
         if np.ndim(scores) < 2 or len(by_step) != len(steps):
             raise InputError(f"expected scores as runs x {len(steps)} steps, got {np.shape(scores)}")
@@ -55,9 +68,9 @@ class Curve:
         return cls(steps, *np.transpose([(point.value, point.low, point.high) for point in points]))
 
 
-def colour(place: int) -> str:
-    """The colour of the entry in this place of the table, from 0."""
-    return _COLOURS[place % len(_COLOURS)]
+def colour(index: int) -> str:
+    """Return the colour of the entry in this row of the table of scores, counted from 0."""
+    return _COLOURS[index % len(_COLOURS)]
 
 
 @contextlib.contextmanager
@@ -68,23 +81,23 @@ def _styled() -> Iterator[None]:
 
 @_styled()
 def distributions(result: Comparison) -> Figure:
-    """Each entry's scores as a violin, with its quartiles and median."""
+    """Plot each entry's scores as a violin, with its quartiles and median."""
     entries = [standing.entry for standing in best_first(result)]
     labels = [_wrapped(entry.name) for entry in entries]
     row_height = max(0.55, _LINE_HEIGHT * max(map(_lines, labels)))
     figure = Figure((_WIDTH, 0.8 + row_height * len(entries)))
     axes = figure.subplots()
-    for place, entry in enumerate(entries):
+    for index, entry in enumerate(entries):
         scores = np.sort(entry.by_seed)
         if scores[0] < scores[-1]:
             quantiles = scores[_evenly(len(scores))]
             violin: Any = axes.violinplot(
-                quantiles, [place], orientation="horizontal", widths=0.85, showextrema=False
+                quantiles, [index], orientation="horizontal", widths=0.85, showextrema=False
             )
-            violin["bodies"][0].set(facecolor=colour(place), alpha=0.55)
+            violin["bodies"][0].set(facecolor=colour(index), alpha=0.55)
         low, median, high = np.quantile(scores, [0.25, 0.5, 0.75])
-        (bar,) = axes.plot([low, high], [place, place], color="#222222", linewidth=3.5)
-        (dot,) = axes.plot(median, place, "o", color="white", markeredgecolor="#222222")
+        (bar,) = axes.plot([low, high], [index, index], color="#222222", linewidth=3.5)
+        (dot,) = axes.plot(median, index, "o", color="white", markeredgecolor="#222222")
     axes.set_yticks(range(len(entries)), labels)
     axes.set(xlabel="Score", ylim=(len(entries) - 0.4, -0.6))
     axes.grid(False, axis="y")
@@ -95,27 +108,32 @@ def distributions(result: Comparison) -> Figure:
 
 @_styled()
 def score_against_map(result: Comparison) -> Figure:
-    """A dot for each game, on at most `MOST_POINTS` maps spread evenly over the sorted measure."""
+    """Plot each score against its map's measure, for at most `MOST_POINTS` evenly spaced maps."""
     figure, axes, measures, scores = _by_map(result)
     shown = _evenly(len(measures))
     handles = []
-    for place, values in enumerate(scores.values()):
-        look: Any = {"color": colour(place), "marker": _MARKERS[place % len(_MARKERS)], "linestyle": "none"}
-        axes.plot(measures[shown], values[shown], ms=3.6, mew=0, alpha=0.65, rasterized=True, **look)
-        handles.append(Line2D([], [], **look))
+    for index, values in enumerate(scores.values()):
+        style: Any = {"color": colour(index), "marker": _MARKERS[index % len(_MARKERS)], "linestyle": "none"}
+        axes.plot(measures[shown], values[shown], ms=3.6, mew=0, alpha=0.65, rasterized=True, **style)
+        handles.append(Line2D([], [], **style))
     axes.set_ylabel("Score")
     _legend(figure, handles, list(scores))
     return figure
 
 
 def window_for(maps: int) -> int:
-    """`WINDOW` up to a thousand maps. Beyond, it grows, or the lines would fill the figure with noise."""
+    """Return a window for so many maps. It grows beyond a thousand, or noise would fill the figure."""
     return max(WINDOW, maps // 60)
 
 
 @_styled()
 def moving_average(result: Comparison, window: int | None = None) -> Figure:
-    """The mean score of each `window` consecutive maps, in order of their measure."""
+    """Plot each entry's moving average of scores, over the maps sorted by the game's `map_measure`.
+
+    Args:
+        result: A comparison on a game that has such a measure.
+        window: The number of maps in each average. The default is 16, or more for over a thousand maps.
+    """
     figure, axes, measures, scores = _by_map(result)
     window = window_for(len(measures)) if window is None else window
     if not 1 <= window < len(measures):
@@ -123,8 +141,8 @@ def moving_average(result: Comparison, window: int | None = None) -> Figure:
     shown = _evenly(len(measures) - window + 1)
     x = _averaged(measures, window)[shown]
     handles = [
-        axes.plot(x, _averaged(values, window)[shown], **_line(place))[0]
-        for place, values in enumerate(scores.values())
+        axes.plot(x, _averaged(values, window)[shown], **_line(index))[0]
+        for index, values in enumerate(scores.values())
     ]
     axes.set_ylabel(f"Score, moving average of {window:,} maps")
     _legend(figure, handles, list(scores))
@@ -139,7 +157,14 @@ def learning_curves(
     x_label: str = "Training steps",
     y_label: str = "Score",
 ) -> Figure:
-    """Titled panels of named curves on one score axis. `levels` are lines across them, such as a baseline."""
+    """Plot learning curves in panels that share one score axis.
+
+    Args:
+        panels: For each panel's title, its curves by name. A name has the same colour in every panel.
+        levels: Horizontal lines by name, such as a baseline's score.
+        x_label: The label of the x axis.
+        y_label: The label of the y axis.
+    """
     names = list(dict.fromkeys(name for curves in panels.values() for name in curves))
     if not names:
         raise InputError("there are no curves to draw")
@@ -147,17 +172,17 @@ def learning_curves(
     rows = math.ceil(len(panels) / columns)
     figure = Figure((_WIDTH, 3.6 * rows))
     handles: dict[str, Artist] = {}
-    for index, (title, curves) in enumerate(panels.items()):
-        axes = figure.add_subplot(rows, columns, index + 1, sharey=figure.axes[0] if index else None)
+    for panel, (title, curves) in enumerate(panels.items()):
+        axes = figure.add_subplot(rows, columns, panel + 1, sharey=figure.axes[0] if panel else None)
         for name, curve in curves.items():
-            place = names.index(name)
-            (handles[name],) = axes.plot(curve.steps, curve.values, **_line(place))
+            index = names.index(name)
+            (handles[name],) = axes.plot(curve.steps, curve.values, **_line(index))
             if curve.low is not None and curve.high is not None:
-                axes.fill_between(curve.steps, curve.low, curve.high, color=colour(place), alpha=0.18, lw=0)
-        for place, (name, level) in enumerate((levels or {}).items()):
-            handles[name] = axes.axhline(level, color="#555555", lw=1, dashes=(6, 2, *(1, 2) * place))
-        axes.set(title=title, xlabel=x_label, ylabel="" if index % columns else y_label)
-        axes.tick_params(labelleft=not index % columns)
+                axes.fill_between(curve.steps, curve.low, curve.high, color=colour(index), alpha=0.18, lw=0)
+        for index, (name, level) in enumerate((levels or {}).items()):
+            handles[name] = axes.axhline(level, color="#555555", lw=1, dashes=(6, 2, *(1, 2) * index))
+        axes.set(title=title, xlabel=x_label, ylabel="" if panel % columns else y_label)
+        axes.tick_params(labelleft=not panel % columns)
         axes.locator_params("x", nbins=5)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(_tick)
@@ -167,7 +192,7 @@ def learning_curves(
 
 @_styled()
 def svg(figure: Figure) -> bytes:
-    """The same figure always gives the same bytes. Text stays text, set in the reader's fonts."""
+    """Return the figure as SVG, always with the same bytes. Text stays text, set in the reader's fonts."""
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -177,7 +202,7 @@ def svg(figure: Figure) -> bytes:
 
 @_styled()
 def png(figure: Figure) -> bytes:
-    """The figure as a picture 1,440 pixels wide."""
+    """Return the figure as a PNG file that is 1,440 pixels wide."""
     file = io.BytesIO()
     figure.savefig(file, format="png")
     return file.getvalue()
@@ -206,8 +231,8 @@ def _legend(figure: Figure, handles: Sequence[Artist], names: Sequence[str]) -> 
     figure.set_figheight(figure.get_figheight() + _LINE_HEIGHT * rows * max(map(_lines, labels)))
 
 
-def _line(place: int) -> dict[str, Any]:
-    return {"color": colour(place), "linestyle": _DASHES[place // len(_COLOURS) % len(_DASHES)]}
+def _line(index: int) -> dict[str, Any]:
+    return {"color": colour(index), "linestyle": _DASHES[index // len(_COLOURS) % len(_DASHES)]}
 
 
 def _evenly(count: int) -> Array:

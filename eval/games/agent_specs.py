@@ -1,11 +1,11 @@
-"""Who takes part in a comparison: agents and groups of runs, loaded and checked."""
+"""Load the agents that a command names, and record what identifies each of them."""
 
 import glob
 import hashlib
 import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
@@ -24,11 +24,12 @@ MAX_ENTRANTS, MAX_AGENTS = 50, 1000
 
 @dataclass(frozen=True)
 class Origin:
-    """What identifies an agent."""
+    """What identifies an agent in reports, leagues and journals."""
 
     agent: str
     """The name that loads it."""
     settings: dict[str, Any]
+    """A bot's parameters, or the settings in the header of a weights file."""
     command: str | None = None
     """The command that makes its weights file again."""
     sha256: str | None = None
@@ -37,7 +38,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Entrant:
-    """One agent, or several runs of one recipe."""
+    """One loaded agent, or a group of runs of one recipe. `origins` follows `agents`."""
 
     name: str
     agents: tuple[Agent, ...]
@@ -45,7 +46,7 @@ class Entrant:
 
 
 def with_bot_settings(scenario: Scenario, names: Sequence[str]) -> Scenario:
-    """The scenario with the settings that a contest bot among these agents needs, unless they are given."""
+    """Add the settings that contest bots need, if `names` has such a bot and the user has not set them."""
     names = list(map(as_name, names))
     agents = [labelled[2] if (labelled := loading.LABELLED.fullmatch(name)) else name for name in names]
     if (wire := scenario.game.wire) is None or not any(map(loading.is_command, agents)):
@@ -54,7 +55,16 @@ def with_bot_settings(scenario: Scenario, names: Sequence[str]) -> Scenario:
 
 
 def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
-    """Load every agent. "LABEL=AGENT" renames one; agents under one label, or one pattern, form a group."""
+    """Load agents by name.
+
+    Args:
+        scenario: What they will play.
+        names: Names as `agents.load` takes them, or "LABEL=AGENT". Agents under one label form a group, and
+            AGENT may then be a pattern of paths, such as "ppo=runs/ppo-*".
+
+    Returns:
+        An entrant for each label, or name without one, in the order given.
+    """
     if isinstance(names, str | os.PathLike) or not names:
         raise InputError(f"expected a list of one or more agents, got {names!r}")
     names = list(map(as_name, names))
@@ -75,7 +85,7 @@ def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
     """Load the agents of the other seats: one for all, one for each, or by default `rule`."""
     if isinstance(names, str | os.PathLike):
         raise InputError(f"expected a list of opponents, got {names!r}")
-    names = [_text(as_name(name)) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
+    names = [_printable(as_name(name)) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
     agents = load_opponents(names, scenario)
     origins = (_origin(scenario, name, agent) for name, agent in zip(names, agents, strict=False))
     return Entrant(", ".join(names), tuple(agents), tuple(origins))
@@ -83,7 +93,7 @@ def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
 
 def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
     """Return the label and the agents that one argument stands for."""
-    labelled = loading.LABELLED.fullmatch(_text(name))
+    labelled = loading.LABELLED.fullmatch(_printable(name))
     if not labelled or loading.existing_path(name):
         return name, [name]
     label, agent = labelled.groups()
@@ -92,22 +102,23 @@ def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
     matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
     if not matches:
         raise InputError(f"{agent} matches no run directory or weights file")
-    return label, [_as_file(_text(match), scenario) for match in matches]
+    return label, [_as_file(_printable(match), scenario) for match in matches]
 
 
 def _as_file(path: str, scenario: Scenario) -> str:
-    """A match stays a file, even if it is named like a command, an import or a built-in."""
+    """A path that a pattern matched stays a path, even if it looks like a command, import or built-in."""
     is_built_in = loading.base_name(path) in loading.built_in(scenario)
     return f"./{path}" if is_built_in or loading.needs_consent(path, scenario) else path
 
 
-def _text(name: str) -> str:
+def _printable(name: str) -> str:
     if not isinstance(name, str) or NOT_TEXT.search(name):
         raise InputError(f"an agent's name must be printable text, got {name!r}")
     return name
 
 
 def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
+    """Load the agents of one label, and refuse any that appears twice."""
     agents, origins = [], []
     seen: list[object] = []
     for name in names:
@@ -126,14 +137,20 @@ def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
 
 
 def identity(origin: Origin, scenario: Scenario) -> object:
-    """It is equal for two origins of one agent. A weights file may have moved or been copied."""
+    """Return a value that is equal for two origins of one agent, even if its weights file was moved."""
     if origin.sha256:
         return origin.sha256, loading.overrides(origin.agent, scenario)
     return origin.agent, origin.settings
 
 
+def sampling_notes(named: Iterable[tuple[str, Origin]]) -> list[str]:
+    """Return a sentence for a report, which names the agents that sample their actions, if there are any."""
+    names = list(dict.fromkeys(name for name, origin in named if origin.settings.get("choice") == "sample"))
+    return [f"Actions are sampled from the policy for: {', '.join(names)}."] if names else []
+
+
 def code_checksum(name: str) -> str:
-    """Of a loaded agent's own module, or of the files that its command names. Empty if it has none."""
+    """Hash a loaded agent's own module, or the files that its command names. It is empty for others."""
     words: list[str] = []
     if loading.is_command(name):
         with suppress(ValueError):

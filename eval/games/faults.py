@@ -1,4 +1,4 @@
-"""The faults of contest bots, as reports show them."""
+"""The faults of contest bots, such as crashes and timeouts, as reports show them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ MOST_ROWS = 50
 
 
 def take(agents: Iterable[Agent]) -> list[Failure]:
-    """The agents' faults since the last call."""
+    """Return the faults that these agents have had since the last call."""
     return [
         failure for agent in agents if isinstance(agent, ExternalAgent) for failure in agent.take_faults()
     ]
@@ -31,6 +31,7 @@ def write(failures: Sequence[Failure], folder: Path) -> None:
 
 
 def summary(failures: Sequence[Failure]) -> list[dict[str, Any]]:
+    """Return the faults as JSON records."""
     return [
         {name: getattr(failure, name) for name in ("agent", "seed", "seat", "turn", "cause")}
         for failure in failures
@@ -38,6 +39,7 @@ def summary(failures: Sequence[Failure]) -> list[dict[str, Any]]:
 
 
 def notes(failures: Sequence[Failure]) -> list[str]:
+    """Return a sentence for each bot that had faults."""
     counts = Counter(failure.agent for failure in failures)
     return [
         f"{agent} was put out by a fault {'once' if count == 1 else f'{count:,} times'}."
@@ -46,6 +48,6 @@ def notes(failures: Sequence[Failure]) -> list[str]:
 
 
 def rows(failures: Sequence[Failure]) -> list[Sequence[object]]:
-    """A header, and the first faults."""
+    """Return a table's header, and a row for each of the first faults."""
     shown = [(f"{one.agent} {one.cause}", one.seed, one.seat, one.turn) for one in failures[:MOST_ROWS]]
     return [("Fault", "Seed", "Seat", "Turn"), *shown]

@@ -10,14 +10,14 @@ from envs.core.settings import files
 
 
 def stored_settings(scenario: Scenario) -> dict[str, Any]:
-    """All of the config, so that a later change of a default does not change the game."""
+    """Return the whole config as plain values, so that a later change of a default changes no game."""
     own = scenario.config.__dataclass_fields__.keys() | scenario.given
     settings = {name: value for name, value in scenario.settings.items() if name in own}
     return msgspec.to_builtins(settings, enc_hook=os.fspath)
 
 
 def stored_files(scenario: Scenario) -> dict[str, str]:
-    """The files that making the scenario reads."""
+    """Return the text of each file that the scenario reads, such as a map, by its name."""
     texts: dict[str, str] = {}
     with files.read_by(lambda path, *terms: texts.setdefault(path.name, files.from_disk(path, *terms))):
         Scenario.create(scenario.name, scenario.source, stored_settings(scenario))

@@ -1,4 +1,4 @@
-"""HTML pages and CSV files in which users' text stays text."""
+"""HTML pages and CSV files in which users' text, such as an agent's name, cannot act as code."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def templates() -> jinja2.Environment:
-    """The templates in `templates`, with every value escaped."""
+    """Return the Jinja environment of the folder `templates`. It escapes every value."""
     return jinja2.Environment(
         loader=jinja2.PackageLoader("eval.pages"),
         autoescape=True,
@@ -21,12 +21,12 @@ def templates() -> jinja2.Environment:
 
 
 def csv_text(text: str) -> str:
-    """Mark text that a spreadsheet would run as a formula."""
+    """Put a quote before text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
 
 
 def csv_file(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """A CSV file. Users' text must have passed through `cell`."""
+    """Return the content of a CSV file. Users' text must have passed through `csv_text`."""
     file = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(header)

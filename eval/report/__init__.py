@@ -1,4 +1,7 @@
-"""The three files of a comparison: every game, the statistics, and a page that needs nothing else."""
+"""The files of a comparison: every game as CSV, the statistics as JSON, and a self-contained HTML page.
+
+Begin with `write`. `highlights.py` adds pages of single games, and `eval.figures` draws the plots.
+"""
 
 import base64
 import itertools
@@ -14,8 +17,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from agents.store.atomic import write_atomically, write_json
-from eval import comparison, figures
-from eval import pages as documents
+from eval import comparison, figures, pages
 from eval.cli.terminal import inert
 from eval.comparison import Comparison, tables
 from eval.games import faults
@@ -30,13 +32,16 @@ _COLUMNS = ("agent", "seed", "seat", "score", "rank", "won")
 
 @dataclass(frozen=True)
 class Section:
-    """A part of the page. All its text is shown as it is, never as HTML."""
+    """An extra part of a report's page. Its text is shown as it is, never as HTML."""
 
     title: str
+    """The heading."""
     text: str = ""
+    """A paragraph beneath the heading."""
     rows: Sequence[Sequence[object]] = ()
-    """A table: its header, then rows of a name and numbers."""
+    """A table: first its header, and then rows of a name and numbers."""
     figure: Figure | None = None
+    """A matplotlib figure, such as those of `eval.figures`."""
 
 
 def write(
@@ -49,24 +54,32 @@ def write(
     games: bool = False,
     loaded: Sequence[Entrant] = (),
 ) -> Path:
-    """Write or replace the three files in a folder that the caller holds, and return the page's path.
+    """Write results.csv, summary.json and report.html, replacing any that the folder has.
 
-    `sections` follow the table of scores. `command` stands in for the `eval.compare` line.
-    With `games`, each agent's best, median and worst game is played again, and the page links it.
-    `loaded` saves loading those agents again.
+    Args:
+        result: What `comparison.compare` returns.
+        folder: Where to write. It is made if it is missing.
+        sections: Extra parts of the page, which follow the table of scores.
+        title: The page's heading. By default it names the agents.
+        command: The command that repeats the work, in place of the `eval.compare` line.
+        games: Whether to play each agent's best, median and worst game again, as pages that the report links.
+        loaded: Agents that are already loaded, so that those games need not load them again.
+
+    Returns:
+        The path of report.html.
     """
     summary = comparison.summary(result) | ({"command": command} if command else {})
     (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / RESULTS, documents.csv_file(_COLUMNS, _games(result)))
+    write_atomically(folder / RESULTS, pages.csv_file(_COLUMNS, _csv_rows(result)))
     write_json(folder / SUMMARY, summary)
     if result.failures:
         faults.write(result.failures, folder)
         text = f"The end of each bot's stderr is in {faults.LOG}, beside this page."
         sections = [Section("Faults", text, faults.rows(result.failures)), *sections]
     shown, page = {}, None
-    with _dispensable("the pages of single games"):
+    with _optional("the pages of single games"):
         shown = highlights.write(result, folder, loaded) if games else {}
-    with _dispensable("the figures"):
+    with _optional("the figures"):
         page = _page(result, summary, sections, title, shown, _plots(result))
     if page is None:
         page = _page(result, summary, [replace(part, figure=None) for part in sections], title, shown, [])
@@ -75,8 +88,11 @@ def write(
 
 
 @contextmanager
-def _dispensable(what: str) -> Iterator[None]:
-    """A picture that fails would fail again on resuming, so it is left out. A full disk can be mended."""
+def _optional(what: str) -> Iterator[None]:
+    """Leave out a part of the report that fails, since it would fail again on resuming.
+
+    A file error still ends the command, because a full disk can be mended.
+    """
     try:
         yield
     except OSError:
@@ -85,11 +101,11 @@ def _dispensable(what: str) -> Iterator[None]:
         print(f"warning: the report lacks {what}: {inert(repr(error))}", file=sys.stderr)
 
 
-def _games(result: Comparison) -> Iterator[tuple[object, ...]]:
+def _csv_rows(result: Comparison) -> Iterator[tuple[object, ...]]:
     for entry in result.entries:
         seed_index, seats = np.indices(entry.scores.shape[1:])
         for run, origin in enumerate(entry.origins):
-            name = documents.csv_text(f"{entry.name}={origin.agent}" if entry.is_group else entry.name)
+            name = pages.csv_text(f"{entry.name}={origin.agent}" if entry.is_group else entry.name)
             columns = result.seeds[seed_index], seats, entry.scores[run], entry.ranks[run], 1 * entry.won[run]
             yield from zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns))
 
@@ -102,15 +118,15 @@ def _page(
     shown: Mapping[str, Sequence[Highlight]],
     plots: Sequence[Section],
 ) -> str:
-    pages = documents.templates()
-    pages.filters["data_url"] = _data_url
+    templates = pages.templates()
+    templates.filters["data_url"] = _data_url
     standings, pairs = tables.best_first(result), tables.pairs_best_first(result)
-    return pages.get_template("report.html").render(
+    return templates.get_template("report.html").render(
         title=title or _headline(result),
         subtitle=tables.title(result),
         games=sum(entry.scores.size for entry in result.entries),
         scores=tables.score_table(result),
-        colours=[figures.colour(place) for place in range(len(standings))],
+        colours=[figures.colour(index) for index in range(len(standings))],
         bars=_bars([standing.score.value for standing in standings]),
         notes=tables.notes(result),
         pairs=tables.pair_table(pairs),

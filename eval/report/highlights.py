@@ -21,6 +21,8 @@ MEGABYTES = 3.0
 
 @dataclass(frozen=True)
 class Highlight:
+    """One game that has a page of its own."""
+
     page: str
     """Its path from the report's folder."""
     seed: int
@@ -31,7 +33,7 @@ class Highlight:
 
 
 def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> dict[str, list[Highlight]]:
-    """Play those games again, and return a highlight for each of `KINDS`, by entry.
+    """Play those games again, and return for each entry's name a highlight for each of `KINDS`.
 
     Agents that are not among `loaded` are loaded by their names.
     """
@@ -43,7 +45,7 @@ def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> d
     highlights = {}
     for number, entry in enumerate(result.entries, 1):
         order = np.argsort(entry.scores, axis=None, kind="stable")
-        games = [int(order[place]) for place in (-1, (len(order) - 1) // 2, 0)]
+        games = [int(order[index]) for index in (-1, (len(order) - 1) // 2, 0)]
         pages: dict[int, Highlight] = {}
         for kind, game in zip(KINDS, games, strict=True):
             if game not in pages:
@@ -55,14 +57,14 @@ def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> d
 def _highlight(
     result: Comparison, players: Mapping[str, Player], entry: Entry, game: int, folder: Path, stem: str
 ) -> Highlight:
-    run, place, seat = map(int, np.unravel_index(game, entry.scores.shape))
-    scenario, seed = result.scenario, int(result.seeds[place])
+    run, index, seat = map(int, np.unravel_index(game, entry.scores.shape))
+    scenario, seed = result.scenario, int(result.seeds[index])
     own, *others = (
         players.get(origin.agent, origin.agent) for origin in (entry.origins[run], *result.opponents)
     )
     own = replace(load_player(scenario, own), name=entry.name)
-    lineup: list[PlayerSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
-    show = OwnGame(Playback.start(scenario, lineup[-seat:] + lineup[:-seat], seed, observe=True))
+    seated: list[PlayerSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
+    show = OwnGame(Playback.start(scenario, seated[-seat:] + seated[:-seat], seed, observe=True))
     files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]
     outputs.write(show, files, outputs.OutputOptions(megabytes=MEGABYTES, overwrite=True))
     score = show.replay.scores[seat]

@@ -1,9 +1,10 @@
-"""A test of paired differences that may be looked at after every one of them.
+"""A sequential test of paired differences, which stays valid if it is checked after every pair.
 
-The intervals are a confidence sequence by betting. To rule out a mean, a gambler stakes a share of its
-wealth on each difference exceeding that mean. If the mean is the true one the bets are fair, so the chance
-that the wealth ever grows by the factor 1 / p is at most p (Ville's inequality). That takes no assumption
-about the shape of the differences, only a bound on how much one bet can lose.
+Begin with `judge`. Its intervals are a confidence sequence by betting. To rule out a mean, a gambler stakes a
+fraction of its wealth on each difference exceeding that mean. If the mean is the true one the bets are fair,
+so the probability that the wealth ever grows by the factor 1 / p is at most p (Ville's inequality). This
+assumes nothing about the distribution of the differences, only a bound on how much one bet can lose.
+A "look" is one check of the pairs so far.
 """
 
 import math
@@ -25,15 +26,17 @@ _WEIGHTS = 0.8 ** np.arange(len(_STAKES))
 _WEIGHTS /= _WEIGHTS.sum()
 
 _COMMON, _RARE = 1 / 9, 1 / 300
-"""Without a known bound, the first look waits until a result with the first chance has all but surely come.
-Until one with the second has too, the bound allows for a longer tail than has been seen."""
+"""Two probabilities for tests without a known bound. The first look waits until a result as likely as the
+first has almost surely been seen. Until the same holds for the second, the bound allows for a longer tail."""
 
 
 class Verdict(StrEnum):
+    """What a test says of the candidate."""
+
     BETTER = "better"
     WORSE = "worse"
     SAME = "same"
-    """No difference is larger than the margin."""
+    """Any difference is smaller than the margin."""
     UNDECIDED = "undecided"
 
 
@@ -49,28 +52,40 @@ class Margin:
         return f"{self.size:g}{'%' if self.is_percent else ''}"
 
     def of(self, baseline: Array) -> Array:
-        """In the measure's units, for each of these values of the baseline."""
+        """Return the margin in the measure's units, for each of these values of the baseline."""
         return self.size * baseline / 100 if self.is_percent else np.full(len(baseline), float(self.size))
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The first verdict, or the last look if there was none."""
+    """The state of a test at its first verdict, or at its last pair if it reached none."""
 
     verdict: Verdict
+    """What the test says of the candidate."""
     pairs: int
     """How many pairs it rests on."""
     candidate: float
+    """The candidate's mean over those pairs."""
     baseline: float
+    """The baseline's mean over them."""
     difference: Estimate
+    """The candidate's mean minus the baseline's, with an interval that is valid at any stopping time."""
 
 
 def judge(
     candidate: Array, baseline: Array, margin: Margin, error_rate: float, bound: float | None = None
 ) -> Finding:
-    """Look after every pair of values, and stop at the first interval that decides.
+    """Look at the evidence after every pair of values, and stop at the first interval that decides.
 
-    `bound` is the largest size that a difference can have, if that is known.
+    Args:
+        candidate: The candidate's result on each seed, with shape (seeds,).
+        baseline: The baseline's result on the same seeds.
+        margin: The largest difference that does not matter.
+        error_rate: The greatest probability of a false verdict.
+        bound: The largest size that a difference can have, if that is known.
+
+    Returns:
+        The verdict, with the number of pairs that it took.
     """
     candidate, baseline = np.asarray(candidate, float), np.asarray(baseline, float)
     gaps, goal = candidate - baseline, 2 / error_rate  # each end of the interval has half of the rate
@@ -105,13 +120,16 @@ def judge(
     return finding(verdict, pairs, up.least_mean(pairs), -down.least_mean(pairs))
 
 
-def _pairs_to_see(chance: float, goal: float) -> int:
-    """After so many pairs, a result with this chance is still unseen in one of `goal` tests."""
-    return math.ceil(math.log(goal) / -math.log1p(-chance))
+def _pairs_to_see(probability: float, goal: float) -> int:
+    """After this many pairs, a result of this probability is still unseen in only one of `goal` tests."""
+    return math.ceil(math.log(goal) / -math.log1p(-probability))
 
 
 def _bounds(own: Array, other: Array, goal: float) -> Array:
-    """By look: how far `own` may fall short of `other` in one pair, as a lasting and a passing bound."""
+    """Estimate how far `own` may fall short of `other` in one pair, with shape (2, looks).
+
+    The first row is a bound that lasts. The second allows for unseen tails, and shrinks as pairs come in.
+    """
     counts, losses = np.arange(1, len(own) + 1), other - own
     worst = np.maximum.accumulate(losses)
     # A crash that has yet to come costs a typical value. Large values count more, having more to lose.
@@ -133,7 +151,7 @@ class _Bets:
         self._unit = float(bounds[0, first])
 
     def show_gain(self, allowed: Array | float) -> Array:
-        """By look: whether it is ruled out that the differences plus `allowed` have a mean of 0 or less."""
+        """For each look, whether the differences plus `allowed` are shown to have a mean above 0."""
         gains, wealth = (self._gaps + allowed) / self._unit, np.zeros(len(self._gaps))
         with np.errstate(over="ignore", under="ignore", invalid="ignore"):
             for stake, weight in zip(_STAKES, _WEIGHTS, strict=True):
@@ -143,7 +161,7 @@ class _Bets:
         return wealth > self._goal
 
     def evidence(self, pairs: int) -> Callable[[float], float]:
-        """From a mean to the logarithm of the wealth over the goal. Above 0, the true mean is higher."""
+        """Return a function from a mean to log(wealth / goal). Above 0, the true mean is higher."""
         values, counts = np.unique(self._gaps[:pairs], return_counts=True)
         counting = self._bounds[pairs - 1] < self._unit / _STAKES
         stakes, shares = _STAKES[counting], np.log(_WEIGHTS[counting] / self._goal)

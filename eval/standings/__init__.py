@@ -1,6 +1,9 @@
-"""What a league's results say about its entrants."""
+"""Ratings and records from a league's results.
 
-from collections.abc import Iterator, Mapping
+Begin with `table`. `ratings.py` holds the rating systems, and `leaderboard.py` prints and writes a table.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +12,16 @@ from scipy.stats import rankdata
 from envs.core.kernel import Array
 from eval import statistics
 from eval.games.matches import pairwise_points
-from eval.league_file import Charter, Fixture, Result
+from eval.league_file.records import LeagueResults, LeagueSetup, ScheduledGame, faulty_seats
 from eval.standings import ratings
 from eval.statistics import Estimate
 
-_MOST_BLOCKS, _SHUFFLE_SEED, _CELLS_AT_ONCE = 200, 0, 1_000_000
+_MOST_BLOCKS, _SHUFFLE_SEED, _PAIRS_AT_ONCE = 200, 0, 1_000_000
 
 
 @dataclass(frozen=True)
 class Record:
-    """An entrant against one other, or on one kind of map against all others."""
+    """An entrant's results against one other entrant, or on one kind of map against all others."""
 
     wins: int
     draws: int
@@ -26,36 +29,51 @@ class Record:
 
     @property
     def share(self) -> float | None:
-        """Of the points: 1 for a win and a half for a draw."""
+        """The fraction of the points that it took, where a draw is half a win. `None` if they never met."""
         meetings = self.wins + self.draws + self.losses
         return (self.wins + self.draws / 2) / meetings if meetings else None
 
 
 @dataclass(frozen=True)
 class Standing:
+    """One entrant's row in the standings."""
+
     name: str
+    """The entrant's name."""
     rank: int
-    """By `elo`."""
+    """Its rank by `elo`, where 1 is first."""
     rank_interval: tuple[int, int] | None
+    """The best and the worst rank in a 95% interval, or `None` after a single seed."""
     elo: Estimate
-    """It has no interval if all resamples give the same, since they then tell nothing of its error."""
+    """A Bradley-Terry rating in Elo points, whose mean is 0. It has no interval if no resample differs."""
     mu: float
+    """OpenSkill's estimate of its skill."""
     sigma: float
+    """OpenSkill's standard deviation of that estimate."""
     conservative: float
-    """mu - 3 sigma."""
+    """`mu - 3 * sigma`."""
     games: int
-    """The seats that it had."""
+    """The number of seats that it had."""
     mean_score: float
+    """Its mean score in those."""
     win_rate: float
+    """The fraction of those in which it came first without a tie."""
     faults: int
+    """How often a fault put it out of a game."""
     against: dict[str, Record]
+    """Its record against each other entrant."""
     by_kind: dict[str, Record]
+    """Its record on each kind of map."""
     score_by_kind: dict[str, float]
+    """Its mean score on each kind of map."""
 
 
 @dataclass(frozen=True)
 class _Contests:
-    """Games, or with one seat all entrants' games on one map. The last three are by contest and seat."""
+    """Ranked results. A contest is one game, or in a game of one seat all entrants' games on one map.
+
+    `kinds` and `seeds` have shape (contests,), and the other arrays (contests, seats).
+    """
 
     kinds: Array
     seeds: Array
@@ -63,36 +81,41 @@ class _Contests:
     scores: Array
     ranks: Array
 
+    @property
+    def won(self) -> Array:
+        is_first = self.ranks == 1
+        return is_first & (is_first.sum(axis=1, keepdims=True) == 1)
 
-def table(charter: Charter, results: Mapping[Fixture, Result]) -> list[Standing]:
-    """The standings after all of a charter's games, best first. The order of `results` does not matter."""
-    names, kinds = sorted(charter.entrants), list(charter.kinds)
+
+def table(setup: LeagueSetup, results: LeagueResults) -> list[Standing]:
+    """Rate the entrants of a league.
+
+    Args:
+        setup: What `league.found` returns.
+        results: All of its games, as `league.play` returns them. Their order does not matter.
+
+    Returns:
+        A row for each entrant, the best first.
+    """
+    names, kinds = sorted(setup.entrants), list(setup.kinds)
     contests = _contests(names, kinds, results)
     # Seeds are independent, and games on one seed are not. So the bootstrap draws whole seeds.
     blocks = np.unique(contests.seeds, return_inverse=True)[1] % _MOST_BLOCKS
     by_block, by_kind = (_tallies(contests, groups, len(names)) for groups in (blocks, contests.kinds))
     points = by_block[..., 0] + by_block[..., 1] / 2
     elos, meetings = ratings.fit(points.sum(axis=0)), by_kind.sum(axis=0)
-    draws = ratings.bootstrap(points) if len(points) > 1 else None
-    spans = None if draws is None else ratings.rank_intervals(draws).tolist()
-    online = ratings.online(len(names), _shuffled(contests)).tolist()
-    won = (contests.ranks == 1) & ((contests.ranks == 1).sum(axis=1, keepdims=True) == 1)
-    faulty = [
-        name
-        for fixture, result in results.items()
-        for name, place in zip(fixture.seating, result.places, strict=True)
-        if place.fault
-    ]
+    resamples = ratings.bootstrap(points)
+    varies, rank_intervals = np.ptp(resamples, axis=0) > 0, ratings.rank_intervals(resamples).tolist()
+    skills = ratings.open_skill(len(names), _shuffled(contests)).tolist()
+    won, faulty = contests.won, [name for _, _, name, _ in faulty_seats(results)]
 
     def standing(at: int) -> Standing:
-        own, elo, (mu, sigma) = contests.entrants == at, float(elos[at]), online[at]
+        own, elo, (mu, sigma) = contests.entrants == at, float(elos[at]), skills[at]
         return Standing(
             name=names[at],
             rank=1 + int((elos > elo).sum()),
-            rank_interval=spans and tuple(spans[at]),
-            elo=statistics.from_draws(elo, draws[:, at])
-            if draws is not None and np.ptp(draws[:, at])
-            else Estimate(elo),
+            rank_interval=tuple(rank_intervals[at]) if len(points) > 1 else None,
+            elo=statistics.from_draws(elo, resamples[:, at]) if varies[at] else Estimate(elo),
             mu=mu,
             sigma=sigma,
             conservative=mu - 3 * sigma,
@@ -108,24 +131,22 @@ def table(charter: Charter, results: Mapping[Fixture, Result]) -> list[Standing]
             },
         )
 
-    return sorted(map(standing, range(len(names))), key=lambda line: line.rank)
+    return sorted(map(standing, range(len(names))), key=lambda row: row.rank)
 
 
-def placings(charter: Charter, results: Mapping[Fixture, Result]) -> dict[Fixture, list[list[int]]]:
-    """By game and seat: the rank that the standings count, and 1 for a sole first place or else 0."""
-    ranks = _contests(list(charter.entrants), list(charter.kinds), results).ranks
-    won = (ranks == 1) & ((ranks == 1).sum(axis=1, keepdims=True) == 1)
-    by_game = np.stack([ranks, won], axis=-1).astype(np.int64).reshape(len(results), -1, 2)
+def ranks_and_wins(setup: LeagueSetup, results: LeagueResults) -> dict[ScheduledGame, list[list[int]]]:
+    """For each game and seat, return the rank that the standings count, and 1 for a win or else 0."""
+    contests = _contests(list(setup.entrants), list(setup.kinds), results)
+    by_game = np.stack([contests.ranks, contests.won], axis=-1).astype(np.int64).reshape(len(results), -1, 2)
     return dict(zip(sorted(results), by_game.tolist(), strict=True))
 
 
-def _contests(names: list[str], kinds: list[str], results: Mapping[Fixture, Result]) -> _Contests:
+def _contests(names: list[str], kinds: list[str], results: LeagueResults) -> _Contests:
     games = sorted(results)
     kind, seeds = np.array([(kinds.index(game.kind), game.seed) for game in games]).T
     entrants = np.array([[names.index(name) for name in game.seating] for game in games])
-    scores, ranks = np.array([[place[:2] for place in results[game].places] for game in games]).transpose(
-        2, 0, 1
-    )
+    scores = np.array([[seat.score for seat in results[game].seats] for game in games])
+    ranks = np.array([[seat.rank for seat in results[game].seats] for game in games])
     if entrants.shape[1] > 1:
         return _Contests(kind, seeds, entrants, scores, ranks)
     entrants, scores = entrants.reshape(-1, len(names)), scores.reshape(-1, len(names))
@@ -135,9 +156,9 @@ def _contests(names: list[str], kinds: list[str], results: Mapping[Fixture, Resu
 
 
 def _tallies(contests: _Contests, groups: Array, entrants: int) -> Array:
-    """By group of contests, entrant and other entrant: wins, draws and losses between their seats."""
+    """Count wins, draws and losses, with shape (groups of contests, entrants, entrants, 3)."""
     tallies = np.zeros((groups.max() + 1, entrants, entrants, 3), np.int64)
-    at_once = max(1, _CELLS_AT_ONCE // contests.ranks.shape[1] ** 2)
+    at_once = max(1, _PAIRS_AT_ONCE // contests.ranks.shape[1] ** 2)
     for first in range(0, len(groups), at_once):
         part = slice(first, first + at_once)
         seated, outcomes = (
@@ -150,7 +171,7 @@ def _tallies(contests: _Contests, groups: Array, entrants: int) -> Array:
 
 
 def _shuffled(contests: _Contests) -> Iterator[dict[int, float]]:
-    """Each contest's ranks by entrant, in a fixed random order. Several seats count as their mean."""
+    """Yield each contest's ranks by entrant, in a fixed random order. Several seats count as their mean."""
     for at in np.random.default_rng(_SHUFFLE_SEED).permutation(len(contests.seeds)):
         ranks: dict[int, list[int]] = {}
         for entrant, rank in zip(contests.entrants[at].tolist(), contests.ranks[at].tolist(), strict=True):

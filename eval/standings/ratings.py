@@ -1,4 +1,4 @@
-"""Ratings from the ranks in games: OpenSkill's, and a fit that no order of the games can change."""
+"""Two rating systems: OpenSkill, which follows games one by one, and a Bradley-Terry fit to all at once."""
 
 from collections.abc import Iterable, Mapping
 
@@ -17,8 +17,8 @@ _PRIOR_GAMES = 1
 _MOST_STEPS, _PRECISION, _BOOTSTRAP_SEED = 200, 1e-9, 0
 
 
-def online(entrants: int, contests: Iterable[Mapping[int, float]]) -> Array:
-    """By entrant: mu and sigma after the contests, each of which gives some entrants' ranks."""
+def open_skill(entrants: int, contests: Iterable[Mapping[int, float]]) -> Array:
+    """Return mu and sigma with shape (entrants, 2), after contests that each map entrants to their ranks."""
     model = BradleyTerryFull(tau=0.0)  # an agent's skill does not drift
     ratings = [model.rating() for _ in range(entrants)]
     for ranks in contests:
@@ -29,18 +29,18 @@ def online(entrants: int, contests: Iterable[Mapping[int, float]]) -> Array:
 
 
 def fit(points: Array) -> Array:
-    """Bradley and Terry's strengths as Elo points around 0, by Newton's method.
+    """Fit Bradley-Terry strengths by Newton's method, and return them as Elo points with a mean of 0.
 
-    `points[..., a, b]` is a's wins over b, and half of their draws.
+    `points[..., a, b]` is a's wins over b plus half of their draws. The result has shape (..., entrants).
     """
     size = points.shape[-1]
     points = (points + _PRIOR_GAMES / 2 / (size - 1)) * (1 - np.eye(size))
     games, strengths = points + points.swapaxes(-1, -2), np.zeros(points.shape[:-1])
     for _ in range(_MOST_STEPS):
-        chances = expit(strengths[..., :, None] - strengths[..., None, :])
-        weights = games * chances * (1 - chances)
+        expected = expit(strengths[..., :, None] - strengths[..., None, :])
+        weights = games * expected * (1 - expected)
         curvature = np.eye(size) * weights.sum(axis=-1, keepdims=True) - weights + 1  # 1 holds the mean at 0
-        step = np.linalg.solve(curvature, (points - games * chances).sum(axis=-1, keepdims=True))[..., 0]
+        step = np.linalg.solve(curvature, (points - games * expected).sum(axis=-1, keepdims=True))[..., 0]
         length = abs(step).max(axis=-1, keepdims=True)
         strengths += step / np.maximum(length, 1)
         if length.max() < _PRECISION:
@@ -49,15 +49,15 @@ def fit(points: Array) -> Array:
 
 
 def bootstrap(blocks: Array) -> Array:
-    """By resample and entrant: the fit of independent blocks of `points`, drawn with replacement."""
-    chances = np.full(len(blocks), 1 / len(blocks))
-    counts = np.random.default_rng(_BOOTSTRAP_SEED).multinomial(len(blocks), chances, RESAMPLES)
+    """Resample independent blocks of `points`, and return their fits with shape (resamples, entrants)."""
+    probabilities = np.full(len(blocks), 1 / len(blocks))
+    counts = np.random.default_rng(_BOOTSTRAP_SEED).multinomial(len(blocks), probabilities, RESAMPLES)
     return fit(np.tensordot(counts, blocks, 1))
 
 
-def rank_intervals(draws: Array) -> Array:
-    """By entrant: the best and the worst rank of the middle resamples. A tie counts for both of its ends."""
-    own, others, tail = draws[:, :, None], draws[:, None, :], (1 - CONFIDENCE) / 2
+def rank_intervals(resamples: Array) -> Array:
+    """Return each entrant's best and worst rank in the middle 95% of resamples. Ties widen the interval."""
+    own, others, tail = resamples[:, :, None], resamples[:, None, :], (1 - CONFIDENCE) / 2
     best = np.quantile(1 + (others > own).sum(axis=2), tail, axis=0, method="lower")
     worst = np.quantile((others >= own).sum(axis=2), 1 - tail, axis=0, method="higher")
     return np.column_stack([best, worst])

@@ -1,4 +1,7 @@
-"""Means, interquartile means and paired differences, with 95% intervals."""
+"""Means, interquartile means and paired differences, with 95% intervals.
+
+Begin with `mean` for one agent and `interquartile_mean` for several runs. `text.py` formats the estimates.
+"""
 
 import zlib
 from collections.abc import Sequence
@@ -21,11 +24,14 @@ _DRAWS_AT_ONCE = 1_000_000
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its interval. One observation gives no interval."""
+    """A value with its 95% interval."""
 
     value: float
+    """The estimate itself."""
     low: float | None = None
+    """The lower end of the interval, or `None` if there is none, as after a single seed."""
     high: float | None = None
+    """The upper end, or `None`."""
 
     def __neg__(self) -> "Estimate":
         if self.low is None or self.high is None:
@@ -34,11 +40,12 @@ class Estimate:
 
     @property
     def excludes_zero(self) -> bool:
+        """Whether there is an interval and it lies wholly on one side of zero."""
         return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
 
 
 def mean(values: Any) -> Estimate:
-    """The mean of one value for each seed, with Student's t interval."""
+    """Return the mean of `values`, which has shape (seeds,), with Student's t interval."""
     values = _checked(values, "seeds")
     count, centre = len(values), float(values.mean())
     if count == 1:
@@ -62,44 +69,57 @@ def paired(differences: Array) -> tuple[Estimate, tuple[int, int, int]]:
 
 
 def bounded_mean(values: Any, least: float, most: float) -> Estimate:
-    """The mean of one bounded value for each seed, such as a win, with Wilson's interval.
+    """Return the mean of values between `least` and `most`, such as wins, with Wilson's interval.
 
-    Student's would have no width after a few games that were all won.
+    `values` has shape (seeds,). Student's interval would have no width after a few games that were all won.
     """
     values = _checked(values, "seeds")
-    share, doubt = (values.mean() - least) / (most - least), ndtri(1 - _TAIL) ** 2 / len(values)
-    margin = np.sqrt(doubt * (share * (1 - share) + doubt / 4))
-    ends = ((share + doubt / 2 + sign * margin) / (1 + doubt) for sign in (-1, 1))
+    share, spread = (values.mean() - least) / (most - least), ndtri(1 - _TAIL) ** 2 / len(values)
+    margin = np.sqrt(spread * (share * (1 - share) + spread / 4))
+    ends = ((share + spread / 2 + sign * margin) / (1 + spread) for sign in (-1, 1))
     return Estimate(
         float(values.mean()), *(least + (most - least) * float(np.clip(end, 0, 1)) for end in ends)
     )
 
 
 def interquartile_mean(scores: Any) -> Estimate:
-    """The interquartile mean of the runs' mean scores, with its interval. `scores` is runs x seeds."""
+    """Estimate the score of a recipe from several of its runs.
+
+    Args:
+        scores: Each run's score on each seed, with shape (runs, seeds).
+
+    Returns:
+        The mean score of the middle half of the runs, with an interval from a bootstrap of runs and seeds.
+    """
     scores = _checked(scores, "runs", "seeds")
     return from_draws(float(middle_runs(scores).mean()), bootstrap([scores])[0])
 
 
 def middle_runs(scores: Array) -> Array:
-    """Drop the best and the worst quarter of the runs, rounded down, from a runs x seeds array."""
+    """Drop the best and the worst quarter of the runs, rounded down, from an array of shape (runs, seeds)."""
     return scores[np.argsort(scores.mean(axis=1), kind="stable")[_middle(len(scores))]]
 
 
 def bootstrap(groups: Sequence[Array]) -> list[Array]:
-    """Draw each group's interquartile mean again and again, from resampled runs and seeds.
+    """Resample the runs and seeds of each group, and return each resample's interquartile mean.
 
-    A group is a runs x seeds array. All groups get the same seeds in a draw, so the differences of their
-    draws are paired. A group's draws depend on its own scores alone.
+    All groups get the same seeds in a resample, so their differences are paired. Otherwise a group's result
+    depends on its own scores alone.
+
+    Args:
+        groups: Scores of shape (runs, seeds), with the same seeds in every group.
+
+    Returns:
+        For each group an array of shape (`RESAMPLES`,).
     """
     means = _resampled_means(np.concatenate(groups, dtype=float))
     parts = np.split(means, np.cumsum([len(group) for group in groups])[:-1], axis=1)
     return [_resample_runs(part, group) for part, group in zip(parts, groups, strict=True)]
 
 
-def from_draws(value: float, draws: Array) -> Estimate:
-    """Give a value the percentile interval of its bootstrap draws."""
-    low, high = np.quantile(draws, [_TAIL, 1 - _TAIL])
+def from_draws(value: float, resamples: Array) -> Estimate:
+    """Give a value the percentile interval of its bootstrap resamples."""
+    low, high = np.quantile(resamples, [_TAIL, 1 - _TAIL])
     return Estimate(value, float(low), float(high))
 
 
@@ -112,11 +132,11 @@ def _middle_mean(means: Array) -> Array:
 
 
 def _resampled_means(scores: Array) -> Array:
-    """Each run's mean under each resampling of the seeds, as draws x runs."""
-    seeds, random = scores.shape[1], np.random.default_rng(_BOOTSTRAP_SEED)
+    """Return each run's mean under each resampling of the seeds, with shape (resamples, runs)."""
+    seeds, rng = scores.shape[1], np.random.default_rng(_BOOTSTRAP_SEED)
     at_once, totals = max(1, _DRAWS_AT_ONCE // seeds), []
     for first in range(0, RESAMPLES, at_once):
-        picks = random.integers(seeds, size=(min(at_once, RESAMPLES - first), seeds))
+        picks = rng.integers(seeds, size=(min(at_once, RESAMPLES - first), seeds))
         totals.append(np.array([np.bincount(row, minlength=seeds) for row in picks], float) @ scores.T)
     return np.concatenate(totals) / seeds
 
@@ -126,8 +146,8 @@ def _resample_runs(means: Array, scores: Array) -> Array:
     if runs == 1:
         return centre
     # Seeding by content keeps two groups' picks independent, wherever they stand in a comparison.
-    random = np.random.default_rng(zlib.crc32(scores.astype("<f8").tobytes()))
-    picked = np.take_along_axis(means, random.integers(runs, size=(RESAMPLES, runs)), axis=1)
+    rng = np.random.default_rng(zlib.crc32(scores.astype("<f8").tobytes()))
+    picked = np.take_along_axis(means, rng.integers(runs, size=(RESAMPLES, runs)), axis=1)
     # A few runs understate their own spread: unwidened, a 95% interval of three holds three times in four.
     widening = np.sqrt(runs / (runs - 1)) * stdtrit(runs - 1, 1 - _TAIL) / ndtri(1 - _TAIL)
     return centre + widening * (_middle_mean(picked) - centre)

@@ -24,7 +24,7 @@ class TextTable:
 
 
 def print_table(cells: TextTable, console: Console) -> None:
-    """Names fold to fit. Numbers are never cut: on a very narrow terminal the lines run over instead."""
+    """Print a table. Names wrap to fit, but numbers are never cut, even if the lines then run over."""
     rows = [[str(cell) for cell in row] for row in cells.rows]
     name, *numbers = (max(map(cell_len, column)) for column in zip(cells.header, *rows, strict=True))
     taken = sum(numbers) + _COLUMN_GAP * len(numbers)
@@ -40,11 +40,17 @@ def print_table(cells: TextTable, console: Console) -> None:
 
 
 def decimals(estimates: Sequence[Estimate]) -> int:
-    """Enough decimals for three figures of the largest number."""
+    """Return enough decimals to show three significant digits of the largest number."""
     largest = max(abs(number or 0) for estimate in estimates for number in astuple(estimate))
     return 0 if largest >= 100 else 1 if largest >= 10 else 2
 
 
 def format_estimate(estimate: Estimate, spec: str) -> list[str]:
+    """Return the value and the interval as text. `spec` is a format specification, such as ".1%"."""
     interval = "n/a" if estimate.low is None else f"{estimate.low:{spec}} to {estimate.high:{spec}}"
     return [format(estimate.value, spec), interval]
+
+
+def format_difference(difference: Estimate) -> list[str]:
+    """Return the value and the interval as text, with their signs."""
+    return format_estimate(difference, f"+z,.{decimals([difference])}f")

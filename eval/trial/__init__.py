@@ -1,4 +1,7 @@
-"""Play a candidate and a baseline on the same seeds until the sequential test decides."""
+"""An A/B test: a candidate and a baseline play the same seeds until a sequential test decides between them.
+
+Begin with `run`. `eval.sequential` holds the statistics, and `verdict.py` words the result.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +19,7 @@ from envs.core.settings import between, check
 from envs.core.wire import Failure
 from eval import sequential
 from eval.games import BATCH_SIZE, agent_specs, distinct_seeds
-from eval.games.agent_specs import Origin
+from eval.games.agent_specs import Entrant, Origin
 from eval.games.journal import Journal
 from eval.games.matches import pairwise_points, play_matches
 from eval.games.runner import gather
@@ -33,6 +36,8 @@ _FIRST_SEEDS = 16
 
 @dataclass(frozen=True)
 class Trial:
+    """A finished A/B test. Its first fields are the arguments of `run`, with their defaults filled in."""
+
     scenario: Scenario
     candidate: Origin
     baseline: Origin
@@ -42,10 +47,11 @@ class Trial:
     margin: Margin
     error_rate: float
     finding: Finding
+    """The verdict, and the estimates that it rests on."""
     games: int
-    """The games that the finding rests on."""
+    """The number of games that the finding rests on."""
     failures: tuple[Failure, ...]
-    """Contest bots' faults in them."""
+    """The faults of contest bots in those games."""
 
 
 def run(
@@ -63,9 +69,26 @@ def run(
     progress: Callable[[Finding], None] | None = None,
     journal: Journal | None = None,
 ) -> Trial:
-    """Test on as many of `seeds` as it takes. The result does not depend on `batch_size` or `threads`.
+    """Play as many of `seeds` as it takes to tell whether a candidate beats a baseline.
 
-    `measure` is the game's score, or the percentage of the other seats that an agent outranks.
+    Args:
+        scenario: The game and its settings.
+        candidate: The name of the agent under test, as `agents.load` takes it.
+        baseline: The name of the agent that it must beat.
+        seeds: The distinct seeds that may be used, in order.
+        opponents: One name for all other seats, or one for each. By default the two play each other.
+        measure: "score", or "rank" for the percentage of the other seats that an agent outranks. The default
+            is "rank" if there are other seats.
+        margin: The largest difference that does not matter, such as "50", or "2%" of the baseline's mean. The
+            default is "1%" for scores and "5" for ranks.
+        error_rate: The greatest probability of a false verdict.
+        batch_size: The most games that are played at once. It never changes the result.
+        threads: The threads that step the games, by default one for each core.
+        progress: Called with the finding so far, after each stage of games.
+        journal: Where finished games are kept, so that a later call plays only the missing ones.
+
+    Returns:
+        The test, whose `finding` has the verdict.
     """
     seeds, batch_size = distinct_seeds(seeds), check("batch_size", batch_size, Games)
     error_rate = check("error_rate", error_rate, ErrorRate)
@@ -75,18 +98,15 @@ def run(
     tolerance = _margin(MARGINS[measured] if margin is None else margin)
     scenario = agent_specs.with_bot_settings(scenario, [candidate, baseline, *opponents])
     agents, origins = map(list, zip(*(_load(scenario, name) for name in (candidate, baseline)), strict=True))
-    others = agent_specs.opponents(scenario, opponents) if opponents else None
-    seating = _seating(scenario.seats, has_opponents=others is not None)
-    agents += others.agents if others else ()
+    others = agent_specs.opponents(scenario, opponents) if opponents else Entrant("", (), ())
+    seating = _seating(scenario.seats, has_opponents=bool(opponents))
+    agents += others.agents
 
     bound = 100 if measured == "rank" else None
     values, failures = np.zeros((2, 0)), []
     while True:
-        # Each stage adds half of what has been played, so that few games are played past the verdict.
-        # Past a usual batch it adds a sixteenth, since each look goes over all pairs.
-        # The journal knows games by their stage, so `batch_size`, which may change on resuming, has no say.
         played = values.shape[1]
-        stage = seeds[played : played + max(min(max(_FIRST_SEEDS, played // 2), BATCH_SIZE), played // 16)]
+        stage = seeds[played : played + _stage_size(played)]
         matches = play_matches(
             scenario,
             agents,
@@ -95,7 +115,7 @@ def run(
             batch_size=batch_size,
             threads=threads,
             journal=journal,
-            identity=(played, len(stage), origins, others.origins if others else ()),
+            identity=(played, len(stage), origins, others.origins),
         )
         _, (_, scores, ranks), stage_failures = gather(matches)
         failures += stage_failures
@@ -111,7 +131,7 @@ def run(
         scenario,
         candidate=origins[_CANDIDATE],
         baseline=origins[_BASELINE],
-        opponents=others.origins if others else (),
+        opponents=others.origins,
         measure=measured,
         margin=tolerance,
         error_rate=error_rate,
@@ -119,6 +139,16 @@ def run(
         games=finding.pairs * len(seating),
         failures=tuple(failure for failure in failures if failure.seed in used),
     )
+
+
+def _stage_size(played: int) -> int:
+    """Return how many more seeds to play before the next look at the results.
+
+    Adding half of those played wastes few games past the verdict. Beyond a usual batch a sixteenth is added,
+    since each look goes over all pairs. The journal knows games by their stage, so this must not depend on
+    `batch_size`, which may change on resuming.
+    """
+    return max(min(max(_FIRST_SEEDS, played // 2), BATCH_SIZE), played // 16)
 
 
 def _margin(text: str) -> Margin:
@@ -136,28 +166,21 @@ def _load(scenario: Scenario, name: str) -> tuple[Agent, Origin]:
 
 
 def _seating(seats: int, has_opponents: bool) -> Array:
-    """One seed's games: each side in every seat, among the opponents or among copies of the other side."""
-    lineups = [
-        [
-            side,
-            *(
-                range(_FIRST_OPPONENT, _FIRST_OPPONENT + seats - 1)
-                if has_opponents
-                else [other] * (seats - 1)
-            ),
-        ]
-        for side, other in ((_CANDIDATE, _BASELINE), (_BASELINE, _CANDIDATE))
-    ]
-    return np.unique([np.roll(agents, seat) for agents in lineups for seat in range(seats)], axis=0)
+    """Return one seed's games: each side in every seat, among the opponents or copies of the other side."""
+    seatings = []
+    for side, other in (_CANDIDATE, _BASELINE), (_BASELINE, _CANDIDATE):
+        rest = range(_FIRST_OPPONENT, _FIRST_OPPONENT + seats - 1) if has_opponents else [other] * (seats - 1)
+        seatings += [np.roll([side, *rest], seat) for seat in range(seats)]
+    return np.unique(seatings, axis=0)
 
 
 def _outranked(ranks: Array) -> Array:
-    """By game and seat: the percentage of the other seats with a worse rank, and half of those tied."""
+    """For each game and seat, the percentage of other seats with a worse rank. A tie counts as half."""
     return 100 * (pairwise_points(ranks).sum(axis=2) - 0.5) / (ranks.shape[1] - 1)
 
 
 def _by_side(results: Array, seating: Array) -> Array:
-    """By side and seed: the mean result over the games in which that side had one seat."""
+    """Average each side's results over the games in which it had one seat, with shape (2, seeds)."""
     by_seed = results.reshape(len(seating), -1, seating.shape[1]).swapaxes(0, 1)
     seats = (seating == side for side in (_CANDIDATE, _BASELINE))
     return np.array([by_seed[:, own & (own.sum(axis=1, keepdims=True) == 1)].mean(axis=1) for own in seats])

@@ -5,8 +5,9 @@ from typing import Any
 
 from eval import comparison
 from eval.games import faults
+from eval.games.agent_specs import sampling_notes
 from eval.sequential import Finding, Verdict
-from eval.statistics.text import decimals, format_estimate
+from eval.statistics.text import format_difference
 from eval.trial import Trial
 
 FILE = "verdict.json"
@@ -14,11 +15,13 @@ FORMAT = 1
 
 
 def so_far(finding: Finding) -> str:
-    value, interval = format_estimate(finding.difference, f"+z,.{decimals([finding.difference])}f")
+    """Describe the difference and the number of seeds, for a progress line."""
+    value, interval = format_difference(finding.difference)
     return f"{value} ({interval}) after {finding.pairs:,} seed{'s' * (finding.pairs > 1)}"
 
 
 def lines(trial: Trial) -> list[str]:
+    """Return the lines that `eval.ab` prints."""
     finding, candidate, baseline = trial.finding, trial.candidate.agent, trial.baseline.agent
     headline = {
         Verdict.BETTER: f"Better: {candidate} beats {baseline}",
@@ -35,11 +38,13 @@ def lines(trial: Trial) -> list[str]:
         f"{headline} on {trial.scenario.spec}{against}.",
         f"{means} Difference: {so_far(finding)}, {trial.games:,} games.",
         f"The chance of a false verdict is at most {100 * trial.error_rate:g}%.",
+        *sampling_notes((one.agent, one) for one in (trial.candidate, trial.baseline, *trial.opponents)),
         *faults.notes(trial.failures),
     ]
 
 
 def summary(trial: Trial) -> dict[str, Any]:
+    """Return the content of verdict.json."""
     finding = trial.finding
     return {
         "format": FORMAT,

@@ -1,4 +1,7 @@
-"""Spread calls over processes of this machine, or over a Ray cluster, through joblib."""
+"""Spread calls over processes of this machine, or over a Ray cluster, through joblib.
+
+Begin with `started`, which yields the `Workers` that comparisons, leagues and trainers take.
+"""
 
 import os
 import pickle
@@ -18,13 +21,14 @@ from envs.core.errors import InputError
 from envs.core.process.threads import available_cores, keep_to
 from envs.core.settings import between, check
 from envs.registry import load_plugins
-from eval.cli import extras
+from eval.cli import extras, streams
 
 T = TypeVar("T")
 
 ALL, MAX_JOBS = -1, 4096
 RETRIES = 3
 """How often the calls of a worker that died are made again."""
+_DIED = "workers died {} times: is there memory for so many --jobs?"
 _DESCRIPTORS = 4  # that the command holds for a worker, also while it is being replaced
 
 Jobs = Annotated[
@@ -42,18 +46,21 @@ RayAddress = Annotated[
 
 @dataclass(frozen=True)
 class Workers:
+    """The processes that make calls: this one alone, others on this machine, or a cluster's."""
+
     count: int = 1
+    """How many calls run at once."""
     backend: Any = None
     """A back end of joblib, or `None` for this process."""
     cores: int = 1
-    """Each worker's share, which bounds how many of its contest bots think at once."""
+    """The cores of each worker, which bound how many of its contest bots think at once."""
 
     @property
     def is_in_process(self) -> bool:
         return self.backend is None
 
     def threads(self, asked: int | None = None) -> int | None:
-        """The threads for a batch: in a worker one, unless more are asked for."""
+        """Return the threads for a batch of games. A worker gets one, unless more are asked for."""
         return asked if self.is_in_process else asked or 1
 
     def shares(self, items: int, most: int | None = None) -> list[slice]:
@@ -64,14 +71,14 @@ class Workers:
     def map(self, function: Callable[..., T], calls: Sequence[Sequence[Any]]) -> list[T]:
         """Call `function` with each list of arguments, and return the results in order."""
         results = dict(self.as_completed(function, calls))
-        return [results[place] for place in range(len(calls))]
+        return [results[index] for index in range(len(calls))]
 
     def as_completed(
         self, function: Callable[..., T], calls: Sequence[Sequence[Any]]
     ) -> Iterator[tuple[int, T]]:
-        """Yield each call's place and result exactly once. A call may be made twice if a worker dies."""
+        """Yield each call's index and result exactly once, as it ends. A dead worker's calls are repeated."""
         if self.is_in_process:
-            yield from ((place, function(*args)) for place, args in enumerate(calls))
+            yield from ((index, function(*args)) for index, args in enumerate(calls))
             return
         from joblib import Parallel, delayed
         from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -82,13 +89,13 @@ class Workers:
                 self.count, self.backend, return_as="generator_unordered", batch_size=1, max_nbytes=None
             )
             tasks = [
-                delayed(_call)(Path.cwd(), self.cores, place, function, args) for place, args in left.items()
+                delayed(_call)(Path.cwd(), self.cores, index, function, args) for index, args in left.items()
             ]
             try:
                 with _cancelling(parallel(tasks)) as results:
-                    for place, result in results:
-                        del left[place]
-                        yield place, result
+                    for index, result in results:
+                        del left[index]
+                        yield index, result
             except TerminatedWorkerError:
                 continue
             except pickle.PicklingError:
@@ -96,7 +103,7 @@ class Workers:
                     "an agent cannot be pickled for a worker: leave out --jobs and --ray"
                 ) from None
             return
-        raise workers_died()
+        raise ChildProcessError(_DIED.format(1 + RETRIES))
 
 
 IN_PROCESS = Workers()
@@ -104,15 +111,25 @@ IN_PROCESS = Workers()
 
 @contextmanager
 def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers]:
-    """The workers that the flags `--jobs` and `--ray` ask for."""
+    """Start workers for a block, as the flags `--jobs` and `--ray` do.
+
+    Args:
+        jobs: The number of processes, or -1 for one on each core. The default is this process alone, or with
+            `ray` one for each of the cluster's cores.
+        ray: The address of a running Ray cluster, as HOST:PORT or "auto".
+
+    Yields:
+        What functions such as `comparison.compare` take as `workers`.
+    """
     if (jobs := check("jobs", jobs, Jobs)) == 0:
         raise InputError(f"jobs=0 is not allowed: expected 1 or more, or {ALL} for all cores")
     if ray is not None:
         extras.require("ray", "ray", "--ray")
         from eval import cluster
 
+        backend = cluster.RayTasks(RETRIES, _DIED.format(1 + RETRIES))
         with cluster.connected(ray) as cores:
-            yield Workers(cores if jobs in (None, ALL) else jobs, cluster.RayTasks())
+            yield Workers(cores if jobs in (None, ALL) else jobs, backend)
     elif (count := _count(jobs)) == 1:
         yield IN_PROCESS
     else:
@@ -120,20 +137,16 @@ def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers
 
         # It replaces a worker that has grown by 300 MB, as one does by compiling, and warns of a leak.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-        backend = LokyBackend(nesting_level=0, initializer=_follow, initargs=(os.getpid(),))
-        yield Workers(count, backend, max(1, available_cores(MAX_JOBS) // count))
+        processes = LokyBackend(nesting_level=0, initializer=_end_with, initargs=(os.getpid(),))
+        yield Workers(count, processes, max(1, available_cores(MAX_JOBS) // count))
 
 
 def _count(jobs: int | None) -> int:
-    """As many workers as are asked for, if there are file descriptors for them."""
+    """Return as many workers as are asked for, or as many as there are file descriptors for."""
     from agents.external import descriptors  # it loads Numba, which --help must not wait for
 
     wanted = available_cores(MAX_JOBS) if jobs == ALL else jobs or 1
     return max(1, descriptors.spare(wanted * _DESCRIPTORS) // _DESCRIPTORS)
-
-
-def workers_died() -> ChildProcessError:
-    return ChildProcessError(f"workers died {1 + RETRIES} times: is there memory for so many --jobs?")
 
 
 @contextmanager
@@ -147,17 +160,18 @@ def _cancelling(results: Generator[T, None, None]) -> Iterator[Iterator[T]]:
 
 
 def _call(
-    folder: Path, cores: int, place: int, function: Callable[..., T], args: Sequence[Any]
+    folder: Path, cores: int, index: int, function: Callable[..., T], args: Sequence[Any]
 ) -> tuple[int, T]:
-    """Relative paths mean what they mean to the command, on every machine that has its folder."""
+    """Make a call in a worker. It runs in the command's folder, on any machine that has that folder."""
     with suppress(FileNotFoundError):
         os.chdir(folder)
     keep_to(cores)
     load_plugins()  # a pickled scenario only names its view and bonus
-    return place, function(*args)
+    with streams.guarded():  # a call that prints must not fail because nobody reads it
+        return index, function(*args)
 
 
-def _follow(parent: int) -> None:
+def _end_with(parent: int) -> None:
     """Leave Ctrl-C to the command, and end with it however it ends, so that no worker keeps a run locked."""
     import psutil
 

@@ -16,6 +16,7 @@ import envs
 from agents import loading
 from eval import arena, league, league_file
 from eval.arena import ArenaConfig
+from tests import ROOT
 from tests.envs import toy
 
 FILES = ("results.csv", "standings.json", "leaderboard.html")
@@ -42,8 +43,8 @@ def stored_games(folder):
 @pytest.mark.parametrize("name", envs.registry.SOURCES)
 def test_every_scenario_has_a_league_with_equal_games_seats_and_kinds(name):
     scenario = envs.scenario(name)
-    sheet, summary, _ = play("league", "random", "rule", env=f"{name}:turns=24", seeds="1-2")
-    places = Counter((row["agent"], row["seat"], row["kind"]) for row in csv.DictReader(sheet.splitlines()))
+    results, summary, _ = play("league", "random", "rule", env=f"{name}:turns=24", seeds="1-2")
+    places = Counter((row["agent"], row["seat"], row["kind"]) for row in csv.DictReader(results.splitlines()))
     assert len(places) == 2 * scenario.seats * max(1, len(scenario.game.map_kinds))
     assert len(set(places.values())) == 1
     assert {line["games"] for line in json.loads(summary)["entrants"]} == {places.total() // 2}
@@ -64,7 +65,7 @@ def test_a_shipped_agent_with_other_settings_is_another_entrant():
             play("league", name, resume=True, seeds="1-3")
     play("league", "y=ga:scan_radius=8", resume=True, seeds="1-3")
     with league_file.opened(Path("league")) as file:
-        assert file.charter().entrants["y"].settings["scan_radius"] == 8
+        assert file.read_setup().entrants["y"].settings["scan_radius"] == 8
 
 
 @pytest.mark.parametrize("env", [SOLO, "toy:players=3"])
@@ -80,9 +81,9 @@ def test_a_league_goes_on_without_an_entrant_that_is_withdrawn(env):
     assert play("league", resume=True, withdraw=("x",)) == play("two", "rule", "random", env=env, seeds="1-2")
 
 
-def test_the_sheet_of_a_one_seat_league_ranks_by_score():
-    sheet = play("league", "rule", "again=rule", "random", seeds="1")[0]
-    places = {row["agent"]: (row["rank"], row["won"]) for row in csv.DictReader(sheet.splitlines())}
+def test_the_csv_of_a_one_seat_league_ranks_by_score():
+    results = play("league", "rule", "again=rule", "random", seeds="1")[0]
+    places = {row["agent"]: (row["rank"], row["won"]) for row in csv.DictReader(results.splitlines())}
     assert places == {"again": ("1", "0"), "rule": ("1", "0"), "random": ("3", "0")}
 
 
@@ -91,8 +92,8 @@ def test_a_pattern_that_matches_more_runs_later_enters_none_twice():
     shutil.copy(shipped["ga"], "a1")
     play("league", "rule", "x=a?", env=SOLO, seeds="1")
     shutil.copy(shipped["svm"], "a2")
-    sheet = play("league", "x=a?", resume=True)[0]
-    assert sorted(row["agent"] for row in csv.DictReader(sheet.splitlines())) == ["a2", "rule", "x"]
+    results = play("league", "x=a?", resume=True)[0]
+    assert sorted(row["agent"] for row in csv.DictReader(results.splitlines())) == ["a2", "rule", "x"]
 
 
 def test_a_kind_of_map_may_not_contradict_the_scenario():
@@ -114,9 +115,7 @@ def add_or_die(file, results):
 league_file.LeagueFile.add = add_or_die
 arena.main(arena.ArenaConfig({SOLO!r}, seeds="1-10", out=Path(sys.argv[1]), batch_size=7))
 """
-    ended = subprocess.run(
-        [sys.executable, "-c", script, Path("killed").resolve()], cwd=Path(envs.__file__).parents[1]
-    )
+    ended = subprocess.run([sys.executable, "-c", script, Path("killed").resolve()], cwd=ROOT)
     assert ended.returncode == -signal.SIGKILL and stored_games("killed") == 7
     assert play("killed", resume=True) == play("whole", env=SOLO, seeds="1-10")
     assert stored_games("killed") == 20
@@ -148,9 +147,9 @@ def test_a_clean_sweep_gets_no_interval_and_is_called_a_lower_bound():
 def test_names_stay_text():
     names = ["<script>alert(1)<script>", "@SUM(A1)", "[bold]'\";--"]
     maps = ("+<i>:turns=5", "b:turns=6")
-    sheet, _, page = play("league", *(f"{name}=rule" for name in names), env="toy", seeds="1", maps=maps)
+    results, _, page = play("league", *(f"{name}=rule" for name in names), env="toy", seeds="1", maps=maps)
     assert "<script" not in page and "<i>" not in page and "&lt;script&gt;alert(1)" in page
-    rows = list(csv.DictReader(sheet.splitlines()))
+    rows = list(csv.DictReader(results.splitlines()))
     assert {row["agent"] for row in rows} == {names[0], "'@SUM(A1)", names[2]}
     assert rows[0]["kind"] == "'+<i>"
 
@@ -170,13 +169,13 @@ def test_a_bot_that_fails_loses_and_its_faults_and_stderr_are_kept():
     crashing = "crash=exec:echo '<b>oh no' >&2; exit 3"
     idle = r"idle=exec:printf 'idle\n\n\n\n\n\n\n'; cat >/dev/null"
     children = set(psutil.Process().children())
-    sheet, summary, page = play(
+    results, summary, page = play(
         "league", crashing, idle, "rule", "random", env="halite:turns=6,size=32", seeds="1"
     )
     assert set(psutil.Process().children()) <= children
     faults = {line["name"]: line["faults"] for line in json.loads(summary)["entrants"]}
     assert faults == {"crash": 6, "idle": 0, "rule": 0, "random": 0}
-    rows = [row for row in csv.DictReader(sheet.splitlines()) if row["agent"] == "crash"]
+    rows = [row for row in csv.DictReader(results.splitlines()) if row["agent"] == "crash"]
     assert {(row["rank"], row["fault"]) for row in rows} == {("2", "exited with status 3 (turn 1)")}
     assert "<pre>&lt;b&gt;oh no" in page and play("league", resume=True)[2] == page
     with pytest.raises(envs.InputError, match="the league would run exec:echo"):
@@ -214,7 +213,7 @@ def test_a_bad_league_leaves_no_folder(flags):
 
 def test_only_the_same_free_and_sound_league_is_resumed(monkeypatch):
     play("league", env="toy", seeds="1")
-    monkeypatch.setattr(league, "play_matches", None)
+    monkeypatch.setattr("eval.league.playing.play_matches", None)
     for flags, cause in (
         ({"env": "toy:turns=9"}, "the league plays toy"),
         ({"agents": ("rule=random",)}, "no longer the agent"),

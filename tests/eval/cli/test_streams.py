@@ -14,7 +14,7 @@ from eval.cli.console import plain_console
 
 PRINTER = """
 import dataclasses, pathlib, sys
-from eval import command
+from eval.cli import command
 from eval.cli.console import plain_console
 
 def main(config):

@@ -13,6 +13,7 @@ import pytest
 
 from envs import InputError
 from eval import arena, compare, workers
+from tests import ROOT
 from tests.eval import mortal
 from tests.train.test_sweep import TINY, outcome
 from train import ga, sweep
@@ -115,7 +116,7 @@ def test_a_wrong_address_is_refused_at_once(cluster):
 
 def test_rllib_learns_through_pettingzoo_to_keep_its_bank(address, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))  # RLlib makes a folder there
-    train = runpy.run_path(Path(__file__).parents[2] / "docs" / "examples" / "rllib_fleet.py")["train"]
+    train = runpy.run_path(ROOT / "docs" / "examples" / "rllib_fleet.py")["train"]
     scores = train(16, {"reward_scale": 0.001})  # at their real price, ships do not pay in so short a game
     assert fmean(scores[:2]) < 2000 and fmean(scores[-4:]) > 3000
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import ROOT
+
 NODE = {
     "num_cpus": 1,
     "node_ip_address": "127.0.0.1",
@@ -28,7 +30,7 @@ def cluster():
             "RAY_USAGE_STATS_REPORT_URL": "",  # or it reports that statistics are off
             "RAY_AUTH_TOKEN": secrets.token_hex(),
             "RAY_TMPDIR": home,
-            "PYTHONPATH": str(Path(__file__).parents[2]),
+            "PYTHONPATH": str(ROOT),
         }
         for name, value in settings.items():
             patch.setenv(name, value)

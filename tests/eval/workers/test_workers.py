@@ -15,6 +15,7 @@ from agents import loading
 from envs import InputError
 from eval import arena, comparison, workers
 from eval.cli import extras
+from tests import ROOT
 from tests.eval import mortal
 
 SOLO, SEEDS = "halite-solo:turns=40", np.arange(1, 24)
@@ -75,6 +76,21 @@ def test_a_workers_complaint_is_one_line(pool):
         played(["tests.eval.mortal:Locked"], workers=pool)
 
 
+def test_a_call_that_prints_to_a_broken_stderr_still_gives_its_result(pool):
+    def chatter():
+        reader, writer = os.pipe()
+        os.close(reader)
+        kept = os.dup(2)
+        os.dup2(writer, 2)
+        try:
+            print("nobody reads this", file=sys.stderr, flush=True)
+        finally:
+            os.dup2(kept, 2)
+        return "result"
+
+    assert pool.map(chatter, [()]) == ["result"]
+
+
 def test_workers_that_keep_dying_end_the_command(pool, monkeypatch):
     monkeypatch.setattr(workers, "RETRIES", 1)
     with pytest.raises(ChildProcessError, match="died 2 times"):
@@ -86,7 +102,7 @@ def test_workers_end_with_a_command_that_is_killed(tmp_path):
         "from eval import workers; from tests.eval import mortal\n"
         "with workers.started(2) as pool: pool.map(mortal.sleep, [('pid',)])"
     )
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
     command = subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, env=env, stdout=subprocess.PIPE)
     while command.poll() is None and not (tmp_path / "pid").exists():
         time.sleep(0.05)

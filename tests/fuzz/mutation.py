@@ -28,6 +28,9 @@ numbers = st.sampled_from([*_WHOLE, 0.5, -0.0, 1e-300, 1e8, 1e300, math.inf, mat
 words = st.sampled_from(_WORDS)
 values = numbers | words | st.sampled_from([None, True, False, [], {}, [[]], [0], {"x": {}}])
 
+outcomes = []
+"""Whether each input of the present test was accepted."""
+
 _CHANGES = st.sampled_from([1, 1, 1, 2, 2, 3])
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[A-Za-z_]+|.", re.DOTALL)
 
@@ -50,6 +53,9 @@ def may_refuse():
         yield
     except (InputError, Fault) as refusal:
         assert len(str(refusal).splitlines()) == 1 and len(str(refusal)) <= MAX_MESSAGE
+        outcomes.append(False)
+    else:
+        outcomes.append(True)
 
 
 def encoded(text):

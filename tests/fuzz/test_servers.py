@@ -12,7 +12,7 @@ from tests.fuzz.mutation import damaged, encoded, fuzzed, mostly, texts, trees
 from tests.fuzz.test_maps import VINDINIUM
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
-HURRIED = {"patience": 0.05, "wait": 0, "rate": 100_000, "max_games": 256, "max_per_address": 256}
+HURRIED = {"rate": 100_000, "max_per_address": 256}
 
 
 def forms(**fields):
@@ -24,15 +24,13 @@ def forms(**fields):
 
 @pytest.fixture(scope="module")
 def vindinium():
-    with hosted("vindinium:turns=8,size=8", **HURRIED) as site:
+    with hosted("vindinium:turns=8,size=8", patience=0.05, wait=0, max_games=256, **HURRIED) as site:
         yield site
 
 
 @pytest.fixture(scope="module")
 def snake():
-    with hosted(
-        "snake:width=20,height=20,walls=1,balance=30", tick=0.02, **HURRIED | {"patience": 0.01}
-    ) as site:
+    with hosted("snake:width=20,height=20,walls=1,balance=30", tick=0.02, patience=0.01, **HURRIED) as site:
         yield site
 
 

@@ -27,22 +27,25 @@ _Weight = between(0, 100)
 
 
 class FieldBot(WalkingBot):
-    """A source's potential is its strength, times its fade for each step of the way to it.
+    """A bot that takes the legal action that raises a sum of potentials the most, or else stays.
 
-    The hero takes the legal action that raises the sum the most. Staying changes nothing.
+    A source's potential is its strength, multiplied by its fade for each step of the way to it.
     """
 
     @dataclass(frozen=True)
     class Parameters:
         mine_fade: Annotated[float, _Fade, Search(0.2, 0.95)] = 0.6
-        """A mine that the hero would survive has the strength 1."""
+        """The fade of a mine. Each mine that the hero could take and survive has the strength 1."""
         thirst: Annotated[float, _Weight, Search(0.1, 10)] = 2.0
-        """The strength of the nearest tavern at no life. It falls to 0 at `sated` life."""
+        """The strength of the nearest tavern for a hero with no life."""
         sated: Annotated[int, between(1, 100), Search(30, 100)] = 65
+        """The life at which the tavern's strength has fallen to 0."""
         tavern_fade: Annotated[float, _Fade, Search(0.2, 0.95)] = 0.7
+        """The fade of the tavern."""
         fear: Annotated[float, _Weight, Search(0, 5)] = 0.5
         """The strength of an enemy that would win a fight, for each mine that the hero would lose."""
         danger_fade: Annotated[float, _Fade, Search(0.1, 0.9)] = 0.3
+        """The fade of such an enemy."""
 
     def act(self, sight: State, rows: Rows) -> Array:
         return self._decide(sight, rows)[0]
@@ -58,7 +61,7 @@ class FieldBot(WalkingBot):
         ]
 
     def _decide(self, sight: State, rows: Rows) -> tuple[Array, Array]:
-        """The actions, and by row, instinct and action how much the potential would rise."""
+        """Return the actions, and the potential's rise with shape (rows, instincts, actions)."""
         self._check(sight)
         actions, rises = np.empty(len(rows), np.int64), np.zeros((len(rows), len(INSTINCTS), STAY + 1))
         _decide_all(sight, rows.info, rows.mask, self.parameters, self._scratch, rises, actions)

@@ -1,4 +1,4 @@
-"""What a hero did in a recorded turn."""
+"""Turns the orders of a recorded turn into actions to imitate."""
 
 import numpy as np
 
@@ -10,6 +10,6 @@ from envs.vindinium.state import STAY
 
 
 def hero_actions(turn: Turn, rows: Rows) -> Array:
-    """Each row's action, or `NO_ORDER`. A direction that does nothing is a way to stay."""
+    """Return each row's action, or `NO_ORDER`. A direction that has no effect counts as staying."""
     orders = as_ordered(turn, rows)
     return np.where((orders == NO_ORDER) | rows.mask[np.arange(len(rows)), orders], orders, STAY)

@@ -46,6 +46,8 @@ _Count = between(0, 1000)
 
 
 class RuleBot(WalkingBot):
+    """A bot that follows the first of eight rules that applies. `REASONS` lists them."""
+
     @dataclass(frozen=True)
     class Parameters:
         spawn_fear: Annotated[int, _Life, Search(0, 100)] = 40
@@ -69,20 +71,21 @@ class RuleBot(WalkingBot):
         reserve: Annotated[int, _Life, Search(0, 60)] = 10
         """Rule 8: the life to have left after taking a mine."""
         reserve_per_mine: Annotated[float, between(0, 100), Search(0, 8)] = 0.0
-        """Rule 8: more of it for each mine that is at stake."""
+        """Rule 8: the further life to have left for each mine that the hero owns."""
         top_up_life: Annotated[int, _Life, Search(20, 95)] = 70
+        """Rule 8: with at most this much life, drink at a tavern that is close by."""
         top_up_steps: Annotated[int, _Count, Search(1, 6)] = 1
-        """Rule 8: with at most that much life, drink at a tavern within this many steps."""
+        """Rule 8: a tavern is close by within this many steps."""
         steal_steps: Annotated[float, between(-100, 100), Search(-4, 8)] = 0.0
-        """Rule 8: an enemy's mine counts as this much nearer than a neutral one."""
+        """Rule 8: an enemy's mine counts as this many steps nearer than a neutral one."""
         leader_steps: Annotated[float, between(-100, 100), Search(0, 10)] = 0.0
-        """Rule 8: and this much more if that enemy has the most mines."""
+        """Rule 8: it counts as nearer by this many more steps if that enemy has the most mines."""
 
     def act(self, sight: State, rows: Rows) -> Array:
         return self.decide(sight, rows)["action"].copy()
 
     def decide(self, sight: State, rows: Rows) -> Array:
-        """For each row the `action`, its `reason` among `REASONS`, and the cell that is its `goal`."""
+        """Return a record for each row: the `action`, its `reason` in `REASONS`, and its `goal` cell."""
         self._check(sight)
         decisions = np.empty(len(rows), DECISION)
         _decide_all(sight, rows.info, self.parameters, self._scratch, decisions)
@@ -109,7 +112,7 @@ class _Situation(NamedTuple):
     player: int
     walk: Walk
     sites: Array
-    """The walk's, cut to their number."""
+    """The cells of the taverns and mines that the hero can reach, nearest first."""
 
 
 @Compiled
@@ -129,7 +132,7 @@ def _decide_all(sight: State, rows: Array, parameters: Array, scratch: Scratch, 
 
 @kernel
 def _ways_off_a_feared_spawn(now: _Situation, terrain: Array) -> int:
-    """Rule 1, where the walk could not keep it: the enemy has weakened since the hero came."""
+    """Rule 1 for a hero that already stands on the spawn cell of an enemy that has since weakened."""
     here, ways = now.heroes[now.player].cell, 0
     for offset in range(1, HEROES):
         enemy = now.heroes[after(now.player, offset)]
@@ -170,7 +173,7 @@ def _decide(now: _Situation, spare: Walk) -> tuple[int, int, int]:
 
 @kernel
 def _nearest_tavern(now: _Situation, shunned: int) -> int:
-    """The nearest that the hero can pay at on arrival, by a way that does not begin in these directions."""
+    """Find the nearest tavern at which the hero can pay on arrival, not starting in a `shunned` direction."""
     hero = now.heroes[now.player]
     for cell in now.sites:
         can_pay = hero.gold + hero.mines * (signed(now.walk.steps[cell]) - 1) >= BEER_COST
@@ -194,7 +197,7 @@ def _can_beat(now: _Situation, enemy: int, attackers: int) -> bool:
 
 @kernel
 def _threats(now: _Situation) -> tuple[int, bool, int]:
-    """The nearest enemy close by that would win, whether any is adjacent, and the ways to all that would."""
+    """Return the nearest close enemy that would win, whether any is adjacent, and the ways to all winners."""
     attackers, threat, is_engaged, ways = 0, NOBODY, False, 0
     for offset in range(1, HEROES):
         steps = _steps_to(now, after(now.player, offset))
@@ -211,7 +214,7 @@ def _threats(now: _Situation) -> tuple[int, bool, int]:
 
 @kernel
 def _attack(now: _Situation, enemy: int) -> int:
-    """Whoever stands beside an enemy hits it by staying."""
+    """Return the ways to an enemy, or none if it is adjacent, since a hero that stays hits its neighbours."""
     return signed(now.walk.ways[now.heroes[enemy].cell]) if _steps_to(now, enemy) > 1 else 0
 
 
@@ -233,11 +236,8 @@ def _retreat(now: _Situation, threat: int, nearest: int, toward_threats: int) ->
         for tile in (signed(MINE), OWNED + poorest):
             for cell in now.sites:
                 if now.tiles[cell] == tile and steps[cell] <= max(gap - 1, 1):
-                    return (
-                        DIE_ON_NEUTRAL if tile == MINE else DIE_ON_POOREST,
-                        signed(cell),
-                        signed(ways[cell]),
-                    )
+                    reason = DIE_ON_NEUTRAL if tile == MINE else DIE_ON_POOREST
+                    return reason, signed(cell), signed(ways[cell])
     return LAST_STAND, signed(now.heroes[threat].cell), _attack(now, threat) if gap <= 2 else 0
 
 
@@ -280,17 +280,15 @@ def _rich_enemy(now: _Situation, spare: Walk) -> int:
         enemy = now.heroes[index]
         is_rich = enemy.mines >= max(now.bot.rich_share * now.status.mines, 1)
         if is_rich and _steps_to(now, index) <= now.bot.hunt_steps:
-            its_steps = _steps_to_any_mine(
-                now, spare, explore(now.tiles, now.status.stride, enemy.cell, spare)
-            )
-            if its_steps > _steps_to_any_mine(now, now.walk, len(now.sites)):
+            sites = explore(now.tiles, now.status.stride, enemy.cell, spare)
+            if _steps_to_any_mine(now, spare, sites) > _steps_to_any_mine(now, now.walk, len(now.sites)):
                 return index
     return NOBODY
 
 
 @kernel
 def _mine(now: _Situation, tavern: int) -> tuple[int, int, int]:
-    """Rule 8. A hero that is too weak and cannot pay for beer dies on the mine, and so is made whole."""
+    """Rule 8. A hero that is too weak and cannot pay for beer dies on the mine, which restores its life."""
     bot, hero, steps, ways = now.bot, now.heroes[now.player], now.walk.steps, now.walk.ways
     most = 0
     for offset in range(1, HEROES):
@@ -306,10 +304,8 @@ def _mine(now: _Situation, tavern: int) -> tuple[int, int, int]:
     if mine == _NOWHERE:
         is_served = steps[tavern] == 1 and hero.life > bot.top_up_life
         return WAIT, tavern, 0 if tavern == _NOWHERE or is_served else signed(ways[tavern])
-    left, reserve = (
-        hero.life - (steps[mine] - 1) - MINE_DAMAGE,
-        bot.reserve + bot.reserve_per_mine * hero.mines,
-    )
+    left = hero.life - (steps[mine] - 1) - MINE_DAMAGE
+    reserve = bot.reserve + bot.reserve_per_mine * hero.mines
     is_weak = left <= 0 or (left <= reserve and hero.life <= bot.full_life)
     is_passing = hero.life <= bot.top_up_life and steps[tavern] <= bot.top_up_steps
     if tavern != _NOWHERE and (is_weak or is_passing):

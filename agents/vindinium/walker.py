@@ -1,4 +1,4 @@
-"""What the bots share: a walk around the other heroes, and the outcome of a fight."""
+"""What Vindinium's bots share: a search that walks around the other heroes, and the outcome of a fight."""
 
 from typing import NamedTuple
 
@@ -19,15 +19,16 @@ _CELLS = (MAX_SIZE + 2) ** 2
 
 
 class Scratch(NamedTuple):
-    """Room for one decision on any board."""
+    """Working space for one decision on a board of any size."""
 
     terrain: Array
+    """The tiles, with walls on the cells that the hero avoids."""
     walks: Array
-    """The hero's own walk, and one more."""
+    """The hero's own walk, and a second one for an enemy."""
 
 
 class WalkingBot(ScriptedBot):
-    """A bot that remembers nothing, so it plays any position on any board."""
+    """The base of both bots. They remember nothing, so they can play any position on any board."""
 
     def start(self, games: int) -> None:
         super().start(games)
@@ -37,16 +38,16 @@ class WalkingBot(ScriptedBot):
         check_started(len(sight.games), len(self.parameters))
 
     def _steps(self, sight: State, game: int) -> Array:
-        """By y and x: the distances of the last row that it decided."""
+        """Return the walking distances of the last decision by y and x, with NaN where there is no way."""
         steps = as_grid(sight, game, walks.walk_in(self._scratch.walks[0]).steps)
         return np.where((steps < UNSEEN) & (tiles_of(sight, game) != WALL), steps, np.nan)
 
 
 @kernel
 def look_around(sight: State, game: int, player: int, scratch: Scratch, spawn_fear: int) -> int:
-    """Walk around the enemies, and around the spawn cells of those with at most `spawn_fear` life.
+    """Search from the hero, avoiding enemies and the spawn cells of those with at most `spawn_fear` life.
 
-    Returns the number of sites in the first of the scratch's walks.
+    The result is the first of `scratch.walks`. Returns the number of its sites.
     """
     heroes, terrain = sight.heroes[game], scratch.terrain[: sight.tiles.shape[1]]
     copy_items(terrain, 0, sight.tiles[game], 0, len(terrain))
@@ -75,7 +76,7 @@ def wins_fight(life: int, its_life: int, hits_first: bool, attackers: int) -> bo
 
 @kernel
 def any_of(ways: int, dice: Key) -> int:
-    """One of the directions whose bits are set, or `STAY` if none is."""
+    """Draw one of the directions whose bits are set, or return `STAY` if none is."""
     skip = below(dice, (ways & 1) + (ways >> 1 & 1) + (ways >> 2 & 1) + (ways >> 3 & 1))
     for direction in range(STAY):
         if ways >> direction & 1:

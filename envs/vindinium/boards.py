@@ -23,20 +23,23 @@ _TEXT = np.array(_SYMBOLS, "S2")
 
 
 class Board(NamedTuple):
+    """A board apart from any game."""
+
     tiles: Array
-    """By y and x."""
+    """Shape (size, size), uint8: the tile at each y and x."""
     heroes: list[tuple[int, int]]
     """Each hero's x and y."""
 
 
 def read(path: Path) -> Board:
+    """Read a map file. Raises `InputError` with the line and column of a fault."""
     text = read_text(path, "map", MAX_BYTES)
     with naming(path):
         return parse(text)
 
 
 def parse(text: str) -> Board:
-    """Read a map as the original does: the longest line sets the size, and air fills what is missing."""
+    """Read a map's text as the original does: the longest line sets the size, and air fills the rest."""
     lines = _rows(text)
     size = max(((len(line) + 1) // 2 for line in lines.values()), default=0)
     if size > MAX_SIZE:
@@ -61,7 +64,7 @@ def parse(text: str) -> Board:
 
 
 def _rows(text: str) -> dict[int, str]:
-    """The map's lines by number. A line of spaces at its edge is a row of air, if there is room for one."""
+    """The map's lines by line number. A line of spaces at its edge is a row of air, if there is room."""
     lines = list(enumerate(text.splitlines(), 1))
     drawn = [index for index, (_, line) in enumerate(lines) if line.strip() or set(line) == {" "}]
     lines = lines[drawn[0] : drawn[-1] + 1] if drawn else []
@@ -88,7 +91,10 @@ def _tile_number(symbol: str, where: str) -> int:
 
 
 def from_line(line: str, size: int) -> Array:
-    """The tiles of a board whose rows are joined, as on the wire. Where a hero is drawn, they are air."""
+    """Read the tiles of a board whose rows are joined into one line, as the server sends it.
+
+    A cell on which a hero is drawn becomes air.
+    """
     if len(line) != 2 * size * size:
         raise InputError(f"a board of size {size} has {2 * size * size} characters, not {len(line)}")
     numbers = np.array(
@@ -98,6 +104,7 @@ def from_line(line: str, size: int) -> Array:
 
 
 def to_line(board: Board) -> str:
+    """Write a board with its heroes as one line, as the server sends it."""
     numbers = board.tiles.copy()
     for hero, (x, y) in reversed(list(enumerate(board.heroes))):  # the lowest number shows
         numbers[y, x] = _HERO + hero
@@ -105,5 +112,6 @@ def to_line(board: Board) -> str:
 
 
 def to_text(board: Board) -> str:
+    """Write a board with its heroes as a map file."""
     line, width = to_line(board), 2 * len(board.tiles)
     return "".join(f"{line[at : at + width]}\n" for at in range(0, len(line), width))

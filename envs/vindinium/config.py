@@ -20,18 +20,22 @@ ARENA_SIZES, ARENA_WALLS, ARENA_MINES = (10, 28), (10, 41), (3, 9)
 
 @dataclass(frozen=True)
 class Config:
+    """The settings of a game. Each game draws the board's settings that are `None`, as the server does."""
+
     turns: Annotated[int, between(1, MAX_TURNS)] = 1200
-    """The limit, in single moves: four make a round."""
+    """The limit, in single moves. Four moves make a round."""
     size: Annotated[int, between(MIN_SIZE, MAX_SIZE)] | None = None
-    """The even side of a generated board. By default each game draws it, as it does the next two."""
+    """The side of a generated board, which must be even."""
     wall_percent: Annotated[int, between(0, 50)] | None = None
+    """The percentage of a generated board's cells that are drawn as walls."""
     mine_percent: Annotated[int, between(1, 20)] | None = None
+    """The percentage of a generated board's cells that are drawn as mines."""
     map: str | None = None
     """A map file to play on, in place of generated boards."""
     rounds: bool = False
     """Whether all four heroes decide together, and a step plays their moves in order."""
     graph_nodes: Annotated[int, between(8, 256)] = 64
-    """The size of the graph view."""
+    """The number of nodes in the `graph` view."""
 
     def __post_init__(self) -> None:
         if self.size and self.size % 2:
@@ -43,15 +47,17 @@ class Config:
 
     @cached_property
     def board(self) -> Board | None:
+        """The board of the map file, if there is one."""
         return None if self.map is None else boards.read(Path(self.map))
 
     @property
     def largest_size(self) -> int:
+        """The side of the largest board that a game can have."""
         return len(self.board.tiles) if self.board else self.size or ARENA_SIZES[1]
 
     @property
     def most_mines(self) -> int:
-        """For generated boards it is no strict bound, but seven standard deviations above the mean."""
+        """The mines to make room for. For generated boards it is seven standard deviations above the mean."""
         if self.board:
             return int((self.board.tiles >= MINE).sum())
         mean = (self.largest_size // 2) ** 2 * (self.mine_percent or ARENA_MINES[1]) / 100
@@ -60,9 +66,10 @@ class Config:
 
 @dataclass(frozen=True)
 class ExternalConfig(Config):
-    """Room for one game whose board comes from elsewhere, such as a server or a replay."""
+    """The settings of one game whose board comes from elsewhere, such as a server or a replay."""
 
     staged_size: int = ARENA_SIZES[1]
+    """The side of that board."""
 
     @property
     def largest_size(self) -> int:

@@ -1,4 +1,4 @@
-"""`vindinium` as an `envs.core.game.Engine`. A player's one unit is its hero, in all its lives."""
+"""Vindinium as an `envs.core.game.Engine`. A player's one unit is its hero, through all its deaths."""
 
 from envs.core import defaults
 from envs.core.kernel import Array, kernel
@@ -46,7 +46,7 @@ def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
 @kernel
 def order(state: State, game: int, player: int, slot: int, action: int) -> None:
     state.heroes[game, player].order = action
-    # The boards of a batch do not fit the fastest cache: ask for the next one's rows that the movers read.
+    # The boards of a batch do not fit the fastest cache: prefetch the rows that the next game reads.
     following = as_index(min(game + 1, len(state.games) - 1))
     for offset in range(2):
         at = following * state.tiles.shape[1] + signed(state.heroes[following, after(player, offset)].cell)
@@ -56,6 +56,7 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
 
 @kernel
 def gain(state: State, game: int, player: int, slot: int) -> float:
+    """The hero's change in gold in the last step."""
     return float(state.heroes[game, player].earned)
 
 
@@ -66,7 +67,7 @@ def _worth_of_a_mine(state: State, game: int) -> float:
 
 @kernel
 def bonus(state: State, game: int, player: int, slot: int) -> float:
-    """The worth of the mines that the others lost, less that of those they won, averaged over the three."""
+    """The worth of the mines that the other heroes lost, less that of those they won, divided by three."""
     heroes = state.heroes[game]
     lost = heroes[player].mines - heroes[player].mines_before
     for index in range(HEROES):
@@ -76,7 +77,7 @@ def bonus(state: State, game: int, player: int, slot: int) -> float:
 
 @kernel
 def potential(state: State, game: int, player: int, slot: int) -> float:
-    """The hero's mines, and half of those that its life would buy."""
+    """The worth of the hero's mines, and of half as many as its life could pay for."""
     hero = state.heroes[game, player]
     return (hero.mines + hero.life * (0.5 / turn.MINE_DAMAGE)) * _worth_of_a_mine(state, game)
 

@@ -11,7 +11,7 @@ from envs.vindinium.state import State
 
 
 def write(config: Config, seed: int, names: Sequence[str], states: Iterable[State]) -> bytes:
-    """The stream of a game, given its opening and the state after each step, be that a move or a round."""
+    """Return a game's event stream, given its first state and the state after each move or round."""
     players, events, referee = [protocol.Player(name) for name in names], [], None
     for state in states:
         referee = referee or Referee(config, State(*(array[:1].copy() for array in state)), training=False)
@@ -22,4 +22,5 @@ def write(config: Config, seed: int, names: Sequence[str], states: Iterable[Stat
 
 
 def event(game: protocol.GameMessage) -> bytes:
+    """Return one server-sent event."""
     return b"data: " + msgspec.json.encode(game) + b"\n\n"

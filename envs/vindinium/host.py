@@ -1,4 +1,4 @@
-"""The original's HTTP API: training games, the arena, moves and event streams."""
+"""The server's end of the HTTP protocol: training games, the arena, moves and event streams."""
 
 import asyncio
 import re
@@ -52,10 +52,8 @@ class Server:
         warm_up.play("Stay")
 
     def session(self, request: web.Request) -> str | None:
-        hosted, token = (
-            self._games.get(request.match_info.get("game", "")),
-            request.match_info.get("token", ""),
-        )
+        hosted = self._games.get(request.match_info.get("game", ""))
+        token = request.match_info.get("token", "")
         return token if hosted and not hosted.is_closed and _hero_of(hosted, token) is not None else None
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
@@ -166,7 +164,7 @@ class Server:
 
 
 async def _turn_of(request: web.Request, hosted: HostedGame, remote: RemotePlayer) -> web.Response:
-    """Answer when it is the remote's turn, or the game is over."""
+    """Answer when it is this player's turn, or when the game is over."""
     await hosted.until(lambda: hosted.asked == hosted.remotes.index(remote))
     if hosted.is_closed and not hosted.referee.finished:
         raise _http_error("The server's bots cannot play this game", web.HTTPInternalServerError)
@@ -191,10 +189,10 @@ async def _stream(request: web.Request, hosted: HostedGame) -> web.StreamRespons
 
 
 def _hero_of(hosted: HostedGame, token: str) -> int | None:
-    tokens = enumerate(remote.token for remote in hosted.remotes)
-    return next(
-        (hero for hero, own in tokens if token.isascii() and secrets.compare_digest(token, own)), None
-    )
+    for hero, remote in enumerate(hosted.remotes):
+        if token.isascii() and secrets.compare_digest(token, remote.token):
+            return hero
+    return None
 
 
 def _http_error(text: str, kind: type[web.HTTPError] = web.HTTPBadRequest) -> web.HTTPError:
@@ -216,9 +214,8 @@ def _named_maps(folder: Path | None) -> dict[str, Board]:
     }
     if folder is None:
         return maps
-    files = [
-        file for file in sorted(folder.iterdir()) if file.suffix.lower() == ".txt" and file.name[0] != "."
-    ]
+    files = sorted(folder.iterdir())
+    files = [file for file in files if file.suffix.lower() == ".txt" and file.name[0] != "."]
     if not files:
         raise InputError(f"{folder} holds no .txt maps")
     return maps | {file.stem: boards.read(file) for file in files}

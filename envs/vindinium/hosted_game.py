@@ -21,7 +21,7 @@ MOVE_SECONDS = 1.0
 
 @dataclass(eq=False)
 class RemotePlayer:
-    """A client in a seat."""
+    """A client that has a seat in a game."""
 
     player: Player
     address: str
@@ -29,7 +29,7 @@ class RemotePlayer:
 
 
 class HostedGame:
-    """Callers have the first seats, and bots the others."""
+    """A game in which remote players have the first seats, and the server's bots have the others."""
 
     def __init__(self, context: ServerContext, referee: Referee, seed: int) -> None:
         self.id = "".join(secrets.choice(string.digits + string.ascii_lowercase) for _ in range(8))
@@ -38,7 +38,7 @@ class HostedGame:
         self.remotes: list[RemotePlayer] = []
         self.has_begun = self.is_closed = False
         self.asked: int | None = None
-        """The remote's hero whose move it waits for."""
+        """The remote player's hero whose move the game is waiting for."""
         self._opening = deepcopy(referee.state)
         self._moves: list[str | None] = []
         self._move: str | None = None
@@ -66,7 +66,7 @@ class HostedGame:
         self._notify()
 
     async def until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
-        """Wait until the condition holds, the table is closed or the time is up."""
+        """Wait until the condition holds, the game is closed or the time is up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not (self.is_closed or condition()):
@@ -82,7 +82,7 @@ class HostedGame:
                 command = DIRECTIONS[(await asyncio.to_thread(bots[hero].decide, referee.state))[1][0]]
             else:
                 command = "Stay" if referee.crashed[hero] else await self._ask(hero)
-            # A remote is asked no faster than its rate lets it answer.
+            # A remote player is asked no faster than its rate lets it answer.
             least = max(terms.tick or 0, 0 if hero in bots else 1 / terms.rate)
             await asyncio.sleep(began + least - time.monotonic())
             referee.play(command)
@@ -90,7 +90,7 @@ class HostedGame:
             self._notify()
 
     async def history(self) -> AsyncIterator[protocol.GameMessage]:
-        """The game after each move, from the first to the last, as soon as it is made."""
+        """Yield the position after each move, from the first to the last, as soon as the move is made."""
         referee, played = Referee(self.referee.config, deepcopy(self._opening), self.is_training), 0
 
         def has_more() -> bool:
@@ -108,14 +108,12 @@ class HostedGame:
         self._changed = asyncio.Event()
 
     def _new_bots(self) -> dict[int, AgentRunner]:
-        scenario, empty = (
-            self._context.scenario.with_config(self.referee.config),
-            range(len(self.remotes), HEROES),
-        )
+        scenario = self._context.scenario.with_config(self.referee.config)
+        empty = range(len(self.remotes), HEROES)
         return {hero: self._context.bots.runner(scenario, hero, self.seed) for hero in empty}
 
     async def _ask(self, hero: int) -> str | None:
-        """The hero's command, or `None` for a time-out."""
+        """Wait for the hero's command. `None` is a time-out."""
         self.asked, self._move = hero, None
         self._notify()
         await self.until(lambda: self.asked is None, MOVE_SECONDS * self._context.terms.patience)

@@ -1,7 +1,7 @@
-"""The JSON of the original server, from a state and into one. On the wire, x is the row and y the column."""
+"""The original server's JSON, from a state and into one. In it, x is the row and y is the column."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 Direction = Literal["North", "South", "East", "West", "Stay"]
 DIRECTIONS: tuple[Direction, ...] = ("North", "South", "East", "West", "Stay")
-"""By action."""
+"""The server's name for each action."""
 
 _ACTIONS = {name.lower(): action for action, name in enumerate(DIRECTIONS)}
 _TRIMMED = "".join(map(chr, range(33)))  # what Java's trim() takes away
@@ -56,7 +56,7 @@ class BoardMessage(_Part):
 
 
 class GameMessage(_Part):
-    """An event of a replay, and the `game` of an answer."""
+    """A whole position. It is an event of a replay, and the `game` of an `Answer`."""
 
     id: str
     turn: _Turn
@@ -77,7 +77,7 @@ class Answer(_Part):
 
 
 class Player(NamedTuple):
-    """Who plays a hero. The server's own heroes have only a name."""
+    """Who plays a hero. The server's own bots have only a name."""
 
     name: str
     user_id: str | None = None
@@ -85,6 +85,7 @@ class Player(NamedTuple):
 
 
 def direction_of(command: str) -> int:
+    """Return the action that the server reads in a command. Any unknown text means to stay."""
     return _ACTIONS.get(command.strip(_TRIMMED).lower(), STAY)
 
 
@@ -94,43 +95,38 @@ def decode(text: str | bytes, kind: type[T]) -> T:
 
 
 def from_state(state: State, game: int, game_id: str, players: Sequence[Player]) -> GameMessage:
+    """Return the message for one game of a state, given the game's id and its four players."""
     status, board = state.games[game], board_of(state, game)
-    columns = ("last_direction", "life", "gold", "mines", "crashed")
-    first, second, third, fourth = (
-        Hero(
+    heroes: list[Any] = []
+    spawns = places(state, game, state.heroes["spawn"][game])
+    fields = ("last_direction", "life", "gold", "mines", "crashed")
+    columns = [state.heroes[name][game].tolist() for name in fields]
+    for index, (direction, life, gold, mines, crashed) in enumerate(zip(*columns, strict=True)):
+        hero = Hero(
             id=index + 1,
-            name=player.name,
-            user_id=player.user_id,
-            elo=player.elo,
-            pos=Point(place[1], place[0]),
+            **players[index]._asdict(),
+            pos=Point(*board.heroes[index][::-1]),
             last_dir=None if direction == NO_DIRECTION else DIRECTIONS[direction],
             life=life,
             gold=gold,
             mine_count=mines,
-            spawn_pos=Point(spawn[1], spawn[0]),
+            spawn_pos=Point(*spawns[index][::-1]),
             crashed=crashed,
         )
-        for index, (player, place, spawn, direction, life, gold, mines, crashed) in enumerate(
-            zip(
-                players,
-                board.heroes,
-                places(state, game, state.heroes["spawn"][game]),
-                *(state.heroes[name][game].tolist() for name in columns),
-                strict=True,
-            )
-        )
+        heroes.append(hero)
+    tiles = BoardMessage(len(board.tiles), boards.to_line(board))
+    return GameMessage(
+        game_id, int(status.turn), int(status.limit), tuple(heroes), tiles, bool(status.finished)
     )
-    tiles, heroes = BoardMessage(len(board.tiles), boards.to_line(board)), (first, second, third, fourth)
-    return GameMessage(game_id, int(status.turn), int(status.limit), heroes, tiles, bool(status.finished))
 
 
 def config_of(message: GameMessage) -> ExternalConfig:
-    """The config of `to_state`'s result."""
+    """Return the settings of the state that `to_state` makes from this message."""
     return ExternalConfig(turns=message.max_turns, staged_size=message.board.size)
 
 
 def to_state(message: GameMessage) -> State:
-    """The position as game 0. The wire does not show what a hero stands on, so that is air."""
+    """Return a state with the message's position as game 0. The tile under a hero is hidden, so it is air."""
     state, size = new_state(config_of(message), 1), message.board.size
     status = state.games[0]
     status.side, status.finished = size, message.finished
@@ -142,9 +138,8 @@ def to_state(message: GameMessage) -> State:
     for hero, given in zip(state.heroes[0], message.heroes, strict=True):
         if max(given.pos.x, given.pos.y, given.spawn_pos.x, given.spawn_pos.y) >= size:
             raise InputError(f"hero {given.id} or its spawn cell is off the board of size {size}")
-        hero.cell, hero.spawn = (
-            cell_at(int(status.stride), at.y, at.x) for at in (given.pos, given.spawn_pos)
-        )
+        hero.cell = cell_at(int(status.stride), given.pos.y, given.pos.x)
+        hero.spawn = cell_at(int(status.stride), given.spawn_pos.y, given.spawn_pos.x)
         hero.life, hero.gold, hero.crashed, hero.order = given.life, given.gold, given.crashed, STAY
         hero.mines = hero.mines_before = given.mine_count
         hero.last_direction = NO_DIRECTION if given.last_dir is None else direction_of(given.last_dir)

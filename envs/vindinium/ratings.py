@@ -1,4 +1,4 @@
-"""The original server's Elo ratings, for as long as ours runs."""
+"""The original server's Elo ratings. They are kept in memory while the server runs."""
 
 import hashlib
 import itertools
@@ -14,21 +14,20 @@ _STEP = 16
 
 
 class Ratings:
-    """Any key is a user. Past `MOST_USERS`, the one that has not played for longest is forgotten."""
+    """Every key is a user. Above `MOST_USERS`, the one that has not played for longest is forgotten."""
 
     def __init__(self) -> None:
         self._salt = secrets.token_bytes(16)
         self._ratings: dict[str, int] = {}
 
     def player(self, key: str, name: str | None) -> Player:
-        """Its id, which all can see, does not give the key away."""
+        """Return the player for a key. Its id is public, and does not give the key away."""
         user = hashlib.blake2s(key.encode(errors="replace"), digest_size=4, key=self._salt).hexdigest()
         return Player(name or f"player-{user[:4]}", user, self._ratings.get(user, FIRST_RATING))
 
     def rate(self, players: Sequence[Player], golds: Sequence[int]) -> None:
-        heroes = [
-            (player.user_id, gold) for player, gold in zip(players, golds, strict=True) if player.user_id
-        ]
+        """Update the ratings after a game, from each pair of different users in it."""
+        heroes = [(each.user_id, gold) for each, gold in zip(players, golds, strict=True) if each.user_id]
         ratings = {user: self._ratings.get(user, FIRST_RATING) for user, _ in heroes}
         changes: Counter[str] = Counter()
         for (user, gold), (other, theirs) in itertools.permutations(heroes, 2):

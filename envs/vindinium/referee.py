@@ -25,7 +25,13 @@ def _move(state: State, direction: int) -> None:
 
 
 class Referee:
-    """`state` holds the game as game 0. In a `training` game, the first time-out ends it."""
+    """Plays one game on commands as text. Make one with `from_seed`, `from_board` or `from_message`.
+
+    Args:
+        config: The game's settings.
+        state: The state that holds the game as game 0. It is changed in place.
+        training: Whether the first time-out ends the game, as in the server's training games.
+    """
 
     def __init__(self, config: Config, state: State, training: bool) -> None:
         self.config, self.state = config, state
@@ -40,23 +46,25 @@ class Referee:
 
     @classmethod
     def from_board(cls, board: Board, turns: int, *, training: bool = True) -> "Referee":
-        """Start on a text map, as `boards.parse` gives it."""
+        """Start a game of `turns` moves on a board that `envs.vindinium.boards.parse` has read."""
         config = ExternalConfig(turns=turns, staged_size=len(board.tiles))
         state = new_state(config, 1)
-        _new_game(with_map(state, board), 0)  # the two share all but the opening, which the config lacks
+        _new_game(with_map(state, board), 0)  # this starts `state` too, which shares the arrays
         return cls(config, state, training)
 
     @classmethod
     def from_message(cls, message: protocol.GameMessage, *, training: bool = False) -> "Referee":
-        """Go on from a position of the wire."""
+        """Continue from the position in a message of the server."""
         return cls(protocol.config_of(message), protocol.to_state(message), training)
 
     @property
     def turn(self) -> int:
+        """The moves made so far."""
         return int(self.state.games[0].turn)
 
     @property
     def finished(self) -> bool:
+        """Whether the game has ended."""
         return bool(self.state.games[0].finished)
 
     @property
@@ -66,16 +74,16 @@ class Referee:
 
     @property
     def crashed(self) -> list[bool]:
-        """By hero. The server plays "Stay" for those that are."""
+        """For each hero, whether it has timed out. The server plays "Stay" for those that have."""
         return self.state.heroes["crashed"][0].tolist()
 
     def play(self, command: str | None) -> None:
-        """Play the mover's command, in which any text but a direction means Stay. `None` is a time-out."""
+        """Play the mover's command. Any text but a direction means "Stay", and `None` is a time-out."""
         if self.finished:
             raise InputError("the game is finished")
         _move(self.state, _TIME_OUT if command is None else protocol.direction_of(command))
 
     def standings(self) -> list[tuple[int, int]]:
-        """Each hero's gold and rank."""
+        """Return each hero's gold and rank."""
         golds = self.state.heroes["gold"][0].tolist()
         return [(gold, int(ending.rank(self.state, 0, hero))) for hero, gold in enumerate(golds)]

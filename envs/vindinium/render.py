@@ -28,6 +28,7 @@ _HERO = Kind(
 
 
 def scene(state: State, game: int) -> Scene:
+    """Describe the drawing of one game."""
     (tiles, standing), heroes, owners = board_of(state, game), state.heroes[game], np.arange(HEROES)
     (tavern_y, tavern_x), (mine_y, mine_x) = np.nonzero(tiles == TAVERN), np.nonzero(tiles >= MINE)
     (x, y), (spawn_x, spawn_y) = np.transpose(standing), np.transpose(places(state, game, heroes["spawn"]))
@@ -44,10 +45,9 @@ def scene(state: State, game: int) -> Scene:
 
 
 def describe(state: State, game: int) -> str:
-    """A caption, and the board as a map file."""
-    return (
-        f"{_turn(state, game)}   {' | '.join(_heroes(state, game))}\n{boards.to_text(board_of(state, game))}"
-    )
+    """Write one game as text: a caption, and then the board in the form of a map file."""
+    caption = f"{_turn(state, game)}   {' | '.join(_heroes(state, game))}"
+    return f"{caption}\n{boards.to_text(board_of(state, game))}"
 
 
 def _turn(state: State, game: int) -> str:

@@ -1,4 +1,4 @@
-"""The original's replays: a stream of server-sent events, each with the game after a move."""
+"""Reads the original's replays: streams of server-sent events, each with the game after one move."""
 
 import hashlib
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from envs.vindinium.state import State, tiles_of
 
 SUFFIX = ".events"
 MAX_BYTES = 64 * 2**20
-"""An arena game on the largest board has about 3 MB."""
+"""The largest replay that is read. An arena game on the largest board has about 3 MB."""
 
 
 @dataclass(repr=False)
@@ -44,10 +44,11 @@ class Replay:
             before = kept(state)
 
     def states(self) -> Iterator[State]:
+        """Yield the state of each event. Each may overwrite the one before."""
         return (state for state, _ in self._replayed())
 
     def _replayed(self) -> Iterator[tuple[State, np.ndarray]]:
-        """Each event's state, and the order that led to it."""
+        """Yield each event's state, and the order that led to it."""
         with naming(self.path):
             referee = self._start()
             yield referee.state, np.full((HEROES, 1), NO_ORDER)
@@ -64,7 +65,7 @@ class Replay:
                 yield referee.state, orders
 
     def _start(self) -> Referee:
-        """On a text map a hero may hide a wall, tavern or mine, which shows when it has left."""
+        """Load the first event. With a map file a hero may hide a tile, which a later event shows."""
         line, first = self._events[0]
         with naming(f"line {line}"):
             referee = Referee.from_message(first)
@@ -90,7 +91,7 @@ def read(path: Path) -> Replay:
 
 
 def _parse(text: str) -> list[tuple[int, protocol.GameMessage]]:
-    """Each event with its line. The server sometimes sends one twice."""
+    """Return each event with its line number. The server sometimes sends one twice, which counts once."""
     events: list[tuple[int, protocol.GameMessage]] = []
     for number, line in numbered_lines(text):
         if line.startswith("data:"):
@@ -106,13 +107,13 @@ def _parse(text: str) -> list[tuple[int, protocol.GameMessage]]:
 
 
 def _check(line: int, event: protocol.GameMessage, state: State) -> None:
+    """Raise `InputError` with the first difference between an event and our own state."""
     players = [protocol.Player(hero.name, hero.user_id, hero.elo) for hero in event.heroes]
     ours = protocol.from_state(state, 0, event.id, players)
     if ours == event:
         return
-    parts = [("", event, ours)] + [
-        (f"hero {b.id}'s ", a, b) for a, b in zip(event.heroes, ours.heroes, strict=True)
-    ]
+    parts: list[tuple[str, msgspec.Struct, msgspec.Struct]] = [("", event, ours)]
+    parts += [(f"hero {b.id}'s ", a, b) for a, b in zip(event.heroes, ours.heroes, strict=True)]
     for whose, recorded, played in parts:
         for field in msgspec.structs.fields(recorded):
             theirs, own = getattr(recorded, field.name), getattr(played, field.name)

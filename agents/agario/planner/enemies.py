@@ -87,11 +87,8 @@ def update_tracks(
         if track.flying and speed > 0:
             top = top_speed(rules, track.mass)
             slower = max(speed - rules.viscosity * elapsed, top)
-            track.vx, track.vy, track.flying = (
-                track.vx * slower / speed,
-                track.vy * slower / speed,
-                slower > top,
-            )
+            track.vx, track.vy = track.vx * slower / speed, track.vy * slower / speed
+            track.flying = slower > top
         for other in range(kept):
             siblings += tracks[other].owner == track.owner
         is_gone = replaced >> index & 1 or lone_owners >> track.owner & 1 or siblings >= MAX_FRAGMENTS

@@ -136,10 +136,8 @@ def paint_fields(
     probe = probes[0]
     for row in range(len(danger)):
         for column in range(len(danger)):
-            probe.x, probe.y = (
-                (column + 0.5) * rules.width / len(danger),
-                (row + 0.5) * rules.height / len(danger),
-            )
+            probe.x = (column + 0.5) * rules.width / len(danger)
+            probe.y = (row + 0.5) * rules.height / len(danger)
             corners[row, column] = bot.corner_weight * corner_cost(rules, probe.x, probe.y)
             for index in range(len(tracks)):
                 danger[row, column] -= proximity_worth(bot, probe, mass, tracks[index])

@@ -53,10 +53,8 @@ def start_guess(
     rules, counts, progress = games.rules[guess], sight.counts[game, player], games.games[guess]
     progress.tick, progress.is_forecast = counts.tick, True
     for index in range(counts.own):
-        own, fragment = (
-            sight.own[game, player, index],
-            games.fragments[guess, append_fragment(games, guess, player)],
-        )
+        own = sight.own[game, player, index]
+        fragment = games.fragments[guess, append_fragment(games, guess, player)]
         _copy_fragment(rules, fragment, own, player)
         fragment.timer, fragment.flying = own.timer, fragment.speed > fragment.top_speed * (1 + 1e-9)
     for index in range(count):

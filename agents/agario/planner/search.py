@@ -135,10 +135,8 @@ def decide(
         _search(sight, game, player, parameters[game], memory, games, scratch, row)
         plan = scratch.plans[scratch.outcome[0].best]
         if is_new_turn:
-            memory.plans[game, player, CHOSEN], memory.counters[game, player].work = (
-                plan,
-                scratch.outcome[0].work,
-            )
+            memory.plans[game, player, CHOSEN] = plan
+            memory.counters[game, player].work = scratch.outcome[0].work
         command = SPLIT if plan.split_in == 0 else MOVE
         write_control(sight, game, player, plan.x, plan.y, command, controls[index])
         actions[index] = nearest_action(sight, game, player, plan.x, plan.y, command)
@@ -181,11 +179,8 @@ def _search(
     row: Record,
 ) -> None:
     rules, counts, counters = sight.rules[game], sight.counts[game, player], memory.counters[game, player]
-    tracks, outcome, (x, y, mass) = (
-        memory.tracks[game, player],
-        scratch.outcome[0],
-        centre(sight, game, player),
-    )
+    tracks, outcome = memory.tracks[game, player], scratch.outcome[0]
+    x, y, mass = centre(sight, game, player)
     typical = mass / counts.own
     full_depth = min(bot.reach / top_speed(rules, typical) + 0.25 * typical / rules.inertia_factor, MAX_DEPTH)
 

@@ -46,10 +46,8 @@ def _show_own(state: State, game: int, player: int) -> None:
         own.x, own.y, own.mass, own.radius = fragment.x, fragment.y, fragment.mass, fragment.radius
         own.vx, own.vy = fragment.speed * fragment.cos, fragment.speed * fragment.sin
         own.number, own.timer = fragment.number, fragment.timer
-        circle.x, circle.y = (
-            fragment.x + fragment.cos * SIGHT_OFFSET,
-            fragment.y + fragment.sin * SIGHT_OFFSET,
-        )
+        circle.x = fragment.x + fragment.cos * SIGHT_OFFSET
+        circle.y = fragment.y + fragment.sin * SIGHT_OFFSET
         circle.radius = sight_radius(fragment.radius, count)
 
 
@@ -70,12 +68,8 @@ def _show_others(state: State, game: int, player: int) -> None:
         fragment = state.fragments[game, index]
         if fragment.owner != player and _sees(state, game, counts.own, fragment, fragment.radius):
             enemy = state.enemies[game, player, counts.enemies]
-            enemy.x, enemy.y, enemy.mass, enemy.radius = (
-                fragment.x,
-                fragment.y,
-                fragment.mass,
-                fragment.radius,
-            )
+            enemy.x, enemy.y = fragment.x, fragment.y
+            enemy.mass, enemy.radius = fragment.mass, fragment.radius
             enemy.owner, enemy.number = fragment.owner, fragment.number
             counts.enemies += 1
     for index in range(state.games[game].ejections):
@@ -98,10 +92,8 @@ def _show_food(state: State, game: int, player: int) -> None:
     for index in range(counts.own):
         circle = state.circles[game, index]
         reach = circle.radius + FOOD_RADIUS + 1e-6
-        first, last = (
-            grid_index(circle.y - reach, rules.cells_down),
-            grid_index(circle.y + reach, rules.cells_down),
-        )
+        first = grid_index(circle.y - reach, rules.cells_down)
+        last = grid_index(circle.y + reach, rules.cells_down)
         near = columns_near(rules, circle.x, reach)
         rows |= (2 << last) - (1 << first)
         for row in range(first, last + 1):

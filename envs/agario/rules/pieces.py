@@ -189,10 +189,8 @@ def _burst_on_viruses(state: State, game: int) -> None:
 @kernel
 def _burst_fragment(state: State, game: int, parent: Record, virus: Record) -> None:
     rules, owner, mass = state.rules[game], state.players[game, parent.owner], parent.mass + _BURST_GAIN
-    away, highest = (
-        math.atan2(parent.y - virus.y, parent.x - virus.x),
-        _highest_number(state, game, parent.owner),
-    )
+    away = math.atan2(parent.y - virus.y, parent.x - virus.x)
+    highest = _highest_number(state, game, parent.owner)
     pieces = min(int(mass / _BURST_PIECE) - 1, rules.max_fragments - owner.fragments)
     owner.score += BURST_POINTS
     set_mass(rules, parent, mass / (pieces + 1))

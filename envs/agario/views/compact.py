@@ -105,11 +105,8 @@ def _nearness(gap: float, half: float) -> int:
 def _write_surroundings(
     sight: Sight, canvas: Canvas, game: int, player: int, x: float, y: float, mass: float, out: Array
 ) -> None:
-    rules, counts, estimate = (
-        sight.rules[game],
-        sight.counts[game, player],
-        canvas.food_estimates[game, player],
-    )
+    rules, counts = sight.rules[game], sight.counts[game, player]
+    estimate = canvas.food_estimates[game, player]
     (u, v), top = velocity(sight, game, player, mass), top_speed(rules, mass / counts.own)
     u, v, across, down = u / top, v / top, ESTIMATE_CELLS / rules.width, ESTIMATE_CELLS / rules.height
     for direction in range(DIRECTIONS):

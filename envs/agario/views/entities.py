@@ -92,15 +92,10 @@ def _write_nearest(
         choices[row].squared, choices[row].index = squared, index
         chosen = min(chosen + 1, rows)
     for row in range(chosen):
-        body, distance, at = (
-            bodies[choices[row].index],
-            math.sqrt(choices[row].squared),
-            start + row * columns,
-        )
+        body, distance = bodies[choices[row].index], math.sqrt(choices[row].squared)
+        at = start + row * columns
         per_length = 1 / max(distance, 1.0)
         out[at + NEARNESS] = to_byte(_HALF_NEAR / (_HALF_NEAR + distance))
-        out[at + COS], out[at + SIN] = (
-            signed_byte((body.x - x) * per_length),
-            signed_byte((body.y - y) * per_length),
-        )
+        out[at + COS] = signed_byte((body.x - x) * per_length)
+        out[at + SIN] = signed_byte((body.y - y) * per_length)
     return chosen

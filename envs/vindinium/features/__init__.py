@@ -1,1 +1,1 @@
-"""What views and bots work out from a sight of Vindinium, such as distances."""
+"""The walking distances that views and bots work out from a board. Begin with `walks.py`."""

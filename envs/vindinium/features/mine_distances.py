@@ -1,7 +1,8 @@
-"""Walking distances from every cell to every mine, worked out once a game, sixteen mines at a time.
+"""Walking distances from every cell to every mine, worked out once a game with SIMD vectors.
 
-Each mine has a lane of bytes, and lane 0 stands for the nearest tavern. A lane holds nearness: `TOUCH` less
-the steps, of which the last is the one into the mine, or 0 if there is no way. Heroes are not in the way.
+Each cell has one byte for each goal. Goal 0 is the nearest tavern and the others are the mines. A block is 16
+goals, which fill one vector. The byte is a nearness: `TOUCH` less the steps to the goal, counting the step
+into it, or 0 if there is no way. Heroes are not treated as obstacles.
 """
 
 from typing import NamedTuple
@@ -11,43 +12,52 @@ import numpy as np
 from envs.core.grid import DX, DY
 from envs.core.kernel import Array, kernel, rare_kernel, simd
 from envs.core.kernel.arrays import prefetch
-from envs.core.kernel.indices import as_index, signed
+from envs.core.kernel.indices import as_index, signed, unsigned
 from envs.core.kernel.simd import COUNT, Vector
+from envs.core.stored import stored_as
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
 from envs.vindinium.config import Config
 from envs.vindinium.features.simd_neighbours import Neighbours
 from envs.vindinium.state import State, after, cell_at
 
 TOUCH = 255
+PAD = 4
+"""The margin around `MineDistances.air`, which lets a window hang over the edge of the board."""
 
 _STEP_COSTS = np.repeat(np.where(np.arange(OWNED + HEROES) == AIR, 1, TOUCH).astype(np.uint8), COUNT)
-"""By tile: the nearness that is lost on the way through."""
+"""For each tile, a vector of the nearness that is lost by stepping through it."""
 
 
+@stored_as("nearness taverns mines tiles notes air")
 class MineDistances(NamedTuple):
+    """The canvas of the `compact` view."""
+
     nearness: Array
-    """By game: for each cell, the game's blocks of lanes. Unused room comes last and is never touched."""
+    """Shape (games, cells * goals), uint8. A game packs the blocks that it uses, and leaves the rest."""
     taverns: Array
-    """By game and cell: lane 0 again, where it is quicker to reach."""
+    """Shape (games, cells), uint8: a copy of goal 0, which is quicker to read."""
     mines: Array
-    """By game and lane: the mine's cell, or 0, which is a wall."""
+    """Shape (games, goals), uint16: each mine's cell. Other goals have cell 0, which is a wall."""
     tiles: Array
-    """By game and lane: the tile on that cell."""
-    notes: Array
-    """By game: the `LANES` in use, and the `mines_changed` that `tiles` shows."""
+    """Shape (games, goals), uint8: the tile on that cell, which tells the mine's owner."""
+    counters: Array
+    """Shape (games, 2), int32: the `GOALS` in use, and the `mines_changed` that is `SHOWN` in `tiles`."""
+    air: Array
+    """Shape (games, padded rows), uint64: a bit for each cell of air."""
 
 
-LANES, SHOWN = range(2)
+GOALS, SHOWN = range(2)
 
 
 def new_distances(config: Config, games: int) -> MineDistances:
-    blocks, cells = config.most_mines // COUNT + 1, (config.largest_size + 2) ** 2
+    goals, cells = (config.most_mines // COUNT + 1) * COUNT, (config.largest_size + 2) ** 2
     return MineDistances(
-        np.zeros((games, cells * blocks * COUNT), np.uint8),
+        np.zeros((games, cells * goals), np.uint8),
         np.zeros((games, cells), np.uint8),
-        np.zeros((games, blocks * COUNT), np.uint16),
-        np.zeros((games, blocks * COUNT), np.uint8),
+        np.zeros((games, goals), np.uint16),
+        np.zeros((games, goals), np.uint8),
         np.zeros((games, 2), np.int32),
+        np.zeros((games, config.largest_size + 4 * PAD), np.uint64),
     )
 
 
@@ -55,17 +65,19 @@ def new_distances(config: Config, games: int) -> MineDistances:
 def refresh(sight: State, distances: MineDistances, game: int, new_game: bool) -> None:
     if new_game:
         _measure_board(sight, distances, game)
-    if new_game or distances.notes[game, SHOWN] != sight.games[game].mines_changed:
+        _mark_air(sight, distances.air[game], game)
+    if new_game or distances.counters[game, SHOWN] != sight.games[game].mines_changed:
         _copy_owners(sight, distances, game)
 
 
 @kernel
 def blocks(distances: MineDistances, game: int) -> int:
-    return as_index(distances.notes[game, LANES] + COUNT - 1) // COUNT
+    return as_index(distances.counters[game, GOALS] + COUNT - 1) // COUNT
 
 
 @kernel
 def around(distances: MineDistances, game: int, block: int, cell: int, stride: int) -> Neighbours:
+    """Return a block's nearness at a cell's four neighbours, and at the cell itself."""
     pitch, nearness = blocks(distances, game) * COUNT, distances.nearness[game]
     here = cell * pitch + block * COUNT
 
@@ -77,13 +89,13 @@ def around(distances: MineDistances, game: int, block: int, cell: int, stride: i
 
 @kernel
 def tiles_of(distances: MineDistances, game: int, block: int) -> Vector:
-    """A lane that stands for no mine has a wall."""
+    """Return the tiles of a block's goals. A goal that is no mine has a wall."""
     return simd.load(distances.tiles[game], block * COUNT)
 
 
 @kernel
 def prefetch_distances(sight: State, distances: MineDistances, game: int) -> None:
-    """The atlases of a batch do not fit the cache, so ask for what this game's next observation reads."""
+    """Prefetch what this game's next observation reads, since a batch's distances do not fit the cache."""
     status, pitch = sight.games[game], blocks(distances, game) * COUNT
     cell = signed(sight.heroes[game, after(status.turn, 1)].cell)
     for first in ((cell - status.stride) * pitch, (cell + status.stride) * pitch):
@@ -103,10 +115,20 @@ def tavern_nearness(distances: MineDistances, game: int, cell: int) -> int:
 
 @kernel
 def _copy_owners(sight: State, distances: MineDistances, game: int) -> None:
-    distances.notes[game, SHOWN] = sight.games[game].mines_changed
+    distances.counters[game, SHOWN] = sight.games[game].mines_changed
     for block in range(blocks(distances, game)):
-        for lane in range(block * COUNT, (block + 1) * COUNT):
-            distances.tiles[game, lane] = sight.tiles[game, distances.mines[game, lane]]
+        for goal in range(block * COUNT, (block + 1) * COUNT):
+            distances.tiles[game, goal] = sight.tiles[game, distances.mines[game, goal]]
+
+
+@rare_kernel
+def _mark_air(sight: State, air: Array, game: int) -> None:
+    status = sight.games[game]
+    for y in range(len(air) - PAD):
+        bits = 0
+        for x in range(status.side if y < status.side else 0):
+            bits |= (sight.tiles[game, cell_at(status.stride, x, y)] == AIR) << x
+        air[y + PAD] = unsigned(bits) << unsigned(PAD)
 
 
 @rare_kernel
@@ -118,14 +140,14 @@ def _measure_board(sight: State, distances: MineDistances, game: int) -> None:
         if tiles[cell] >= MINE and used < distances.mines.shape[1]:
             distances.mines[game, used] = cell
             used += 1
-    distances.notes[game, LANES] = used
+    distances.counters[game, GOALS] = used
     pitch = blocks(distances, game) * COUNT
     nearness[: end * pitch] = 0
     for cell in range(end):
         if tiles[cell] == TAVERN:
             nearness[cell * pitch] = TOUCH
-    for lane in range(1, used):
-        nearness[signed(distances.mines[game, lane]) * pitch + lane] = TOUCH
+    for goal in range(1, used):
+        nearness[signed(distances.mines[game, goal]) * pitch + goal] = TOUCH
     for first in range(0, pitch, COUNT):
         _spread(tiles, nearness[first:], pitch, stride, signed(size))
     for cell in range(end):
@@ -134,35 +156,35 @@ def _measure_board(sight: State, distances: MineDistances, game: int) -> None:
 
 @kernel
 def _spread(tiles: Array, nearness: Array, pitch: int, stride: int, size: int) -> None:
-    """Go down and up the board, and settle each row whose neighbours have learnt something."""
+    """Sweep down and up the board, and update each row that lies beside a changed one."""
     rows = (1 << size) - 1
     stale, is_downwards = rows, True
     while stale:
         for count in range(size):
             y = count if is_downwards else size - 1 - count
             if stale >> y & 1:
-                learnt = _settle(tiles, nearness, pitch, stride, cell_at(stride, 0, y), size)
-                stale = stale ^ 1 << y | (0b101 << y >> 1 & rows if learnt else 0)
+                changed = _settle(tiles, nearness, pitch, stride, cell_at(stride, 0, y), size)
+                stale = stale ^ 1 << y | (0b101 << y >> 1 & rows if changed else 0)
         is_downwards = not is_downwards
 
 
 @kernel
 def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, size: int) -> bool:
-    """Let a row's air learn from the rows beside it, and from itself both ways. Returns whether any did."""
-    learnt = behind = simd.zeros()
+    """Update a row from the rows beside it, and along itself both ways. Returns whether anything changed."""
+    changed = behind = simd.zeros()
     for cell in range(as_index(first), as_index(first + size)):
-        at, toll = cell * pitch, simd.load(_STEP_COSTS, tiles[cell] * COUNT)
+        at, cost = cell * pitch, simd.load(_STEP_COSTS, tiles[cell] * COUNT)
         beside = simd.maximum(
             simd.load(nearness, at - stride * pitch), simd.load(nearness, at + stride * pitch)
         )
         known = simd.load(nearness, at)
-        behind = simd.maximum(simd.maximum(known, simd.subtract(beside, toll)), simd.subtract(behind, toll))
-        learnt = simd.maximum(learnt, simd.subtract(behind, known))
+        behind = simd.maximum(simd.maximum(known, simd.subtract(beside, cost)), simd.subtract(behind, cost))
+        changed = simd.maximum(changed, simd.subtract(behind, known))
         simd.store(nearness, at, behind)
     for cell in range(first + size - 2, first - 1, -1):
-        at, toll = cell * pitch, simd.load(_STEP_COSTS, tiles[as_index(cell)] * COUNT)
+        at, cost = cell * pitch, simd.load(_STEP_COSTS, tiles[as_index(cell)] * COUNT)
         known = simd.load(nearness, at)
-        behind = simd.maximum(known, simd.subtract(behind, toll))
-        learnt = simd.maximum(learnt, simd.subtract(behind, known))
+        behind = simd.maximum(known, simd.subtract(behind, cost))
+        changed = simd.maximum(changed, simd.subtract(behind, known))
         simd.store(nearness, at, behind)
-    return simd.largest(learnt) > 0
+    return simd.largest(changed) > 0

@@ -1,4 +1,4 @@
-"""Vector for five cells at once: the four next to a hero, by direction, and then its own."""
+"""SIMD operations on five vectors at once: those of a hero's four neighbours, and then of its own cell."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -9,7 +9,7 @@ from envs.core.kernel.simd import Vector
 Neighbours: TypeAlias = tuple[Vector, ...]
 
 _evens, _odds = simd.shuffler(*range(0, 32, 2)), simd.shuffler(*range(1, 32, 2))
-_last_four_spread = simd.shuffler(*(12 + lane // 4 for lane in range(16)))
+_last_four_spread = simd.shuffler(*(12 + index // 4 for index in range(16)))
 
 
 def _by_cell(function: Callable[[Vector, Vector], Vector]) -> Callable[[Neighbours, Neighbours], Neighbours]:
@@ -31,6 +31,7 @@ maximum, add, _subtract = _by_cell(simd.maximum), _by_cell(simd.add), _by_cell(s
 
 @kernel
 def less(neighbours: Neighbours, amounts: Vector) -> Neighbours:
+    """Subtract the same amounts from all five vectors, stopping at 0."""
     return _subtract(neighbours, (amounts, amounts, amounts, amounts, amounts))
 
 
@@ -49,7 +50,7 @@ def largest(first: Neighbours, second: Neighbours, third: Neighbours) -> tuple[V
 
 @kernel
 def _quartered(four: tuple[Vector, ...]) -> Vector:
-    """Four vectors in one, with the largest of every four lanes."""
+    """Pack four vectors into one, keeping the largest of every four elements."""
     return _halved(_halved(four[0], four[1]), _halved(four[2], four[3]))
 
 

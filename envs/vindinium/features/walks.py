@@ -1,4 +1,4 @@
-"""The shortest ways from one cell to all others."""
+"""Breadth-first search for the shortest ways from one cell to all others."""
 
 from typing import NamedTuple
 
@@ -12,28 +12,30 @@ from envs.vindinium.state import STAY, beside
 
 
 class Walk(NamedTuple):
+    """The result of one search. Each array has an int16 for each cell."""
+
     steps: Array
-    """By cell, or `UNSEEN`. A walk ends in the first cell that is not air, and that step counts."""
+    """The steps to each cell, or `UNSEEN`. A way ends with the step into the first cell that is not air."""
     ways: Array
-    """By cell: a bit for each direction in which a shortest way there begins."""
+    """For each cell, a mask with a bit for each direction in which a shortest way there begins."""
     sites: Array
-    """The taverns and mines that were reached, nearest first."""
+    """The cells of the taverns and mines that were reached, nearest first."""
     queue: Array
 
 
 def new_walks(cells: int, *leading: int) -> Array:
-    """Allocate walks, in the shape of the `leading` axes."""
+    """Allocate walks with shape (*leading, 4, cells). `walk_in` turns one of them into a `Walk`."""
     return np.zeros((*leading, len(Walk._fields), cells), np.int16)
 
 
 @kernel
-def walk_in(room: Array) -> Walk:
-    return Walk(room[0], room[1], room[2], room[3])
+def walk_in(arrays: Array) -> Walk:
+    return Walk(arrays[0], arrays[1], arrays[2], arrays[3])
 
 
 @rare_kernel
 def explore(tiles: Array, stride: int, start: int, walk: Walk) -> int:
-    """Fill a walk from any cell of the board. Returns the number of its sites."""
+    """Search from the cell `start` and fill `walk`. Returns the number of its sites."""
     steps, ways, sites, queue = walk
     for cell in range(len(tiles)):
         steps[cell], ways[cell] = UNSEEN, 0

@@ -1,1 +1,1 @@
-"""The rules of Vindinium. `turn.play_turn` reads like the rule book."""
+"""The rules of Vindinium. Begin with `turn.py`, whose `play_move` reads like the rule book."""

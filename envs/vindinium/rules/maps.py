@@ -1,7 +1,7 @@
-"""The original's map generator, draw for draw.
+"""The original's map generator, which makes the same board from the same random draws.
 
-A board is its top left quarter, mirrored, so all but one of its searches are made on that quarter alone:
-a cell reaches its mirror images exactly when it reaches the quarter's right and bottom edges.
+A board is its top left quarter, mirrored, so all but one of the searches cover only that quarter. A cell can
+reach its mirror images exactly when it can reach the quarter's right and bottom edges.
 """
 
 import math
@@ -17,26 +17,26 @@ from envs.vindinium.config import ARENA_MINES, ARENA_SIZES, ARENA_WALLS, MIN_SIZ
 from envs.vindinium.state import DRAWN, cell_at
 
 FAILED = 0
-"""In place of a spawn cell. It is a cell of the rim."""
+"""Returned in place of a spawn cell. No hero can stand there, since it is a cell of the rim."""
 
 _ATTEMPTS = _SPAWN_TRIES = 100
 _STREAM = np.uint64(0x71D1)
 
 
 class Draws(NamedTuple):
-    """The generator's random numbers: the `given` ones, as a trace has them, or else the stream of `key`."""
+    """The generator's random numbers: first those `given` by a trace, and then the stream of `key`."""
 
     key: Key
     given: Array
     drawn: Array
-    """Holds how many have been drawn."""
+    """Shape (1,): how many numbers have been drawn."""
 
 
 class _Search(NamedTuple):
     stride: int
     queue: Array
     unseen: Array
-    """By cell: whether a search may still enter it."""
+    """For each cell, whether the search may still enter it."""
 
 
 @kernel
@@ -125,7 +125,7 @@ def _spread(search: _Search, start: int) -> int:
 
 @rare_kernel
 def _air_joining_the_images(half: int, search: _Search, start: int) -> int:
-    """How many cells of the quarter `start` reaches, or 0 if it does not reach its mirror images."""
+    """Return how many cells of the quarter `start` reaches, or 0 if it cannot reach its mirror images."""
     count, bottom, right = _spread(search, start), False, False
     for index in range(count):
         cell = np.uint32(search.queue[index])
@@ -136,7 +136,7 @@ def _air_joining_the_images(half: int, search: _Search, start: int) -> int:
 
 @kernel
 def _choose_spawn(rng: Draws, half: int, tiles: Array, search: _Search) -> tuple[int, int]:
-    """Returns the cell and how many it reaches. A region that has failed stays closed to later tries."""
+    """Return a spawn cell and how many cells it reaches. A region that fails is closed to later tries."""
     _open_the_air(half, tiles, search)
     for _ in range(_SPAWN_TRIES):
         y = _draw(rng, half - 2)
@@ -169,7 +169,7 @@ def _wall_in_the_rest(half: int, tiles: Array, search: _Search, air: int) -> boo
 
 @kernel
 def _list_tavern_candidates(half: int, tiles: Array, search: _Search, spawn: int) -> int:
-    """By an accident, the original reads the board's left half back as a square, and searches that."""
+    """By accident, the original reads the board's left half back as a square, and searches that."""
     side, stride = int(math.sqrt(2 * half * half)), search.stride
     for cell in range((side + 2) * stride):
         search.unseen[cell] = 0
@@ -183,7 +183,7 @@ def _list_tavern_candidates(half: int, tiles: Array, search: _Search, spawn: int
 
 @kernel
 def _try_tavern(half: int, tiles: Array, search: _Search, tavern: int, spawn: int, air: int) -> bool:
-    """Build it if it cuts off no air and no mine. The original's count never passes one on the spawn."""
+    """Build a tavern if it cuts off no air and no mine. The original never accepts one on the spawn cell."""
     if tiles[tavern] != AIR or tavern == spawn:
         return False
     tiles[tavern] = TAVERN

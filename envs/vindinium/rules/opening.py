@@ -16,6 +16,7 @@ from envs.vindinium.state import (
 
 @rare_kernel
 def new_game(state: State, game: int, seed: int) -> None:
+    """Start a game on the seed's board, or on the map file's. Spawn cells mirror the first hero's start."""
     status, heroes, tiles = state.games[game], state.heroes[game], state.tiles[game]
     is_generated = state.opening.shape[1] == 0
     if is_generated:

@@ -23,6 +23,7 @@ THIRST = 1
 
 @kernel
 def play_turn(state: State, game: int) -> None:
+    """Play the ordered move of the hero whose turn it is, or with `rounds` the moves of a whole round."""
     status, heroes = state.games[game], state.heroes[game]
     for index in range(HEROES):
         heroes[index].earned, heroes[index].mines_before = 0, heroes[index].mines
@@ -37,7 +38,7 @@ def play_turn(state: State, game: int) -> None:
 
 @kernel
 def play_move(state: State, game: int, direction: int) -> bool:
-    """Play the move of the hero whose turn it is. Returns whether the direction did anything."""
+    """Play the move of the hero whose turn it is. Returns whether the direction had any effect."""
     hero = mover(state, game)
     state.heroes[game, hero].last_direction = direction
     acts = can_act(state, game, hero, direction)
@@ -51,7 +52,10 @@ def play_move(state: State, game: int, direction: int) -> bool:
 
 @kernel
 def time_out(state: State, game: int) -> None:
-    """The move of a hero that did not answer. It hits nobody, and the last such move is not counted."""
+    """Play the move of a hero that did not answer.
+
+    It hits nobody, and if it ends the game it is not counted.
+    """
     hero, heroes = mover(state, game), state.heroes[game]
     heroes[hero].crashed = True
     _upkeep(state, game, hero)
@@ -66,7 +70,7 @@ def time_out(state: State, game: int) -> None:
 
 @kernel
 def can_act(state: State, game: int, hero: int, direction: int) -> bool:
-    """Whether a direction differs from staying."""
+    """Whether a move in this direction would have any effect that staying has not."""
     heroes = state.heroes[game]
     cell = beside(state.games[game].stride, heroes[hero].cell, direction)
     is_open = _open_tiles(heroes, hero) >> state.tiles[game, cell] & 1 == 1
@@ -86,13 +90,13 @@ def _has_neighbour(heroes: Array, stride: int, hero: int) -> bool:
 
 @kernel
 def _open_tiles(heroes: Array, hero: int) -> int:
-    """A bit for each kind of tile that the hero can walk on, drink at or attack."""
+    """Return a mask with a bit for each kind of tile that the hero can walk on, drink at or attack."""
     return ~(1 << WALL | 1 << OWNED + hero | signed(heroes[hero].gold < BEER_COST) << TAVERN)
 
 
 @kernel
 def hero_on(heroes: Array, cell: int) -> int:
-    """The first one, since spawn cells can coincide on a text map."""
+    """Return the first hero on a cell, or `NOBODY`. With a map file, several can share a spawn cell."""
     for index in range(HEROES):
         if heroes[index].cell == cell:
             return index
@@ -132,7 +136,10 @@ def _act(state: State, game: int, index: int, direction: int) -> bool:
 
 @rare_kernel
 def _fight(state: State, game: int, index: int) -> None:
-    """The victims are listed before any is hit. Whoever has respawned neither hits nor is hit."""
+    """Hit the adjacent heroes, which are listed before any is hit.
+
+    One that respawns neither hits nor is hit.
+    """
     heroes, stride, cell = state.heroes[game], state.games[game].stride, state.heroes[game, index].cell
     respawned = 0
     for victim in (
@@ -149,7 +156,10 @@ def _fight(state: State, game: int, index: int) -> None:
 
 @rare_kernel
 def _die(state: State, game: int, victim: int, heir: int) -> int:
-    """Pass on the mines and respawn, which kills whoever is in the way. Returns a bit for each that died."""
+    """Give a dead hero's mines to its heir and respawn it, which kills any hero on its spawn cell in turn.
+
+    Returns a mask with a bit for each hero that died.
+    """
     heroes, tiles, died = state.heroes[game], state.tiles[game], 0
     while victim not in (NOBODY, heir):
         hero = heroes[victim]

@@ -1,1 +1,1 @@
-"""Vindinium's views."""
+"""The views of Vindinium, which turn a state into a hero's observation. `board.py` is the simplest."""

@@ -1,10 +1,11 @@
-"""The whole board, in the middle of 28x28 cells. Heroes come in their order of play, the observer first."""
+"""`board`: the whole board, centred in 28x28 cells. Heroes come in order of play, the observer first."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core import defaults
+from envs.core.kernel import Array, rare_kernel
 from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
 from envs.core.view import Layout
@@ -42,18 +43,11 @@ def new_canvas(config: Config, games: int) -> Canvas:
     return Canvas(np.zeros(0, np.uint8))
 
 
-@kernel
-def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
-    pass
-
-
-@kernel
-def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
-    write_planes(sight, game, player, out)
+refresh = defaults.refresh
 
 
 @rare_kernel
-def write_planes(sight: State, game: int, player: int, out: Array) -> None:
+def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
     status = sight.games[game]
     side = max(status.stride - 2, ARENA_SIZES[1])
     area, corner = as_index(side * side), as_index((side - status.side) // 2 * (side + 1))
@@ -61,16 +55,13 @@ def write_planes(sight: State, game: int, player: int, out: Array) -> None:
     out[TIME_LEFT * area :] = encoding.time_byte(sight, game)
     for y in range(status.side):
         for x in range(status.side):
-            tile, at = (
-                sight.tiles[game, as_index(cell_at(status.stride, x, y))],
-                as_index(corner + y * side + x),
-            )
+            tile = sight.tiles[game, as_index(cell_at(status.stride, x, y))]
+            at = as_index(corner + y * side + x)
             out[IS_AIR * area + at] = FULL * (tile == AIR)
             if tile >= TAVERN:
                 owned = MINES + after(as_index(tile) - OWNED, -player)
-                out[
-                    (IS_TAVERN if tile == TAVERN else NEUTRAL_MINE if tile == MINE else owned) * area + at
-                ] = FULL
+                plane = IS_TAVERN if tile == TAVERN else NEUTRAL_MINE if tile == MINE else owned
+                out[plane * area + at] = FULL
     for offset in range(HEROES):
         hero = after(player, offset)
         x, y = xy_of(status.stride, sight.heroes[game, hero].cell)

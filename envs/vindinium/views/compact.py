@@ -1,34 +1,30 @@
-"""The default view: what each direction leads to, the hero's own numbers, and its enemies, nearest first.
+"""`compact`, the default view: what each direction leads to, the hero's own numbers, and its enemies.
 
-Distances are walking distances, and ignore the heroes in the way.
+Enemies come nearest first. Distances are walking distances, and ignore the heroes in the way.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
-from envs.core.kernel import Array, Record, kernel, rare_kernel, simd
+from envs.core.kernel import Array, Record, kernel, simd
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index, signed, unsigned
-from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
-from envs.vindinium.features import mine_distances as maps
-from envs.vindinium.features import simd_neighbours
-from envs.vindinium.features.mine_distances import TOUCH, MineDistances
-from envs.vindinium.features.simd_neighbours import Neighbours
+from envs.vindinium.features import mine_distances
+from envs.vindinium.features.mine_distances import PAD, TOUCH, MineDistances, blocks, tavern_nearness
+from envs.vindinium.features.simd_neighbours import Neighbours, add, largest, less, maximum
 from envs.vindinium.rules.turn import BEER_COST, MINE_DAMAGE, hits_to_kill
-from envs.vindinium.state import STAY, State, after, beside, cell_at, is_target, xy_of
+from envs.vindinium.state import STAY, State, after, beside, is_target, xy_of
 from envs.vindinium.views.encoding import ACTIONS
 
 ONE = 64
-"""The code of a flag that is set."""
+"""The value of a flag that is set."""
 REACH = 7
-"""Enemies within this many steps have their walking distance, and the others their Manhattan distance."""
+"""Enemies within this many steps show their walking distance, and the others their Manhattan distance."""
 NEAR, WIDE = 6, 16
-"""A mine pulls with this many points less its distance."""
+"""The two pulls add up, over all mines that the hero could take, this much less the mine's distance."""
 
 _BY_DIRECTION, _BY_ENEMY = (4,), (HEROES - 1,)
 PARTS = in_a_row(
@@ -67,22 +63,21 @@ PARTS = in_a_row(
 ) = (int(indices.min()) for indices in PARTS.values())  # fmt: skip
 SIZE = sum(indices.size for indices in PARTS.values())
 
-_PAD = 4  # around the rows of air, so that a window may hang over the edge
 _NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F)
 
 
 def _effect(hero: int, tile: int) -> int:
-    """Whether a step onto a tile walks, captures, steals or drinks, as every fourth bit."""
+    """Bits 0, 4, 8 and 12 say whether a step onto this tile walks, captures, steals or drinks."""
     captures = is_target(tile, hero)
     return (tile == AIR) | captures << 4 | (captures and tile >= OWNED) << 8 | (tile == TAVERN) << 12
 
 
-# Codes are looked up where that is quicker than working them out.
+# Values are looked up where that is quicker than working them out.
 _BYTE = np.arange(256)
 _FLAGS = (ONE * (_BYTE[:16, None] >> np.arange(4) & 1)).astype(np.uint8)
-"""By four bits: their flags."""
+"""The four flags for each mask of four bits."""
 _STEPS = (6 * np.minimum(TOUCH - _BYTE, 8) + 2 * np.minimum(TOUCH - _BYTE, 40)).astype(np.uint8)
-"""By nearness. It is finer for the first eight steps, and the same from 40 on."""
+"""The encoding of each nearness. It is finer for the first eight steps, and constant from 40 on."""
 _CLOSENESS = (12 * np.maximum(REACH + 1 - _BYTE, 0)).astype(np.uint8)
 _SPAWN_CLOSENESS = (16 * np.maximum(5 - _BYTE, 0)).astype(np.uint8)
 _TAVERN_CLOSENESS = (8 * np.maximum(_BYTE - (TOUCH - 10), 0)).astype(np.uint8)
@@ -94,50 +89,14 @@ _EFFECTS = np.array(
 
 _drop_four = simd.shuffler(*range(4, 20))
 
-
-@stored_as("nearness taverns mines tiles notes air")
-class Canvas(NamedTuple):
-    nearness: Array
-    taverns: Array
-    mines: Array
-    tiles: Array
-    notes: Array
-    air: Array
-    """By game and padded row: a bit for each cell of air."""
+new_canvas = mine_distances.new_distances
+refresh = mine_distances.refresh
 
 
 def layout(config: Config) -> Layout:
     cells = np.tile(np.arange(SIZE), (len(ACTIONS), 1))
     cells[:, :LIFE] = (np.arange(0, LIFE, 4)[:, None] + turned_directions()[:, None]).reshape(-1, LIFE)
     return Layout((SIZE,), 1 / ONE, symmetries=Symmetries(cells, ACTIONS, np.arange(LIFE)), parts=PARTS)
-
-
-def new_canvas(config: Config, games: int) -> Canvas:
-    return Canvas(
-        *maps.new_distances(config, games), np.zeros((games, config.largest_size + 4 * _PAD), np.uint64)
-    )
-
-
-@kernel
-def _atlas(canvas: Canvas) -> MineDistances:
-    return MineDistances(canvas.nearness, canvas.taverns, canvas.mines, canvas.tiles, canvas.notes)
-
-
-@kernel
-def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
-    maps.refresh(sight, _atlas(canvas), game, new_game)
-    if new_game:
-        _mark_air(sight, canvas.air[game], game)
-
-
-@rare_kernel
-def _mark_air(sight: State, air: Array, game: int) -> None:
-    status = sight.games[game]
-    for y in range(len(air) - _PAD):
-        bits = 0
-        for x in range(status.side if y < status.side else 0):
-            bits |= (sight.tiles[game, cell_at(status.stride, x, y)] == AIR) << x
-        air[y + _PAD] = unsigned(bits) << unsigned(_PAD)
 
 
 @kernel
@@ -151,10 +110,10 @@ def _write_flags(out: Array, at: int, bits: int) -> None:
 
 
 @kernel
-def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
-    status, heroes, distances = sight.games[game], sight.heroes[game], _atlas(canvas)
+def observe(sight: State, distances: MineDistances, game: int, player: int, slot: int, out: Array) -> None:
+    status, heroes = sight.games[game], sight.heroes[game]
     rounds = as_index(status.limit - min(status.turn, status.limit)) // HEROES
-    maps.prefetch_distances(sight, distances, as_index(min(game + 1, len(sight.games) - 1)))
+    mine_distances.prefetch_distances(sight, distances, as_index(min(game + 1, len(sight.games) - 1)))
     leader, best = 0, -1
     for offset in range(1, HEROES):
         other = after(player, offset)
@@ -164,7 +123,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     _write_hero(heroes[player], max(status.mines, 1), rounds, best, out)
     _write_ways(sight, distances, game, player, leader, out)
     _write_pulls(sight, distances, game, player, out)
-    occupied = _write_enemies(sight, canvas, game, player, leader, out)
+    occupied = _write_enemies(sight, distances, game, player, leader, out)
     _write_neighbours(sight, distances, game, player, occupied, out)
 
 
@@ -183,15 +142,15 @@ def _write_hero(hero: Record, all_mines: int, rounds: int, best_prospect: int, o
 def _write_ways(
     sight: State, distances: MineDistances, game: int, player: int, leader: int, out: Array
 ) -> None:
-    """The ways to the nearest mine that the hero could take, to an enemy's and to the leader's."""
+    """Write the ways to three mines: the nearest that the hero could take, an enemy's and the leader's."""
     hero, stride = sight.heroes[game, player], sight.games[game].stride
     targets, enemys, leaders = _by_kind(distances, game, 0, player, leader, hero.cell, stride)
-    for block in range(1, maps.blocks(distances, game)):
+    for block in range(1, blocks(distances, game)):
         more = _by_kind(distances, game, block, player, leader, hero.cell, stride)
-        targets, enemys = simd_neighbours.maximum(targets, more[0]), simd_neighbours.maximum(enemys, more[1])
-        leaders = simd_neighbours.maximum(leaders, more[2])
-    around, here = simd_neighbours.largest(targets, enemys, leaders)
-    # Vector overshoot, into parts that are written later.
+        targets, enemys = maximum(targets, more[0]), maximum(enemys, more[1])
+        leaders = maximum(leaders, more[2])
+    around, here = largest(targets, enemys, leaders)
+    # Vector stores overshoot, into parts that are written later.
     flags = simd.subtract(simd.full(ONE), simd.equal(simd.maximum(around, here), here))
     simd.store(out, TO_MINE, flags)
     simd.store(out, TO_ENEMY_MINE, _drop_four(flags, flags))
@@ -206,23 +165,18 @@ def _write_pulls(sight: State, distances: MineDistances, game: int, player: int,
 
     def pulls_of(block: int) -> tuple[Neighbours, Neighbours]:
         targets = _by_kind(distances, game, block, player, player, cell, stride)[0]
-        return simd_neighbours.less(targets, simd.full(TOUCH - NEAR)), simd_neighbours.less(
-            targets, simd.full(TOUCH - WIDE)
-        )
+        return less(targets, simd.full(TOUCH - NEAR)), less(targets, simd.full(TOUCH - WIDE))
 
     near, wide = pulls_of(0)
-    for block in range(1, maps.blocks(distances, game)):
+    for block in range(1, blocks(distances, game)):
         more = pulls_of(block)
-        near, wide = simd_neighbours.add(near, more[0]), simd_neighbours.add(wide, more[1])
+        near, wide = add(near, more[0]), add(wide, more[1])
     near_here, wide_here = simd.total(near[STAY]), simd.total(wide[STAY])
     for direction in range(STAY):
         is_air = sight.tiles[game, beside(stride, cell, direction)] == AIR
-        out[NEAR_PULL_CHANGE + direction] = is_air * _clip(
-            ONE + 16 * (simd.total(near[direction]) - near_here)
-        )
-        out[WIDE_PULL_CHANGE + direction] = is_air * _clip(
-            ONE + 8 * (simd.total(wide[direction]) - wide_here)
-        )
+        near_there, wide_there = simd.total(near[direction]), simd.total(wide[direction])
+        out[NEAR_PULL_CHANGE + direction] = is_air * _clip(ONE + 16 * (near_there - near_here))
+        out[WIDE_PULL_CHANGE + direction] = is_air * _clip(ONE + 8 * (wide_there - wide_here))
     out[NEAR_PULL], out[WIDE_PULL] = _clip(6 * near_here), _clip(wide_here)
 
 
@@ -230,18 +184,16 @@ def _write_pulls(sight: State, distances: MineDistances, game: int, player: int,
 def _by_kind(
     distances: MineDistances, game: int, block: int, player: int, leader: int, cell: int, stride: int
 ) -> tuple[Neighbours, Neighbours, Neighbours]:
-    """A block's nearness around a cell: of the hero's targets, of enemies' mines and of the leader's."""
-    neighbours, tiles = (
-        maps.around(distances, game, block, cell, stride),
-        maps.tiles_of(distances, game, block),
-    )
+    """Return a block's nearness around a cell for the hero's targets, enemies' mines and the leader's."""
+    neighbours = mine_distances.around(distances, game, block, cell, stride)
+    tiles = mine_distances.tiles_of(distances, game, block)
     no_target = simd.maximum(simd.equal(tiles, simd.full(OWNED + player)), simd.equal(tiles, simd.full(WALL)))
     no_enemys = simd.maximum(no_target, simd.equal(tiles, simd.full(MINE)))
     not_leaders = simd.equal(simd.equal(tiles, simd.full(OWNED + leader)), simd.zeros())
     return (
-        simd_neighbours.less(neighbours, no_target),
-        simd_neighbours.less(neighbours, no_enemys),
-        simd_neighbours.less(neighbours, not_leaders),
+        less(neighbours, no_target),
+        less(neighbours, no_enemys),
+        less(neighbours, not_leaders),
     )
 
 
@@ -251,16 +203,16 @@ def _write_neighbours(
 ) -> None:
     heroes, stride = sight.heroes[game], sight.games[game].stride
     here = signed(heroes[player].cell)
-    tavern, effects = maps.tavern_nearness(distances, game, here), 0
+    tavern, effects = tavern_nearness(distances, game, here), 0
     for direction in range(STAY):
         cell = beside(stride, here, direction)
         effects |= signed(_EFFECTS[player, sight.tiles[game, cell]]) << direction
-        out[TO_TAVERN + direction] = ONE * (maps.tavern_nearness(distances, game, cell) > tavern)
+        out[TO_TAVERN + direction] = ONE * (tavern_nearness(distances, game, cell) > tavern)
     simd.store(out, WALKS, simd.choose(effects & ~(occupied * 0x1111), simd.full(ONE), simd.zeros()))
     _write_flags(out, SPAWN_RISK, 0)
     out[TAVERN_STEPS], out[AT_TAVERN], out[OWN_SPAWN_RISK] = _STEPS[tavern], ONE * (tavern == TOUCH - 1), 0
 
-    for offset in range(1, HEROES):  # an enemy's spawn cell is the riskier, the less life that enemy has
+    for offset in range(1, HEROES):  # an enemy's spawn cell is riskier when that enemy has little life
         enemy = heroes[after(player, offset)]
         gap = abs(signed(enemy.spawn) - here)
         for direction in range(STAY + 1 if (gap <= 1) | (gap == stride) else 0):
@@ -269,17 +221,19 @@ def _write_neighbours(
 
 
 @kernel
-def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader: int, out: Array) -> int:
-    """Returns a bit for each direction in which one stands."""
-    heroes, stride, distances = sight.heroes[game], sight.games[game].stride, _atlas(canvas)
-    hero, air = heroes[player], canvas.air[game]
+def _write_enemies(
+    sight: State, distances: MineDistances, game: int, player: int, leader: int, out: Array
+) -> int:
+    """Write the enemies, nearest first. Returns a mask of the directions in which one is adjacent."""
+    heroes, stride = sight.heroes[game], sight.games[game].stride
+    hero, air = heroes[player], distances.air[game]
     x, y = xy_of(stride, hero.cell)
     first = _approach(air, stride, x, y, heroes[after(player, 1)].cell) | 1 << 4
     second = _approach(air, stride, x, y, heroes[after(player, 2)].cell) | 2 << 4
     third = _approach(air, stride, x, y, heroes[after(player, 3)].cell) | 3 << 4
     nearest, furthest = min(first, second, third), max(first, second, third)
     in_order = nearest, first + second + third - nearest - furthest, furthest
-    tavern, occupied = maps.tavern_nearness(distances, game, hero.cell), 0
+    tavern, occupied = tavern_nearness(distances, game, hero.cell), 0
     hits, hits_later = signed(_HITS[hero.life & 0xFF]), signed(_HITS[hero.life - 1 & 0xFF])
 
     for order in range(HEROES - 1):
@@ -287,7 +241,7 @@ def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader:
         enemy = heroes[index]
         life, mines = np.uint8(enemy.life), as_index(enemy.mines)
         spawn_x, spawn_y = xy_of(stride, enemy.spawn)
-        its_hits, its_tavern = signed(_HITS[life]), maps.tavern_nearness(distances, game, enemy.cell)
+        its_hits, its_tavern = signed(_HITS[life]), tavern_nearness(distances, game, enemy.cell)
         occupied |= in_order[order] if steps == 1 else 0
         _write_flags(out, TO_ENEMY + 4 * order, in_order[order])
         _write_flags(out, IS_ONE_AWAY + 4 * order, 1 << min(steps, 5) >> 1)
@@ -306,7 +260,7 @@ def _write_enemies(sight: State, canvas: Canvas, game: int, player: int, leader:
 
 @kernel
 def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
-    """The steps to an enemy times 256, plus a bit for each direction that leads towards it."""
+    """Return the steps to an enemy times 256, plus a bit for each direction that leads towards it."""
     its_x, its_y = xy_of(stride, enemy)
     dx, dy = its_x - x, its_y - y
     steps = abs(dx) + abs(dy)
@@ -315,7 +269,7 @@ def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
         detour = (REACH - steps) // 2
         left, top, window = min(x, its_x) - detour, min(y, its_y) - detour, unsigned(0)
         for row in range(8):
-            bits = air[as_index(top + _PAD + row)] >> unsigned(left + _PAD) & unsigned(0xFF)
+            bits = air[as_index(top + PAD + row)] >> unsigned(left + PAD) & unsigned(0xFF)
             window |= bits << unsigned(8 * row)
         own = unsigned(1) << unsigned(8 * (y - top) + x - left)
         seen = unsigned(1) << unsigned(8 * (its_y - top) + its_x - left)
@@ -324,9 +278,8 @@ def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
         around = north | south | east | west
         steps, met = 1, seen & around
         for _ in range(REACH - 1):  # to the end, since an early exit would be mispredicted
-            seen |= (
-                seen << eight | seen >> eight | seen >> one & _NOT_EAST | seen << one & _NOT_WEST
-            ) & window
+            sideways = seen >> one & _NOT_EAST | seen << one & _NOT_WEST
+            seen |= (seen << eight | seen >> eight | sideways) & window
             steps, met = steps + (met == 0), met if met else seen & around
         if met:
             return steps << 8 | _ways(met & north > 0, met & south > 0, met & east > 0, met & west > 0)

@@ -1,4 +1,4 @@
-"""The eight symmetries of the views, and the numbers about a hero that several of them show."""
+"""What Vindinium's views share: their eight symmetries, and how they encode a hero's numbers as bytes."""
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from envs.vindinium.state import STAY, State
 FULL = 255
 
 ACTIONS = np.column_stack([turned_directions(), np.full(8, STAY)])
-"""By symmetry: the real action of each action in the turned world."""
+"""Shape (8, 5): for each symmetry, the real action of each action in the transformed world."""
 
 
 def planes_layout(names: tuple[str, ...], side: int, compass: Array) -> Layout:
+    """Return the layout of a view that is one square plane for each name."""
     starts = side * side * np.arange(len(names))[:, None]
     cells = (starts + turned_squares(side)[:, None]).reshape(len(ACTIONS), -1)
     parts = in_a_row(dict.fromkeys(names, (side, side)))
@@ -31,13 +32,13 @@ def life_byte(sight: State, game: int, hero: int) -> int:
 
 @kernel
 def mines_byte(sight: State, game: int, hero: int) -> int:
-    """The hero's share of the mines."""
+    """Encode the hero's share of all mines."""
     return min(int(sight.heroes[game, hero].mines) * FULL // max(sight.games[game].mines, 1), FULL)
 
 
 @kernel
 def gold_byte(sight: State, game: int, hero: int) -> int:
-    """The hero's gold over the richest one's. It is 0 only if the hero cannot pay for a beer."""
+    """Encode the hero's gold as a share of the richest hero's. It is 0 only if the hero cannot buy beer."""
     gold, most = np.int64(sight.heroes[game, hero].gold), 1
     for other in range(HEROES):
         most = max(most, sight.heroes[game, other].gold)
@@ -46,6 +47,6 @@ def gold_byte(sight: State, game: int, hero: int) -> int:
 
 @kernel
 def time_byte(sight: State, game: int) -> int:
-    """The share of the moves that is left."""
+    """Encode the share of the moves that is left."""
     status = sight.games[game]
     return max(status.limit - status.turn, 0) * FULL // max(status.limit, 1)

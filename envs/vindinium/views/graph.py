@@ -1,7 +1,7 @@
-"""The board as a graph whose nodes are heroes, taverns and mines, and whose edges are walking distances.
+"""`graph`: heroes, taverns and mines as nodes, with the walking distances between them as edges.
 
-A row holds a node's features and then its distance to each node. The heroes come first, in their order of
-play from the observer on; taverns and mines follow, nearest first, as far as there are rows.
+A row holds a node's features and then its distance to each node. The heroes come first, in order of play from
+the observer on. Taverns and mines, which are called sites, follow nearest first until the rows run out.
 """
 
 from typing import NamedTuple
@@ -36,17 +36,17 @@ _TAVERNS = 4  # on a generated board
 @stored_as("rooms sources sites distances keys shown")
 class Canvas(NamedTuple):
     walks: Array
-    """By game and hero: its walk."""
+    """Shape (games, 4, 4, cells), int16: the `walks.Walk` of each hero."""
     sources: Array
-    """By game and hero: the cell that its walk starts from."""
+    """Shape (games, 4), uint16: the cell from which each hero's walk was searched."""
     sites: Array
-    """By game: the cells of taverns and mines, ended by 0."""
+    """Shape (games, sites + 1), uint16: the cells of taverns and mines, ended by 0."""
     distances: Array
-    """By game, site and site."""
+    """Shape (games, sites, sites), uint8: the steps from each site to each other."""
     keys: Array
-    """By game: room to sort the sites in."""
+    """Shape (games, sites), int64: scratch for sorting the sites."""
     shown: Array
-    """By game and row: the site in it."""
+    """Shape (games, nodes), int64: the site in each row of the observation."""
 
 
 def layout(config: Config) -> Layout:
@@ -55,9 +55,7 @@ def layout(config: Config) -> Layout:
     cells = np.tile(indices, (len(ACTIONS), 1, 1))
     cells[:, :, WAY:EDGES] = indices[:, WAY, None] + turned_directions()[:, None]
     compass = np.roll(indices[:, WAY:EDGES], -HEROES, axis=0).ravel()
-    parts = {name: indices[:, column] for column, name in enumerate(NAMES)} | {
-        "distances": indices[:, EDGES:]
-    }
+    parts = dict(zip(NAMES, indices.T, strict=False)) | {"distances": indices[:, EDGES:]}
     symmetries = Symmetries(cells.reshape(len(ACTIONS), -1), ACTIONS, compass)
     return Layout(indices.shape, 1 / FULL, symmetries=symmetries, parts=parts)
 
@@ -140,9 +138,8 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     for index in range(HEROES):
         if canvas.sources[game, index] != heroes[index].cell:
             canvas.sources[game, index] = heroes[index].cell
-            walks.explore(
-                sight.tiles[game], stride, heroes[index].cell, walks.walk_in(canvas.walks[game, index])
-            )
+            walk = walks.walk_in(canvas.walks[game, index])
+            walks.explore(sight.tiles[game], stride, heroes[index].cell, walk)
     rows = _sort_sites(sight, canvas, game, player)
     out[:] = 0
     for row in range(rows):
@@ -151,14 +148,10 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
         tile = sight.tiles[game, cell]
         if row < HEROES:
             node[IS_HERO] = node[WHOSE + row] = FULL
-            node[LIFE], node[MINES] = (
-                encoding.life_byte(sight, game, hero),
-                encoding.mines_byte(sight, game, hero),
-            )
-            node[GOLD], node[TIME_LEFT] = (
-                encoding.gold_byte(sight, game, hero),
-                encoding.time_byte(sight, game),
-            )
+            node[LIFE] = encoding.life_byte(sight, game, hero)
+            node[MINES] = encoding.mines_byte(sight, game, hero)
+            node[GOLD] = encoding.gold_byte(sight, game, hero)
+            node[TIME_LEFT] = encoding.time_byte(sight, game)
         else:
             node[IS_MINE if tile >= MINE else IS_TAVERN] = FULL
             if tile >= OWNED:

@@ -1,4 +1,4 @@
-"""Planes around the hero, with walking distances to mines, taverns and enemies."""
+"""`planes`: a square around the hero, with walking distances to mines, taverns and enemies."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ RADIUS = 7
 SIDE = 2 * RADIUS + 1
 AREA = SIDE * SIDE
 PER_STEP = 4
-"""A distance is `FULL` less this for each step, down to 0."""
+"""A distance is encoded as 255 less this much for each step, down to 0."""
 
 NAMES = (
     *("air", "tavern", "neutral mine", "own mine", "enemy mine", "enemy life", "enemy mines", "enemy spawn"),
@@ -39,9 +39,9 @@ class Canvas(NamedTuple):
     neighbours: Array
     queues: Array
     fields: Array
-    """By game: the distances to each hero's targets, to taverns and to enemies."""
+    """Shape (games, 6, cells), int16: the distances to each hero's targets, to taverns and to enemies."""
     shown: Array
-    """By game and hero: the `mines_changed` of its field."""
+    """Shape (games, 4), int32: the `mines_changed` at which each hero's field was measured."""
 
 
 def layout(config: Config) -> Layout:
@@ -111,10 +111,8 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
         for x in range(max(left, 0), min(left + SIDE, status.side)):
             cell, at = as_index(cell_at(status.stride, x, y)), as_index((y - top) * SIDE + x - left)
             tile = sight.tiles[game, cell]
-            out[IS_AIR * AREA + at], out[IS_TAVERN * AREA + at] = (
-                FULL * (tile == AIR),
-                FULL * (tile == TAVERN),
-            )
+            out[IS_AIR * AREA + at] = FULL * (tile == AIR)
+            out[IS_TAVERN * AREA + at] = FULL * (tile == TAVERN)
             out[NEUTRAL_MINE * AREA + at] = FULL * (tile == MINE)
             out[OWN_MINE * AREA + at] = FULL * (tile == OWNED + player)
             out[ENEMY_MINE * AREA + at] = FULL * ((tile >= OWNED) & (tile != OWNED + player))

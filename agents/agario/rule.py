@@ -151,9 +151,8 @@ def _chase(sight: Sight, game: int, player: int, bot: Record, memory: Record) ->
     own, enemy = sight.own[game, player, hunter], sight.enemies[game, player, quarry]
     ahead = own.vx * (enemy.x - own.x) + own.vy * (enemy.y - own.y)
     is_ahead = ahead > _LUNGE_COSINE * math.sqrt(own.vx * own.vx + own.vy * own.vy) * (least + own.radius)
-    can_lunge = (
-        own.mass > SPLIT_ABOVE and outweighs(own.mass / 2, enemy.mass) and abilities(sight, game, player)[0]
-    )
+    can_split = own.mass > SPLIT_ABOVE and abilities(sight, game, player)[0]
+    can_lunge = can_split and outweighs(own.mass / 2, enemy.mass)
     command = SPLIT if is_ahead and can_lunge and 0 < least < bot.lunge_within else MOVE
     memory.reason = CHASE
     return command * DIRECTIONS + _aim(sight.rules[game], bot, memory, own, enemy.x, enemy.y)

@@ -56,9 +56,8 @@ def look_around(sight: State, game: int, player: int, scratch: Scratch, spawn_fe
         terrain[enemy.cell] = WALL
         if enemy.life <= spawn_fear:
             terrain[enemy.spawn] = WALL
-    return walks.explore(
-        terrain, sight.games[game].stride, heroes[player].cell, walks.walk_in(scratch.walks[0])
-    )
+    own_walk = walks.walk_in(scratch.walks[0])
+    return walks.explore(terrain, sight.games[game].stride, heroes[player].cell, own_walk)
 
 
 @kernel

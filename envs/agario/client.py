@@ -49,20 +49,18 @@ class Client:
         return self._held or encode_line({"X": first.X, "Y": first.Y})
 
     def rehearsal(self) -> TickMessage:
-        return TickMessage(
-            [protocol.Own(START_RADIUS, START_RADIUS, "1", START_MASS, START_RADIUS, 0, 0)], []
-        )
+        fragment = protocol.Own(START_RADIUS, START_RADIUS, "1", START_MASS, START_RADIUS, 0, 0)
+        return TickMessage([fragment], [])
 
     def show(self, message: TickMessage, heard: bool) -> State | None:
         self._tick += 1
         if not message.Mine or self._tick % self.config.repeat:
             return None
         me = int(message.Mine[0].Id[0])
-        own = [
-            (*self._position(it), it.M, it.R, it.SX, it.SY, int(it.Id[2:] or 0), it.TTF)
-            for it in message.Mine
-        ]
-        food, ejections, enemies, viruses = [], [], [], []
+        own, food, ejections, enemies, viruses = [], [], [], [], []
+        for mine in message.Mine:
+            number = int(mine.Id[2:] or 0)
+            own.append((*self._position(mine), mine.M, mine.R, mine.SX, mine.SY, number, mine.TTF))
         for it in message.Objects:
             if isinstance(it, protocol.Food):
                 food.append(self._position(it))

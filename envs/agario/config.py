@@ -17,18 +17,16 @@ START_RADIUS = 2 * math.sqrt(START_MASS)
 FOOD_RADIUS = 2.5
 EJECTION_RADIUS, EJECTION_MASS = 4.0, 15.0
 VIRUS_MASS = 40.0
-EJECT_ABOVE, SPLIT_ABOVE, BURST_FROM = 40.0, 120.0, 120.0
-"""The masses at which a fragment can eject, can split, and bursts on a virus."""
+EJECT_ABOVE, SPLIT_ABOVE = 40.0, 120.0
+"""The masses above which a fragment can eject and split."""
 THROW_SPEED = 8.0
 """The first speed of an ejection, of a new virus and of the pieces of a burst."""
 SPLIT_SPEED = 9.0
-EATING_RATIO = 1.2
-FOOD_POINTS, BURST_POINTS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS = 1, 2, 10, 100
 
 SET = 4
 """Objects appear in mirrored sets of this many."""
 FIRST_FOOD_SETS, FOOD_SETS, FOOD_PERIOD, FOOD_LIMIT = 4, 2, 40, 2000
-VIRUS_PERIOD, VIRUS_LIMIT = 1200, 20
+MAX_FOOD = FOOD_LIMIT - 1 + FOOD_SETS * SET
 
 CONTEST_RANGES = {
     "food_mass": (1, 4),
@@ -121,3 +119,8 @@ class Config:
         """Return the least and the greatest value that a game can draw for one of the constants."""
         fixed = getattr(self, constant)
         return CONTEST_RANGES[constant] if fixed is None else (fixed, fixed)
+
+
+def food_to_come(ticks: int) -> int:
+    """Return the most food that can appear in a game of this many ticks."""
+    return SET * (FIRST_FOOD_SETS + FOOD_SETS * (ticks // FOOD_PERIOD))

@@ -13,6 +13,9 @@ from envs.agario.rules.bodies import clamp
 from envs.agario.state import COAST, EJECT, MOVE, SPLIT, Sight, State
 from envs.core.kernel import Array, Record, kernel
 
+Seen = Sight | State
+"""A state begins with the arrays of its sight, so either will do."""
+
 DIRECTIONS = 16
 """Directions go clockwise from east. An action is `command * DIRECTIONS + direction`."""
 ANGLES = np.arange(DIRECTIONS) * (2 * math.pi / DIRECTIONS)
@@ -45,7 +48,7 @@ def direction_of(dx: float, dy: float) -> int:
 
 
 @kernel
-def centre(sight: Sight | State, game: int, player: int) -> tuple[float, float, float]:
+def centre(sight: Seen, game: int, player: int) -> tuple[float, float, float]:
     """Return the x and y of a player's centre of mass, and its mass.
 
     A dead player is in the middle of the world. The centre is kept inside the walls, which matters only to a
@@ -62,7 +65,7 @@ def centre(sight: Sight | State, game: int, player: int) -> tuple[float, float, 
 
 
 @kernel
-def _anchor(sight: Sight | State, game: int, player: int) -> tuple[float, float]:
+def _anchor(sight: Seen, game: int, player: int) -> tuple[float, float]:
     """The rounded centre of mass, from which a control's offset starts.
 
     It is a whole point and `span` is a power of two, so a whole target survives a round trip exactly.
@@ -83,7 +86,7 @@ def share_inside(rules: Record, x: float, y: float, dx: float, dy: float) -> flo
 
 
 @kernel
-def _target(sight: Sight | State, game: int, player: int, across: float, down: float) -> tuple[float, float]:
+def _target(sight: Seen, game: int, player: int, across: float, down: float) -> tuple[float, float]:
     """Shorten an offset that leaves the world, since the rules' own clamp would change its direction."""
     rules, (x, y) = sight.rules[game], _anchor(sight, game, player)
     dx, dy = across * rules.span, down * rules.span
@@ -92,7 +95,7 @@ def _target(sight: Sight | State, game: int, player: int, across: float, down: f
 
 
 @kernel
-def abilities(sight: Sight | State, game: int, player: int) -> tuple[bool, bool]:
+def abilities(sight: Seen, game: int, player: int) -> tuple[bool, bool]:
     """Return whether the player can split, and whether it can eject."""
     count, heaviest = sight.counts[game, player].own, 0.0
     for index in range(count):
@@ -101,7 +104,7 @@ def abilities(sight: Sight | State, game: int, player: int) -> tuple[bool, bool]
 
 
 @kernel
-def command_of_action(sight: Sight | State, game: int, player: int, action: int) -> tuple[float, float, int]:
+def command_of_action(sight: Seen, game: int, player: int, action: int) -> tuple[float, float, int]:
     """Return a numbered action's target, which lies on the border, and `MOVE`, `SPLIT` or `EJECT`."""
     command, direction = action // DIRECTIONS, action % DIRECTIONS
     x, y = _target(sight, game, player, 2 * COS[direction], 2 * SIN[direction])
@@ -111,9 +114,7 @@ def command_of_action(sight: Sight | State, game: int, player: int, action: int)
 
 
 @kernel
-def command_of_control(
-    sight: Sight | State, game: int, player: int, control: Array
-) -> tuple[float, float, int]:
+def command_of_control(sight: Seen, game: int, player: int, control: Array) -> tuple[float, float, int]:
     """Return a continuous action's target and its command. A split takes precedence over an ejection."""
     x, y = _target(sight, game, player, control[X], control[Y])
     command = SPLIT if control[SPLIT_FLAG] > RAISED else EJECT if control[EJECT_FLAG] > RAISED else MOVE
@@ -121,9 +122,7 @@ def command_of_control(
 
 
 @kernel
-def write_control(
-    sight: Sight | State, game: int, player: int, x: float, y: float, command: int, out: Array
-) -> None:
+def write_control(sight: Seen, game: int, player: int, x: float, y: float, command: int, out: Array) -> None:
     """Write the continuous action for a command. This inverts `command_of_control` to within 1e-12.
 
     Args:
@@ -142,7 +141,7 @@ def write_control(
 
 
 @kernel
-def nearest_action(sight: Sight | State, game: int, player: int, x: float, y: float, command: int) -> int:
+def nearest_action(sight: Seen, game: int, player: int, x: float, y: float, command: int) -> int:
     """Return the numbered action that comes closest to a target and a command."""
     from_x, from_y, _ = centre(sight, game, player)
     return command * DIRECTIONS + direction_of(x - from_x, y - from_y)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from envs.agario.config import MAX_FRAGMENTS, Config
+from envs.agario.config import MAX_FOOD, MAX_FRAGMENTS, Config, food_to_come
 from envs.agario.rules.bodies import append_fragment, set_angle, top_speed, wake_viruses
 from envs.agario.rules.fog import update_sights
 from envs.agario.rules.food import append_food
 from envs.agario.rules.opening import clear
-from envs.agario.state import MAX_FOOD, OBJECTS_PER_SLOT, State, food_to_come, lists, new_state
+from envs.agario.state import OBJECTS_PER_SLOT, State, lists, new_state
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
 

@@ -64,9 +64,8 @@ class Referee:
             np.array((draws or {}).get(kind, ()), np.int64).reshape(-1, 2) for kind in ("food", "viruses")
         )
         # In a composed position every virus may be about to divide.
-        if (
-            slots := 2 * int(engine.slots_needed(self.state, 0))
-        ) * OBJECTS_PER_SLOT > self.state.viruses.shape[1]:
+        slots = 2 * int(engine.slots_needed(self.state, 0))
+        if slots * OBJECTS_PER_SLOT > self.state.viruses.shape[1]:
             self.state = copy_into(new_state(self.config, 1, slots, self.state.food.shape[1]), self.state)
         if not _tick(self.state, table, draws is not None, food, viruses):
             raise InputError(f"tick {self.state.games[0].tick} does not spawn the sets {draws}")
@@ -91,10 +90,8 @@ def _start(state: State, seed: Array, is_new: bool) -> None:
 @Compiled
 def _tick(state: State, commands: Array, has_draws: bool, food: Array, viruses: Array) -> bool:
     """Play a tick, and return whether the given draws are as many as the tick needs."""
-    for player in range(len(commands)):
-        turn.give_command(
-            state, 0, player, commands[player, 0], commands[player, 1], int(commands[player, 2])
-        )
+    for player, command in enumerate(commands):
+        turn.give_command(state, 0, player, command[0], command[1], int(command[2]))
     turn.play_tick(state, 0)
     fits = not has_draws or maps.sets_due(state.games[0]) == (len(food), len(viruses))
     if has_draws and fits:

@@ -4,20 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.agario.config import (
-    CONTEST_RANGES,
-    FIRST_FOOD_SETS,
-    FOOD_LIMIT,
-    FOOD_PERIOD,
-    FOOD_SETS,
-    MAX_FRAGMENTS,
-    SET,
-    Config,
-)
+from envs.agario.config import CONTEST_RANGES, MAX_FOOD, MAX_FRAGMENTS, Config, food_to_come
 from envs.core.kernel import Array, record
 from envs.core.stored import stored_as
-
-MAX_FOOD = FOOD_LIMIT - 1 + FOOD_SETS * SET
 
 OBJECTS_PER_SLOT = 128
 """A state has room for this many ejections, and as many viruses, for each slot that the batch asks for."""
@@ -240,11 +229,6 @@ class State(NamedTuple):
     """Shape (games, 8, 2), float64: the least and the greatest value to draw for each of `CONTEST_RANGES`."""
     rng: Array
     """Shape (games, 312), uint64: the state of the game's MT19937 generator."""
-
-
-def food_to_come(ticks: int) -> int:
-    """Return the most food that can appear in a game of this many ticks."""
-    return SET * (FIRST_FOOD_SETS + FOOD_SETS * (ticks // FOOD_PERIOD))
 
 
 def new_state(config: Config, games: int, slots: int, food: int = 0) -> State:

@@ -57,9 +57,7 @@ class Server:
         return token if hosted and not hosted.is_closed and _hero_of(hosted, token) is not None else None
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
-        return {
-            name: _spectated(hosted) for name, hosted in reversed(self._games.items()) if hosted.has_begun
-        }
+        return {name: _spectated(game) for name, game in reversed(self._games.items()) if game.has_begun}
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as games:

@@ -115,9 +115,8 @@ def from_state(state: State, game: int, game_id: str, players: Sequence[Player])
         )
         heroes.append(hero)
     tiles = BoardMessage(len(board.tiles), boards.to_line(board))
-    return GameMessage(
-        game_id, int(status.turn), int(status.limit), tuple(heroes), tiles, bool(status.finished)
-    )
+    turn, limit, finished = int(status.turn), int(status.limit), bool(status.finished)
+    return GameMessage(game_id, turn, limit, tuple(heroes), tiles, finished)
 
 
 def config_of(message: GameMessage) -> ExternalConfig:

@@ -25,11 +25,9 @@ class PlannerBot(ScriptedBot):
 
     def start(self, games: int) -> None:
         super().start(games)
-        seats = self.scenario.seats
+        seats, forecasts = self.scenario.seats, FIRST_GUESS + MAX_GUESSES
         self.memory = search.new_memory(games, seats)
-        self._forecasts = new_state(
-            Config(players=seats, ticks=1), FIRST_GUESS + MAX_GUESSES, 1, MAX_KNOWN_FOOD
-        )
+        self._forecasts = new_state(Config(players=seats, ticks=1), forecasts, 1, MAX_KNOWN_FOOD)
         self._scratch = search.new_scratch()
 
     def act(self, sight: Sight, rows: Rows) -> Array:

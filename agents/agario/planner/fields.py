@@ -3,9 +3,10 @@
 import math
 
 from agents.agario.planner.enemies import is_in_sight
-from envs.agario.config import FOOD_RADIUS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
+from envs.agario.config import FOOD_RADIUS
 from envs.agario.features.food_estimate import ticks_per_food
 from envs.agario.rules.bodies import clamp, outweighs, squared_distance
+from envs.agario.rules.eating import FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
 from envs.agario.state import Sight
 from envs.core.kernel import Array, Compiled, Record, kernel, rare_kernel, record
 
@@ -16,7 +17,7 @@ KNOWN_FOOD = record(x=float, y=float, seen_at=int)
 """A food, in sight or remembered."""
 
 _FOOD_MEMORY_TICKS = 400
-_SATURATION_TICKS = 1500.0  # others eat too, so a cell's expected food levels off
+_LEVEL_TICKS = 1500.0  # others eat too, so a cell's expected food levels off
 _BLUR = 0.7  # for each cell of distance
 _SAFE_SHARE, _CORNER_SHARE = 0.52, 0.707  # of the world's side, from its middle
 
@@ -33,9 +34,8 @@ def proximity_worth(bot: Record, own: Record, mass: float, enemy: Record) -> flo
         stake = bot.loss_weight + bot.mass_weight * own.mass + bot.death_weight * share * share
         return -bot.danger_weight * stake * _inverse_square(enemy.radius, squared)
     if outweighs(own.mass, enemy.mass):
-        prize = (
-            LAST_FRAGMENT_POINTS if enemy.number == 0 else FRAGMENT_POINTS
-        ) + bot.mass_weight * enemy.mass
+        points = LAST_FRAGMENT_POINTS if enemy.number == 0 else FRAGMENT_POINTS
+        prize = points + bot.mass_weight * enemy.mass
         return bot.greed_weight * prize * _inverse_square(own.radius, squared)
     return 0.0
 
@@ -95,9 +95,7 @@ def spread_estimate(estimate: Array, tick: int, field: Array, buffer: Array) -> 
         for column in range(FIELD_CELLS):
             age = tick - estimate[row, column]
             fallen = age / ticks_per_food(estimate)
-            field[row, column] = (
-                fallen if fallen >= 1 else fallen * _SATURATION_TICKS / (_SATURATION_TICKS + age)
-            )
+            field[row, column] = fallen if fallen >= 1 else fallen * _LEVEL_TICKS / (_LEVEL_TICKS + age)
     for line in range(FIELD_CELLS):
         _blur(field[line, :], buffer)
     for line in range(FIELD_CELLS):

@@ -10,7 +10,6 @@ import numpy as np
 
 from agents.agario.planner.enemies import inferred_target
 from agents.agario.planner.fields import corner_cost, potential_at, proximity_worth
-from envs.agario.config import FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
 from envs.agario.rules import turn
 from envs.agario.rules.bodies import (
     append_fragment,
@@ -20,6 +19,7 @@ from envs.agario.rules.bodies import (
     set_velocity,
     squared_distance,
 )
+from envs.agario.rules.eating import FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
 from envs.agario.rules.food import append_food, clear_food
 from envs.agario.rules.opening import clear
 from envs.agario.state import MOVE, SPLIT, Sight, State
@@ -269,9 +269,8 @@ def _danger(games: State, player: int, bot: Record, mass: float) -> float:
     for index in range(games.games[PLAYED].fragments):
         enemy, greed = games.fragments[PLAYED, index], 0.0
         for member in range(games.players[PLAYED, player].fragments if enemy.owner != player else 0):
-            worth = proximity_worth(
-                bot, games.fragments[PLAYED, games.members[PLAYED, player, member]], mass, enemy
-            )
+            own = games.fragments[PLAYED, games.members[PLAYED, player, member]]
+            worth = proximity_worth(bot, own, mass, enemy)
             total, greed = total + min(worth, 0.0), max(greed, worth)
         total += greed
     return total

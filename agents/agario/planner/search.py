@@ -5,15 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.agario.planner import forecast
+from agents.agario.planner import fields, forecast
 from agents.agario.planner.enemies import MAX_TRACKS, TRACK, update_tracks
-from agents.agario.planner.fields import (
-    FIELD_CELLS,
-    KNOWN_FOOD,
-    MAX_KNOWN_FOOD,
-    remember_food,
-    spread_estimate,
-)
+from agents.agario.planner.fields import FIELD_CELLS, KNOWN_FOOD, MAX_KNOWN_FOOD
 from agents.agario.planner.forecast import FIRST_GUESS, NEVER, PATH_STEP, PLAN, PLAYED, TICK_COST
 from agents.agario.planner.parameters import MAX_DEPTH
 from envs.agario.features.food_estimate import reset_estimate, update_estimate
@@ -21,6 +15,7 @@ from envs.agario.orders import abilities, centre, nearest_action, share_inside, 
 from envs.agario.rules.bodies import outweighs, top_speed
 from envs.agario.state import MOVE, SPLIT, Sight, State
 from envs.core.kernel import Array, Compiled, Record, kernel, rare_kernel, record
+from envs.core.kernel.indices import signed
 from envs.core.rng import below
 from envs.core.stored import stored_as
 
@@ -129,10 +124,10 @@ def decide(
     """
     for index in range(len(rows)):
         row = rows[index]
-        game, player = int(np.int64(row.game)), int(np.int64(row.player))
+        game, player = signed(row.game), signed(row.player)
         if is_new_turn:
-            _update_memory(sight, game, player, parameters[game], memory, scratch, row.first)
-        _search(sight, game, player, parameters[game], memory, games, scratch, row)
+            _update_memory(sight, row, parameters[game], memory, scratch)
+        _search(sight, row, parameters[game], memory, games, scratch)
         plan = scratch.plans[scratch.outcome[0].best]
         if is_new_turn:
             memory.plans[game, player, CHOSEN] = plan
@@ -143,9 +138,8 @@ def decide(
 
 
 @kernel
-def _update_memory(
-    sight: Sight, game: int, player: int, bot: Record, memory: Memory, scratch: Scratch, is_first: bool
-) -> None:
+def _update_memory(sight: Sight, row: Record, bot: Record, memory: Memory, scratch: Scratch) -> None:
+    game, player, is_first = signed(row.game), signed(row.player), row.first
     counters, tick = memory.counters[game, player], sight.counts[game, player].tick
     if is_first:
         counters.tracks = counters.food = counters.savings = counters.work = 0
@@ -160,45 +154,35 @@ def _update_memory(
     carried.split_in = max(carried.split_in - elapsed, 0) if carried.split_in > 0 else NEVER
 
     x, y, _ = centre(sight, game, player)
+    tracks, food = memory.tracks[game, player], memory.food[game, player]
     counters.tracks = update_tracks(
-        sight, game, player, bot, memory.tracks[game, player], counters.tracks, elapsed, scratch.tracks
+        sight, game, player, bot, tracks, counters.tracks, elapsed, scratch.tracks
     )
-    counters.food = remember_food(sight, game, player, bot, memory.food[game, player], counters.food, x, y)
+    counters.food = fields.remember_food(sight, game, player, bot, food, counters.food, x, y)
     update_estimate(sight, game, player, memory.food_estimates[game, player])
 
 
 @kernel
-def _search(
-    sight: Sight,
-    game: int,
-    player: int,
-    bot: Record,
-    memory: Memory,
-    games: State,
-    scratch: Scratch,
-    row: Record,
-) -> None:
+def _search(sight: Sight, row: Record, bot: Record, memory: Memory, games: State, scratch: Scratch) -> None:
+    game, player = signed(row.game), signed(row.player)
     rules, counts, counters = sight.rules[game], sight.counts[game, player], memory.counters[game, player]
-    tracks, outcome = memory.tracks[game, player], scratch.outcome[0]
+    tracks, food, outcome = memory.tracks[game, player], memory.food[game, player], scratch.outcome[0]
     x, y, mass = centre(sight, game, player)
     typical = mass / counts.own
     full_depth = min(bot.reach / top_speed(rules, typical) + 0.25 * typical / rules.inertia_factor, MAX_DEPTH)
 
     forecast.start_guess(sight, game, player, games, FIRST_GUESS, tracks, counters.tracks)
-    forecast.add_objects(
-        sight, game, player, games, FIRST_GUESS, memory.food[game, player], counters.food, 2 * bot.reach
-    )
+    forecast.add_objects(sight, game, player, games, FIRST_GUESS, food, counters.food, 2 * bot.reach)
     guesses = forecast.add_guesses(games, player, bot, tracks, counters.tracks, int(full_depth))
     forecast.copy_game(games, PLAYED, FIRST_GUESS, True)
-    spread_estimate(memory.food_estimates[game, player], counts.tick, scratch.field, scratch.line)
+    fields.spread_estimate(memory.food_estimates[game, player], counts.tick, scratch.field, scratch.line)
 
     can_split = abilities(sight, game, player)[0]
     splits_now = can_split and bot.split_now
     splits_later = can_split and bot.split_later and _has_prey(sight, game, player, tracks, counters.tracks)
     enemy_targets = counters.tracks if bot.enemy_targets else 0
-    affordable = min(
-        counters.savings, (_MOST_SPENT if counters.tracks else 1) * bot.budget * rules.turn_ticks
-    )
+    most_turns = _MOST_SPENT if counters.tracks else 1
+    affordable = min(counters.savings, most_turns * bot.budget * rules.turn_ticks)
     outcome.plans = outcome.best = outcome.work = 0
     outcome.pursuits = int(bot.pursuit and counters.tracks > 0)
     for shed in range(len(EFFORTS)):
@@ -206,9 +190,8 @@ def _search(
         outcome.depth = max(int(full_depth * effort[DEPTH_SHARE]) // PATH_STEP * PATH_STEP, _MIN_DEPTH)
         outcome.guesses = min(guesses, int(effort[MOST_GUESSES]))
         targets = BORDER_TARGETS / effort[BORDER_STEP] + RING_TARGETS * effort[HAS_RING] + enemy_targets
-        splits = (
-            min(effort[SPLITS_NOW], targets) * splits_now + min(effort[SPLITS_LATER], targets) * splits_later
-        )
+        splits = min(effort[SPLITS_NOW], targets) * splits_now
+        splits += min(effort[SPLITS_LATER], targets) * splits_later
         # A split may double the fragments, and most plans are dropped after their first guess.
         tick_cost = counts.own + counters.tracks + TICK_COST
         ticks = outcome.depth * (0.75 + 0.25 * (outcome.guesses + outcome.pursuits))
@@ -266,10 +249,8 @@ def _sort_plans(scratch: Scratch, first: int) -> int:
     """Sort the plans from index `first` on into `ranking`, best first, and return their number."""
     count = scratch.outcome[0].plans - first
     for index in range(count):
-        rank = index
-        while (
-            rank > 0 and scratch.plans[scratch.ranking[rank - 1]].worth < scratch.plans[first + index].worth
-        ):
+        rank, worth = index, scratch.plans[first + index].worth
+        while rank > 0 and scratch.plans[scratch.ranking[rank - 1]].worth < worth:
             scratch.ranking[rank] = scratch.ranking[rank - 1]
             rank -= 1
         scratch.ranking[rank] = first + index
@@ -289,15 +270,13 @@ def _try_offset(
 def _try(games: State, player: int, bot: Record, scratch: Scratch, x: float, y: float, split_in: int) -> None:
     """Value a plan by its worst guess. Once it falls behind the best plan, the other guesses are skipped."""
     outcome = scratch.outcome[0]
-    plan, path = scratch.plans[outcome.plans], scratch.paths[outcome.plans]
+    plan, path, field = scratch.plans[outcome.plans], scratch.paths[outcome.plans], scratch.field
     best = scratch.plans[outcome.best].worth if outcome.plans else -math.inf
     plan.x, plan.y, plan.split_in, plan.worth = x, y, split_in, math.inf
     # Pursuit starts from the first guess too. It is most often the worst, so it comes first.
     for index in range(-outcome.pursuits, outcome.guesses):
         guess, reacts = FIRST_GUESS + max(index, 0), index < 0
-        worth, work = forecast.simulate(
-            games, guess, reacts, player, bot, plan, outcome.depth, scratch.field, path
-        )
+        worth, work = forecast.simulate(games, guess, reacts, player, bot, plan, outcome.depth, field, path)
         plan.worth, outcome.work = min(plan.worth, worth), outcome.work + work
         if plan.worth <= best:
             break

@@ -2,9 +2,11 @@
 
 import math
 
-from envs.agario.config import EATING_RATIO, VIRUS_MASS
+from envs.agario.config import VIRUS_MASS
 from envs.agario.state import State
 from envs.core.kernel import Record, kernel, rare_kernel
+
+EATING_RATIO = 1.2
 
 
 @kernel

@@ -2,20 +2,15 @@
 
 import math
 
-from envs.agario.config import (
-    EJECTION_MASS,
-    EJECTION_RADIUS,
-    FOOD_POINTS,
-    FOOD_RADIUS,
-    FRAGMENT_POINTS,
-    LAST_FRAGMENT_POINTS,
-)
+from envs.agario.config import EJECTION_MASS, EJECTION_RADIUS, FOOD_RADIUS
 from envs.agario.rules.bodies import covers, drop_massless, outweighs, squared_distance, wake_viruses
 from envs.agario.rules.food import columns_near, grid_index, remove_food
 from envs.agario.state import NONE, State
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.bits import lowest_bit
 from envs.core.kernel.indices import as_index
+
+FOOD_POINTS, FRAGMENT_POINTS, LAST_FRAGMENT_POINTS = 1, 10, 100
 
 
 @kernel
@@ -71,9 +66,8 @@ def _eat_food(state: State, game: int) -> None:
         fragment = state.fragments[game, index]
         y, radius = fragment.y, fragment.radius
         near = columns_near(rules, fragment.x, radius)
-        for row in range(
-            grid_index(y - radius, rules.cells_down), grid_index(y + radius, rules.cells_down) + 1
-        ):
+        top, bottom = grid_index(y - radius, rules.cells_down), grid_index(y + radius, rules.cells_down)
+        for row in range(top, bottom + 1):
             columns = near & int(state.bits[game, row])
             while columns:
                 column = lowest_bit(columns)
@@ -139,12 +133,8 @@ def _eat_fragments(state: State, game: int) -> None:
         own = state.players[game, player]
         for rival in range(player):
             box = state.players[game, rival]
-            if (
-                (own.left < box.right)
-                & (box.left < own.right)
-                & (own.top < box.bottom)
-                & (box.top < own.bottom)
-            ):
+            overlaps_across = (own.left < box.right) & (box.left < own.right)
+            if overlaps_across & (own.top < box.bottom) & (box.top < own.bottom):
                 for member in range(own.fragments):
                     one = state.fragments[game, state.members[game, player, member]]
                     for rivals_member in range(box.fragments):

@@ -2,17 +2,7 @@
 
 import math
 
-from envs.agario.config import (
-    FOOD_LIMIT,
-    FOOD_PERIOD,
-    FOOD_RADIUS,
-    FOOD_SETS,
-    SET,
-    START_MASS,
-    START_RADIUS,
-    VIRUS_LIMIT,
-    VIRUS_PERIOD,
-)
+from envs.agario.config import FOOD_LIMIT, FOOD_PERIOD, FOOD_RADIUS, FOOD_SETS, SET, START_MASS, START_RADIUS
 from envs.agario.rules.bodies import append_fragment, append_virus, set_angle, set_mass, take_id
 from envs.agario.rules.food import append_food, pack_food
 from envs.agario.rules.mt19937 import draw
@@ -20,6 +10,7 @@ from envs.agario.state import State
 from envs.core.kernel import Record, kernel, rare_kernel
 
 PLAYERS, FOOD, VIRUSES = range(3)
+VIRUS_PERIOD, VIRUS_LIMIT = 1200, 20
 
 
 @kernel

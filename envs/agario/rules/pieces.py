@@ -2,15 +2,7 @@
 
 import math
 
-from envs.agario.config import (
-    BURST_FROM,
-    BURST_POINTS,
-    EJECT_ABOVE,
-    EJECTION_MASS,
-    SPLIT_ABOVE,
-    SPLIT_SPEED,
-    THROW_SPEED,
-)
+from envs.agario.config import EJECT_ABOVE, EJECTION_MASS, SPLIT_ABOVE, SPLIT_SPEED, THROW_SPEED
 from envs.agario.rules.bodies import (
     append_fragment,
     drop_massless,
@@ -26,7 +18,9 @@ from envs.agario.state import NONE, State
 from envs.core.kernel import Record, kernel, rare_kernel
 
 _RANKING = -1  # the scratch row of `members`
-_BURST_GAIN, _BURST_PIECE = 5, 60
+BURST_POINTS = 2
+BURST_FROM, _BURST_GAIN, _BURST_PIECE = 120.0, 5, 60
+"""The least mass that bursts, the mass that a burst adds, and the mass for each of its pieces."""
 
 
 @rare_kernel
@@ -100,10 +94,8 @@ def merge(state: State, game: int) -> None:
             one = state.fragments[game, state.members[game, player, first]]
             for second in range(first + 1, count if one.timer == 0 else 0):
                 other = state.fragments[game, state.members[game, player, second]]
-                touching = one.radius + other.radius
-                may_merge |= (
-                    other.timer == 0 and squared_distance(one, other) < touching * touching * ROUNDING_MARGIN
-                )
+                squared, touching = squared_distance(one, other), one.radius + other.radius
+                may_merge |= other.timer == 0 and squared < touching * touching * ROUNDING_MARGIN
         if may_merge:
             _merge_in_rounds(state, game, player)
         if state.players[game, player].fragments == 1:

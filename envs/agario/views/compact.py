@@ -119,10 +119,8 @@ def _write_surroundings(
         for step in range(1, 5):
             way = step * _PASTURE_STEP
             inside = min(way, room - 1e-3)
-            bare = estimate[
-                as_index(int((y + sin * inside) * down)), as_index(int((x + cos * inside) * across))
-            ]
-            age = int(counts.tick - bare) if way < room else 0
+            row, column = as_index(int((y + sin * inside) * down)), as_index(int((x + cos * inside) * across))
+            age = int(counts.tick - estimate[row, column]) if way < room else 0
             near, far = (near + age, far) if step <= 2 else (near, far + age)
         out[HEADING + direction] = signed_byte(u * cos + v * sin)
         out[WALL + direction] = to_byte(1 - room * (1 / _WALL_RANGE))

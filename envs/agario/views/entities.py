@@ -59,11 +59,10 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
         own, at = sight.own[game, player, choices[row].index], OWN[0] + row * OWN[2]
         _write_motion(out, at, own.mass, own)
         out[at + TIMER] = to_byte(own.timer / encoding.LONGEST_TIMER)
-    for row in range(
-        _write_nearest(out, ENEMIES, sight.enemies[game, player], counts.enemies, x, y, choices)
-    ):
+    enemies = sight.enemies[game, player]
+    for row in range(_write_nearest(out, ENEMIES, enemies, counts.enemies, x, y, choices)):
         index, at = choices[row].index, ENEMIES[0] + row * ENEMIES[2]
-        _write_motion(out, at, sight.enemies[game, player, index].mass, track_of(canvas, game, player, index))
+        _write_motion(out, at, enemies[index].mass, track_of(canvas, game, player, index))
     for row in range(_write_nearest(out, VIRUSES, sight.seen_viruses[game], counts.viruses, x, y, choices)):
         virus = sight.seen_viruses[game, choices[row].index]
         out[VIRUSES[0] + row * VIRUSES[2] + MASS] = mass_byte(virus.mass)

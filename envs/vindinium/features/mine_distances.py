@@ -22,14 +22,14 @@ from envs.vindinium.state import State, after, cell_at
 
 TOUCH = 255
 PAD = 4
-"""The margin around `MineDistances.air`, which lets a window hang over the edge of the board."""
+"""The margin around `Distances.air`, which lets a window hang over the edge of the board."""
 
 _STEP_COSTS = np.repeat(np.where(np.arange(OWNED + HEROES) == AIR, 1, TOUCH).astype(np.uint8), COUNT)
 """For each tile, a vector of the nearness that is lost by stepping through it."""
 
 
 @stored_as("nearness taverns mines tiles notes air")
-class MineDistances(NamedTuple):
+class Distances(NamedTuple):
     """The canvas of the `compact` view."""
 
     nearness: Array
@@ -49,9 +49,9 @@ class MineDistances(NamedTuple):
 GOALS, SHOWN = range(2)
 
 
-def new_distances(config: Config, games: int) -> MineDistances:
+def new_distances(config: Config, games: int) -> Distances:
     goals, cells = (config.most_mines // COUNT + 1) * COUNT, (config.largest_size + 2) ** 2
-    return MineDistances(
+    return Distances(
         np.zeros((games, cells * goals), np.uint8),
         np.zeros((games, cells), np.uint8),
         np.zeros((games, goals), np.uint16),
@@ -62,7 +62,7 @@ def new_distances(config: Config, games: int) -> MineDistances:
 
 
 @kernel
-def refresh(sight: State, distances: MineDistances, game: int, new_game: bool) -> None:
+def refresh(sight: State, distances: Distances, game: int, new_game: bool) -> None:
     if new_game:
         _measure_board(sight, distances, game)
         _mark_air(sight, distances.air[game], game)
@@ -71,12 +71,12 @@ def refresh(sight: State, distances: MineDistances, game: int, new_game: bool) -
 
 
 @kernel
-def blocks(distances: MineDistances, game: int) -> int:
+def blocks(distances: Distances, game: int) -> int:
     return as_index(distances.counters[game, GOALS] + COUNT - 1) // COUNT
 
 
 @kernel
-def around(distances: MineDistances, game: int, block: int, cell: int, stride: int) -> Neighbours:
+def around(distances: Distances, game: int, block: int, cell: int, stride: int) -> Neighbours:
     """Return a block's nearness at a cell's four neighbours, and at the cell itself."""
     pitch, nearness = blocks(distances, game) * COUNT, distances.nearness[game]
     here = cell * pitch + block * COUNT
@@ -88,13 +88,13 @@ def around(distances: MineDistances, game: int, block: int, cell: int, stride: i
 
 
 @kernel
-def tiles_of(distances: MineDistances, game: int, block: int) -> Vector:
+def tiles_of(distances: Distances, game: int, block: int) -> Vector:
     """Return the tiles of a block's goals. A goal that is no mine has a wall."""
     return simd.load(distances.tiles[game], block * COUNT)
 
 
 @kernel
-def prefetch_distances(sight: State, distances: MineDistances, game: int) -> None:
+def prefetch_distances(sight: State, distances: Distances, game: int) -> None:
     """Prefetch what this game's next observation reads, since a batch's distances do not fit the cache."""
     status, pitch = sight.games[game], blocks(distances, game) * COUNT
     cell = signed(sight.heroes[game, after(status.turn, 1)].cell)
@@ -109,12 +109,12 @@ def prefetch_distances(sight: State, distances: MineDistances, game: int) -> Non
 
 
 @kernel
-def tavern_nearness(distances: MineDistances, game: int, cell: int) -> int:
+def tavern_nearness(distances: Distances, game: int, cell: int) -> int:
     return as_index(distances.taverns[game, as_index(cell)])
 
 
 @kernel
-def _copy_owners(sight: State, distances: MineDistances, game: int) -> None:
+def _copy_owners(sight: State, distances: Distances, game: int) -> None:
     distances.counters[game, SHOWN] = sight.games[game].mines_changed
     for block in range(blocks(distances, game)):
         for goal in range(block * COUNT, (block + 1) * COUNT):
@@ -132,7 +132,7 @@ def _mark_air(sight: State, air: Array, game: int) -> None:
 
 
 @rare_kernel
-def _measure_board(sight: State, distances: MineDistances, game: int) -> None:
+def _measure_board(sight: State, distances: Distances, game: int) -> None:
     tiles, stride, size = sight.tiles[game], sight.games[game].stride, sight.games[game].side
     nearness, end, used = distances.nearness[game], (size + 2) * stride, 1
     distances.mines[game] = 0
@@ -174,10 +174,8 @@ def _settle(tiles: Array, nearness: Array, pitch: int, stride: int, first: int, 
     changed = behind = simd.zeros()
     for cell in range(as_index(first), as_index(first + size)):
         at, cost = cell * pitch, simd.load(_STEP_COSTS, tiles[cell] * COUNT)
-        beside = simd.maximum(
-            simd.load(nearness, at - stride * pitch), simd.load(nearness, at + stride * pitch)
-        )
-        known = simd.load(nearness, at)
+        north, south = simd.load(nearness, at - stride * pitch), simd.load(nearness, at + stride * pitch)
+        beside, known = simd.maximum(north, south), simd.load(nearness, at)
         behind = simd.maximum(simd.maximum(known, simd.subtract(beside, cost)), simd.subtract(behind, cost))
         changed = simd.maximum(changed, simd.subtract(behind, known))
         simd.store(nearness, at, behind)

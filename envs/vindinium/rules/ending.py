@@ -2,9 +2,7 @@
 
 from envs.core.kernel import kernel
 from envs.core.ranks import rank_among
-from envs.vindinium.state import (
-    State,
-)
+from envs.vindinium.state import State
 
 
 @kernel

@@ -75,10 +75,8 @@ def generate(rng: Draws, size: int, walls: int, mines: int, stride: int, tiles: 
     for _ in range(_ATTEMPTS):
         for y in range(half):
             for x in range(half):
-                drawn = _draw(rng, 100)
-                tiles[cell_at(stride, x, y)] = (
-                    MINE if drawn < mines else WALL if drawn < mines + walls else AIR
-                )
+                cell, drawn = cell_at(stride, x, y), _draw(rng, 100)
+                tiles[cell] = MINE if drawn < mines else WALL if drawn < mines + walls else AIR
         spawn, air = _choose_spawn(rng, half, tiles, search)
         if spawn == FAILED or not _wall_in_the_rest(half, tiles, search, air):
             continue

@@ -5,13 +5,7 @@ from envs.core.kernel.arrays import copy_items
 from envs.vindinium.boards import HEROES, MINE, OWNED
 from envs.vindinium.rules import maps
 from envs.vindinium.rules.turn import MAX_LIFE
-from envs.vindinium.state import (
-    NO_DIRECTION,
-    STAY,
-    State,
-    cell_at,
-    xy_of,
-)
+from envs.vindinium.state import NO_DIRECTION, STAY, State, cell_at, xy_of
 
 
 @rare_kernel

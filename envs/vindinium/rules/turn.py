@@ -6,14 +6,7 @@ from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.kernel.indices import as_index, signed
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
-from envs.vindinium.state import (
-    NOBODY,
-    STAY,
-    State,
-    after,
-    beside,
-    mover,
-)
+from envs.vindinium.state import NOBODY, STAY, State, after, beside, mover
 
 MAX_LIFE = 100
 BEER_LIFE, BEER_COST = 50, 2

@@ -13,7 +13,7 @@ from envs.core.view import Layout, Symmetries, in_a_row
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
 from envs.vindinium.features import mine_distances
-from envs.vindinium.features.mine_distances import PAD, TOUCH, MineDistances, blocks, tavern_nearness
+from envs.vindinium.features.mine_distances import PAD, TOUCH, Distances, blocks, tavern_nearness
 from envs.vindinium.features.simd_neighbours import Neighbours, add, largest, less, maximum
 from envs.vindinium.rules.turn import BEER_COST, MINE_DAMAGE, hits_to_kill
 from envs.vindinium.state import STAY, State, after, beside, is_target, xy_of
@@ -110,7 +110,7 @@ def _write_flags(out: Array, at: int, bits: int) -> None:
 
 
 @kernel
-def observe(sight: State, distances: MineDistances, game: int, player: int, slot: int, out: Array) -> None:
+def observe(sight: State, distances: Distances, game: int, player: int, slot: int, out: Array) -> None:
     status, heroes = sight.games[game], sight.heroes[game]
     rounds = as_index(status.limit - min(status.turn, status.limit)) // HEROES
     mine_distances.prefetch_distances(sight, distances, as_index(min(game + 1, len(sight.games) - 1)))
@@ -139,9 +139,7 @@ def _write_hero(hero: Record, all_mines: int, rounds: int, best_prospect: int, o
 
 
 @kernel
-def _write_ways(
-    sight: State, distances: MineDistances, game: int, player: int, leader: int, out: Array
-) -> None:
+def _write_ways(sight: State, distances: Distances, game: int, player: int, leader: int, out: Array) -> None:
     """Write the ways to three mines: the nearest that the hero could take, an enemy's and the leader's."""
     hero, stride = sight.heroes[game, player], sight.games[game].stride
     targets, enemys, leaders = _by_kind(distances, game, 0, player, leader, hero.cell, stride)
@@ -160,7 +158,7 @@ def _write_ways(
 
 
 @kernel
-def _write_pulls(sight: State, distances: MineDistances, game: int, player: int, out: Array) -> None:
+def _write_pulls(sight: State, distances: Distances, game: int, player: int, out: Array) -> None:
     cell, stride = sight.heroes[game, player].cell, sight.games[game].stride
 
     def pulls_of(block: int) -> tuple[Neighbours, Neighbours]:
@@ -182,7 +180,7 @@ def _write_pulls(sight: State, distances: MineDistances, game: int, player: int,
 
 @kernel
 def _by_kind(
-    distances: MineDistances, game: int, block: int, player: int, leader: int, cell: int, stride: int
+    distances: Distances, game: int, block: int, player: int, leader: int, cell: int, stride: int
 ) -> tuple[Neighbours, Neighbours, Neighbours]:
     """Return a block's nearness around a cell for the hero's targets, enemies' mines and the leader's."""
     neighbours = mine_distances.around(distances, game, block, cell, stride)
@@ -190,16 +188,12 @@ def _by_kind(
     no_target = simd.maximum(simd.equal(tiles, simd.full(OWNED + player)), simd.equal(tiles, simd.full(WALL)))
     no_enemys = simd.maximum(no_target, simd.equal(tiles, simd.full(MINE)))
     not_leaders = simd.equal(simd.equal(tiles, simd.full(OWNED + leader)), simd.zeros())
-    return (
-        less(neighbours, no_target),
-        less(neighbours, no_enemys),
-        less(neighbours, not_leaders),
-    )
+    return (less(neighbours, no_target), less(neighbours, no_enemys), less(neighbours, not_leaders))
 
 
 @kernel
 def _write_neighbours(
-    sight: State, distances: MineDistances, game: int, player: int, occupied: int, out: Array
+    sight: State, distances: Distances, game: int, player: int, occupied: int, out: Array
 ) -> None:
     heroes, stride = sight.heroes[game], sight.games[game].stride
     here = signed(heroes[player].cell)
@@ -222,7 +216,7 @@ def _write_neighbours(
 
 @kernel
 def _write_enemies(
-    sight: State, distances: MineDistances, game: int, player: int, leader: int, out: Array
+    sight: State, distances: Distances, game: int, player: int, leader: int, out: Array
 ) -> int:
     """Write the enemies, nearest first. Returns a mask of the directions in which one is adjacent."""
     heroes, stride = sight.heroes[game], sight.games[game].stride

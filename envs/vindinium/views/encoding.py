@@ -19,10 +19,8 @@ def planes_layout(names: tuple[str, ...], side: int, compass: Array) -> Layout:
     """Return the layout of a view that is one square plane for each name."""
     starts = side * side * np.arange(len(names))[:, None]
     cells = (starts + turned_squares(side)[:, None]).reshape(len(ACTIONS), -1)
-    parts = in_a_row(dict.fromkeys(names, (side, side)))
-    return Layout(
-        (len(names), side, side), 1 / FULL, symmetries=Symmetries(cells, ACTIONS, compass), parts=parts
-    )
+    parts, symmetries = in_a_row(dict.fromkeys(names, (side, side))), Symmetries(cells, ACTIONS, compass)
+    return Layout((len(names), side, side), 1 / FULL, symmetries=symmetries, parts=parts)
 
 
 @kernel

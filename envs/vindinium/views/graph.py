@@ -116,9 +116,8 @@ def _sort_sites(sight: State, canvas: Canvas, game: int, player: int) -> int:
     sites, keys, stride, count = canvas.sites[game], canvas.keys[game], sight.games[game].stride, 0
     while sites[count]:
         steps = _steps(canvas, game, player, sites[count])
-        key = (
-            steps << _TIE_BITS | _tie_break(sight.heroes[game], stride, sites[count])
-        ) << _INDEX_BITS | count
+        tie_break = _tie_break(sight.heroes[game], stride, sites[count])
+        key = (steps << _TIE_BITS | tie_break) << _INDEX_BITS | count
         at = count
         while at and keys[at - 1] > key:
             keys[at] = keys[at - 1]

@@ -7,10 +7,10 @@ import pytest
 import agents
 import envs
 from envs.agario import orders
-from envs.agario.config import CONTEST_RANGES, Config
+from envs.agario.config import CONTEST_RANGES, MAX_FOOD, Config
 from envs.agario.position import Position
 from envs.agario.referee import Referee
-from envs.agario.state import COAST, EJECT, MAX_FOOD, MOVE, OBJECTS_PER_SLOT, SPLIT
+from envs.agario.state import COAST, EJECT, MOVE, OBJECTS_PER_SLOT, SPLIT
 from tests.envs.agario.worlds import CONFIG, CONSTANTS, fragment
 
 

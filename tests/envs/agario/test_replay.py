@@ -1,13 +1,13 @@
 import gzip
-from pathlib import Path
 
 import pytest
 
 import envs
 from envs.agario import orders, replay
 from envs.agario.position import Position
+from tests import ROOT
 
-SAMPLE = Path(__file__).parents[2] / "parity" / "sample" / "agario" / "protocol" / "opening.log.gz"
+SAMPLE = ROOT / "tests" / "parity" / "sample" / "agario" / "protocol" / "opening.log.gz"
 TEXT = gzip.decompress(SAMPLE.read_bytes()).decode()
 
 

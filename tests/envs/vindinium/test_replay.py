@@ -1,7 +1,6 @@
 import gzip
 import json
 import re
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -12,12 +11,13 @@ import envs
 from envs.core.recording import NO_ORDER
 from envs.vindinium import export, protocol, replay
 from eval.conformance.random_play import legal
+from tests import ROOT
 from tests.parity import vindinium
 from tests.parity.halite import read
 from train import imitate, recipes
 from train.config import ImitateConfig
 
-TRACES = sorted((Path(__file__).parents[2] / "parity" / "sample" / "vindinium").glob("0[456]*.gz"))
+TRACES = sorted((ROOT / "tests" / "parity" / "sample" / "vindinium").glob("0[456]*.gz"))
 NAMES = ["ann", "<b>\nbob", "cy", "dee"]
 
 

@@ -1,4 +1,5 @@
 import math
+import re
 from dataclasses import fields, replace
 
 import numpy as np
@@ -117,8 +118,9 @@ def test_a_smaller_budget_sheds_plans_and_depth_in_order():
     position = Position([fragment(0, 500, 500, 300), fragment(1, 600, 500, 60)])
     efforts = []
     for budget in (10**6, 6000, 3000, 1500, 1):
-        explanation(bot := planner(f"budget={budget * 4}"), position)
-        efforts.append(bot._scratch.outcome[0][["plans", "depth", "work"]].item())
+        text = explanation(bot := planner(f"budget={budget * 4}"), position).text
+        plans, depth = map(int, re.search(r"(\d+) plans; (\d+) ticks deep", text).groups())
+        efforts.append((plans, depth, int(bot.memory.counters[0, 0].work)))
     assert all(np.diff(efforts, axis=0).max(axis=0) <= 0) and len(set(efforts)) >= 4
     assert efforts[0][0] == 3 * (24 + 1 + 8) and efforts[1][1] == efforts[0][1] > efforts[-1][1]
 

@@ -50,7 +50,7 @@ def test_a_map_is_the_same_however_it_was_saved(tmp_path, content):
         (TEXT, "", "has no @1, @2, @3, @4"),
     ],
 )
-def test_a_fault_is_named_with_its_place(tmp_path, old, new, message):
+def test_a_fault_is_named_with_its_line_and_column(tmp_path, old, new, message):
     with pytest.raises(envs.InputError, match=f"map.txt: .*{re.escape(message)}"):
         shown(tmp_path, "\n" + TEXT.replace(old, new))
 

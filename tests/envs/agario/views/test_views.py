@@ -96,7 +96,7 @@ def test_entities_are_the_nearest_in_order():
 
 
 @pytest.mark.parametrize("view", [compact, planes, entities])
-def test_the_dead_have_a_view_with_every_code_written(view):
+def test_the_dead_have_a_view_with_every_byte_written(view):
     assert 77 not in Watcher(view, player=3)(crowd())
 
 

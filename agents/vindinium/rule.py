@@ -143,7 +143,7 @@ def _ways_off_a_feared_spawn(now: _Situation, terrain: Array) -> int:
 
 
 @kernel
-def _decide(now: _Situation, spare: Walk) -> tuple[int, int, int]:
+def _decide(now: _Situation, enemy_walk: Walk) -> tuple[int, int, int]:
     """Rules 2 to 8. Returns the reason, the goal, and a bit for each direction that serves it."""
     bot, hero, steps, ways = now.bot, now.heroes[now.player], now.walk.steps, now.walk.ways
     tavern = _nearest_tavern(now, 0)
@@ -159,7 +159,7 @@ def _decide(now: _Situation, spare: Walk) -> tuple[int, int, int]:
     if victim != NOBODY:
         return KILL, signed(now.heroes[victim].cell), _attack(now, victim)
 
-    rich = _rich_enemy(now, spare)
+    rich = _rich_enemy(now, enemy_walk)
     if rich != NOBODY and _is_at_its_spawn(now, rich):
         has_spared = True
     elif rich != NOBODY and _can_beat(now, rich, 1):
@@ -222,10 +222,10 @@ def _attack(now: _Situation, enemy: int) -> int:
 def _retreat(now: _Situation, threat: int, nearest: int, toward_threats: int) -> tuple[int, int, int]:
     """Rules 4 and 5. A pursuer hits at every step if it starts beside the hero, and otherwise never."""
     hero, steps, ways, gap = now.heroes[now.player], now.walk.steps, now.walk.ways, _steps_to(now, threat)
-    away, toll = _nearest_tavern(now, toward_threats), ATTACK_DAMAGE + THIRST
-    if away != _NOWHERE and (gap > 1 or hero.life > toll * (signed(steps[away]) - 1)):
+    away, loss = _nearest_tavern(now, toward_threats), ATTACK_DAMAGE + THIRST
+    if away != _NOWHERE and (gap > 1 or hero.life > loss * (signed(steps[away]) - 1)):
         return RUN, away, signed(ways[away]) & ~toward_threats
-    if nearest != _NOWHERE and hero.life > toll * (signed(steps[nearest]) - 1):
+    if nearest != _NOWHERE and hero.life > loss * (signed(steps[nearest]) - 1):
         return RUN, nearest, signed(ways[nearest])
 
     poorest = after(now.player, 1)
@@ -273,15 +273,15 @@ def _steps_to_any_mine(now: _Situation, walk: Walk, sites: int) -> int:
 
 
 @kernel
-def _rich_enemy(now: _Situation, spare: Walk) -> int:
+def _rich_enemy(now: _Situation, enemy_walk: Walk) -> int:
     """Rule 7: an enemy with a large share of the mines that is further from all mines than the hero is."""
     for offset in range(1, HEROES):
         index = after(now.player, offset)
         enemy = now.heroes[index]
         is_rich = enemy.mines >= max(now.bot.rich_share * now.status.mines, 1)
         if is_rich and _steps_to(now, index) <= now.bot.hunt_steps:
-            sites = explore(now.tiles, now.status.stride, enemy.cell, spare)
-            if _steps_to_any_mine(now, spare, sites) > _steps_to_any_mine(now, now.walk, len(now.sites)):
+            sites = explore(now.tiles, now.status.stride, enemy.cell, enemy_walk)
+            if _steps_to_any_mine(now, enemy_walk, sites) > _steps_to_any_mine(now, now.walk, len(now.sites)):
                 return index
     return NOBODY
 

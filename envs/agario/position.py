@@ -76,10 +76,10 @@ class Position:
                 f"the position's scores or tick do not fit {config.players} players and {config.ticks} ticks"
             )
         slots = max(len(ejections), len(viruses)) // OBJECTS_PER_SLOT + 1
-        room = len(food) + food_to_come(config.ticks) - food_to_come(self.tick)
+        food_slots = len(food) + food_to_come(config.ticks) - food_to_come(self.tick)
         state, objects = reuse, slots * OBJECTS_PER_SLOT
         if state is None or state.viruses.shape[1] < objects or state.food.shape[1] < len(food):
-            state = new_state(config, 1, slots, room)
+            state = new_state(config, 1, slots, food_slots)
         for (name, columns), table in zip(list(COLUMNS.items())[:-1], tables, strict=False):
             rows = getattr(state, name)[0, : len(table)]
             for column, values in zip(columns, table.T, strict=True):

@@ -240,7 +240,7 @@ def new_state(config: Config, games: int, slots: int, food: int = 0) -> State:
         slots: The room for ejections and for viruses, in units of `OBJECTS_PER_SLOT`.
         food: The least number of food slots, for a position with more food than a new game can reach.
     """
-    players, room = config.players, OBJECTS_PER_SLOT * slots
+    players, objects = config.players, OBJECTS_PER_SLOT * slots
     food = min(max(food, food_to_come(config.ticks)), _FOOD_SLOTS)
     state = State(
         rules=np.zeros(games, RULES),
@@ -248,14 +248,14 @@ def new_state(config: Config, games: int, slots: int, food: int = 0) -> State:
         own=np.zeros((games, players, MAX_FRAGMENTS), OWN),
         enemies=np.zeros((games, players, (players - 1) * MAX_FRAGMENTS), ENEMY),
         seen_food=np.zeros((games, players, min(food, MAX_FOOD)), SEEN_FOOD),
-        seen_ejections=np.zeros((games, players, room), SEEN_EJECTION),
-        seen_viruses=np.zeros((games, room), SEEN_VIRUS),
+        seen_ejections=np.zeros((games, players, objects), SEEN_EJECTION),
+        seen_viruses=np.zeros((games, objects), SEEN_VIRUS),
         games=np.zeros(games, GAME),
         players=np.zeros((games, players), PLAYER),
         fragments=np.zeros((games, players * MAX_FRAGMENTS), FRAGMENT),
         members=np.zeros((games, players + 1, MAX_FRAGMENTS), np.uint8),
-        ejections=np.zeros((games, room), EJECTION),
-        viruses=np.zeros((games, room), VIRUS),
+        ejections=np.zeros((games, objects), EJECTION),
+        viruses=np.zeros((games, objects), VIRUS),
         food=np.zeros((games, food), FOOD),
         cells=np.zeros((games, CELLS, CELLS), np.int16),
         bits=np.zeros((games, 2 * CELLS + -(-food // WORD)), np.int64),

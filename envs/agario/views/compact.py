@@ -111,19 +111,19 @@ def _write_surroundings(
     u, v, across, down = u / top, v / top, ESTIMATE_CELLS / rules.width, ESTIMATE_CELLS / rules.height
     for direction in range(DIRECTIONS):
         cos, sin = COS[direction], SIN[direction]
-        room = min(
+        to_wall = min(
             (rules.width - x if cos >= 0 else x) * _PER_COS[direction],
             (rules.height - y if sin >= 0 else y) * _PER_SIN[direction],
         )
         near = far = 0
         for step in range(1, 5):
             way = step * _PASTURE_STEP
-            inside = min(way, room - 1e-3)
+            inside = min(way, to_wall - 1e-3)
             row, column = as_index(int((y + sin * inside) * down)), as_index(int((x + cos * inside) * across))
-            age = int(counts.tick - estimate[row, column]) if way < room else 0
+            age = int(counts.tick - estimate[row, column]) if way < to_wall else 0
             near, far = (near + age, far) if step <= 2 else (near, far + age)
         out[HEADING + direction] = signed_byte(u * cos + v * sin)
-        out[WALL + direction] = to_byte(1 - room * (1 / _WALL_RANGE))
+        out[WALL + direction] = to_byte(1 - to_wall * (1 / _WALL_RANGE))
         out[NEAR_PASTURE + direction] = int(255 * near / (near + _HALF_AGE))
         out[FAR_PASTURE + direction] = int(255 * far / (far + _HALF_AGE))
 

@@ -33,6 +33,7 @@ class Config:
     turns: Annotated[int, between(1, 10_000)] = 100
 
 
+# The x and y of a board are those of its coin.
 BOARD = record(side=np.int64, limit=np.int64, turn=np.int64, x=np.int64, y=np.int64)
 RUNNER = record(x=np.int64, y=np.int64, move=np.int64, coins=np.int64, scored=np.bool_)
 
@@ -40,11 +41,11 @@ RUNNER = record(x=np.int64, y=np.int64, move=np.int64, coins=np.int64, scored=np
 class State(NamedTuple):
     boards: np.ndarray
     runners: np.ndarray
-    dice: np.ndarray
+    rng: np.ndarray
 
 
 class Sight(NamedTuple):
-    """The dice stay hidden: they would tell where the next coin falls."""
+    """The random number generator stays hidden, since it would reveal where the next coin falls."""
 
     boards: np.ndarray
     runners: np.ndarray
@@ -72,13 +73,14 @@ def sight(state):
 
 @kernel
 def _drop(state, game, thing):
-    state.dice[game], size = derive(state.dice[game], 0), state.boards[game].side
-    thing.y, thing.x = divmod(below(state.dice[game], size * size), size)
+    """Put the coin or a runner on a random cell."""
+    state.rng[game], size = derive(state.rng[game], 0), state.boards[game].side
+    thing.y, thing.x = divmod(below(state.rng[game], size * size), size)
 
 
 @kernel
 def reset(state, game, seed):
-    state.dice[game], state.boards[game].turn = seed, 0
+    state.rng[game], state.boards[game].turn = seed, 0
     _drop(state, game, state.boards[game])
     for runner in state.runners[game]:
         _drop(state, game, runner)
@@ -92,7 +94,7 @@ def order(state, game, player, slot, action):
 
 @kernel
 def play(state, game):
-    """All move at once, and all who reach the coin score it."""
+    """The runners move at once, and each one that reaches the coin scores a point."""
     board, taken = state.boards[game], False
     for runner in state.runners[game]:
         if runner.move != STAY:
@@ -147,7 +149,7 @@ def rank(state, game, player):
 
 # The view.
 
-HIDES_TIME = True  # so the turn limit truncates
+HIDES_TIME = True  # the view does not show the time left, so the turn limit truncates
 
 new_canvas, refresh = defaults.new_canvas, defaults.refresh
 
@@ -160,8 +162,8 @@ def layout(config):
 def observe(sight, canvas, game, player, slot, out):
     board, runner = sight.boards[game], sight.runners[game, player]
     dx, dy = offset(runner.x, board.x, board.side), offset(runner.y, board.y, board.side)
-    for way in range(4):
-        out[way] = max(0, dx * DX[way] + dy * DY[way])
+    for direction in range(4):
+        out[direction] = max(0, dx * DX[direction] + dy * DY[direction])
 
 
 # The drawing.
@@ -195,11 +197,11 @@ def overview(state, game):
 
 @Compiled
 def _chase(sight, parameters, rows, actions):
-    for at, row in enumerate(rows):
+    for index, row in enumerate(rows):
         board, runner = sight.boards[row.game], sight.runners[row.game, row.player]
         dx, dy = offset(runner.x, board.x, board.side), offset(runner.y, board.y, board.side)
-        way = EAST if dx > 0 else WEST if dx < 0 else SOUTH if dy > 0 else NORTH if dy < 0 else STAY
-        actions[at] = STAY if fraction(row.dice) < parameters[row.game].dawdling else way
+        direction = EAST if dx > 0 else WEST if dx < 0 else SOUTH if dy > 0 else NORTH if dy < 0 else STAY
+        actions[index] = STAY if fraction(row.dice) < parameters[row.game].dawdling else direction
 
 
 class Chaser(ScriptedBot):

@@ -8,7 +8,7 @@ EAST, WEST, STAY = 2, 3, 4
 
 
 class Homebody:
-    """Sails east until it finds a rich cell, and west with a full hold."""
+    """Sails east and mines the rich cells on its way. When its hold is nearly full, it sails home west."""
 
     options = MappingProxyType({})  # it reads the sight, so it needs no view
 
@@ -16,7 +16,7 @@ class Homebody:
         self.scenario, self.full = scenario, 0.9 * scenario.config.max_cargo
 
     def start(self, games):
-        self.memory = np.zeros(games, bool)  # by game: whether the ship is on its way home
+        self.memory = np.zeros(games, bool)  # for each game: is the ship on its way home?
 
     def act(self, sight, rows):
         self.memory[rows.game[rows.new_game]] = False

@@ -10,7 +10,7 @@ FEATURES = 64
 
 
 def gated(shape):
-    """Return the layers that read a batch of scaled observations, and how many features they give."""
+    """Return the layers that read a batch of scaled observations, and the number of their outputs."""
     layers = nn.Sequential(
         nn.Flatten(), nn.Linear(math.prod(shape), 2 * FEATURES), nn.GLU(), nn.LayerNorm(FEATURES)
     )

@@ -31,7 +31,10 @@ def episode(env, agent, seed):
 
 
 def export(name="ga", seeds=range(1_000_000, 1_000_100)):
-    """Minari keeps its data sets in MINARI_DATASETS_PATH, by default ~/.minari, and overwrites none."""
+    """Record the agent's games, and return the name of the new data set.
+
+    Minari stores data sets in MINARI_DATASETS_PATH, by default ~/.minari, and never overwrites one.
+    """
     env = gym.make("envs:contestgym/HaliteSolo-v0")
     agent = agents.load(name, env.unwrapped.batch.scenario)
     episodes, dataset = [episode(env, agent, seed) for seed in seeds], f"contestgym/halite-solo-{name}-v0"

@@ -23,8 +23,8 @@ def train(games: int) -> list[float]:
     torch.manual_seed(0)
     env = envs.parallel_env("halite", **GAME)
     env.reset(seed=FIRST_SEED)
-    inputs, outputs = env.observation_space(env.agents[0]).shape[0], env.action_space(env.agents[0]).n
-    network = torch.nn.Sequential(torch.nn.Linear(inputs, 64), torch.nn.Tanh(), torch.nn.Linear(64, outputs))
+    size, outputs = env.observation_space(env.agents[0]).shape[0], env.action_space(env.agents[0]).n
+    network = torch.nn.Sequential(torch.nn.Linear(size, 64), torch.nn.Tanh(), torch.nn.Linear(64, outputs))
     optimiser, scores = torch.optim.Adam(network.parameters(), 3e-3), []
 
     def policy(observations: list[np.ndarray], masks: list[np.ndarray]) -> Categorical:
@@ -33,27 +33,27 @@ def train(games: int) -> list[float]:
 
     for game in range(games):
         observations, infos = env.reset(seed=FIRST_SEED + game)
-        lives = defaultdict(list)
-        while env.agents:  # it changes as ships are built and sunk
-            seen = [observations[agent] for agent in env.agents]
+        trajectories = defaultdict(list)
+        while env.agents:  # the list changes as ships are built and sunk
+            inputs = [observations[agent] for agent in env.agents]
             masks = [infos[agent]["action_mask"] for agent in env.agents]
-            actions = dict(zip(env.agents, policy(seen, masks).sample().tolist(), strict=True))
+            actions = dict(zip(env.agents, policy(inputs, masks).sample().tolist(), strict=True))
             observations, rewards, _, _, infos = env.step(actions)
-            for (agent, action), observation, mask in zip(actions.items(), seen, masks, strict=True):
-                lives[agent].append((observation, mask, action, rewards[agent]))
+            for (agent, action), observation, mask in zip(actions.items(), inputs, masks, strict=True):
+                trajectories[agent].append((observation, mask, action, rewards[agent]))
         scores.append(
             float(np.mean(list({info["player"]: info["score"] for info in infos.values()}.values())))
         )
 
         examples = []
-        for life in lives.values():
+        for trajectory in trajectories.values():
             value = 0.0
-            for observation, mask, action, reward in reversed(life):
+            for observation, mask, action, reward in reversed(trajectory):
                 value = reward + GAMMA * value
                 examples.append((observation, mask, action, value))
-        seen, masks, chosen, values = map(list, zip(*examples, strict=True))
-        advantages = torch.tensor(values) - np.mean(values)
-        loss = -(policy(seen, masks).log_prob(torch.tensor(chosen)) * advantages).mean() / (
+        inputs, masks, chosen, returns = map(list, zip(*examples, strict=True))
+        advantages = torch.tensor(returns) - np.mean(returns)
+        loss = -(policy(inputs, masks).log_prob(torch.tensor(chosen)) * advantages).mean() / (
             advantages.std() + 1
         )
         optimiser.zero_grad()

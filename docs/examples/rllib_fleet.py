@@ -50,24 +50,27 @@ class Fleets(MultiAgentEnv):
 
     def _with_masks(self, observations, infos):
         self.agents = list(observations)
-        return {name: np.append(seen, infos[name]["action_mask"]) for name, seen in observations.items()}
+        return {
+            name: np.append(observation, infos[name]["action_mask"])
+            for name, observation in observations.items()
+        }
 
 
 class MaskedPolicy(TorchRLModule, ValueFunctionAPI):
     def setup(self):
         self.body = torch.nn.Sequential(torch.nn.Linear(self.observation_space.shape[0], 64), torch.nn.Tanh())
-        self.preferences, self.value = torch.nn.Linear(64, self.action_space.n), torch.nn.Linear(64, 1)
+        self.logits, self.value = torch.nn.Linear(64, self.action_space.n), torch.nn.Linear(64, 1)
 
     def _forward(self, batch, **_):
-        seen = batch[Columns.OBS]
-        forbidden = seen[:, -self.action_space.n :] == 0
-        return {Columns.ACTION_DIST_INPUTS: self.preferences(self.body(seen)).masked_fill(forbidden, -1e9)}
+        observation = batch[Columns.OBS]
+        illegal = observation[:, -self.action_space.n :] == 0
+        return {Columns.ACTION_DIST_INPUTS: self.logits(self.body(observation)).masked_fill(illegal, -1e9)}
 
     def compute_values(self, batch, embeddings=None):
         return self.value(self.body(batch[Columns.OBS])).squeeze(-1)
 
 
-def note_score(*, episode, metrics_logger, **_):
+def log_score(*, episode, metrics_logger, **_):
     scores = {info["player"]: info["score"] for info in episode.get_infos(-1).values() if "score" in info}
     metrics_logger.log_value("score", np.mean(list(scores.values())), window=2)
 
@@ -79,10 +82,10 @@ def train(iterations: int, settings: dict = FREE_SHIPS) -> list[float]:
         .environment(Fleets, env_config=settings)
         .multi_agent(policies={"unit"}, policy_mapping_fn=lambda *_, **__: "unit")
         .rl_module(rl_module_spec=RLModuleSpec(MaskedPolicy))
-        .env_runners(num_env_runners=0)  # more of them play on the cluster's other cores
+        .env_runners(num_env_runners=0)  # raise this to play on the cluster's other cores
         .training(gamma=0.9, lr=1e-3, use_kl_loss=False, vf_loss_coeff=0.01)
         .training(train_batch_size_per_learner=2 * TURNS, minibatch_size=2 * TURNS, num_epochs=1)
-        .callbacks(on_episode_end=note_score)
+        .callbacks(on_episode_end=log_score)
         .debugging(seed=0)
         .build_algo()
     )

@@ -1,4 +1,4 @@
-"""An unmodified SB3 model in our reports.
+"""Train an unmodified SB3 model, and wrap it as an agent that our commands can evaluate.
 
 python sb3_in_harness.py
 python -m eval.compare --agents sb3_in_harness:Saved rule
@@ -34,7 +34,7 @@ class Saved:
         pass
 
     def act(self, sight, rows):
-        """Rows hold the view's bytes, which `sb3_vec_env` scales to floats."""
+        """Rows hold the view's raw bytes, so scale them to floats as `sb3_vec_env` did in training."""
         return self.model.predict(rows.observation * self.scale, deterministic=True)[0]
 
 

@@ -1,6 +1,6 @@
 """Time a Snake server's ticks under 200 loopback clients: `python docs/examples/snake_crowd.py`.
 
-They run in a second process. Like the published client, each sends its moves and then waits 50 ms.
+The clients run in a second process. Like the published client, each sends its moves and then waits 50 ms.
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """Search ahead with `snapshot` and `restore`: python tree_search.py
 
-A snapshot holds the whole game, so this is fair only where nothing is hidden or left to chance.
+A snapshot holds the whole game, so this is fair only in a game without hidden information or randomness.
 """
 
 import gymnasium as gym
@@ -19,7 +19,7 @@ def best_action(env, depth):
 
 
 def play(seed, turns, depth):
-    """Cargo counts half until it is delivered."""
+    """Return the score of one game. Shaping makes the search value undelivered cargo at half its worth."""
     env = gym.make("envs:contestgym/HaliteSolo-v0", turns=turns, shaping=0.5, gamma=1).unwrapped
     env.reset(seed=seed)
     terminated = False

@@ -12,6 +12,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 extensions += ["api_reference", "navigation", "sight_tables"]  # ours, in site/
 
 myst_heading_anchors = 4
+smartquotes = False  # they would turn the dashes of a --flag into one
 default_role = "literal"
 toc_object_entries_show_parents = "hide"
 autodoc_member_order = "bysource"

@@ -66,11 +66,16 @@ def sight_blocks(scenario: Scenario) -> Iterator[str]:
 
 
 def state_blocks(scenario: Scenario) -> Iterator[str]:
+    """The docstring of a game's `overview`, with its list of "- plane: content" as a table."""
     overview = scenario.game.overview
     state = scenario.engine.new_state(scenario.config, 1, 1)
     yield "### `state()`"
-    yield f"With the default settings, it is a float32 array of shape `{overview(state, 0).shape}`."
-    yield required(inspect.getdoc(overview) or "", f"{scenario.name}: overview")
+    yield f"With the default settings, its shape is `{overview(state, 0).shape}`."
+    docstring = required(inspect.getdoc(overview) or "", f"{scenario.name}: overview")
+    for paragraph in docstring.split("\n\n"):
+        items = [" ".join(item.split()).split(": ", 1) for item in f"\n{paragraph}".split("\n- ")[1:]]
+        is_table = paragraph.startswith("- ") and all(len(item) == 2 for item in items)
+        yield table(["plane", "content"], items) if is_table else paragraph
 
 
 def written_shape(one_slot: Sequence[int], two_slots: Sequence[int]) -> str:
@@ -80,7 +85,8 @@ def written_shape(one_slot: Sequence[int], two_slots: Sequence[int]) -> str:
         factor = larger - size
         terms = [f"{factor} * slots".removeprefix("1 * ")] if factor else []
         axes.append(" + ".join(terms if factor and factor == size else [*terms, str(size - factor)]))
-    return f"`({', '.join(axes)})`"
+    shape = ", ".join(axes) if len(axes) > 1 else "games,"
+    return f"`({shape})`".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def record_comments(module: ModuleType, dtype: np.dtype[Any]) -> dict[str, str]:

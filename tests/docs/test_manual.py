@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
 from urllib.parse import urlsplit
 
 import pytest
@@ -17,6 +19,14 @@ EXAMPLES = ROOT / "docs" / "examples"
 
 OUTCOMES = {
     "README.md": lambda names, _: len(names["observations"]) == 256,
+    "docs/tutorials/write-a-bot.md": lambda names, printed: (
+        "Better: __main__:Prospector beats rule" in printed
+        and names["mean_score"](names["Homebody"](names["scenario"]))
+        < names["mean_score"](names["agents"].load("rule", names["scenario"]))
+    ),
+    "docs/tutorials/bring-a-learner.md": lambda names, _: (
+        not names["pending"] and any(reward > 0 for _, _, reward, _, _ in names["transitions"])
+    ),
     "docs/reference/arena.md": lambda _, printed: printed.endswith("rule (1, 1)\n"),
     "docs/reference/servers.md": lambda _, printed: "contestgym: rank" in printed,
     "docs/reference/viewer.md": lambda names, _: names["moment"].matches,
@@ -54,9 +64,11 @@ def test_every_block_is_of_a_kind_that_is_tested():
 
 
 @pages_with("python")
-def test_python_blocks_run_without_a_warning(page, recwarn, capsys):
+def test_python_blocks_run_without_a_warning(page, recwarn, capsys, monkeypatch):
     shell.provide_replays(Path("replays"), envs.scenario("halite"))
-    names = {"__name__": "__main__"}
+    script = ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", script)
+    names = vars(script)
     for block in manual.blocks(page, "python"):
         exec(compile("\n" * block.line + block.text, ROOT / page, "exec"), names)
     shown = [str(each.message) for each in recwarn if issubclass(each.category, UserWarning | RuntimeWarning)]
@@ -102,9 +114,19 @@ def test_links_lead_to_files_and_headings():
     assert not broken
 
 
-def test_a_link_leads_to_every_page():
-    linked = {Path(urlsplit(link).path).name for page in PAGES for link in manual.links(page)}
-    assert {Path(page).name for page in PAGES if page.startswith("docs/")} <= linked
+def test_the_index_links_to_every_page():
+    linked = {f"docs/{link}" for link in ["index.md", *manual.links("docs/index.md")]}
+    assert {page for page in PAGES if page.startswith("docs/")} <= linked
+
+
+def test_the_modules_functions_and_files_that_the_manual_names_exist():
+    spans = {span for page in PAGES if page != "CHANGELOG.md" for span in manual.code_spans(page)}
+    names = [span for span in spans if re.fullmatch(r"(envs|agents|eval|train)(\.[A-Za-z_]\w*)+", span)]
+    paths = [span for span in spans if re.fullmatch(r"(envs|agents|eval|tests|docs)/[a-z0-9_/.-]+", span)]
+    assert len(names) > 100 and len(paths) > 10
+    for name in names:
+        resolve_name(name)
+    assert not [path for path in paths if not (ROOT / path).exists()]
 
 
 def test_the_tests_that_the_manual_names_exist():

@@ -3,12 +3,12 @@
 import re
 import shlex
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-ROOT = Path(__file__).parents[2]
+from tests import ROOT
+
 PAGES = ["README.md", "CHANGELOG.md", "runs/README.md"]
 PAGES += sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))
 

@@ -23,8 +23,8 @@ from agents import loading, store
 from envs.core import seeds
 from eval.cli import command
 from eval.games import agent_specs
+from tests import ROOT
 from tests.docs import manual
-from tests.docs.manual import ROOT
 from train.runs import cli
 from train.runs.run import Run
 

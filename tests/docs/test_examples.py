@@ -7,7 +7,6 @@ import os
 import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -17,8 +16,9 @@ import agents
 import envs
 from agents import store
 from eval.games import play
+from tests import ROOT
+from tests.docs import manual
 
-ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
 SEEDS = range(500_000, 500_020)
 
@@ -76,6 +76,17 @@ def test_a_custom_reward_is_paid(monkeypatch):
         envs.scenario("halite-solo:bonus=idling")
     with pytest.raises(envs.InputError, match="there is a view 'compact' already"):
         envs.register_view("halite-solo", "compact", envs.scenario("halite-solo:view=planes").view)
+
+
+def test_the_tutorials_copy_of_ppo_trains_other_weights(python, tmp_path):
+    old, new = [span for span in manual.code_spans("docs/tutorials/bring-a-learner.md") if "_loss" in span]
+    (tmp_path / "my_ppo.py").write_text((ROOT / "train" / "ppo.py").read_text("utf-8").replace(old, new))
+    flags = "--steps 20000 --validations 1 --validation-games 2 --final-games 0"
+    python("", f"my_ppo.py {flags} --out copy")
+    python("", f"-m train.ppo {flags} --out original")
+    copy, original = (store.load(tmp_path / run).arrays for run in ("copy", "original"))
+    assert any(not np.array_equal(copy[name], original[name]) for name in original)
+    python("", "my_ppo.py --resume copy")
 
 
 def test_a_missing_plugin_is_named(python):

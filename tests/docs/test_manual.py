@@ -12,15 +12,16 @@ from urllib.parse import urlsplit
 import pytest
 
 import envs
+from tests import ROOT
 from tests.docs import manual, shell
-from tests.docs.manual import PAGES, ROOT
+from tests.docs.manual import PAGES
 
 EXAMPLES = ROOT / "docs" / "examples"
 
 OUTCOMES = {
     "README.md": lambda names, _: len(names["observations"]) == 256,
     "docs/tutorials/write-a-bot.md": lambda names, printed: (
-        "Better: __main__:Prospector beats rule" in printed
+        "better after" in printed
         and names["mean_score"](names["Homebody"](names["scenario"]))
         < names["mean_score"](names["agents"].load("rule", names["scenario"]))
     ),

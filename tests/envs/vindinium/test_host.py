@@ -122,7 +122,7 @@ def test_a_live_event_stream_is_a_replay_of_the_game(tmp_path):
         last = to_the_end(site, answer)
         assert live.result() == site.get(f"/events/{answer['game']['id']}")
     (path := tmp_path / "game.events").write_text(live.result()[1])
-    recording = replay.FORMAT.read(path)
+    recording = replay.read(path)
     assert len(list(recording.states())) == 40
     assert recording.scores == [hero["gold"] for hero in last["game"]["heroes"]]
 

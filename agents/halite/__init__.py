@@ -1,4 +1,8 @@
-"""The built-in agents of Halite's scenarios."""
+"""The built-in agents of `halite` and `halite-solo`, and their training defaults.
+
+`rule` is the scripted fleet, `solo` holds the bots for one ship, and `shipped` holds the weights of the
+trained agents. The loader and the trainers read the tables in this module.
+"""
 
 from pathlib import Path
 
@@ -15,18 +19,24 @@ SOLO = {
     "ppo": _SHIPPED / "halite-solo" / "ppo.safetensors",
     "planner": "agents.halite.solo.planner.bot:PlannerBot",
 }
+"""The agents of `halite-solo` by name: a bot's class, or a file of weights."""
+
 FLEET = {
     "rule": "agents.halite.rule.bot:RuleBot",
     "ga": _SHIPPED / "halite" / "ga.safetensors",
     "clone": _SHIPPED / "halite" / "clone.safetensors",
     "ppo": _SHIPPED / "halite" / "ppo.safetensors",
 }
+"""The agents of `halite`, in the same form."""
 
 SVM = {"halite-solo": "agents.halite.solo.svm.bot:SvmBot"}
+"""By scenario, the class that supplies the features of an SVM agent."""
 
 LABELS = {"halite": "agents.halite.labels:fleet_actions"}
+"""By scenario, the function that reads each unit's action from a turn of a contest replay."""
 
 STUDIES = {"halite-solo": paper.STUDY}
+"""By scenario, the published experiment that `train.paper` reproduces."""
 
 _FLEETS = {"games": 32, "gamma": 0.98, "validation_games": 32, "validations": 5, "final_games": 100}
 
@@ -46,3 +56,4 @@ RECIPES = {
         "fine-tune/ppo": {"keep": ("construct", "spawn"), "entropy_weight": 0.0, "value_weight": 0.3},
     },
 }
+"""By scenario, the settings that replace the defaults of a trainer or of one of its presets."""

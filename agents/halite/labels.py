@@ -1,4 +1,4 @@
-"""What a fleet's units did in a recorded turn."""
+"""The labels for imitating contest replays: what each unit of a fleet did in a recorded turn."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from envs.halite.state import FIRST_SHIP, SHIPYARD, SPAWN, STAY
 
 
 def fleet_actions(turn: Turn, rows: Rows) -> Array:
-    """Each row's action, or `NO_ORDER`. A shipyard that does not spawn stays."""
+    """Return each row's action, or `NO_ORDER`, in the shape (rows,). A shipyard spawns or stays."""
     actions = np.where(turn.spawns[rows.player], SPAWN, STAY)
     ships = rows.slot != SHIPYARD
     actions[ships] = turn.orders[rows.player[ships], rows.slot[ships] - FIRST_SHIP]

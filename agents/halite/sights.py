@@ -1,4 +1,4 @@
-"""The check before a bot's kernels, which index its memory by what the sight holds."""
+"""The check that a bot makes before its kernels, which test no bounds when they index its arrays."""
 
 from agents.sights import check_started
 from envs.core.errors import InputError

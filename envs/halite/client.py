@@ -1,6 +1,7 @@
-"""Both ends of the official protocol, for the whole game and for the paper's task."""
+"""The bot's end of the official protocol, which lets our agents play in the contest's engine."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import count
 from typing import Any
@@ -9,7 +10,6 @@ import numpy as np
 
 from envs.core.errors import naming
 from envs.core.kernel import Array, Compiled
-from envs.core.kernel.arrays import copy_into
 from envs.core.seeds import LAST_SEED
 from envs.core.settings import build, field_names
 from envs.halite.config import Config, SoloConfig
@@ -17,21 +17,22 @@ from envs.halite.protocol import (
     LIMITS,
     Commands,
     Fleet,
+    Numbers,
     Setup,
     Update,
     settings_from_constants,
 )
-from envs.halite.rules import inspiration, orders
+from envs.halite.rules import inspiration, opening, orders
 from envs.halite.state import (
     AFLOAT,
     FIRST_SHIP,
     FREE,
-    NOBODY,
     SHIPYARD,
     SPAWN,
     STAY,
     State,
     new_state,
+    with_slots,
 )
 
 
@@ -41,6 +42,13 @@ def _inspire(state: State) -> None:
 
 
 class Client:
+    """Rebuilds a state of `halite` from the engine's messages. `envs.core.wire.Client` has the methods.
+
+    Args:
+        config: The scenario's config. What the engine says about the game replaces its values.
+        lines: The engine's lines, from which the set-up message is read.
+    """
+
     limits = LIMITS
 
     def __init__(self, config: Any, lines: Iterator[str]) -> None:
@@ -54,7 +62,9 @@ class Client:
             )
         seed = setup.constants.get("game_seed")
         self.player, self.seed = setup.player, seed & LAST_SEED if isinstance(seed, int) else 0
-        self._state = self._new_state(self.config, setup.shipyards)
+        self._state_config, shipyards = self._visible_game()
+        self._state = new_state(self._state_config, 1, 1)
+        opening.set_map(self._state, setup.halite, shipyards)
         self._slots: list[dict[int, int]] = [{} for _ in setup.shipyards]
 
     def hello(self, name: str) -> str:
@@ -67,25 +77,23 @@ class Client:
         return "\n"
 
     def rehearsal(self) -> Update:
-        places = enumerate(self._setup.shipyards)
-        return Update(1, [Fleet(self._rules.starting_bank, [(owner, *place, 0)]) for owner, place in places])
+        ships = [(owner, x, y, 0) for owner, (x, y) in enumerate(self._setup.shipyards)]
+        return Update(1, [Fleet(self._rules.starting_bank, [ship]) for ship in ships])
 
     def show(self, message: Update, heard: bool) -> State | None:
-        used = [self._deal_slots(owner, fleet) for owner, fleet in enumerate(message.fleets)]
-        dropoffs = sorted(
-            (*one, owner) for owner, fleet in enumerate(message.fleets) for one in fleet.dropoffs
-        )
-        needed = max(*used, -(-max(len(dropoffs), len(message.cells)) // len(used)))
-        if needed > self._state.ships.shape[2]:
-            self._state = copy_into(new_state(self._state_config, 1, 2 * needed), self._state)
-        state, status, cells = self._state, self._state.games[0], self._state.cells[0]
+        fleets = message.fleets
+        used = [self._assign_slots(owner, fleet) for owner, fleet in enumerate(fleets)]
+        dropoffs = sorted((*one, owner) for owner, fleet in enumerate(fleets) for one in fleet.dropoffs)
+        needed = max(*used, math.ceil(max(len(dropoffs), len(message.cells)) / len(fleets)))
+        self._state = state = with_slots(self._state, self._state_config, needed)
+        status, cells = state.games[0], state.cells[0]
 
         for index, (x, y, halite) in enumerate(message.cells):
             cells["halite"][y, x], state.touched[0, index] = halite, (x, y)
         for index, (_, x, y, owner) in enumerate(dropoffs):
             cells["owner"][y, x], state.dropoffs[0, index] = owner, (x, y)
         cells["ships"], state.ships["status"], state.ships["cargo"] = 0, FREE, 0
-        for owner, fleet in enumerate(message.fleets):
+        for owner, fleet in enumerate(fleets):
             player, ships, slots = state.players[0, owner], state.ships[0, owner], self._slots[owner]
             player.bank, player.ships, player.slots = fleet.bank, len(slots), used[owner]
             ids, xs, ys, cargo = np.array(fleet.ships, np.int64).reshape(-1, 4).T
@@ -108,17 +116,15 @@ class Client:
         chosen = dict(zip(ids[moving].tolist(), actions[moving].tolist(), strict=True))
         return Commands(bool((actions == SPAWN).any()), chosen).text()
 
-    def _new_state(self, config: Any, shipyards: Any) -> State:
-        self._state_config = config
-        state = new_state(config, 1, 1)
-        state.cells["halite"][0], state.cells["owner"][0] = self._setup.halite, NOBODY
-        for owner, (x, y) in enumerate(shipyards):
-            state.players["x"][0, owner], state.players["y"][0, owner] = x, y
-            state.cells["owner"][0, y, x] = owner
-        return state
+    def _visible_game(self) -> tuple[Config, Sequence[Numbers]]:
+        """The config and the shipyards of the state that the agent is shown."""
+        return self.config, self._setup.shipyards
 
-    def _deal_slots(self, owner: int, fleet: Fleet) -> int:
-        """Give new ships the slots that the rules would, as bots break ties by slot. Count those used."""
+    def _assign_slots(self, owner: int, fleet: Fleet) -> int:
+        """Give new ships the slots that the rules would, and return the number of slots in use.
+
+        The slots have to match, because bots break ties by slot.
+        """
         before, ids = self._slots[owner], sorted(ship[0] for ship in fleet.ships)
         taken = set(before.values())
         free = (slot for slot in count() if slot not in taken)
@@ -128,7 +134,7 @@ class Client:
 
 
 class SoloClient(Client):
-    """Keeps one ship afloat, and sees no other player."""
+    """The client of `halite-solo`. It spawns a ship whenever it has none, and hides the other players."""
 
     def __init__(self, config: SoloConfig, lines: Iterator[str]) -> None:
         super().__init__(config, lines)
@@ -150,5 +156,5 @@ class SoloClient(Client):
     def answer(self, slots: Array, actions: Array) -> str:
         return super().answer(slots + FIRST_SHIP, actions)
 
-    def _new_state(self, config: SoloConfig, shipyards: Any) -> State:
-        return super()._new_state(config.rules, [shipyards[self._setup.player]])
+    def _visible_game(self) -> tuple[Config, Sequence[Numbers]]:
+        return self.config.rules, [self._setup.shipyards[self._setup.player]]

@@ -1,36 +1,34 @@
-"""`halite`: whole fleets, as an `envs.core.game.Engine`.
+"""The engine of the scenario `halite`. `envs.core.game.Engine` describes each function.
 
-A player's unit 0 is its shipyard, and the ship in slot s of the state is its unit s + 1.
+A player's units are its shipyard, in slot 0, and its ships, from slot 1 on.
 """
 
 from envs.core import defaults
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, kernel
 from envs.core.wire import NO_ANSWER
-from envs.halite import solo_engine
-from envs.halite import state as arrays
 from envs.halite.config import FleetConfig
 from envs.halite.features import units
-from envs.halite.rules import ending, orders
-from envs.halite.rules import turn as rules
+from envs.halite.rules import ending, opening, orders, turn
 from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
+from envs.halite.state import new_state as new_state
 
 
 def seats(config: FleetConfig) -> int:
     return config.players
 
 
-new_state = arrays.new_state
-reset = rules.new_game
+reset = opening.new_game
 
 
 def sight(state: State) -> State:
+    """Nothing is hidden. The sight differs only in how `rows.slot` indexes its `ships`."""
     return state._replace(ships=state.ships.view(units.Ships))
 
 
 @kernel
 def slots_needed(state: State, game: int) -> int:
-    return FIRST_SHIP + rules.slots_needed(state, game)
+    return FIRST_SHIP + turn.slots_needed(state, game)
 
 
 @kernel
@@ -51,6 +49,7 @@ must_act = defaults.must_act
 
 @kernel
 def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
+    """A spawn or a construct that is already ordered stays legal, although the bank has paid for it."""
     moves = constructs = spawns = False
     if slot == SHIPYARD:
         spawns = sight.players[game, player].spawns or orders.can_spawn(sight, game, player)
@@ -73,35 +72,37 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
         orders.order_ship(state, game, player, state.ships[game, player, slot - FIRST_SHIP], action)
 
 
-play = rules.play_turn
+play = turn.play_turn
 
 
 @kernel
 def gain(state: State, game: int, player: int, slot: int) -> float:
+    """A ship gains what it delivered, and a shipyard gains the change in its player's score."""
     if slot != SHIPYARD:
         return float(state.ships[game, player, slot - FIRST_SHIP].delivered)
-    turn, owner = state.games[game].turn, state.players[game, player]
-    was_out = owner.out and owner.last_turn_alive < turn
+    owner = state.players[game, player]
+    was_out = owner.out and owner.last_turn_alive < state.games[game].turn
     return 0.0 if was_out else float(score(state, game, player) - owner.before)
 
 
 @kernel
 def potential(state: State, game: int, player: int, slot: int) -> float:
-    if slot != SHIPYARD:
-        return float(state.ships[game, player, slot - FIRST_SHIP].cargo)
-    cargo = 0.0
-    for index in range(state.players[game, player].slots):
-        cargo += state.ships[game, player, index].cargo
-    return cargo
+    """A ship's potential is its cargo, and a shipyard's is that of its whole fleet."""
+    if slot == SHIPYARD:
+        return player_potential(state, game, player)
+    return float(state.ships[game, player, slot - FIRST_SHIP].cargo)
 
 
 @kernel
 def player_potential(state: State, game: int, player: int) -> float:
-    return potential(state, game, player, SHIPYARD)
+    cargo = 0.0
+    for ship in state.ships[game, player, : state.players[game, player].slots]:
+        cargo += ship.cargo
+    return cargo
 
 
-is_over = solo_engine.is_over
-is_time_up = solo_engine.is_time_up
-turns = solo_engine.turns
+is_over = ending.is_over
+is_time_up = ending.is_time_up
+turns = ending.turns
 score = ending.score
 rank = ending.rank

@@ -1,4 +1,4 @@
-"""Write a game as the official engine's `.hlt` replay. Everything is read off successive states."""
+"""Write a game as an `.hlt` replay for the official viewer. Moves and events are inferred from its states."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,10 +16,20 @@ from envs.halite.config import Config, SoloConfig
 from envs.halite.protocol import DIRECTIONS, constants_of
 from envs.halite.referee import Referee
 from envs.halite.replay import VERSION
-from envs.halite.rules import ending, turn
-from envs.halite.state import AFLOAT, CONVERTED, FREE, NOBODY, STAY, SUNK, State, afloat, touched_cells
+from envs.halite.rules import costs, ending
+from envs.halite.state import (
+    AFLOAT,
+    CONVERTED,
+    FREE,
+    NOBODY,
+    STAY,
+    SUNK,
+    State,
+    afloat,
+    touched_cells,
+)
 
-_ENGINE = "1.2.2.finals"  # whose rules these are
+_ENGINE = "1.2.2.finals"  # the version of the official engine whose rules we play
 _INTERACTION_RANGE = 2
 _COUNTS = (
     "all_collisions",
@@ -41,17 +51,25 @@ Json = dict[str, Any]
 
 
 def write(config: Config, seed: int, names: Sequence[str], states: Iterable[State]) -> bytes:
+    """Return the bytes of a compressed `.hlt` file.
+
+    Args:
+        config: The settings of the game.
+        seed: The seed of its map.
+        names: Each player's name.
+        states: The game, as game 0, before its first turn and after each turn.
+    """
     copies = (State(*(array[:1].copy() for array in state)) for state in states)
     first = last = next(copies)
-    tallies = [_Tally(first, owner) for owner in range(config.players)]
+    statistics = [_PlayerStatistics(first, owner) for owner in range(config.players)]
     frames = [_frame(first, {})]
     for before, last in pairwise(chain([first], copies)):
-        frames.append(_frame(last, _entities(before)) | _turn(before, last))
-        for tally in tallies:
-            tally.add(before, last)
+        frames.append(_frame(last, _entities(before)) | _turn_events(before, last))
+        for totals in statistics:
+            totals.add_turn(before, last)
     frames.append(_frame(last, _entities(last)))
-    for tally, player in zip(tallies, last.players[0], strict=True):
-        tally.survey(last, was_out=player.out)
+    for totals, player in zip(statistics, last.players[0], strict=True):
+        totals.add_position(last, was_out=player.out)
     replay = {
         "REPLAY_FILE_VERSION": VERSION,
         "ENGINE_VERSION": _ENGINE,
@@ -65,7 +83,7 @@ def write(config: Config, seed: int, names: Sequence[str], states: Iterable[Stat
         },
         "players": [
             {"player_id": owner, "name": name, "energy": player.bank}
-            | {"factory_location": _place(player), "entities": []}
+            | {"factory_location": _location(player), "entities": []}
             for owner, (name, player) in enumerate(zip(names, first.players[0], strict=True))
         ],
         "full_frames": frames,
@@ -73,25 +91,25 @@ def write(config: Config, seed: int, names: Sequence[str], states: Iterable[Stat
             "number_turns": len(frames) - 1,
             "map_total_halite": first.games[0].halite,
             "execution_time": 0,
-            "player_statistics": [tally.figures(last) for tally in tallies],
+            "player_statistics": [totals.as_json(last) for totals in statistics],
         },
     }
     return zstandard.compress(msgspec.json.encode(replay, enc_hook=lambda number: number.item()))
 
 
 def write_solo(config: SoloConfig, seed: int, names: Sequence[str], states: Iterable[State]) -> bytes:
-    """The paper's task begins after the turn that spawns its ship."""
+    """Like `write`, for `halite-solo`. Its states begin after turn 1, so the empty map is added first."""
     return write(config.rules, seed, names, chain([Referee(config.rules, seed).state], states))
 
 
-def _place(thing: Record) -> Json:
+def _location(thing: Record) -> Json:
     return {"x": thing.x, "y": thing.y}
 
 
 def _entities(state: State) -> dict[int, Any]:
     return {
         owner: {
-            int(ship.id): _place(ship) | {"energy": ship.cargo, "is_inspired": ship.inspired}
+            int(ship.id): _location(ship) | {"energy": ship.cargo, "is_inspired": ship.inspired}
             for ship in afloat(state, 0, owner)
         }
         for owner in range(state.players.shape[1])
@@ -101,30 +119,24 @@ def _entities(state: State) -> dict[int, Any]:
 def _frame(state: State, entities: dict[int, Any]) -> Json:
     players = state.players[0]
     banks, deposits = (dict(enumerate(players[field].tolist())) for field in ("bank", "deposited"))
-    return {
-        "entities": entities,
-        "energy": banks,
-        "deposited": deposits,
-        "moves": {},
-        "events": [],
-        "cells": [],
-    }
+    no_turn: Json = {"moves": {}, "events": [], "cells": []}
+    return {"entities": entities, "energy": banks, "deposited": deposits} | no_turn
 
 
 def _ships(before: State, after: State, owner: int) -> Iterator[tuple[Record | None, Record]]:
-    """Each ship that took part in a turn: as it was before, if it was, and after."""
+    """Yield each ship that took part in a turn, as it was before (`None` if it is new) and after."""
     for slot, ship in enumerate(after.ships[0, owner, : after.players[0, owner].slots]):
         if ship.status != FREE:
             yield before.ships[0, owner, slot] if ship.id < before.games[0].next_ship else None, ship
 
 
-def _turn(before: State, after: State) -> Json:
+def _turn_events(before: State, after: State) -> Json:
     moves: dict[int, list[Json]] = {}
     events, spawns, wrecks = [], [], defaultdict(list)
     for owner in np.flatnonzero(~after.players["terminated"][0]).tolist():
         moves[owner] = []
         for old, ship in _ships(before, after, owner):
-            event = {"location": _place(ship), "owner_id": owner, "id": ship.id}
+            event = {"location": _location(ship), "owner_id": owner, "id": ship.id}
             if old is None:
                 moves[owner].append({"type": "g"})
                 spawns.append(event | {"type": "spawn", "energy": 0})
@@ -148,54 +160,52 @@ def _turn(before: State, after: State) -> Json:
     }
 
 
-def _direction(sizes: Record, old: Record, ship: Record) -> int:
-    reached = [
-        ((old.x + dx) % sizes.width, (old.y + dy) % sizes.height) for dx, dy in zip(DX, DY, strict=True)
-    ]
+def _direction(rules: Record, old: Record, ship: Record) -> int:
+    reached = [((old.x + DX[way]) % rules.width, (old.y + DY[way]) % rules.height) for way in range(STAY)]
     return reached.index((ship.x, ship.y))
 
 
-class _Tally:
-    """A player's statistics, which decide nothing but which the official viewer shows."""
+class _PlayerStatistics:
+    """A player's statistics, which do not affect the game but which the official viewer shows."""
 
     def __init__(self, first: State, owner: int) -> None:
         self._owner, self._home = owner, tuple(first.players[0, owner][["x", "y"]].tolist())
         self._counts = dict.fromkeys(_COUNTS, 0)
         self._deposits = Counter({self._home: 0})
         self._distances: list[int] = []
-        self.survey(first, was_out=False)
+        self.add_position(first, was_out=False)
 
-    def add(self, before: State, after: State) -> None:
-        counts, settings = self._counts, after.rules[0]
+    def add_turn(self, before: State, after: State) -> None:
+        counts, rules = self._counts, after.rules[0]
         own_wrecks: Counter[tuple[int, int]] = Counter()
         for owner in range(after.players.shape[1]):
             for old, ship in _ships(before, after, owner):
-                place, structure = (int(ship.x), int(ship.y)), after.cells[0, ship.y, ship.x].owner
+                position, structure = (int(ship.x), int(ship.y)), after.cells[0, ship.y, ship.x].owner
                 halite = 0 if old is None else before.cells[0, old.y, old.x].halite
                 cargo = 0 if old is None else old.cargo
                 if old is not None and ship.busy:
-                    cargo -= turn.move_cost(settings, halite, old.inspired)
+                    cargo -= costs.move_cost(rules, halite, old.inspired)
                 if structure == self._owner and (ship.status == SUNK or owner == self._owner):
-                    self._deposits[place] += int(cargo + (halite if ship.status == CONVERTED else 0))
+                    self._deposits[position] += int(cargo + (halite if ship.status == CONVERTED else 0))
                 if owner != self._owner:
                     continue
                 if old is None:
                     counts["ships_spawned"] += 1
                     counts["last_turn_ship_spawn"] = after.games[0].turn
                 elif ship.status == AFLOAT and not ship.busy and structure == NOBODY:
-                    loss, gain = turn.extraction(settings, halite, cargo, old.inspired)
+                    loss, gain = costs.extraction(rules, halite, cargo, old.inspired)
                     counts["total_mined"] += loss
                     counts["total_bonus"] += gain - loss
                 if ship.status == SUNK:
-                    own_wrecks[place] += 1
+                    own_wrecks[position] += 1
                     counts["dropoff_collisions"] += int(structure == owner)
                     counts["total_dropped"] += 0 if structure == owner else cargo
         counts["all_collisions"] += own_wrecks.total()
         counts["self_collisions"] += sum(ships for ships in own_wrecks.values() if ships > 1)
-        self.survey(after, was_out=before.players[0, self._owner].out)
+        self.add_position(after, was_out=before.players[0, self._owner].out)
 
-    def survey(self, state: State, was_out: bool) -> None:
-        """The figures of a position, which the engine takes after each turn and once more at the end."""
+    def add_position(self, state: State, was_out: bool) -> None:
+        """Count a position. The official engine does so after each turn, and once more at the end."""
         player, counts, cells = state.players[0, self._owner], self._counts, state.cells[0]
         if player.terminated or was_out:
             return
@@ -209,9 +219,9 @@ class _Tally:
         counts["total_production"], counts["number_dropoffs"] = player.deposited, len(self._deposits) - 1
         if len(ships) or player.bank >= state.rules[0].ship_cost:
             counts["carried_at_end"] = ships["cargo"].sum()
-        self._surveyed_deposits = [[{"x": x, "y": y}, total] for (x, y), total in self._deposits.items()]
+        self._halite_per_dropoff = [[{"x": x, "y": y}, total] for (x, y), total in self._deposits.items()]
 
-    def figures(self, last: State) -> Json:
+    def as_json(self, last: State) -> Json:
         player, counts = last.players[0, self._owner], self._counts
         return counts | {
             "player_id": self._owner,
@@ -222,11 +232,11 @@ class _Tally:
             "max_entity_distance": max(self._distances, default=0),
             "average_entity_distance": sum(self._distances) // max(1, len(self._distances)),
             "mining_efficiency": counts["total_production"] / (counts["total_mined"] or np.inf),
-            "halite_per_dropoff": self._surveyed_deposits,
+            "halite_per_dropoff": self._halite_per_dropoff,
         }
 
 
 def _distances(state: State, ships: Array, x: Any, y: Any) -> Array:
-    """By ship and place."""
+    """Return the distance from each ship to each position, in the shape (ships, positions)."""
     dx, dy = abs(ships["x"][:, None] - x), abs(ships["y"][:, None] - y)
     return np.minimum(dx, state.rules[0].width - dx) + np.minimum(dy, state.rules[0].height - dy)

@@ -1,4 +1,4 @@
-"""Both ends of the official protocol, for the whole game and for the paper's task."""
+"""The engine's end of the official protocol, which lets a contest bot play in our games."""
 
 import numpy as np
 
@@ -11,6 +11,15 @@ from envs.halite.state import FIRST_SHIP, SHIPYARD, SPAWN, STAY, State, afloat, 
 
 
 class Host:
+    """Talks to the bot of one player in one game of `halite`. `envs.core.wire.Host` describes the methods.
+
+    Args:
+        config: The settings of the game.
+        game: The index of the game in its batch.
+        player: The player that the bot controls.
+        seed: The game's seed, which the bot is told.
+    """
+
     limits = LIMITS
 
     def __init__(self, config: Config, game: int, player: int, seed: int) -> None:
@@ -63,18 +72,19 @@ class Host:
     def _commands(self, state: State, line: str) -> Commands:
         if (commands := parse_commands(line)) is None:
             raise Fault(f"sent unreadable or repeated commands: {line[:60]!r}")
-        if strangers := commands.orders.keys() - afloat(state, self._game, self._player)["id"].tolist():
-            raise Fault(f"gave an order to ship {min(strangers)}, which it does not own")
+        if unowned := commands.orders.keys() - afloat(state, self._game, self._player)["id"].tolist():
+            raise Fault(f"gave an order to ship {min(unowned)}, which it does not own")
         return commands
 
 
 class SoloHost(Host):
-    """Shows the idle second player. The one ship is given: orders to spawn and to build are ignored."""
+    """The host of `halite-solo`. It shows the idle second player, and ignores orders to spawn or build."""
 
     def __init__(self, config: SoloConfig, game: int, player: int, seed: int) -> None:
         super().__init__(config.two_players, game, player, seed)
 
     def openings(self, state: State) -> list[str]:
+        """Add the second shipyard, and an update for turn 1, which `reset` has already played."""
         setup = self._setup(state)
         [(x, y)] = setup.shipyards
         setup = setup._replace(shipyards=[(x, y), (self._config.width // 2 * 2 - 1 - x, y)])

@@ -1,4 +1,8 @@
-"""The official engine's wire format: its names for the constants, and bots' command lines."""
+"""The messages between the official engine and a bot.
+
+The engine sends one `Setup`, and then an `Update` before each turn. The bot answers each update with a line
+of `Commands`. Each message's `text` writes it.
+"""
 
 import json
 import re
@@ -16,7 +20,7 @@ LIMITS = Limits(setup=30.0, turn=2.0)
 """The seconds that the official engine gives a bot to start, and for each turn."""
 
 DIRECTIONS = "nsewo"
-"""The letters of a ship's first five orders."""
+"""The letters for north, south, east, west and stay."""
 
 CONSTANTS = {
     "MAX_TURNS": "turns",
@@ -38,6 +42,7 @@ CONSTANTS = {
     "INSPIRED_MOVE_COST_RATIO": "inspired_move_cost_ratio",
     "INSPIRED_EXTRACT_RATIO": "inspired_extract_ratio",
 }
+"""The field of `Config` for each of the engine's constants."""
 
 _FIXED_CONSTANTS = {
     "CAPTURE_ENABLED": False,
@@ -63,21 +68,25 @@ Numbers = Sequence[int]
 
 
 class Setup(NamedTuple):
+    """The engine's first message."""
+
     constants: dict[str, Any]
+    """The settings of the game, under the engine's names."""
     player: int
+    """The player that the bot controls."""
     shipyards: Sequence[Numbers]
-    """By player: x and y."""
+    """The x and y of each player's shipyard."""
     halite: Sequence[Numbers]
-    """By y and x."""
+    """The halite of each cell, by row and column."""
 
     def text(self) -> str:
         head = [
             (len(self.shipyards), self.player),
-            *((owner, *place) for owner, place in enumerate(self.shipyards)),
+            *((owner, x, y) for owner, (x, y) in enumerate(self.shipyards)),
             (len(self.halite[0]), len(self.halite)),
         ]
         constants = json.dumps(self.constants, separators=(",", ":"), sort_keys=True)
-        return f"{constants}\n{_written(head)}{_written([(*row, '') for row in self.halite])}"
+        return f"{constants}\n{_join(head)}{_join([(*row, '') for row in self.halite])}"
 
     @classmethod
     def read(cls, lines: Iterator[str]) -> "Setup":
@@ -92,17 +101,23 @@ class Setup(NamedTuple):
 
 
 class Fleet(NamedTuple):
+    """One player's part of an `Update`."""
+
     bank: int
+    """The halite that the player can spend."""
     ships: Sequence[Numbers] = ()
-    """Id, x, y and cargo."""
+    """The id, x, y and cargo of each ship."""
     dropoffs: Sequence[Numbers] = ()
-    """Id, x and y."""
+    """The id, x and y of each dropoff."""
 
 
 class Update(NamedTuple):
+    """The engine's message before each turn."""
+
     turn: int
-    """The turn to play."""
+    """The turn to play, counting from 1."""
     fleets: Sequence[Fleet]
+    """Each player's bank, ships and dropoffs."""
     cells: Sequence[Numbers] = ()
     """The x, y and halite of the cells that the last turn touched."""
 
@@ -110,28 +125,31 @@ class Update(NamedTuple):
         lines: list[Numbers] = [(self.turn,)]
         for owner, (bank, ships, dropoffs) in enumerate(self.fleets):
             lines += [(owner, len(ships), len(dropoffs), bank), *ships, *dropoffs]
-        return _written([*lines, (len(self.cells),), *self.cells])
+        return _join([*lines, (len(self.cells),), *self.cells])
 
     @classmethod
     def read(cls, lines: Iterator[str], setup: Setup) -> "Update":
-        place = len(setup.halite[0]) - 1, len(setup.halite) - 1
+        corner = len(setup.halite[0]) - 1, len(setup.halite) - 1
         area, fleets = len(setup.halite[0]) * len(setup.halite), [Fleet(0)] * len(setup.shipyards)
         [turn] = _read(lines, "the turn", MAX_TURNS)
         for _ in setup.shipyards:
             owner, ships, dropoffs, bank = _read(lines, "a player", len(fleets) - 1, area, area, _MAX_NUMBER)
             fleets[owner] = Fleet(
                 bank,
-                [_read(lines, "a ship", _MAX_NUMBER, *place, _MAX_NUMBER) for _ in range(ships)],
-                [_read(lines, "a dropoff", _MAX_NUMBER, *place) for _ in range(dropoffs)],
+                [_read(lines, "a ship", _MAX_NUMBER, *corner, _MAX_NUMBER) for _ in range(ships)],
+                [_read(lines, "a dropoff", _MAX_NUMBER, *corner) for _ in range(dropoffs)],
             )
         [cells] = _read(lines, "the number of cells", area)
-        return cls(turn, fleets, [_read(lines, "a cell", *place, _MAX_NUMBER) for _ in range(cells)])
+        return cls(turn, fleets, [_read(lines, "a cell", *corner, _MAX_NUMBER) for _ in range(cells)])
 
 
 class Commands(NamedTuple):
+    """A bot's answer for one turn."""
+
     spawn: bool
+    """Whether it orders a new ship."""
     orders: dict[int, int]
-    """By ship id, in the order sent."""
+    """The action of each ship that gets one, by the ship's id and in the order in which they were sent."""
 
     def text(self) -> str:
         words = [
@@ -142,7 +160,7 @@ class Commands(NamedTuple):
 
 
 def constants_of(config: Config, seed: int) -> dict[str, Any]:
-    """All that the engine tells bots and writes into replays."""
+    """Return the constants that the official engine sends to bots and writes into replays."""
     own, side = {name: getattr(config, field) for name, field in CONSTANTS.items()}, side_for_seed(seed)
     turns = {"MIN_TURNS": config.turns or 400, "MAX_TURNS": config.turn_limit}
     return _FIXED_CONSTANTS | own | turns | {"DEFAULT_MAP_WIDTH": side, "DEFAULT_MAP_HEIGHT": side}
@@ -174,16 +192,16 @@ def parse_commands(line: str) -> Commands | None:
     return None
 
 
-def _written(lines: Sequence[Sequence[object]]) -> str:
+def _join(lines: Sequence[Sequence[object]]) -> str:
     return "".join(" ".join(map(str, line)) + "\n" for line in lines)
 
 
-def _read(lines: Iterator[str], what: str, *most: int) -> list[int]:
-    """A line of whole numbers, each from 0 to its limit."""
+def _read(lines: Iterator[str], what: str, *limits: int) -> list[int]:
+    """Read a line of whole numbers, each from 0 to its limit. `what` names the line in the error."""
     line = next(lines)
     try:
         numbers = list(map(int, line.split()))
-        if all(0 <= number <= limit for number, limit in zip(numbers, most, strict=True)):
+        if all(0 <= number <= limit for number, limit in zip(numbers, limits, strict=True)):
             return numbers
     except ValueError:
         pass

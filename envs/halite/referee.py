@@ -1,4 +1,4 @@
-"""One game played by command lines, with the official engine's penalties for illegal ones."""
+"""One game that is played from bots' command lines, with the official penalties for illegal commands."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,18 +7,17 @@ import numpy as np
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
-from envs.core.kernel.arrays import copy_into
 from envs.core.recording import NO_ORDER
 from envs.core.settings import validated
 from envs.halite.config import Config
 from envs.halite.protocol import Commands, parse_commands
-from envs.halite.rules import ending, inspiration, turn
-from envs.halite.state import AFLOAT, CONSTRUCT, FREE, NOBODY, State, new_state
+from envs.halite.rules import ending, inspiration, opening, turn
+from envs.halite.state import AFLOAT, CONSTRUCT, FREE, State, new_state, with_slots
 
 
 @Compiled
 def _new_game(state: State, seed: int) -> None:
-    turn.new_game(state, 0, seed)
+    opening.new_game(state, 0, seed)
 
 
 @Compiled
@@ -29,7 +28,10 @@ def _play_turn(state: State) -> int:
 
 @Compiled
 def _give_orders(state: State, owner: int, commands: Array, spawn: bool) -> bool:
-    """`commands` has a row of ids and a row of orders. Returns whether the player owns all those ships."""
+    """Give a player's orders, and return whether it owns all the ships that they name.
+
+    `commands` is int64 of shape (2, ships): a row of ids and a row of orders.
+    """
     player, ships = state.players[0, owner], state.ships[0, owner]
     for index in range(commands.shape[1]):
         slot = 0
@@ -44,22 +46,26 @@ def _give_orders(state: State, owner: int, commands: Array, spawn: bool) -> bool
 
 
 @Compiled
-def _place_ships(state: State, ships: Array) -> None:
+def _launch_ships(state: State, ships: Array) -> None:
     for index in range(len(ships)):
         owner, x, y, cargo = ships[index, 0], ships[index, 1], ships[index, 2], ships[index, 3]
         state.ships[0, owner, turn.launch(state, 0, owner, x, y)].cargo = cargo
         state.cells[0, y, x].ship_owner = owner
     inspiration.inspire(state, 0)
-    ending.record(state, 0, 0)
-
-
-@Compiled
-def _standing(state: State, owner: int) -> tuple[int, int]:
-    return ending.score(state, 0, owner), ending.rank(state, 0, owner)
+    ending.record_scores(state, 0, 0)
 
 
 class Referee:
-    """Holds a game of any `Config` as game 0 of `state`."""
+    """Plays one game from command lines, as the official engine does.
+
+    Args:
+        config: The settings of the game, which need not be those of a scenario.
+        seed: The seed of the map.
+
+    Attributes:
+        config: The settings, after validation.
+        state: A `State` that holds the game as game 0. It is replaced when the ships outgrow it.
+    """
 
     def __init__(self, config: Config, seed: int) -> None:
         self.config = validated(config)
@@ -74,37 +80,48 @@ class Referee:
         ships: Sequence[Sequence[int]] = (),
         dropoffs: Sequence[Sequence[int]] = (),
     ) -> None:
-        """Replace the starting position.
+        """Replace the starting position, before the first turn.
 
-        Ships are (owner, x, y, cargo) and dropoffs (owner, x, y), both in the order of their ids.
+        Args:
+            halite: The halite of each cell, as integers of shape (height, width).
+            shipyards: The x and y of each player's shipyard.
+            banks: Each player's bank.
+            ships: The owner, x, y and cargo of each ship, in the order of their ids.
+            dropoffs: The owner, x and y of each dropoff, in the order of their ids.
         """
-        structures = [*((owner, *place) for owner, place in enumerate(shipyards)), *dropoffs]
+        structures = [*((owner, *yard) for owner, yard in enumerate(shipyards)), *dropoffs]
         self._check_position(halite, len(shipyards), len(banks), structures, ships)
-        self._make_room(len(ships) + len(dropoffs) + 1)
-        state = self.state
-        state.cells["halite"][0], state.cells["owner"][0] = halite, NOBODY
+        self.state = state = with_slots(self.state, self.config, len(ships) + len(dropoffs) + 1)
+        opening.set_map(state, halite, shipyards)
         state.games[0].halite, state.games[0].dropoffs = np.sum(halite), len(dropoffs)
-        state.players["x"][0], state.players["y"][0] = np.transpose(shipyards)
         state.players["bank"][0] = banks
-        for owner, x, y in structures:
-            state.cells[0, y, x].owner = owner
-        for index, (_, x, y) in enumerate(dropoffs):
-            state.dropoffs[0, index] = (x, y)
-        _place_ships(state, np.array(ships, np.int64).reshape(-1, 4))
+        for index, (owner, x, y) in enumerate(dropoffs):
+            state.dropoffs[0, index], state.cells[0, y, x].owner = (x, y), owner
+        _launch_ships(state, np.array(ships, np.int64).reshape(-1, 4))
 
     @property
     def finished(self) -> bool:
+        """Whether the game has ended."""
         return bool(self.state.games[0].finished)
 
     def play(self, lines: Sequence[str | None]) -> None:
-        """Play a turn from each player's answer; `None` is no answer."""
+        """Play a turn.
+
+        Args:
+            lines: Each player's command line, such as `"g m 0 n"`, or `None` if it did not answer.
+        """
         self.take([None if line is None else parse_commands(line) for line in lines])
         self.advance()
 
     def take(self, answers: Sequence[Commands | None]) -> tuple[Array, Array]:
-        """Take each player's commands for the next `advance`; `None` is a fault.
+        """Take each player's commands for the next `advance`.
 
-        Returns the orders by player and slot, with `NO_ORDER` where no ship has one, and who spawns.
+        Args:
+            answers: Each player's commands, or `None` for a fault.
+
+        Returns:
+            The ships' orders, of shape (players, slots) and with `NO_ORDER` where no ship has one, and
+            whether each player spawns, as bools of shape (players,).
         """
         if self.finished:
             raise InputError("the game is over")
@@ -118,18 +135,22 @@ class Referee:
         return np.where(obeying, ships["order"], NO_ORDER), players["spawns"].copy()
 
     def advance(self, spawn_order: Sequence[int] | None = None) -> None:
-        """Play a turn. `spawn_order` lists the owners of its new ships by rising id.
+        """Play a turn with the commands that `take` has taken.
 
-        That order depends on how the official engine was built, so a replay has to supply its own.
+        Args:
+            spawn_order: The owners of the turn's new ships, by rising id. This order depends on how the
+                official engine was built, so a replay has to supply its own.
         """
         first = int(self.state.games[0].next_ship)
-        self._make_room(_play_turn(self.state))
+        slots_needed = _play_turn(self.state)
+        self.state = with_slots(self.state, self.config, slots_needed)
         if spawn_order is not None and (spawn_order or self.state.games[0].next_ship > first):
             self._renumber(first, spawn_order)
 
     def standings(self) -> list[tuple[int, int]]:
-        """Each player's score and rank."""
-        return [_standing(self.state, owner) for owner in range(self.config.players)]
+        """Return each player's score and rank."""
+        state, owners = self.state, range(self.config.players)
+        return [(int(ending.score(state, 0, owner)), int(ending.rank(state, 0, owner))) for owner in owners]
 
     def _take_orders(self, owner: int, commands: Commands) -> bool:
         ids, orders = list(commands.orders), list(commands.orders.values())
@@ -148,10 +169,6 @@ class Referee:
                 f"not for {sorted(spawn_order)}"
             )
         ships["id"][owners, slots] = first + np.argsort(spawn_order)
-
-    def _make_room(self, slots: int) -> None:
-        if slots > self.state.ships.shape[2]:
-            self.state = copy_into(new_state(self.config, 1, 2 * slots), self.state)
 
     def _check_position(
         self,

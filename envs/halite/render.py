@@ -1,4 +1,4 @@
-"""Halite games as scenes and as text."""
+"""Halite games as scenes, for pictures and the viewer, and as text."""
 
 import numpy as np
 
@@ -17,13 +17,8 @@ _INSPIRED = Kind("inspired", colour=shapes.LIGHT)
 _WRECK = Kind("wreck", shapes.CROSS, "#FF4B33")
 
 
-def solo_scene(state: State, game: int) -> Scene:
-    """A game of one ship."""
-    shipyard = Marks(_SHIPYARD, state.players[game, 0].x, state.players[game, 0].y, owner=0, size=1.5)
-    return _scene(state, game, [shipyard, _ships(state, game, 0)], [_lone_status(state, game)])
-
-
 def scene(state: State, game: int) -> Scene:
+    """Describe the drawing of one game of `halite`."""
     players, ships = state.players[game], state.ships[game]
     dropoffs = state.dropoffs[game, : state.games[game].dropoffs]
     builders = state.cells["owner"][game, dropoffs["y"], dropoffs["x"]]
@@ -39,14 +34,21 @@ def scene(state: State, game: int) -> Scene:
     return _scene(state, game, marks, statuses)
 
 
-def solo_describe(state: State, game: int) -> str:
-    return _text(state, game, f"{_turn(state, game)}   {_lone_status(state, game)}")
-
-
 def describe(state: State, game: int) -> str:
-    return _text(
-        state, game, f"{_turn(state, game)}   bank (ships) {' | '.join(_fleet_captions(state, game))}"
-    )
+    """Write one game of `halite` as text."""
+    fleets = ["out" if fleet.out else f"{fleet.bank:,} ({fleet.ships})" for fleet in state.players[game]]
+    return _text(state, game, f"bank (ships) {' | '.join(fleets)}")
+
+
+def solo_scene(state: State, game: int) -> Scene:
+    """Describe the drawing of one game of `halite-solo`."""
+    shipyard = Marks(_SHIPYARD, state.players[game, 0].x, state.players[game, 0].y, owner=0, size=1.5)
+    return _scene(state, game, [shipyard, _ships(state, game, 0)], [_solo_status(state, game)])
+
+
+def solo_describe(state: State, game: int) -> str:
+    """Write one game of `halite-solo` as text."""
+    return _text(state, game, _solo_status(state, game))
 
 
 def _scene(state: State, game: int, marks: list[Marks], statuses: list[str]) -> Scene:
@@ -61,9 +63,9 @@ def _ships(state: State, game: int, first_slot: int) -> Marks:
     return Marks(_SHIP, ships["x"], ships["y"], owners, first_slot + slots, value=ships["cargo"], full=full)
 
 
-def _text(state: State, game: int, caption: str) -> str:
-    """Two characters a cell: shades for halite, `[0` for player 0's structure, `@0` for its ship."""
-    lines = [caption]
+def _text(state: State, game: int, status: str) -> str:
+    """A cell takes two characters: a shade for halite, `[0` for player 0's structure, `@0` for its ship."""
+    lines = [f"{_turn(state, game)}   {status}"]
     for row in state.cells[game]:
         line = ""
         for cell in row:
@@ -81,9 +83,5 @@ def _turn(state: State, game: int) -> str:
     return f"turn {state.games[game].turn}/{state.rules[game].turn_limit}"
 
 
-def _fleet_captions(state: State, game: int) -> list[str]:
-    return ["out" if fleet.out else f"{fleet.bank:,} ({fleet.ships})" for fleet in state.players[game]]
-
-
-def _lone_status(state: State, game: int) -> str:
+def _solo_status(state: State, game: int) -> str:
     return f"cargo {state.ships[game, 0, 0].cargo}, delivered {state.players[game, 0].deposited}"

@@ -1,4 +1,4 @@
-"""The official engine's `.hlt` replays: read, checked and played again."""
+"""Read the official engine's `.hlt` replays, and play them again with our rules."""
 
 import hashlib
 import re
@@ -20,13 +20,13 @@ from envs.halite.state import CONSTRUCT, State
 
 VERSION = 3
 MAX_BYTES = 128 * 2**20
-"""Of a replay's JSON. The largest ladder games come to about a tenth of this."""
+"""The size limit of a replay's JSON. The largest games of the contest are about a tenth of this."""
 
 _Id = Annotated[int, between(0, 2**31 - 1)]
 
 
 class _Part(msgspec.Struct, gc=False):
-    pass
+    """A part of the replay's JSON. Each subclass lists only the keys that are read."""
 
 
 class _Move(_Part, tag="m"):
@@ -39,7 +39,7 @@ class _Construct(_Part, tag="c"):
 
 
 class _Spawn(_Part, tag="g"):
-    pass
+    """The command to spawn has no arguments."""
 
 
 class _Event(_Part):
@@ -64,7 +64,7 @@ class _Map(_Part):
     grid: Annotated[list[list[_Cell]], msgspec.Meta(max_length=MAX_SIDE)]
 
 
-class _Place(_Part):
+class _Location(_Part):
     x: int
     y: int
 
@@ -73,7 +73,7 @@ class _Player(_Part):
     player_id: int
     name: str
     energy: Amount
-    factory_location: _Place
+    factory_location: _Location
 
 
 class _Result(_Part):
@@ -100,7 +100,7 @@ class _Version(_Part):
 
 
 class Replay:
-    """One `.hlt` file, as an `envs.core.recording.Recording`."""
+    """The game in an `.hlt` file, as `read` returns it. `envs.core.recording.Recording` has the fields."""
 
     def __init__(self, path: Path, file: _File) -> None:
         self.path, self._file = path, file
@@ -121,15 +121,16 @@ class Replay:
 
     def turns(self) -> Iterator[Turn]:
         """Play the game again, checking the banks after each turn, and scores and ranks at the end."""
-        return self._played(self._start())
+        return self._play_again(self._start())
 
     def states(self) -> Iterator[State]:
+        """Play the game again, and yield its state before the first turn and after each turn."""
         referee = self._start()
         yield referee.state
-        for _ in self._played(referee):
+        for _ in self._play_again(referee):
             yield referee.state
 
-    def _played(self, referee: Referee) -> Iterator[Turn]:
+    def _play_again(self, referee: Referee) -> Iterator[Turn]:
         with naming(self.path):
             owners = range(self.config.players)
             for number, frame in enumerate(self._file.full_frames[1:-1], 1):
@@ -167,13 +168,14 @@ def read(path: Path) -> Replay:
     Raises:
         InputError: If the file is not a complete Halite III replay. The message names the file.
     """
-    text = read_json(Path(path))
+    path = Path(path)
+    text = read_json(path)
     with naming(path):
-        return Replay(Path(path), _parse(text))
+        return Replay(path, _parse(text))
 
 
 def read_json(path: Path) -> bytes:
-    """A replay's JSON, decompressed if need be."""
+    """Return the JSON of a replay file, decompressed if need be."""
     return files.read_json(path, "replay", MAX_BYTES)
 
 
@@ -187,7 +189,7 @@ def _parse(text: bytes) -> _File:
 
 
 def _commands(moves: list[_Move | _Construct | _Spawn] | None) -> Commands | None:
-    """A player has no list from the turn of its fault on: the faulty commands are not recorded."""
+    """Return `None` for a fault. The engine records no commands for a player from its fault on."""
     if moves is None:
         return None
     spawn, orders = False, {}

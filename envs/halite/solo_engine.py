@@ -1,4 +1,7 @@
-"""`halite-solo`: the whole rule set with one ship and an idle opponent, as an `envs.core.game.Engine`."""
+"""The engine of the scenario `halite-solo`. `envs.core.game.Engine` describes each function.
+
+It plays the full rules with one player, whose only unit is its ship, in slot 0.
+"""
 
 from envs.core import defaults
 from envs.core.kernel import Array, kernel, rare_kernel
@@ -7,7 +10,7 @@ from envs.core.kernel.indices import as_index
 from envs.core.wire import NO_ANSWER
 from envs.halite import state as arrays
 from envs.halite.config import SoloConfig
-from envs.halite.rules import turn
+from envs.halite.rules import ending, opening, orders, turn
 from envs.halite.state import STAY, State
 
 SEATS = 1
@@ -21,13 +24,13 @@ def new_state(config: SoloConfig, games: int, slots: int) -> State:
     return arrays.new_state(config.rules, games, slots)
 
 
-def sight(state: State) -> State:
-    return state
+sight = defaults.sight
 
 
 @rare_kernel
 def reset(state: State, game: int, seed: int) -> None:
-    turn.new_game(state, game, seed)
+    """Start a game and play its first turn, which spawns the ship."""
+    opening.new_game(state, game, seed)
     state.players[game, 0].spawns = True
     play(state, game)
 
@@ -38,9 +41,7 @@ unit_id, must_act = defaults.unit_id, defaults.must_act
 
 @kernel
 def mask(sight: State, game: int, player: int, slot: int, out: Array) -> None:
-    ship = sight.ships[game, player, slot]
-    cost = turn.move_cost(sight.rules[game], turn.cell_of(sight, game, ship).halite, ship.inspired)
-    can_move = ship.cargo >= cost
+    can_move = orders.can_move(sight, game, sight.ships[game, player, slot])
     for direction in range(STAY):
         out[direction] = can_move
     out[STAY] = True
@@ -52,7 +53,7 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
         state.players[game, player].at_fault = True
         return
     state.ships[game, player, slot].order = action
-    # The maps of a batch do not fit the cache, and a lone ship has no other work to hide the wait.
+    # The maps of a batch do not fit in the CPU's cache, so fetch the cells around a later game's ship now.
     games, height, width = state.cells.shape
     following = as_index(min(game + 2, games - 1))
     ship = state.ships[following, player, slot]
@@ -62,7 +63,7 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
 
 @kernel
 def play(state: State, game: int) -> None:
-    # Always true. Told so, the compiler drops the rules' loops over players.
+    # This is always true. Testing it lets the compiler drop the rules' loops over players and ships.
     if state.players.shape[1] == 1 and state.ships.shape[1] == 1 and state.ships.shape[2] == 1:
         turn.play_turn(state, game)
 
@@ -77,23 +78,14 @@ def potential(state: State, game: int, player: int, slot: int) -> float:
     return float(state.ships[game, player, slot].cargo)
 
 
-@kernel
-def is_over(state: State, game: int) -> bool:
-    return state.games[game].finished
-
-
-@kernel
-def is_time_up(state: State, game: int) -> bool:
-    return state.games[game].turn >= state.rules[game].turn_limit
-
-
-@kernel
-def turns(state: State, game: int) -> int:
-    return state.games[game].turn
+is_over = ending.is_over
+is_time_up = ending.is_time_up
+turns = ending.turns
 
 
 @kernel
 def score(state: State, game: int, player: int) -> int:
+    """The score is the halite delivered. It leaves out the starting bank and the price of the ship."""
     owner = state.players[game, player]
     return 0 if owner.terminated else owner.deposited
 

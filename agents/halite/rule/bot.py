@@ -4,131 +4,105 @@ from itertools import pairwise
 
 import numpy as np
 
-from agents.halite.rule import economy, reasons, routing, targets
+from agents.halite.rule import economy, goals, reasons, routing
+from agents.halite.rule.goals import NEAR, UNCLAIMED
 from agents.halite.rule.parameters import Parameters
-from agents.halite.rule.routing import MINE, RETURN, SEEK
-from agents.halite.rule.targets import AIM, NEAR, UNCLAIMED
+from agents.halite.rule.scratch import MINE, RETURN, SEEK, Scratch, new_scratch
 from agents.halite.sights import check_sight
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.kernel.indices import around, signed
 from envs.core.rows import Rows
-from envs.halite.features import right_of_way as right_of_way
-from envs.halite.features import surroundings as surveys
-from envs.halite.features.right_of_way import Traffic
-from envs.halite.features.surroundings import Survey
+from envs.halite.features import right_of_way, summaries
 from envs.halite.rules import orders
 from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 
 
 class RuleBot(ScriptedBot):
+    """A fleet that mines the best cells in reach, keeps to the right of way, and spends while that pays."""
+
     Parameters = Parameters
 
     def start(self, games: int) -> None:
         super().start(games)
-        config = self.scenario.config
-        # Scratch space: nothing in it lasts from one turn to the next.
-        self._scratch = (
-            surveys.new_survey(config, games),
-            right_of_way.new_traffic(config, games),
-            np.zeros(surveys.most_slots(config), AIM),
-            np.zeros((config.height, config.width), np.int8),
-        )
+        self._scratch = new_scratch(self.scenario.config, games)
 
     def act(self, sight: State, rows: Rows) -> Array:
         check_sight(sight, self.scenario, len(self.parameters))
         actions = np.empty(len(rows), np.int64)
-        _decide(sight, rows.info, self.parameters, *self._scratch, actions)
+        _decide(sight, rows.info, self.parameters, self._scratch, actions)
         return actions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
-        """The scratch space holds one fleet's aims, so each fleet decides once more."""
-        explanations, (survey, traffic, aims, _) = [], self._scratch
+        """The scratch arrays hold the aims of only one fleet, so each fleet decides again here."""
+        explanations = []
         firsts = np.flatnonzero(np.diff(rows.game, prepend=-1) | np.diff(rows.player, prepend=-1))
         for first, end in pairwise([*firsts, len(rows)]):
             fleet = rows[first:end]
-            chosen, bot = self.act(sight, fleet), self.parameters[fleet.game[0]]
-            explanations += reasons.of_fleet(sight, survey, traffic, aims, bot, fleet, chosen)
+            chosen, params = self.act(sight, fleet), self.parameters[fleet.game[0]]
+            explanations += reasons.of_fleet(sight, self._scratch, params, fleet, chosen)
         return explanations
 
 
 @Compiled
-def _decide(
-    sight: State,
-    rows: Array,
-    parameters: Array,
-    survey: Survey,
-    traffic: Traffic,
-    aims: Array,
-    claims: Array,
-    actions: Array,
-) -> None:
+def _decide(sight: State, rows: Array, parameters: Array, scratch: Scratch, actions: Array) -> None:
+    """Write an action for each row. The rows of one fleet are adjacent, and share one plan."""
     game = player = -1
     for index in range(len(rows)):
         row = rows[index]
-        bot = parameters[row.game]
+        params = parameters[row.game]
         if row.game != game:
-            surveys.begin(sight, survey, row.game)
+            summaries.rebuild(sight, scratch.summary, row.game)
         if row.game != game or row.player != player:
             game, player = row.game, row.player
-            right_of_way.plan(sight, survey, traffic, game, player)
-            _assign(sight, survey, traffic, game, player, bot, aims, claims)
+            right_of_way.plan(sight, scratch.summary, scratch.traffic, game, player)
+            _assign_tasks(sight, scratch, game, player, params)
 
-        fleet = traffic.fleets[game, player]
-        builds = economy.wants_dropoff(sight, game, player, fleet, bot)
+        fleet = scratch.traffic.fleets[game, player]
+        builds = economy.wants_dropoff(sight, game, player, fleet, params)
         if row.slot == SHIPYARD:
-            is_clear = traffic.courses[game, player, SHIPYARD].cleared > 0
-            spawns = is_clear and not builds and economy.wants_ship(sight, game, player, bot)
+            is_clear = scratch.traffic.courses[game, player, SHIPYARD].cleared > 0
+            spawns = is_clear and not builds and economy.wants_ship(sight, game, player, params)
             can_pay = sight.players[game, player].bank >= sight.rules[game].ship_cost
             actions[index] = SPAWN if spawns and can_pay else STAY
             continue
         slot = row.slot - FIRST_SHIP
-        ship, course = sight.ships[game, player, slot], traffic.courses[game, player, FIRST_SHIP + slot]
+        ship = sight.ships[game, player, slot]
         if builds and slot == fleet.builder and orders.can_construct(sight, game, player, ship):
             actions[index] = CONSTRUCT
         else:
-            actions[index] = routing.step(sight, survey, game, player, ship, course, aims[slot], bot)
+            actions[index] = routing.step(sight, scratch, game, player, slot, params)
 
 
 @kernel
-def _assign(
-    sight: State,
-    survey: Survey,
-    traffic: Traffic,
-    game: int,
-    player: int,
-    bot: Record,
-    aims: Array,
-    claims: Array,
-) -> None:
-    """Give each ship a task. Seekers claim targets, and those that lose one to a nearer ship choose again."""
-    rules, status, spots = sight.rules[game], sight.games[game], survey.spots[game]
-    height, width = spots.shape
-    turns_left, mean = rules.turn_limit - status.turn, status.halite / (width * height)
-    recall = traffic.fleets[game, player].recall + bot.recall
-    claims[:] = UNCLAIMED
+def _assign_tasks(sight: State, scratch: Scratch, game: int, player: int, params: Record) -> None:
+    """Give each ship a task, in two passes.
+
+    In the first, each ship that seeks halite claims its best goal. In the second, each ship whose goal
+    was claimed by a nearer ship chooses again.
+    """
+    rules, status, cells = sight.rules[game], sight.games[game], scratch.summary.cells[game]
+    turns_left, mean = rules.turn_limit - status.turn, status.halite / cells.size
+    recall = scratch.traffic.fleets[game, player].recall + params.recall
+    scratch.claims[:] = UNCLAIMED
     for again in range(2):
         for slot in range(sight.players[game, player].slots):
-            ship, course, aim = (
-                sight.ships[game, player, slot],
-                traffic.courses[game, player, FIRST_SHIP + slot],
-                aims[slot],
-            )
+            ship, aim = sight.ships[game, player, slot], scratch.aims[slot]
+            course = scratch.traffic.courses[game, player, FIRST_SHIP + slot]
             if ship.status != AFLOAT:
                 continue
-            spot = spots[ship.y, ship.x]
-            value = targets.worth(sight, spots, game, player, signed(ship.x), signed(ship.y), 1.0)
+            value = goals.worth(sight, cells, game, player, signed(ship.x), signed(ship.y), 1.0)
             if not again:
-                aim.task = _task(rules, ship, course, value, mean, turns_left - recall, bot)
-            if aim.task != SEEK or (again and not _is_beaten(claims, ship, aim)):
+                aim.task = _task(rules, ship, course, value, mean, turns_left - recall, params)
+            if aim.task != SEEK or (again and not _is_beaten(scratch.claims, ship, aim)):
                 continue
-            best = targets.choose(sight, spots, claims, game, player, ship, course, bot, aim)
-            here = bot.stay_bias * targets.score_here(spot, value, course, bot)
-            if value > bot.leave_below * mean and here >= best:
+            best = goals.choose(sight, scratch, game, player, slot, params)
+            here = params.stay_bias * goals.score_here(cells[ship.y, ship.x], value, course, params)
+            if value > params.leave_below * mean and here >= best:
                 aim.task = MINE
             else:
-                _claim(claims, ship, aim)
+                _claim(scratch.claims, ship, aim)
 
 
 @kernel
@@ -148,11 +122,13 @@ def _is_beaten(claims: Array, ship: Record, aim: Record) -> bool:
 
 @kernel
 def _task(
-    rules: Record, ship: Record, course: Record, value: float, mean: float, turns_left: int, bot: Record
+    rules: Record, ship: Record, course: Record, value: float, mean: float, turns_left: int, params: Record
 ) -> int:
+    """Choose a task from the ship's cargo and `value`, the worth of its own cell."""
     distance, room = course.distance, rules.max_cargo - ship.cargo
     if turns_left <= distance and ship.cargo:
         return RETURN
-    if ship.cargo >= min(bot.return_near + 0.05 * distance, bot.return_at) * rules.max_cargo and ship.cargo:
-        return MINE if min(value, rules.extract_ratio * room) > bot.top_up * mean else RETURN
-    return MINE if value > bot.stay_above * mean or course.cleared == 1 << STAY else SEEK
+    laden_at = min(params.return_near + 0.05 * distance, params.return_at) * rules.max_cargo
+    if ship.cargo >= laden_at and ship.cargo:
+        return MINE if min(value, rules.extract_ratio * room) > params.top_up * mean else RETURN
+    return MINE if value > params.stay_above * mean or course.cleared == 1 << STAY else SEEK

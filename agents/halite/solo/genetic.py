@@ -17,11 +17,13 @@ from envs.core.settings import between
 from envs.halite.config import MAX_SIDE, MAX_TURNS
 from envs.halite.state import STAY, State
 
-_TURNS_PER_SURVEY = 5
-_NOTHING = 1 << 32
+_TURNS_PER_MEAN = 5  # the paper's bot recomputes the map's mean halite only this often
+_NO_BUCKET = 1 << 32
 
 
 class GeneticBot(ScriptedBot):
+    """Mines until a cell is scarce, heads for the nearest rich one, and goes home when nearly full."""
+
     @dataclass(frozen=True)
     class Parameters:
         full: Annotated[float, between(0, 1), Search(0.5, 1)] = 0.88
@@ -77,7 +79,7 @@ def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actio
         ship, home = sight.ships[row.game, row.player, row.slot], sight.players[row.game, row.player]
         memory, turn = memories[row.game, row.player], sight.games[row.game].turn + 1
 
-        if row.first or turn % _TURNS_PER_SURVEY == 0:
+        if row.first or turn % _TURNS_PER_MEAN == 0:
             memory.mean_halite = sight.games[row.game].halite / cells.size
 
         way_home = distance(ship.x, ship.y, home.x, home.y, rules.width, rules.height)
@@ -105,6 +107,7 @@ def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actio
 
 @kernel
 def _scarce(cells: Array, ship: Record, genes: Record, memory: Record) -> int:
+    """Return the halite up to which a cell is not worth mining."""
     local = _mean_near(cells, ship, genes.local_radius)
     return int(max(genes.scarce_map * memory.mean_halite, genes.scarce_local * local))
 
@@ -125,21 +128,21 @@ def _nearest_with(cells: Array, ship: Record, amount: int, radius: int) -> tuple
     """Whether a cell within the radius holds this much, and the x and y of the nearest."""
     height, width = cells.shape
     for ring in range(radius + 1):
-        first, first_x, first_y = _NOTHING, 0, 0
+        first, first_x, first_y = _NO_BUCKET, 0, 0
         for dx in range(ring + 1):
             for y in (int(ship.y) + ring - dx, int(ship.y) - ring + dx):
                 row = cells[wrap(y, height)]
                 for x in (int(ship.x) + dx, int(ship.x) - dx):
                     if row[wrap(x, width)].halite >= amount and _bucket(x, y, ring) < first:
                         first, first_x, first_y = _bucket(x, y, ring), x, y
-        if first != _NOTHING:
+        if first != _NO_BUCKET:
             return True, wrap(first_x, width), wrap(first_y, height)
     return False, 0, 0
 
 
 @kernel
 def _bucket(x: int, y: int, ring: int) -> int:
-    """The paper's bot meets a ring's unwrapped points in the order of a Java hash set's buckets."""
+    """Order equally near cells as the paper's bot does: by their bucket in a Java hash set."""
     buckets = 16
     while 4 * ring > buckets * 3 // 4:
         buckets *= 2

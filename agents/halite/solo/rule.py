@@ -17,6 +17,8 @@ from envs.halite.state import STAY, State
 
 
 class RuleBot(ScriptedBot):
+    """Mines any cell that holds enough, wanders otherwise, and goes home when nearly full."""
+
     @dataclass(frozen=True)
     class Parameters:
         return_at: Annotated[int, between(0, 100_000), Search(300, 999)] = 900
@@ -40,37 +42,37 @@ class RuleBot(ScriptedBot):
         return [self._reason(sight, row, action) for row, action in zip(rows.info, actions, strict=True)]
 
     def _reason(self, sight: State, row: Record, action: int) -> Explanation:
-        bot, ship = self.parameters[row.game], sight.ships[row.game, row.player, row.slot]
+        params, ship = self.parameters[row.game], sight.ships[row.game, row.player, row.slot]
         halite = sight.cells["halite"][row.game]
         if self.memory[row.game, row.player].returning:
-            rule = f"its cargo passed {bot.return_at}, or {bot.late_return_at} late in the game"
+            rule = f"its cargo passed {params.return_at}, or {params.late_return_at} late in the game"
             return going_home(sight, row, rule)
-        if (here := halite[ship.y, ship.x]) >= bot.mine_at:
-            text = f"Mine: this cell holds {here}, and {bot.mine_at} is enough."
+        if (here := halite[ship.y, ship.x]) >= params.mine_at:
+            text = f"Mine: this cell holds {here}, and {params.mine_at} is enough."
         elif action == STAY:
             text = "Stay: it cannot pay for a move."
         else:
-            text = f"Wander: this cell holds {here}, less than {bot.mine_at}."
-        return Explanation(text, fields={"worth mining": np.where(halite >= bot.mine_at, halite, np.nan)})
+            text = f"Wander: this cell holds {here}, less than {params.mine_at}."
+        return Explanation(text, fields={"worth mining": np.where(halite >= params.mine_at, halite, np.nan)})
 
 
 @Compiled
 def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actions: Array) -> None:
     for index in range(len(rows)):
         row = rows[index]
-        rules, cells, bot = sight.rules[row.game], sight.cells[row.game], parameters[row.game]
+        rules, cells, params = sight.rules[row.game], sight.cells[row.game], parameters[row.game]
         ship, home = sight.ships[row.game, row.player, row.slot], sight.players[row.game, row.player]
         memory = memories[row.game, row.player]
-        is_late = sight.games[row.game].turn + 1 > bot.late * rules.turn_limit
+        is_late = sight.games[row.game].turn + 1 > params.late * rules.turn_limit
 
         if row.first or (ship.x == home.x and ship.y == home.y):
             memory.returning = False
-        elif ship.cargo > bot.return_at or (is_late and ship.cargo > bot.late_return_at):
+        elif ship.cargo > params.return_at or (is_late and ship.cargo > params.late_return_at):
             memory.returning = True
 
         if memory.returning:
             actions[index] = step_towards(rules, cells, ship, home.x, home.y, False)
-        elif cells[ship.y, ship.x].halite >= bot.mine_at:
+        elif cells[ship.y, ship.x].halite >= params.mine_at:
             actions[index] = STAY
         else:
             actions[index] = wander(rules, cells, ship, row.dice)

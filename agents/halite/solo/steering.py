@@ -1,4 +1,4 @@
-"""How the paper's two scripted bots move."""
+"""How the paper's bots move their ship."""
 
 from envs.core.grid import DX, DY, EAST, NORTH, SOUTH, WEST, offset, wrap
 from envs.core.kernel import Array, Record, kernel
@@ -9,9 +9,16 @@ _MUCH_RICHER = 1.3
 
 
 @kernel
-def halite_towards(cells: Array, ship: Record, direction: int) -> int:
+def neighbour(cells: Array, x: int, y: int, direction: int) -> tuple[int, int]:
+    """Return the x and y of the cell beside (x, y), on the map of one game's `cells`."""
     height, width = cells.shape
-    return cells[wrap(ship.y + DY[direction], height), wrap(ship.x + DX[direction], width)].halite
+    return wrap(x + DX[direction], width), wrap(y + DY[direction], height)
+
+
+@kernel
+def halite_towards(cells: Array, ship: Record, direction: int) -> int:
+    x, y = neighbour(cells, ship.x, ship.y, direction)
+    return cells[y, x].halite
 
 
 @kernel
@@ -22,16 +29,20 @@ def can_leave(rules: Record, cells: Array, ship: Record) -> bool:
 
 @kernel
 def step_towards(rules: Record, cells: Array, ship: Record, x: int, y: int, cheaply: bool) -> int:
-    """Go sideways first, or with `cheaply` to the poorer of the two cells that lead there."""
+    """Return a step towards a cell: east or west first, or with `cheaply` over the poorer neighbour."""
     dx, dy = offset(ship.x, x, rules.width), offset(ship.y, y, rules.height)
     if (dx == 0 and dy == 0) or not can_leave(rules, cells, ship):
         return STAY
-    sideways, upright = EAST if dx > 0 else WEST, SOUTH if dy > 0 else NORTH
+    horizontal, vertical = EAST if dx > 0 else WEST, SOUTH if dy > 0 else NORTH
     if dx == 0:
-        return upright
-    if dy != 0 and cheaply and halite_towards(cells, ship, upright) < halite_towards(cells, ship, sideways):
-        return upright
-    return sideways
+        return vertical
+    if (
+        dy != 0
+        and cheaply
+        and halite_towards(cells, ship, vertical) < halite_towards(cells, ship, horizontal)
+    ):
+        return vertical
+    return horizontal
 
 
 @kernel

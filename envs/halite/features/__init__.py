@@ -1,1 +1,6 @@
-"""What views and bots work out from a sight of Halite, such as distances."""
+"""What Halite's views and bots compute from a sight.
+
+Begin with `summaries`, which sums the halite and counts the ships around each cell. `right_of_way` builds on
+it to keep a fleet's ships from colliding. `encoding` turns amounts into bytes, and `units` finds the ship or
+the shipyard of each row.
+"""

@@ -1,4 +1,4 @@
-"""A fleet's units as agents read them. The shipyard is a unit, but has no place in the state's `ships`."""
+"""The units of `halite` as agents read them. The shipyard is a unit, but has no entry in `State.ships`."""
 
 from typing import Any
 
@@ -13,7 +13,10 @@ _NO_SHIP["id"], _NO_SHIP["order"] = NOBODY, STAY
 
 
 def of_rows(sight: State, rows: Rows) -> Array:
-    """Each row's ship. A shipyard is at its place, with the id `NOBODY`, no cargo and the status `FREE`."""
+    """Return a copy of each row's ship, as `SHIP` records of shape (rows,).
+
+    A shipyard's record has its x and y, the id `NOBODY`, no cargo and the status `FREE`.
+    """
     units, is_yard = _by_unit(sight.ships, rows.game, rows.player, rows.slot), rows.slot == SHIPYARD
     yards = sight.players[rows.game[is_yard], rows.player[is_yard]]
     units["x"][is_yard], units["y"][is_yard] = yards["x"], yards["y"]
@@ -21,23 +24,25 @@ def of_rows(sight: State, rows: Rows) -> Array:
 
 
 class Ships(np.ndarray):
-    """A sight's `ships`, which a table's column `slot` indexes by unit, as it does in the other games.
+    """A sight's `ships`, in which `ships[rows.game, rows.player, rows.slot]` gives each row's ship.
 
-    Any other index counts ships alone, as kernels do.
+    The slots of a table of rows count the shipyard, so this array shifts them by one, and gives a shipyard an
+    empty record. That lets agents index it as they do in the other games. Every other index counts ships
+    alone, as kernels do.
     """
 
     def __getitem__(self, key: Any) -> Any:
         ships = np.asarray(self)
-        if isinstance(key, tuple) and len(key) == 3 and _is_column(key[2]):
+        if isinstance(key, tuple) and len(key) == 3 and _is_slot_column(key[2]):
             return _by_unit(ships, *key)
         return ships[key].view(Ships) if isinstance(key, str) else ships[key]
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        """What is computed from it is a plain array or number."""
+        """Make the results of NumPy's functions plain arrays or numbers."""
         return array[()] if return_scalar else np.asarray(array)
 
 
-def _is_column(index: Any) -> bool:
+def _is_slot_column(index: Any) -> bool:
     return isinstance(index, np.ndarray) and index.dtype == ROW["slot"] and index.strides == (ROW.itemsize,)
 
 

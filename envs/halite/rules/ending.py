@@ -6,17 +6,22 @@ from envs.halite.state import AFLOAT, State
 
 @kernel
 def end_turn(state: State, game: int) -> None:
+    """Record the scores, and end the game at its turn limit or once it is decided."""
     status = state.games[game]
-    record(state, game, status.turn)
+    record_scores(state, game, status.turn)
     decided = _holds_are_empty(state, game) if status.halite == 0 else _too_few_can_play(state, game)
-    if decided or status.turn >= state.rules[game].turn_limit:
+    if decided or is_time_up(state, game):
         status.finished = True
-        record(state, game, status.turn + 1)
+        record_scores(state, game, status.turn + 1)
 
 
 @kernel
-def record(state: State, game: int, turn: int) -> None:
-    """Note the scores. The official engine keeps them all; the order that they give is enough."""
+def record_scores(state: State, game: int, turn: int) -> None:
+    """Record the scores of a turn, and who is still alive in it.
+
+    The official engine keeps the scores of all turns to break ties. It is enough to keep the order of the
+    players that they give, which is each player's `lead`.
+    """
     players, changed = state.players[game], False
     for owner in range(len(players)):
         player, now = players[owner], score(state, game, owner)
@@ -27,44 +32,61 @@ def record(state: State, game: int, turn: int) -> None:
             player.before = player.recorded
         player.recorded = now
     if changed:
-        _reorder(players)
+        _update_leads(players)
     for owner in range(len(players)):
         player = players[owner]
-        if turn == 0 or (not (player.terminated or player.out) and _has_means(state.rules[game], player)):
+        if turn == 0 or (not (player.terminated or player.out) and _can_play(state.rules[game], player)):
             player.last_turn_alive, player.last_lead = turn, player.lead
 
 
 @kernel
-def _reorder(players: Array) -> None:
+def _update_leads(players: Array) -> None:
     for player in players:
         player.next_lead = 0
         for other in players:
-            is_level = player.recorded == other.recorded
-            player.next_lead += player.lead > other.lead if is_level else player.recorded > other.recorded
+            is_tied = player.recorded == other.recorded
+            player.next_lead += player.lead > other.lead if is_tied else player.recorded > other.recorded
     for player in players:
         player.lead = player.next_lead
 
 
 @kernel
+def is_over(state: State, game: int) -> bool:
+    """Whether the game has ended, for any reason."""
+    return state.games[game].finished
+
+
+@kernel
+def is_time_up(state: State, game: int) -> bool:
+    """Whether the game has reached its turn limit."""
+    return state.games[game].turn >= state.rules[game].turn_limit
+
+
+@kernel
+def turns(state: State, game: int) -> int:
+    """Return the number of turns played."""
+    return state.games[game].turn
+
+
+@kernel
 def score(state: State, game: int, owner: int) -> int:
+    """Return a player's bank, or 0 if it is out or was terminated."""
     player = state.players[game, owner]
     return 0 if player.terminated or player.out else player.bank
 
 
 @kernel
 def rank(state: State, game: int, owner: int) -> int:
-    """Ranks run from 1 and are never shared."""
-    place = 1
-    for other in range(state.players.shape[1]):
-        if other != owner and _beats(state, game, other, owner):
-            place += 1
-    return place
+    """Return a player's rank. Ranks run from 1 and are never shared."""
+    ahead = 0
+    for other in state.players[game]:
+        ahead += _beats(other, state.players[game, owner])
+    return 1 + ahead
 
 
 @kernel
-def _beats(state: State, game: int, one: int, other: int) -> bool:
-    """Surviving comes first, then the latest bank that differs, then a number drawn from the seed."""
-    first, second = state.players[game, one], state.players[game, other]
+def _beats(first: Record, second: Record) -> bool:
+    """The longer survival wins, then the latest bank that differs, then a number drawn from the seed."""
     if first.last_turn_alive != second.last_turn_alive:
         return first.last_turn_alive > second.last_turn_alive
     if first.last_lead != second.last_lead:
@@ -73,15 +95,14 @@ def _beats(state: State, game: int, one: int, other: int) -> bool:
 
 
 @kernel
-def _has_means(rules: Record, player: Record) -> bool:
+def _can_play(rules: Record, player: Record) -> bool:
     return player.ships > 0 or player.bank >= rules.ship_cost
 
 
 @kernel
 def _holds_are_empty(state: State, game: int) -> bool:
     for owner in range(state.players.shape[1]):
-        for slot in range(state.players[game, owner].slots):
-            ship = state.ships[game, owner, slot]
+        for ship in state.ships[game, owner, : state.players[game, owner].slots]:
             if ship.status == AFLOAT and ship.cargo > 0:
                 return False
     return True
@@ -89,13 +110,16 @@ def _holds_are_empty(state: State, game: int) -> bool:
 
 @kernel
 def _too_few_can_play(state: State, game: int) -> bool:
-    """Put players without means out. One who is out and comes by means again still keeps the game going."""
+    """Mark the players that cannot play as out, and return whether that ends the game.
+
+    As in the official engine, a player that is out but can afford a ship again keeps the game going.
+    """
     players, playing = state.players.shape[1], 0
     for owner in range(players):
         player = state.players[game, owner]
         if player.terminated:
             continue
-        if _has_means(state.rules[game], player):
+        if _can_play(state.rules[game], player):
             playing += 1
         elif not player.out:
             player.out, player.last_turn_alive, player.last_lead = True, state.games[game].turn, player.lead

@@ -1,7 +1,7 @@
-"""Where ships are inspired, as rows of bits.
+"""Inspiration: a ship with enough rival ships nearby mines more.
 
-`state.rivalry[game, player, y, word, n]` marks the cells that have more than n rival ships in reach.
-The last n is the one that inspires.
+The rival ships near each cell are counted in `State.rivalry`, with one bit for each cell, so that one
+operation counts a ship for a whole row of the map.
 """
 
 from envs.core.grid import offset, wrap
@@ -32,32 +32,30 @@ def inspire(state: State, game: int) -> None:
 @kernel
 def inspires(state: State, game: int, owner: int, x: int, y: int) -> bool:
     """Whether a ship of this player is inspired on a cell, with the rivals where they are now."""
-    return bool(
-        inspiring(state, game, owner, y, unsigned(x) // unsigned(WORD)) >> unsigned(x & WORD - 1) & _ONE
-    )
+    bits = inspiring_bits(state, game, owner, y, unsigned(x) // unsigned(WORD))
+    return bool(bits >> unsigned(x & WORD - 1) & _ONE)
 
 
 @kernel
-def inspiring(state: State, game: int, owner: int, y: int, word: int) -> int:
-    """The same for a row's 64 cells from `64 * word` on, a bit each."""
-    return state.rivalry[
-        unsigned(game), unsigned(owner), unsigned(y), word, unsigned(state.rivalry.shape[4] - 1)
-    ]
+def inspiring_bits(state: State, game: int, owner: int, y: int, word: int) -> int:
+    """Return `inspires` for the 64 cells of row y from column `64 * word` on, as one bit each."""
+    last_level = unsigned(state.rivalry.shape[4] - 1)
+    return state.rivalry[unsigned(game), unsigned(owner), unsigned(y), word, last_level]
 
 
 @kernel
 def _count_fleet(state: State, game: int, owner: int, rivalry: Array) -> None:
     rules = state.rules[game]
     radius, depth = signed(rules.inspiration_radius), rivalry.shape[2]
-    is_plain = 2 * radius < min(rules.width, rules.height) and rules.width <= WORD
-    is_contest = is_plain and radius == _CONTEST_RADIUS and depth == _CONTEST_SHIPS
+    fits_a_word = 2 * radius < min(rules.width, rules.height) and rules.width <= WORD
+    is_contest = fits_a_word and radius == _CONTEST_RADIUS and depth == _CONTEST_SHIPS
     for slot in range(state.players[game, owner].slots):
         ship = state.ships[game, owner, slot]
         if ship.status != AFLOAT:
             continue
         if is_contest:  # as constants, so that the loops unroll
             _count_by_rows(rules, rivalry, ship, _CONTEST_RADIUS, _CONTEST_SHIPS)
-        elif is_plain:
+        elif fits_a_word:
             _count_by_rows(rules, rivalry, ship, radius, depth)
         else:
             _count_by_offsets(rules, rivalry, ship, radius, depth)
@@ -76,7 +74,7 @@ def _count_by_rows(rules: Record, rivalry: Array, ship: Record, radius: int, dep
 
 @kernel
 def _count_by_offsets(rules: Record, rivalry: Array, ship: Record, radius: int, depth: int) -> None:
-    """Count as the official engine does: on a tiny map it meets one ship several times."""
+    """Count one cell at a time, as the official engine does. On a tiny map a ship counts several times."""
     for dy in range(-radius, radius + 1):
         for dx in range(-radius, radius + 1):
             x, y = wrap(ship.x + dx, rules.width), wrap(ship.y + dy, rules.height)
@@ -86,6 +84,7 @@ def _count_by_offsets(rules: Record, rivalry: Array, ship: Record, radius: int, 
 
 @kernel
 def _count(rivalry: Array, y: int, word: int, cells: int, depth: int) -> None:
+    """Add one ship to the count of each cell whose bit is set in `cells`."""
     for more_than in range(depth):
         before = rivalry[y, word, more_than]
         rivalry[y, word, more_than] = before | cells

@@ -1,4 +1,7 @@
-"""The official fractal map generator, bit for bit."""
+"""The official engine's map generator, which gives the same map for the same seed.
+
+It sums layers of smoothed noise into one tile, and mirrors that tile so that all players get the same ground.
+"""
 
 import numpy as np
 
@@ -20,7 +23,7 @@ def _first_output(seed: int) -> int:
 
 @Compiled
 def side_for_seed(seed: int) -> int:
-    """The width and height that the official engine picks when it is given none."""
+    """Return the width and height that the official engine picks when it is given none."""
     return CONTEST_SIDES[_first_output(seed) % len(CONTEST_SIDES)]
 
 
@@ -31,7 +34,7 @@ def mean_halite(state: State) -> Array:
 
 @allocating_kernel
 def generate(state: State, game: int, seed: int) -> None:
-    """Fill a game's cells, and give each player a shipyard and a last tie-break."""
+    """Fill a game's cells from a seed, and give each player its shipyard and its `tie_break`."""
     rules, cells, players = state.rules[game], state.cells[game], state.players[game]
     height, width = rules.height // rules.tile_rows, rules.width // rules.tile_columns
     draws = mt19937.outputs(seed, max(2 * width * height + 1, len(players)))
@@ -88,9 +91,10 @@ def _shipyard(player: int, x: int, y: int, width: int, height: int) -> tuple[int
 
 @allocating_kernel
 def _tile(rules: Record, draws: Array, width: int, height: int) -> Array:
+    """Return the halite of one tile, as int32 of shape (height, width)."""
     count = width * height
     noise, field = np.empty(count), np.empty(count)
-    pairs = draws[: 2 * count].view(np.uint64)  # the first of each is the low half
+    pairs = draws[: 2 * count].view(np.uint64)  # the first draw of each pair is the low half
     for index in range(count):
         noise[index], field[index] = min(float(pairs[index]) / 2.0**64, _JUST_BELOW_ONE), 0.0
     _raise(noise, rules.noise_power)

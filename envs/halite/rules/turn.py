@@ -1,56 +1,50 @@
-"""One turn of Halite III."""
+"""One turn of Halite III. `play_turn` lists its phases, which follow in the same order."""
 
 import numpy as np
 
 from envs.core.grid import DX, DY
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.indices import around, as_index
-from envs.halite.rules import ending, maps
+from envs.halite.rules.costs import extraction, move_cost, spare_bank
+from envs.halite.rules.ending import end_turn
 from envs.halite.rules.inspiration import inspire
-from envs.halite.state import AFLOAT, CONSTRUCT, CONVERTED, FORFEITED, FREE, NOBODY, STAY, SUNK, State
+from envs.halite.state import (
+    AFLOAT,
+    CONSTRUCT,
+    CONVERTED,
+    FORFEITED,
+    FREE,
+    NOBODY,
+    STAY,
+    SUNK,
+    State,
+    cell_of,
+)
 
-_DX, _DY = np.array(DX), np.array(DY)  # an array is looked up, where a tuple is branched on
+_DX, _DY = np.array(DX), np.array(DY)  # Numba indexes an array directly, but a tuple by branching
 
 
 @kernel
 def play_turn(state: State, game: int) -> None:
-    """Carry out the orders on a game's ships and players, in the official engine's order."""
+    """Advance one game by a turn, carrying out the orders in its state as the official engine does."""
     begin_turn(state, game)
-    has_business = _has_business(state, game)
-    if has_business:
+    has_rare_orders = _has_rare_orders(state, game)
+    if has_rare_orders:
         terminate_faulty_players(state, game)
         build_dropoffs(state, game)
     if move_ships(state, game):
         sink_collisions(state, game)
     unload_cargo(state, game)
-    if has_business:
+    if has_rare_orders:
         spawn_ships(state, game)
     mine(state, game)
-    ending.end_turn(state, game)
-    inspire(state, game)
-
-
-@rare_kernel
-def new_game(state: State, game: int, seed: int) -> None:
-    maps.generate(state, game, seed)
-    status = state.games[game]
-    status.turn = status.ships = status.next_ship = status.dropoffs = status.touched = 0
-    status.finished = False
-    for owner in range(state.players.shape[1]):
-        player = state.players[game, owner]
-        player.bank = state.rules[game].starting_bank
-        player.deposited = player.ships = player.slots = player.last_turn_alive = player.constructs = 0
-        player.spawns = player.has_ordered = player.at_fault = player.terminated = player.out = False
-        state.cells[game, player.y, player.x].owner = owner
-        for slot in range(state.ships.shape[2]):
-            state.ships[game, owner, slot].status = FREE
-    ending.record(state, game, 0)
+    end_turn(state, game)
     inspire(state, game)
 
 
 @kernel
 def slots_needed(state: State, game: int) -> int:
-    """Slots a player so that all may spawn, and all ships may become dropoffs, in the next turn."""
+    """Return the slots that each player needs if, next turn, all spawn and all ships become dropoffs."""
     status, players = state.games[game], state.players.shape[1]
     needed = (status.dropoffs + status.ships + players - 1) // players
     for owner in range(players):
@@ -59,35 +53,8 @@ def slots_needed(state: State, game: int) -> int:
 
 
 @kernel
-def cell_of(state: State, game: int, ship: Record) -> Record:
-    return state.cells[game, as_index(ship.y), as_index(ship.x)]
-
-
-@kernel
-def move_cost(rules: Record, halite: int, inspired: bool) -> int:
-    return as_index(halite) // as_index(rules.inspired_move_cost_ratio if inspired else rules.move_cost_ratio)
-
-
-@kernel
-def extraction(rules: Record, halite: int, cargo: int, inspired: bool) -> tuple[int, int]:
-    """What a cell loses and what the ship gains in one turn of mining."""
-    ratio = rules.inspired_extract_ratio if inspired else rules.extract_ratio
-    take = as_index(halite + ratio - 1) // as_index(ratio)
-    room = rules.max_cargo - cargo
-    gain = int(take + rules.inspired_bonus * take) if inspired else take
-    return min(take, room), min(gain, room)
-
-
-@kernel
-def dropoff_price(state: State, game: int, ship: Record) -> int:
-    """What the bank must hold for this ship to become a dropoff."""
-    credit = ship.cargo + cell_of(state, game, ship).halite
-    return max(0, state.rules[game].dropoff_cost - credit)
-
-
-@kernel
 def begin_turn(state: State, game: int) -> None:
-    """Free the slots of the ships that the last turn removed."""
+    """Count the turn, and free the slots of the ships that the last turn removed."""
     state.games[game].turn += 1
     state.games[game].touched = 0
     for owner in range(state.players.shape[1]):
@@ -102,8 +69,8 @@ def begin_turn(state: State, game: int) -> None:
 
 
 @kernel
-def _has_business(state: State, game: int) -> bool:
-    """Whether any player is at fault, builds or spawns."""
+def _has_rare_orders(state: State, game: int) -> bool:
+    """Whether any player is at fault, builds or spawns. Most turns can skip those phases."""
     found = False
     for player in state.players[game]:
         found |= player.at_fault | player.spawns | (player.constructs > 0)
@@ -112,41 +79,35 @@ def _has_business(state: State, game: int) -> bool:
 
 @rare_kernel
 def terminate_faulty_players(state: State, game: int) -> None:
+    """Remove each player that gave a faulty answer, overspends or builds on a structure, and its ships."""
     for owner in range(state.players.shape[1]):
         player = state.players[game, owner]
-        if player.at_fault or (
-            (player.spawns or player.constructs) and _orders_are_illegal(state, game, owner)
-        ):
+        spends = player.spawns or player.constructs > 0
+        if player.at_fault or (spends and _orders_are_illegal(state, game, owner)):
             player.terminated, player.at_fault, player.spawns = True, False, False
             player.bank = player.constructs = 0
-            for slot in range(player.slots):
-                ship = state.ships[game, owner, slot]
+            for ship in state.ships[game, owner, : player.slots]:
                 if ship.status == AFLOAT:
                     _remove(state, game, owner, ship, FORFEITED)
 
 
 @kernel
 def _orders_are_illegal(state: State, game: int, owner: int) -> bool:
-    player = state.players[game, owner]
-    bill = int(state.rules[game].ship_cost) if player.spawns else 0
-    for slot in range(player.slots):
-        ship = state.ships[game, owner, slot]
-        if ship.status == AFLOAT and ship.order == CONSTRUCT:
-            if cell_of(state, game, ship).owner != NOBODY:
-                return True
-            bill += int(dropoff_price(state, game, ship))
-    return bill > player.bank
+    for ship in state.ships[game, owner, : state.players[game, owner].slots]:
+        if ship.status == AFLOAT and ship.order == CONSTRUCT and cell_of(state, game, ship).owner != NOBODY:
+            return True
+    return spare_bank(state, game, owner) < 0
 
 
 @rare_kernel
 def build_dropoffs(state: State, game: int) -> None:
+    """Turn ships into dropoffs. The cargo and the cell's halite go to the bank, which pays the price."""
     # The official engine numbers new dropoffs and ships from the last player to the first.
     for owner in range(state.players.shape[1] - 1, -1, -1):
         player, status = state.players[game, owner], state.games[game]
         if not player.constructs:
             continue
-        for slot in range(player.slots):
-            ship = state.ships[game, owner, slot]
+        for ship in state.ships[game, owner, : player.slots]:
             if ship.status == AFLOAT and ship.order == CONSTRUCT:
                 cell = cell_of(state, game, ship)
                 _deposit(player, ship.cargo + cell.halite)
@@ -164,7 +125,7 @@ def build_dropoffs(state: State, game: int) -> None:
 
 @kernel
 def move_ships(state: State, game: int) -> bool:
-    """Move all ships at once. Returns whether any may have collided."""
+    """Move every ship that can pay for its move. Return whether any ships may now share a cell."""
     rules, crowded = state.rules[game], False
     for owner in range(state.players.shape[1]):
         for slot in range(state.players[game, owner].slots):
@@ -179,10 +140,8 @@ def move_ships(state: State, game: int) -> bool:
             ship.cargo -= cost
             ship.busy = True
             cell.ships -= 1
-            ship.x, ship.y = (
-                around(ship.x + _DX[as_index(order)], rules.width),
-                around(ship.y + _DY[as_index(order)], rules.height),
-            )
+            ship.x = around(ship.x + _DX[as_index(order)], rules.width)
+            ship.y = around(ship.y + _DY[as_index(order)], rules.height)
             cell = cell_of(state, game, ship)
             cell.ships += 1
             crowded |= cell.ships > 1
@@ -191,14 +150,13 @@ def move_ships(state: State, game: int) -> bool:
 
 @rare_kernel
 def sink_collisions(state: State, game: int) -> None:
+    """Sink all ships that share a cell, whoever owns them."""
     for owner in range(state.players.shape[1]):
-        for slot in range(state.players[game, owner].slots):
-            ship = state.ships[game, owner, slot]
+        for ship in state.ships[game, owner, : state.players[game, owner].slots]:
             if ship.status == AFLOAT and cell_of(state, game, ship).ships > 1:
                 ship.status = SUNK
     for owner in range(state.players.shape[1]):
-        for slot in range(state.players[game, owner].slots):
-            ship = state.ships[game, owner, slot]
+        for ship in state.ships[game, owner, : state.players[game, owner].slots]:
             if ship.status == SUNK:
                 _touch(state, game, ship)
                 _wreck(state, game, owner, ship)
@@ -206,6 +164,7 @@ def sink_collisions(state: State, game: int) -> None:
 
 @kernel
 def unload_cargo(state: State, game: int) -> None:
+    """Bank the cargo of each ship that is on a structure of its own player."""
     for owner in range(state.players.shape[1]):
         player = state.players[game, owner]
         for slot in range(player.slots):
@@ -218,6 +177,7 @@ def unload_cargo(state: State, game: int) -> None:
 
 @rare_kernel
 def spawn_ships(state: State, game: int) -> None:
+    """Put new ships on the shipyards. A ship that is there already sinks together with the new one."""
     for owner in range(state.players.shape[1] - 1, -1, -1):
         player = state.players[game, owner]
         if player.spawns:
@@ -248,6 +208,7 @@ def launch(state: State, game: int, owner: int, x: int, y: int) -> int:
 
 @kernel
 def mine(state: State, game: int) -> None:
+    """Let each ship that stayed mine its cell, and note on each occupied cell who owns the ship."""
     rules = state.rules[game]
     for owner in range(state.players.shape[1]):
         for slot in range(state.players[game, owner].slots):
@@ -267,15 +228,14 @@ def mine(state: State, game: int) -> None:
 @kernel
 def _wreck_all_at(state: State, game: int, x: int, y: int) -> None:
     for owner in range(state.players.shape[1]):
-        for slot in range(state.players[game, owner].slots):
-            ship = state.ships[game, owner, slot]
+        for ship in state.ships[game, owner, : state.players[game, owner].slots]:
             if ship.status == AFLOAT and ship.x == x and ship.y == y:
                 _wreck(state, game, owner, ship)
 
 
 @kernel
 def _wreck(state: State, game: int, owner: int, ship: Record) -> None:
-    """Sink a ship. Its cargo falls on the cell, or to whoever owns a structure there."""
+    """Sink a ship. Its cargo falls on the cell, or goes to the owner of a structure there."""
     cell = cell_of(state, game, ship)
     if cell.owner == NOBODY:
         cell.halite += ship.cargo
@@ -288,8 +248,8 @@ def _wreck(state: State, game: int, owner: int, ship: Record) -> None:
 
 
 @kernel
-def _remove(state: State, game: int, owner: int, ship: Record, fate: int) -> None:
-    ship.status, ship.cargo = fate, 0
+def _remove(state: State, game: int, owner: int, ship: Record, status: int) -> None:
+    ship.status, ship.cargo = status, 0
     cell_of(state, game, ship).ships -= 1
     state.players[game, owner].ships -= 1
     state.games[game].ships -= 1
@@ -305,6 +265,6 @@ def _deposit(player: Record, amount: int) -> None:
 def _touch(state: State, game: int, ship: Record) -> None:
     """List a ship's cell as touched. No ship does this twice in a turn, so the list cannot overflow."""
     status = state.games[game]
-    place = state.touched[game, as_index(status.touched)]
-    place.x, place.y = ship.x, ship.y
+    position = state.touched[game, as_index(status.touched)]
+    position.x, position.y = ship.x, ship.y
     status.touched += 1

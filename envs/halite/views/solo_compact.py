@@ -1,6 +1,8 @@
-"""The default view of `halite-solo`: the nearest cells, where rich cells lie, and a few gauges.
+"""The view `compact` of `halite-solo`, which is the default.
 
-Further out only a cell's *surplus* is shown: what it holds beyond the amount that is not worth a stop.
+The ship sees the cells around it, where the rich cells lie, and numbers about itself and the game. Of distant
+cells it sees only the surplus, which is the halite beyond the amount that is not worth a stop.
+docs/games/halite.md lists every byte.
 """
 
 from typing import NamedTuple
@@ -16,8 +18,15 @@ from envs.core.kernel.simd import Vector
 from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import MAX_SIDE, Physics
-from envs.halite.features.halite_plane import FULL, TURNED_ACTIONS, halite_code, new_planes, paint_map, share
-from envs.halite.state import State
+from envs.halite.features.encoding import (
+    FULL,
+    halite_byte,
+    new_planes,
+    paint_map,
+    share_byte,
+    symmetric_actions,
+)
+from envs.halite.state import STAY, State
 
 RADIUS = 2
 SIDE = 2 * RADIUS + 1
@@ -25,37 +34,40 @@ RINGS = 8
 BLOCK = BLOCKS = 5
 REACH = BLOCKS // 2 * BLOCK
 NOT_WORTH_A_STOP = 120
-_WEIGHT = 256 // BLOCK**2  # of a cell in its block's sum, whose high byte is then close to the mean
-_CACHED_GAMES = 256  # up to here the canvases stay in the cache, and asking early only costs time
-# Where the parts begin.
+_WEIGHT = 256 // BLOCK**2  # with this weight on each cell, the high byte of a block's sum is near its mean
+_CACHED_GAMES = 256  # the canvas of this many games fits in the CPU's cache, and needs no prefetching
+
+# The index at which each part of the observation begins.
 NEAR = 0  # halite of the cells around the ship
 BEST = NEAR + SIDE * SIDE  # by direction and distance: the largest surplus that such a step brings nearer
 FAR = BEST + 4 * RINGS  # mean surplus of the blocks around the ship
 HOME = FAR + BLOCKS * BLOCKS  # by direction: the steps to the shipyard
-CARGO, NEARLY_FULL, HERE, DISTANCE, TURNS_LEFT, LAST_TURNS, SLACK, RICHNESS, DELIVERED, AT_HOME = range(
-    HOME + 4, HOME + 14
-)
+CARGO, NEARLY_FULL, HERE, DISTANCE = range(HOME + 4, HOME + 8)
+TURNS_LEFT, LAST_TURNS, SLACK, RICHNESS, DELIVERED, AT_HOME = range(HOME + 8, HOME + 14)
 SIZE = AT_HOME + 1
-_GAUGES = (
+_NUMBERS = (
     "cargo, nearly full, halite here, way home, turns left, last turns, slack, richness, delivered, at home"
 )
 _PARTS = in_a_row(
     {"halite": (SIDE, SIDE), "best by direction, distance": (4, RINGS), "blocks": (BLOCKS, BLOCKS)}
     | {"home by direction": (4,)}
-    | dict.fromkeys(_GAUGES.split(", "), ())
+    | dict.fromkeys(_NUMBERS.split(", "), ())
 )
 
 
 @stored_as("halite surplus blocks wrapped ways")
 class Canvas(NamedTuple):
     halite: Array
+    """uint8: for each game, a plane of each cell's `halite_byte`, padded by `RADIUS`."""
     surplus: Array
+    """uint8: for each game, a plane of a third of each cell's surplus, padded by `RINGS`."""
     blocks: Array
-    """For each cell, the weighted sum of the surplus in the block around it."""
+    """uint16 of shape (games, height, width): the weighted sum of `surplus` in the block around each cell."""
     wrapped: Array
-    """By axis: entry i is the coordinate `i - REACH` on the map. All games share these tables."""
+    """uint8, for x and then y: entry i is the coordinate `i - REACH` wrapped onto the map."""
     ways: Array
-    """By axis and `MAX_SIDE + target - start`: the short way as codes back and forth, and its length."""
+    """uint8, for x and then y: entry `MAX_SIDE + target - start` describes the short way between the two.
+    It holds the `HOME` bytes for going backwards and forwards, and the number of steps."""
 
 
 def layout(config: Physics) -> Layout:
@@ -69,17 +81,11 @@ def layout(config: Physics) -> Layout:
             np.tile(np.arange(CARGO, SIZE), (8, 1)),
         ]
     )
-    # Home lies north, or north-west; ties go by the best cells at middling distances.
-    compass = np.array(
-        [
-            HOME + NORTH,
-            HOME + WEST,
-            BEST + NORTH * RINGS + 3,
-            BEST + WEST * RINGS + 3,
-            BEST + WEST * RINGS + 2,
-        ]
-    )
-    return Layout((SIZE,), scale=1 / 64, symmetries=Symmetries(cells, TURNED_ACTIONS, compass), parts=_PARTS)
+    # In the standard pose home lies north or north-west. The best cells at middling distances break ties.
+    tie_breaks = [BEST + way * RINGS + ring for way, ring in [(NORTH, 3), (WEST, 3), (WEST, 2)]]
+    compass = np.array([HOME + NORTH, HOME + WEST, *tie_breaks])
+    symmetries = Symmetries(cells, symmetric_actions(STAY + 1), compass)
+    return Layout((SIZE,), scale=1 / 64, symmetries=symmetries, parts=_PARTS)
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:
@@ -102,7 +108,7 @@ def _ways(size: int) -> Array:
 
 @kernel
 def _surplus(halite: int) -> int:
-    return min(max(0, int(halite) - NOT_WORTH_A_STOP), 3 * 255) * 0x5556 >> 16  # a third
+    return min(max(0, int(halite) - NOT_WORTH_A_STOP), 3 * 255) * 0x5556 >> 16  # a fast division by 3
 
 
 @kernel
@@ -112,10 +118,10 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
         _paint_surplus(sight.cells[game], canvas.surplus[game], canvas.blocks[game])
         return
     for index in range(sight.games[game].touched):
-        place = sight.touched[game, index]
-        x, y = as_index(place.x), as_index(place.y)
+        position = sight.touched[game, index]
+        x, y = as_index(position.x), as_index(position.y)
         halite = sight.cells[game, y, x].halite
-        grid.paint(canvas.halite[game], RADIUS, x, y, halite_code(halite))
+        grid.paint(canvas.halite[game], RADIUS, x, y, halite_byte(halite))
         change = _surplus(halite) - int(canvas.surplus[game, y + RINGS, x + RINGS])
         if change:
             grid.paint(canvas.surplus[game], RINGS, x, y, _surplus(halite))
@@ -129,12 +135,13 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
 
 @kernel
 def _five_from(values: Array, at: int, step: int) -> tuple[int, ...]:
-    """Read them once: the compiler would read them again after each store."""
+    """Read five values into a tuple. From the array, the compiler would read them after every store."""
     return values[at], values[at + step], values[at + 2 * step], values[at + 3 * step], values[at + 4 * step]
 
 
 @kernel
 def _paint_surplus(cells: Array, surplus: Array, blocks: Array) -> None:
+    """Fill one game's `surplus` and `blocks` from its cells."""
     height, width = cells.shape
     for y in range(height):
         row, source = surplus[y + RINGS, RINGS:], cells[y]
@@ -158,34 +165,32 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     rules, ship, home = sight.rules[game], sight.ships[game, player, slot], sight.players[game, player]
     x, y, width, height = as_index(ship.x), as_index(ship.y), int(rules.width), int(rules.height)
     if len(sight.games) > _CACHED_GAMES:
-        _fetch_early(sight, canvas, as_index(min(game + 2, len(sight.games) - 1)))
+        _prefetch(sight, canvas, as_index(min(game + 2, len(sight.games) - 1)))
     grid.crop(canvas.halite[game], RADIUS, x, y, out, NEAR)
     _best_by_ring(canvas.surplus[game], x + RINGS, y + RINGS, out)
     _far_blocks(canvas.blocks[game], canvas.wrapped, x, y, out)
 
-    across, down = (
-        canvas.ways[0, as_index(MAX_SIDE + home.x - x)],
-        canvas.ways[1, as_index(MAX_SIDE + home.y - y)],
-    )
+    across = canvas.ways[0, as_index(MAX_SIDE + home.x - x)]
+    down = canvas.ways[1, as_index(MAX_SIDE + home.y - y)]
     distance, turns_left = signed(across[2]) + signed(down[2]), rules.turn_limit - sight.games[game].turn
     out[HOME + NORTH], out[HOME + SOUTH] = down[0], down[1]
     out[HOME + WEST], out[HOME + EAST] = across[0], across[1]
-    cargo = share(ship.cargo, rules.max_cargo)
+    cargo = share_byte(ship.cargo, rules.max_cargo)
     out[CARGO] = cargo
     out[NEARLY_FULL] = max(0, cargo - 200) * 5
     out[HERE] = min(sight.cells[game, y, x].halite, 255)
     out[DISTANCE] = min(distance * 10, 255)
-    out[TURNS_LEFT] = share(turns_left, rules.turn_limit)
+    out[TURNS_LEFT] = share_byte(turns_left, rules.turn_limit)
     out[LAST_TURNS] = max(0, 50 - turns_left) * 5
     out[SLACK] = min(max(0, 10 - (turns_left - distance)) * 20, 255)
-    out[RICHNESS] = halite_code(int(np.float32(sight.games[game].halite) / np.float32(width * height)))
-    out[DELIVERED] = share(home.deposited, 16 * rules.max_cargo)
+    out[RICHNESS] = halite_byte(int(np.float32(sight.games[game].halite) / np.float32(width * height)))
+    out[DELIVERED] = share_byte(home.deposited, 16 * rules.max_cargo)
     out[AT_HOME] = FULL // 2 if distance == 0 else 0
 
 
 @kernel
-def _fetch_early(sight: State, canvas: Canvas, game: int) -> None:
-    """Ask for what a later game's row will read."""
+def _prefetch(sight: State, canvas: Canvas, game: int) -> None:
+    """Ask the CPU to load the memory that the observation of a later game will read."""
     x, y = as_index(sight.ships[game, 0, 0].x), as_index(sight.ships[game, 0, 0].y)
     for row in range(SIDE):
         prefetch(canvas.halite[game], (y + row) * canvas.halite.shape[2] + x + RADIUS)
@@ -205,7 +210,8 @@ def _far_blocks(blocks: Array, wrapped: Array, x: int, y: int, out: Array) -> No
             out[FAR + row * BLOCKS + index] = line[columns[index]] >> 8
 
 
-# A row's lanes have the ship's column in lane 8. Lane 16 is the first of the second vector.
+# Shuffles of two SIMD vectors, whose elements are numbered 0 to 15 and 16 to 31. When a row of the map is
+# loaded, the ship's column is element 8.
 _outwards = simd.shuffler(*range(1, 8), 16, 16, 16, *range(9, 15))
 _middle_then = simd.shuffler(8, *range(16, 31))
 _both_halves = simd.shuffler(*range(8), *range(16, 24))
@@ -217,6 +223,7 @@ _both_ways = simd.shuffler(*range(8), *range(23, 15, -1))
 
 @kernel
 def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
+    """Write `BEST`, from the cells north and south of the ship's row and from that row itself."""
     stride = surplus.shape[1]
     centre = y * stride + x
     north, due_north = _fold(surplus, centre, -stride)
@@ -230,7 +237,11 @@ def _best_by_ring(surplus: Array, x: int, y: int, out: Array) -> None:
 
 @kernel
 def _fold(surplus: Array, centre: int, step: int) -> tuple[Vector, Vector]:
-    """The rows on one side, folded so that each lane keeps to one distance, and the ship's column there."""
+    """Reduce the eight rows north or south of the ship to two SIMD vectors.
+
+    In the first, each element is the largest surplus at one distance from the ship, on its west or east side.
+    The second holds the cells in the ship's own column, the nearest first.
+    """
 
     def add(fold: tuple[Vector, Vector], rows: int) -> tuple[Vector, Vector]:
         row = simd.load(surplus, centre + rows * step - RINGS)

@@ -1,16 +1,16 @@
-"""The paper's view: 33x33 planes of halite, cargo and the shipyard, centred on the ship."""
+"""The view `planes` of `halite-solo`, as in the paper: halite, cargo and the shipyard around the ship."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from envs.core import grid
-from envs.core.kernel import Array, kernel
+from envs.core.kernel import Array, Record, kernel
 from envs.core.stored import stored_as
 from envs.core.view import Layout, Symmetries, in_a_row
 from envs.halite.config import Physics
-from envs.halite.features.halite_plane import TURNED_ACTIONS, halite_code, new_planes, paint_map, share
-from envs.halite.state import State
+from envs.halite.features.encoding import halite_byte, new_planes, paint_map, share_byte, symmetric_actions
+from envs.halite.state import STAY, State
 
 HIDES_TIME = True
 
@@ -23,14 +23,22 @@ HALITE, CARGO, SHIPYARD = range(3)
 @stored_as("halite")
 class Canvas(NamedTuple):
     halite: Array
+    """uint8 of shape (games, height + 2 * RADIUS, width + 2 * RADIUS): each cell's `halite_byte`."""
 
 
 def layout(config: Physics) -> Layout:
-    cells = np.hstack([grid.turned_squares(SIDE) + plane * AREA for plane in (HALITE, CARGO, SHIPYARD)])
-    # The shipyard is in its standard pose when it comes as early as it can in reading order.
-    symmetries = Symmetries(cells, TURNED_ACTIONS, compass=SHIPYARD * AREA + np.arange(AREA // 2))
-    parts = in_a_row(dict.fromkeys(("halite", "cargo", "shipyard"), (SIDE, SIDE)))
-    return Layout((3, SIDE, SIDE), scale=1 / 255, symmetries=symmetries, parts=parts)
+    return plane_layout(["halite", "cargo", "shipyard"], STAY + 1, home=SHIPYARD)
+
+
+def plane_layout(names: list[str], actions: int, home: int) -> Layout:
+    """Return the layout of square planes, given their names and the number of actions.
+
+    The standard pose is the one in which the marks on the plane `home` come first in reading order.
+    """
+    cells = np.hstack([grid.turned_squares(SIDE) + plane * AREA for plane in range(len(names))])
+    symmetries = Symmetries(cells, symmetric_actions(actions), compass=home * AREA + np.arange(AREA // 2))
+    parts = in_a_row(dict.fromkeys(names, (SIDE, SIDE)))
+    return Layout((len(names), SIDE, SIDE), scale=1 / 255, symmetries=symmetries, parts=parts)
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:
@@ -43,9 +51,9 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
         paint_map(sight, game, canvas.halite[game], RADIUS)
         return
     for index in range(sight.games[game].touched):
-        place = sight.touched[game, index]
-        code = halite_code(sight.cells[game, place.y, place.x].halite)
-        grid.paint(canvas.halite[game], RADIUS, place.x, place.y, code)
+        position = sight.touched[game, index]
+        value = halite_byte(sight.cells[game, position.y, position.x].halite)
+        grid.paint(canvas.halite[game], RADIUS, position.x, position.y, value)
 
 
 @kernel
@@ -54,11 +62,17 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     grid.crop(canvas.halite[game], RADIUS, ship.x, ship.y, out, HALITE * AREA)
     for index in range(CARGO * AREA, 3 * AREA):
         out[index] = 0
-    out[CARGO * AREA + AREA // 2] = share(ship.cargo, rules.max_cargo)
-    row = grid.wrap(home.y - ship.y + RADIUS, rules.height)
+    out[CARGO * AREA + AREA // 2] = share_byte(ship.cargo, rules.max_cargo)
+    mark(rules, out, SHIPYARD, home.x - ship.x, home.y - ship.y, 1)
+
+
+@kernel
+def mark(rules: Record, out: Array, plane: int, dx: int, dy: int, value: int) -> None:
+    """Set the cell at an offset from the centre. On a map smaller than the view, it shows more than once."""
+    row = grid.wrap(dy + RADIUS, rules.height)
     while row < SIDE:
-        column = grid.wrap(home.x - ship.x + RADIUS, rules.width)
+        column = grid.wrap(dx + RADIUS, rules.width)
         while column < SIDE:
-            out[SHIPYARD * AREA + row * SIDE + column] = 1
+            out[plane * AREA + row * SIDE + column] = value
             column += rules.width
         row += rules.height

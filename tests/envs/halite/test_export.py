@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 import zstandard
@@ -8,8 +7,9 @@ import agents
 import envs
 from envs.halite import export
 from envs.halite.replay import read, read_json
+from tests import ROOT
 
-OFFICIAL = sorted((Path(__file__).parents[2] / "parity/sample/halite/replays").glob("*.hlt"))
+OFFICIAL = sorted((ROOT / "tests/parity/sample/halite/replays").glob("*.hlt"))
 
 
 def unordered(value):

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +10,9 @@ from envs.core.recording import NO_ORDER
 from envs.halite import replay
 from envs.halite.replay import read, read_json
 from envs.halite.state import AFLOAT, CONSTRUCT, STAY
+from tests import ROOT
 
-SAMPLE = Path(__file__).parents[2] / "parity" / "sample" / "halite" / "replays"
+SAMPLE = ROOT / "tests/parity" / "sample" / "halite" / "replays"
 MELEE = SAMPLE / "037-melee-4p.hlt"
 
 

@@ -1,43 +1,40 @@
-"""`planner`: searches the rest of the game once, and follows that plan for as long as it comes true."""
+"""The planner as an agent. It searches once, and again only if the game departs from its plan."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.halite.sights import check_sight
-from agents.halite.solo.planner import search as planner_search
+from agents.halite.solo.planner.parameters import Parameters
+from agents.halite.solo.planner.search import new_scratch, scratch_bytes, search
+from agents.halite.solo.steering import neighbour
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
 from envs.core.errors import InputError
-from envs.core.grid import DX, DY, wrap
 from envs.core.kernel import Array, Compiled, Record, record
-from envs.core.process.threads import MAX_THREADS, available_cores, run_all
+from envs.core.process.threads import available_cores, run_all
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from envs.core.settings import between
 from envs.core.stored import stored_as
-from envs.halite.rules.turn import extraction, move_cost
+from envs.halite.rules.costs import extraction, move_cost
 from envs.halite.state import STAY, State
 
 MAX_BYTES = 4 * 2**30
+"""The memory that all searches together may use."""
 
 
 @stored_as("expected plans")
 class _Memory(NamedTuple):
     expected: Array
+    """`PlannerBot.MEMORY` records of shape (games, 1)."""
     plans: Array
-    """By game and turns played."""
+    """uint8 of shape (games, turns): the action to take after each number of turns played."""
 
 
 class PlannerBot(ScriptedBot):
-    @dataclass(frozen=True)
-    class Parameters:
-        width: Annotated[int, between(1, 100_000)] = 1000
-        """The states that the search keeps for each turn. It simulates up to five actions in each."""
-        threads: Annotated[int, between(0, MAX_THREADS)] = 0
-        """The games that are planned at once; 0 is one for each core. Plans do not depend on it."""
+    """Follows the best sequence of actions that a beam search finds for the rest of the game."""
 
+    Parameters = Parameters
     MEMORY = record(turn=np.int32, x=np.int32, y=np.int32, cargo=np.int32, map_halite=np.int64)
     """What the plan expects of the next turn."""
 
@@ -45,7 +42,7 @@ class PlannerBot(ScriptedBot):
         super().__init__(scenario, **settings)
         config = scenario.config
         self._sizes = (config.width * config.height, config.turns, self.settings.width)
-        size = planner_search.workspace_bytes(*self._sizes)
+        size = scratch_bytes(*self._sizes)
         if size > MAX_BYTES:
             width, limit = self.settings.width, MAX_BYTES >> 30
             raise InputError(f"width={width} needs {size / 2**30:.1f} GiB here: the limit is {limit}")
@@ -62,7 +59,7 @@ class PlannerBot(ScriptedBot):
         surprised, actions = np.empty(len(rows), np.bool_), np.empty(len(rows), np.int64)
         _find_surprises(sight, rows.info, self.memory.expected, surprised)
         if surprised.any():
-            self._plan(sight, rows.game[surprised].tolist())
+            self.plan(sight, rows.game[surprised].tolist())
         _follow(sight, rows.info, self.memory.plans, self.memory.expected, actions)
         return actions
 
@@ -70,7 +67,7 @@ class PlannerBot(ScriptedBot):
         return [self._trip(sight, row) for row in rows.info]
 
     def _trip(self, sight: State, row: Record) -> Explanation:
-        """The plan up to the next delivery."""
+        """Explain the plan up to the next delivery."""
         rules, ship, home = sight.rules[row.game], sight.ships[row.game, 0, 0], sight.players[row.game, 0]
         path, stays = [(ship.x, ship.y)], np.zeros((rules.height, rules.width))
         for action in self.memory.plans[row.game, sight.games[row.game].turn : rules.turn_limit]:
@@ -78,30 +75,30 @@ class PlannerBot(ScriptedBot):
             if action == STAY:
                 stays[y, x] += 1
                 continue
-            path.append((wrap(x + DX[action], rules.width), wrap(y + DY[action], rules.height)))
+            path.append(neighbour(sight.cells[row.game], x, y, action))
             if path[-1] == (home.x, home.y):
                 break
-        text = (
-            f"Follow the plan. Left of this trip: {len(path) - 1} moves, {stays.sum():.0f} turns of mining."
-        )
-        return Explanation(
-            text, fields={"turns of mining": np.where(stays, stays, np.nan)}, paths=[np.array(path)]
-        )
+        left = f"{len(path) - 1} moves, {stays.sum():.0f} turns of mining"
+        fields = {"turns of mining": np.where(stays, stays, np.nan)}
+        text = f"Follow the plan. Left of this trip: {left}."
+        return Explanation(text, fields=fields, paths=[np.array(path)])
 
-    def _plan(self, sight: State, games: list[int]) -> None:
+    def plan(self, sight: State, games: list[int]) -> None:
+        """Search the rest of each of these games from its present state, and keep the plans."""
         threads = min(self._threads, len(games))
-        workspaces = [planner_search.new_workspace(*self._sizes) for _ in range(threads)]
+        scratches = [new_scratch(*self._sizes) for _ in range(threads)]
         calls = [
-            (sight, game, workspaces[index % threads], self.memory.plans[game, sight.games[game].turn :])
+            (sight, game, scratches[index % threads], self.memory.plans[game, sight.games[game].turn :])
             for index, game in enumerate(games)
         ]
-        search = planner_search.search.bind(*calls[0])
+        bound = search.bind(*calls[0])
         for first in range(0, len(calls), threads):  # in rounds, so that Ctrl-C is heard between them
-            run_all(search, calls[first : first + threads])
+            run_all(bound, calls[first : first + threads])
 
 
 @Compiled
 def _find_surprises(sight: State, rows: Array, memories: Array, surprised: Array) -> None:
+    """Flag the rows whose game is new, or is not in the state that its plan expected."""
     for index in range(len(rows)):
         row = rows[index]
         status, ship, expected = sight.games[row.game], sight.ships[row.game, 0, 0], memories[row.game, 0]
@@ -114,6 +111,7 @@ def _find_surprises(sight: State, rows: Array, memories: Array, surprised: Array
 
 @Compiled
 def _follow(sight: State, rows: Array, plans: Array, memories: Array, actions: Array) -> None:
+    """Take each plan's next action, and note the state that it should lead to."""
     for index in range(len(rows)):
         game = rows[index].game
         rules, status, home = sight.rules[game], sight.games[game], sight.players[game, 0]
@@ -126,8 +124,7 @@ def _follow(sight: State, rows: Array, plans: Array, memories: Array, actions: A
             loss, gain = extraction(rules, halite, ship.cargo, False)
             expected.map_halite, expected.cargo = status.halite - loss, ship.cargo + gain
         else:
-            expected.x = wrap(ship.x + DX[action], rules.width)
-            expected.y = wrap(ship.y + DY[action], rules.height)
+            expected.x, expected.y = neighbour(sight.cells[game], ship.x, ship.y, action)
             expected.map_halite, expected.cargo = status.halite, ship.cargo - move_cost(rules, halite, False)
             if expected.x == home.x and expected.y == home.y:
                 expected.cargo = 0

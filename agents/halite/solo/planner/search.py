@@ -10,138 +10,143 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.halite.solo.planner.value import Prices, price_of_a_turn, surplus, worth
-from envs.core.grid import DX, DY, distance, wrap
+from agents.halite.solo.steering import neighbour
+from envs.core.grid import distance
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.kernel.arrays import copy_items
-from envs.halite.rules.turn import extraction, move_cost
+from envs.halite.rules.costs import extraction, move_cost
 from envs.halite.state import STAY, State
 
 _ACTIONS = STAY + 1
 _NONE = -1
-_GRADES = 1024
+_BINS = 1024
 
 NODE = record(
-    value=np.float64,
-    spent=np.float64,  # the surplus of all that it has mined
-    delivered=np.int32,
+    value=np.float64,  # the halite delivered, plus the `worth` of the ship
+    spent=np.float64,  # the surplus of all that the ship has mined
+    delivered=np.int32,  # the halite delivered since the search began
     cargo=np.int32,
-    cell=np.int32,
-    halite=np.int32,  # on that cell
-    map=np.int32,  # the halite on all other cells
-    map_on_leaving=np.int32,
-    parent=np.int32,
-    action=np.int32,
+    cell=np.int32,  # the ship's cell
+    halite=np.int32,  # the halite of that cell
+    map=np.int32,  # the index in `maps` of the halite of all other cells
+    map_on_leaving=np.int32,  # the same for a child that leaves the cell, or `_NONE` until one does
+    parent=np.int32,  # the index of the node before it in the last beam
+    action=np.int32,  # the action that led from there
 )
-SITE = record(way_home=np.int32, neighbours=(np.int32, STAY))
+CELL = record(way_home=np.int32, neighbours=(np.int32, STAY))
 
 
-class Workspace(NamedTuple):
+class Scratch(NamedTuple):
     """The memory of one search at a time. Cells are numbered row by row."""
 
-    sites: Array
+    cells: Array
+    """A `CELL` record for each cell."""
     beams: Array
-    """This turn's and the next."""
+    """`NODE` records of shape (2, width): this turn's beam and the next."""
     candidates: Array
+    """`NODE` records: the children of this turn's beam."""
     buckets: Array
-    """By cell, level of cargo and whether the ship has just mined: the candidate there."""
+    """The index of the best candidate for each cell, level of cargo, and whether the ship has just mined."""
     filled: Array
-    """By candidate: its bucket."""
-    grades: Array
+    """The bucket of each candidate."""
+    histogram: Array
+    """The number of candidates in each bin of values, the best first."""
     maps: Array
-    """States share a map until one of them leaves a cell that it has mined."""
+    """The halite of each cell, in many versions. Nodes share one until they leave a cell that they mined."""
     needed_in: Array
-    """By map: the last step that needs it."""
-    trail: Array
-    """By step and place in the beam: parent x 5 + action."""
+    """The last step that needs each map."""
+    links: Array
+    """For each step and each node of its beam, the number `5 * parent + action`."""
 
 
-def new_workspace(cells: int, turns: int, width: int) -> Workspace:
+def new_scratch(cells: int, turns: int, width: int) -> Scratch:
+    """Allocate a search for a map of this many cells, this many turns and a beam of this width."""
     levels = 2 + math.isqrt(width) * 2 // 3
-    return Workspace(
-        sites=np.zeros(cells, SITE),
+    return Scratch(
+        cells=np.zeros(cells, CELL),
         beams=np.zeros((2, width), NODE),
         candidates=np.zeros(_ACTIONS * width, NODE),
         buckets=np.full((cells, levels, 2), _NONE, np.int32),
         filled=np.zeros(_ACTIONS * width, np.int32),
-        grades=np.zeros(_GRADES, np.int32),
+        histogram=np.zeros(_BINS, np.int32),
         maps=np.zeros((2 * width, cells), np.int16),
         needed_in=np.zeros(2 * width, np.int32),
-        trail=np.zeros((turns, width), np.int32),
+        links=np.zeros((turns, width), np.int32),
     )
 
 
-def workspace_bytes(cells: int, turns: int, width: int) -> int:
-    """The size of the maps and the trail, which is nearly all."""
+def scratch_bytes(cells: int, turns: int, width: int) -> int:
+    """Return the size of `maps` and `links`, which is nearly all of a search's memory."""
     return 4 * width * (cells + turns)
 
 
-def _search(sight: State, game: int, work: Workspace, plan: Array) -> None:
+def _search(sight: State, game: int, scratch: Scratch, plan: Array) -> None:
     """Write the best actions found into `plan`, which has one for each turn that is left."""
     rules = sight.rules[game]
-    _plant(sight, game, work)
-    prices = price_of_a_turn(rules, work.maps[0], work.sites, len(plan))
+    _start(sight, game, scratch)
+    prices = price_of_a_turn(rules, scratch.maps[0], scratch.cells, len(plan))
     size, best, best_step, best_link = 1, 0, _NONE, 0
 
     for step in range(len(plan)):
-        beam = work.beams[step & 1, :size]
-        count, delivered, link = _expand(rules, prices, work, beam, len(plan) - 1 - step)
+        beam = scratch.beams[step & 1, :size]
+        count, delivered, link = _expand(rules, prices, scratch, beam, len(plan) - 1 - step)
         if delivered > best:
             best, best_step, best_link = delivered, step, link
-        size = _select(work, count, beam, work.beams[1 - (step & 1)], step)
+        size = _select(scratch, count, beam, scratch.beams[1 - (step & 1)], step)
 
     plan[:] = STAY
     for step in range(best_step, -1, -1):
         parent, plan[step] = divmod(best_link, _ACTIONS)
         if step:
-            best_link = work.trail[step - 1, parent]
+            best_link = scratch.links[step - 1, parent]
 
 
 search = Compiled(_search, "the planner")
 
 
 @kernel
-def _plant(sight: State, game: int, work: Workspace) -> None:
-    """Lay out the map, and make the game's present state the whole beam."""
+def _start(sight: State, game: int, scratch: Scratch) -> None:
+    """Copy the map, and make the game's present state the only node of the beam."""
     cells, ship, home = sight.cells[game], sight.ships[game, 0, 0], sight.players[game, 0]
     height, width = cells.shape
     for y in range(height):
         for x in range(width):
-            site = work.sites[y * width + x]
-            site.way_home = distance(x, y, home.x, home.y, width, height)
+            cell = scratch.cells[y * width + x]
+            cell.way_home = distance(x, y, home.x, home.y, width, height)
             for direction in range(STAY):
-                line = wrap(y + DY[direction], height)
-                site.neighbours[direction] = line * width + wrap(x + DX[direction], width)
-            work.maps[0, y * width + x] = cells[y, x].halite
-    work.needed_in[:] = _NONE
-    root = work.beams[0, 0]
+                next_x, next_y = neighbour(cells, x, y, direction)
+                cell.neighbours[direction] = next_y * width + next_x
+            scratch.maps[0, y * width + x] = cells[y, x].halite
+    scratch.needed_in[:] = _NONE
+    root = scratch.beams[0, 0]
     root.cell, root.halite, root.cargo = ship.y * width + ship.x, cells[ship.y, ship.x].halite, ship.cargo
     root.spent = root.delivered = root.map = root.map_on_leaving = 0
 
 
 @kernel
 def _expand(
-    rules: Record, prices: Prices, work: Workspace, beam: Array, turns_left: int
+    rules: Record, prices: Prices, scratch: Scratch, beam: Array, turns_left: int
 ) -> tuple[int, int, int]:
-    """Fill the candidates. Returns their number, and the total and the link of the best delivery."""
+    """Fill the candidates. Return their number, and the total and the link of the best delivery."""
     count = best = best_link = 0
-    levels = work.buckets.shape[1]
-    buckets, per_cargo = work.buckets.reshape(-1), (levels - 1) / rules.max_cargo
+    levels = scratch.buckets.shape[1]
+    buckets, per_cargo = scratch.buckets.reshape(-1), (levels - 1) / rules.max_cargo
     for parent in range(len(beam)):
         node = beam[parent]
-        site, fare = work.sites[node.cell], move_cost(rules, node.halite, False)
-        for action in range(STAY if fare > node.cargo else 0, _ACTIONS):
+        origin, cost = scratch.cells[node.cell], move_cost(rules, node.halite, False)
+        for action in range(STAY if cost > node.cargo else 0, _ACTIONS):
             delivered, spent = int(node.delivered), node.spent
             if action == STAY:
                 loss, gain = extraction(rules, node.halite, node.cargo, False)
                 if loss == 0:
                     continue
                 cell, halite, cargo = int(node.cell), node.halite - loss, node.cargo + gain
-                spent += surplus(prices, loss, site.way_home)
+                spent += surplus(prices, loss, origin.way_home)
             else:
-                cell, cargo = int(site.neighbours[action]), node.cargo - fare
-                halite = int(work.maps[node.map, cell])
+                cell, cargo = int(origin.neighbours[action]), node.cargo - cost
+                halite = int(scratch.maps[node.map, cell])
 
-            way_home = work.sites[cell].way_home
+            way_home = scratch.cells[cell].way_home
             if way_home > turns_left:
                 continue
             if way_home == 0:
@@ -152,59 +157,62 @@ def _expand(
             value = delivered + worth(rules, prices, cargo, halite, way_home, spent, turns_left)
             bucket = (cell * levels + int(cargo * per_cargo)) * 2 + (action == STAY)
             if buckets[bucket] == _NONE:
-                buckets[bucket], work.filled[count] = count, bucket
+                buckets[bucket], scratch.filled[count] = count, bucket
                 count += 1
-            elif work.candidates[buckets[bucket]].value >= value:
+            elif scratch.candidates[buckets[bucket]].value >= value:
                 continue
-            child = work.candidates[buckets[bucket]]
+            child = scratch.candidates[buckets[bucket]]
             child.value, child.spent, child.delivered, child.cargo = value, spent, delivered, cargo
             child.cell, child.halite, child.parent, child.action = cell, halite, parent, action
 
     for index in range(count):
-        buckets[work.filled[index]] = _NONE
+        buckets[scratch.filled[index]] = _NONE
     return count, best, best_link
 
 
 @kernel
-def _select(work: Workspace, count: int, beam: Array, chosen: Array, step: int) -> int:
-    """Put the best candidates into `chosen` and return their number. Grading them is cheaper than a sort."""
+def _select(scratch: Scratch, count: int, beam: Array, chosen: Array, step: int) -> int:
+    """Put the best candidates into `chosen` and return their number. A histogram is faster than a sort."""
     top, bottom = -math.inf, math.inf
     for index in range(count):
-        top, bottom = max(top, work.candidates[index].value), min(bottom, work.candidates[index].value)
-    per_value = (_GRADES - 1) / (top - bottom + 1)
-    work.grades[:] = 0
+        value = scratch.candidates[index].value
+        top, bottom = max(top, value), min(bottom, value)
+    per_value = (_BINS - 1) / (top - bottom + 1)
+    scratch.histogram[:] = 0
     for index in range(count):
-        work.grades[int((top - work.candidates[index].value) * per_value)] += 1
-    last_grade, room = 0, len(chosen)
-    while last_grade < _GRADES - 1 and work.grades[last_grade] <= room:
-        room -= work.grades[last_grade]
-        last_grade += 1
+        scratch.histogram[int((top - scratch.candidates[index].value) * per_value)] += 1
+    last_bin, room = 0, len(chosen)
+    while last_bin < _BINS - 1 and scratch.histogram[last_bin] <= room:
+        room -= scratch.histogram[last_bin]
+        last_bin += 1
 
     for index in range(len(beam)):
-        work.needed_in[beam[index].map] = step
+        scratch.needed_in[beam[index].map] = step
     size = free = 0
     for index in range(count):
-        child = work.candidates[index]
-        grade = int((top - child.value) * per_value)
-        if grade > last_grade or (grade == last_grade and room == 0):
+        child = scratch.candidates[index]
+        bin_index = int((top - child.value) * per_value)
+        if bin_index > last_bin or (bin_index == last_bin and room == 0):
             continue
-        room -= grade == last_grade
+        room -= bin_index == last_bin
         parent = beam[child.parent]
         if child.action == STAY:
             child.map, child.map_on_leaving = parent.map, _NONE
         else:
             if parent.map_on_leaving == _NONE:
-                while work.needed_in[free] == step:
+                while scratch.needed_in[free] == step:
                     free += 1
-                _write_map(work, parent, free, step)
+                _write_map(scratch, parent, free, step)
             child.map = child.map_on_leaving = parent.map_on_leaving
-        chosen[size], work.trail[step, size] = child, child.parent * _ACTIONS + child.action
+        chosen[size], scratch.links[step, size] = child, child.parent * _ACTIONS + child.action
         size += 1
     return size
 
 
 @kernel
-def _write_map(work: Workspace, node: Record, free: int, step: int) -> None:
-    cells = work.maps.shape[1]
-    copy_items(work.maps, free * cells, work.maps, node.map * cells, cells)
-    work.maps[free, node.cell], work.needed_in[free], node.map_on_leaving = node.halite, step, free
+def _write_map(scratch: Scratch, node: Record, free: int, step: int) -> None:
+    """Store a copy of a node's map, with its own cell brought up to date, as the map `free`."""
+    cells = scratch.maps.shape[1]
+    copy_items(scratch.maps, free * cells, scratch.maps, node.map * cells, cells)
+    scratch.maps[free, node.cell] = node.halite
+    scratch.needed_in[free], node.map_on_leaving = step, free

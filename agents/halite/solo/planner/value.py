@@ -1,17 +1,17 @@
-"""What a lone ship's state is worth, in halite.
+"""The value of a state in the planner's search, measured in halite.
 
-A turn has a price: what the least rewarding mining still worth doing brings in, hauling included.
-Mining that brings more has a surplus, most of which a later trip could have had as well. Counting
-that against a state stops the search from skimming the rich cells and wasting turns later.
+A turn has a price, which is the yield of the least rewarding mining that is still worth doing, travel
+included. Mining that yields more has a surplus, but a later trip could have had most of that surplus as well.
+The value counts it against the state, so the search does not skim the rich cells and waste turns later.
 """
 
 from typing import NamedTuple
 
 from envs.core.kernel import Array, Record, kernel
-from envs.halite.rules.turn import extraction
+from envs.halite.rules.costs import extraction
 
 # Tuned on validation seeds.
-_TURNS_PER_TAKE = 1.2  # with the moves from one mined cell to the next
+_TURNS_PER_TAKE = 1.2  # the turns that one turn of mining takes, counting the moves between cells
 _KEEPS = 0.65  # the share of a surplus that would have kept for later
 _FADES_IN = 60  # in these last turns, that share falls to nothing
 _PROMISE = 0.6  # the weight of the surplus that the ship could mine next
@@ -21,38 +21,40 @@ _BISECTIONS = 24
 
 class Prices(NamedTuple):
     turn: float
+    """The price of one turn."""
     haul: float
-    """Of carrying one halite, for each cell between it and home."""
+    """The price of carrying one halite home, for each step of the way."""
     reach: int
     """The distance from home of the farthest cell worth mining."""
 
 
 @kernel
-def price_of_a_turn(rules: Record, halite: Array, sites: Array, turns: int) -> Prices:
+def price_of_a_turn(rules: Record, halite: Array, cells: Array, turns: int) -> Prices:
     """Find the price at which the mining that pays for its turns just fills the turns that are left."""
     low, high, reach = 0.0, float(rules.max_cargo), 0
     for _ in range(_BISECTIONS):
         price = (low + high) / 2
-        if _fills(rules, halite, sites, turns, price):
+        if _fills(rules, halite, cells, turns, price):
             low = price
         else:
             high = price
     prices = Prices(low, 2 * low / rules.max_cargo, 0)
     for cell in range(len(halite)):
         take = extraction(rules, int(halite[cell]), 0, False)[0]
-        if surplus(prices, take, sites[cell].way_home) > 0:
-            reach = max(reach, int(sites[cell].way_home))
+        if surplus(prices, take, cells[cell].way_home) > 0:
+            reach = max(reach, int(cells[cell].way_home))
     return Prices(prices.turn, prices.haul, reach)
 
 
 @kernel
-def _fills(rules: Record, halite: Array, sites: Array, turns: int, price: float) -> bool:
+def _fills(rules: Record, halite: Array, cells: Array, turns: int, price: float) -> bool:
+    """Whether the mining that pays this price for its turns would take more than `turns`."""
     needed = 0.0
     for cell in range(len(halite)):
         left = int(halite[cell])
         while left > 0:
             take = extraction(rules, left, 0, False)[0]
-            duration = _TURNS_PER_TAKE + 2 * sites[cell].way_home * take / rules.max_cargo
+            duration = _TURNS_PER_TAKE + 2 * cells[cell].way_home * take / rules.max_cargo
             if take < price * duration:
                 break
             left, needed = left - take, needed + duration

@@ -1,21 +1,17 @@
-"""`svm`: the paper's bot for one ship. A classifier mines, and a fixed rule goes home."""
-
-from dataclasses import dataclass
-from typing import Annotated
+"""The paper's SVM bot as an agent."""
 
 import numpy as np
 
 from agents.halite.reasons import going_home
 from agents.halite.sights import check_sight
 from agents.halite.solo.steering import step_towards
-from agents.halite.solo.svm import features as svm_features
-from agents.halite.solo.svm.features import CARGO, CLOCKWISE, TO_HOME
+from agents.halite.solo.svm.features import CARGO, CLOCKWISE, IS_FLAG, TO_HOME, describe, rotated
+from agents.halite.solo.svm.parameters import Parameters
 from agents.svm import SvmAgent
 from envs.core.agent import Explanation
 from envs.core.grid import distance
 from envs.core.kernel import Array, Compiled
 from envs.core.rows import Rows
-from envs.core.settings import between
 from envs.halite.state import STAY, State
 
 _UNDECIDED = -1
@@ -24,14 +20,10 @@ _LADEN = 0.7
 
 
 class SvmBot(SvmAgent):
-    @dataclass(frozen=True)
-    class Settings:
-        full: Annotated[float, between(0.01, 1)] = 1.0
-        """Go home with at least this share of a full hold."""
-        late_return: bool = True
-        """Also go home when the turns left are just enough."""
+    """Goes home by a fixed rule, and lets a classifier choose every other action."""
 
-    IS_FLAG = svm_features.IS_FLAG
+    Settings = Parameters
+    IS_FLAG = IS_FLAG
 
     def start(self, games: int) -> None:
         self.memory = np.zeros((games, self.scenario.seats), np.bool_)
@@ -42,7 +34,7 @@ class SvmBot(SvmAgent):
         actions = np.empty(len(rows), np.int64)
         _go_home(sight, rows.info, self.settings.full, self.settings.late_return, self.memory, actions)
         mining = actions == _UNDECIDED
-        actions[mining] = self.classifier.predict(svm_features.describe(sight, rows.info[mining]))
+        actions[mining] = self.classifier.predict(describe(sight, rows.info[mining]))
         return actions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
@@ -54,18 +46,20 @@ class SvmBot(SvmAgent):
 
     @staticmethod
     def examples(sight: State, units: Array, actions: Array) -> tuple[Array, Array]:
-        features = svm_features.describe(sight, units)
+        """Leave out constructs and the way home, which the classifier never has to choose."""
+        features = describe(sight, units)
         homeward = (features[:, TO_HOME : TO_HOME + 4] * (actions[:, None] == CLOCKWISE)).any(axis=1)
         keep = (actions <= STAY) & ~(homeward & (features[:, CARGO] >= _LADEN))
         return features[keep], actions[keep]
 
-    rotated = staticmethod(svm_features.rotated)
+    rotated = staticmethod(rotated)
 
 
 @Compiled
 def _go_home(
     sight: State, rows: Array, full: float, late_return: bool, returning: Array, actions: Array
 ) -> None:
+    """Write the action of each ship that is going home, and `_UNDECIDED` for the others."""
     for index in range(len(rows)):
         row = rows[index]
         rules, home = sight.rules[row.game], sight.players[row.game, row.player]

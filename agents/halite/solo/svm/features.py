@@ -1,8 +1,9 @@
-"""The paper's 78 features of a ship, in its order, and the cargo that its text adds."""
+"""The input of the SVM: the paper's 78 features in its order, and the cargo, which its text also names."""
 
 import numpy as np
 
-from envs.core.grid import DX, DY, EAST, NORTH, SOUTH, WEST, distance, wrap
+from agents.halite.solo.steering import neighbour
+from envs.core.grid import EAST, NORTH, SOUTH, WEST, distance, wrap
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.halite.state import NOBODY, STAY, State
 
@@ -20,21 +21,21 @@ _RADII, _THRESHOLD_STEP, _FULL_CELL = 12, 50, 1000
 
 
 def describe(sight: State, units: Array) -> Array:
-    """A row of features for each record of a ship's game, player and slot."""
+    """Return float32 features of shape (units, SIZE). Each of `units` has a game, a player and a slot."""
     features = np.zeros((len(units), SIZE), np.float32)
     _describe(sight, units, features)
     return features
 
 
 def rotated(features: Array, actions: Array) -> tuple[Array, Array]:
-    """Each example in all four rotations of the map."""
-    sources, turned = np.arange(SIZE), np.arange(STAY + 1)
+    """Return the features and the actions of each example in all four rotations of the map."""
+    sources, rotation = np.arange(SIZE), np.arange(STAY + 1)
     sources[OWN_SHIP:AT_MOST] = np.roll(sources[OWN_SHIP:AT_MOST].reshape(-1, 4), 1, axis=1).ravel()
-    turned[list(CLOCKWISE)] = np.roll(CLOCKWISE, -1)
+    rotation[list(CLOCKWISE)] = np.roll(CLOCKWISE, -1)
     all_features, all_actions = [features], [actions]
     for _ in range(3):
         all_features.append(all_features[-1][:, sources])
-        all_actions.append(turned[all_actions[-1]])
+        all_actions.append(rotation[all_actions[-1]])
     return np.concatenate(all_features), np.concatenate(all_actions)
 
 
@@ -57,9 +58,9 @@ def _describe(sight: State, units: Array, features: Array) -> None:
 
 @kernel
 def _neighbours(cells: Array, ship: Record, player: int, out: Array) -> None:
-    height, width = cells.shape
     for side, direction in enumerate(CLOCKWISE):
-        cell = cells[wrap(ship.y + DY[direction], height), wrap(ship.x + DX[direction], width)]
+        x, y = neighbour(cells, ship.x, ship.y, direction)
+        cell = cells[y, x]
         if cell.ships:
             out[(OWN_SHIP if cell.ship_owner == player else ENEMY_SHIP) + side] = 1
         if cell.owner != NOBODY:
@@ -69,7 +70,7 @@ def _neighbours(cells: Array, ship: Record, player: int, out: Array) -> None:
 
 @kernel
 def _richest(cells: Array, ship: Record, out: Array) -> None:
-    """Grow the diamond ring by ring. Of equal cells the westernmost wins, then the northernmost."""
+    """Flag the steps towards the richest cell within each radius. Ties go west, and then north."""
     height, width = cells.shape
     most, best_dx, best_dy = cells[ship.y, ship.x].halite, 0, 0
     for radius in range(1, _RADII + 1):
@@ -89,11 +90,10 @@ def _nearest_structure(sight: State, game: int, player: int, ship: Record) -> tu
     height, width = sight.cells[game].shape
     x, y = int(sight.players[game, player].x), int(sight.players[game, player].y)
     least = distance(ship.x, ship.y, x, y, width, height)
-    for index in range(sight.games[game].dropoffs):
-        place = sight.dropoffs[game, index]
-        steps = distance(ship.x, ship.y, int(place.x), int(place.y), width, height)
-        if steps < least and sight.cells[game, place.y, place.x].owner == player:
-            least, x, y = steps, int(place.x), int(place.y)
+    for dropoff in sight.dropoffs[game, : sight.games[game].dropoffs]:
+        steps = distance(ship.x, ship.y, int(dropoff.x), int(dropoff.y), width, height)
+        if steps < least and sight.cells[game, dropoff.y, dropoff.x].owner == player:
+            least, x, y = steps, int(dropoff.x), int(dropoff.y)
     return x, y
 
 
@@ -103,5 +103,5 @@ def _towards(cells: Array, ship: Record, x: int, y: int, out: Array, at: int) ->
     height, width = cells.shape
     now = distance(ship.x, ship.y, x, y, width, height)
     for side, direction in enumerate(CLOCKWISE):
-        next_x, next_y = wrap(ship.x + DX[direction], width), wrap(ship.y + DY[direction], height)
+        next_x, next_y = neighbour(cells, ship.x, ship.y, direction)
         out[at + side] = distance(next_x, next_y, x, y, width, height) < now

@@ -12,8 +12,7 @@ from envs.halite import engine
 from envs.halite.config import Config
 from envs.halite.referee import Referee
 from envs.halite.state import AFLOAT, NOBODY, SHIPYARD, SPAWN, STAY
-from envs.halite.views import compact as compact
-from envs.halite.views import planes as planes
+from envs.halite.views import compact, planes
 from tests.envs.halite.boards import scuffle
 
 NEAR = np.array([(dx, dy) for dy in range(-4, 5) for dx in range(-4, 5) if abs(dx) + abs(dy) <= 4])

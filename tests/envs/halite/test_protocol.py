@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -14,9 +12,10 @@ from envs.halite.protocol import Setup, Update
 from envs.halite.referee import Referee
 from envs.halite.state import CONSTRUCT, SPAWN, STAY
 from eval import games
+from tests import ROOT
 from tests.envs.wires import over_the_wire
 
-TRANSCRIPT = Path(__file__).parents[2] / "parity/sample/halite/protocol/two-players.txt"
+TRANSCRIPT = ROOT / "tests/parity/sample/halite/protocol/two-players.txt"
 SMALL = Config(width=8, height=6, turns=9, starting_bank=7000)
 
 

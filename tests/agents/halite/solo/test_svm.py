@@ -6,8 +6,8 @@ import pytest
 
 import agents
 import envs
-from agents.halite.solo.svm import features as svm_features
 from agents.halite.solo.svm.bot import SvmBot
+from agents.halite.solo.svm.features import IS_FLAG, TO_HOME, TO_RICHEST, describe, rotated
 from envs.core.errors import InputError
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
 from envs.core.kernel.arrays import read_only
@@ -44,14 +44,14 @@ def test_features_are_the_papers_in_its_order():
         [0, 0, 1, 1],
         [0.1, 0.25],
     ]
-    np.testing.assert_allclose(svm_features.describe(sight, FIRST_SHIP)[0], np.concatenate(expected))
+    np.testing.assert_allclose(describe(sight, FIRST_SHIP)[0], np.concatenate(expected))
 
 
 def test_of_equally_rich_cells_the_westernmost_counts():
     halite = np.zeros((32, 32), int)
     halite[4, 5] = halite[7, 3] = 50
-    features = svm_features.describe(staged(halite, [(0, 5, 5, 0)]), FIRST_SHIP)[0]
-    by_radius = features[svm_features.TO_RICHEST : svm_features.TO_HOME].reshape(12, 4)
+    features = describe(staged(halite, [(0, 5, 5, 0)]), FIRST_SHIP)[0]
+    by_radius = features[TO_RICHEST:TO_HOME].reshape(12, 4)
     assert by_radius.tolist() == [[0, 1, 0, 0]] * 3 + [[1, 0, 0, 1]] * 9
 
 
@@ -60,13 +60,13 @@ def test_rotated_examples_are_those_of_the_rotated_map():
     places, real = [(3, 4), (4, 4), (3, 5), (2, 4), (20, 9)], []
     for _ in range(4):
         ships = [(owner, *place, 100) for owner, place in zip((0, 0, 1), places, strict=False)]
-        real.append(svm_features.describe(staged(halite, ships, places[3:]), FIRST_SHIP))
+        real.append(describe(staged(halite, ships, places[3:]), FIRST_SHIP))
         halite, places = np.rot90(halite, -1), [(31 - y, x) for x, y in places]
-    features, actions = svm_features.rotated(real[0], np.array([NORTH]))
+    features, actions = rotated(real[0], np.array([NORTH]))
     assert np.array_equal(features, np.concatenate(real))
     assert actions.tolist() == [NORTH, EAST, SOUTH, WEST]
-    assert np.isin(features[:, svm_features.IS_FLAG], [0, 1]).all()
-    assert svm_features.rotated(real[0], np.array([STAY]))[1].tolist() == [STAY] * 4
+    assert np.isin(features[:, IS_FLAG], [0, 1]).all()
+    assert rotated(real[0], np.array([STAY]))[1].tolist() == [STAY] * 4
 
 
 @pytest.mark.parametrize(("cargo", "kept"), [(100, [EAST, WEST, STAY]), (950, [EAST, STAY])])

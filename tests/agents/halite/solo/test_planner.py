@@ -31,9 +31,9 @@ class Watched(PlannerBot):
             actions[:] = NORTH if actions[0] != NORTH else NORTH + 1
         return actions
 
-    def _plan(self, sight, games):
+    def plan(self, sight, games):
         self.planned_in.append(int(sight.games[0].turn))
-        super()._plan(sight, games)
+        super().plan(sight, games)
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -127,6 +127,12 @@ class ScriptedBot(ABC):
         return kind(scenario, **(tuned.parameters | settings))
 
 
+def check_started(shown: int, started: int) -> None:
+    """Refuse a sight of more games than a bot's `start` made room for, since its kernels check no bounds."""
+    if shown > started:
+        raise InputError(f"the bot was started for {started} games and is shown {shown}: call start({shown})")
+
+
 def _built_in_bot(scenario: Scenario, name: str | None) -> type[ScriptedBot]:
     if name is None:
         raise InputError("its bot is not built in: load it with from_stored() of the bot's own class")

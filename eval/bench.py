@@ -52,21 +52,21 @@ def main(config: BenchConfig) -> None:
     scenarios = [envs.scenario(spec) for spec in ([config.env] if config.env else envs.registry.names())]
     folders.check_new_file(config.json)
     _check_flags(config)
-    sections, repeats = [], config.repeats
+    planned, repeats = [], config.repeats
     if config.peers:
         for module in "minigrid", "magent2":
             extras.require(module, "peers", "--peers")
-        sections.append(plan.of_peers(repeats))
+        planned.append(plan.of_peers(repeats))
     for scenario in scenarios:
         if config.env:
             large = envs.scenario(config.large) if config.large else None
         else:
             large = scenario.replace(**scenario.game.large) if scenario.game.large else None
-        sections += plan.of_scenario(scenario, large, config.parts, config.games, config.player, repeats)
+        planned += plan.of_scenario(scenario, large, config.parts, config.games, config.player, repeats)
 
     console = plain_console()
     results: dict[str, list[Any]] = {"timings": [], "tasks": [], "peers": [], "growth": [], "leaks": []}
-    for kind, title, pending in sections:
+    for kind, title, pending in planned:
         with console.status(f"Timing {title}"):
             rows = list(pending)
         if rows:

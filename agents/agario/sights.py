@@ -1,6 +1,6 @@
 """The check that Agario's bots make before their kernels, which test no bounds."""
 
-from agents.sights import check_started
+from agents.scripted import check_started
 from envs.agario.state import Sight
 from envs.core.errors import InputError
 from envs.core.scenario import Scenario

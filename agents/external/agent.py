@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from agents.external import descriptors
-from agents.external.links import DESCRIPTORS, Link, Process
+from agents.external.links import DESCRIPTORS, BotLink, BotProcess
 from envs.core.errors import InputError
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
@@ -49,9 +49,9 @@ def _room_for(bots: int) -> int:
 class _Seat:
     """One bot in one game."""
 
-    def __init__(self, host: Host, connect: Callable[[], Link], patience: float) -> None:
+    def __init__(self, host: Host, connect: Callable[[], BotLink], patience: float) -> None:
         self.host, self._connect, self._patience = host, connect, patience
-        self.link: Link | None = None
+        self.link: BotLink | None = None
         self.is_open = True
         self.turn = -1
         """The game's turn when the bot was last asked."""
@@ -79,7 +79,7 @@ class _Seat:
             self.link.close(farewell)
         self.is_open = False
 
-    def _ask(self, link: Link, message: str) -> list[str]:
+    def _ask(self, link: BotLink, message: str) -> list[str]:
         setup, turn, total, _ = self.host.limits.scaled(self._patience)
         began = time.monotonic()
         lines = link.ask(message, self.host.ends_answer, setup if self._spent is None else turn)
@@ -101,7 +101,9 @@ class ContestBot:
         **settings: Values for the fields of `BotSettings`.
     """
 
-    def __init__(self, scenario: Scenario, name: str, connect: Callable[[], Link], **settings: Any) -> None:
+    def __init__(
+        self, scenario: Scenario, name: str, connect: Callable[[], BotLink], **settings: Any
+    ) -> None:
         if scenario.game.wire is None:
             raise InputError(f"{scenario.name} has no protocol on standard input and output for {name!r}")
         for key, value in scenario.game.wire.needs.items():
@@ -126,7 +128,7 @@ class ContestBot:
             raise InputError(f"expected exec:COMMAND, got {name!r}")
         _, settings = parse_spec(f"exec:{parts['settings'] or ''}")
         build(BotSettings, settings)
-        return cls(scenario, name, partial(Process, parts["command"]), **settings)
+        return cls(scenario, name, partial(BotProcess, parts["command"]), **settings)
 
     @property
     def options(self) -> Mapping[str, Any]:
@@ -210,7 +212,7 @@ class ContestBot:
             except BaseException:  # on Ctrl-C the threads must not wait out their bots' time
                 pool.shutdown(wait=False, cancel_futures=True)
                 for seat in self._seats.values():
-                    if isinstance(seat.link, Process):
+                    if isinstance(seat.link, BotProcess):
                         seat.link.kill()
                 raise
 

@@ -21,7 +21,7 @@ from envs.core.wire import Fault
 MAX_ANSWER_BYTES = 2**20
 KEPT_STDERR_BYTES = 2**15
 DESCRIPTORS = 5
-"""The file descriptors that a `Process` takes: four pipes, and a file while its children are looked up."""
+"""The file descriptors that a `BotProcess` takes: four pipes, and a file while its children are looked up."""
 
 _CHUNK = 2**16
 _GRACE_SECONDS = 0.5
@@ -32,7 +32,7 @@ _WATCHDOG = "read _; kill -KILL 0"
 _starting = threading.Lock()  # a start takes six more descriptors for a moment
 
 
-class Link:
+class BotLink:
     """Exchanges lines with a bot, within time limits. After a `Fault` it can only be closed.
 
     Its owner closes the connection itself, which also ends a call that is still waiting.
@@ -110,7 +110,7 @@ class Link:
             self._unread += chunk
 
 
-class Process(Link):
+class BotProcess(BotLink):
     """A link to a bot that runs as a shell command.
 
     The bot and its children end when the link is closed or collected, or when our process ends. Windows has

@@ -1,6 +1,6 @@
 """The check that a bot makes before its kernels, which test no bounds when they index its arrays."""
 
-from agents.sights import check_started
+from agents.scripted import check_started
 from envs.core.errors import InputError
 from envs.core.scenario import Scenario
 from envs.halite.state import State

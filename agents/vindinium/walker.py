@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.scripted import ScriptedBot
-from agents.sights import check_started
+from agents.scripted import ScriptedBot, check_started
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, kernel
 from envs.core.kernel.arrays import copy_items

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.external.agent import ContestBot
-from agents.external.links import Link
+from agents.external.links import BotLink
 from envs.core.agent import Agent
 from envs.core.hosting import Refusal, ServerContext
 from envs.core.match.agent_batch import AgentBatch
@@ -110,7 +110,7 @@ class SocketServer:
             for client in clients:
                 stack.enter_context(client.connection).setblocking(True)
                 stack.callback(_hang_up, client)
-                link = partial(Link, client.connection.recv, client.connection.send)
+                link = partial(BotLink, client.connection.recv, client.connection.send)
                 remotes.append(ContestBot(scenario, client.name, link, patience=terms.patience))
             batch = stack.enter_context(closing(self._batch(remotes, seed)))
             while not len(batch.finished):

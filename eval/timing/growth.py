@@ -16,7 +16,7 @@ from eval import comparison, league, league_file, report, standings, trial, view
 from eval.standings import leaderboard
 from eval.timing import interfaces
 from eval.timing.clock import peak_bytes
-from eval.timing.recorded import Actions, first_seeds, record
+from eval.timing.recorded import ActionLog, first_seeds, record
 from eval.timing.stepping import usual_games
 from eval.viewer.playback import Playback
 
@@ -61,7 +61,7 @@ def measure(
     usual, tenfold = (_stepping(scenario, script, games, copies) for copies in (1, FACTOR))
     yield compared(f"batch, {games:,} to {FACTOR * games:,} games", usual, tenfold)
 
-    def beside(task: str, other: Scenario, script: Actions) -> Growth:
+    def beside(task: str, other: Scenario, script: ActionLog) -> Growth:
         return compared(task, _stepping(scenario, few, _FEW_GAMES), _stepping(other, script, _FEW_GAMES))
 
     if large and _units(crowded := record(large, _FEW_GAMES, player)) > 2 * _units(few):
@@ -93,12 +93,12 @@ def _compared(scenario: Scenario, repeats: int, task: str, usual: Job, larger: J
     return Growth(scenario.spec, task, ratio, time_ratio / ratio, memory_ratio / ratio, long, memory[1])
 
 
-def _units(script: Actions) -> float:
+def _units(script: ActionLog) -> float:
     """Return the mean number of units that decide in one step of one game."""
     return script.steps / len(script.actions) / _FEW_GAMES
 
 
-def _stepping(scenario: Scenario, script: Actions, games: int, copies: int = 1) -> Job:
+def _stepping(scenario: Scenario, script: ActionLog, games: int, copies: int = 1) -> Job:
     """Play several copies of a script's games side by side."""
     script = script.repeated(copies)
 
@@ -112,7 +112,7 @@ def _stepping(scenario: Scenario, script: Actions, games: int, copies: int = 1) 
 
 
 def _replay(scenario: Scenario, player: str) -> int:
-    """Record a game, and check the record as loading does."""
+    """Record a game, and check the record by playing it again."""
     replay = viewer.record(scenario, [player] * scenario.seats, int(first_seeds(1)[0]))
     Playback.of(replay).finish()
     return len(replay.actions)

@@ -12,7 +12,7 @@ from envs.core.batch import Batch
 from envs.core.scenario import Scenario
 from envs.registry import gym_id
 from eval.timing.clock import Work
-from eval.timing.recorded import OPPONENTS, STREAM, Actions, first_seeds
+from eval.timing.recorded import OPPONENTS, STREAM, ActionLog, first_seeds
 
 _SINGLE_STEPS = 4000  # a single environment replays its game until it has made about this many
 
@@ -34,7 +34,7 @@ class Workload:
 
 
 def batch(
-    scenario: Scenario, script: Actions, games: int, threads: int, observe: bool = True, copies: int = 1
+    scenario: Scenario, script: ActionLog, games: int, threads: int, observe: bool = True, copies: int = 1
 ) -> Workload:
     """The packed batch, with each of the `games` held `copies` times."""
     env = Batch(scenario, games * copies, threads=threads, observe=observe)
@@ -44,7 +44,7 @@ def batch(
     return Workload(lambda: env.reset(seeds), run, len(script.actions), script.steps, row_bytes)
 
 
-def vector(scenario: Scenario, script: Actions, games: int, threads: int) -> Workload:
+def vector(scenario: Scenario, script: ActionLog, games: int, threads: int) -> Workload:
     """Gymnasium's vector environment."""
     env = gymnasium.make_vec(
         gym_id(scenario.name), games, threads=threads, autoreset_mode="SameStep", **gym_keywords(scenario)
@@ -54,7 +54,7 @@ def vector(scenario: Scenario, script: Actions, games: int, threads: int) -> Wor
     return Workload(lambda: env.reset(seed=seeds), run, len(actions), actions.size, row_bytes)  # type: ignore[arg-type]
 
 
-def sb3(scenario: Scenario, script: Actions, games: int, threads: int) -> Workload:
+def sb3(scenario: Scenario, script: ActionLog, games: int, threads: int) -> Workload:
     """Stable-Baselines3's vector environment."""
     keywords = gym_keywords(scenario)
     env = envs.sb3_vec_env(keywords.pop("scenario"), games, threads=threads, **keywords)
@@ -63,7 +63,7 @@ def sb3(scenario: Scenario, script: Actions, games: int, threads: int) -> Worklo
     return Workload(lambda: (env.seed(STREAM), env.reset()), run, len(actions), actions.size, row_bytes)
 
 
-def single(scenario: Scenario, script: Actions) -> Workload:
+def single(scenario: Scenario, script: ActionLog) -> Workload:
     """Gymnasium's single environment."""
     env, seed = gymnasium.make(gym_id(scenario.name), **gym_keywords(scenario)), int(first_seeds(1)[0])
     actions = script.by_decision(1)[:, 0].tolist()
@@ -73,7 +73,7 @@ def single(scenario: Scenario, script: Actions) -> Workload:
     )
 
 
-def parallel(scenario: Scenario, script: Actions) -> Workload:
+def parallel(scenario: Scenario, script: ActionLog) -> Workload:
     """PettingZoo's Parallel API."""
     env, seed = envs.parallel_env(scenario.spec), int(first_seeds(1)[0])
     waiting, turns = {name: iter(actions) for name, actions in script.by_agent().items()}, []
@@ -87,7 +87,7 @@ def parallel(scenario: Scenario, script: Actions) -> Workload:
     return _repeated(lambda: (env.reset(seed), step_through()), len(turns), script.steps, space)
 
 
-def aec(scenario: Scenario, script: Actions) -> Workload:
+def aec(scenario: Scenario, script: ActionLog) -> Workload:
     """PettingZoo's AEC API."""
     env, seed, actions = envs.aec_env(scenario.spec), int(first_seeds(1)[0]), script.by_agent()
 

@@ -7,7 +7,7 @@ from envs.core.scenario import Scenario
 from eval.timing import growth, leaks, peers, stepping, tasks
 
 
-class Section(NamedTuple):
+class PlannedTable(NamedTuple):
     """The measurements of one table."""
 
     kind: str
@@ -17,9 +17,9 @@ class Section(NamedTuple):
     """Dataclasses, each of which is measured only when it is asked for."""
 
 
-def of_peers(repeats: int) -> Section:
-    """Return the section on other suites' environments."""
-    return Section("peers", "peers", (peer(repeats) for peer in (peers.minigrid, peers.magent)))
+def of_peers(repeats: int) -> PlannedTable:
+    """Return the table on other suites' environments."""
+    return PlannedTable("peers", "peers", (peer(repeats) for peer in (peers.minigrid, peers.magent)))
 
 
 def of_scenario(
@@ -29,8 +29,8 @@ def of_scenario(
     games: int | None,
     player: str,
     repeats: int,
-) -> Iterator[Section]:
-    """Yield the sections on one scenario.
+) -> Iterator[PlannedTable]:
+    """Yield the tables on one scenario.
 
     Args:
         scenario: The scenario to measure.
@@ -42,12 +42,12 @@ def of_scenario(
     """
     if {*parts} - {"growth", "leaks"}:
         for sized in filter(None, (scenario, large)):
-            yield Section("timings", sized.spec, stepping.measure(sized, parts, games, player, repeats))
+            yield PlannedTable("timings", sized.spec, stepping.measure(sized, parts, games, player, repeats))
     if "tasks" in parts:
-        yield Section("tasks", scenario.spec, tasks.in_process(scenario, repeats))
+        yield PlannedTable("tasks", scenario.spec, tasks.in_process(scenario, repeats))
     if "commands" in parts:
-        yield Section("tasks", scenario.spec, tasks.in_new_processes(scenario, repeats))
+        yield PlannedTable("tasks", scenario.spec, tasks.in_new_processes(scenario, repeats))
     if "growth" in parts:
-        yield Section("growth", scenario.spec, growth.measure(scenario, large, games, player, repeats))
+        yield PlannedTable("growth", scenario.spec, growth.measure(scenario, large, games, player, repeats))
     if "leaks" in parts:
-        yield Section("leaks", scenario.spec, leaks.measure(scenario, player))
+        yield PlannedTable("leaks", scenario.spec, leaks.measure(scenario, player))

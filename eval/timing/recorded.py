@@ -21,7 +21,7 @@ OPPONENTS = "random"
 
 
 @dataclass(frozen=True)
-class Actions:
+class ActionLog:
     """The actions of a batch, step by step, until each of its games has ended once."""
 
     actions: list[Array]
@@ -34,9 +34,9 @@ class Actions:
         """The number of decisions."""
         return sum(map(len, self.actions))
 
-    def repeated(self, copies: int) -> "Actions":
+    def repeated(self, copies: int) -> "ActionLog":
         """Return the actions for a batch that holds each game `copies` times."""
-        return Actions([np.tile(actions.astype(np.int16), copies) for actions in self.actions], [])
+        return ActionLog([np.tile(actions.astype(np.int16), copies) for actions in self.actions], [])
 
     def by_decision(self, games: int) -> Array:
         """Return the actions with shape (decisions, games), for as long as every game has decisions."""
@@ -59,14 +59,14 @@ def first_seeds(games: int) -> Array:
     return seeds.training_seeds(STREAM, games)
 
 
-def record(scenario: Scenario, games: int, player: str = DEFAULT, *, one_seat: bool = False) -> Actions:
+def record(scenario: Scenario, games: int, player: str = DEFAULT, *, one_seat: bool = False) -> ActionLog:
     """Record an agent's actions in every seat, or with `one_seat` in one seat against `OPPONENTS`."""
     agent = agents.load(player, scenario)
     if one_seat and scenario.seats > 1:
         batch: Batch = Match(scenario, games, OPPONENTS, threads=1, observe=False)
     else:
         batch = Batch(scenario, games, threads=1, observe=False)
-    script, ended = Actions([], []), np.zeros(games, np.bool_)
+    script, ended = ActionLog([], []), np.zeros(games, np.bool_)
     agent.start(games)
     rows = batch.reset(first_seeds(games))[0]
     while not ended.all():

@@ -12,8 +12,7 @@ import numpy as np
 
 from agents.ants.colony import crowds, goals, guards, minimax, traffic, value_field
 from agents.ants.colony.scratch import TACTICS, TASKS, Scratch, clear, destination, new_scratch
-from agents.scripted import ScriptedBot
-from agents.sights import check_started
+from agents.scripted import ScriptedBot, check_started
 from envs.ants.features import distances
 from envs.ants.features.ages import UNKNOWN, new_ages, update_ages
 from envs.ants.features.distances import ANTS, HOME, RAID, DistanceMaps

@@ -1,7 +1,6 @@
 """The base class of Snake Master's bots."""
 
-from agents.scripted import ScriptedBot
-from agents.sights import check_started
+from agents.scripted import ScriptedBot, check_started
 from envs.core.errors import InputError
 from envs.snake.state import Sight, board_cells
 

@@ -14,7 +14,7 @@ import pytest
 import agents
 import envs
 from agents.external.agent import ContestBot
-from agents.external.links import KEPT_STDERR_BYTES, Link, Process
+from agents.external.links import KEPT_STDERR_BYTES, BotLink, BotProcess
 from envs.core.errors import InputError
 from envs.core.wire import Fault
 from eval import games
@@ -111,7 +111,7 @@ def test_a_bots_children_end_with_its_game(tmp_path):
 
 def test_a_bot_and_its_children_end_where_there_are_no_process_groups(monkeypatch):
     monkeypatch.delattr("os.killpg")
-    process = Process("sh -c 'echo $$; exec sleep 600' & cat")
+    process = BotProcess("sh -c 'echo $$; exec sleep 600' & cat")
     child = int(*process.ask("", bool, 60))
     process.close()
     eventually(lambda: has_ended(child))
@@ -125,7 +125,7 @@ def test_a_closed_bot_leaves_no_thread_or_pipe():
 
 
 def test_a_bot_ends_when_its_owner_is_killed():
-    script = "from agents.external.links import Process as P; p = P('echo $$; exec sleep 600'); "
+    script = "from agents.external.links import BotProcess as P; p = P('echo $$; exec sleep 600'); "
     script += "print(*p.ask('', bool, 60), flush=True); input()"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -172,14 +172,14 @@ def test_the_time_for_the_whole_game_runs_out(monkeypatch):
 def test_a_link_works_on_a_socket():
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        link = Link(ours.recv, ours.send)
+        link = BotLink(ours.recv, ours.send)
         threading.Thread(target=lambda: theirs.sendall(theirs.recv(9) + b"go\nmore\n")).start()
         assert link.ask("hi\n", "go".__eq__, 60) == ["hi", "go"]
         with pytest.raises(Fault, match="did not read its input"):
             link.ask("x" * 2**24, bool, 0.01)
         theirs.close()
         with pytest.raises(Fault, match="closed the connection"):
-            Link(ours.recv, ours.send).ask("hi\n", bool, 60)
+            BotLink(ours.recv, ours.send).ask("hi\n", bool, 60)
 
 
 @pytest.mark.parametrize(

@@ -60,11 +60,10 @@ def main(config: ABConfig) -> None:
     from rich.progress import SpinnerColumn, TextColumn
 
     import envs
-    from agents.store.atomic import write_json
     from envs.core import seeds
     from eval import trial
     from eval.cli.console import plain_console, progress_bar
-    from eval.games import faults, journal
+    from eval.games import journal
     from eval.sequential import Verdict
     from eval.trial import verdict
 
@@ -93,11 +92,9 @@ def main(config: ABConfig) -> None:
             progress=lambda finding: bar.update(task, description=verdict.so_far(finding)),
             journal=game_journal,
         )
-        folder = game_journal.folder
-        write_json(folder / verdict.FILE, verdict.summary(result))
-        faults.write(result.failures, folder)
+        record = verdict.write(result, game_journal.folder)
     console.print("\n".join(verdict.lines(result)))
-    console.print(f"The record is {folder / verdict.FILE}.")
+    console.print(f"The record is {record}.")
     statuses = {
         Verdict.WORSE: FAILED,
         Verdict.SAME: FAILED * config.require_better,

@@ -47,11 +47,10 @@ class LadderConfig(Journaled):
 
 def main(config: LadderConfig) -> None:
     import envs
-    from agents.store.atomic import write_atomically, write_json
     from envs.core import seeds as seed_ranges
     from eval.cli.console import counting_bar, plain_console
     from eval.comparison import ladder
-    from eval.games import agent_specs, faults, journal
+    from eval.games import agent_specs, journal
 
     config = config.resumed()
     seeds = seed_ranges.parse(config.seeds)
@@ -73,10 +72,7 @@ def main(config: LadderConfig) -> None:
             progress=lambda ended: bar.advance(task, ended),
             journal=game_journal,
         )
-        folder = game_journal.folder
-        write_json(folder / ladder.SUMMARY, ladder.summary(result))
-        write_atomically(folder / ladder.GAMES, ladder.games_csv(result))
-        faults.write(result.failures, folder)
+        ladder.write(result, folder := game_journal.folder)
     ladder.show(result, console)
     console.print(f"\nThe record is {folder / ladder.SUMMARY}, beside {ladder.GAMES}.")
 

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from rich.console import Console
 
-from envs.core.batch import Games
+from agents.store.atomic import write_atomically, write_json
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
-from envs.core.settings import check
 from envs.core.wire import Failure
 from eval import pages, statistics
 from eval.comparison.record import versions
-from eval.games import BATCH_SIZE, agent_specs, distinct_seeds, faults
+from eval.games import agent_specs, distinct_seeds, faults
 from eval.games.matches import play_matches
-from eval.games.runner import gather
+from eval.games.runner import Runner, gather
 from eval.statistics import Estimate
 from eval.statistics.text import INTERVAL, TextTable, decimals, format_estimate, print_table
 
@@ -81,19 +81,16 @@ class Ladder:
         return all(step.result(measure).verdict == "confirmed" for step in self.steps)
 
 
-def run_ladder(
-    scenario: Scenario, names: Sequence[str], seeds: Any, *, batch_size: int = BATCH_SIZE, **options: Any
-) -> Ladder:
+def run_ladder(scenario: Scenario, names: Sequence[str], seeds: Any, **options: Any) -> Ladder:
     """Play each agent against the one before it, on every seed from both seats.
 
     Args:
         scenario: A game of two players.
         names: At least two agents as `--agents` takes them, beginning with the one that should be weakest.
         seeds: A sequence of distinct whole numbers.
-        batch_size: The most games that are played at once. It never changes a result.
-        **options: `threads`, `progress`, `workers` and `journal`, as `play_matches` takes them.
+        **options: The fields of `Runner`.
     """
-    seeds, batch_size = distinct_seeds(seeds), check("batch_size", batch_size, Games)
+    seeds, runner = distinct_seeds(seeds), Runner(**options)
     if scenario.seats != 2:
         raise InputError(f"a ladder needs a game of two players, and {scenario.spec} has {scenario.seats}")
     entrants = agent_specs.load(scenario, names)
@@ -106,15 +103,9 @@ def run_ladder(
     failures: list[Failure] = []
     steps, seating = [], np.tile(_SEATINGS, (len(seeds), 1))
     for lower, upper in pairwise(entrants):
+        agents, identity = (*lower.agents, *upper.agents), (upper.name, lower.origins, upper.origins)
         matches = play_matches(
-            scenario,
-            (*lower.agents, *upper.agents),
-            seeds.repeat(2),
-            seating,
-            count_units=True,
-            batch_size=batch_size,
-            identity=(upper.name, lower.origins, upper.origins),
-            **options,
+            scenario, agents, seeds.repeat(2), seating, runner, identity=identity, count_units=True
         )
         _, (_, scores, _, units), step_failures = gather(matches)
         failures += step_failures
@@ -122,12 +113,18 @@ def run_ladder(
             np.take_along_axis(by_seat, seating, axis=1).reshape(-1, 2, 2) for by_seat in (units, scores)
         )
         steps.append(Step(lower.name, upper.name, dict(zip(MEASURES, by_agent, strict=True))))
-    return Ladder(
-        scenario, seeds, {entrant.name: entrant.origins[0] for entrant in entrants}, steps, failures
-    )
+    origins = {entrant.name: entrant.origins[0] for entrant in entrants}
+    return Ladder(scenario, seeds, origins, steps, failures)
 
 
-def summary(ladder: Ladder) -> dict[str, Any]:
+def write(ladder: Ladder, folder: Path) -> None:
+    """Write the statistics as JSON, every game as CSV, and the log of any faults."""
+    write_json(folder / SUMMARY, _summary(ladder))
+    write_atomically(folder / GAMES, _games_csv(ladder))
+    faults.write(ladder.failures, folder)
+
+
+def _summary(ladder: Ladder) -> dict[str, Any]:
     """Return the content of ladder.json."""
     return {
         "format": FORMAT,
@@ -146,7 +143,7 @@ def summary(ladder: Ladder) -> dict[str, Any]:
     }
 
 
-def games_csv(ladder: Ladder) -> bytes:
+def _games_csv(ladder: Ladder) -> bytes:
     """Return the content of ladder.csv, which has a row for each game."""
     header = ["lower", "upper", "seed", "upper_seat"]
     header += [f"{side}_{measure}" for measure in MEASURES for side in ("lower", "upper")]

@@ -7,18 +7,15 @@ from typing import Any
 import numpy as np
 
 from envs.core.agent import Agent, batch_limit
-from envs.core.batch import Games
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
-from envs.core.settings import check
 from eval import games
 from eval.comparison.results import Comparison, Entry
 from eval.games import agent_specs, faults
 from eval.games.agent_specs import Entrant
-from eval.games.journal import FinishedGames, Journal
-from eval.games.runner import GameList, gather, run_lists
-from eval.workers import IN_PROCESS, Workers
+from eval.games.journal import FinishedGames
+from eval.games.runner import GameList, Runner, gather
 
 MAX_GAMES = 20_000_000
 
@@ -34,7 +31,8 @@ def compare(
             matched by one pattern form a group of runs.
         seeds: A sequence of distinct whole numbers, such as `range(1, 501)`.
         opponents: One name for all other seats, or one for each. The default is `rule`.
-        **options: `batch_size`, `threads`, `progress`, `workers` and `journal`, as for `play_entrants`.
+        **options: The fields of `eval.games.runner.Runner`, none of which changes a result: `batch_size`,
+            `threads`, `progress`, `workers` and `journal`.
 
     Returns:
         The results of all games, with their statistics.
@@ -57,11 +55,7 @@ def play_entrants(
     seeds: Any,
     *,
     opponents: Entrant | None = None,
-    batch_size: int = games.BATCH_SIZE,
-    threads: int | None = None,
-    progress: Callable[[float], None] | None = None,
-    workers: Workers = IN_PROCESS,
-    journal: Journal | None = None,
+    **options: Any,
 ) -> Comparison:
     """Play agents that are already loaded on every seed from every seat.
 
@@ -70,35 +64,33 @@ def play_entrants(
         entrants: What `agent_specs.load` returns.
         seeds: A sequence of distinct whole numbers.
         opponents: What `agent_specs.opponents` returns. The default is `rule`.
-        batch_size: The most games that are played at once. It never changes a result.
-        threads: The threads that step the games, by default one for each core, or one in each worker.
-        progress: Called with the number of games that have just ended.
-        workers: The processes that play, from `eval.workers.started`.
-        journal: Where finished games are kept, so that a later call plays only the missing ones.
+        **options: As for `compare`.
 
     Returns:
         The results of all games, with their statistics.
     """
-    seeds, batch_size = games.distinct_seeds(seeds), check("batch_size", batch_size, Games)
+    seeds, runner = games.distinct_seeds(seeds), Runner(**options)
     count_games(entrants, seeds, scenario.seats)
     opponents = opponents or agent_specs.opponents(scenario)
-    options: dict[str, Any] = {"batch_size": batch_size, "threads": workers.threads(threads)}
-    options["progress"] = progress if workers.is_in_process else None
+    progress = runner.progress if runner.workers.is_in_process else None
+    play = partial(
+        games.play, scenario, batch_size=runner.batch_size, threads=runner.threads, progress=progress
+    )
     runs = [run for entrant in entrants for run in zip(entrant.agents, entrant.origins, strict=True)]
     lists = [
         GameList(
-            partial(_play_batch, scenario, origin.agent, agent, opponents.agents, options),
+            partial(_play_batch, play, origin.agent, agent, opponents.agents),
             inputs=[seeds],
-            batch_size=batch_limit([agent, *opponents.agents], batch_size),
+            batch_size=batch_limit([agent, *opponents.agents], runner.batch_size),
             identity=(run, origin, opponents.origins),
         )
         for run, (agent, origin) in enumerate(runs)
     ]
     parts: list[list[FinishedGames]] = [[] for _ in runs]
-    for run, finished, was_reported in run_lists(scenario, lists, workers, journal):
+    for run, finished, was_reported in runner.run(scenario, lists):
         parts[run].append(finished)
-        if progress and not was_reported:
-            progress(len(finished.games) * scenario.seats)
+        if runner.progress and not was_reported:
+            runner.progress(len(finished.games) * scenario.seats)
 
     played, entries, failures = map(gather, parts), [], []
     for entrant in entrants:
@@ -112,16 +104,15 @@ def play_entrants(
 
 
 def _play_batch(
-    scenario: Scenario,
+    play: Callable[..., games.Outcomes],
     name: str,
     agent: Agent,
     opponents: Sequence[Agent],
-    options: dict[str, Any],
     indices: Array,
     seeds: Array,
 ) -> Iterator[FinishedGames]:
     with naming(f"playing {name}"):
-        played = games.play(scenario, agent, seeds, opponents=opponents, **options)
+        played = play(agent, seeds, opponents=opponents)
     columns = [played.scores, played.ranks, played.won]
     if played.map_measures is not None:
         columns.append(played.map_measures)

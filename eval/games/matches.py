@@ -1,6 +1,6 @@
 """Play a list of games, each with its own seed and its own agent in every seat."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -14,10 +14,9 @@ from envs.core.kernel import Array
 from envs.core.match.agent_batch import AgentBatch
 from envs.core.scenario import Scenario
 from eval.games import faults
-from eval.games.journal import FinishedGames, Journal
-from eval.games.runner import GameList, run_lists
-from eval.games.stepping import BATCH_SIZE, step_to_end
-from eval.workers import IN_PROCESS, Workers
+from eval.games.journal import FinishedGames
+from eval.games.runner import GameList, Runner
+from eval.games.stepping import step_to_end
 
 
 def play_matches(
@@ -25,41 +24,35 @@ def play_matches(
     agents: Sequence[Agent],
     seeds: Array,
     seating: Array,
+    runner: Runner,
     *,
-    batch_size: int = BATCH_SIZE,
-    threads: int | None = None,
-    count_units: bool = False,
-    progress: Callable[[int], None] | None = None,
-    workers: Workers = IN_PROCESS,
-    journal: Journal | None = None,
     identity: tuple[Any, ...] = (),
+    count_units: bool = False,
 ) -> Iterator[FinishedGames]:
-    """Yield the games as they end, or from workers as their batch ends. `runner.gather` joins them.
+    """Yield the games as they end, or from workers as their batch ends. `gather` joins them.
 
     Args:
         scenario: The game and its settings.
         agents: All agents that take part.
         seeds: The seed of each game, with shape (games,).
         seating: Indices into `agents`, with shape (games, seats).
-        batch_size: The most games that are played at once. Games with contest bots may get smaller batches.
-        threads: The threads that step the games.
-        count_units: Whether to count each player's units at the end.
-        progress: Called with the number of games that have just ended.
-        workers: The processes that play.
-        journal: Where finished games are looked up and kept.
+        runner: How they are played. Games with contest bots may get smaller batches than it asks for.
         identity: What `Journal.cache` knows this list by.
+        count_units: Whether to count each player's units at the end.
 
     Yields:
         Games whose columns are the turns played, with shape (games,), and then the scores, the ranks and any
         counts of units, each with shape (games, seats). A failure's `game` is its index in the list.
     """
     is_external = np.array([isinstance(agent, ExternalAgent) for agent in agents])
-    batch_sizes = np.where(is_external[seating].any(axis=1), batch_limit(agents, batch_size), batch_size)
-    play_batch = partial(_play_batch, scenario, agents, workers.threads(threads), count_units)
-    games = GameList(play_batch, (seeds, seating), batch_sizes, identity)
-    for _, finished, _ in run_lists(scenario, [games], workers, journal):
-        if progress:
-            progress(len(finished.games))
+    has_bot = is_external[seating].any(axis=1)
+    batch_sizes = np.where(has_bot, batch_limit(agents, runner.batch_size), runner.batch_size)
+    play_batch = partial(_play_batch, scenario, agents, runner.threads, count_units)
+    for _, finished, _ in runner.run(
+        scenario, [GameList(play_batch, (seeds, seating), batch_sizes, identity)]
+    ):
+        if runner.progress:
+            runner.progress(len(finished.games))
         yield finished
 
 

@@ -1,14 +1,18 @@
 """Run lists of games in batches, here or on workers, and play no game that a journal already holds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from envs.core.batch import Games, Threads
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
+from envs.core.settings import check
 from eval.games.journal import FinishedGames, Journal, ResultCache
-from eval.workers import Workers
+from eval.games.stepping import BATCH_SIZE
+from eval.workers import IN_PROCESS, Workers
 
 
 class GameList(NamedTuple):
@@ -24,31 +28,48 @@ class GameList(NamedTuple):
     """What `Journal.cache` knows the list by."""
 
 
-def run_lists(
-    scenario: Scenario, lists: Sequence[GameList], workers: Workers, journal: Journal | None
-) -> Iterator[tuple[int, FinishedGames, bool]]:
-    """Yield every game once: first the journal's, and then the others, which are added to it.
+@dataclass
+class Runner:
+    """How games are played. Evaluations take these fields as keywords, and none of them changes a result."""
 
-    Yields:
-        A list's index, some of its games, and whether this process has just played them.
-    """
-    calls, owners = [], []
-    for index, (play_batch, inputs, batch_size, identity) in enumerate(lists):
-        cache = journal.cache(scenario, inputs[0], identity) if journal else ResultCache()
-        is_missing = np.ones(len(inputs[0]), np.bool_)
-        for finished in cache.finished:
-            is_missing[finished.games] = False
-            yield index, finished, False
-        for size in np.unique(batch_size)[::-1].tolist():
-            missing = np.flatnonzero(is_missing & (batch_size == size))
-            for games in (missing[share] for share in workers.shares(len(missing), size)):
-                calls.append((workers.is_in_process, play_batch, games, *(rows[games] for rows in inputs)))
-                owners.append((index, cache))
-    for call, batch in workers.as_completed(_call, calls):
-        index, cache = owners[call]
-        for finished in batch:
-            cache.add(finished)
-            yield index, finished, workers.is_in_process
+    batch_size: int = BATCH_SIZE
+    """The most games that are played at once."""
+    threads: int | None = None
+    """The threads that step the games: by default one for each core, or one in each worker."""
+    progress: Callable[[float], None] | None = None
+    """Called with the number of games that have just ended."""
+    workers: Workers = IN_PROCESS
+    """The processes that play, from `eval.workers.started`."""
+    journal: Journal | None = None
+    """Where finished games are kept, so that a later call plays only the missing ones."""
+
+    def __post_init__(self) -> None:
+        self.batch_size = check("batch_size", self.batch_size, Games)
+        self.threads = self.workers.threads(check("threads", self.threads, Threads | None))
+
+    def run(self, scenario: Scenario, lists: Sequence[GameList]) -> Iterator[tuple[int, FinishedGames, bool]]:
+        """Yield every game once: first the journal's, and then the others, which are added to it.
+
+        Yields:
+            A list's index, some of its games, and whether this process has just played them.
+        """
+        calls, owners, is_here = [], [], self.workers.is_in_process
+        for index, (play_batch, inputs, batch_size, identity) in enumerate(lists):
+            cache = self.journal.cache(scenario, inputs[0], identity) if self.journal else ResultCache()
+            is_missing = np.ones(len(inputs[0]), np.bool_)
+            for finished in cache.finished:
+                is_missing[finished.games] = False
+                yield index, finished, False
+            for size in np.unique(batch_size)[::-1].tolist():
+                missing = np.flatnonzero(is_missing & (batch_size == size))
+                for games in (missing[share] for share in self.workers.shares(len(missing), size)):
+                    calls.append((is_here, play_batch, games, *(rows[games] for rows in inputs)))
+                    owners.append((index, cache))
+        for call, batch in self.workers.as_completed(_call, calls):
+            index, cache = owners[call]
+            for finished in batch:
+                cache.add(finished)
+                yield index, finished, is_here
 
 
 def gather(parts: Iterable[FinishedGames]) -> FinishedGames:

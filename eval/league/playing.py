@@ -13,6 +13,7 @@ from eval.games import agent_specs
 from eval.games.agent_specs import Origin
 from eval.games.journal import FinishedGames
 from eval.games.matches import play_matches
+from eval.games.runner import Runner
 from eval.league.schedule import scheduled_games
 from eval.league.setup import check_same_agent, map_checksum, scenarios_by_kind
 from eval.league_file import LeagueFile
@@ -34,11 +35,12 @@ def play(
         setup: What `found` returns.
         trusted: The entrants that may run a command or import a module, named as they were for `found`.
         progress: Called with the number of games that have ended, and the number in the league.
-        **options: `batch_size`, `threads` and `workers`, as for `comparison.play_entrants`.
+        **options: `batch_size`, `threads` and `workers`, as for `comparison.compare`.
 
     Returns:
         The result of every game of the setup.
     """
+    runner = Runner(**options)
     if setup.map_checksum != map_checksum(setup):
         raise InputError("a map file has changed since the league began: restore it, or start a new league")
     games, results = scheduled_games(setup), file.results() if file.version else {}
@@ -57,7 +59,7 @@ def play(
     for scenario, pending, names, agents in sessions:
         seeds = np.array([game.seed for game in pending])
         seating = np.array([[names.index(name) for name in game.seating] for game in pending])
-        for finished in play_matches(scenario, agents, seeds, seating, **options):
+        for finished in play_matches(scenario, agents, seeds, seating, runner):
             new = {pending[game]: _result(finished, row) for row, game in enumerate(finished.games)}
             file.add(new)
             results |= new

@@ -11,7 +11,6 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from envs.core.agent import Agent
-from envs.core.batch import Games
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
@@ -20,9 +19,8 @@ from envs.core.wire import Failure
 from eval import sequential
 from eval.games import BATCH_SIZE, agent_specs, distinct_seeds
 from eval.games.agent_specs import Entrant, Origin
-from eval.games.journal import Journal
 from eval.games.matches import pairwise_points, play_matches
-from eval.games.runner import gather
+from eval.games.runner import Runner, gather
 from eval.sequential import Finding, Margin, Verdict
 
 Measure = Literal["score", "rank"]
@@ -64,10 +62,8 @@ def run(
     measure: Measure | None = None,
     margin: str | None = None,
     error_rate: float = 0.05,
-    batch_size: int = BATCH_SIZE,
-    threads: int | None = None,
     progress: Callable[[Finding], None] | None = None,
-    journal: Journal | None = None,
+    **options: Any,
 ) -> Trial:
     """Play as many of `seeds` as it takes to tell whether a candidate beats a baseline.
 
@@ -82,15 +78,13 @@ def run(
         margin: The largest difference that does not matter, such as "50", or "2%" of the baseline's mean. The
             default is "1%" for scores and "5" for ranks.
         error_rate: The greatest probability of a false verdict.
-        batch_size: The most games that are played at once. It never changes the result.
-        threads: The threads that step the games, by default one for each core.
         progress: Called with the finding so far, after each stage of games.
-        journal: Where finished games are kept, so that a later call plays only the missing ones.
+        **options: `batch_size`, `threads` and `journal`, as for `comparison.compare`.
 
     Returns:
         The test, whose `finding` has the verdict.
     """
-    seeds, batch_size = distinct_seeds(seeds), check("batch_size", batch_size, Games)
+    seeds, runner = distinct_seeds(seeds), Runner(**options)
     error_rate = check("error_rate", error_rate, ErrorRate)
     measured: Measure = check("measure", measure or ("rank" if scenario.seats > 1 else "score"), Measure)
     if measured == "rank" and scenario.seats == 1:
@@ -107,16 +101,9 @@ def run(
     while True:
         played = values.shape[1]
         stage = seeds[played : played + _stage_size(played)]
-        matches = play_matches(
-            scenario,
-            agents,
-            np.tile(stage, len(seating)),
-            np.repeat(seating, len(stage), axis=0),
-            batch_size=batch_size,
-            threads=threads,
-            journal=journal,
-            identity=(played, len(stage), origins, others.origins),
-        )
+        games = np.tile(stage, len(seating)), np.repeat(seating, len(stage), axis=0)
+        identity = played, len(stage), origins, others.origins
+        matches = play_matches(scenario, agents, *games, runner, identity=identity)
         _, (_, scores, ranks), stage_failures = gather(matches)
         failures += stage_failures
         results = scores if measured == "score" else _outranked(ranks)

@@ -1,8 +1,10 @@
 """A sequential test's result, in words and as JSON."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from agents.store.atomic import write_json
 from eval import comparison
 from eval.games import faults
 from eval.games.agent_specs import sampling_notes
@@ -43,7 +45,14 @@ def lines(trial: Trial) -> list[str]:
     ]
 
 
-def summary(trial: Trial) -> dict[str, Any]:
+def write(trial: Trial, folder: Path) -> Path:
+    """Write the record as JSON and the log of any faults, and return the record's path."""
+    write_json(folder / FILE, _summary(trial))
+    faults.write(trial.failures, folder)
+    return folder / FILE
+
+
+def _summary(trial: Trial) -> dict[str, Any]:
     """Return the content of verdict.json."""
     finding = trial.finding
     return {

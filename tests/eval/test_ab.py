@@ -10,7 +10,7 @@ import agents
 import envs
 from eval import games, trial
 from eval.games.matches import play_matches
-from eval.games.runner import gather
+from eval.games.runner import Runner, gather
 from tests.envs import toy
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
@@ -118,7 +118,9 @@ def test_mixed_lineups_play_as_they_would_in_a_batch_of_their_own():
     scenario, seeds = envs.scenario("toy:players=3"), np.arange(1, 5)
     lineup = [toy.Counter(scenario, view="compact", frames=2), agents.load("random", scenario)]
     seating = np.repeat([[0, 1, 1], [1, 0, 0]], 4, axis=0)
-    _, scores, _ = gather(play_matches(scenario, lineup, np.tile(seeds, 2), seating, batch_size=5)).columns
+    _, scores, _ = gather(
+        play_matches(scenario, lineup, np.tile(seeds, 2), seating, Runner(batch_size=5))
+    ).columns
     for first, (own, other) in zip((0, 4), (lineup, lineup[::-1]), strict=True):
         alone = games.play(scenario, own, seeds, opponents=other)
         assert np.array_equal(scores[first : first + 4, 0], alone.scores[:, 0])

@@ -133,7 +133,7 @@ class Comparison:
 
     def _standing(self, entry: Entry) -> EntryStanding:
         if entry.is_group:
-            score = statistics.from_draws(float(entry.by_seed.mean()), self._resamples[entry])
+            score = statistics.from_resamples(float(entry.by_seed.mean()), self._resamples[entry])
         else:
             score = statistics.mean(entry.by_seed)
         if self.scenario.seats == 1:
@@ -146,7 +146,7 @@ class Comparison:
         gaps[np.isclose(first.by_seed, second.by_seed, rtol=1e-12, atol=1e-12)] = 0  # rounding is no win
         difference, counts = statistics.paired(gaps)
         if first.is_group or second.is_group:
-            difference = statistics.from_draws(
+            difference = statistics.from_resamples(
                 difference.value, self._resamples[first] - self._resamples[second]
             )
         return Pair(first.name, second.name, difference, *counts)

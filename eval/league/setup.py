@@ -128,6 +128,7 @@ def scenarios_by_kind(setup: LeagueSetup) -> dict[str, Scenario]:
 
 
 def map_checksum(setup: LeagueSetup) -> str:
+    """Hash the map files that the league's kinds of map read, as they are now."""
     texts = [stored_files(scenario) for scenario in scenarios_by_kind(setup).values()]
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
 

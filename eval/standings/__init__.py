@@ -99,7 +99,7 @@ def table(setup: LeagueSetup, results: LeagueResults) -> list[Standing]:
     """
     names, kinds = sorted(setup.entrants), list(setup.kinds)
     contests = _contests(names, kinds, results)
-    # Seeds are independent, and games on one seed are not. So the bootstrap draws whole seeds.
+    # Seeds are independent, and games on one seed are not. So the bootstrap resamples whole seeds.
     blocks = np.unique(contests.seeds, return_inverse=True)[1] % _MOST_BLOCKS
     by_block, by_kind = (_tallies(contests, groups, len(names)) for groups in (blocks, contests.kinds))
     points = by_block[..., 0] + by_block[..., 1] / 2
@@ -115,7 +115,7 @@ def table(setup: LeagueSetup, results: LeagueResults) -> list[Standing]:
             name=names[at],
             rank=1 + int((elos > elo).sum()),
             rank_interval=tuple(rank_intervals[at]) if len(points) > 1 else None,
-            elo=statistics.from_draws(elo, resamples[:, at]) if varies[at] else Estimate(elo),
+            elo=statistics.from_resamples(elo, resamples[:, at]) if varies[at] else Estimate(elo),
             mu=mu,
             sigma=sigma,
             conservative=mu - 3 * sigma,
@@ -150,9 +150,8 @@ def _contests(names: list[str], kinds: list[str], results: LeagueResults) -> _Co
     if entrants.shape[1] > 1:
         return _Contests(kind, seeds, entrants, scores, ranks)
     entrants, scores = entrants.reshape(-1, len(names)), scores.reshape(-1, len(names))
-    return _Contests(
-        kind[:: len(names)], seeds[:: len(names)], entrants, scores, rankdata(-scores, "min", axis=1)
-    )
+    ranks = rankdata(-scores, "min", axis=1)
+    return _Contests(kind[:: len(names)], seeds[:: len(names)], entrants, scores, ranks)
 
 
 def _tallies(contests: _Contests, groups: Array, entrants: int) -> Array:
@@ -161,10 +160,8 @@ def _tallies(contests: _Contests, groups: Array, entrants: int) -> Array:
     at_once = max(1, _PAIRS_AT_ONCE // contests.ranks.shape[1] ** 2)
     for first in range(0, len(groups), at_once):
         part = slice(first, first + at_once)
-        seated, outcomes = (
-            contests.entrants[part],
-            (2 - 2 * pairwise_points(contests.ranks[part])).astype(int),
-        )
+        seated = contests.entrants[part]
+        outcomes = (2 - 2 * pairwise_points(contests.ranks[part])).astype(int)  # 0 is a win and 2 a loss
         np.add.at(tallies, (groups[part, None, None], seated[:, :, None], seated[:, None, :], outcomes), 1)
     tallies[:, range(entrants), range(entrants)] = 0
     return tallies

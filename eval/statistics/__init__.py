@@ -92,7 +92,7 @@ def interquartile_mean(scores: Any) -> Estimate:
         The mean score of the middle half of the runs, with an interval from a bootstrap of runs and seeds.
     """
     scores = _checked(scores, "runs", "seeds")
-    return from_draws(float(middle_runs(scores).mean()), bootstrap([scores])[0])
+    return from_resamples(float(middle_runs(scores).mean()), bootstrap([scores])[0])
 
 
 def middle_runs(scores: Array) -> Array:
@@ -117,7 +117,7 @@ def bootstrap(groups: Sequence[Array]) -> list[Array]:
     return [_resample_runs(part, group) for part, group in zip(parts, groups, strict=True)]
 
 
-def from_draws(value: float, resamples: Array) -> Estimate:
+def from_resamples(value: float, resamples: Array) -> Estimate:
     """Give a value the percentile interval of its bootstrap resamples."""
     low, high = np.quantile(resamples, [_TAIL, 1 - _TAIL])
     return Estimate(value, float(low), float(high))

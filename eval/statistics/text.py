@@ -23,15 +23,15 @@ class TextTable:
     rows: Sequence[Sequence[object]]
 
 
-def print_table(cells: TextTable, console: Console) -> None:
+def print_table(content: TextTable, console: Console) -> None:
     """Print a table. Names wrap to fit, but numbers are never cut, even if the lines then run over."""
-    rows = [[str(cell) for cell in row] for row in cells.rows]
-    name, *numbers = (max(map(cell_len, column)) for column in zip(cells.header, *rows, strict=True))
+    rows = [[str(cell) for cell in row] for row in content.rows]
+    name, *numbers = (max(map(cell_len, column)) for column in zip(content.header, *rows, strict=True))
     taken = sum(numbers) + _COLUMN_GAP * len(numbers)
     name = min(name, max(console.width - taken, _NARROWEST_NAME))
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, width=name + taken)
-    table.add_column(cells.header[0], overflow="fold")
-    for heading in cells.header[1:]:
+    table.add_column(content.header[0], overflow="fold")
+    for heading in content.header[1:]:
         table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
         table.add_row(*map(Text, row))

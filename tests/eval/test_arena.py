@@ -263,6 +263,14 @@ def test_a_league_with_damaged_rows_is_refused(change):
         play("league", resume=True)
 
 
+def test_a_stored_rank_need_not_follow_the_scores():
+    """Halite ranks a player that was put out last, whatever it has banked."""
+    play("league", env="halite:turns=6,size=32", seeds="1")
+    edit("league", "UPDATE seats SET score = rank")
+    with league_file.opened(Path("league")) as file:
+        assert {seat[:2] for result in file.results().values() for seat in result.seats} == {(1, 1), (2, 2)}
+
+
 def edit(folder, change):
     with contextlib.closing(sqlite3.connect(Path(folder, league_file.NAME))) as database:
         database.executescript(change)

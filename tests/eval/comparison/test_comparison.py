@@ -149,5 +149,5 @@ def test_a_journal_spares_only_the_games_of_the_same_seeds(scenario, tmp_path, m
 
     first, other = scores([1, 2]), scores([2, 1])
     assert other == [first[0][::-1]] != first
-    monkeypatch.delattr("eval.games.play")
+    monkeypatch.setattr(games, "play", lambda *_, **__: pytest.fail("a game was played again"))
     assert (scores([1, 2]), scores([2, 1])) == (first, other)

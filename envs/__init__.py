@@ -49,14 +49,11 @@ def batch(
 
     The rows are every player's, or with `opponents` or a `seat` the learner's alone.
     """
-    from envs.core.batch import Batch
-    from envs.core.match import Match
+    from envs.core.match import new_batch
 
-    chosen = scenario(name, **settings)
-    if opponents is None and seat is None:
-        started = Batch(chosen, games, threads=threads, autoreset=autoreset)
-    else:
-        started = Match(chosen, games, opponents, seat=seat, threads=threads, autoreset=autoreset)
+    started = new_batch(
+        scenario(name, **settings), games, opponents, seat, threads=threads, autoreset=autoreset
+    )
     started.reset(seed)
     return started
 

@@ -42,7 +42,7 @@ def register(name: str, source: str, gym_id: str) -> None:
 
 def register_view(scenario: str, name: str, view: ModuleType) -> None:
     """Give a scenario another `envs.core.game.View`, for the setting `view`."""
-    from envs.core.game.checks import check_view
+    from envs.core.game_checks import check_view
 
     check_view(name, view)
     _add(_game(scenario).views, "view", name, view)
@@ -50,7 +50,7 @@ def register_view(scenario: str, name: str, view: ModuleType) -> None:
 
 def register_bonus(scenario: str, name: str, bonus: ModuleType) -> None:
     """Give a scenario a module with a `bonus` kernel like an engine's, for the setting `bonus`."""
-    from envs.core.game.checks import check_bonus
+    from envs.core.game_checks import check_bonus
 
     check_bonus(name, bonus)
     _add(_game(scenario).bonuses, "bonus", name, bonus)
@@ -94,7 +94,7 @@ def _game(scenario: str) -> Game:
 
 @cache
 def _checked(source: str) -> Game:
-    from envs.core.game.checks import check_game
+    from envs.core.game_checks import check_game
 
     with naming(f"the game {source}"):
         try:

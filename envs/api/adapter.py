@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from envs.api.spaces import Box, Discrete, observation_box
-from envs.core.batch import Batch
+from envs.core.batch.base import BaseBatch
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from envs.core.view import scale_observations
@@ -25,7 +25,7 @@ class ResetNeeded(InputError, gymnasium.error.ResetNeeded):
 
 
 class Adapter:
-    def __init__(self, batch: Batch, render_mode: str | None, render_modes: Sequence[str]) -> None:
+    def __init__(self, batch: BaseBatch, render_mode: str | None, render_modes: Sequence[str]) -> None:
         self._render_modes = render_modes
         self._check_mode(render_mode)
         self.batch = batch

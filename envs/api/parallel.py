@@ -10,11 +10,10 @@ from pettingzoo import ParallelEnv
 import envs.registry
 from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
 from envs.api.agent_ids import AgentIdCache, Infos, Step, name_of
-from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.glance import Glance
 from envs.core.kernel import Array
-from envs.core.match import Match
+from envs.core.match import new_batch
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 
@@ -40,9 +39,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         plays_all = opponents is None and seat is None
         if plays_all:
             chosen = self._suited(chosen)
-            self.batch = Batch(chosen, 1, threads=1, autoreset=False)
-        else:
-            self.batch = Match(chosen, 1, opponents, seat=seat, threads=1, autoreset=False)
+        self.batch = new_batch(chosen, 1, opponents, seat, threads=1, autoreset=False)
         self.presenter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
         self.metadata = self.metadata | {"name": chosen.name, "is_parallelizable": True}
         self.render_mode = render_mode

@@ -4,27 +4,26 @@ from collections.abc import Mapping
 from typing import Any
 
 import envs.registry
-from envs.core.batch import Batch
+from envs.core.batch.base import BaseBatch
 from envs.core.kernel import Array
-from envs.core.match import Match
+from envs.core.match import new_batch
 from envs.core.match.sequential_units import SequentialUnits
 from envs.core.rows import Results
 
 
 def one_seat(
     spec: str, games: int, settings: Mapping[str, Any], *, autoreset: bool, threads: int | None
-) -> Batch:
+) -> BaseBatch:
     """A batch with one row for each game. `settings` may hold `opponents` and `seat`."""
     settings = dict(settings)
     opponents, seat = settings.pop("opponents", None), settings.pop("seat", None)
     scenario = envs.registry.scenario(spec, **settings)
-    if scenario.game.lone_unit and opponents is None and seat is None:
-        return Batch(scenario, games, threads=threads, autoreset=autoreset)
-    kind = Match if scenario.game.lone_unit else SequentialUnits
-    return kind(scenario, games, opponents, seat=seat, threads=threads, autoreset=autoreset)
+    if scenario.game.lone_unit:
+        return new_batch(scenario, games, opponents, seat, threads=threads, autoreset=autoreset)
+    return SequentialUnits(scenario, games, opponents, seat=seat, threads=threads, autoreset=autoreset)
 
 
-def turns_done(batch: Batch) -> Array | None:
+def turns_done(batch: BaseBatch) -> Array | None:
     """By game: whether the last step played a turn. `None` in a game where every step does."""
     return batch.turn_done.copy() if isinstance(batch, SequentialUnits) else None
 

@@ -12,6 +12,7 @@ from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
 from envs.api.seat import one_seat, result_columns, turns_done
 from envs.api.single import Single
 from envs.core import seeds
+from envs.core.batch.episodes import EPISODE
 from envs.core.batch.snapshot import Snapshot, check_fit, flattened
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
@@ -168,12 +169,14 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
     def restore(self, snapshot: Mapping[str, Array]) -> Array:
         """Go back to a snapshot, and return the observations at that point."""
         arrays, blank = self.batch.opened(snapshot), _named(self.batch.rows[:0])
-        episodes = arrays.get("ledger.episodes", np.zeros(0))
-        count = int((~episodes["live"]).sum()) if "live" in (episodes.dtype.names or ()) else 0
+        check_fit(arrays, {"ledger.episodes": self.batch.episodes})
+        count = int((~arrays["ledger.episodes"].astype(EPISODE)["live"]).sum())  # cast by position
         shapes = {name: np.empty((count, *like.shape[1:]), like.dtype) for name, like in blank.items()}
         check_fit(arrays, shapes if count else {})
         self.batch.restore({name: snapshot[name] for name in snapshot if name not in blank})
-        self._ended = Rows(*(arrays[name].copy() for name in blank)) if count else None
+        self._ended = (
+            Rows(*(arrays[name].astype(like.dtype) for name, like in blank.items())) if count else None
+        )
         return self.presenter.export(self._by_game("observation"))
 
     def render(self) -> Any:

@@ -1,4 +1,4 @@
-"""Rows from games that are stepped elsewhere: for an opponent with its own view, or from a replay."""
+"""Writes the rows of games that are stepped elsewhere, for an opponent with its own view or for a replay."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
@@ -6,23 +6,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.core.batch.driver import HOLD
-from envs.core.batch.episodes import EPISODE, name_row
-from envs.core.batch.frames import new_frames, stack_frames
+from envs.core.batch.engine_kernels import RowSource, row_writer
+from envs.core.batch.episodes import EPISODE, HOLD, PLAY, new_frames
 from envs.core.batch.snapshot import check_fit, flattened, misfit
+from envs.core.batch.storage import new_row_buffers, row_views
 from envs.core.errors import InputError
 from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled, kernel
 from envs.core.kernel.arrays import copy_into, read_only
 from envs.core.kernel.packed import PackedArguments
-from envs.core.rows import Rows, new_row_buffers, views_by_length
+from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from envs.core.stored import stored_as
+from envs.core.stored import stored_arrays, stored_as
 
 
 @stored_as("ids frames")
 class _Seen(NamedTuple):
-    """By game, player and slot: the id and the stacked observations of the last row."""
+    """By game, player and slot: the unit's id and the stacked observations in the slot's last row."""
 
     ids: Array
     frames: Array
@@ -37,47 +37,41 @@ def _has_no_unit(ids: Array) -> bool:
 
 
 @cache
-def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
-    """Without `observes` Numba drops the view's branches, and compiles it no second time."""
+def _look_kernel(engine: Any, view: Any, observes: bool) -> Compiled:
+    write_row = row_writer(engine, view, observes)
 
-    def look(bundle: PackedArguments, commands: Array) -> int:
-        """Return the number of rows written, or minus the slots that it needs first."""
-        state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
-        episodes, wanted, seen = bundle.episodes, bundle.wanted, bundle.seen
-        rows, frame_size = bundle.rows, bundle.frame_size
-        games, seats, slots = seen.ids.shape
+    def look(packed: PackedArguments, commands: Array) -> int:
+        """Return the number of rows written or, if there are too few slots, minus the number needed."""
+        state, source, rows = packed.state, packed.source, packed.rows
+        episodes, wanted, seen_ids = packed.episodes, packed.wanted, packed.seen_ids
+        games, seats, slots = seen_ids.shape
         for game in range(games):
             for player in range(seats):
                 used = engine.slots_used(state, game, player)
                 if used > slots:
                     return -used
-        count, older = 0, rows.observation.shape[1] - frame_size
+        count = 0
         for game in range(games):
             episode = episodes[game]
             if commands[game] == HOLD or not episode.live:
                 continue
             if episode.steps == 0:
-                seen.ids[game] = NO_UNIT
+                seen_ids[game] = NO_UNIT
             if observes:
-                view.refresh(sight, canvas, game, episode.steps == 0)
+                view.refresh(source.sight, source.canvas, game, episode.steps == 0)
             for player in range(seats):
                 is_wanted = wanted[game, player - max(episode.seat, 0)]  # a negative index wraps around
                 if not is_wanted:
                     continue
-                new_game = _has_no_unit(seen.ids[game, player])
+                new_game = _has_no_unit(seen_ids[game, player])
                 for slot in range(engine.slots_used(state, game, player)):
-                    unit = engine.unit_id(state, game, player, slot)
-                    if unit == NO_UNIT or not engine.must_act(state, game, player, slot):
+                    unit_id = engine.unit_id(state, game, player, slot)
+                    if unit_id == NO_UNIT or not engine.must_act(state, game, player, slot):
                         continue
-                    row, observation = rows.info[count], rows.observation[count]
-                    name_row(row, episode, game, player, slot, unit)
-                    row.first, row.new_game = seen.ids[game, player, slot] != unit, new_game
-                    seen.ids[game, player, slot] = unit
-                    if observes:
-                        view.observe(sight, canvas, game, player, slot, observation[older:])
-                    if older:
-                        stack_frames(seen.frames[game, player, slot], observation, frame_size, not row.first)
-                    engine.mask(sight, game, player, slot, rows.mask[count])
+                    had_row = seen_ids[game, player, slot] == unit_id
+                    row = write_row(source, rows, count, episode, game, player, slot, unit_id, had_row, False)
+                    row.first, row.new_game = not had_row, new_game
+                    seen_ids[game, player, slot] = unit_id
                     count += 1
         return count
 
@@ -86,9 +80,13 @@ def _looker(engine: Any, view: Any, observes: bool) -> Compiled:
 
 
 class Observer:
-    """Writes the rows that a batch of the scenario would, without rewards. The next call overwrites them.
+    """Writes the rows that a batch would write for a given state, with rewards of 0.
 
-    `config` stands in for the scenario's, for games with other settings such as a `Recording`'s.
+    Args:
+        scenario: The game, and the view and number of frames that the rows should have.
+        games: How many games each state holds.
+        config: The games' config if it is not the scenario's, such as that of a `Recording`.
+        observe: Whether rows have observations.
     """
 
     def __init__(
@@ -96,20 +94,21 @@ class Observer:
     ) -> None:
         self.scenario = scenario if config is None else scenario.with_config(config)
         self.games = games
-        self._frame_size = self.scenario.layout.size // scenario.options.frames if observe else 0
+        self._frame_size = self.scenario.frame_size if observe else 0
         self._canvas = scenario.view.new_canvas(self.scenario.config, games if observe else 0)
         self._episodes = np.zeros(games, EPISODE)
         self._turns = np.zeros(games, np.int64)
-        self._none_held = np.zeros(games, np.uint8)
-        self._watched: dict[str, Any] = {}
-        self._look: Callable[..., int] | None = None
-        self._adopt(self._new_seen(1))
+        self._all_play = np.full(games, PLAY, np.uint8)
+        self._use(self._new_seen(1))
 
     def rows(self, state: State, players: Iterable[int] | None = None, *, follows: bool = False) -> Rows:
-        """The rows of the units that must act, of all players or of some.
+        """Return the rows of the units that must act. The next call overwrites them.
 
-        `follows` says that `state` is one turn after that of the last call. It is faster, and stacked
-        frames, `first`, `new_game` and views that remember need it.
+        Args:
+            state: A state of `games` games, such as a referee's.
+            players: The seats whose units get rows. By default all do.
+            follows: Whether `state` is one turn after the state of the last call. That is faster, and
+                stacked frames, `first`, `new_game` and views that remember all need it.
         """
         self._check(state)
         seats = range(self.scenario.seats)
@@ -124,38 +123,43 @@ class Observer:
         episodes["steps"] = episodes["steps"] + episodes["live"] if follows else 0
         episodes["live"] = True
         wanted = np.tile(np.isin(seats, chosen), (self.games, 1))
-        self.watch(read_only(type(state)(*map(np.ascontiguousarray, state))), episodes, wanted)
-        return self.look()
+        return self.look(read_only(type(state)(*map(np.ascontiguousarray, state))), episodes, wanted)
 
-    def watch(self, state: State, episodes: Array, wanted: Array) -> None:
-        """Say, without checks, which arrays `look` reads.
+    def look(self, state: State, episodes: Array, wanted: Array, commands: Array | None = None) -> Rows:
+        """Like `rows` but without checks, for a caller that tracks the episodes itself.
 
-        `wanted` is by game and seat, counted from the learner's seat where there is one.
+        Args:
+            state: Read-only arrays. As long as it is the same object, `episodes` and `wanted` must be too.
+            episodes: An `EPISODE` for each game.
+            wanted: Which players get rows: bool, shape `(games, seats)`. Seats count from the learner's,
+                in a game that has a learner.
+            commands: Those of the step that led to `state`. A game that was held gets no rows.
         """
-        sight = self.scenario.engine.sight(state)
-        self._watched = {"state": state, "sight": sight, "episodes": episodes, "wanted": wanted}
-        self._bundle: PackedArguments | None = None
-
-    def look(self, commands: Array | None = None) -> Rows:
-        """The wanted rows of the games that the driver's `commands` have just moved, by default of all."""
-        if self._bundle is None:
-            own = {"canvas": self._canvas, "seen": self._seen, "rows": self._buffers}
-            self._bundle = PackedArguments(**self._watched, **own, frame_size=self._frame_size)
-        if self._look is None:
-            looker = _looker(self.scenario.engine, self.scenario.view, self._frame_size > 0)
-            self._look = looker.bind(self._bundle, self._none_held)
-        count = self._look(self._bundle, self._none_held if commands is None else commands)
+        if state is not self._packed_state:
+            sight = self.scenario.engine.sight(state)
+            self._packed_state = state
+            self._packed = PackedArguments(
+                state=state,
+                source=RowSource(sight, self._canvas, self._seen.frames, self._frame_size),
+                rows=self._buffers,
+                episodes=episodes,
+                wanted=wanted,
+                seen_ids=self._seen.ids,
+            )
+        count = self._look(self._packed, self._all_play if commands is None else commands)
         if count >= 0:
-            return self._filled(count)
-        self._adopt(copy_into(self._new_seen(-2 * count), self._seen))
-        return self.look(commands)
+            return self._views(count)
+        larger = self._new_seen(-2 * count)
+        copy_into(stored_arrays(larger), stored_arrays(self._seen))
+        self._use(larger)
+        return self.look(state, episodes, wanted, commands)
 
     def arrays(self) -> dict[str, Array]:
-        """All that it remembers, by name."""
+        """Return views of all that it remembers, by their stored names."""
         return flattened({"canvas": self._canvas, "seen": self._seen})
 
     def restorer(self, arrays: Mapping[str, Array]) -> Callable[[], None]:
-        """Check what `arrays()` gave, and return the function that goes back to it."""
+        """Check a copy of what `arrays` returned, and return a function that goes back to it."""
         if np.ndim(arrays.get("seen.ids", 0)) != 3:
             raise misfit("seen.ids")
         seen = self._new_seen(arrays["seen.ids"].shape[2])
@@ -163,32 +167,38 @@ class Observer:
         check_fit(arrays, targets)
 
         def restore() -> None:
-            copy_into(tuple(targets.values()), (arrays[name] for name in targets))
-            self._adopt(seen)
+            copy_into(targets, arrays)
+            self._use(seen)
 
         return restore
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_look": None, "_bundle": None, "_filled": None}
+        rebuilt = "_look", "_packed", "_packed_state", "_buffers", "_views"
+        return {name: value for name, value in vars(self).items() if name not in rebuilt}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
-        self._adopt(self._seen)
+        self._use(self._seen)
+
+    @cached_property
+    def _look(self) -> Callable[..., int]:
+        look = _look_kernel(self.scenario.engine, self.scenario.view, self._frame_size > 0)
+        return look.bind(self._packed, self._all_play)
 
     def _new_seen(self, slots: int) -> _Seen:
         ids = np.full((self.games, self.scenario.seats, slots), NO_UNIT, np.int64)
         return _Seen(ids, new_frames(self.scenario, self.games, slots, self._frame_size))
 
-    def _adopt(self, seen: _Seen) -> None:
+    def _use(self, seen: _Seen) -> None:
         self._seen, self._buffers = seen, new_row_buffers(self.scenario, seen.ids.size, self._frame_size)
-        self._filled, self._bundle = views_by_length(self._buffers, self.scenario.layout.shape), None
+        self._views, self._packed_state = row_views(self._buffers, self.scenario), None
 
     @cached_property
     def _samples(self) -> list[State]:
         return [self.scenario.engine.new_state(self.scenario.config, self.games, slots) for slots in (1, 2)]
 
     def _check(self, state: State) -> None:
-        """Only the axes that grow with the slots may differ from a new state's."""
+        """Only the axes that grow with the slots may differ from those of a new state."""
         if type(state) is not type(self._samples[0]):
             raise InputError(f"expected a state of {self.scenario.name}, got {type(state).__name__}")
         for name, array, small, large in zip(state._fields, state, *self._samples, strict=True):

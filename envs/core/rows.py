@@ -1,16 +1,11 @@
-"""The three tables that a batch step fills."""
+"""The tables that a step of a batch returns: `Rows` of units, and `Results` of finished games."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from envs.core.kernel import Array, record
-from envs.core.scenario import Scenario
 from envs.core.stored import stored_as
-
-TABLES = ("rows", "closed", "finished")
 
 ROW = record(
     reward=np.float64,
@@ -29,6 +24,8 @@ RESULT = record(seed=np.int64, game=np.int32, turns=np.int32, seat=np.int32)
 
 @stored_as("info observation mask")
 class RowBuffers(NamedTuple):
+    """The arrays into which kernels write `Rows`. Observations are flat here."""
+
     info: Array
     observation: Array
     mask: Array
@@ -36,99 +33,108 @@ class RowBuffers(NamedTuple):
 
 @stored_as("info scores ranks")
 class ResultBuffers(NamedTuple):
+    """The arrays into which kernels write `Results`."""
+
     info: Array
     scores: Array
     ranks: Array
 
 
-def new_row_buffers(scenario: Scenario, rows: int, frame_size: int) -> RowBuffers:
-    return RowBuffers(
-        np.zeros(rows, ROW),
-        np.zeros((rows, frame_size * scenario.options.frames), scenario.layout.dtype),
-        np.zeros((rows, len(scenario.game.actions)), np.bool_),
-    )
-
-
-def new_result_buffers(games: int, seats: int) -> ResultBuffers:
-    return ResultBuffers(
-        np.zeros(games, RESULT), np.zeros((games, seats), np.int64), np.zeros((games, seats), np.int32)
-    )
-
-
 class Rows:
-    """Units in (game, player, slot) order. The next step overwrites these arrays."""
+    """A table with one row for each unit, sorted by game, player and slot.
+
+    Each column is an array whose first axis is the row. The next step overwrites these arrays, so copy
+    what you keep. `len(rows)` counts the rows, and `rows[selection]` selects some of them with a slice,
+    an array of indices or a boolean mask.
+    """
 
     def __init__(self, info: Array, observation: Array, mask: Array) -> None:
         self.info = info
-        """The columns from `reward` on as one record array, for kernels."""
+        """All columns except `observation` and `mask` as one record array, which a kernel can take."""
         self.observation = observation
-        """The view's compact codes."""
+        """Shape `(rows, *layout.shape)`, in the view's dtype. Multiply by `layout.scale` for a network.
+
+        The shape is `(rows, 0)` for an agent that asks for no view.
+        """
         self.mask = mask
-        """Which actions are legal."""
+        """Which actions are legal: bool, shape `(rows, actions)`."""
         self.reward = info["reward"]
-        """The reward since the unit's last row."""
+        """The reward that the unit has earned since its previous row: float64."""
         self.game = info["game"]
+        """The index of the unit's game in the batch: int32."""
         self.player = info["player"]
+        """The seat of the unit's player: int32."""
         self.slot = info["slot"]
+        """The unit's index in its player's arrays: int32. A later unit may get the same slot."""
         self.id = info["id"]
-        """Never reused within a game."""
+        """The unit's id, which its player never reuses within a game: int64."""
         self.dice = info["dice"]
-        """64 random bits for this decision, fixed by the seed, the seat, the unit and the step."""
+        """64 random bits for this decision: uint64. They depend on the seed, seat, unit and step only."""
         self.first = info["first"]
-        """Whether the unit has yet to act for the first time."""
+        """Whether the unit has not acted yet: bool."""
         self.new_game = info["new_game"]
-        """Whether its player has yet to act for the first time in this game."""
+        """Whether no unit of this player has acted in this game yet: bool."""
         self.terminated = info["terminated"]
+        """In `closed`, whether the unit died or the game came to its own end: bool."""
         self.truncated = info["truncated"]
+        """In `closed`, whether a limit that the unit could not see cut the game off: bool."""
 
     @classmethod
     def filled(cls, buffers: RowBuffers, count: int, shape: tuple[int, ...]) -> "Rows":
-        """A view of the first rows of some buffers, whose observations have this shape or are left out."""
-        info, observation = buffers.info[:count], buffers.observation[:count]
-        info.flags.writeable = False  # agents and the next step index by these columns
+        """Return a view of the first `count` rows of `buffers`, with observations of the given shape."""
+        observation = buffers.observation[:count]
         if observation.shape[1]:
             observation = observation.reshape(count, *shape)
-        return cls(info, observation, buffers.mask[:count])
+        return cls(_read_only(buffers.info[:count]), observation, buffers.mask[:count])
 
     def __len__(self) -> int:
         return len(self.info)
 
     def __getitem__(self, selection: Array | slice) -> "Rows":
-        return Rows(self.info[selection], self.observation[selection], self.mask[selection])
+        return Rows(_read_only(self.info[selection]), self.observation[selection], self.mask[selection])
 
 
-def views_by_length(buffers: RowBuffers, shape: tuple[int, ...]) -> Callable[[int], Rows]:
-    """`Rows.filled` that keeps its latest views: making one takes as long as stepping a hundred rows."""
-    return lru_cache(256)(partial(Rows.filled, buffers, shape=shape))
+def _read_only(info: Array) -> Array:
+    """The next step indexes by these columns. And Numba would compile a bot again for a writable array."""
+    info.flags.writeable = False
+    return info
 
 
 class Results:
-    """The games that have just ended. The next step overwrites these arrays."""
+    """A table of the games that have just ended. The next step overwrites these arrays."""
 
     def __init__(self, info: Array, scores: Array, ranks: Array) -> None:
         self.game = info["game"]
+        """The game's index in the batch: int32."""
         self.seed = info["seed"]
+        """The seed that the game was started with: int64."""
         self.turns = info["turns"]
+        """How many turns were played: int32."""
         self.seat = info["seat"]
-        """The learner's in a `Match`, and otherwise 0."""
+        """The learner's seat in a `Match`, and otherwise 0: int32."""
         self.scores = scores
-        """By game and seat."""
+        """Every player's score: int64, shape `(games, seats)`."""
         self.ranks = ranks
-        """By game and seat; 1 is first."""
+        """Every player's rank, where 1 is first: int32, shape `(games, seats)`."""
 
     @property
     def score(self) -> Array:
-        """The score in `seat`."""
+        """The score of the player in `seat`."""
         return self.scores[np.arange(len(self)), self.seat]
 
     @property
     def rank(self) -> Array:
+        """The rank of the player in `seat`."""
         return self.ranks[np.arange(len(self)), self.seat]
 
     @property
     def won(self) -> Array:
-        """Whether `seat` has a sole first place."""
+        """Whether the player in `seat` came first and tied with nobody."""
         return (self.rank == 1) & ((self.ranks == 1).sum(axis=1) == 1)
 
     def __len__(self) -> int:
         return len(self.game)
+
+
+Tables = tuple[Rows, Rows, Results]
+"""What a step returns: `rows`, `closed` and `finished`."""

@@ -4,17 +4,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from envs.core.errors import InputError, unknown
 from envs.core.game import Engine, Game, Sight, View
 from envs.core.kernel import Array
+from envs.core.rows import Rows
 from envs.core.settings import build, check_kept, field_names
 from envs.core.settings.options import Options
 from envs.core.view import Layout
-
-if TYPE_CHECKING:
-    from envs.core.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Scenario:
             )
         return scenario
 
-    def units(self, sight: Sight, rows: "Rows") -> Array:
+    def units(self, sight: Sight, rows: Rows) -> Array:
         """A copy of the record of each row's unit."""
         if (units := self.game.units) is None:
             raise InputError(f"{self.name} does not say where its units are: give its Game the field `units`")
@@ -111,6 +109,11 @@ class Scenario:
     @cached_property
     def seats(self) -> int:
         return self.engine.seats(self.config)
+
+    @property
+    def frame_size(self) -> int:
+        """How many numbers one observation has, before frames are stacked."""
+        return self.layout.size // self.options.frames
 
     @cached_property
     def layout(self) -> Layout:

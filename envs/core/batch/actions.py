@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from envs.core.errors import InputError
-from envs.core.game import Game
+from envs.core.game import GameRules
 from envs.core.kernel import Array, Compiled
 from envs.core.settings import flat_array
 from envs.core.wire import NO_ANSWER
@@ -17,7 +17,7 @@ from envs.core.wire import NO_ANSWER
 @Compiled
 def _first_out_of_range(actions: Array, count: int) -> int:
     signs = 0
-    for row in range(len(actions)):  # with no early exit, this loop runs on vectors
+    for row in range(len(actions)):  # with no early exit, this loop compiles to SIMD instructions
         signs |= actions[row] | (count - 1 - actions[row])
     for row in range(len(actions) if signs < 0 else 0):
         if not 0 <= actions[row] < count:
@@ -26,14 +26,28 @@ def _first_out_of_range(actions: Array, count: int) -> int:
 
 
 class Actions:
-    """An action is a number below `count`, or in a game with controls a vector from -1 to 1."""
+    """Checks a game's actions: numbers below `count`, or vectors of `controls` numbers from -1 to 1."""
 
-    def __init__(self, game: Game) -> None:
-        self.count, self.controls = len(game.actions), len(game.controls)
+    def __init__(self, rules: GameRules) -> None:
+        self.count, self.controls = len(rules.actions), len(rules.controls)
 
-    def checked(self, actions: Any, rows: int) -> Array:
-        """A copy of one action for each row. Controls are clipped, as learners expect of a Box."""
+    def checked(self, actions: Any, rows: int, allow_no_answer: bool = False) -> Array:
+        """Return a checked copy of one action for each row.
+
+        Args:
+            actions: Anything that NumPy can turn into an array.
+            rows: How many actions there must be.
+            allow_no_answer: Whether a row may hold `NO_ANSWER`, as that of a contest bot may.
+
+        Returns:
+            Numbered actions as int64 of shape `(rows,)`, or continuous ones as float64 of shape
+            `(rows, controls)`. The latter are clipped, as learners expect of a Box.
+        """
         given = actions if type(actions) is np.ndarray else flat_array("actions", actions)
+        if allow_no_answer and (silent := given == NO_ANSWER).any():
+            copy = self.checked(np.where(silent, 0, given), rows)
+            copy[silent.reshape(rows, -1).all(axis=1)] = NO_ANSWER
+            return copy
         if given.shape != (rows,):
             if self.controls and given.shape == (rows, self.controls):
                 return self._clipped(given)
@@ -41,17 +55,13 @@ class Actions:
             raise InputError(f"expected actions of shape {shapes}, got shape {given.shape}")
         if given.dtype.kind not in "iu" and given.size:
             raise InputError(f"actions must be integers, got {given.dtype}")
-        copy = given.astype(np.int64)  # ours alone, so it cannot change after the check
+        copy = given.astype(np.int64)  # nobody else has the copy, so it cannot change after the check
         if (row := self._range_check(copy, self.count)) >= 0:
             raise InputError(f"action {given[row]} in row {row} is not from 0 to {self.count - 1}")
         return copy
 
-    def with_silence(self, actions: Any, rows: int) -> tuple[Array, Array]:
-        """Like `checked`, for contest bots. Also says which rows had `NO_ANSWER`, and now hold 0."""
-        given = flat_array("actions", actions)
-        silent = given == NO_ANSWER
-        checked = self.checked(np.where(silent, 0, given) if silent.any() else given, rows)
-        return checked, silent.all(axis=1) if silent.ndim == 2 else silent
+    def __getstate__(self) -> dict[str, int]:
+        return {"count": self.count, "controls": self.controls}
 
     def number(self, action: Any) -> int:
         """Check one numbered action."""

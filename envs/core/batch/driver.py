@@ -1,200 +1,184 @@
-"""The compiled loop that steps a batch, written once and specialised for each game and view."""
+"""The compiled loop that steps a batch. It is written once, and compiled for each game and view."""
 
 from functools import cache
 from typing import Any
 
+from envs.core.batch.engine_kernels import cutoff_test, order_giver, result_writer, row_writer
 from envs.core.batch.episodes import (
     EVERY_SEAT,
-    STEER,
+    HOLD,
+    PLAY,
+    START,
+    add_gain,
+    advance_seed,
     begin_episode,
-    credit,
-    name_row,
-    next_episode,
-    open_account,
-    pay,
-    verdict,
+    begin_unit,
+    outcome,
+    take_reward,
 )
-from envs.core.batch.frames import stack_frames
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Compiled, Record
-from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index
 from envs.core.kernel.packed import PackedArguments
 from envs.core.rows import RowBuffers
 
-# What a step does with each game.
-PLAY, HOLD, START = range(3)
-
 
 @cache
 def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
-    """Return the step function for an `Engine`, a `View` and the module that may have a `bonus` kernel.
-
-    It closes over the modules: closing over their functions would defeat Numba's disk cache.
-    """
+    """Return the step function for an `Engine`, a `View` and the module that may have a `bonus` kernel."""
+    # Numba sees these as constants, and drops the branches that they rule out.
     fixed_seats = getattr(engine, "SEATS", 0)
-    steers, has_bonuses = hasattr(engine, "steer"), hasattr(bonuses, "bonus")  # Numba drops dead branches
-    skips_slots, tells_time = hasattr(engine, "first_slot"), hasattr(engine, "is_time_up")
+    has_bonuses, skips_slots = hasattr(bonuses, "bonus"), hasattr(engine, "first_slot")
+    write_row, write_result = row_writer(engine, view), result_writer(engine)
+    give_order, is_cut_off = order_giver(engine), cutoff_test(engine)
 
     def step(
-        bundle: PackedArguments,
+        packed: PackedArguments,
         commands: Array,
         actions: Array,
         first_game: int,
         end_game: int,
         action_at: int,
     ) -> tuple[int, int, int, int]:
-        """Step a range of games, whose actions begin at `action_at`, into that range's part of the tables.
+        """Step a range of games, and write their rows into that range's part of the tables.
 
-        A `frame_size` of 0 leaves out the observations.
-        Returns where its rows, closed rows and results end, and the slots that the next step needs.
+        The range's actions begin at `action_at`. Returns where its rows, closed rows and results end,
+        and how many slots the next step needs.
         """
-        state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
-        ledger, terms, frame_size = bundle.ledger, bundle.terms[0], bundle.frame_size
-        rows, closed, finished = bundle.rows, bundle.closed, bundle.finished
-        seats, slots = fixed_seats or ledger.accounts.shape[1], ledger.accounts.shape[2]
+        state, source, tracked = packed.state, packed.source, packed.tracked
+        rows, closed, finished = packed.rows, packed.closed, packed.finished
+        options = packed.options[0]
+        seats, slots = fixed_seats or tracked.units.shape[1], tracked.units.shape[2]
         row_at = closed_at = first_game * seats * slots
         finished_at = first_game
         slots_needed = 0
-        older = rows.observation.shape[1] - frame_size
 
         # Numba inlines these inner functions.
-        def is_shown(episode: Record, player: int) -> bool:
-            return terms.writes_rows and (episode.seat == EVERY_SEAT or episode.seat == player)
+        def gets_rows(episode: Record, player: int) -> bool:
+            return options.writes_rows and (episode.seat == EVERY_SEAT or episode.seat == player)
 
-        def write_row(table: RowBuffers, at: int, game: int, player: int, slot: int, is_new: bool) -> Record:
-            account, episode = ledger.accounts[game, player, slot], ledger.episodes[game]
-            observation = table.observation[at]
-            if frame_size:
-                view.observe(sight, canvas, game, player, slot, observation[as_index(older) :])
-            if older and is_new:
-                stack_frames(ledger.frames[game, player, slot], observation, frame_size, account.had_row)
-            elif older:
-                copy_items(observation, 0, ledger.frames[game, player, slot], 0, older)
-            engine.mask(sight, game, player, slot, table.mask[at])
-            row = table.info[at]
-            name_row(row, episode, game, player, slot, account.id)
-            row.first, row.new_game = not account.has_acted, not ledger.players[game, player].has_acted
+        def unit_row(table: RowBuffers, at: int, game: int, player: int, slot: int) -> Record:
+            unit, episode = tracked.units[game, player, slot], tracked.episodes[game]
+            row = write_row(
+                source, table, at, episode, game, player, slot, unit.id, unit.had_row, unit.has_row
+            )
+            row.first = row.new_game = False
+            if not unit.has_acted:
+                row.first, row.new_game = True, not tracked.teams[game, player].has_acted
             return row
 
         def potential_of(game: int, player: int, slot: int) -> float:
-            return engine.potential(state, game, player, slot) if terms.shaping else 0.0
+            return engine.potential(state, game, player, slot) if options.shaping else 0.0
 
-        def is_cut_off(game: int) -> bool:
-            return tells_time and terms.hides_time and engine.is_time_up(state, game)
-
-        def busy_slots(game: int, player: int) -> range:
+        def used_slots(game: int, player: int) -> range:
             first = engine.first_slot(state, game, player) if skips_slots else 0
             return range(as_index(first), as_index(engine.slots_used(state, game, player)))
 
-        # A game that ends and starts anew goes round twice. An inner loop for that slows the small games.
-        place, restarts = first_game, False
-        while place < end_game:
-            game = as_index(place)
-            episode, command = ledger.episodes[game], START if restarts else commands[game]
-            place, restarts = place + 1, False
-            if command == HOLD and not terms.writes_rows:
+        # A game that ends and restarts goes through this loop twice. An inner loop would slow small games.
+        next_game, restarts = first_game, False
+        while next_game < end_game:
+            game = as_index(next_game)
+            episode, command = tracked.episodes[game], START if restarts else commands[game]
+            next_game, restarts = next_game + 1, False
+            if command == HOLD and not options.writes_rows:
                 continue
 
+            # 1. Give each waiting unit its order: the caller's action, or the one that an opponent chose.
             for player in range(seats):
-                shown = is_shown(episode, player)
-                for index in busy_slots(game, player):
+                shown = gets_rows(episode, player)
+                for index in used_slots(game, player):
                     slot = as_index(index)
-                    account = ledger.accounts[game, player, slot]
-                    if account.has_row:
+                    unit = tracked.units[game, player, slot]
+                    if unit.has_row:
                         if command == PLAY:
-                            action = actions[as_index(action_at)] if shown else account.action
-                            if steers and action == STEER:
-                                engine.steer(state, game, player, slot, ledger.controls[game, player, slot])
-                            else:
-                                engine.order(state, game, player, slot, action)
-                            account.has_row = False
-                            account.has_acted = ledger.players[game, player].has_acted = True
+                            action = actions[as_index(action_at)] if shown else unit.action
+                            give_order(state, tracked.controls, game, player, slot, action)
+                            unit.has_row = False
+                            if not unit.has_acted:
+                                unit.has_acted = tracked.teams[game, player].has_acted = True
                         action_at += shown
 
             if command != START and not episode.live:
                 continue
 
+            # 2. Play the turn, or start a new game.
             plays = command == PLAY
-            payday = over = False
+            flush = over = False
             if plays:
                 engine.play(state, game)
                 episode.steps += 1
-                payday = episode.steps == episode.next_payday
-                if payday:
-                    episode.next_payday += terms.payday_every
+                flush = episode.steps == episode.next_flush
+                if flush:
+                    episode.next_flush += options.flush_every
                 over = engine.is_over(state, game)
-                episode.live = not over and episode.steps < terms.step_limit
+                episode.live = not over and episode.steps < options.step_limit
             elif command == START:
-                begin_episode(ledger, terms, game)
+                begin_episode(tracked, options, game)
                 engine.reset(state, game, episode.seed)
-            if frame_size and command != HOLD:
-                view.refresh(sight, canvas, game, not plays)
+            if source.frame_size and command != HOLD:
+                view.refresh(source.sight, source.canvas, game, not plays)
 
             live = episode.live
             if live:
                 slots_needed = max(slots_needed, engine.slots_needed(state, game))
             else:
-                result = finished.info[finished_at]
-                result.game, result.seed, result.seat = game, episode.seed, max(episode.seat, 0)
-                result.turns = engine.turns(state, game)
-                for player in range(seats):
-                    finished.scores[finished_at, player] = engine.score(state, game, player)
-                    finished.ranks[finished_at, player] = engine.rank(state, game, player)
+                write_result(state, finished, finished_at, episode, game)
                 finished_at += 1
 
             for player in range(seats):
-                shown = is_shown(episode, player)
-                team, score = ledger.players[game, player], engine.score(state, game, player)
+                shown = gets_rows(episode, player)
+                team, score = tracked.teams[game, player], engine.score(state, game, player)
                 team_gain, team.score = float(score - team.score), score
-                prize = terms.win_reward * verdict(finished.ranks[finished_at - 1], player) if over else 0
+                prize = options.win_reward * outcome(finished.ranks[finished_at - 1], player) if over else 0
                 if plays:
-                    credit(team, team_gain + prize, payday)
+                    add_gain(team, team_gain + prize, flush)
 
-                for index in busy_slots(game, player):
+                for index in used_slots(game, player):
                     slot = as_index(index)
-                    account = ledger.accounts[game, player, slot]
-                    unit = engine.unit_id(state, game, player, slot)
+                    unit = tracked.units[game, player, slot]
+                    unit_id = engine.unit_id(state, game, player, slot)
 
-                    if plays and account.id != NO_UNIT:
-                        is_gone = unit != account.id
+                    # 3. Reward the unit that was in this slot, and give it a closed row if it has ended.
+                    if plays and unit.id != NO_UNIT:
+                        is_gone = unit_id != unit.id
                         ends = is_gone or not live
                         gain = engine.gain(state, game, player, slot)
-                        gain += terms.team_share * (team_gain - gain)
-                        if has_bonuses and terms.bonuses:
-                            bonus = terms.bonuses * bonuses.bonus(state, game, player, slot)
-                            credit(team, bonus, payday)
+                        gain += options.team_share * (team_gain - gain)
+                        if has_bonuses and options.bonuses:
+                            bonus = options.bonuses * bonuses.bonus(state, game, player, slot)
+                            add_gain(team, bonus, flush)
                             gain += bonus
-                        credit(account, gain + prize, payday or ends)
+                        add_gain(unit, gain + prize, flush or ends)
                         if ends:
-                            if account.had_row:
-                                row = write_row(closed, closed_at, game, player, slot, True)
+                            if unit.had_row:
+                                row = unit_row(closed, closed_at, game, player, slot)
                                 potential = 0.0 if over or is_gone else potential_of(game, player, slot)
-                                row.reward = pay(account, terms, potential)
-                                terminated = is_gone or (over and not is_cut_off(game))
+                                row.reward = take_reward(unit, options, potential)
+                                terminated = is_gone or (over and not is_cut_off(state, options, game))
                                 row.terminated, row.truncated = terminated, not terminated
                                 closed_at += 1
-                            account.id, account.has_acted = NO_UNIT, not is_gone and account.has_acted
+                            unit.id, unit.has_acted = NO_UNIT, not is_gone and unit.has_acted
 
-                    if unit == NO_UNIT or not live:
+                    # 4. Give the unit that is in this slot now a row, if it must act.
+                    if unit_id == NO_UNIT or not live:
                         continue
-                    if account.id == NO_UNIT:
-                        open_account(account, unit)
+                    if unit.id == NO_UNIT:
+                        begin_unit(unit, unit_id)
                     if not engine.must_act(state, game, player, slot):
                         continue
                     if shown:
-                        row = write_row(rows, as_index(row_at), game, player, slot, not account.has_row)
-                        if account.has_row:
+                        row = unit_row(rows, as_index(row_at), game, player, slot)
+                        if unit.has_row:  # its game was held
                             row.reward = 0.0
                         else:
-                            row.reward = pay(account, terms, potential_of(game, player, slot))
-                        account.had_row = True
+                            row.reward = take_reward(unit, options, potential_of(game, player, slot))
+                        unit.had_row = True
                         row_at += 1
-                    account.has_row = True
+                    unit.has_row = True
 
-            if terms.autoreset and not live:
-                next_episode(episode)
-                place, restarts = place - 1, True
+            if options.autoreset and not live:
+                advance_seed(episode)
+                next_game, restarts = next_game - 1, True
 
         return row_at, closed_at, finished_at, slots_needed
 

@@ -1,10 +1,13 @@
-"""What the batch remembers beside a game's own state: episodes, and each unit's unpaid reward."""
+"""What a batch tracks beside the games' own state: each game's episode, and each unit's reward.
+
+A unit's gains first add up in `pending`. The reward schedule decides when they are flushed to `due`,
+and the unit's next row carries what is due.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from envs.core.batch.frames import new_frames
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Record, kernel, record
 from envs.core.rng import below, derive
@@ -12,40 +15,42 @@ from envs.core.scenario import Scenario
 from envs.core.seeds import training_seed
 from envs.core.stored import stored_as
 
-NEVER = 2**62
+# The commands that say what a step does with each game: play a turn, leave it, or start a new game.
+PLAY, HOLD, START = range(3)
 
-# In place of the learner's seat.
+# In place of the learner's seat: the caller plays all seats, or each game's seed draws the seat.
 EVERY_SEAT, DRAWN_SEAT = -1, -2
 
 STEER = -1
-"""In place of an action: the unit's entry in `Ledger.controls`."""
+"""In place of a numbered action: the unit plays its continuous action in `EpisodeState.controls`."""
 
+_NEVER = 2**62
 _DICE_STREAM, _SEAT_STREAM = np.uint64(0xD1CE), np.uint64(0x5EA7)
 
 EPISODE = record(
     seed=np.int64,
     first_seed=np.int64,
-    number=np.int64,  # automatic resets since `first_seed` was given
+    number=np.int64,  # how many automatic resets have followed `first_seed`
     steps=np.int64,
-    next_payday=np.int64,
+    next_flush=np.int64,  # the step at which pending gains next become due
     dice=np.uint64,
-    seat=np.int32,  # the learner's in this game
-    seating=np.int32,  # the learner's in every game of this place
+    seat=np.int32,  # the learner's seat in this episode
+    seating=np.int32,  # the learner's seat in every episode, or EVERY_SEAT or DRAWN_SEAT
     live=np.bool_,
 )
-ACCOUNT = record(
+UNIT = record(
     id=np.int64,
-    pending=np.float64,  # gains that wait for the next payday
+    pending=np.float64,  # gains that wait for the next flush
     due=np.float64,  # gains that the unit's next row carries
-    potential=np.float64,  # at the unit's last row
-    score=np.int64,  # in a player's account: after the last play
-    action=np.int32,  # in the account of an opponent's unit: for the next play
+    potential=np.float64,  # as it was at the unit's last row
+    score=np.int64,  # only for a team: the score after the last turn
+    action=np.int32,  # only for an opponent's unit: its action in the next turn
     has_row=np.bool_,  # it must act now
     had_row=np.bool_,  # the learner has seen it
-    has_acted=np.bool_,  # in a player's account: any of its units has
+    has_acted=np.bool_,  # for a team: any of its units has acted
 )
-TERMS = record(
-    payday_every=np.int64,
+STEP_OPTIONS = record(
+    flush_every=np.int64,
     step_limit=np.int64,
     shaping=np.float64,
     gamma=np.float64,
@@ -55,73 +60,76 @@ TERMS = record(
     bonuses=np.float64,
     autoreset=np.bool_,
     writes_rows=np.bool_,
-    hides_time=np.bool_,  # so the game's own turn limit truncates
+    hides_time=np.bool_,  # the view hides the time, so the game's own turn limit truncates
 )
 
 
 @stored_as("episodes accounts players frames controls")
-class Ledger(NamedTuple):
+class EpisodeState(NamedTuple):
     episodes: Array
-    accounts: Array
-    """By game, player and slot."""
-    players: Array
-    """By game and player: the account of its changes in score."""
+    """An `EPISODE` for each game."""
+    units: Array
+    """A `UNIT` for each game, player and slot."""
+    teams: Array
+    """A `UNIT` for each game and player, whose gains are the changes of the player's score."""
     frames: Array
     """By game, player and slot: the stacked observations of the unit's last row, if frames are stacked."""
     controls: Array
-    """By game, player and slot: the unit's continuous action for the next play."""
+    """By game, player and slot: the unit's continuous action in the next turn."""
 
 
-def new_ledger(scenario: Scenario, games: int, slots: int, frame_size: int) -> Ledger:
-    episodes, accounts = np.zeros(games, EPISODE), np.zeros((games, scenario.seats, slots), ACCOUNT)
-    episodes["seating"], accounts["id"] = EVERY_SEAT, NO_UNIT
-    players = np.zeros((games, scenario.seats), ACCOUNT)
-    controls = np.zeros((*accounts.shape, len(scenario.game.controls)))
-    return Ledger(episodes, accounts, players, new_frames(scenario, games, slots, frame_size), controls)
+def new_episode_state(scenario: Scenario, games: int, slots: int, frame_size: int) -> EpisodeState:
+    episodes, units = np.zeros(games, EPISODE), np.zeros((games, scenario.seats, slots), UNIT)
+    episodes["seating"], units["id"] = EVERY_SEAT, NO_UNIT
+    teams = np.zeros((games, scenario.seats), UNIT)
+    controls = np.zeros((*units.shape, len(scenario.game.controls)))
+    return EpisodeState(episodes, units, teams, new_frames(scenario, games, slots, frame_size), controls)
 
 
-def new_terms(scenario: Scenario, autoreset: bool) -> Array:
-    options, terms = scenario.options, np.zeros(1, TERMS)
-    terms["payday_every"] = {"immediate": 1, "interval": options.interval, "delayed": NEVER}[options.reward]
-    terms["step_limit"] = options.max_episode_steps or NEVER
-    terms["shaping"], terms["gamma"], terms["scale"] = options.shaping, options.gamma, options.reward_scale
-    terms["team_share"], terms["win_reward"] = options.team_share, options.win_reward
-    terms["bonuses"], terms["autoreset"], terms["writes_rows"] = options.bonuses, autoreset, True
-    terms["hides_time"] = scenario.hides_time
-    return terms
+def new_frames(scenario: Scenario, games: int, slots: int, frame_size: int) -> Array:
+    """Allocate each unit's stack of frames. The stacks are empty unless the scenario stacks frames."""
+    size = frame_size * scenario.options.frames if scenario.options.frames > 1 else 0
+    return np.zeros((games, scenario.seats, slots, size), scenario.layout.dtype)
+
+
+def step_options(scenario: Scenario, autoreset: bool = False, writes_rows: bool = True) -> Array:
+    """Return the scenario's options in the form that kernels read: an array of one `STEP_OPTIONS`."""
+    given, options = scenario.options, np.zeros(1, STEP_OPTIONS)
+    options["flush_every"] = {"immediate": 1, "interval": given.interval, "delayed": _NEVER}[given.reward]
+    options["step_limit"] = given.max_episode_steps or _NEVER
+    options["shaping"], options["gamma"], options["scale"] = given.shaping, given.gamma, given.reward_scale
+    options["team_share"], options["win_reward"] = given.team_share, given.win_reward
+    options["bonuses"], options["hides_time"] = given.bonuses, scenario.hides_time
+    options["autoreset"], options["writes_rows"] = autoreset, writes_rows
+    return options
 
 
 @kernel
-def begin_episode(ledger: Ledger, terms: Record, game: int) -> None:
-    episode, seats = ledger.episodes[game], ledger.accounts.shape[1]
+def begin_episode(tracked: EpisodeState, options: Record, game: int) -> None:
+    episode, seats = tracked.episodes[game], tracked.units.shape[1]
     episode.steps = 0
-    episode.next_payday = terms.payday_every
+    episode.next_flush = options.flush_every
     episode.dice = derive(_DICE_STREAM, episode.seed)
     episode.seat = episode.seating
     if episode.seating == DRAWN_SEAT:
         episode.seat = below(derive(_SEAT_STREAM, episode.seed), seats)
     episode.live = True
     for player in range(seats):
-        open_account(ledger.players[game, player], player)
-        for slot in range(ledger.accounts.shape[2]):
-            open_account(ledger.accounts[game, player, slot], NO_UNIT)
+        begin_unit(tracked.teams[game, player], player)
+        for slot in range(tracked.units.shape[2]):
+            begin_unit(tracked.units[game, player, slot], NO_UNIT)
 
 
 @kernel
-def next_episode(episode: Record) -> None:
+def advance_seed(episode: Record) -> None:
+    """Give an episode the seed of its next automatic reset."""
     episode.number += 1
     episode.seed = training_seed(episode.first_seed, episode.number)
 
 
 @kernel
-def name_row(row: Record, episode: Record, game: int, player: int, slot: int, unit: int) -> None:
-    row.game, row.player, row.slot, row.id = game, player, slot, unit
-    row.dice = derive(derive(episode.dice, (unit << 16) + player), episode.steps)
-
-
-@kernel
-def verdict(ranks: Array, player: int) -> int:
-    """1 for a sole first place among several, 0 for a shared one or a lone player, -1 for any other."""
+def outcome(ranks: Array, player: int) -> int:
+    """Return 1 for a win, -1 for a loss, and 0 for a shared first rank or a game of one player."""
     if ranks[player] > 1:
         return -1
     for other in range(len(ranks)):
@@ -131,26 +139,26 @@ def verdict(ranks: Array, player: int) -> int:
 
 
 @kernel
-def open_account(account: Record, unit: int) -> None:
-    account.id = unit
-    account.pending = account.due = account.potential = 0.0
-    account.has_row = account.had_row = account.has_acted = False
+def begin_unit(unit: Record, unit_id: int) -> None:
+    unit.id = unit_id
+    unit.pending = unit.due = unit.potential = 0.0
+    unit.has_row = unit.had_row = unit.has_acted = False
 
 
 @kernel
-def credit(account: Record, gain: float, payday: bool) -> None:
-    account.pending += gain
-    if payday:
-        account.due += account.pending
-        account.pending = 0.0
+def add_gain(unit: Record, gain: float, flush: bool) -> None:
+    unit.pending += gain
+    if flush:
+        unit.due += unit.pending
+        unit.pending = 0.0
 
 
 @kernel
-def pay(account: Record, terms: Record, potential: float) -> float:
-    """Return a new row's reward: what is due, and the shaping since the unit's last row."""
-    reward = account.due
-    if account.had_row:
-        reward += terms.shaping * (terms.gamma * potential - account.potential)
-    account.due = 0.0
-    account.potential = potential
-    return reward * terms.scale
+def take_reward(unit: Record, options: Record, potential: float) -> float:
+    """Return the reward of a unit's new row: the gains that are due, plus the shaping since its last row."""
+    reward = unit.due
+    if unit.had_row:
+        reward += options.shaping * (options.gamma * potential - unit.potential)
+    unit.due = 0.0
+    unit.potential = potential
+    return reward * options.scale

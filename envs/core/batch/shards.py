@@ -13,41 +13,43 @@ from envs.core.kernel.packed import PackedArguments
 from envs.core.process.threads import run_all
 
 Ends: TypeAlias = tuple[int, int, int, int]
-"""Where rows, closed rows and results end, and the slots that the next step needs."""
+"""Where the rows, closed rows and results end, and how many slots the next step needs."""
 Driver: TypeAlias = Callable[[PackedArguments, Array, Array, int, int, int], Ends]
 
-MIN_SHARD_NS = 100_000  # a thread pays for itself from this much work
-MIN_SHARD_BYTES = 500_000  # or from this much to copy
-_HEAD_START_NS = 30_000  # of the calling thread, while the others wake
-_UNTIMED_STEPS = 31  # after a small step: timing each would cost a twentieth of the speed
+MIN_SHARD_NS = 100_000  # a thread is worth starting for this much work
+MIN_SHARD_BYTES = 500_000  # or for this much to copy
+_HEAD_START_NS = 30_000  # the calling thread works for this long while the others wake up
+_UNTIMED_STEPS = 31  # after a small step, since timing every step would cost 5% of the speed
 
 
 class Shards:
-    """Gives each thread a range of games, if the last steps took long enough for that to pay."""
+    """Gives each thread a range of games, if the last steps took long enough to make that worthwhile."""
 
     def __init__(self, games: int, threads: int) -> None:
-        self._games, self._most = games, min(games, threads)
+        self._games, self._max_shards = games, min(games, threads)
         self._work_ns = (0, 0)  # in the last two timed steps
-        self.is_small = repeat(True) if self._most == 1 else repeat(True, 0)
-        """For each coming step that should skip `step` and go straight to the driver."""
+        self.is_small = repeat(True) if self._max_shards == 1 else repeat(True, 0)
+        """Yields True for each coming step that should skip `step` and call the driver directly."""
 
-    def adopt(self, tables: Sequence[Sequence[Array]], room: int) -> None:
-        """Take the buffers of rows, closed rows and results. Each game has `room` rows."""
-        self._rooms = room, room, 1
+    def use(self, tables: Sequence[Sequence[Array]], rows_per_game: int) -> None:
+        """Take the buffers of rows, closed rows and results."""
+        self._per_game = rows_per_game, rows_per_game, 1
         # NumPy copies records field by field, and bytes ten times as fast.
         self._bytes = [
             [part.reshape(len(part), -1).view(np.uint8) for part in table if part.size] for table in tables
         ]
 
     def step(
-        self, driver: Driver, bundle: PackedArguments, commands: Array, actions: Array, row_games: Array
+        self, driver: Driver, packed: PackedArguments, commands: Array, actions: Array, row_games: Array
     ) -> Ends:
+        """Call the driver on all games. `row_games` is the game of each row that `actions` answers."""
+
         def timed(first: int, end: int, action_at: int) -> tuple[Ends, int]:
             started = perf_counter_ns()
-            return driver(bundle, commands, actions, first, end, action_at), perf_counter_ns() - started
+            return driver(packed, commands, actions, first, end, action_at), perf_counter_ns() - started
 
-        work_ns = min(self._work_ns)  # one slow step splits nothing
-        shards = min(self._most, work_ns // MIN_SHARD_NS)
+        work_ns = min(self._work_ns)  # a single slow step is no reason to split
+        shards = min(self._max_shards, work_ns // MIN_SHARD_NS)
         if shards < 2:
             ends, took = timed(0, self._games, 0)
             self._work_ns = self._work_ns[1], took
@@ -69,7 +71,7 @@ class Shards:
         counts = list(parts[0][:3])
         for first, ends in zip(edges[1:-1], parts[1:], strict=True):
             for table, buffers in enumerate(self._bytes):
-                start, end, at = first * self._rooms[table], ends[table], counts[table]
+                start, end, at = first * self._per_game[table], ends[table], counts[table]
                 if at < start < end:
                     self._move(buffers, start, at, end - start)
                 counts[table] += end - start
@@ -81,8 +83,8 @@ class Shards:
                 buffer[to + first : to + end] = buffer[start + first : start + end]
 
         size = count * sum(buffer.shape[1] for buffer in buffers)
-        shards = min(self._most, size // MIN_SHARD_BYTES)
-        if shards < 2 or to + count > start:  # where the two places overlap, the order matters
+        shards = min(self._max_shards, size // MIN_SHARD_BYTES)
+        if shards < 2 or to + count > start:  # where the two ranges overlap, the order matters
             move(0, count)
         else:
             run_all(move, list(pairwise(count * shard // shards for shard in range(shards + 1))))

@@ -1,4 +1,4 @@
-"""A frozen copy of a batch."""
+"""A frozen copy of a batch, and the checks that it fits the batch that restores it."""
 
 from collections.abc import Container, Mapping
 from typing import Any
@@ -10,16 +10,14 @@ from envs.core.kernel import Array
 from envs.core.stored import stored_arrays
 
 _RETIRED = ("canvas.blinds", "canvas.unless")
-"""Checkpoints of version 0.1 hold these, which the views of `halite-solo` and Vindinium now do without."""
-
-
+"""Checkpoints of version 0.1 hold these arrays, which no view needs any more."""
 _SCENARIO = "scenario"
 
 
 class Snapshot(dict[str, Array]):
     """All that `Batch.restore` needs, as read-only arrays by name. It can be restored any number of times.
 
-    The names and their layout are private to the batch.
+    It can also be pickled, or saved with `numpy.savez`. The arrays' names and shapes are private to the batch.
     """
 
     # Arrays have no truth value to compare dicts by.
@@ -46,7 +44,7 @@ class Snapshot(dict[str, Array]):
 
 
 def parts(snapshot: Mapping[str, Array]) -> tuple[str, dict[str, Array]]:
-    """The scenario's spec and the other arrays of a snapshot, or of any mapping with its items."""
+    """Split a snapshot, or any mapping with the same items, into the scenario's spec and the arrays."""
     if not isinstance(snapshot, Mapping):
         raise InputError(f"expected what snapshot() returned, got {type(snapshot).__name__}")
     arrays = dict(snapshot)
@@ -58,7 +56,7 @@ def parts(snapshot: Mapping[str, Array]) -> tuple[str, dict[str, Array]]:
 
 
 def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:
-    """The arrays of some NamedTuples, under the names "group.field"."""
+    """Return the arrays of some NamedTuples under the keys "group.array", by their stored names."""
     return {
         f"{name}.{field}": array
         for name, group in groups.items()
@@ -66,9 +64,10 @@ def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:
     }
 
 
-def left_over(saved: Mapping[str, Array], known: Container[str]) -> dict[str, Array]:
-    """The saved arrays under other names."""
-    return {name: saved[name] for name in saved if name not in known and name not in _RETIRED}
+def check_known(saved: Mapping[str, Array], known: Container[str]) -> None:
+    """Refuse saved arrays among which there is an unknown name."""
+    if others := [name for name in saved if name not in known and name not in _RETIRED]:
+        raise misfit(min(others))
 
 
 def misfit(name: str) -> InputError:

@@ -1,6 +1,6 @@
-"""Copies, searches and views of arrays."""
+"""Fast copies, searches and views of arrays. Each compiled form has a Python twin for use without the JIT."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from llvmlite import ir
@@ -16,7 +16,7 @@ T = TypeVar("T", bound=tuple[Array, ...])
 def copy_items(target: Array, at: int, source: Array, start: int, count: int) -> None:
     """Do `target.flat[at:at + count] = source.flat[start:start + count]` on contiguous arrays of one dtype.
 
-    In a kernel this is one unchecked `memcpy`, which a constant count turns into a few vector moves.
+    In a kernel this is one unchecked `memcpy`, which a constant count turns into a few SIMD moves.
     The two ranges may not overlap.
     """
     target.reshape(-1)[at : at + count] = source.reshape(-1)[start : start + count]
@@ -42,7 +42,7 @@ def _compiled_copy_items(target: Any, at: Any, source: Any, start: Any, count: A
 
 
 def find_byte(array: Array, start: int, end: int, value: int) -> int:
-    """The first index from `start` to before `end` at which a flat array of bytes holds `value`, or -1.
+    """Return the first index in `range(start, end)` at which a flat array of bytes holds `value`, or -1.
 
     In a kernel this is one unchecked `memchr`.
     """
@@ -101,8 +101,7 @@ def read_only(arrays: T) -> T:
     return type(arrays)(*views)
 
 
-def copy_into(targets: T, sources: Iterable[Array]) -> T:
-    """Copy each source into the leading corner of its target, which may be larger. Returns the targets."""
-    for target, source in zip(targets, sources, strict=True):
-        target[tuple(map(slice, source.shape))] = source
-    return targets
+def copy_into(targets: Mapping[str, Array], sources: Mapping[str, Array]) -> None:
+    """Fill each target from the source of the same name. A larger target is filled from index 0 of each axis."""
+    for name, target in targets.items():
+        target[tuple(map(slice, sources[name].shape))] = sources[name]

@@ -10,7 +10,7 @@ from envs.core.kernel.indices import as_index
 
 
 def lowest_bit(word: int) -> int:
-    """The place of the lowest bit that is set, in a word that is not 0. In a kernel it takes no loop."""
+    """Return the index of the lowest set bit of a word that is not 0. In a kernel this needs no loop."""
     return (int(word) & -int(word)).bit_length() - 1
 
 

@@ -1,4 +1,7 @@
-"""Indices for the hottest loops. Numba tests every signed index for a negative value, and no unsigned one."""
+"""Indices for the hottest loops.
+
+Numba tests each signed index for a negative value, which would count from the end. These avoid that test.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,12 +17,12 @@ unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
 @kernel
 def as_index(index: int) -> int:
-    """An index below 2**32 as a signed number that the compiler knows not to be negative."""
+    """Return a number from 0 to 2**32 - 1 unchanged, in a form that the compiler knows is not negative."""
     return signed(np.uint32(index))
 
 
 @kernel
 def around(position: int, size: int) -> int:
-    """Wrap a position that is at most one side off the board into an unsigned index, without a branch."""
+    """Return `position % size` as an unsigned index without a branch, for `-size <= position < 2 * size`."""
     position += size if position < 0 else 0
     return unsigned(position - (size if position >= size else 0))

@@ -1,6 +1,6 @@
-"""Arrays that Python hands to compiled code again and again, as one argument.
+"""Packs the arrays that Python passes to compiled code again and again into one argument.
 
-Numba takes about 0.1 µs to read each array that it is given, which for one game is more than the turn.
+Numba takes about 0.1 µs to unbox each array argument. For a single game, that adds up to more than the turn.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,9 @@ from envs.core.errors import InputError
 
 
 class PackedArguments(int):
-    """Named arrays, whole numbers and tuples of them. Its value is the address of a table of their layouts.
+    """Named arrays, whole numbers and tuples of them, which a kernel reads as attributes.
+
+    Its value as an `int` is the address of a table of each array's data pointer, shape and strides.
 
     In a kernel, take at most three parts in one assignment. Numba loses track of a longer tuple's items,
     and may then drop writes to them as dead code.
@@ -34,15 +36,15 @@ class PackedArguments(int):
 
     def __new__(cls, **parts: Any) -> "PackedArguments":
         table = np.fromiter(_words(tuple(parts.values())), np.int64)
-        bundle = super().__new__(cls, table.ctypes.data)
-        vars(bundle).update(parts, _parts=parts, _table=table)
-        return bundle
+        packed = super().__new__(cls, table.ctypes.data)
+        vars(packed).update(parts, _parts=parts, _table=table)
+        return packed
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"the bundle has no part {name!r}")
+        raise AttributeError(f"the packed arguments have no part {name!r}")
 
     def __reduce__(self) -> Any:
-        raise TypeError("a bundle's address would mean nothing to a copy")
+        raise TypeError("the address of packed arguments would mean nothing to a copy")
 
 
 def _words(part: Any) -> Iterator[int]:
@@ -63,7 +65,7 @@ def _word_count(kind: Any) -> int:
     return sum(map(_word_count, kind)) if isinstance(kind, types.BaseTuple) else 1
 
 
-class _BundleType(types.Type):
+class _PackedType(types.Type):
     def __init__(self, parts: dict[str, Any]) -> None:
         self.parts = parts
         super().__init__(f"PackedArguments({parts})")
@@ -73,36 +75,36 @@ class _BundleType(types.Type):
         return tuple(self.parts.items())
 
 
-register_model(_BundleType)(models.OpaqueModel)
+register_model(_PackedType)(models.OpaqueModel)
 
 
 @typeof_impl.register(PackedArguments)
-def _type_of(bundle: PackedArguments, context: Any) -> _BundleType:
-    return _BundleType({name: numba.typeof(part) for name, part in bundle._parts.items()})
+def _type_of(packed: PackedArguments, context: Any) -> _PackedType:
+    return _PackedType({name: numba.typeof(part) for name, part in packed._parts.items()})
 
 
-@unbox(_BundleType)
-def _address(kind: _BundleType, bundle: Any, call: Any) -> NativeValue:
-    return NativeValue(call.pyapi.long_as_voidptr(bundle))
+@unbox(_PackedType)
+def _address(kind: _PackedType, packed: Any, call: Any) -> NativeValue:
+    return NativeValue(call.pyapi.long_as_voidptr(packed))
 
 
 @infer_getattr
 class _PartTypes(AttributeTemplate):
-    key = _BundleType
+    key = _PackedType
 
-    def generic_resolve(self, bundle: _BundleType, name: str) -> Any:
-        return bundle.parts.get(name)
+    def generic_resolve(self, packed: _PackedType, name: str) -> Any:
+        return packed.parts.get(name)
 
 
-@lower_getattr_generic(_BundleType)
-def _read_part(context: Any, builder: Any, bundle: _BundleType, address: Any, name: str) -> Any:
+@lower_getattr_generic(_PackedType)
+def _read_part(context: Any, builder: Any, packed: _PackedType, address: Any, name: str) -> Any:
     table = builder.bitcast(address, cgutils.intp_t.as_pointer())
-    earlier = list(bundle.parts.values())[: list(bundle.parts).index(name)]
+    earlier = list(packed.parts.values())[: list(packed.parts).index(name)]
     start = sum(map(_word_count, earlier))
-    places = iter(range(start, start + _word_count(bundle.parts[name])))
+    indices = iter(range(start, start + _word_count(packed.parts[name])))
 
     def words(number: int) -> list[Any]:
-        return [builder.load(cgutils.gep(builder, table, next(places))) for _ in range(number)]
+        return [builder.load(cgutils.gep(builder, table, next(indices))) for _ in range(number)]
 
     def read(kind: Any) -> Any:
         if isinstance(kind, types.BaseTuple):
@@ -115,4 +117,4 @@ def _read_part(context: Any, builder: Any, bundle: _BundleType, address: Any, na
         populate_array(array, data, words(kind.ndim), words(kind.ndim), size, meminfo=None)
         return array._getvalue()
 
-    return read(bundle.parts[name])
+    return read(packed.parts[name])

@@ -1,38 +1,63 @@
-"""A batch in which the learner has one seat of each game, and agents play the others."""
+"""Batches and single games in which agents play some of the seats.
 
-from collections.abc import Callable, Mapping, Sequence
+Begin with `Match` here. `seated_agent` is how all of them run an agent. `sequential_units` serves libraries
+that know of one agent only, `agent_batch` serves leagues and servers, and `agent_runner` serves a game that
+another program runs.
+"""
+
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from envs.core.agent import Agent
 from envs.core.batch import Batch
+from envs.core.batch.base import NO_ACTIONS
 from envs.core.batch.episodes import DRAWN_SEAT
-from envs.core.batch.snapshot import Snapshot, misfit
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
-from envs.core.match.opponents import Opponent, Opponents, load_opponents
-from envs.core.rows import Results, Rows
+from envs.core.match.opponents import Opponents, load_opponents
+from envs.core.match.seated_agent import SeatedAgent
+from envs.core.rows import Tables
 from envs.core.scenario import Scenario
 from envs.core.settings import flat_array
 
 
+def new_batch(
+    scenario: Scenario, games: int, opponents: Opponents | None, seat: Any, **options: Any
+) -> Batch:
+    """Return a `Match` if opponents or a seat are given, and otherwise a `Batch` of all seats."""
+    if opponents is None and seat is None:
+        return Batch(scenario, games, **options)
+    return Match(scenario, games, opponents, seat=seat, **options)
+
+
 @Compiled
-def _note_orders(accounts: Array, info: Array, actions: Array) -> None:
+def _store_actions(units: Array, info: Array, actions: Array) -> None:
     for at in range(len(info)):
         row = info[at]
-        accounts[row.game, row.player, row.slot].action = actions[at]
+        units[row.game, row.player, row.slot].action = actions[at]
 
 
 class Match(Batch):
-    """`rows` and `closed` hold the learner's units alone. `finished.score`, `rank` and `won` are its own.
+    """A batch in which the caller, called the learner, has one seat of each game and agents play the others.
 
-    `seat` is one number, or one for each game; by default each game's seed draws it.
-    A step is one turn, and a game in which the learner has nothing to decide has no rows in it.
-    Opponents decide as soon as a turn begins, and their orders reach the game together with the learner's.
+    `rows` and `closed` hold only the learner's units, and `finished.score`, `rank` and `won` are the
+    learner's. A step is one turn, so a game in which the learner has nothing to decide has no rows in that
+    step. Opponents decide as soon as a turn begins, and their orders reach the game with the learner's.
+
+    Args:
+        scenario: The game and its settings, from `envs.scenario`.
+        games: How many games to play side by side.
+        opponents: An agent or its name for all other seats, or a list with one for each seat after the
+            learner's. The default is "rule".
+        seat: The learner's seat: one number, or one for each game. By default each game's seed draws it.
+        **options: `threads`, `autoreset` and the other keywords of `Batch`.
     """
 
-    _opponents: Sequence[Opponent] = ()
+    opponents: list[Agent]
+    """The agent in each seat after the learner's."""
 
     def __init__(
         self,
@@ -41,42 +66,55 @@ class Match(Batch):
         opponents: Opponents | None = None,
         *,
         seat: Any = None,
-        threads: int | None = None,
-        autoreset: bool = True,
-        observe: bool = True,
+        **options: Any,
     ) -> None:
-        super().__init__(scenario, games, threads=threads, autoreset=autoreset, observe=observe)
-        self._ledger.episodes["seating"] = DRAWN_SEAT if seat is None else self._checked_seat(seat)
-        self.opponents = load_opponents(opponents, scenario)
-        """The agent in each seat after the learner's."""
-        self._seat_opponents()
-        for opponent in self._opponents:
+        super().__init__(scenario, games, **options)
+        seating = DRAWN_SEAT if seat is None else self._checked_seat(seat)
+        self._seat(seating, load_opponents(opponents, scenario))
+        for opponent in self._seated.values():
             opponent.agent.start(self.games)
 
     @property
     def seats(self) -> Array:
-        """The learner's seat in each game."""
-        return self._ledger.episodes["seat"].copy()
+        """The learner's seat in each game: int32, shape `(games,)`."""
+        return self.episodes["seat"].copy()
 
-    def snapshot(self) -> Snapshot:
-        """Copy all games, and the opponents' orders and memory."""
-        arrays = super().snapshot().arrays
-        for index, opponent in enumerate(self._opponents):
-            arrays |= {f"opponent{index}.{name}": array.copy() for name, array in opponent.arrays().items()}
-        return Snapshot(self._spec, arrays)
+    def run(self, commands: Array, actions: Array) -> Tables:
+        tables = Batch.run(self, commands, actions)
+        for opponent in self._seated.values():
+            rows = opponent.look(self.state, self.episodes, commands)
+            if len(rows.info):
+                chosen = self.numbered(opponent.act(self.sight, rows, bool(self.external_agents)), rows)
+                self._store_actions(self.storage.tracked.units, rows.info, chosen)
+        return tables
 
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {
-            "opponents": self.opponents,
-            "seating": self._ledger.episodes["seating"].copy(),
-        }
+    def arrays(self) -> dict[str, Array]:
+        arrays = super().arrays()
+        for owner, opponent in self._seated.items():
+            arrays |= {f"{owner}.{name}": array for name, array in opponent.arrays().items()}
+        return arrays
 
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        super().__setstate__(saved | {"snapshot": None})
-        self._ledger.episodes["seating"], self.opponents = saved["seating"], saved["opponents"]
-        self._seat_opponents()
-        if saved["snapshot"]:
-            self.restore(saved["snapshot"])
+    def load(self, arrays: Mapping[str, Array]) -> None:
+        own: dict[str, Array] = {}
+        theirs: dict[str, dict[str, Array]] = {owner: {} for owner in self._seated}
+        for name, array in arrays.items():
+            owner, _, field = name.partition(".")
+            if owner in theirs:
+                theirs[owner][field] = array
+            else:
+                own[name] = array
+        restorers = [opponent.restorer(theirs[owner]) for owner, opponent in self._seated.items()]
+        super().load(own)
+        for restore in restorers:
+            restore()
+
+    def _parts(self) -> dict[str, Any]:
+        return super()._parts() | {"seating": self.episodes["seating"].copy(), "opponents": self.opponents}
+
+    def _assemble(self, seating: Array, opponents: list[Agent], **arguments: Any) -> None:
+        """Unlike `__init__`, this does not make the opponents forget."""
+        super().__init__(**arguments)
+        self._seat(seating, opponents)
 
     def _checked_seat(self, seat: Any) -> Array:
         given, seats = flat_array("seat", seat), self.scenario.seats
@@ -86,45 +124,16 @@ class Match(Batch):
             raise InputError(f"seat {given[outside].flat[0]} is not from 0 to {seats - 1}")
         return given
 
-    def _seat_opponents(self) -> None:
-        distinct = {id(agent): agent for agent in self.opponents}.values()
-        self._opponents = [Opponent(agent, self.opponents, self.scenario, self.games) for agent in distinct]
-        self._show_opponents()
-        for agent in distinct:
+    def _seat(self, seating: Array | int, opponents: list[Agent]) -> None:
+        self.episodes["seating"], self.opponents = seating, opponents
+        self._seated: dict[str, SeatedAgent] = {}
+        """Each distinct opponent, by the prefix of its arrays in a snapshot."""
+        for index, agent in enumerate({id(agent): agent for agent in opponents}.values()):
+            seats = np.tile([False, *(other is agent for other in opponents)], (self.games, 1))
+            label = f"the opponent {type(agent).__name__}"
+            self._seated[f"opponent{index}"] = SeatedAgent(agent, self.scenario, seats, label)
             self.invite(agent)
 
-    def _adopt(self, groups: dict[str, Any]) -> None:
-        super()._adopt(groups)
-        self._show_opponents()
-
-    def _show_opponents(self) -> None:
-        for opponent in self._opponents:
-            opponent.observer.watch(self.state, self._ledger.episodes, opponent.plays)
-
     @cached_property
-    def _note_orders(self) -> Callable[[Array, Array, Array], None]:
-        return _note_orders.bind(self._ledger.accounts, self._filled_rows(0).info, np.zeros(0, np.int64))
-
-    def _restore_rest(self, arrays: Mapping[str, Array]) -> None:
-        parts: dict[str, dict[str, Array]] = {f"opponent{index}": {} for index in range(len(self._opponents))}
-        for name, array in arrays.items():
-            owner, _, field = name.partition(".")
-            if owner not in parts:
-                raise misfit(name)
-            parts[owner][field] = array
-        pairs = zip(self._opponents, parts.values(), strict=True)
-        for restore in [opponent.restorer(part) for opponent, part in pairs]:
-            restore()
-
-    def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
-        tables = Batch._run(self, commands, actions)
-        for opponent in self._opponents:
-            rows = opponent.observer.look(commands)
-            if len(rows.info):
-                chosen = opponent.agent.act(self.sight, rows)
-                try:
-                    chosen = self._orders(chosen, rows)
-                except InputError as error:
-                    raise InputError(f"the opponent {type(opponent.agent).__name__}: {error}") from None
-                self._note_orders(self._ledger.accounts, rows.info, chosen)
-        return tables
+    def _store_actions(self) -> Callable[[Array, Array, Array], None]:
+        return _store_actions.bind(self.storage.tracked.units, self.rows.info, NO_ACTIONS)

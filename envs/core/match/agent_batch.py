@@ -1,30 +1,32 @@
-"""A batch with its own lineup of agents in each game, for leagues and servers."""
+"""A batch with different agents in each game, for leagues and servers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from envs.core.agent import Agent
 from envs.core.batch import Batch
-from envs.core.batch.driver import HOLD, PLAY
-from envs.core.errors import InputError
+from envs.core.batch.episodes import HOLD, PLAY
 from envs.core.kernel import Array
-from envs.core.observer import Observer
-from envs.core.rows import Rows
+from envs.core.match.seated_agent import SeatedAgent
 from envs.core.scenario import Scenario
 
 CALLER = -1
-"""In place of an agent's number: the caller finds this seat's actions."""
+"""In place of an agent's index: the caller chooses this seat's actions."""
 
 
 class AgentBatch(Batch):
-    """`seating` gives, by game and seat, a number in `agents` or `CALLER`. Games that end are not replaced.
+    """A batch in which any agent may have any seat. Games that end are not replaced.
 
     Call `decide` once after `reset` and after each step, and pass its actions to `step_unchecked`.
-    """
 
-    _observers: Mapping[int, Observer] = {}
+    Args:
+        scenario: The game and its settings.
+        agents: The agents that play.
+        seating: Who has each seat, as an index into `agents` or `CALLER`: shape `(games, seats)`.
+        threads: The most threads that a step may use.
+    """
 
     def __init__(
         self, scenario: Scenario, agents: Sequence[Agent], seating: Any, *, threads: int | None = None
@@ -32,49 +34,25 @@ class AgentBatch(Batch):
         identities = [id(agent) for agent in agents]  # an agent that is listed twice still acts once a step
         self.seating = np.array([*map(identities.index, identities), CALLER])[np.asarray(seating)]
         super().__init__(scenario, len(self.seating), threads=threads, autoreset=False, observe=False)
-        self._agents = {number: agents[number] for number in np.unique(self.seating) if number != CALLER}
-        self._observers = {
-            number: Observer(scenario.seen_by(agent.options), self.games)
-            for number, agent in self._agents.items()
-            if agent.options
-        }
-        self._commands = {
-            number: np.where((self.seating == number).any(axis=1), PLAY, HOLD).astype(np.uint8)
-            for number in self._observers
-        }
-        self._show_observers()
-        for agent in self._agents.values():
+        self._seated: list[tuple[int, SeatedAgent, Array]] = []
+        for index in np.unique(self.seating[self.seating != CALLER]):
+            agent, seats = agents[index], self.seating == index
+            seated = SeatedAgent(agent, scenario, seats, f"the agent {type(agent).__name__}")
+            only_its_games = np.where(seats.any(axis=1), PLAY, HOLD).astype(np.uint8)
+            self._seated.append((index, seated, only_its_games))
             agent.start(self.games)
             self.invite(agent)
 
     def decide(self) -> Array:
-        """The agents' checked actions for `rows`, and 0 in the caller's rows."""
+        """Return the agents' checked actions, with 0 in the caller's rows: int64, shape `(rows,)`."""
         deciders = self.seating[self.rows.game, self.rows.player]
         actions = np.zeros(len(deciders), np.int64)
-        for number, agent in self._agents.items():
-            places = np.flatnonzero(deciders == number)
-            rows = self._rows_of(number, places)
+        for index, seated, only_its_games in self._seated:
+            own = np.flatnonzero(deciders == index)
+            if seated.agent.options:
+                rows = seated.look(self.state, self.episodes, only_its_games)
+            else:  # it needs no view, so the batch's rows will do
+                rows = self.rows if len(own) == len(self.rows) else self.rows[own]
             if len(rows):
-                chosen = agent.act(self.sight, rows)
-                try:
-                    actions[places] = self._orders(chosen, rows)
-                except InputError as error:
-                    raise InputError(f"the agent {type(agent).__name__}: {error}") from None
+                actions[own] = self.numbered(seated.act(self.sight, rows, bool(self.external_agents)), rows)
         return actions
-
-    def _adopt(self, groups: dict[str, Any]) -> None:
-        super()._adopt(groups)
-        self._show_observers()
-
-    def _show_observers(self) -> None:
-        for number, observer in self._observers.items():
-            observer.watch(self.state, self._ledger.episodes, self.seating == number)
-
-    def _rows_of(self, number: int, places: Array) -> Rows:
-        if observer := self._observers.get(number):
-            return observer.look(self._commands[number])
-        if len(places) == len(self.rows):
-            return self.rows
-        rows = self.rows[places]
-        rows.info.flags.writeable = False  # like every batch's, so that agents' kernels compile once
-        return rows

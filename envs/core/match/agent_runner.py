@@ -1,50 +1,53 @@
-"""An agent in one seat of a game that another program runs."""
+"""Runs an agent in one seat of a game that another program steps."""
 
 import numpy as np
 
 from envs.core.agent import Agent
-from envs.core.batch.actions import Actions
-from envs.core.batch.episodes import begin_episode, new_ledger, new_terms
+from envs.core.batch.episodes import begin_episode, new_episode_state, step_options
 from envs.core.game import State
 from envs.core.kernel import Array
 from envs.core.kernel.arrays import read_only
-from envs.core.observer import Observer
+from envs.core.match.seated_agent import SeatedAgent
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 
 
 class AgentRunner:
-    """Gives the agent the rows and the dice that a batch would give it in the game of this seed."""
+    """Gives an agent the same rows and dice that a batch would give it.
+
+    Call either `decide` or `watch` once for each turn.
+
+    Args:
+        scenario: The game and its settings.
+        agent: The agent.
+        player: Its seat.
+        seed: The game's seed, from which the dice come.
+    """
 
     def __init__(self, scenario: Scenario, agent: Agent, player: int, seed: int = 0) -> None:
-        self._scenario, self._agent = scenario.seen_by(agent.options), agent
-        self._observer = Observer(self._scenario, observe=bool(agent.options))
-        self._actions = Actions(scenario.game)
-        self._wanted = np.arange(scenario.seats)[None] == player
-        ledger = new_ledger(self._scenario, 1, 1, 0)
-        ledger.episodes["seed"] = seed
+        seats = np.arange(scenario.seats)[None] == player
+        self._seated = SeatedAgent(agent, scenario, seats, f"the agent {type(agent).__name__}")
+        self._engine = scenario.engine
+        tracked = new_episode_state(scenario, 1, 1, 0)
+        tracked.episodes["seed"] = seed
         with np.errstate(over="ignore"):  # hashes wrap around on purpose
-            begin_episode(ledger, new_terms(self._scenario, autoreset=False)[0], 0)
-        self._episodes = ledger.episodes
+            begin_episode(tracked, step_options(scenario)[0], 0)
+        self._episodes = tracked.episodes
         agent.start(1)
 
     def decide(self, state: State) -> tuple[Rows, Array]:
-        """The player's rows and their actions. Call this or `watch` once for each turn."""
+        """Return the player's rows in a state of one game, and the agent's checked actions for them."""
         rows = self._look(state)
-        return rows, self._act(rows)
+        return rows, self._seated.act(self._sight, rows)
 
     def watch(self, state: State) -> None:
         """Keep up with a turn that is too late to play. The agent is asked only if it has a new unit."""
         if (rows := self._look(state)).first.any():
-            self._act(rows)
+            self._seated.act(self._sight, rows)
 
     def _look(self, state: State) -> Rows:
         state = read_only(state)
-        self._sight = self._scenario.engine.sight(state)
-        self._observer.watch(state, self._episodes, self._wanted)
-        rows = self._observer.look()
+        self._sight = self._engine.sight(state)
+        rows = self._seated.look(state, self._episodes)
         self._episodes["steps"] += 1
         return rows
-
-    def _act(self, rows: Rows) -> Array:
-        return self._actions.checked(self._agent.act(self._sight, rows) if len(rows) else [], len(rows))

@@ -1,81 +1,78 @@
-"""A match with exactly one row a game, for libraries that know of one agent only."""
+"""A match with exactly one row for each game, for libraries that know of one agent only."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from envs.core.batch.driver import HOLD, PLAY, START
-from envs.core.batch.episodes import NEVER, STEER, credit, name_row, new_terms, next_episode, pay
-from envs.core.batch.frames import stack_frames
+from envs.core.batch.base import NO_ACTIONS, BaseBatch
+from envs.core.batch.engine_kernels import cutoff_test, order_giver, result_writer, row_writer
+from envs.core.batch.episodes import HOLD, PLAY, START, add_gain, advance_seed, step_options, take_reward
+from envs.core.batch.snapshot import check_fit, flattened
+from envs.core.batch.storage import Storage, check_memory, new_buffers
 from envs.core.errors import InputError
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Compiled, record
-from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.arrays import copy_into, copy_items
 from envs.core.kernel.packed import PackedArguments
 from envs.core.match import Match
-from envs.core.rows import TABLES, Results, Rows, new_result_buffers, new_row_buffers
-from envs.core.stored import stored_as
+from envs.core.match.opponents import Opponents, load_opponents
+from envs.core.rows import Results, Rows, Tables
+from envs.core.scenario import Scenario
 
 _CURSOR = record(
-    decisions=np.int64,  # in this game
-    slot=np.int32,  # the units before it have their orders for this turn
+    decisions=np.int64,  # how many the learner has made in this game
+    slot=np.int32,  # the unit that decides next; those before it have their orders for this turn
     needs_row=np.bool_,
-    turn_done=np.bool_,  # in this step
-    ended=np.bool_,  # in this step
+    turn_done=np.bool_,  # a turn was played in this step
+    ended=np.bool_,  # the game ended in this step
 )
 
 
-@stored_as("cursors")
-class _Cursors(NamedTuple):
-    cursors: Array
-
-
 @cache
-def _advancer(engine: Any, view: Any) -> Compiled:
-    steers, tells_time = hasattr(engine, "steer"), hasattr(engine, "is_time_up")
+def _advance_kernel(engine: Any, view: Any) -> Compiled:
+    write_row, write_result = row_writer(engine, view), result_writer(engine)
+    give_order, is_cut_off = order_giver(engine), cutoff_test(engine)
 
     def advance(
-        bundle: PackedArguments, commands: Array, actions: Array, is_new_step: bool
+        packed: PackedArguments, commands: Array, actions: Array, is_new_step: bool
     ) -> tuple[int, int]:
-        """Give orders, then show each game's next unit, or ask in `commands` for a turn or a new game.
+        """Give the orders and show each game's next unit, or ask in `commands` for a turn or a new game.
 
-        The tables are by game. Returns how many games ask, and how many have ended in this step.
+        Row i of each table belongs to game i. Returns how many games ask for something, and how many have
+        ended in this step.
         """
-        state, sight, canvas = bundle.state, bundle.sight, bundle.canvas
-        ledger, terms, frame_size = bundle.ledger, bundle.terms[0], bundle.frame_size
-        rows, closed, finished = bundle.rows, bundle.closed, bundle.finished
-        cursors, seats = bundle.cursors, ledger.accounts.shape[1]
-        older = rows.observation.shape[1] - frame_size
+        state, source, tracked = packed.state, packed.source, packed.tracked
+        rows, closed, finished = packed.rows, packed.closed, packed.finished
+        options, cursors = packed.options[0], packed.cursors
         action_at = asking = ended = 0
 
         for game in range(len(cursors)):
-            cursor, episode, command = cursors[game], ledger.episodes[game], commands[game]
+            cursor, episode, command = cursors[game], tracked.episodes[game], commands[game]
             row, player = rows.info[game], episode.seat
-            accounts, team = ledger.accounts[game, player], ledger.players[game, player]
+            units, team = tracked.units[game, player], tracked.teams[game, player]
             commands[game] = HOLD
+
+            # 1. Give the deciding unit its order, or take up a game that has just started.
             if is_new_step:
                 cursor.ended = cursor.turn_done = False
                 row.reward = 0.0
                 if command == START:
                     commands[game], cursor.needs_row = START, False
                 elif command == PLAY and episode.live:
-                    if steers and actions[action_at] == STEER:
-                        control = ledger.controls[game, player, cursor.slot]
-                        engine.steer(state, game, player, cursor.slot, control)
-                    else:
-                        engine.order(state, game, player, cursor.slot, actions[action_at])
-                    accounts[cursor.slot].has_row, accounts[cursor.slot].has_acted = False, True
+                    give_order(state, tracked.controls, game, player, cursor.slot, actions[action_at])
+                    units[cursor.slot].has_row, units[cursor.slot].has_acted = False, True
                     cursor.decisions += 1
                     cursor.needs_row = True
                 action_at += episode.live
             elif command == START:
                 cursor.decisions, cursor.slot, cursor.needs_row = 0, 0, True
 
+            # 2. Find the next unit that must act. If there is none, ask for the turn to be played.
             if cursor.needs_row and episode.live:
                 used = engine.slots_used(state, game, player)
-                while cursor.slot < used and not accounts[cursor.slot].has_row:
+                while cursor.slot < used and not units[cursor.slot].has_row:
                     cursor.slot += 1
                 if cursor.slot == used:
                     commands[game], cursor.slot = PLAY, 0
@@ -84,51 +81,46 @@ def _advancer(engine: Any, view: Any) -> Compiled:
             if cursor.needs_row and commands[game] == HOLD:
                 cursor.needs_row = False
                 over = not episode.live
-                ends = over or cursor.decisions >= terms.step_limit
-                # A game that is over shows the unit that decided last. If that is gone, its row stays,
-                # unless a learner goes on from it: a game that is cut off shows any unit that lives.
+                ends = over or cursor.decisions >= options.step_limit
+
+                # 3. Write that unit's row. A game that is over shows the unit that decided last, or keeps
+                # the old row if that unit is gone. But a learner bootstraps from a game that was cut off,
+                # so such a game shows any unit that lives.
                 slot, used = row.slot if over else cursor.slot, engine.slots_used(state, game, player)
                 shows = not over or (slot < used and engine.unit_id(state, game, player, slot) == row.id)
-                is_cut_off = tells_time and over and terms.hides_time and engine.is_time_up(state, game)
-                for other in range(used if is_cut_off else 0):
+                was_cut_off = over and is_cut_off(state, options, game)
+                for other in range(used if was_cut_off else 0):
                     if not shows and engine.unit_id(state, game, player, other) != NO_UNIT:
                         slot, shows = other, True
-                terminated = over and not (is_cut_off and shows)
+                terminated = over and not (was_cut_off and shows)
                 if shows:
-                    observation = rows.observation[game]
-                    view.observe(sight, canvas, game, player, slot, observation[older:])
-                    if older:
-                        history = ledger.frames[game, player, slot]
-                        stack_frames(history, observation, frame_size, accounts[slot].has_acted)
-                    engine.mask(sight, game, player, slot, rows.mask[game])
-                    name_row(row, episode, game, player, slot, engine.unit_id(state, game, player, slot))
+                    unit_id, had_row = engine.unit_id(state, game, player, slot), units[slot].has_acted
+                    write_row(source, rows, game, episode, game, player, slot, unit_id, had_row, False)
                 row.first = row.new_game = cursor.decisions == 0
 
+                # 4. The reward is the team's. Gains from before the first decision are kept for the next row.
                 potential = 0.0 if over else team.potential
                 if not over and (cursor.turn_done or row.first):
                     potential = engine.player_potential(state, game, player)
                 if ends:
-                    credit(team, 0.0, True)
-                # What came before the first decision is paid with it.
-                due = team.due if row.first else 0.0
-                team.due -= due
-                row.reward = pay(team, terms, potential)
-                team.due, team.had_row = due, True
+                    add_gain(team, 0.0, True)
+                kept = team.due if row.first else 0.0
+                team.due -= kept
+                row.reward = take_reward(team, options, potential)
+                team.due, team.had_row = kept, True
 
+                # 5. When the episode ends, that row becomes its closed row.
                 if ends:
                     closed.info[game] = row
                     closed.info[game].terminated, closed.info[game].truncated = terminated, not terminated
-                    copy_items(closed.observation[game], 0, rows.observation[game], 0, older + frame_size)
+                    copy_items(
+                        closed.observation[game], 0, rows.observation[game], 0, rows.observation.shape[1]
+                    )
                     copy_items(closed.mask[game], 0, rows.mask[game], 0, rows.mask.shape[1])
-                    result = finished.info[game]
-                    result.game, result.seed, result.seat = game, episode.seed, player
-                    result.turns = engine.turns(state, game)
-                    for other in range(seats):
-                        finished.scores[game, other] = engine.score(state, game, other)
-                        finished.ranks[game, other] = engine.rank(state, game, other)
+                    write_result(state, finished, game, episode, game)
                     cursor.ended, episode.live = True, False
-                    if terms.autoreset:
-                        next_episode(episode)
+                    if options.autoreset:
+                        advance_seed(episode)
                         commands[game] = START
 
             asking += commands[game] != HOLD
@@ -139,78 +131,100 @@ def _advancer(engine: Any, view: Any) -> Compiled:
     return Compiled(advance, f"single decisions of {engine.__name__} with {view.__name__}", name)
 
 
-class SequentialUnits(Match):
-    """The episode is the player's, and each step decides one of its units.
+class SequentialUnits(BaseBatch):
+    """A batch in which each step decides for one of the learner's units, and an episode is a whole game.
 
-    Each order reaches the game at once, so the next unit's view and mask show it. The player's
-    change in score comes with the turn's last decision, and `max_episode_steps` counts decisions.
+    Each order reaches the game at once, so the next unit's observation and mask show it. When all units
+    have their orders, an inner `Match` plays the turn. The change of the player's score is the reward of the
+    turn's last decision, and `max_episode_steps` counts decisions. The arguments are those of `Match`.
     """
 
-    turn_done: Array
-    """By game: whether the last step played a turn. The next step overwrites it."""
+    def __init__(
+        self,
+        scenario: Scenario,
+        games: int,
+        opponents: Opponents | None = None,
+        *,
+        seat: Any = None,
+        threads: int | None = None,
+        autoreset: bool = True,
+    ) -> None:
+        unlimited, agents = scenario.replace(max_episode_steps=None), load_opponents(opponents, scenario)
+        match = Match(
+            unlimited, games, agents, seat=seat, threads=threads, autoreset=False, writes_rows=False
+        )
+        self._assemble(scenario, match, autoreset)
 
-    def _new_terms(self) -> Array:
-        """The driver only plays turns: rows, step limits and new games are this class's business."""
-        terms = new_terms(self.scenario, autoreset=False)
-        terms["writes_rows"], terms["step_limit"] = False, NEVER
-        return terms
-
-    def _new_groups(self, games: int, slots: int) -> dict[str, Any]:
-        return super()._new_groups(games, slots) | {
-            "rows": new_row_buffers(self.scenario, 0, self._frame_size),
-            "closed": new_row_buffers(self.scenario, 0, self._frame_size),
-            "units": _Cursors(np.zeros(games, _CURSOR)),
-            "decisions": new_row_buffers(self.scenario, games, self._frame_size),
-            "endings": new_row_buffers(self.scenario, games, self._frame_size),
-            "results": new_result_buffers(games, self.scenario.seats),
-        }
-
-    def _adopt(self, groups: dict[str, Any]) -> None:
-        self._cursors = groups["units"].cursors
+    def _assemble(self, scenario: Scenario, match: Match, autoreset: bool) -> None:
+        super().__init__(scenario, match.games, autoreset)
+        self.match = match
+        """Plays the turns and the opponents, in the same `storage`."""
+        self.external_agents = match.external_agents
+        one_game = new_buffers(scenario, 1, 1, scenario.frame_size)
+        check_memory(self.games, (array for table in one_game for array in table))
+        self._buffers = new_buffers(scenario, self.games, self.games, scenario.frame_size)
+        self._cursors = np.zeros(self.games, _CURSOR)
+        self._own_arrays = {"units.cursors": self._cursors} | flattened(
+            dict(zip(("decisions", "endings", "results"), self._buffers, strict=True))
+        )
         self.turn_done = self._cursors["turn_done"]
-        self._tables = tuple(groups[name] for name in ("decisions", "endings", "results"))
-        super()._adopt(groups)
-        terms = new_terms(self.scenario, self.autoreset)
-        tables = dict(zip(TABLES, self._tables, strict=True))
-        self._own_bundle = PackedArguments(**self.world, **tables, terms=terms, cursors=self._cursors)
+        """Whether the last step played a turn: bool, shape `(games,)`. The next step overwrites it."""
+        self._use(match.storage)
+        self._show()
 
-    @cached_property
-    def _advance(self) -> Callable[..., tuple[int, int]]:
-        game = self.scenario.game
-        advancer = _advancer(game.engine, game.views[self.scenario.options.view])
-        return advancer.bind(self._own_bundle, self._all_play, np.zeros(0, np.int64), True)
+    def _parts(self) -> dict[str, Any]:
+        return {"scenario": self.scenario, "match": self.match, "autoreset": self.autoreset}
 
-    def _run(self, commands: Array, actions: Array) -> tuple[Rows, Rows, Results]:
+    def run(self, commands: Array, actions: Array) -> Tables:
         commands = commands.copy()
-        asking, ended = self._advance(self._own_bundle, commands, actions, True)
+        asking, ended = self._advance(self._packed, commands, actions, True)
         while asking:
-            Match._run(self, commands, actions)
-            asking, ended = self._advance(self._own_bundle, commands, actions, False)
+            self.match.run(commands, NO_ACTIONS)
+            if self.match.storage is not self.storage:
+                self._use(self.match.storage)
+            asking, ended = self._advance(self._packed, commands, actions, False)
             if ended:
                 self._check_decided()
         if ended or self._shows_copies:
-            self._present()
+            self._show()
         return self.rows, self.closed, self.finished
+
+    def arrays(self) -> dict[str, Array]:
+        return self.match.arrays() | self._own_arrays
+
+    def load(self, arrays: Mapping[str, Array]) -> None:
+        check_fit(arrays, self._own_arrays)
+        self.match.load({name: array for name, array in arrays.items() if name not in self._own_arrays})
+        copy_into(self._own_arrays, arrays)
+        if self.match.storage is not self.storage:
+            self._use(self.match.storage)
+        self._show()
+
+    @cached_property
+    def _advance(self) -> Callable[..., tuple[int, int]]:
+        advance = _advance_kernel(self.scenario.engine, self.scenario.view)
+        return advance.bind(self._packed, self._all_play, NO_ACTIONS, True)
+
+    def _use(self, storage: Storage) -> None:
+        super()._use(storage)
+        options = step_options(self.scenario, self.autoreset)
+        self._packed = storage.packed(self._buffers, options=options, cursors=self._cursors)
 
     def _check_decided(self) -> None:
         """An episode without a step cannot be shown, and new games like it might follow for ever."""
         unplayed = self._cursors["ended"] & (self._cursors["decisions"] == 0) & ~self.live
-        for result in self._tables[2].info[unplayed]:
+        for result in self._buffers[2].info[unplayed]:
             raise InputError(
                 f"{self.scenario.spec} ends before seat {result.seat} decides, with seed {result.seed}"
             )
 
-    def _show(self, rows: int, closed: int, finished: int) -> None:
-        self._counts = (rows, closed, finished)
-        self._present()
-        self._shows_copies = True  # the step that calls this may not be over
-
-    def _present(self) -> None:
+    def _show(self) -> None:
+        """Select the tables' rows. While all games are under way, `rows` is a view that stays up to date."""
         live, ended, shape = self.live, self._cursors["ended"], self.scenario.layout.shape
-        decisions, endings, results = self._tables
-        self.rows = Rows.filled(decisions, self.games, shape)
+        rows, closed, finished = self._buffers
+        self.rows = Rows.filled(rows, self.games, shape)
         self._shows_copies = not live.all() or ended.any()
         if not live.all():
             self.rows = self.rows[live]
-        self.closed = Rows.filled(endings, self.games, shape)[ended]
-        self.finished = Results(*(buffer[ended] for buffer in results))
+        self.closed = Rows.filled(closed, self.games, shape)[ended]
+        self.finished = Results(*(buffer[ended] for buffer in finished))

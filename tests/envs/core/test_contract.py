@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import envs
-from envs.core.game.checks import check_game
+from envs.core.game_checks import check_game
 from envs.core.kernel import Compiled
 from tests.envs import toy
 

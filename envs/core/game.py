@@ -3,17 +3,15 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from envs.core.kernel import Array
 from envs.core.keyboard import Keyboard
 from envs.core.recording import Export, ReplayFormat
+from envs.core.rows import Rows
 from envs.core.scene import Scene
 from envs.core.view import Layout
 from envs.core.wire import Wire
-
-if TYPE_CHECKING:
-    from envs.core.rows import Rows
 
 State: TypeAlias = Any  # a NamedTuple of arrays, each with a leading game axis
 Sight: TypeAlias = Any  # the arrays of a State that hold what players may know
@@ -117,59 +115,82 @@ class View(Hashable, Protocol):
         """Write a unit's whole observation into the flat array `out`."""
 
 
-@dataclass(frozen=True)
-class Game:
-    """What a line of the registry points to."""
+@dataclass(frozen=True, kw_only=True)
+class GameRules:
+    """How a game is played: all that a batch needs."""
 
     config: type
-    """A frozen dataclass whose defaults are the scenario's."""
+    """A frozen dataclass of the game's settings. Its defaults are the scenario's."""
     engine: ModuleType
-    """An `Engine`."""
+    """The module that fulfils the `Engine` protocol."""
     views: dict[str, ModuleType]
-    """`View`s by name."""
+    """The modules that fulfil the `View` protocol, by name. One must be called "compact"."""
     actions: tuple[str, ...]
-    """The actions' names."""
-    scene: Callable[[State, int], Scene]
-    """Describe the drawing of one game, for frames and the viewer."""
-    describe: Callable[[State, int], str]
-    """Write one game as text."""
-    agents: str
-    """The "module:attribute" of the scenario's built-in agents."""
-    overview: Callable[[State, int], Array]
-    """One whole game for centralised critics: float32 from 0 up, in a shape that the config fixes."""
+    """The names of the numbered actions."""
     controls: tuple[str, ...] = ()
-    """The names of a continuous action's numbers, if the engine can `steer`."""
+    """The names of the numbers in a continuous action, if the engine has `steer`."""
     bonuses: dict[str, ModuleType] = field(default_factory=dict)
-    """By name, modules whose `bonus` kernel can take the place of the engine's."""
+    """Modules whose `bonus` kernel can replace the engine's, by name."""
+    units: Callable[[Sight, Rows], Array] | None = None
+    """Copies the record of each row's unit from a sight. `envs.core.defaults.units_in` fits most games."""
     lone_unit: bool = False
     """Whether there is one player, whose one unit decides at every step until the game ends."""
     one_unit_each: bool = False
-    """Whether each player has one unit for the whole game: in slot 0, with the player's number as its id."""
+    """Whether each player has one unit for the whole game, in slot 0 and with the player's seat as its id."""
     in_rounds: Mapping[str, Any] = field(default_factory=dict)
-    """If players move in turn: the settings under which all decide at once, and a step plays a round."""
+    """For a turn-based game, the settings that make one step a full round, as the Parallel API needs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameDisplay:
+    """How a game is shown, replayed and played by a person."""
+
+    scene: Callable[[State, int], Scene]
+    """Takes a state and a game's index, and describes the picture of that game."""
+    describe: Callable[[State, int], str]
+    """Takes a state and a game's index, and writes that game as text."""
+    pace: int = 15
+    """How many steps a second the viewer shows, and a person plays in real time."""
+    keyboard: Keyboard | None = None
+    """The keys with which a person plays, if a person can."""
+    keyframes: int = 0
+    """For a game whose floats vary between machines, how many steps lie between a replay's copies of them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameExperiments:
+    """What training, evaluation and benchmarks need to know of a game."""
+
+    agents: str
+    """The "module:attribute" of the scenario's built-in agents."""
+    overview: Callable[[State, int], Array]
+    """Returns one whole game for a centralised critic: float32 from 0 up, in a shape that the config fixes."""
     score_unit: float = 1.0
-    """A typical large gain. Trainers divide rewards by it."""
+    """The size of a typical large gain. Trainers divide rewards by it."""
     map_measure: tuple[str, Callable[[State], Array]] | None = None
-    """A name and a function for one number about each game's starting map, which reports plot against."""
+    """A name, and a function that gives one number for each game's map. Reports plot scores against it."""
     map_kinds: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """By name, the settings that choose each kind of map. A league plays all, unless one of those is set."""
+    """The settings that choose each kind of map, by name. A league plays all kinds unless one is set."""
     large: Mapping[str, Any] = field(default_factory=dict)
-    """The settings of a game of the contest's largest kind, for benchmarks."""
+    """The settings of the contest's largest kind of game, for benchmarks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameContest:
+    """How a game works with the bots, servers and replay files of the original contest."""
+
     replays: ReplayFormat | None = None
     """How to read the games that the contest's own engine recorded."""
-    pace: int = 15
-    """The steps a second at which the viewer shows the game, and a person plays it in real time."""
-    keyboard: Keyboard | None = None
-    """How a person plays it, if one can."""
-    keyframes: int = 0
-    """If its floats depend on the machine's maths library: the steps between a replay's copies of them."""
     export: Export | None = None
     """How to write a game for the contest's own viewer."""
     wire: Wire | None = None
     """The contest's protocol on standard input and output."""
     server: str | None = None
-    """The "module:attribute" of the `envs.core.hosting.Service` of a contest that was played over HTTP."""
+    """For a contest that was played over HTTP, the "module:attribute" of its `envs.core.hosting.Service`."""
     client: str | None = None
-    """The "module:attribute" of its `envs.core.hosting.Client`."""
-    units: "Callable[[Sight, Rows], Array] | None" = None
-    """Copy the record of each row's unit from a sight. `envs.core.defaults.units_in` fits most games."""
+    """For such a contest, the "module:attribute" of its `envs.core.hosting.Client`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(GameContest, GameExperiments, GameDisplay, GameRules):
+    """What a line of the registry points to. It takes the fields of its four parts as keywords."""

@@ -1,0 +1,67 @@
+"""Seats an agent: gives it rows in its own view, asks it to act, and checks its actions."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from envs.core.agent import Agent
+from envs.core.batch.actions import Actions
+from envs.core.batch.snapshot import check_known, misfit
+from envs.core.errors import InputError
+from envs.core.game import Sight, State
+from envs.core.kernel import Array
+from envs.core.match.memory import memory_of, memory_restorer
+from envs.core.observer import Observer
+from envs.core.rows import Rows
+from envs.core.scenario import Scenario
+
+
+class SeatedAgent:
+    """An agent in some seats of some games.
+
+    Args:
+        agent: The agent.
+        scenario: What is played. The agent's own `options` choose its view.
+        seats: Which seats the agent has: bool, shape `(games, seats)`. In a `Match` they count from the
+            learner's seat.
+        label: What to call the agent when its actions are refused, such as "the opponent Greedy".
+    """
+
+    def __init__(self, agent: Agent, scenario: Scenario, seats: Array, label: str) -> None:
+        self.agent, self.seats, self._label = agent, seats, label
+        self._scenario = scenario.seen_by(agent.options)
+        self._actions = Actions(scenario.game)
+
+    def look(self, state: State, episodes: Array, commands: Array | None = None) -> Rows:
+        """Return the rows of the agent's units. Call it once after each step. See `Observer.look`."""
+        return self._observer.look(state, episodes, self.seats, commands)
+
+    def act(self, sight: Sight, rows: Rows, allow_no_answer: bool = False) -> Array:
+        """Return the agent's actions for these rows, as `Actions.checked` returns them."""
+        count = len(rows.info)
+        actions = self.agent.act(sight, rows) if count else []
+        try:
+            return self._actions.checked(actions, count, allow_no_answer)
+        except InputError as error:  # `naming` would cost a microsecond in every step
+            raise InputError(f"{self._label}: {error}") from None
+
+    def arrays(self) -> dict[str, Array]:
+        """Return views of all that the agent and its view remember, by their stored names."""
+        return self._observer.arrays() | memory_of(self.agent)
+
+    def restorer(self, arrays: Mapping[str, Array]) -> Callable[[], None]:
+        """Check a copy of what `arrays` returned, and return a function that goes back to it."""
+        known = self.arrays().keys()
+        if missing := known - arrays.keys():
+            raise misfit(min(missing))
+        check_known(arrays, known)
+        restore_memory, restore_view = memory_restorer(self.agent, arrays), self._observer.restorer(arrays)
+
+        def restore() -> None:
+            restore_view()
+            restore_memory()
+
+        return restore
+
+    @cached_property
+    def _observer(self) -> Observer:
+        return Observer(self._scenario, len(self.seats), observe=bool(self.agent.options))

@@ -164,7 +164,7 @@ class GameExperiments:
     agents: str
     """The "module:attribute" of the scenario's built-in agents."""
     overview: Callable[[State, int], Array]
-    """Returns one whole game for a centralised critic: float32 from 0 up, in a shape that the config fixes."""
+    """Gives a whole game to a centralised critic: float32 from 0 up, in a shape that the config fixes."""
     score_unit: float = 1.0
     """The size of a typical large gain. Trainers divide rewards by it."""
     map_measure: tuple[str, Callable[[State], Array]] | None = None

@@ -8,7 +8,7 @@ import numpy as np
 
 from envs.core.batch.engine_kernels import RowSource, row_writer
 from envs.core.batch.episodes import EPISODE, HOLD, PLAY, new_frames
-from envs.core.batch.snapshot import check_fit, flattened, misfit
+from envs.core.batch.snapshot import check_fit, copy_by_name, flattened, misfit
 from envs.core.batch.storage import new_row_buffers, row_views
 from envs.core.errors import InputError
 from envs.core.game import NO_UNIT, State
@@ -17,7 +17,7 @@ from envs.core.kernel.arrays import copy_into, read_only
 from envs.core.kernel.packed import PackedArguments
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from envs.core.stored import stored_arrays, stored_as
+from envs.core.stored import stored_as
 
 
 @stored_as("ids frames")
@@ -149,9 +149,7 @@ class Observer:
         count = self._look(self._packed, self._all_play if commands is None else commands)
         if count >= 0:
             return self._views(count)
-        larger = self._new_seen(-2 * count)
-        copy_into(stored_arrays(larger), stored_arrays(self._seen))
-        self._use(larger)
+        self._use(copy_into(self._new_seen(-2 * count), self._seen))
         return self.look(state, episodes, wanted, commands)
 
     def arrays(self) -> dict[str, Array]:
@@ -167,7 +165,7 @@ class Observer:
         check_fit(arrays, targets)
 
         def restore() -> None:
-            copy_into(targets, arrays)
+            copy_by_name(targets, arrays)
             self._use(seen)
 
         return restore

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from envs.core.agent import Agent, Explainer, Explanation
 from envs.core.batch import Batch
+from envs.core.batch.actions import numbers_of
 from envs.core.batch.episodes import STEER
-from envs.core.errors import InputError, naming
+from envs.core.errors import InputError
 from envs.core.game import State
 from envs.core.kernel import Array
+from envs.core.match.seated_agent import SeatedAgent
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from envs.core.wire import NO_ANSWER
 from eval.viewer.players import Player, PlayerSpec, seat_players
 from eval.viewer.replay import Moves, Recorder, Replay
 
@@ -28,6 +30,12 @@ class Desk:
     """By seat: whether it is the agent's."""
     batch: Batch
 
+    @cached_property
+    def seated(self) -> SeatedAgent:
+        assert self.player.agent is not None
+        label = f"the agent {self.player.name}"
+        return SeatedAgent(self.player.agent, self.batch.scenario, self.seats[None], label)
+
     def rows(self) -> tuple[Array, Rows]:
         """Where its rows are among those of all seats, and a copy of them."""
         places = np.flatnonzero(self.seats[self.batch.rows.player])
@@ -39,20 +47,16 @@ class Desk:
         assert agent is not None
         if not agent.options:  # as in an evaluation, whether or not the page needs observations
             rows = Rows(rows.info, np.empty((len(rows), 0), rows.observation.dtype), rows.mask)
-        actions = agent.act(sight, rows)
-        moves = self._moves(actions, len(rows))
+        actions = self.seated.act(sight, rows, allow_no_answer=True)
+        numbers = numbers_of(actions)
+        moves = Moves(numbers, np.zeros((len(rows), self.batch.actions.controls)))
+        if actions.ndim > 1:
+            moves.controls[numbers == STEER] = actions[numbers == STEER]
         if not (explain and isinstance(agent, Explainer)):
             return moves, ()
         if len(explanations := agent.explain(sight, rows, actions)) != len(rows):
             raise InputError(f"{self.player.name} gave {len(explanations)} explanations for {len(rows)} rows")
         return moves, explanations
-
-    def _moves(self, actions: Array, rows: int) -> Moves:
-        with naming(f"the agent {self.player.name}"):
-            checked, silent = self.batch.actions.with_silence(actions, rows)
-        if checked.ndim == 1:
-            return Moves(np.where(silent, NO_ANSWER, checked), np.zeros((rows, self.batch.actions.controls)))
-        return Moves(np.where(silent, NO_ANSWER, STEER), checked)
 
 
 class Decision(NamedTuple):

@@ -68,7 +68,7 @@ def test_values_look_past_a_truncation_and_never_past_the_end(trainer, limit, la
 @pytest.mark.parametrize("trainer", runs.TRAINERS)
 @pytest.mark.parametrize("symmetry", ["standard", "augment"])
 def test_nobody_takes_a_masked_action_or_trains_on_a_reserved_seed(trainer, symmetry, tmp_path, monkeypatch):
-    checked, seen, masks = Batch._run, {True: set(), False: set()}, []
+    checked, seen, masks = Batch.run, {True: set(), False: set()}, []
 
     def watch(batch, commands, actions):
         if len(actions):
@@ -82,7 +82,7 @@ def test_nobody_takes_a_masked_action_or_trains_on_a_reserved_seed(trainer, symm
         assert rows.mask[np.arange(len(rows)), actions].all()
         return actions
 
-    monkeypatch.setattr(Batch, "_run", watch)
+    monkeypatch.setattr(Batch, "run", watch)
     monkeypatch.setattr(Pool, "act", watch_pool)
     train(trainer, tmp_path, env=FLEETS, games=4, symmetry=symmetry, opponents=("self",), seed=1)
     assert not all(masks)

@@ -43,7 +43,6 @@ class Collector:
             actions, moving = match.rows.mask.argmax(axis=1), ~hold[match.rows.game]
             if moving.any():  # a planner would search anew at each sight of a game that waits
                 rows = match.rows[moving]
-                rows.info.flags.writeable = False  # or a bot is compiled a second time
                 chosen = match.checked(player.act(match.sight, rows), len(rows))
                 if chosen.ndim > 1:
                     actions = np.zeros((len(moving), chosen.shape[1]))

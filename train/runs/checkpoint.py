@@ -12,9 +12,9 @@ import safetensors.numpy
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from agents.store.atomic import write_atomically
+from envs.core.batch.migration import with_new_game
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
-from envs.core.rows import ROW
 from envs.core.settings.decoding import versioned
 
 FORMAT = 1
@@ -67,23 +67,7 @@ def load(path: Path) -> State:
         raise InputError(f"{path} is damaged: {error}") from None
     if header.checksum != _checksum(raw):
         raise InputError(f"{path} is damaged: its checksum does not match")
-    return _with_new_game(state)
-
-
-def _with_new_game(state: State) -> State:
-    """Older rows lack the column `new_game`, and their ledger does not note whether a player has acted."""
-    for name in [name for name in state if name.endswith("ledger.players")]:
-        prefix = name.removesuffix("ledger.players")
-        if "new_game" in (state[f"{prefix}rows.info"].dtype.names or ()):
-            continue
-        has_acted: Any = state[f"{prefix}ledger.accounts"]["has_acted"].any(axis=2)
-        state[name]["has_acted"] = has_acted
-        for table in ("rows", "closed"):
-            old = state[f"{prefix}{table}.info"]
-            rows = state[f"{prefix}{table}.info"] = np.zeros(len(old), ROW)
-            rows[list(old.dtype.names or ())] = old
-            rows["new_game"] = rows["first"] & ~has_acted[rows["game"], rows["player"]]
-    return state
+    return with_new_game(state)
 
 
 def _checksum(raw: State) -> int:

@@ -66,7 +66,6 @@ class ColonyBot(ScriptedBot):
         explanations = []
         for game, player in dict.fromkeys(zip(rows.game.tolist(), rows.player.tolist(), strict=True)):
             own = rows[(rows.game == game) & (rows.player == player)]
-            own.info.flags.writeable = False  # or the bot is compiled a second time
             self.act(sight, own)  # the scratch space holds one player's plan at a time
             fields = self._overlays(game, player)
             for ant in sight.ants[game, player, own.slot]:

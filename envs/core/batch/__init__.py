@@ -14,7 +14,7 @@ from envs.core.batch.base import NO_ACTIONS, BaseBatch
 from envs.core.batch.driver import driver
 from envs.core.batch.episodes import START, step_options
 from envs.core.batch.shards import Driver, Shards
-from envs.core.batch.snapshot import check_fit, check_known
+from envs.core.batch.snapshot import check_fit, check_known, copy_by_name
 from envs.core.batch.storage import Storage, check_memory
 from envs.core.kernel import Array
 from envs.core.kernel.arrays import copy_into
@@ -92,7 +92,7 @@ class Batch(BaseBatch):
         targets = storage.arrays(lengths)
         check_fit(arrays, targets)
         check_known(arrays, {*targets, "sizes"})
-        copy_into(targets, arrays)
+        copy_by_name(targets, arrays)
         if storage is not self.storage:
             self._use(storage)
         self._show(*lengths)
@@ -119,7 +119,7 @@ class Batch(BaseBatch):
 
     def _grow(self, slots: int) -> None:
         larger = self._new_storage(self.games, slots)
-        copy_into(larger.arrays(), self.storage.arrays(self._lengths))
+        copy_by_name(larger.arrays(), self.storage.arrays(self._lengths))
         self._use(larger)
         self._show(*self._lengths)
 

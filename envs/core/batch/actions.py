@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from envs.core.batch.episodes import STEER
 from envs.core.errors import InputError
 from envs.core.game import GameRules
 from envs.core.kernel import Array, Compiled
@@ -23,6 +24,11 @@ def _first_out_of_range(actions: Array, count: int) -> int:
         if not 0 <= actions[row] < count:
             return row
     return -1
+
+
+def numbers_of(checked: Array) -> Array:
+    """Return a number for each checked action. That of a continuous one is `STEER`."""
+    return checked if checked.ndim == 1 else np.where(checked[:, 0] == NO_ANSWER, NO_ANSWER, STEER)
 
 
 class Actions:

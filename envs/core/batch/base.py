@@ -8,7 +8,7 @@ import numpy as np
 
 from envs.core import seeds
 from envs.core.agent import Agent, ExternalAgent
-from envs.core.batch.actions import Actions
+from envs.core.batch.actions import Actions, numbers_of
 from envs.core.batch.episodes import HOLD, PLAY, START, STEER, advance_seed
 from envs.core.batch.snapshot import Snapshot, check_fit, parts
 from envs.core.batch.storage import Storage
@@ -166,7 +166,7 @@ class BaseBatch(ABC):
         if checked.ndim == 1:
             return checked
         self.storage.tracked.controls[rows.game, rows.player, rows.slot] = checked
-        return np.where(checked[:, 0] == NO_ANSWER, NO_ANSWER, STEER)
+        return numbers_of(checked)
 
     def flags(self, name: str, flags: Any) -> Array:
         """Return a checked copy of one boolean for each game. `name` is the argument's name in an error."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.kernel.arrays import copy_into
 from envs.core.stored import stored_arrays
 
 _RETIRED = ("canvas.blinds", "canvas.unless")
@@ -17,7 +18,7 @@ _SCENARIO = "scenario"
 class Snapshot(dict[str, Array]):
     """All that `Batch.restore` needs, as read-only arrays by name. It can be restored any number of times.
 
-    It can also be pickled, or saved with `numpy.savez`. The arrays' names and shapes are private to the batch.
+    The arrays' names and shapes are private to the batch.
     """
 
     # Arrays have no truth value to compare dicts by.
@@ -62,6 +63,10 @@ def flattened(groups: Mapping[str, Any]) -> dict[str, Array]:
         for name, group in groups.items()
         for field, array in stored_arrays(group).items()
     }
+
+
+def copy_by_name(targets: Mapping[str, Array], sources: Mapping[str, Array]) -> None:
+    copy_into(tuple(targets.values()), (sources[name] for name in targets))
 
 
 def check_known(saved: Mapping[str, Array], known: Container[str]) -> None:

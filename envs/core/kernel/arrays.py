@@ -1,6 +1,6 @@
 """Fast copies, searches and views of arrays. Each compiled form has a Python twin for use without the JIT."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from llvmlite import ir
@@ -101,7 +101,8 @@ def read_only(arrays: T) -> T:
     return type(arrays)(*views)
 
 
-def copy_into(targets: Mapping[str, Array], sources: Mapping[str, Array]) -> None:
-    """Fill each target from the source of the same name. A larger target is filled from index 0 of each axis."""
-    for name, target in targets.items():
-        target[tuple(map(slice, sources[name].shape))] = sources[name]
+def copy_into(targets: T, sources: Iterable[Array]) -> T:
+    """Copy each source into its target, and return the targets. A larger target is filled from index 0."""
+    for target, source in zip(targets, sources, strict=True):
+        target[tuple(map(slice, source.shape))] = source
+    return targets

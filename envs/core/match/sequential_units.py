@@ -9,12 +9,12 @@ import numpy as np
 from envs.core.batch.base import NO_ACTIONS, BaseBatch
 from envs.core.batch.engine_kernels import cutoff_test, order_giver, result_writer, row_writer
 from envs.core.batch.episodes import HOLD, PLAY, START, add_gain, advance_seed, step_options, take_reward
-from envs.core.batch.snapshot import check_fit, flattened
+from envs.core.batch.snapshot import check_fit, copy_by_name, flattened
 from envs.core.batch.storage import Storage, check_memory, new_buffers
 from envs.core.errors import InputError
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Compiled, record
-from envs.core.kernel.arrays import copy_into, copy_items
+from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.packed import PackedArguments
 from envs.core.match import Match
 from envs.core.match.opponents import Opponents, load_opponents
@@ -195,7 +195,7 @@ class SequentialUnits(BaseBatch):
     def load(self, arrays: Mapping[str, Array]) -> None:
         check_fit(arrays, self._own_arrays)
         self.match.load({name: array for name, array in arrays.items() if name not in self._own_arrays})
-        copy_into(self._own_arrays, arrays)
+        copy_by_name(self._own_arrays, arrays)
         if self.match.storage is not self.storage:
             self._use(self.match.storage)
         self._show()

@@ -89,6 +89,8 @@ class Observer:
         observe: Whether rows have observations.
     """
 
+    _packed_state: State
+
     def __init__(
         self, scenario: Scenario, games: int = 1, *, config: Any = None, observe: bool = True
     ) -> None:

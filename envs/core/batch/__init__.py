@@ -17,7 +17,6 @@ from envs.core.batch.shards import Driver, Shards
 from envs.core.batch.snapshot import check_fit, check_known, copy_by_name
 from envs.core.batch.storage import Storage, check_memory
 from envs.core.kernel import Array
-from envs.core.kernel.arrays import copy_into
 from envs.core.process.threads import MAX_THREADS, available_cores
 from envs.core.rows import Tables
 from envs.core.scenario import Scenario

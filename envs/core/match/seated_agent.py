@@ -5,6 +5,7 @@ from functools import cached_property
 
 from envs.core.agent import Agent
 from envs.core.batch.actions import Actions
+from envs.core.batch.base import NO_ACTIONS
 from envs.core.batch.snapshot import check_known, misfit
 from envs.core.errors import InputError
 from envs.core.game import Sight, State
@@ -38,7 +39,7 @@ class SeatedAgent:
     def act(self, sight: Sight, rows: Rows, allow_no_answer: bool = False) -> Array:
         """Return the agent's actions for these rows, as `Actions.checked` returns them."""
         count = len(rows.info)
-        actions = self.agent.act(sight, rows) if count else []
+        actions = self.agent.act(sight, rows) if count else NO_ACTIONS
         try:
             return self._actions.checked(actions, count, allow_no_answer)
         except InputError as error:  # `naming` would cost a microsecond in every step

@@ -12,7 +12,6 @@ from envs.core import seeds
 from envs.core.batch.snapshot import Snapshot
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.match.sequential_units import SequentialUnits
 from envs.core.rows import Rows
 
 
@@ -99,6 +98,6 @@ class GymEnv(gymnasium.Env[Array, Any]):
 
     def _info(self, table: Rows) -> dict[str, Any]:
         info: dict[str, Any] = {"action_mask": table.mask[0].copy()}
-        if isinstance(self.batch, SequentialUnits):
+        if self.batch.turn_done is not None:
             info["turn_done"] = self.batch.turn_done.item()
         return info

@@ -9,7 +9,7 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from envs.api.adapter import RENDER_FPS, Adapter
-from envs.api.seat import one_seat, result_columns, turns_done
+from envs.api.seat import one_seat, result_columns
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array
@@ -61,10 +61,10 @@ class SB3VecEnv(VecEnv):
         rows, closed, finished = self.batch.step(self._actions)
         rewards, dones = rows.reward.copy(), np.zeros(self.num_envs, np.bool_)
         infos: list[dict[str, Any]]
-        if (turn_done := turns_done(self.batch)) is None:
+        if self.batch.turn_done is None:
             infos = [{} for _ in range(self.num_envs)]
         else:
-            infos = [{"turn_done": done} for done in turn_done.tolist()]
+            infos = [{"turn_done": done} for done in self.batch.turn_done.tolist()]
         rewards[closed.game], dones[closed.game] = closed.reward, True
         self._returns += rewards
         self._lengths += 1

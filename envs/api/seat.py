@@ -23,11 +23,6 @@ def one_seat(
     return SequentialUnits(scenario, games, opponents, seat=seat, threads=threads, autoreset=autoreset)
 
 
-def turns_done(batch: BaseBatch) -> Array | None:
-    """By game: whether the last step played a turn. `None` in a game where every step does."""
-    return batch.turn_done.copy() if isinstance(batch, SequentialUnits) else None
-
-
 def result_columns(finished: Results) -> dict[str, Array]:
     """What `info` says about the games that have ended."""
     return {

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
-from envs.api.seat import one_seat, result_columns, turns_done
+from envs.api.seat import one_seat, result_columns
 from envs.api.single import Single
 from envs.core import seeds
 from envs.core.batch.episodes import EPISODE
@@ -74,7 +74,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
             self._keep(self._ended[~chosen[self._ended.game]])
         masks = self._by_game("mask")[chosen]
         info = self._for(chosen, action_mask=masks, game_seed=self.batch.seeds[chosen])
-        if turns_done(self.batch) is not None:
+        if self.batch.turn_done is not None:
             info |= self._for(chosen, turn_done=self._nobody[chosen])
         return self.presenter.export(self._by_game("observation")), info
 
@@ -97,7 +97,8 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         observations = self.presenter.export(codes)
         terminated, truncated = self._nobody.copy(), self._nobody.copy()
         info: dict[str, Any] = {"action_mask": masks, "_action_mask": self._everyone.copy()}
-        if (turn_done := turns_done(self.batch)) is not None:
+        if (turn_done := self.batch.turn_done) is not None:
+            turn_done = turn_done.copy()
             info |= {"turn_done": turn_done, "_turn_done": self._everyone.copy()}
         if restarted is not None:
             info |= self._for(restarted, game_seed=self.batch.seeds[restarted])

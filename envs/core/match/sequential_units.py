@@ -168,7 +168,6 @@ class SequentialUnits(BaseBatch):
             dict(zip(("decisions", "endings", "results"), self._buffers, strict=True))
         )
         self.turn_done = self._cursors["turn_done"]
-        """Whether the last step played a turn: bool, shape `(games,)`. The next step overwrites it."""
         self._use(match.storage)
         self._show()
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from envs.core.batch.episodes import STEER
 from envs.core.game import Canvas, Sight, State
-from envs.core.kernel import Array, Record, kernel
+from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index
 from envs.core.rng import derive
@@ -29,7 +29,7 @@ class RowSource(NamedTuple):
     """The length of one observation before stacking, or 0 for rows without observations."""
 
 
-@kernel
+@rare_kernel
 def _stack_frames(history: Array, stack: Array, size: int, had_row: bool, is_repeat: bool) -> None:
     """Fill in the older frames before the newest, which ends `stack`. A new unit repeats its only frame."""
     older = len(stack) - size
@@ -80,7 +80,7 @@ def row_writer(engine: Any, view: Any, observes: bool = True) -> Callable[..., R
 
 @cache
 def result_writer(engine: Any) -> Callable[..., None]:
-    @kernel
+    @rare_kernel
     def write_result(state: State, table: ResultBuffers, at: int, episode: Record, game: int) -> None:
         result = table.info[at]
         result.game, result.seed, result.seat = game, episode.seed, max(episode.seat, 0)
@@ -110,7 +110,7 @@ def order_giver(engine: Any) -> Callable[..., None]:
 def cutoff_test(engine: Any) -> Callable[..., bool]:
     tells_time = hasattr(engine, "is_time_up")
 
-    @kernel
+    @rare_kernel
     def is_cut_off(state: State, options: Record, game: int) -> bool:
         """Whether a game ended at a turn limit that the view hides, which counts as a truncation."""
         if tells_time:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.game import NO_UNIT
-from envs.core.kernel import Array, Record, kernel, record
+from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.rng import below, derive
 from envs.core.scenario import Scenario
 from envs.core.seeds import training_seed
@@ -104,7 +104,7 @@ def step_options(scenario: Scenario, autoreset: bool = False, writes_rows: bool 
     return options
 
 
-@kernel
+@rare_kernel
 def begin_episode(tracked: EpisodeState, options: Record, game: int) -> None:
     episode, seats = tracked.episodes[game], tracked.units.shape[1]
     episode.steps = 0
@@ -127,7 +127,7 @@ def advance_seed(episode: Record) -> None:
     episode.seed = training_seed(episode.first_seed, episode.number)
 
 
-@kernel
+@rare_kernel
 def outcome(ranks: Array, player: int) -> int:
     """Return 1 for a win, -1 for a loss, and 0 for a shared first rank or a game of one player."""
     if ranks[player] > 1:

@@ -161,7 +161,7 @@ def test_a_client_refuses_a_position_that_kernels_could_not_take(area, cells):
 
 
 def test_our_agent_grows_on_a_server_with_another_board(no_pause, monkeypatch):
-    monkeypatch.setattr("envs.snake.client._POLL_SECONDS", 0.004)
+    monkeypatch.setattr("envs.snake.client.POLL_SECONDS", 0.004)
     lines = []
     with hosted("snake:width=20,height=50,walls=10,balance=300", bots="random", tick=0.02) as site:
         remote.play(envs.scenario("snake:turns=30"), "rule", site.url, name="ours", games=2, say=lines.append)
@@ -175,7 +175,7 @@ def test_our_agent_grows_on_a_server_with_another_board(no_pause, monkeypatch):
     [("energy=1", "cannot tell one tick"), ("energy=2,mortal=true", "2 of its games left")],
 )
 def test_a_client_says_when_it_cannot_play_its_games(settings, cause, no_pause, monkeypatch):
-    monkeypatch.setattr("envs.snake.client._POLL_SECONDS", 0.004)
+    monkeypatch.setattr("envs.snake.client.POLL_SECONDS", 0.004)
     spec = f"snake:balance=0,{settings}"
     with hosted(spec, bots="random", tick=0.02) as site, pytest.raises(envs.InputError, match=cause):
         remote.play(envs.scenario(spec), "rule", site.url, games=3)

@@ -1,7 +1,9 @@
-"""Train agents. Each run writes a directory that `agents.load` takes as an agent.
+"""The training commands. Each module here is one, and most write a run folder that loads as an agent.
 
-The commands are at the top, such as `python -m train.ppo`, and the folders hold what they share. Begin
-with `ppo.py` or `dqn.py`.
+Begin with `ppo.py` or `dqn.py`, which hold their whole algorithms. They are built from `learners`, take their
+settings from `config` and `recipes`, and write their folders through `runs`. The other folders serve the
+other commands: `imitation` (imitate and svm), `evolution` (ga), `studies` (paper and suite), `sweeps` and
+`racing`.
 """
 
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Train a policy with proximal policy optimisation. No flag is needed.
+"""Train a policy with proximal policy optimisation (PPO). No flag is needed.
 
 Examples:
     python -m train.ppo
@@ -7,19 +7,143 @@ Examples:
     python -m train.ppo --resume runs/my-run --steps 20000000
 """
 
-from pathlib import Path
-
 from train.config import PPOConfig
 from train.runs import cli
 
+if __name__ == "__main__":  # before the other imports, so that --help and errors need not wait for torch
+    flags = cli.parse(PPOConfig, __doc__)
 
-def train(config: PPOConfig) -> Path:
-    """Return the run directory. `train.recipes.configure` makes a config with a scenario's defaults."""
-    from train.learners.ppo import PPO
-    from train.runs.loop import fit
+import copy
+from collections.abc import Sequence
+from pathlib import Path
 
-    return fit(PPO, config)
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from agents.networks import Network, masked
+from agents.networks.sampling import sample_actions
+from envs.core.errors import InputError, unknown
+from envs.core.kernel import Array
+from train import recipes
+from train.learners.collector import Collector
+from train.learners.learner import Learner, training_scenario
+from train.learners.loop import Callback, TrainingLoop
+from train.learners.rollout import Rollout, shuffled_batches
+
+MAX_ADVANTAGE = 5.0
+KEEP_WEIGHT = 10.0
+
+
+def train(config: PPOConfig, callback: Callback | None = None) -> Path:
+    """Train with PPO, or resume `config.resume`. To change the algorithm, copy this file and run the copy.
+
+    A row is one decision of one unit, and all units share the policy. It departs from standard PPO thus:
+
+    - Illegal actions are masked out.
+    - The value loss is a Huber loss, doubled so that it equals the squared error near 0. It is not clipped.
+    - Advantages are normalised once for each rollout, by their mean absolute deviation, and then clipped.
+    - The entropy bonus falls linearly to 0, as the learning rate does.
+    - Actions named by `--keep` get no policy gradient, and a second loss holds their probabilities fixed.
+
+    Args:
+        config: The settings. `train.recipes.configure` makes them with the scenario's defaults.
+        callback: Called with the `TrainingLoop` after every iteration.
+
+    Returns:
+        The run's folder, which loads as an agent.
+    """
+    config = recipes.checked(config)
+    learner = Learner(config, training_scenario(config))
+    network, optimiser, tensor = learner.network, learner.optimiser, learner.tensor
+    collector = Collector.for_learner(learner, capacity=2 * config.rollout)
+    kept = tensor(kept_actions(config, learner.scenario.game.actions))
+    initial_network = copy.deepcopy(network).requires_grad_(False)
+    loop = TrainingLoop(learner, collector, __file__, {"first": initial_network}, callback=callback)
+
+    with loop.running() as folder:
+        while not loop.is_finished:
+            rng = loop.start_iteration()
+            optimiser.learning_rate = config.learning_rate * (1 - loop.progress)
+
+            # Play a rollout with the current policy.
+            rollout = Rollout(learner, collector, config.rollout)
+            while not rollout.is_full:
+                logits, masks = rollout.predict(), tensor(collector.waiting.masks)
+                probabilities = masked(logits, masks).softmax(1).cpu().numpy()
+                sampled = sample_actions(probabilities, rng.random(len(probabilities)))
+                log_policy = masked(logits, masks & ~kept).log_softmax(1)
+                rollout.step(sampled, log_policy.gather(1, tensor(sampled)[:, None])[:, 0].cpu().numpy())
+
+            # Estimate the advantages.
+            indices, advantages, returns, old_log_probabilities = rollout.finish(
+                config.gamma, config.gae_lambda
+            )
+            advantages = normalised(advantages)
+
+            # Learn from the rollout.
+            network.train()
+            metrics = {}
+            for batch in shuffled_batches(len(indices), config.batch_size, config.epochs, rng):
+                observations, masks, actions = learner.minibatch(*collector.buffer.take(indices[batch]), rng)
+                logits, values = network(observations)
+
+                log_policy = masked(logits, masks & ~kept).log_softmax(1)
+                log_probabilities = log_policy.gather(1, actions[:, None])[:, 0]
+                log_ratios = log_probabilities - tensor(old_log_probabilities[batch])
+                ratios = log_ratios.where(~kept[actions], 0).exp()
+                clipped_ratios = ratios.clamp(1 - config.clip, 1 + config.clip)
+                advantage = tensor(advantages[batch])
+                policy_loss = -torch.minimum(ratios * advantage, clipped_ratios * advantage).mean()
+
+                entropy = -(log_policy.exp() * log_policy).sum(1).mean()
+                policy_loss -= config.entropy_weight * (1 - loop.progress) * entropy
+                if config.keep:
+                    policy_loss += keep_loss(initial_network, observations, logits, masks, kept)
+
+                value_loss = 2 * functional.huber_loss(values, tensor(returns[batch]))
+                loss = policy_loss + config.value_weight * value_loss
+                loss.backward()
+                optimiser.step()
+                metrics = {"loss": loss, "policy_loss": policy_loss, "value_loss": value_loss}
+                metrics["exploration"] = entropy
+            network.eval()
+            loop.end_iteration(metrics)
+    return folder
+
+
+def normalised(advantages: Array) -> Array:
+    """Centre, scale and clip, so that a few rows, such as a shipyard's among ships, cannot drown the rest."""
+    if not len(advantages):
+        return advantages
+    centred = advantages - advantages.mean()
+    deviation = np.abs(centred).mean() * np.sqrt(np.pi / 2)  # of normal data, the standard deviation
+    return (centred / (deviation + 1e-8)).clip(-MAX_ADVANTAGE, MAX_ADVANTAGE).astype(np.float32)
+
+
+def kept_actions(config: PPOConfig, names: Sequence[str]) -> Array:
+    """Return a bool for each of the game's actions, which says whether `--keep` names it."""
+    for name in config.keep:
+        if name not in names:
+            raise unknown("action", name, names)
+    if config.keep and config.init is None:
+        raise InputError("--keep needs --init: it keeps probabilities of that network")
+    return np.isin(names, config.keep)
+
+
+def keep_loss(initial: Network, observations: Tensor, logits: Tensor, masks: Tensor, kept: Tensor) -> Tensor:
+    """The cross-entropy from the initial network, over the kept actions and one class for all others."""
+    rows = (masks & kept).any(1).nonzero()[:, 0]
+    masks = masks[rows]
+
+    def log_probabilities(logits: Tensor) -> Tensor:
+        others = masked(logits, masks & ~kept).logsumexp(1, keepdim=True)
+        return torch.cat([masked(logits, masks)[:, kept], others], 1).log_softmax(1)
+
+    targets = log_probabilities(initial(observations[rows])[0]).exp()
+    return -KEEP_WEIGHT * (targets * log_probabilities(logits[rows])).sum() / len(logits)
 
 
 if __name__ == "__main__":
-    cli.main(PPOConfig, __doc__, train)
+    cli.run(flags, train)

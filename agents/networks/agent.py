@@ -1,15 +1,15 @@
-"""An agent that plays a trained network: its best legal action, or one drawn by `rows.dice`."""
+"""The agent that plays a trained network, and the header of its weights file."""
 
 import copy
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 import torch
 
-from agents.networks import Design, Network, masked, pose
-from agents.networks.sampling import draw
+from agents.networks import Network, NetworkSpec, masked, pose
+from agents.networks.sampling import sample_actions
 from agents.store import Stored
 from envs.core.agent import Explanation
 from envs.core.errors import InputError, unknown
@@ -17,32 +17,44 @@ from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from envs.core.settings import between, build
+from envs.core.settings import Widths, between, build
 
 KIND = "network"
 
-_DQN_COMMAND = "python -m train.dqn"
+
+class _StoredSpec(TypedDict):
+    body: str
+    hidden: Widths
+    follows_advice: NotRequired[bool]
 
 
 @dataclass(frozen=True)
-class _Settings:
-    design: Design
+class _Header:
+    """Checks the keys that `NetworkAgent.to_stored` writes. Older files lack those that have defaults."""
+
+    design: _StoredSpec
     view: str
     frames: int
     shape: tuple[int, ...]
     standard_pose: bool
     steps: int
-    """How many rows it has learnt from."""
     choice: Literal["best", "sample"] = "best"
     temperature: Annotated[float, between(1e-9, 1e9)] = 1.0
-    """Of the softmax that it samples from."""
+    has_q_values: bool = False
 
 
 class NetworkAgent:
-    """Plays a copy of `network` on the scenario's view. With a `temperature` it samples from a softmax.
+    """Plays a copy of a network, in evaluation mode and on the CPU.
 
-    An `exact` copy computes in float64 on the CPU. In float32 the order of a matrix product's sums, which
-    changes with the batch size and the thread count, would now and then change a decision.
+    Args:
+        scenario: The scenario, with the view that the network reads.
+        network: The network to copy.
+        standard_pose: Whether the network was trained on observations in their standard pose.
+        exact: Whether to compute in float64. In float32 the order of a matrix product's sums, which changes
+            with the batch size and the thread count, would now and then change a decision.
+        temperature: With `None` the agent plays its best legal action. Otherwise it samples from a softmax
+            at this temperature, using `rows.dice`.
+        has_q_values: Whether the logits are DQN's advantages, which `explain` then shows as Q-values.
     """
 
     def __init__(
@@ -53,13 +65,12 @@ class NetworkAgent:
         *,
         exact: bool = True,
         temperature: float | None = None,
+        has_q_values: bool = False,
     ) -> None:
-        self.scenario, self.standard_pose, self.temperature = scenario, standard_pose, temperature
-        self.has_q_values = False
-        """Whether its preferences are DQN's advantages, and not logits."""
-        self.network = (
-            copy.deepcopy(network).to("cpu", torch.float64 if exact else torch.float32).requires_grad_(False)
-        )
+        self.scenario, self.standard_pose = scenario, standard_pose
+        self.temperature, self.has_q_values = temperature, has_q_values
+        self.network = copy.deepcopy(network).to("cpu", torch.float64 if exact else torch.float32)
+        self.network.requires_grad_(False).eval()
 
     @property
     def options(self) -> Mapping[str, Any]:
@@ -69,75 +80,78 @@ class NetworkAgent:
         pass
 
     def act(self, sight: Sight, rows: Rows) -> Array:
-        layout = self.scenario.layout
-        codes, masks = rows.observation.reshape(len(rows), layout.size), rows.mask
-        if not self.standard_pose:
-            return self._choose(codes, masks, rows.dice)
-        symmetries = pose.symmetries_of(layout)
-        turns, codes, masks = pose.standard(symmetries, codes, masks)
-        return pose.real_actions(symmetries, turns, self._choose(codes, masks, rows.dice))
+        posed = pose.Posed(self.scenario.layout, rows, self.standard_pose)
+        logits = masked(self.network(torch.from_numpy(posed.observations))[0], torch.from_numpy(posed.masks))
+        if self.temperature is None:
+            return posed.real_actions(logits.numpy().argmax(1))
+        probabilities = (logits / self.temperature).softmax(1).numpy()
+        return posed.real_actions(sample_actions(probabilities, (rows.dice >> np.uint64(11)) / 2.0**53))
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
-        layout = self.scenario.layout
-        codes, masks = rows.observation.reshape(len(rows), layout.size), rows.mask
-        order = np.broadcast_to(np.arange(masks.shape[1]), masks.shape)
-        if self.standard_pose:
-            symmetries = pose.symmetries_of(layout)
-            turns, codes, _ = pose.standard(symmetries, codes, masks)
-            order = symmetries.actions[turns].argsort()
-        turned, values = self.network(torch.from_numpy(codes))
-        preferences = masked(turned.gather(1, torch.tensor(order)), torch.tensor(masks))
+        posed = pose.Posed(self.scenario.layout, rows, self.standard_pose)
+        logits, values = self.network(torch.from_numpy(posed.observations))
+        order = [posed.posed_actions(np.full(len(rows), action)) for action in range(logits.shape[1])]
+        logits = masked(logits.gather(1, torch.tensor(np.column_stack(order))), torch.tensor(rows.mask))
         if self.has_q_values:
-            measure, numbers = "Q-value", values[:, None] + preferences - preferences.amax(1, keepdim=True)
+            measure, numbers = "Q-value", values[:, None] + logits - logits.amax(1, keepdim=True)
         else:
-            measure, numbers = "probability", preferences.softmax(1)
+            measure, numbers = "probability", logits.softmax(1)
         text = (
             "The legal action with the highest" if self.temperature is None else "A legal action drawn by its"
         )
         return [
             Explanation(f"{text} {measure}.", row, measure)
-            for row in np.where(masks, numbers.numpy(), np.nan)
+            for row in np.where(rows.mask, numbers.numpy(), np.nan)
         ]
 
-    def _choose(self, codes: Array, masks: Array, dice: Array) -> Array:
-        preferences = masked(self.network(torch.from_numpy(codes))[0], torch.from_numpy(masks))
-        if self.temperature is None:
-            return preferences.numpy().argmax(1)
-        return draw((preferences / self.temperature).softmax(1).numpy(), (dice >> np.uint64(11)) / 2.0**53)
-
     def to_stored(self, steps: int) -> tuple[dict[str, Any], dict[str, Array]]:
-        """The settings and arrays of its weights file."""
-        shape = self.scenario.layout.shape
-        settings = _Settings(
-            self.network.design, **self.options, shape=shape, standard_pose=self.standard_pose, steps=steps
-        )
-        if self.temperature is not None:
-            settings = replace(settings, choice="sample", temperature=self.temperature)
-        return asdict(settings), {
-            name: value.float().numpy() for name, value in self.network.state_dict().items()
+        """Return the settings and float32 arrays of a weights file, after `steps` of training."""
+        spec = self.network.spec
+        settings = {
+            "design": {"body": spec.body, "hidden": spec.hidden, "follows_advice": spec.follows_advice},
+            **self.options,
+            "shape": self.scenario.layout.shape,
+            "standard_pose": self.standard_pose,
+            "steps": steps,
+            "choice": "best" if self.temperature is None else "sample",
+            "temperature": self.temperature or 1.0,
+            "has_q_values": self.has_q_values,
         }
+        return settings, {name: array.astype(np.float32) for name, array in self.network.state().items()}
 
     @classmethod
     def from_stored(cls, scenario: Scenario, stored: Stored, /, **given: Any) -> "NetworkAgent":
+        """Load a weights file for `scenario`, with the view that it was trained on. It takes no settings."""
         for name in given:
             raise unknown("setting", name, [])
-        settings = build(_Settings, stored.settings)
+        # A file from before the key `has_q_values` has them if DQN's command made it.
+        was_dqn = stored.command.startswith("python -m train.dqn")
+        header = build(_Header, {"has_q_values": was_dqn} | stored.settings)
         for name in scenario.given & {"view", "frames"}:
-            if (trained := getattr(settings, name)) != (asked := getattr(scenario.options, name)):
+            if (trained := getattr(header, name)) != (asked := getattr(scenario.options, name)):
                 raise InputError(f"it was trained with {name}={trained}, and the scenario has {name}={asked}")
-        scenario = scenario.replace(view=settings.view, frames=settings.frames)
-        if settings.shape != scenario.layout.shape:
-            raise InputError(f"it reads a view of shape {settings.shape}, not {scenario.layout.shape}")
-        with torch.device("meta"):  # nothing is allocated on the word of a file's header
-            network = Network(settings.design, scenario.layout, len(scenario.game.actions))
-        weights = {name: torch.tensor(array) for name, array in stored.arrays.items()}
-        expected = {name: value.shape for name, value in network.state_dict().items()}
-        if {name: value.shape for name, value in weights.items()} != expected:
-            raise InputError("its arrays do not fit the network that its header describes")
-        if not all(value.is_floating_point() and value.isfinite().all() for value in weights.values()):
-            raise InputError("its weights are not all finite numbers")
-        network.load_state_dict(weights, assign=True)
-        temperature = settings.temperature if settings.choice == "sample" else None
-        agent = cls(scenario, network, settings.standard_pose, temperature=temperature)
-        agent.has_q_values = stored.command.startswith(_DQN_COMMAND)
-        return agent
+        scenario = scenario.replace(view=header.view, frames=header.frames)
+        if header.shape != scenario.layout.shape:
+            raise InputError(f"it reads a view of shape {header.shape}, not {scenario.layout.shape}")
+        design = header.design
+        spec = NetworkSpec(design["body"], design["hidden"], design.get("follows_advice", True))
+        return cls(
+            scenario,
+            _network_with(stored.arrays, spec, scenario),
+            header.standard_pose,
+            temperature=header.temperature if header.choice == "sample" else None,
+            has_q_values=header.has_q_values,
+        )
+
+
+def _network_with(arrays: Mapping[str, Array], spec: NetworkSpec, scenario: Scenario) -> Network:
+    with torch.device("meta"):  # a damaged header must not make us allocate a huge network
+        network = Network(spec, scenario.layout, len(scenario.game.actions))
+    layers, weights = network.stored_layers(), {name: torch.tensor(array) for name, array in arrays.items()}
+    expected = {name: value.shape for name, value in layers.state_dict().items()}
+    if {name: value.shape for name, value in weights.items()} != expected:
+        raise InputError("its arrays do not fit the network that its header describes")
+    if not all(value.is_floating_point() and value.isfinite().all() for value in weights.values()):
+        raise InputError("its weights are not all finite numbers")
+    layers.load_state_dict(weights, assign=True)
+    return network

@@ -1,23 +1,31 @@
-"""How a learner and a trained agent draw their actions."""
+"""Sampling actions, with random numbers that the caller supplies."""
 
 import numpy as np
 
 from envs.core.kernel import Array, Compiled
 
 
-def draw(chances: Array, fractions: Array) -> Array:
-    """Pick a column of each row, by the row's random number in [0, 1). A chance of 0 is never picked."""
-    picks = np.zeros(len(chances), np.int64)
-    _pick(chances, fractions, picks)
-    return picks
+def sample_actions(probabilities: Array, draws: Array) -> Array:
+    """Sample one action for each row. An action of probability 0 is never picked.
+
+    Args:
+        probabilities: Floats of shape `(rows, actions)`.
+        draws: Uniform random numbers in [0, 1), of shape `(rows,)`.
+
+    Returns:
+        The actions, int64 of shape `(rows,)`.
+    """
+    actions = np.zeros(len(probabilities), np.int64)
+    _sample(probabilities, draws, actions)
+    return actions
 
 
 @Compiled
-def _pick(chances: Array, draws: Array, picks: Array) -> None:
-    for row in range(len(chances)):
-        whole = total = np.float64(0)
-        for chance in chances[row]:
-            whole += chance
-        for chance in chances[row]:
-            total += chance
-            picks[row] += total <= draws[row] * whole
+def _sample(probabilities: Array, draws: Array, actions: Array) -> None:
+    for row in range(len(probabilities)):
+        total = cumulative = np.float64(0)
+        for probability in probabilities[row]:
+            total += probability
+        for probability in probabilities[row]:
+            cumulative += probability
+            actions[row] += cumulative <= draws[row] * total

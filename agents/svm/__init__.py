@@ -1,4 +1,8 @@
-"""Agents that let a support vector classifier choose. A game supplies the features and any fixed rules."""
+"""Agents whose actions come from a support vector classifier.
+
+Begin with `SvmAgent`, which a game subclasses to supply its features and any fixed rules. `classifier` holds
+the fitted arrays and predicts from them.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -19,12 +23,18 @@ KIND = "svm"
 
 
 class SvmAgent(ABC):
-    """`units` below are records with a game, a player and a slot, such as `Rows.info`."""
+    """The base class of a game's SVM agent, which `train.svm` fits.
+
+    Args:
+        scenario: The scenario to play.
+        arrays: The classifier's arrays, as `Classifier.from_sklearn` makes them.
+        **settings: Values for the fields of `Settings`.
+    """
 
     Settings: ClassVar[type]
     """A frozen dataclass with the settings of the fixed rules."""
     IS_FLAG: ClassVar[Array]
-    """For each feature: whether it is always 0 or 1."""
+    """A bool for each feature, which says whether it is always 0 or 1."""
 
     def __init__(self, scenario: Scenario, arrays: Mapping[str, Array], /, **settings: Any) -> None:
         self.scenario = scenario
@@ -48,12 +58,21 @@ class SvmAgent(ABC):
     @staticmethod
     @abstractmethod
     def examples(sight: Sight, units: Array, actions: Array) -> tuple[Array, Array]:
-        """The float32 features and the actions of those decisions that the classifier should learn."""
+        """Pick the decisions of one turn that the classifier should learn.
+
+        Args:
+            sight: The games before the decisions.
+            units: Records with the fields `game`, `player` and `slot`, such as `Rows.info`.
+            actions: The action of each unit, of shape `(units,)`.
+
+        Returns:
+            The float32 features, of shape `(examples, features)`, and the actions, of shape `(examples,)`.
+        """
 
     @staticmethod
     @abstractmethod
     def rotated(features: Array, actions: Array) -> tuple[Array, Array]:
-        """Each example in every rotation of the board."""
+        """Return what `examples` returned, with each example in every rotation of the board."""
 
 
 def class_for(scenario: Scenario) -> type[SvmAgent]:

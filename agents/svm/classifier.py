@@ -14,13 +14,18 @@ _FARTHEST = 40.0
 
 
 class Classifier:
-    """Features are flags (0 or 1), which are compared 64 at a time, or amounts.
+    """Predicts as scikit-learn's `SVC` does, from plain arrays.
 
-    Each row is computed alone and in a fixed order, so its result does not depend on the batch.
+    A feature is either a flag (0 or 1), which is compared 64 at a time, or an amount. Each row is computed
+    alone and in a fixed order, so its result does not depend on the batch.
+
+    Args:
+        arrays: The arrays that `from_sklearn` makes. They are checked, as they may come from a file.
+        is_flag: A bool for each feature.
+        labels: The number of possible classes, which run from 0 to `labels - 1`.
     """
 
     def __init__(self, arrays: Mapping[str, Array], is_flag: Array, labels: int) -> None:
-        """Check `arrays` against the features that `is_flag` describes and labels from 0 to `labels - 1`."""
         self.arrays = dict(arrays)
         self._is_flag = is_flag
         flag_bytes, amounts = _flag_bytes(is_flag), int((~is_flag).sum())
@@ -67,7 +72,7 @@ class Classifier:
         return cls(arrays, is_flag, labels)
 
     def margins(self, features: Array) -> Array:
-        """For each row and each pair of classes: a number that is positive if the first class wins."""
+        """Return a margin for each row and pair of classes, which is positive if the first class wins."""
         if features.ndim != 2 or features.shape[1] != len(self._is_flag):
             raise InputError(f"expected rows of {len(self._is_flag)} features, got shape {features.shape}")
         flags, amounts = _split(features, self._is_flag)
@@ -84,7 +89,7 @@ class Classifier:
         return margins
 
     def predict(self, features: Array) -> Array:
-        """The class that wins the most pairings, and of several the first."""
+        """Return for each row the class that wins the most pairs. A tie goes to the first."""
         classes = self.arrays["classes"]
         winners = np.where(self.margins(features) > 0, *np.triu_indices(len(classes), 1))
         votes = (winners[:, :, None] == np.arange(len(classes))).sum(axis=1)
@@ -110,19 +115,21 @@ def _add_margins(
     weights: Array,
     starts: Array,
     gamma: float,
-    nearness: Array,
+    similarities: Array,
     margins: Array,
 ) -> None:
     """The layout is LIBSVM's: vectors are sorted by class, with a weight against each other class."""
     for row in range(len(margins)):
-        _squared_distances(rows[0][row], rows[1][row], vectors[0], vectors[1], nearness)
-        for vector in range(len(nearness)):
-            nearness[vector] = _decay(gamma * nearness[vector])
+        _squared_distances(rows[0][row], rows[1][row], vectors[0], vectors[1], similarities)
+        for vector in range(len(similarities)):
+            similarities[vector] = _decay(gamma * similarities[vector])
         pair = 0
         for first in range(len(starts) - 1):
             for second in range(first + 1, len(starts) - 1):
-                margins[row, pair] += _dot(weights[second - 1], nearness, starts[first], starts[first + 1])
-                margins[row, pair] += _dot(weights[first], nearness, starts[second], starts[second + 1])
+                margins[row, pair] += _dot(
+                    weights[second - 1], similarities, starts[first], starts[first + 1]
+                )
+                margins[row, pair] += _dot(weights[first], similarities, starts[second], starts[second + 1])
                 pair += 1
 
 

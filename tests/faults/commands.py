@@ -18,7 +18,7 @@ from eval import league_file
 from eval.cli.resuming import JOURNAL
 from eval.games import journal
 from tests.train import runs
-from train import ga
+from train.evolution import tuning
 from train.runs import checkpoint
 
 OUT = Path("runs/out")
@@ -97,7 +97,7 @@ def finished_work(folder):
         if path.suffix == ".json":
             saved = json.loads(path.read_text())
             scores = sum(len(trial["scores"]) for trial in saved.get("trials", ()))
-            done[path] = saved["generation"] if path.name == ga.CHECKPOINT else scores
+            done[path] = saved["generation"] if path.name == tuning.CHECKPOINT else scores
         elif path.name == checkpoint.CHECKPOINT:
             done[path.parent] = int(checkpoint.load(path)["collector/steps"][0])
         elif path.name in (store.BEST, store.LAST):

@@ -5,7 +5,7 @@ import pytest
 
 from agents.halite.paper import STUDY
 from tests.faults import commands
-from tests.train.test_paper import TINY
+from tests.train.studies.test_paper import TINY
 
 
 class Unbroken(NamedTuple):

@@ -15,7 +15,7 @@ from eval.cli import folders
 from tests.faults import commands
 from tests.faults.commands import OUT
 from tests.train import runs
-from train.learners.base import Learner
+from train.learners.loop import TrainingLoop
 from train.runs.checkpoint import CHECKPOINT
 
 
@@ -87,19 +87,19 @@ def test_a_league_that_fills_the_disk_keeps_its_games(unbroken, tmp_path):
     assert commands.results(tmp_path / OUT) == whole.results
 
 
-def poison_a_weight(learner, value):
-    learner.network.head.bias.data[:] = value
+def poison_a_weight(loop, value):
+    loop.learner.network.head.bias.data[:] = value
 
 
-def poison_the_rewards(learner, value):
-    experience = learner.collector.experience
-    add = experience.add
+def poison_the_rewards(loop, value):
+    buffer = loop.collector.buffer
+    add = buffer.add
 
     def poisoned(*args):
         add(*args)
-        experience.links["reward"] = value
+        buffer.links["reward"] = value
 
-    experience.add = poisoned
+    buffer.add = poisoned
 
 
 @pytest.mark.filterwarnings("error")
@@ -107,16 +107,16 @@ def poison_the_rewards(learner, value):
 @pytest.mark.parametrize("poison", [poison_a_weight, poison_the_rewards])
 @pytest.mark.parametrize("trainer", runs.TRAINERS)
 def test_diverged_training_stops_and_keeps_the_last_good_weights(trainer, poison, value, tmp_path):
-    iterate, good = Learner.iterate, []
+    start_iteration, good = TrainingLoop.start_iteration, []
 
-    def diverging(learner):
-        if learner.progress >= 0.6 and not good:
+    def diverging(loop):
+        if loop.progress >= 0.6 and not good:
             good.extend((tmp_path / name).read_bytes() for name in (store.BEST, store.LAST))
-            poison(learner, value)
-        return iterate(learner)
+            poison(loop, value)
+        return start_iteration(loop)
 
     with (
-        mock.patch.object(Learner, "iterate", diverging),
+        mock.patch.object(TrainingLoop, "start_iteration", diverging),
         pytest.raises(InputError, match="diverged at step"),
     ):
         runs.train(trainer, tmp_path, checkpoint_seconds=0)

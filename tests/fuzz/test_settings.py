@@ -32,7 +32,7 @@ from tests.fuzz.mutation import (
     trees,
 )
 from train.config import PPOConfig
-from train.sweeps.space import Space
+from train.sweeps.space import SearchSpace
 
 GAMES = envs.registry.names()
 TOML = """# a run
@@ -142,7 +142,7 @@ def test_changed_flags_over_a_changed_file_are_read_or_refused(text, flags):
 )
 def test_a_changed_search_space_is_read_or_refused(search, held):
     with may_refuse():
-        space = Space(PPOConfig, search.split("\n"), [held], is_default=False)
+        space = SearchSpace(PPOConfig, search.split("\n"), [held], is_default=False)
         for values in space.extremes():
             space.settings(space.rounded(values))
 

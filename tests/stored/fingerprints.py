@@ -1,28 +1,26 @@
 """What a stored file must lead to. `expected.json` holds the values of the version that wrote the files."""
 
 import zlib
+from unittest import mock
 
 import numpy as np
+import pytest
 
 import envs
 from envs.core.match import Match
 from eval.viewer.playback import record
-from train.config import DQNConfig, ImitateConfig, PPOConfig
-from train.imitation.dagger import Imitation
-from train.learners.dqn import DQN
-from train.learners.ppo import PPO
-from train.runs import checkpoint
-from train.runs.run import read_config
-
-LEARNERS = {"dqn": (DQN, DQNConfig), "ppo": (PPO, PPOConfig), "imitate": (Imitation, ImitateConfig)}
+from tests.train import runs
+from train.learners.loop import TrainingLoop
 
 
 def restored(folder):
-    trainer = folder.name.partition("-")[0]
-    learner, kind = LEARNERS[trainer]
-    learner = learner(read_config(folder, trainer, kind))
-    learner.restore(checkpoint.load(folder / checkpoint.CHECKPOINT))
-    return learner
+    """Resume a run, and return its training loop as it is before the first iteration."""
+    with (
+        mock.patch.object(TrainingLoop, "start_iteration", autospec=True, side_effect=runs.Crash) as start,
+        pytest.raises(runs.Crash),
+    ):
+        runs.resume(folder.name.partition("-")[0], folder)
+    return start.call_args.args[0]
 
 
 def match_of(env):

@@ -18,11 +18,12 @@ from eval.report import highlights
 from eval.viewer.replay import Replay
 from tests.stored import fingerprints
 from tests.train import runs
-from tests.train.test_paper import TINY
+from tests.train.studies.test_paper import TINY
 from train import ga, paper, svm, sweep
 from train.config import PPOConfig
+from train.config.stored import read_config
+from train.evolution import tuning
 from train.runs import checkpoint
-from train.runs.run import read_config
 
 SAMPLES = Path(__file__).with_name("format-1")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
@@ -70,7 +71,7 @@ def test_a_run_that_named_a_replaced_setting_keeps_the_scenario_that_it_played(s
     stored = read(path)
     stored["config"]["env"] = "halite:size=48,width=32,height=32,turns=9"
     path.write_text(json.dumps(stored))
-    assert read_config(path.parent, "ppo", PPOConfig).env == "halite:size=48,turns=9"
+    assert read_config(path.parent, PPOConfig).env == "halite:size=48,turns=9"
 
 
 @pytest.mark.parametrize("name", UNFINISHED)
@@ -112,7 +113,7 @@ def test_a_finished_svm_run_resumes_to_the_same_evaluation(sample):
 
 def test_a_population_evolves_to_the_end_of_an_unbroken_run(sample):
     folder = ga.train(ga.GAConfig(resume=sample("ga-halite-solo"), quiet=True))
-    assert_holds(read(folder / ga.CHECKPOINT), EXPECTED["ga-halite-solo"]["end"])
+    assert_holds(read(folder / tuning.CHECKPOINT), EXPECTED["ga-halite-solo"]["end"])
 
 
 def test_a_sweep_ends_like_an_unbroken_one(sample):

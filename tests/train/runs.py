@@ -14,7 +14,7 @@ from agents import store
 from tests.envs import toy
 from train import dqn, imitate, ppo
 from train.config import DQNConfig, ImitateConfig, PPOConfig
-from train.learners.base import Learner
+from train.learners.loop import TrainingLoop
 from train.recipes import configure
 
 AGENTS = {"rule": "agents.random:RandomAgent"}
@@ -53,17 +53,16 @@ def resume(trainer, folder, **settings):
 @contextmanager
 def stopped(at, how=KeyboardInterrupt):
     """Press Ctrl-C, or crash, in the first iteration that gets a run this far, from 0 to 1."""
-    iterate = Learner.iterate
+    end_iteration = TrainingLoop.end_iteration
 
-    def stopping(learner):
-        scalars = iterate(learner)
-        if learner.progress >= at:
+    def stopping(loop, metrics):
+        if loop.progress >= at:
             if how is Crash:
                 raise Crash
             signal.raise_signal(signal.SIGINT)
-        return scalars
+        end_iteration(loop, metrics)
 
-    with mock.patch.object(Learner, "iterate", stopping), pytest.raises(how):
+    with mock.patch.object(TrainingLoop, "end_iteration", stopping), pytest.raises(how):
         yield
 
 

@@ -6,7 +6,7 @@ import agents
 import envs
 from envs.core.errors import InputError
 from tests.train.runs import FLEETS, resume, stopped, train
-from train.evolution import fitness
+from train.evolution.fitness import fitness
 
 IDLE = "exec:games=2:yes '' | head -n 99; cat >/dev/null"
 

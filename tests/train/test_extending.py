@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from agents import store
+from tests import ROOT
 from tests.train import runs
 from tests.train.runs import Crash, curve, files, resume, stopped, train, weights
 from train.config import PPOConfig
@@ -83,7 +83,7 @@ def test_a_run_that_lost_its_checkpoint_goes_on_from_its_last_weights(tmp_path, 
 
 
 def test_a_finished_run_of_format_1_is_extended(tmp_path):
-    sample = Path(__file__).parents[1] / "stored" / "format-1" / "paper-halite-solo" / "folders.tar.xz"
+    sample = ROOT / "tests" / "stored" / "format-1" / "paper-halite-solo" / "folders.tar.xz"
     shutil.unpack_archive(sample, tmp_path, filter="data")
     for trainer in "dqn", "ppo":
         folder = tmp_path / "runs" / f"{trainer}-delayed-0"

@@ -3,7 +3,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from tensorboard.plugins.hparams import metadata
@@ -12,6 +11,7 @@ import agents
 import envs
 from agents import store
 from envs.core.errors import InputError
+from tests import ROOT
 from tests.train import runs
 from tests.train.runs import FLEETS, SOLO, Crash, curve, files, resume, stopped, train, weights
 from train.runs import checkpoint
@@ -75,7 +75,7 @@ def test_dqn_survives_ctrl_c_and_kill_9(tmp_path):
         target = saved_steps() + 600
         with subprocess.Popen(
             [sys.executable, "-m", "train.dqn", *map(str, flags)],
-            cwd=Path(__file__).parents[2],
+            cwd=ROOT,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -203,3 +203,13 @@ def test_a_runs_config_file_makes_the_same_run_again(tmp_path):
     first = train("ppo", tmp_path / "first", seed=4)
     assert runs.command("ppo", "--config", first / "config.json", "--out", tmp_path / "again") == 0
     assert files(tmp_path / "again") == files(first)
+
+
+def test_a_run_that_was_moved_to_an_unprintable_name_is_refused_untouched(tmp_path):
+    with stopped(0.5):
+        train("ppo", tmp_path / "run")
+    moved = (tmp_path / "run").rename(tmp_path / "run\x1b")
+    before = {path: path.read_bytes() for path in moved.iterdir()}
+    with pytest.raises(InputError, match="must be printable"):
+        resume("ppo", moved, steps=2000)
+    assert {path: path.read_bytes() for path in moved.iterdir()} == before

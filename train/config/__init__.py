@@ -1,44 +1,82 @@
-"""The flags that every trainer has."""
+"""The settings of the training commands, as dataclasses whose fields are the commands' flags.
+
+This module has those that all commands share, and those of DQN, PPO and imitation. The others are in `ga`,
+`svm` and `studies`, and `stored` reads and writes a run's config.json.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
-from envs.core.settings import Fraction, Widths, between
+from envs.core.settings import Fraction, Widths, between, parse_spec
 from envs.core.settings.options import Schedule
 from eval.cli.resuming import Resumable
-
-
-@dataclass(frozen=True)
-class RunConfig(Resumable):
-    ADJUSTABLE: ClassVar[tuple[str, ...]] = ()
-    """Settings that a resumed run keeps, unless they are given anew."""
-    LENGTH: ClassVar[str | None] = None
-    """The one of them that extends a run. It may only grow."""
-
-    env: str = "halite-solo"
-    """The scenario, with any settings: halite-solo:turns=200."""
-    seed: Annotated[int, between(0, 2**32 - 1)] = 0
-    """Picks the training games and all other chance. It never picks an evaluation or validation game."""
-    out: Path | None = None
-    """A new or empty folder for the run; by default a new one under runs/."""
-    final_games: Annotated[int, between(0, 100_000)] = 500
-    """The closing table plays evaluation seeds 1 to this; 0 skips it."""
-    quiet: bool = False
-    """Print nothing but errors."""
-
-    def check_used(self, named: Collection[str] = ()) -> None:
-        """Refuse a setting that the run would ignore, if it is `named` or is no default."""
-
 
 Count = Annotated[int, between(1, 10**12)]
 Weight = Annotated[float, between(0, 1000)]
 
+SELF = "self"
+"""The opponent that stands for self-play."""
+BASELINE = "rule"
+"""The agent that a run is compared with at its end."""
+OPTIONS = frozenset({"view", "frames", "reward", "shaping", "bonuses", "gamma"})
+"""The settings of a scenario that are flags too."""
+SCHEDULES: dict[str, dict[str, Any]] = {
+    "immediate": {"reward": "immediate", "shaping": 0.0},
+    "interval": {"reward": "interval", "shaping": 0.0, "gamma": 0.99},
+    "interval/dqn": {"n_steps": 25},
+    "interval/ppo": {"gae_lambda": 0.98},
+    "delayed": {"reward": "delayed", "shaping": 0.0, "gamma": 1.0},
+    "delayed/dqn": {"n_steps": 15},
+    "delayed/ppo": {"gae_lambda": 0.98},
+}
+"""The presets that every scenario has, one for each reward schedule. Shaping is off, because it would pay at
+every step whatever the schedule. The later a reward comes, the further a return has to look ahead."""
+
+
+class _UnlessLate(float):
+    """A default that gives way to that of a late reward. Its type tells it from a value that was given."""
+
+
+_SHAPING, _GAMMA = _UnlessLate(0.9), _UnlessLate(0.99)
+
+
+@dataclass(frozen=True)
+class RunConfig(Resumable):
+    """The settings of every command that writes a run folder."""
+
+    TRAINER: ClassVar[str]
+    """The command's name in the package `train`."""
+    ADJUSTABLE: ClassVar[tuple[str, ...]] = ()
+    """Settings that a resumed run keeps, unless they are given anew."""
+    LENGTH: ClassVar[str | None] = None
+    """The adjustable setting that extends a run. It may only grow."""
+
+    env: str = "halite-solo"
+    """The scenario, with any settings: halite-solo:turns=200."""
+    seed: Annotated[int, between(0, 2**32 - 1)] = 0
+    """Seeds the training games and all other random draws. Evaluation and validation games never change."""
+    out: Path | None = None
+    """A new or empty folder for the run; by default a new one under runs/."""
+    final_games: Annotated[int, between(0, 100_000)] = 500
+    """At the end, the run plays the evaluation seeds from 1 to this number; 0 skips that."""
+    quiet: bool = False
+    """Print nothing but errors."""
+    resume: Path | None = None
+    """Go on with the interrupted run in this folder, with its own settings."""
+
+    def check_used(self, named: Collection[str] = ()) -> None:
+        """Refuse a setting that the run would ignore, if it is among `named` or differs from its default."""
+
 
 @dataclass(frozen=True)
 class NetworkConfig(RunConfig):
-    """The flags of the trainers that fit a network. A scenario or a preset may change their defaults."""
+    """The settings of the trainers that fit a network.
+
+    Make one with `train.recipes.configure`, which applies the defaults of the scenario, preset and `init`.
+    The plain constructor gives the defaults below, except that a late reward sets `shaping` and `gamma`.
+    """
 
     AGENTS = ("opponents", "init", "teacher")
     ADJUSTABLE = ("steps", "final_games", "checkpoint_seconds", "device", "threads")
@@ -47,15 +85,15 @@ class NetworkConfig(RunConfig):
     resume: Path | None = None
     """Go on with this run, with its own settings. More --steps extend it, even if it has ended."""
     init: str | None = None
-    """Start from the network of this agent, with its view and shape. Another run also passes on its task:
-    the scenario, the reward and the opponents."""
+    """Start from this agent's network, with its view and architecture. If the agent is a run, its scenario,
+    reward and opponents become the defaults."""
     preset: str | None = None
     """A named set of defaults. `paper` is the paper's view, network and unshaped reward."""
     opponents: tuple[str, ...] = ()
     """In a game of several players: one agent for all other seats, or one for each; by default rule.
     `self` is a pool of the network's own past versions."""
     steps: Count = 1_000_000
-    """How many decisions of the learner's units to play."""
+    """The length of the run. A step is one decision of one of the learner's units, which is one row."""
     games: Annotated[int, between(1, 100_000)] = 256
     """How many games are played at once."""
     view: str | None = None
@@ -63,32 +101,34 @@ class NetworkConfig(RunConfig):
     frames: Annotated[int, between(1, 16)] | None = None
     """How many of a unit's latest observations are stacked; by default as the scenario says, which is 1."""
     reward: Schedule | None = None
-    """When the score is paid; by default immediately. `interval` and `delayed` bring the preset of their
-    name: no shaping, and a discount and returns that reach the pay."""
-    shaping: Annotated[float, between(0, 100)] = 0.9
+    """When the score is paid; by default immediately. `interval` and `delayed` also apply the preset of
+    their name, which turns shaping off and makes returns look far enough ahead to see the reward."""
+    shaping: Annotated[float, between(0, 100)] = _SHAPING
     """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
     bonuses: Annotated[float, between(0, 1000)] = 0.0
     """The weight of the game's training bonuses, if it has any (in Ants: food, kills and losses)."""
-    gamma: Fraction = 0.99
-    """The discount."""
+    gamma: Fraction = _GAMMA
+    """The discount factor."""
     network: str = "auto"
     """mlp, cnn, paper or a plugin's; by default mlp for a flat view and cnn for planes."""
     hidden: Widths = (128, 128)
     """The widths of the dense layers."""
     symmetry: Literal["standard", "augment", "none"] = "standard"
-    """Turn each observation to a standard pose, or learn from randomly turned copies, or neither."""
+    """Rotate and mirror each observation into a standard pose, or at random in training, or not at all."""
     follow_advice: bool = True
     """Rule out actions that the view advises against, such as moves of a Halite ship without right of way."""
     learning_rate: Annotated[float, between(1e-9, 1)] = 1.5e-3
-    """At the start. It falls linearly to 0."""
+    """Adam's learning rate at the start. It falls linearly to 0."""
     batch_size: Annotated[int, between(2, 1_000_000)] = 512
     """Rows in each gradient step."""
     max_gradient_norm: Annotated[float, between(1e-6, 1e6)] = 10.0
+    """Gradients are clipped to this norm."""
     pool_size: Annotated[int, between(1, 64)] = 4
     """For self-play: how many past versions are kept. Each validation replaces the oldest."""
     validations: Annotated[int, between(1, 10_000)] = 10
-    """How often the network plays the validation games. The run keeps the version that did best."""
+    """How many times the network plays the validation games. The run keeps the version that did best."""
     validation_games: Annotated[int, between(1, 100_000)] = 256
+    """The number of games in each validation."""
     checkpoint_seconds: Annotated[float, between(0, 1e6)] = 15.0
     """The time between checkpoints."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -96,11 +136,27 @@ class NetworkConfig(RunConfig):
     threads: Annotated[int, between(1, 256)] = 1
     """CPU threads for the games and for torch."""
 
+    def __post_init__(self) -> None:
+        for name in "shaping", "gamma":
+            if isinstance(default := getattr(self, name), _UnlessLate):
+                reward = self.reward or parse_spec(self.env)[1].get("reward")
+                late = SCHEDULES[reward] if reward in ("interval", "delayed") and not self.resume else {}
+                object.__setattr__(self, name, late.get(name, float(default)))
+
+    @property
+    def validation_opponents(self) -> tuple[str, ...]:
+        """The opponents of validation and of the final evaluation, where `rule` replaces `self`."""
+        return tuple(BASELINE if name == SELF else name for name in self.opponents)
+
 
 @dataclass(frozen=True)
 class DQNConfig(NetworkConfig):
+    """The settings of `train.dqn`."""
+
+    TRAINER = "dqn"
+
     steps: Count = 4_000_000
-    """How many decisions of the learner's units to play."""
+    """The length of the run. A step is one decision of one of the learner's units, which is one row."""
     batch_size: Annotated[int, between(2, 1_000_000)] = 256
     """Rows in each gradient step."""
     buffer_size: Annotated[int, between(1000, 10**9)] = 100_000
@@ -108,50 +164,58 @@ class DQNConfig(NetworkConfig):
     learning_starts: Annotated[int, between(0, 10**9)] = 10_000
     """Rows to play before the first gradient step."""
     replay_ratio: Annotated[float, between(1e-3, 1000)] = 1.0
-    """Rows learnt from for each row played."""
+    """How many rows are sampled for learning for each row that is played."""
     n_steps: Annotated[int, between(1, 10_000)] = 10
-    """Rewards to sum before the target network takes over."""
+    """The n of the n-step returns: how many rewards are summed before the target network's value."""
     target_every: Count = 50
     """Gradient steps between copies to the target network."""
     temperature: Annotated[float, between(1e-6, 1000)] = 0.06
-    """Actions are drawn by a softmax of their values at this temperature. It falls linearly to a fifth."""
+    """Actions are sampled from a softmax of the Q-values at this temperature, which falls to a fifth."""
     advantage_weight: Weight = 5.0
-    """How much more the advantages learn from an error than the state's value does."""
+    """The gradient of the dueling advantages is multiplied by this, and that of the value is not."""
 
 
 @dataclass(frozen=True)
 class RolloutConfig(NetworkConfig):
-    """The flags of the trainers that learn from their latest rows only."""
+    """The settings of the on-policy trainers, which learn only from their latest rollout."""
 
     rollout: Annotated[int, between(2, 10**8)] = 8192
     """Rows to play between rounds of learning."""
     epochs: Annotated[int, between(1, 1000)] = 1
     """Passes over each rollout."""
     gae_lambda: Fraction = 0.9
-    """How far an advantage looks ahead: 0 is one step, 1 the whole rollout."""
+    """The lambda of generalised advantage estimation: 0 looks one step ahead, and 1 to the rollout's end."""
     value_weight: Weight = 1.0
     """The weight of the value's error in the loss."""
 
 
 @dataclass(frozen=True)
 class PPOConfig(RolloutConfig):
+    """The settings of `train.ppo`."""
+
+    TRAINER = "ppo"
+
     steps: Count = 8_000_000
-    """How many decisions of the learner's units to play."""
+    """The length of the run. A step is one decision of one of the learner's units, which is one row."""
     clip: Annotated[float, between(1e-3, 1)] = 0.2
-    """How far one rollout may change an action's chance."""
+    """The ratio of an action's new probability to its old one is clipped to 1 plus or minus this."""
     entropy_weight: Weight = 0.01
-    """At the start. It falls linearly to 0."""
+    """The weight of the entropy bonus at the start. It falls linearly to 0."""
     keep: tuple[str, ...] = ()
-    """With --init: actions whose chances stay those of the first network, such as orders that pay too late
-    for the discount."""
+    """Keeps these actions' probabilities close to those of the --init network. It suits actions whose
+    reward comes too late for the discount, such as building a ship."""
 
 
 @dataclass(frozen=True)
 class ImitateConfig(RolloutConfig):
+    """The settings of `train.imitate`."""
+
+    TRAINER = "imitate"
+
     teacher: str = "rule"
-    """The agent to clone. It labels every row, also in the games that the clone steers."""
+    """The agent to clone. It labels every row, also in the games that the clone plays."""
     teacher_fraction: Fraction = 0.1
-    """The share of the run over which the steering passes from the teacher to the clone."""
+    """The clone takes over the teacher's games one by one, during this first share of the run."""
     value_weight: Weight = 0.2
     """The weight of the value's error in the loss. The value is learnt so that --init can use it."""
     replays: Path | None = None
@@ -161,9 +225,14 @@ class ImitateConfig(RolloutConfig):
     hold_out: Annotated[int, between(0, 100_000)] = 5
     """Keep one replay in this many out of training, to measure accuracy; 0 keeps none out."""
     megabytes: Annotated[int, between(1, 2**16)] = 1024
-    """The memory for the replays' decisions. Of more than fit, a uniform draw is kept."""
+    """If the replays hold more decisions than fit in this much memory, a random sample is kept."""
 
 
-TRAINERS: dict[Any, str] = {DQNConfig: "dqn", PPOConfig: "ppo", ImitateConfig: "imitate"}
-OPTIONS = frozenset({"view", "frames", "reward", "shaping", "bonuses", "gamma"})
-"""Settings of a scenario that are flags too."""
+NETWORK_CONFIGS = {kind.TRAINER: kind for kind in (DQNConfig, PPOConfig, ImitateConfig)}
+
+
+def with_bonus_weight(env: str, bonuses: float | None) -> str:
+    """Add the weight from `--bonuses` to a scenario that names a bonus, since it is not valid without one."""
+    settings = parse_spec(env)[1]
+    lacks_weight = "bonus" in settings and "bonuses" not in settings
+    return f"{env},bonuses={bonuses}" if bonuses and lacks_weight else env

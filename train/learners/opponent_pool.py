@@ -1,8 +1,5 @@
 """The opponent of self-play."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from agents.networks import Network
@@ -10,20 +7,18 @@ from agents.networks.agent import NetworkAgent
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
-from envs.core.scenario import Scenario
-
-SELF = "self"
+from train.learners.learner import Learner
 
 
-class Pool:
-    """Past versions of the learner's network. The games of a batch are dealt out among them."""
+class OpponentPool:
+    """An agent made of `size` past versions of the learner's network, which share a batch's games evenly."""
 
-    def __init__(self, scenario: Scenario, network: Network, standard_pose: bool, size: int) -> None:
-        self.members = [NetworkAgent(scenario, network, standard_pose, exact=False) for _ in range(size)]
-
-    @property
-    def options(self) -> Mapping[str, Any]:
-        return self.members[0].options
+    def __init__(self, learner: Learner, size: int) -> None:
+        scenario = learner.scenario
+        self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
+        self.members = [
+            NetworkAgent(scenario, learner.network, learner.standard_pose, exact=False) for _ in range(size)
+        ]
 
     def start(self, games: int) -> None:
         pass
@@ -36,5 +31,5 @@ class Pool:
         return actions
 
     def admit(self, network: Network, version: int) -> None:
-        """Replace the oldest member; `version` counts these calls."""
-        self.members[version % len(self.members)].network.load_state_dict(network.state_dict())
+        """Replace the oldest member's weights with those of `network`. `version` counts these calls."""
+        self.members[version % len(self.members)].network.restore(network.state())

@@ -13,13 +13,13 @@ from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from train.learners.base import rewarded_scenario
-from train.racing.clock import Clock
+from train.learners.learner import training_scenario
+from train.racing.clock import RaceClock
 from train.studies import trainers
 
 
-class Greedy:
-    """A model's favourite actions, as an agent."""
+class GreedyAgent:
+    """Plays an SB3 model's best actions."""
 
     def __init__(self, model: Any, scenario: Scenario) -> None:
         self.model, self.scale = model, np.float32(scenario.layout.scale)
@@ -32,16 +32,16 @@ class Greedy:
         return self.model.predict(rows.observation * self.scale, deterministic=True)[0]
 
 
-def run(algorithm: str, seed: int, clock: Clock) -> None:
+def run(algorithm: str, seed: int, clock: RaceClock) -> None:
     # What makes torch faster for our trainers is set for these too.
     torch.set_num_threads(1)
     torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
-    scenario = rewarded_scenario(trainers.configure(algorithm, env=clock.config.env))
+    scenario = training_scenario(trainers.configure(algorithm, env=clock.config.env))
     settings = {name: scenario.settings[name] for name in scenario.given} | {"dtype": "float32"}
     env = DummyVecEnv([lambda: GymEnv(scenario.name, **settings)])
     model = getattr(stable_baselines3, algorithm.upper())("MlpPolicy", env, seed=seed, device="cpu")
     env.seed(int(seeds.training_seeds(seed, 1)[0]))  # or the first game would be that of `seed`
-    agent, steps = Greedy(model, scenario), clock.config.stock_steps
+    agent, steps = GreedyAgent(model, scenario), clock.config.stock_steps
 
     def tick(*_: object) -> bool:
         clock.tick(model.num_timesteps, scenario, lambda: agent, last=model.num_timesteps >= steps)

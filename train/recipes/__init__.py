@@ -1,73 +1,94 @@
-"""Defaults that depend on the scenario, the reward schedule, the run to start from and the preset.
+"""Defaults that depend on the scenario, the reward schedule, the preset and the run to start from.
 
-A game's package of agents may hold `RECIPES`: by scenario, then by trainer, by preset or by
-"preset/trainer", the settings that replace a config's own defaults, in that order.
+Begin with `configure`. A game's package of agents may hold a table `RECIPES`. Under a scenario's name, it
+has settings for a trainer, for a preset and for "preset/trainer", which are applied in that order.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import envs
+from agents import loading
 from envs.core.errors import InputError, unknown
-from envs.core.settings import build, field_names, parse_spec
-from train.config import OPTIONS, TRAINERS, DQNConfig, ImitateConfig, NetworkConfig
-
-if TYPE_CHECKING:
-    from envs.core.scenario import Scenario
+from envs.core.scenario import Scenario
+from envs.core.settings import build, field_names, validated
+from train.config import (
+    NETWORK_CONFIGS,
+    OPTIONS,
+    SCHEDULES,
+    SELF,
+    DQNConfig,
+    ImitateConfig,
+    NetworkConfig,
+    RunConfig,
+    with_bonus_weight,
+)
+from train.config.stored import resumed_config
+from train.recipes.inheritance import inherited_settings
 
 C = TypeVar("C", bound=NetworkConfig)
+R = TypeVar("R", bound=RunConfig)
 
-SCHEDULES: dict[str, dict[str, Any]] = {
-    "immediate": {"reward": "immediate", "shaping": 0.0},
-    "interval": {"reward": "interval", "shaping": 0.0, "gamma": 0.99},
-    "interval/dqn": {"n_steps": 25},
-    "interval/ppo": {"gae_lambda": 0.98},
-    "delayed": {"reward": "delayed", "shaping": 0.0, "gamma": 1.0},
-    "delayed/dqn": {"n_steps": 15},
-    "delayed/ppo": {"gae_lambda": 0.98},
-}
-"""The presets of every scenario, which its `RECIPES` may refine. Shaping would pay at every step whatever
-the schedule, and the later the pay, the further a return has to look."""
 DECISIVE = ("env", "preset", "init", "teacher", "reward", "bonuses", "opponents")
 """The settings that `configure` reads to find the defaults of the others."""
 
-_OF_A_SCHEDULE = ("reward", "shaping", "gamma", "n_steps", "gae_lambda")
+_SCHEDULE_SETTINGS = ("reward", "shaping", "gamma", "n_steps", "gae_lambda")
 
 
 def configure(kind: type[C], /, **given: Any) -> C:
-    """Make the config that a command makes from the same flags."""
-    from train.recipes import inheritance
-    from train.runs import run  # other commands' --help does without them
+    """Make the config that a command would make from the same flags.
 
-    trainer = TRAINERS[kind]
+    From the weakest to the strongest, values come from the config class, the scenario's recipe, the preset
+    of a late reward, the run of `init`, the preset that is named, `env`, and `given`.
+
+    Args:
+        kind: `PPOConfig`, `DQNConfig`, `ImitateConfig`, or a subclass of one.
+        **given: The flags, with underscores for dashes. With `resume`, the rest comes from that run.
+
+    Returns:
+        A config for the trainer's `train` function.
+    """
     if given.get("resume"):
-        config = build(kind, given)
-        return run.resumed_config(trainer, config, config.resume, given)  # type: ignore[arg-type]
-    task = inheritance.task(trainer, given)
-    known = task | given
-    env = weighted(known.get("env", kind.env), known.get("bonuses"))
+        config: Any = build(kind, given)
+        return resumed_config(config, config.resume, given)
+    inherited = inherited_settings(kind, given)
+    known = inherited | given
+    env = with_bonus_weight(known.get("env", kind.env), known.get("bonuses"))
     scenario, preset = envs.scenario(env), given.get("preset")
     if preset is not None and preset not in presets(scenario):
         raise unknown(f"{scenario.name} preset", preset, presets(scenario))
-    named = {name: scenario.settings[name] for name in scenario.given & OPTIONS} | given
+    settings, named = _recipe(kind, scenario, given), _options_in(scenario) | given
 
-    settings = dict(_recipes(scenario).get(trainer, {}))
-    if "view" in settings and (given.get("init") or _teachers_view(scenario, given.get("teacher"))):
-        del settings["view"]
     reward = build(kind, {"reward": named.get("reward")}).reward
     if preset in SCHEDULES:
         preset = reward = reward or preset
-    if reward and reward != (task.get("reward") or "immediate"):
-        task = {name: value for name, value in task.items() if name not in _OF_A_SCHEDULE}
-    if (schedule := reward or task.get("reward")) not in (None, "immediate"):  # that is the recipe itself
-        settings |= _preset(scenario, schedule, trainer)
-    return build(kind, settings | task | _preset(scenario, preset, trainer) | named | {"env": env})
+    if reward and reward != (inherited.get("reward") or "immediate"):
+        inherited = {name: value for name, value in inherited.items() if name not in _SCHEDULE_SETTINGS}
+    if (schedule := reward or inherited.get("reward")) not in (None, "immediate"):
+        settings |= _preset(kind, scenario, schedule)
+    return build(kind, settings | inherited | _preset(kind, scenario, preset) | named | {"env": env})
 
 
-def flags_of(config: NetworkConfig) -> dict[str, Any]:
-    """The settings of which `configure` makes this config again, without any that have no effect."""
+def configure_with_first_defaults(kind: type[C], /, **given: Any) -> C:
+    """Like `configure`, for the remaining runs of work that `train.config.stored.has_first_defaults`."""
+    scenario = envs.scenario(given["env"])
+    settings = vars(kind()) | _recipe(kind, scenario, given) | _preset(kind, scenario, given.get("preset"))
+    return build(kind, settings | _options_in(scenario) | given)
+
+
+def checked(config: R) -> R:
+    """Check a config that a `train` function was given. With `resume`, return that run's own config."""
+    config = validated(config)
+    if config.resume:
+        return resumed_config(config, config.resume)
+    check_used(config)
+    return config
+
+
+def flags_of(config: RunConfig) -> dict[str, Any]:
+    """Return the fewest settings from which its command makes this config again."""
+    if not isinstance(config, NetworkConfig):
+        return {name: value for name, value in vars(config).items() if value != getattr(type(config), name)}
     decisive = _decisive(config)
     recipe = configure(type(config), **decisive)
     needless = {"resume", *_unused(config, recipe)}
@@ -78,8 +99,11 @@ def flags_of(config: NetworkConfig) -> dict[str, Any]:
     }
 
 
-def check_used(config: NetworkConfig, named: Collection[str] = ()) -> None:
-    """Refuse a setting that the run would ignore, if it is `named` or is no default."""
+def check_used(config: RunConfig, named: Collection[str] = ()) -> None:
+    """Refuse a setting that the run would ignore, if it is among `named` or differs from its default."""
+    config.check_used(named)
+    if not isinstance(config, NetworkConfig):
+        return
     plain, recipe = type(config)(), configure(type(config), **_decisive(config))
     scenario, unused = envs.scenario(config.env), _unused(config, recipe)
     for name in field_names(config):
@@ -87,7 +111,7 @@ def check_used(config: NetworkConfig, named: Collection[str] = ()) -> None:
         if name in named or value not in (getattr(plain, name), getattr(recipe, name)):
             if name in unused:
                 raise InputError(f"--{flag} has no effect {unused[name]}")
-            if name in scenario.given & OPTIONS and value != scenario.settings[name]:
+            if value != _options_in(scenario).get(name, value):
                 raise InputError(f"--{flag} {value} contradicts --env {config.env}")
     if isinstance(config, DQNConfig) and (first := config.learning_starts) >= config.steps:
         raise InputError(f"--learning-starts {first} leaves none of the {config.steps} --steps to learn in")
@@ -96,47 +120,45 @@ def check_used(config: NetworkConfig, named: Collection[str] = ()) -> None:
 
 
 def presets(scenario: Scenario) -> set[str]:
-    names = {*SCHEDULES, *_recipes(scenario)}
-    return {name for name in names if name not in TRAINERS.values() and "/" not in name}
+    """Return the names that `--preset` takes in this scenario."""
+    return {name for name in (*SCHEDULES, *_recipes(scenario)) if "/" not in name} - NETWORK_CONFIGS.keys()
 
 
-def weighted(env: str, bonuses: float | None) -> str:
-    """A scenario that names a bonus needs its weight beside it, also where a flag gives that."""
-    settings = parse_spec(env)[1]
-    return (
-        f"{env},bonuses={bonuses}" if bonuses and "bonus" in settings and "bonuses" not in settings else env
-    )
+def _recipes(scenario: Scenario) -> Any:
+    return loading.scenario_entry("RECIPES", scenario) or {}
+
+
+def _recipe(kind: type[C], scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The scenario's settings for a trainer, without its view if another agent brings one."""
+    settings = dict(_recipes(scenario).get(kind.TRAINER, {}))
+    if "view" in settings and (given.get("init") or _teachers_view(scenario, given.get("teacher"))):
+        del settings["view"]
+    return settings
+
+
+def _preset(kind: type[C], scenario: Scenario, preset: str | None) -> dict[str, Any]:
+    names = (preset, f"{preset}/{kind.TRAINER}") if preset else ()
+    parts = [table.get(name, {}) for table in (SCHEDULES, _recipes(scenario)) for name in names]
+    return {name: value for part in parts for name, value in part.items()}
+
+
+def _options_in(scenario: Scenario) -> dict[str, Any]:
+    return {name: scenario.settings[name] for name in scenario.given & OPTIONS}
 
 
 def _teachers_view(scenario: Scenario, teacher: object) -> Mapping[str, Any]:
     """The view that a teacher passes on to its clone, unless loading the teacher would run a user's code."""
-    from agents import loading
-
     if not isinstance(teacher, str) or loading.needs_consent(teacher, scenario):
         return {}
     return loading.load(teacher, scenario).options
 
 
-def _recipes(scenario: Scenario) -> Any:
-    from agents import loading
-
-    return loading.scenario_entry("RECIPES", scenario) or {}
-
-
-def _preset(scenario: Scenario, preset: str | None, trainer: str) -> dict[str, Any]:
-    tables, names = (SCHEDULES, _recipes(scenario)), (preset, f"{preset}/{trainer}") if preset else ()
-    parts = [table.get(name, {}) for table in tables for name in names]
-    return {name: value for part in parts for name, value in part.items()}
-
-
 def _decisive(config: NetworkConfig) -> dict[str, Any]:
     """Those of its settings that changed the defaults of the others."""
-    from train.recipes import inheritance
-
     flags = {name: value for name in ("preset", "init") if (value := getattr(config, name))}
     if config.init or config.env != type(config).env:
         flags["env"] = config.env
-    if inheritance.task(TRAINERS[type(config)], flags | {"opponents": ()}).get("opponents"):
+    if inherited_settings(type(config), flags | {"opponents": ()}).get("opponents"):
         flags["opponents"] = config.opponents
     if configure(type(config), **flags).reward != config.reward:
         flags["reward"] = config.reward
@@ -144,15 +166,15 @@ def _decisive(config: NetworkConfig) -> dict[str, Any]:
 
 
 def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
-    """By setting: why it has no effect."""
-    from envs.core.defaults import potential
+    """For each setting that has no effect, the reason."""
+    from envs.core.defaults import potential  # it loads Numba, which --help does without
 
     scenario = envs.scenario(config.env)
-    unused = {} if "self" in config.opponents else {"pool_size": "without --opponents self"}
+    unused = {} if SELF in config.opponents else {"pool_size": "without --opponents self"}
     if config.shaping and scenario.engine.potential is potential:
         unused["shaping"] = f"in {scenario.name}, which has no potential"
     if config.init is None:
-        unused |= _of_the_view(config, scenario)
+        unused |= _unused_on_the_view(config, scenario)
     else:
         taken = ["network", "hidden", "follow_advice"]
         taken += [] if "augment" in (config.symmetry, default.symmetry) else ["symmetry"]
@@ -166,7 +188,7 @@ def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
     return unused
 
 
-def _of_the_view(config: NetworkConfig, scenario: Scenario) -> dict[str, str]:
+def _unused_on_the_view(config: NetworkConfig, scenario: Scenario) -> dict[str, str]:
     teacher = config.teacher if isinstance(config, ImitateConfig) and config.replays is None else None
     view = config.view or _teachers_view(scenario, teacher).get("view", scenario.options.view)
     layout, unused = scenario.replace(view=view).layout, {}

@@ -1,4 +1,4 @@
-"""The task that a run takes over from the run of its `--init`."""
+"""The settings that a run inherits from the run that its `--init` names."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,24 +7,23 @@ from typing import Any
 import envs
 from agents import loading, store
 from envs.core.errors import InputError
-from envs.core.settings import parse_spec
-from envs.core.settings.files import read_stored
+from envs.core.settings import build, field_names, parse_spec
 from eval.cli import config_file
-from train.config import OPTIONS, TRAINERS, NetworkConfig
-from train.runs.run import CONFIG, read_config
+from train.config import NETWORK_CONFIGS, OPTIONS, NetworkConfig
+from train.config.stored import CONFIG, read_config, read_file
 
 _TASK = ("reward", "shaping", "bonuses", "gamma", "opponents")
 _METHOD = ("n_steps", "gae_lambda", "pool_size", "symmetry")
-"""These pass only between runs of one trainer."""
+"""These are only inherited from a run of the same trainer."""
 
 
-def task(trainer: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that fit the scenario in `given`. Weights that lie in no run have none."""
+def inherited_settings(kind: type[NetworkConfig], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of the run's settings that fit the scenario in `given`. A lone weights file has none."""
     if (source := _config_of(given.get("init"), given.get("env"))) is None:
         return {}
     name, own = parse_spec(source.env)
     played = envs.scenario(source.env)
-    names = _TASK + (_METHOD if TRAINERS[type(source)] == trainer else ())
+    names = _TASK + (_METHOD if source.TRAINER == kind.TRAINER else ())
     settings = {key: value for key, value in vars(source).items() if key in names}
     if source.symmetry != "augment":  # the network brings its own pose
         settings.pop("symmetry", None)
@@ -56,15 +55,19 @@ def _config_of(init: object, env: str | None) -> NetworkConfig | None:
         return None
     if not (path.is_dir() or path.name in (store.BEST, store.LAST)):
         return None
-    folder = _maker(path if path.is_dir() else path.parent)
+    folder = _source_run(path if path.is_dir() else path.parent)
     if not (folder / CONFIG).is_file():
         return None
-    trainer = read_stored(folder / CONFIG, config_file.RunFile, "a run's config", config_file.FORMAT).trainer
-    return next((read_config(folder, name, kind) for kind, name in TRAINERS.items() if name == trainer), None)
+    file = read_file(folder)
+    if (kind := NETWORK_CONFIGS.get(file.trainer)) is None:
+        return None
+    if file.script:  # a user's copy of a trainer may have settings of its own
+        return build(kind, {name: file.config[name] for name in field_names(kind) if name in file.config})
+    return read_config(folder, kind)
 
 
-def _maker(folder: Path) -> Path:
-    """A sweep's agent is a copy of that of one of its runs."""
+def _source_run(folder: Path) -> Path:
+    """Return the folder itself, or for a sweep the run from which its agent was copied."""
     own = folder / store.BEST
     copies = sorted(folder.glob(f"runs/*/{store.BEST}")) if own.is_file() else []
     return next((copy.parent for copy in copies if copy.read_bytes() == own.read_bytes()), folder)

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import msgspec
 import numpy as np
@@ -21,6 +21,19 @@ FORMAT = 1
 CHECKPOINT = "checkpoint.safetensors"
 
 State: TypeAlias = dict[str, Array]
+"""Arrays by their keys in a checkpoint. Write each key out as a string, so that no renaming changes it."""
+
+
+class Stateful(Protocol):
+    """Something that a checkpoint can hold."""
+
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
+
+
+Parts: TypeAlias = Mapping[str, Stateful | Array]
+"""The things in a checkpoint, by key. An array is restored in place."""
 
 
 class _Header(msgspec.Struct):
@@ -30,7 +43,23 @@ class _Header(msgspec.Struct):
     dtypes: dict[str, Any]
 
 
+def state_of(parts: Parts) -> State:
+    state: State = {}
+    for key, thing in parts.items():
+        state |= {key: thing} if isinstance(thing, np.ndarray) else nested(key, thing.state())
+    return state
+
+
+def restore(parts: Parts, state: State) -> None:
+    for key, thing in parts.items():
+        if isinstance(thing, np.ndarray):
+            thing[...] = state[key]
+        else:
+            thing.restore(part(key, state))
+
+
 def nested(prefix: str, state: Mapping[str, Array]) -> State:
+    """Put `prefix/` before every key."""
     return {f"{prefix}/{name}": array for name, array in state.items()}
 
 
@@ -53,6 +82,7 @@ def save(path: Path, state: State) -> None:
 
 
 def load(path: Path) -> State:
+    """Read a checkpoint, and migrate an older one. A damaged one raises `InputError`."""
     try:
         with safetensors.safe_open(path, "np") as file, naming(path):
             header = versioned((file.metadata() or {}).get("contestgym", ""), _Header, "a checkpoint", FORMAT)

@@ -1,4 +1,4 @@
-"""The command line of the trainers that can be resumed."""
+"""The command line of the training commands, on top of `eval.cli.command`."""
 
 import sys
 from collections.abc import Callable
@@ -7,42 +7,47 @@ from typing import Any, TypeVar
 
 from eval.cli import command
 from eval.cli.config_file import Settings
-from train import recipes
-from train.config import TRAINERS, NetworkConfig, RunConfig
+from train.config import NetworkConfig, RunConfig
 
 C = TypeVar("C", bound=RunConfig)
 
 _DEFAULTS_HELP = "These defaults change with --env, --reward, --preset and --init: add them to see theirs."
 
 
-def run(kind: type[C], trainer: str, description: str | None, train: Callable[[C], object]) -> None:
-    """A network's flags are read twice: a few of them decide the defaults of the others."""
+def parse(kind: type[C], description: str | None) -> C:
+    """Return the config that `sys.argv` describes, or print the help or one line on an error and exit.
+
+    A network's flags are parsed twice, because a few of them decide the defaults of the others.
+    """
     with command.reporting_errors():
         if has_recipes := issubclass(kind, NetworkConfig):
             description = f"{description}\n{_DEFAULTS_HELP}"
-        line = command.CommandLine(kind, f"train.{trainer}", description, sys.argv[1:])
-        config: Any = line.parse(may_help=not has_recipes or "resume" in line.named)
-        if config.resume is not None:
-            from train.runs.run import resumed_config
+        line = command.CommandLine[Any](kind, f"train.{kind.TRAINER}", description, sys.argv[1:])
+        config = line.parse(may_help=not has_recipes or "resume" in line.named)
 
-            config = resumed_config(trainer, config, config.resume, line.named)
-        elif has_recipes:
-            config = _configured(line)
-        else:
-            config.check_used(line.flagged if line.file.is_of_run else line.named)
+        from train import recipes  # only now, so that a misspelt flag is answered at once
+        from train.config.stored import resumed_config
+
+        if config.resume is not None:
+            return resumed_config(config, config.resume, line.named)
+        if has_recipes:
+            if (
+                line.file.is_of_run
+            ):  # keep only the flags that made it, so that another --preset has an effect
+                line.file = Settings(recipes.flags_of(kind(**line.file.values)))
+                config = line.parse(may_help=False)
+            decisive = {name: getattr(config, name) for name in recipes.DECISIVE if name in line.named}
+            defaults = recipes.configure(line.kind, **decisive)
+            config = replace(line.parse(defaults), env=defaults.env)
+        recipes.check_used(config, line.flagged if line.file.is_of_run else line.named)
+        return config
+
+
+def run(config: C, train: Callable[[C], object]) -> None:
+    """Call `train`, and turn bad input and Ctrl-C into one line and an exit status."""
+    with command.reporting_errors():
         train(config)
 
 
 def main(kind: type[C], description: str | None, train: Callable[[C], object]) -> None:
-    """`run` one of the trainers that fit a network."""
-    run(kind, TRAINERS[kind], description, train)
-
-
-def _configured(line: command.CommandLine[Any]) -> NetworkConfig:
-    if line.file.is_of_run:  # reduced to the flags that made it, so that another --preset still has an effect
-        line.file = Settings(recipes.flags_of(line.kind(**line.file.values)))
-    flags = vars(line.parse(may_help=False))
-    defaults = recipes.configure(line.kind, **{n: flags[n] for n in recipes.DECISIVE if n in line.named})
-    config: NetworkConfig = replace(line.parse(defaults), env=defaults.env)
-    recipes.check_used(config, line.named)
-    return config
+    run(parse(kind, description), train)

@@ -1,7 +1,7 @@
 """A run's TensorBoard log.
 
-Each event is on the disk when its call returns. The usual writers leave that to a thread, which loses
-events to a kill and answers a full disk with a traceback.
+Each event is on the disk when its call returns. The usual writers leave that to a thread, so they lose events
+when the process is killed, and print a traceback when the disk is full.
 """
 
 import io
@@ -37,8 +37,8 @@ class EventFile:
     def add(self, step: int, summary: Summary) -> None:
         self._write(step=step, summary=summary)
 
-    def add_scalars(self, step: int, scalars: Mapping[str, float]) -> None:
-        values = [Summary.Value(tag=tag, simple_value=float(value)) for tag, value in scalars.items()]
+    def add_metrics(self, step: int, metrics: Mapping[str, float]) -> None:
+        values = [Summary.Value(tag=tag, simple_value=float(value)) for tag, value in metrics.items()]
         self.add(step, Summary(value=values))
 
     def _write(self, **fields: Any) -> None:

@@ -12,7 +12,7 @@ from eval.viewer.playback import Playback
 TAG = "clip"
 FRAMES, PIXELS = 60, 384
 MAX_STEPS = 600
-"""Of a longer game, the clip shows the beginning."""
+"""The clip of a longer game shows only its beginning."""
 
 
 def summary(scenario: Scenario, agent: str, opponents: Sequence[str]) -> Summary:

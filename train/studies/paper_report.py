@@ -1,19 +1,19 @@
 """The report of a paper's experiment."""
 
-from typing import Any
-
 from agents.store.atomic import write_atomically, write_json
 from eval import comparison, figures, report
 from eval.comparison import tables
 from eval.report import Section
 from eval.statistics.text import INTERVAL, TextTable
-from train.runs.run import BASELINE, Run
-from train.studies.paper_experiment import Findings, Study
+from train.config import BASELINE
+from train.config.studies import PaperConfig
+from train.runs.run import Run
+from train.studies.paper_plan import Findings, Study
 
 FIGURE, CURVES, REWARDS = "figure3.png", "rewards.png", "rewards.json"
 
 
-def write(run: Run[Any], study: Study, findings: Findings) -> None:
+def write(run: Run[PaperConfig], study: Study, findings: Findings) -> None:
     """Write the files into the experiment's folder, the numbers before the figures, and print the tables."""
     bots, folder = findings.bots, run.folder
     numbers = {
@@ -63,11 +63,10 @@ def write(run: Run[Any], study: Study, findings: Findings) -> None:
     run.console.print(f"\nThe report is {page}.{_caveat(run)}")
 
 
-def _caveat(run: Run[Any]) -> str:
-    defaults = run.defaults
+def _caveat(run: Run[PaperConfig]) -> str:
     if run.config.quick:
         return " This is the quick form: its agents are barely trained."
-    if (run.scenario.spec, run.config.final_games) != (run.scenario.name, defaults.final_games):
+    if (run.scenario.spec, run.config.final_games) != (run.scenario.name, PaperConfig.final_games):
         return " These are not the paper's games, so the scores cannot be compared with its own."
     return ""
 

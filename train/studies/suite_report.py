@@ -10,8 +10,8 @@ from eval.comparison import Comparison, tables
 from eval.statistics import Estimate
 from eval.statistics.text import decimals, format_estimate
 from train.runs.run import Run
-from train.studies.experiment import group_name
-from train.studies.suite_plan import BASELINES, Plan
+from train.studies.plan import Plan
+from train.studies.suite_plan import BASELINES
 
 FORMAT = 1
 TEXT, SHEET, NUMBERS = "suite.md", "suite.csv", "suite.json"
@@ -47,13 +47,13 @@ def _form(run: Run[Any]) -> str:
 
 
 def _training(plan: Plan) -> dict[str, dict[str, Any]]:
-    """By group: the settings that tell it from the others. Each run's config.json has them all."""
-    configs = {group_name(*key): vars(plan.jobs[names[0]][1]) for key, names in plan.groups.items()}
+    """The settings in which the groups differ. Each run's config.json has them all."""
+    configs = {group: vars(plan.runs[names[0]]) for group, names in plan.groups.items()}
     return {group: {name: own[name] for name in _RECORDED if name in own} for group, own in configs.items()}
 
 
 def _gaps(result: Comparison, name: str) -> list[Estimate | None]:
-    """An agent's score less that of each baseline, unless it is that one or the game has none."""
+    """An agent's score minus that of each baseline, or `None` against itself and a missing baseline."""
     ways = (way for pair in result.pairs for way in (pair, pair.reversed()))
     found = {way.against: way.difference for way in ways if way.agent == name}
     return [found.get(baseline) for baseline in BASELINES]

@@ -25,9 +25,17 @@ _RANGE = re.compile(r"([-+.\de_]{1,40}?)\s*\.\.\s*([-+.\de_]{1,40})\s*(:\s*log)?
 _DIGITS = 4
 
 
-class Space:
+class SearchSpace:
+    """The `distributions` of the searched settings, and the text of those that are `held`.
+
+    Args:
+        kind: The trainer's config class.
+        search: The items of `--search`.
+        held: The items of `--set`.
+        is_default: Whether `search` is the trainer's default, from which a held setting drops out.
+    """
+
     def __init__(self, kind: type, search: Sequence[str], held: Sequence[str], is_default: bool) -> None:
-        """`kind` is a trainer's config. A held setting drops out of the default search."""
         self._hints = get_type_hints(kind, include_extras=True)
         self._types = get_type_hints(kind)
         self._names = [name for name in field_names(kind) if name not in _RESERVED]
@@ -46,17 +54,21 @@ class Space:
         return {name: self._typed(name, value) for name, value in {**self.held, **values}.items()}
 
     def extremes(self) -> Iterator[dict[str, Value]]:
-        """Values among which every choice and both ends of every range occur."""
-        ends: dict[str, Any] = {name: _ends(spread) for name, spread in self.distributions.items()}
-        for at in range(max(map(len, ends.values()))):
-            yield {name: values[at % len(values)] for name, values in ends.items()}
+        """Yield a few sets of values, which between them have every choice and both ends of every range."""
+        ends: dict[str, Any] = {
+            name: _ends(distribution) for name, distribution in self.distributions.items()
+        }
+        for index in range(max(map(len, ends.values()))):
+            yield {name: values[index % len(values)] for name, values in ends.items()}
 
     def rounded(self, values: Mapping[str, Value]) -> dict[str, Value]:
         """Shorten drawn numbers, so that they can be typed as flags."""
         short = dict(values)
-        for name, spread in self.distributions.items():
-            if isinstance(spread, FloatDistribution):
-                short[name] = min(max(float(f"{values[name]:.{_DIGITS}g}"), spread.low), spread.high)
+        for name, distribution in self.distributions.items():
+            if isinstance(distribution, FloatDistribution):
+                short[name] = min(
+                    max(float(f"{values[name]:.{_DIGITS}g}"), distribution.low), distribution.high
+                )
         return short
 
     def _by_name(self, flag: str, items: Sequence[str]) -> dict[str, str]:
@@ -93,5 +105,9 @@ class Space:
         return check(name, str(value).replace(",", " ").split() if is_list else value, self._hints[name])
 
 
-def _ends(spread: Any) -> Sequence[Any]:
-    return spread.choices if isinstance(spread, CategoricalDistribution) else (spread.low, spread.high)
+def _ends(distribution: Any) -> Sequence[Any]:
+    return (
+        distribution.choices
+        if isinstance(distribution, CategoricalDistribution)
+        else (distribution.low, distribution.high)
+    )

@@ -10,7 +10,7 @@ from envs.core.match import Match
 from envs.snake import engine as snake
 from eval.conformance.random_play import lives
 from tests.envs import toy
-from train.learners.buffers import TERMINATED
+from train.learners.buffer import TERMINATED
 from train.learners.collector import Collector
 
 HIDDEN = ["snake:turns=9", "halite-solo:turns=9,view=planes", "ants:turns=9,view=planes"]
@@ -93,15 +93,12 @@ def test_learners_look_past_snakes_limit():
     collector = Collector(match := Match(envs.scenario("snake:turns=5,players=1"), 1), 1000, False)
     collector.start(0, agents.load("random", match.scenario))
     for _ in range(5):
-        collector.step(np.zeros(len(collector.codes), np.int64))
+        collector.step(np.zeros(len(collector.waiting.masks), np.int64))
     assert match.closed.truncated.tolist() == [True]
-    experience = collector.experience
-    assert (
-        experience.links["next"][:5].tolist() == [1, 2, 3, 4, 5]
-        and TERMINATED not in experience.links["next"]
-    )
-    assert np.array_equal(experience.codes[5], match.closed.observation[0])
-    assert (experience.sample(np.random.default_rng(0), 50, 3, 0.9).discount > 0).all()
+    buffer = collector.buffer
+    assert buffer.links["next"][:5].tolist() == [1, 2, 3, 4, 5] and TERMINATED not in buffer.links["next"]
+    assert np.array_equal(buffer.observations[5], match.closed.observation[0])
+    assert (buffer.sample(np.random.default_rng(0), 50, 3, 0.9).discounts > 0).all()
 
 
 def test_a_view_that_hides_the_time_needs_an_engine_that_tells_when_it_is_up(monkeypatch):

@@ -15,7 +15,7 @@ from envs import InputError
 from eval import arena, compare, workers
 from tests import ROOT
 from tests.eval import mortal
-from tests.train.test_sweep import TINY, outcome
+from tests.train.sweeps.test_sweep import TINY, outcome
 from train import ga, sweep
 from train.studies import trainers
 
@@ -100,7 +100,7 @@ def test_a_workers_complaint_is_one_line(pool, address):
     with pytest.raises(InputError, match="cannot be pickled"):
         compare.main(compare.CompareConfig(SOLO, ("tests.eval.mortal:Locked",), seeds="1", ray=address))
     with pytest.raises(OSError, match=r"^a worker cannot see .*all nodes must share it$"):
-        pool.map(trainers.complete, [("ga", None, Path("unshared/run"))])
+        pool.map(trainers.complete, [(ga.GAConfig(), Path("unshared/run"))])
 
 
 def test_a_wrong_address_is_refused_at_once(cluster):

@@ -9,7 +9,9 @@ import agents
 import envs
 from eval import compare, games
 from tests.envs import toy
-from train import evolution, ga
+from train import ga
+from train.evolution.fitness import fitness
+from train.evolution.tuning import CHECKPOINT
 
 
 @pytest.fixture(autouse=True)
@@ -67,5 +69,5 @@ def test_a_fleet_evolves_for_its_share_of_the_scores(tmp_path):
     scenario = envs.scenario(env)
     tuned, seeds = agents.load(str(tmp_path), scenario), np.array([500_000, 500_001])
     share = 100 * games.play(scenario, tuned, seeds, opponents="random").shares.mean()
-    assert json.loads((tmp_path / ga.CHECKPOINT).read_text())["best_score"] == pytest.approx(share)
-    assert evolution.fitness(tuned, [tuned.settings], seeds, "rule") != pytest.approx(share)
+    assert json.loads((tmp_path / CHECKPOINT).read_text())["best_score"] == pytest.approx(share)
+    assert fitness(tuned, [tuned.settings], seeds, "rule") != pytest.approx(share)

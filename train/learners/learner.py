@@ -1,0 +1,117 @@
+"""The network that is being trained, with its optimiser and its device."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+import agents
+import envs
+from agents.loading import check_name
+from agents.networks import Network, NetworkSpec, pose
+from agents.networks.agent import NetworkAgent
+from envs.core.errors import InputError
+from envs.core.kernel import Array
+from envs.core.match.opponents import load_opponents
+from envs.core.scenario import Scenario
+from train.config import OPTIONS, SELF, NetworkConfig
+from train.learners.optimiser import Optimiser
+
+REWARD_PER_SCORE_UNIT = 5.0
+"""This makes values a few units large, so that their errors neither starve nor swamp the shared layers."""
+
+
+def training_scenario(config: NetworkConfig) -> Scenario:
+    """Return the scenario with the config's view and reward settings, and rewards scaled for learning."""
+    named = {name: value for name in OPTIONS if (value := getattr(config, name)) is not None}
+    scenario = envs.scenario(config.env, **named)
+    scale = scenario.options.reward_scale * REWARD_PER_SCORE_UNIT / scenario.game.score_unit
+    return scenario.replace(reward_scale=scale)
+
+
+class Learner:
+    """Sets up a new network, or a copy of that of `config.init`. It holds no algorithm.
+
+    Args:
+        config: The run's settings.
+        scenario: What `training_scenario` returns. With `config.init`, that network's view replaces its view.
+        gain: The scale of a new network's orthogonal weights.
+        has_q_values: Whether the logits are trained as DQN's advantages.
+    """
+
+    network: Network
+    """It is in evaluation mode. Switch it to training mode for gradient steps, and back."""
+    standard_pose: bool
+    """Whether the network sees each observation in its standard pose."""
+    temperature = 1.0
+    """The softmax temperature with which validation samples actions."""
+
+    def __init__(
+        self, config: NetworkConfig, scenario: Scenario, *, gain: float = 1.2, has_q_values: bool = False
+    ) -> None:
+        if config.init is None:
+            layout = scenario.layout
+            body = config.network if config.network != "auto" else "cnn" if len(layout.shape) == 3 else "mlp"
+            spec = NetworkSpec(body, config.hidden, config.follow_advice)
+            self.network = _new_network(spec, scenario, config.seed)
+            self.network.initialise(gain, torch.Generator().manual_seed(config.seed))
+            self.standard_pose = config.symmetry == "standard" and layout.symmetries is not None
+        else:
+            initial = agents.load(config.init, scenario)
+            if not isinstance(initial, NetworkAgent):
+                raise InputError(f"--init needs a network, and {config.init!r} is none: see train.imitate")
+            scenario, self.standard_pose = initial.scenario, initial.standard_pose
+            if self.standard_pose and config.symmetry == "augment":
+                raise InputError(f"{config.init} sees a standard pose: use --symmetry standard")
+            self.network = _new_network(initial.network.spec, scenario, config.seed)
+            self.network.restore(initial.network.state())
+        self.config, self.scenario, self.has_q_values = config, scenario, has_q_values
+        for name in config.opponents:
+            check_name(name, scenario, [SELF])
+        self.validation_opponents = load_opponents(config.validation_opponents or None, scenario)
+        self.device = _device(config.device, self.network.spec.body)
+        self.network.to(self.device).eval()
+        self.optimiser = Optimiser(self.network.stored_layers().parameters(), config.max_gradient_norm)
+        self._augmentation = pose.symmetries_of(scenario.layout) if config.symmetry == "augment" else None
+
+    def agent(self, samples: bool = False) -> NetworkAgent:
+        """Return an agent with a copy of the current weights, which samples or plays its best action."""
+        return NetworkAgent(
+            self.scenario,
+            self.network,
+            self.standard_pose,
+            temperature=self.temperature if samples else None,
+            has_q_values=self.has_q_values,
+        )
+
+    def tensor(self, array: Array) -> Tensor:
+        """Move an array to the device. On the CPU the tensor shares the array's memory."""
+        return torch.from_numpy(array).to(self.device, non_blocking=True)
+
+    def no_grad(self) -> torch.inference_mode | torch.no_grad:
+        """Switch gradients off. Inference mode is faster, but breaks a user's body that caches a tensor."""
+        return torch.inference_mode() if self.network.body is None else torch.no_grad()
+
+    def minibatch(
+        self, observations: Array, masks: Array, actions: Array, rng: np.random.Generator
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Move rows to the device. With `--symmetry augment`, each first gets a random symmetry."""
+        if symmetries := self._augmentation:
+            chosen = rng.integers(len(symmetries.cells), size=len(observations))
+            observations, masks = pose.transform(symmetries, chosen, observations, masks)
+            actions = pose.transform_actions(symmetries, chosen, actions)
+        return self.tensor(observations), self.tensor(masks), self.tensor(actions)
+
+
+def _new_network(spec: NetworkSpec, scenario: Scenario, seed: int) -> Network:
+    with torch.random.fork_rng(devices=[]):  # a user's own layers draw from torch's global generator
+        torch.default_generator.manual_seed(seed)
+        network = Network(spec, scenario.layout, len(scenario.game.actions))
+        network.check_body()
+    return network
+
+
+def _device(name: str, body: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("--device cuda was asked for, and torch finds no GPU")
+    wanted = name == "cuda" or (name == "auto" and body != "mlp" and torch.cuda.is_available())
+    return torch.device("cuda" if wanted else "cpu")

@@ -1,0 +1,319 @@
+"""What happens around a trainer's iterations: logging, validation, checkpoints, Ctrl-C and resuming."""
+
+import math
+import re
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import torch
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+from torch import Tensor
+
+import agents
+from agents import store
+from agents.networks.agent import KIND, NetworkAgent
+from envs.core import seeds
+from envs.core.agent import Agent, ExternalAgent
+from envs.core.errors import InputError, naming
+from envs.core.match.opponents import DEFAULT
+from eval.games import Outcomes, faults, play
+from train.learners.collector import Collector
+from train.learners.learner import Learner
+from train.learners.opponent_pool import OpponentPool
+from train.runs import checkpoint
+from train.runs.run import CHOICES, format_score, open_run, opponent_names
+
+LOGS = 200
+"""How many times a run logs its metrics."""
+
+Callback: TypeAlias = Callable[["TrainingLoop"], object]
+
+
+class TrainingLoop:
+    """Keeps the books of a training run. The trainer's own loop drives it::
+
+        with loop.running() as folder:
+            while not loop.is_finished:
+                rng = loop.start_iteration()
+                ...
+                loop.end_iteration(metrics)
+
+    Args:
+        learner: The network and its optimiser.
+        collector: The training games. Without any, each iteration counts as one batch of steps.
+        script: The trainer's `__file__`, which the run's commands name.
+        checkpointed: By its key in the checkpoint, all else that the trainer needs in order to resume.
+        validation_metrics: Returns fractions, by TensorBoard tag, to log and print with each validation.
+        callback: Called with the loop after every iteration.
+    """
+
+    started_from_weights = False
+    """Whether there was no checkpoint and only the network was restored, as in an extended run."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        collector: Collector | None,
+        script: str,
+        checkpointed: checkpoint.Parts,
+        validation_metrics: Callable[[], dict[str, float]] = dict,
+        callback: Callback | None = None,
+    ) -> None:
+        self.learner, self.collector, self.config = learner, collector, learner.config
+        self._script, self._validation_metrics, self._callback = script, validation_metrics, callback
+        opponents = [*(collector.match.opponents if collector else ()), *learner.validation_opponents]
+        self._external_agents: list[Agent] = [
+            agent for agent in opponents if isinstance(agent, ExternalAgent)
+        ]
+        self._pool = next((agent for agent in opponents if isinstance(agent, OpponentPool)), None)
+        self._parts = {"network": learner.network, "optimiser": learner.optimiser, **checkpointed}
+        if collector:
+            self._parts["collector"] = collector
+        for index, member in enumerate(self._pool.members if self._pool else ()):
+            self._parts[f"pool{index}"] = member.network
+        self._iterations, self._validations, self._best_score = 0, 0, -np.inf
+        self._samples = False  # whether sampling beat the best action in the latest validation
+        self._was_finished = False
+        self._metrics: dict[str, float] = {}
+
+    @property
+    def steps(self) -> int:
+        """The number of rows used so far, which `--steps` limits."""
+        return self.collector.steps if self.collector else self._iterations * self.config.batch_size
+
+    @property
+    def progress(self) -> float:
+        """The share of the run that is done, from 0 to 1."""
+        return min(1.0, self.steps / self.config.steps)
+
+    @property
+    def is_finished(self) -> bool:
+        return self._was_finished or self.progress == 1
+
+    @contextmanager
+    def running(self, teacher: Agent | None = None, source: str = "{reward}") -> Iterator[Path]:
+        """Create or resume the run, and yield its folder. After the block, evaluate the best weights.
+
+        Args:
+            teacher: The agent that gives new games their head starts, in place of `rule`.
+            source: What is learnt from, for the first line of output. `{reward}` stands for the reward.
+        """
+        config, learner = self.config, self.learner
+        with (
+            open_run(config, learner.scenario, self._script) as self._run,
+            _torch_settings(config.threads, convolutions=learner.network.body is not None),
+        ):
+            folder = self._run.folder
+            self._run.console.print(self._task(source))
+            self._checkpoint, last = folder / checkpoint.CHECKPOINT, folder / store.LAST
+            if self._checkpoint.exists():
+                self._load_checkpoint()
+            elif last.exists() and store.load(last).settings.get("steps", 0) >= config.steps:
+                self._was_finished = True
+            else:
+                if last.exists():
+                    self._load_weights(last)
+                if self.collector:
+                    self.collector.start(config.seed, teacher or agents.load(DEFAULT, learner.scenario))
+            with nullcontext() if self._was_finished else self._training():
+                yield folder
+            self._run.finish(config.validation_opponents)
+
+    def start_iteration(self) -> np.random.Generator:
+        """Return an RNG that depends only on the seed and the iteration, so that no checkpoint holds one."""
+        seed = np.random.SeedSequence([self.config.seed, self._iterations])
+        if self.learner.network.body is not None:  # a user's dropout draws from torch's global generators
+            torch.default_generator.manual_seed(torch_seed := int(seed.generate_state(1)[0]))
+            if self.learner.device.type == "cuda":
+                torch.cuda.manual_seed(torch_seed)
+        return np.random.default_rng(seed)
+
+    def end_iteration(self, metrics: Mapping[str, Tensor | float]) -> None:
+        """Take metrics, which are logged under `train/`. Then log, validate and save, where that is due."""
+        config, optimiser = self.config, self.learner.optimiser
+        if optimiser.has_diverged:
+            raise InputError(f"training diverged at step {self.steps:,}: try a lower --learning-rate")
+        self._iterations += 1
+        for name, value in {**metrics, "learning_rate": optimiser.learning_rate}.items():
+            self._metrics[f"train/{name}"] = value.item() if isinstance(value, Tensor) else value
+        if self._callback:
+            self._callback(self)
+        now = time.monotonic()
+        if self.steps * LOGS // config.steps > self._logged_steps * LOGS // config.steps:
+            self._log(now)
+        if self.progress * config.validations >= self._validations + 1:
+            self._validate()
+        faults.write(faults.take(self._external_agents), self._run.folder)
+        is_due = self._interrupt.is_set() or now - self._saved_at >= config.checkpoint_seconds
+        if is_due and not self.is_finished:
+            self._save_checkpoint()
+            if self._interrupt.is_set():
+                self._run.console.print(f"Saved at step {self.steps:,}.")
+                raise KeyboardInterrupt
+
+    def state(self) -> checkpoint.State:
+        """Return all that a checkpoint holds."""
+        return checkpoint.state_of(self._parts) | {
+            "iterations": np.array([self._iterations]),
+            "validation": np.array([self._validations, self._best_score, self._samples]),
+        }
+
+    def _task(self, source: str) -> str:
+        scenario = self.learner.scenario
+        options = scenario.options
+        every = f" (every {options.interval} steps)" * (options.reward == "interval")
+        bonuses = f", bonuses {options.bonuses:g}" * (options.bonuses > 0)
+        reward = (
+            f"reward {options.reward}{every}, shaping {options.shaping:g}{bonuses}, gamma {options.gamma:g}"
+        )
+        view = options.view + f" with {options.frames} frames" * (options.frames > 1)
+        opponents = opponent_names(self.config.opponents, scenario)
+        return f"{self.config.env}: {source.replace('{reward}', reward)}, view {view}, opponents {opponents}"
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        run = self._run
+        self._validations = int(self.progress * self.config.validations)
+        self._logged_steps, run.resumed_at = self.steps, self.steps + 1
+        self._saved_at = self._logged_at = time.monotonic()
+        run.console.print(f"Training in {run.folder}" + f", from step {self.steps:,}" * (self.steps > 0))
+        status = TextColumn("{task.percentage:3.0f}% {task.description}")
+        self._bar = Progress(BarColumn(), status, TimeRemainingColumn(), console=run.console, transient=True)
+        self._bar_task = self._bar.add_task("", total=self.config.steps, completed=self.steps)
+        with (
+            self._bar,
+            _deferred_interrupt() as self._interrupt,
+            np.errstate(invalid="ignore", over="ignore"),  # divergence gets one line, and no warnings
+        ):
+            yield
+            self._save_agent(store.LAST)
+            self._checkpoint.unlink(missing_ok=True)
+        if self._interrupt.is_set():
+            raise KeyboardInterrupt
+
+    def _log(self, now: float) -> None:
+        speed = (self.steps - self._logged_steps) / max(now - self._logged_at, 1e-9)
+        self._logged_at, self._logged_steps = now, self.steps
+        self._metrics |= self.collector.metrics() if self.collector else {}
+        self._metrics["speed/steps_per_second"] = speed
+        self._run.log(self.steps, self._metrics)
+        for name, value in self._metrics.items():
+            if not math.isfinite(value):  # the gradient of an infinite Huber loss is still finite
+                raise InputError(f"training diverged at step {self.steps:,}: {name} is {value}")
+        self._bar.update(self._bar_task, completed=self.steps, description=self._status())
+
+    def _status(self) -> str:
+        speed = f"{self._metrics.get('speed/steps_per_second', 0):,.0f} steps/s"
+        score = self._metrics.get("score/train")
+        return speed if score is None else f"training score {format_score(score)}, {speed}"
+
+    def _play_validation(self, agent: NetworkAgent) -> tuple[float, Outcomes]:
+        """Return the mean score, or against opponents the mean share of all scores, and the games."""
+        scenario, opponents = self.learner.scenario, self.learner.validation_opponents
+        games = seeds.validation_seeds(self.config.validation_games)
+        outcomes = play(scenario, agent, games, opponents=opponents, threads=self.config.threads)
+        return float((outcomes.shares if opponents else outcomes.scores).mean()), outcomes
+
+    def _validate(self) -> None:
+        """Try both the best action and sampling, because a unit that plays its best can walk in circles."""
+        best, sampled = (self._play_validation(self.learner.agent(samples)) for samples in (False, True))
+        self._samples = sampled[0] > best[0]
+        score, outcomes = sampled if self._samples else best
+        metrics = {
+            "score/validation": outcomes.scores.mean(),
+            "score/validation_best_action": best[1].scores.mean(),
+            "score/validation_sampled": sampled[1].scores.mean(),
+        }
+        choice = CHOICES["sample" if self._samples else "best"]
+        text = f"validation score {format_score(outcomes.scores.mean())} with {choice}"
+        if self.learner.validation_opponents:
+            metrics |= {"score/validation_share": score, "score/validation_win_rate": outcomes.won.mean()}
+            text += f", {score:.1%} of all scores, {outcomes.won.mean():.0%} won"
+        for name, fraction in self._validation_metrics().items():
+            metrics[name] = fraction
+            text += f", {re.sub('[/_]', ' ', name)} {fraction:.1%}"
+        self._run.log(self.steps, metrics)
+        self._run.console.print(f"step {self.steps:>11,}: {text} ({self._status()})")
+        if score > self._best_score:
+            self._best_score = score
+            self._save_agent(store.BEST)
+        self._validations = int(self.progress * self.config.validations)
+        if self._pool:
+            self._pool.admit(self.learner.network, self._validations)
+
+    def _save_agent(self, name: str) -> None:
+        self._run.save_agent(name, KIND, *self.learner.agent(self._samples).to_stored(self.steps))
+
+    def _save_checkpoint(self) -> None:
+        checkpoint.save(self._checkpoint, self.state())
+        self._save_agent(store.LAST)
+        if self._best_score == -np.inf:  # so that the run loads as an agent from its first checkpoint on
+            self._save_agent(store.BEST)
+        self._saved_at = time.monotonic()
+
+    def _load_checkpoint(self) -> None:
+        try:
+            saved = checkpoint.load(self._checkpoint)
+        except InputError as error:
+            raise InputError(f"{error}; delete it to go on from the last weights") from None
+        try:
+            checkpoint.restore(self._parts, saved)
+            self._iterations, validation = int(saved["iterations"][0]), saved["validation"]
+            self._best_score, self._samples = float(validation[1]), bool(validation[2:].any())
+        except (KeyError, ValueError, RuntimeError) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"{self._checkpoint} does not fit the run's config: {cause}") from None
+
+    def _load_weights(self, path: Path) -> None:
+        """Go on from a run's last weights alone. Later weights must beat its best ones."""
+        learner, stored = self.learner, store.load(path)
+        with naming(path):
+            last = NetworkAgent.from_stored(learner.scenario, stored)
+            if last.network.spec != learner.network.spec:
+                raise InputError("it does not fit the run's config")
+        learner.network.restore(last.network.state())
+        for member in self._pool.members if self._pool else ():
+            member.network.restore(last.network.state())
+        steps = stored.settings["steps"]
+        if self.collector:
+            self.collector.steps = self._iterations = steps  # so that no iteration's RNG is used again
+        else:
+            self._iterations = steps // self.config.batch_size
+        self._samples, self.started_from_weights = last.temperature is not None, True
+        if (best := path.with_name(store.BEST)).exists():
+            self._best_score, _ = self._play_validation(
+                NetworkAgent.from_stored(learner.scenario, store.load(best))
+            )
+
+
+@contextmanager
+def _torch_settings(threads: int, convolutions: bool) -> Iterator[None]:
+    """oneDNN speeds up convolutions, but its cost per call halves the speed of small dense layers."""
+    before = torch.get_num_threads(), torch.backends.mkldnn.enabled
+    torch.set_num_threads(threads)
+    torch.backends.mkldnn.enabled = convolutions  # type: ignore[assignment]
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_num_threads(before[0])
+        torch.backends.mkldnn.enabled = before[1]
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into an event, so that training stops between two iterations."""
+    asked = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda *_: asked.set()) for number in numbers}
+    try:
+        yield asked
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

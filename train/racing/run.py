@@ -1,0 +1,101 @@
+"""Runs a race's entrants in turn, each in a new process, and reports their times."""
+
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, replace
+from importlib import import_module
+
+import msgspec
+
+import envs
+from agents.store.atomic import write_json
+from envs.core.errors import InputError
+from eval.cli import folders
+from eval.cli.console import plain_console
+from eval.statistics.text import TextTable, print_table
+from train.config.studies import RaceConfig
+from train.racing.clock import Measurement, RaceClock, RaceOver
+
+FORMAT = 1
+SB3 = "sb3-"
+
+
+class RaceResult(msgspec.Struct):
+    """How one entrant did from one seed, as the JSON file has it."""
+
+    entrant: str
+    seed: int
+    reached: bool
+    start_up_cpu_seconds: float
+    """Python and the imports, before the clock starts."""
+    measurements: list[Measurement] = msgspec.field(name="laps")
+
+
+def run_race(config: RaceConfig) -> list[RaceResult]:
+    """Time each entrant from each seed, print a table, and return the results."""
+    envs.scenario(config.env)
+    if not config.entrants or not config.seeds:
+        raise InputError("a race needs at least one of --entrants and one of --seeds")
+    folders.check_new_file(config.json)
+    console, results = plain_console(), []
+    for entrant in dict.fromkeys(config.entrants):
+        with console.status(f"Timing {entrant}"):
+            # A short run first, so that no compiling is timed.
+            _in_new_process(replace(config, seconds=min(config.seconds, 2), validation_games=1), entrant, 0)
+            for seed in config.seeds:
+                results.append(_in_new_process(config, entrant, seed))
+                if config.json:
+                    settings = asdict(replace(config, json=None))
+                    write_json(config.json, {"format": FORMAT, "settings": settings, "results": results})
+    console.print(f"Time to a validation score of {config.score:,g} on {config.env}")
+    print_table(_table(results), console)
+    console.print("\nThe times leave out validations, and the start-up: CPU seconds for imports.")
+    console.print(*ratios(results), sep="\n")
+    return results
+
+
+def _table(results: list[RaceResult]) -> TextTable:
+    rows = []
+    for result in results:
+        last, best = result.measurements[-1], max(measurement.score for measurement in result.measurements)
+        rows.append(
+            [
+                *(result.entrant, result.seed, "yes" if result.reached else "no"),
+                *(f"{last.cpu_seconds:,.1f}", f"{last.wall_seconds:,.1f}", f"{last.steps:,}"),
+                *(f"{best:,.0f}", f"{result.start_up_cpu_seconds:.1f}"),
+            ]
+        )
+    return TextTable(["Entrant", "Seed", "Reached", "CPU s", "Wall s", "Steps", "Best", "Start-up"], rows)
+
+
+def ratios(results: list[RaceResult]) -> list[str]:
+    """Say how many times as long SB3 takes, for each seed from which our trainer reached the score."""
+    by_name, lines = {(result.entrant, result.seed): result for result in results}, []
+    for ours in results:
+        if ours.reached and (sb3 := by_name.get((SB3 + ours.entrant, ours.seed))):
+            theirs, own = sb3.measurements[-1], ours.measurements[-1]
+            bound = "" if sb3.reached else "over "
+            lines.append(
+                f"Seed {ours.seed}: {sb3.entrant} takes {bound}{theirs.cpu_seconds / own.cpu_seconds:.1f} "
+                f"times the CPU time of {ours.entrant}, and {bound}"
+                f"{theirs.wall_seconds / own.wall_seconds:.1f} times its wall-clock time."
+            )
+    return lines
+
+
+def _in_new_process(config: RaceConfig, entrant: str, seed: int) -> RaceResult:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(run_entrant, config, entrant, seed).result()
+
+
+def run_entrant(config: RaceConfig, entrant: str, seed: int) -> RaceResult:
+    """Time one entrant in this process."""
+    side = import_module("train.racing.sb3_baseline" if entrant.startswith(SB3) else "train.racing.ours")
+    start_up, clock = time.process_time(), RaceClock(config)
+    with suppress(RaceOver):
+        side.run(entrant.removeprefix(SB3), seed, clock)
+    return RaceResult(
+        entrant, seed, clock.measurements[-1].score >= config.score, start_up, clock.measurements
+    )

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -68,9 +68,7 @@ class TrainingLoop:
         self.learner, self.collector, self.config = learner, collector, learner.config
         self._script, self._validation_metrics, self._callback = script, validation_metrics, callback
         opponents = [*(collector.match.opponents if collector else ()), *learner.validation_opponents]
-        self._external_agents: list[Agent] = [
-            agent for agent in opponents if isinstance(agent, ExternalAgent)
-        ]
+        self._external_agents: list[Any] = [agent for agent in opponents if isinstance(agent, ExternalAgent)]
         self._pool = next((agent for agent in opponents if isinstance(agent, OpponentPool)), None)
         self._parts = {"network": learner.network, "optimiser": learner.optimiser, **checkpointed}
         if collector:

@@ -1,5 +1,6 @@
 """The files of the suite's benchmark: a report for each scenario, and one table of them all."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple
 from typing import Any
@@ -35,7 +36,8 @@ def write(run: Run[Any], results: Mapping[Plan, Comparison]) -> None:
     ]
     write_json(run.folder / NUMBERS, {"format": FORMAT, "command": run.command, "scenarios": scenarios})
     parts = [f"# The suite's benchmark{_form(run)}", f"`{run.command}`"]
-    parts += dict.fromkeys(note for result in results.values() for note in tables.notes(result))
+    notes = dict.fromkeys(note for result in results.values() for note in tables.notes(result))
+    parts += [note.replace(f"{run.folder}{os.sep}", "") for note in notes]  # runs are named from here
     for result in results.values():
         parts += [f"## {tables.title(result)}", _markdown(result)]
     write_atomically(run.folder / TEXT, ("\n\n".join(parts) + "\n").encode())

@@ -13,6 +13,7 @@ import numpy as np
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.kernel.arrays import find_byte
 from envs.core.kernel.indices import as_index
+from envs.core.stored import stored_as
 from envs.snake.config import Config
 from envs.snake.rules.maps import NOWHERE
 from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, Sight, board_cells, step
@@ -52,6 +53,7 @@ WAY = record(
 )
 
 
+@stored_as("nearest foes player visits queue meals ways")
 class DistanceMaps(NamedTuple):
     """The results of the searches, and their scratch space.
 

@@ -1,5 +1,6 @@
 """Observations and explanations, which are too many to keep for every step of a large game."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -94,13 +95,13 @@ def describe_layout(layout: Layout) -> dict[str, Any]:
 
 
 def _decision(block: Block, decision: Decision, played: Moves, overlays: "_Overlays") -> dict[str, Any]:
-    rows, places = decision.rows, decision.places
-    observations = rows.observation.reshape(len(rows), decision.desk.batch.scenario.layout.size).T
+    indices, rows = decision.indices, decision.rows
+    observations = rows.observation.reshape(len(rows), math.prod(rows.observation.shape[1:])).T
     kind, add = ("bytes", block.planes) if observations.dtype == np.uint8 else ("floats", block.floats)
     explanations = [_explanation(each, rows.mask.shape[1], overlays) for each in decision.explanations]
-    agrees = np.ones(0, np.bool_) if decision.chosen is None else decision.chosen.equal(played.of(places))
+    agrees = np.ones(0, np.bool_) if decision.chosen is None else decision.chosen.equal(played.of(indices))
     return {
-        "rows": places.tolist(),
+        "rows": indices.tolist(),
         kind: add(observations),
         "differs": np.flatnonzero(~agrees).tolist(),
         "explanations": explanations,

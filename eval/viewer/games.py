@@ -42,8 +42,7 @@ class OwnGame:
 
     def faults(self) -> list[Failure]:
         """Return the crashes, time-outs and bad answers of its contest bots."""
-        agents = {id(player.agent): player.agent for player in self._playback.players if player.agent}
-        return faults.take(agents.values())
+        return faults.take(each.player.agent for each in self._playback.controllers if each.player.agent)
 
 
 @dataclass(frozen=True)

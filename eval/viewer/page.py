@@ -70,7 +70,7 @@ def of_game(
         "turn": turn,
         "actions": game.actions,
         "controls": {"names": game.controls, "steer": STEER, "scale": CONTROL_SCALE},
-        "views": [details.describe_layout(desk.batch.scenario.layout) for desk in playback.desks],
+        "views": [details.describe_layout(each.batch.scenario.layout) for each in playback.controllers],
         "kept": {name: list(blocks) for name, blocks in sampled.items()},
         "strides": {"details": kept.decisions.stride, "overlays": kept.overlays.stride},
     }

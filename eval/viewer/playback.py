@@ -1,8 +1,6 @@
-"""One game, step by step: played by agents, or played again from a replay while its agents look on."""
+"""Step one game: by its agents' actions, or by a replay's while the agents look on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,59 +19,71 @@ from eval.viewer.players import Player, PlayerSpec, seat_players
 from eval.viewer.replay import Moves, Recorder, Replay
 
 
-@dataclass(frozen=True, eq=False)
-class Desk:
-    """An agent, or the lack of one, with its seats and the batch that writes its view."""
+class Decision(NamedTuple):
+    """What one agent chose for its units in one step."""
 
-    player: Player
-    seats: Array
-    """By seat: whether it is the agent's."""
-    batch: Batch
+    indices: Array
+    """Where its rows are among the rows of all seats."""
+    rows: Rows
+    """A copy of those rows, with observations in the agent's view."""
+    chosen: Moves | None = None
+    """Its actions, or `None` if it has no rows or its seats have no agent."""
+    explanations: Sequence[Explanation] = ()
+    """One for each row, if the agent was asked and can explain itself."""
 
-    @cached_property
-    def seated(self) -> SeatedAgent:
-        assert self.player.agent is not None
-        label = f"the agent {self.player.name}"
-        return SeatedAgent(self.player.agent, self.batch.scenario, self.seats[None], label)
+
+class Controller:
+    """Decides for all the seats that share one agent, or for all that have none.
+
+    Args:
+        player: The player in one of these seats.
+        seats: bool, (seats,): which seats they are.
+        batch: The game, in the agent's view.
+    """
+
+    def __init__(self, player: Player, seats: Array, batch: Batch) -> None:
+        self.player, self.seats, self.batch = player, seats, batch
+        if player.agent is not None:
+            player.agent.start(1)
+            batch.invite(player.agent)
+            self._seated = SeatedAgent(player.agent, batch.scenario, seats[None], f"the agent {player.name}")
 
     def rows(self) -> tuple[Array, Rows]:
-        """Where its rows are among those of all seats, and a copy of them."""
-        places = np.flatnonzero(self.seats[self.batch.rows.player])
-        return places, self.batch.rows[places]
+        """Return the indices of these seats' rows among all rows, and a copy of those rows."""
+        indices = np.flatnonzero(self.seats[self.batch.rows.player])
+        return indices, self.batch.rows[indices]
 
-    def decide(self, rows: Rows, explain: bool) -> tuple[Moves, Sequence[Explanation]]:
-        """The agent's actions, and if it is asked and can say, an explanation for each."""
-        agent, sight = self.player.agent, self.batch.sight
-        assert agent is not None
-        if not agent.options:  # as in an evaluation, whether or not the page needs observations
-            rows = Rows(rows.info, np.empty((len(rows), 0), rows.observation.dtype), rows.mask)
-        actions = self.seated.act(sight, rows, allow_no_answer=True)
-        numbers = numbers_of(actions)
-        moves = Moves(numbers, np.zeros((len(rows), self.batch.actions.controls)))
+    def decide(self, explain: bool) -> Decision:
+        """Ask the agent for its actions, and with `explain` for its reasons too."""
+        agent, sight, (indices, rows) = self.player.agent, self.batch.sight, self.rows()
+        if agent is None or not len(rows):
+            return Decision(indices, rows)
+        # As in an evaluation, an agent without a view gets no observations, even if the page needs them.
+        blank = np.empty((len(rows), 0), rows.observation.dtype)
+        shown = rows if agent.options else Rows(rows.info, blank, rows.mask)
+        actions = self._seated.act(sight, shown, allow_no_answer=True)
+        moves = Moves(numbers_of(actions), np.zeros((len(rows), self.batch.actions.controls)))
         if actions.ndim > 1:
-            moves.controls[numbers == STEER] = actions[numbers == STEER]
+            moves.controls[moves.numbers == STEER] = actions[moves.numbers == STEER]
         if not (explain and isinstance(agent, Explainer)):
-            return moves, ()
-        if len(explanations := agent.explain(sight, rows, actions)) != len(rows):
+            return Decision(indices, rows, moves)
+        if len(explanations := agent.explain(sight, shown, actions)) != len(rows):
             raise InputError(f"{self.player.name} gave {len(explanations)} explanations for {len(rows)} rows")
-        return moves, explanations
-
-
-class Decision(NamedTuple):
-    """What the agent at a desk made of one step."""
-
-    desk: Desk
-    places: Array
-    rows: Rows
-    chosen: Moves | None
-    explanations: Sequence[Explanation]
+        return Decision(indices, rows, moves, explanations)
 
 
 class Playback(Recorder):
-    """Call `decide` and then `play` until the game is over.
+    """One game and its agents. Call `decide` and then `play` until `is_over`, or call `finish`.
 
-    With a `script` its actions are played, to its end or until it is `dropped`. Agents still decide, so that
-    their memory is what it was, and seats need no agent. With `observe`, all rows have observations.
+    `start` makes a new game, and `of` repeats a replay.
+
+    Args:
+        scenario: The game's scenario.
+        players: The player in each seat.
+        seed: The game's seed.
+        script: A replay whose actions are played in place of the agents'. The agents still decide, so that
+            their memory becomes what it was, and a seat needs no agent.
+        observe: Whether to write observations for all rows, even for agents that read none.
     """
 
     def __init__(
@@ -85,23 +95,28 @@ class Playback(Recorder):
         *,
         observe: bool = False,
     ) -> None:
-        self.scenario, self.players = scenario, list(players)
-        self._batches: dict[tuple[str, int], Batch] = {}
-        self._observe = observe
-        agents = {id(player.agent): player for player in self.players}
-        self.desks = [self._desk(player) for player in agents.values()]
-        super().__init__(scenario, list(self._batches.values()), players, seed, script)
+        observe = observe or any(player.agent and player.agent.options for player in players)
+        batches: dict[tuple[str, int], Batch] = {}
+        self.controllers: list[Controller] = []
+        for player in {id(player.agent): player for player in players}.values():
+            agent = player.agent
+            viewed = scenario.seen_by(agent.options) if agent and agent.options else scenario
+            if (view := (viewed.options.view, viewed.options.frames)) not in batches:
+                batches[view] = Batch(viewed, 1, threads=1, autoreset=False, observe=observe)
+            seats = np.array([other.agent is agent for other in players])
+            self.controllers.append(Controller(player, seats, batches[view]))
+        super().__init__(scenario, list(batches.values()), players, seed, script)
 
     @classmethod
     def start(
         cls, scenario: Scenario, agents: Sequence[PlayerSpec], seed: int, observe: bool = False
     ) -> "Playback":
-        """A new game. `rule` takes the seats after those of `agents`."""
+        """Start a new game with these agents or names from seat 0 on, and `rule` in the other seats."""
         return cls(scenario, seat_players(scenario, agents), seed, observe=observe)
 
     @classmethod
     def of(cls, replay: Replay, players: Sequence[Player] = (), observe: bool = False) -> "Playback":
-        """A replay's game, by default without its agents."""
+        """Start a replay's game again. Without `players`, no agent looks on."""
         return cls(replay.scenario, players or replay.players, replay.seed, replay, observe=observe)
 
     def drop_script(self) -> None:
@@ -111,18 +126,19 @@ class Playback(Recorder):
         self.script = None
 
     def decide(self, explain: bool = False) -> list[Decision]:
-        decisions = []
-        for desk in self.desks:
-            places, rows = desk.rows()
-            has_say = desk.player.agent is not None and len(rows)
-            decisions.append(
-                Decision(desk, places, rows, *(desk.decide(rows, explain) if has_say else (None, ())))
-            )
-        return decisions
+        """Return the decision of each of `controllers` in this step, with reasons if `explain` is set."""
+        return [controller.decide(explain) for controller in self.controllers]
 
     def moves(self, decisions: Sequence[Decision]) -> Moves:
-        """The actions that `play` would take."""
-        return self.scripted() if self.script else self._joined(decisions)
+        """Return the actions that `play` would take: the script's if there is one, or else those decided."""
+        if self.script:
+            return self.scripted()
+        count = len(self.batch.rows)
+        moves = Moves(np.zeros(count, np.int64), np.zeros((count, self.batch.actions.controls)))
+        for decision in decisions:
+            if decision.chosen is not None:
+                moves.numbers[decision.indices], moves.controls[decision.indices] = decision.chosen
+        return moves
 
     def play(self, decisions: Sequence[Decision]) -> Moves:
         """Play one step, and return its actions."""
@@ -138,37 +154,25 @@ class Playback(Recorder):
             yield self.state
 
     def finish(self) -> Replay:
+        """Play to the end, and return the game's replay."""
         for _ in self.states():
             pass
         return self.replay()
 
-    def _desk(self, player: Player) -> Desk:
-        agent = player.agent
-        viewed = self.scenario.seen_by(agent.options) if agent and agent.options else self.scenario
-        key = viewed.options.view, viewed.options.frames
-        if key not in self._batches:
-            observe = self._observe or any(other.agent and other.agent.options for other in self.players)
-            self._batches[key] = Batch(viewed, 1, threads=1, autoreset=False, observe=observe)
-        if agent is not None:
-            agent.start(1)
-            self._batches[key].invite(agent)
-        return Desk(player, np.array([other.agent is agent for other in self.players]), self._batches[key])
-
-    def _joined(self, decisions: Sequence[Decision]) -> Moves:
-        count = len(self.batch.rows)
-        moves = Moves(np.zeros(count, np.int64), np.zeros((count, self.batch.actions.controls)))
-        for decision in decisions:
-            if decision.chosen is not None:
-                moves.numbers[decision.places], moves.controls[decision.places] = decision.chosen
-        return moves
-
 
 def record(scenario: Scenario, agents: Sequence[PlayerSpec] = (), seed: int = 1) -> Replay:
-    """Play one game. `agents` are agents or their names from seat 0 on, and `rule` takes the other seats."""
+    """Play one game, and return its replay.
+
+    Args:
+        scenario: What to play, from `envs.scenario`.
+        agents: Agents or their names, from seat 0 on. `rule` takes the other seats.
+        seed: The game's seed.
+    """
     return Playback.start(scenario, agents, seed).finish()
 
 
 def require_agent(player: Player, seat: int) -> Agent:
+    """Return a seat's agent, or refuse a player of a replay whose agent could not be loaded."""
     if player.agent is None:
         agent = player.source or player.name
         raise InputError(f"the agent of seat {seat}, {agent!r}, is not loaded: name it again with --agents")

@@ -38,18 +38,19 @@ class Rerun:
     def __init__(self, playback: Playback, seat: int) -> None:
         self.playback, self.seat, self.turn = playback, seat, playback.turn
         self.agent = require_agent(playback.players[seat], seat)
-        self._desk = next(desk for desk in playback.desks if desk.seats[seat])
-        places, self._rows = self._desk.rows()
-        self._own = np.flatnonzero(self._rows.player == seat)
-        self._recorded = playback.scripted().of(places[self._own])
+        self._controller = next(each for each in playback.controllers if each.seats[seat])
+        indices, rows = self._controller.rows()
+        self._own = np.flatnonzero(rows.player == seat)
+        self._recorded = playback.scripted().of(indices[self._own])
         self._memory = {name: array.copy() for name, array in memory_of(self.agent).items()}
-        self.sight, self.rows = self._desk.batch.sight, self._rows[self._own]
+        self.sight, self.rows = self._controller.batch.sight, rows[self._own]
         self.recorded = _as_array(self._recorded)
 
     def decide(self) -> Array:
         """Put the agent's memory back and let it decide. Call it as often as you like, or step into it."""
         memory_restorer(self.agent, self._memory)()
-        moves, explanations = self._desk.decide(self._rows, explain=True)
+        _, _, moves, explanations = self._controller.decide(explain=True)
+        assert moves is not None
         moves = moves.of(self._own)
         self.explanations = [explanations[row] for row in self._own.tolist()] if explanations else []
         self.actions, self.matches = _as_array(moves), bool(moves.equal(self._recorded).all())

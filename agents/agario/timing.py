@@ -13,14 +13,14 @@ from envs.agario.orders import DIRECTIONS
 from envs.agario.position import Position
 from envs.agario.rules import ending, maps, turn
 from envs.agario.state import EJECT, State
+from envs.core.batch import Batch
 from envs.core.kernel import Array, Compiled
 from envs.core.kernel.arrays import copy_into
 from envs.core.recording import kept
 from envs.core.seeds import FIRST_TRAINING_SEED as SEED
 
 GAMES, REPEATS, EJECT_EVERY = 16, 3, 200
-
-_new_batch = partial(envs.batch, "agario:ticks=7500,repeat=1", GAMES, seed=SEED, threads=1, autoreset=False)
+SCENARIO = "agario:ticks=7500,repeat=1"
 
 
 @Compiled
@@ -49,7 +49,9 @@ def _report(what: str, ticks: int, reset: Callable, step: Callable, calls: Seque
 
 def _time_games() -> None:
     """Record `rule` bots that split whenever it is calm and eject now and then, and time their games."""
-    batch, script, commands, sizes = _new_batch(observe=False), [], [], []
+    batch = Batch(envs.scenario(SCENARIO), GAMES, threads=1, autoreset=False, observe=False)
+    batch.reset(SEED)
+    script, commands, sizes = [], [], []
     bot, start = RuleBot(batch.scenario, split_above=120, lunge_within=100), kept(batch.state)
     bot.start(GAMES)
     while len(rows := batch.rows):
@@ -70,7 +72,8 @@ def _time_games() -> None:
     assert np.array_equal(state.players["score"], batch.state.players["score"])
     _report("batch, with what each player sees", ticks, partial(batch.reset, SEED), batch.step, script)
     for view in batch.scenario.game.views:
-        batch, what = _new_batch(view=view), f"batch, with that and each player's {view} view"
+        batch = envs.batch(SCENARIO, GAMES, SEED, threads=1, autoreset=False, view=view)
+        what = f"batch, with that and each player's {view} view"
         _report(what, ticks, partial(batch.reset, SEED), batch.step, script)
 
 

@@ -17,7 +17,7 @@ def table(heading):
 
 
 def test_the_options_their_defaults_and_ranges():
-    options = table("Settings")
+    options = table("Options")
     assert {name: row[0] for name, row in options.items()} == written_defaults(Config())
     ranges = {name: f"{low} to {high}" for name, (low, high) in CONTEST_RANGES.items()}
     assert {name: row[1] for name, row in options.items() if row[1]} == ranges

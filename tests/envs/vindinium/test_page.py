@@ -14,7 +14,7 @@ SCENARIO = envs.scenario("vindinium")
 
 def test_the_actions_and_options():
     assert tuple(name for _, name, _ in PAGE.table("Actions")) == SCENARIO.game.actions
-    assert {name: default for name, default, _ in PAGE.table("Settings")} == written_defaults(SCENARIO.config)
+    assert {name: default for name, default, _ in PAGE.table("Options")} == written_defaults(SCENARIO.config)
 
 
 def test_the_views():

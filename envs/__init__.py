@@ -1,6 +1,8 @@
 """Programming-contest games as reinforcement-learning environments.
 
-Importing this package registers the Gymnasium ids. It loads neither torch nor Numba.
+Importing this package registers the Gymnasium ids, and loads neither torch nor Numba. Begin with `registry`,
+which names the scenarios. `core` is what all games share, `api` adapts it to other libraries, and each other
+folder is one game.
 """
 
 from __future__ import annotations
@@ -45,9 +47,22 @@ def batch(
     autoreset: bool = True,
     **settings: Any,
 ) -> Batch:
-    """Start `games` games on the seeds `seed`, `seed + 1`, ... and return them as a packed batch.
+    """Start some games and return them as a packed batch, which is the fastest interface.
 
-    The rows are every player's, or with `opponents` or a `seat` the learner's alone.
+    Args:
+        name: A scenario's name, which may carry settings, as in "halite:players=4".
+        games: How many games to play side by side.
+        seed: Game i gets the seed `seed + i`. By default the seeds are random training seeds.
+        opponents: An agent or its name for all other seats, or a list with one for each seat after the
+            learner's.
+        seat: The learner's seat. By default each game's seed draws it.
+        threads: The most threads that a step may use. By default it is the number of available cores.
+        autoreset: Whether a game that ends is replaced within the same step.
+        **settings: The scenario's settings, such as `view` or the fields of the game's config.
+
+    Returns:
+        A `Batch` whose rows are every player's or, if `opponents` or `seat` is given, a `Match` whose rows
+            are only the learner's. It has already been reset.
     """
     from envs.core.match import new_batch
 
@@ -59,21 +74,37 @@ def batch(
 
 
 def sb3_vec_env(name: str = "halite-solo", num_envs: int = 1, **settings: Any) -> SB3VecEnv:
-    """Return a Stable-Baselines3 `VecEnv` that plays training seeds only."""
+    """Return a Stable-Baselines3 `VecEnv` that plays training seeds only.
+
+    Args:
+        name: A scenario's name, which may carry settings.
+        num_envs: How many games to play side by side.
+        **settings: The keywords of `SB3VecEnv`, `opponents`, `seat` and the scenario's settings.
+    """
     from envs.api.sb3 import SB3VecEnv
 
     return SB3VecEnv(name, num_envs, **settings)
 
 
 def parallel_env(name: str, **settings: Any) -> ParallelGame:
-    """Return a PettingZoo `ParallelEnv` whose agents are the game's units."""
+    """Return a PettingZoo `ParallelEnv` whose agents are the game's units.
+
+    Args:
+        name: A scenario's name, which may carry settings.
+        **settings: `render_mode`, `opponents`, `seat` and the scenario's settings.
+    """
     from envs.api.parallel import ParallelGame
 
     return ParallelGame(name, **settings)
 
 
 def aec_env(name: str, **settings: Any) -> AECGame:
-    """Return a PettingZoo `AECEnv` whose agents are the game's units."""
+    """Return a PettingZoo `AECEnv` whose agents are the game's units.
+
+    Args:
+        name: A scenario's name, which may carry settings.
+        **settings: `render_mode`, `opponents`, `seat` and the scenario's settings.
+    """
     from envs.api.aec import AECGame
 
     return AECGame(name, **settings)

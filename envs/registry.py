@@ -21,12 +21,19 @@ if TYPE_CHECKING:
     from envs.core.scenario import Scenario
 
 SOURCES: dict[str, str] = {}
+"""The "module:attribute" of each scenario's `Game`, by the scenario's name."""
 PLUGINS = "CONTESTGYM_PLUGINS"
 """The environment variable that lists the user's own modules. Worker processes inherit it."""
 
 
 def register(name: str, source: str, gym_id: str) -> None:
-    """Make the `Game` at `source` ("module:attribute") known under a scenario name and a Gymnasium id."""
+    """Register a game as a scenario and as a Gymnasium environment.
+
+    Args:
+        name: The scenario's name, such as "coin-race".
+        source: Where its `Game` is, as "module:attribute". The module is imported at the first use.
+        gym_id: Its id for `gym.make` and `gym.make_vec`.
+    """
     SOURCES[name] = source
     gymnasium.register(
         gym_id,
@@ -41,7 +48,13 @@ def register(name: str, source: str, gym_id: str) -> None:
 
 
 def register_view(scenario: str, name: str, view: ModuleType) -> None:
-    """Give a scenario another `envs.core.game.View`, for the setting `view`."""
+    """Add a view to a scenario.
+
+    Args:
+        scenario: The scenario's name.
+        name: The value of the setting `view` that chooses the new view.
+        view: A module that fulfils `envs.core.game.View`.
+    """
     from envs.core.game_checks import check_view
 
     check_view(name, view)
@@ -49,7 +62,13 @@ def register_view(scenario: str, name: str, view: ModuleType) -> None:
 
 
 def register_bonus(scenario: str, name: str, bonus: ModuleType) -> None:
-    """Give a scenario a module with a `bonus` kernel like an engine's, for the setting `bonus`."""
+    """Add a rule for training bonuses to a scenario.
+
+    Args:
+        scenario: The scenario's name.
+        name: The value of the setting `bonus` that chooses the new rule.
+        bonus: A module with a `bonus` kernel like that of an `Engine`.
+    """
     from envs.core.game_checks import check_bonus
 
     check_bonus(name, bonus)
@@ -57,18 +76,23 @@ def register_bonus(scenario: str, name: str, bonus: ModuleType) -> None:
 
 
 def names() -> list[str]:
-    """Every scenario, those of plugins too."""
+    """Return the names of all scenarios, including those that plugins register."""
     load_plugins()
     return list(SOURCES)
 
 
 def gym_id(name: str) -> str:
-    """The Gymnasium id of a registered scenario."""
+    """Return the Gymnasium id of a registered scenario."""
     return next(key for key, entry in gymnasium.registry.items() if entry.kwargs.get("scenario") == name)
 
 
 def scenario(spec: str, /, **settings: Any) -> Scenario:
-    """Resolve "name" or "name:key=value,key=value". Keywords override the text."""
+    """Return a game together with its checked settings.
+
+    Args:
+        spec: "name" or "name:key=value,key=value".
+        **settings: More settings, which override those in `spec`.
+    """
     from envs.core.scenario import Scenario
 
     name, given = parse_spec(spec)
@@ -79,6 +103,7 @@ def scenario(spec: str, /, **settings: Any) -> Scenario:
 
 @cache
 def load_plugins() -> None:
+    """Import the modules that the environment variable `CONTESTGYM_PLUGINS` lists."""
     for module in os.environ.get(PLUGINS, "").replace(",", " ").split():
         try:
             import_module(module)

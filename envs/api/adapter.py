@@ -25,6 +25,14 @@ class ResetNeeded(InputError, gymnasium.error.ResetNeeded):
 
 
 class Adapter:
+    """Gives a batch what other libraries expect: spaces, copies of observations, and rendering.
+
+    Args:
+        batch: The games.
+        render_mode: The mode that the user asked for.
+        render_modes: The modes that the interface has.
+    """
+
     def __init__(self, batch: BaseBatch, render_mode: str | None, render_modes: Sequence[str]) -> None:
         self._render_modes = render_modes
         self._check_mode(render_mode)
@@ -39,7 +47,7 @@ class Adapter:
             if self.continuous
             else Discrete(batch.actions.count)
         )
-        low, high = (float(np.float32(code) * np.float32(layout.scale)) for code in (layout.low, layout.high))
+        low, high = (float(np.float32(end) * np.float32(layout.scale)) for end in (layout.low, layout.high))
         self.observation_space = (
             observation_box(low, high, layout.shape, np.float32)
             if self._as_floats
@@ -51,15 +59,15 @@ class Adapter:
 
     @cached_property
     def _convert(self) -> Any:
-        codes = np.zeros(1, self.batch.scenario.layout.dtype)
-        return scale_observations.bind(codes, self._scale, np.zeros(1, np.float32))
+        observations = np.zeros(1, self.batch.scenario.layout.dtype)
+        return scale_observations.bind(observations, self._scale, np.zeros(1, np.float32))
 
-    def export(self, codes: Array) -> Array:
+    def export(self, observations: Array) -> Array:
         """Copy some of the batch's observations into a new array of the space's dtype."""
         if not self._as_floats:
-            return codes.copy()
-        floats = np.empty(codes.shape, np.float32)
-        self._convert(codes.ravel(), self._scale, floats.ravel())
+            return observations.copy()
+        floats = np.empty(observations.shape, np.float32)
+        self._convert(observations.ravel(), self._scale, floats.ravel())
         return floats
 
     def action(self, action: Any) -> Any:
@@ -72,6 +80,7 @@ class Adapter:
             raise ResetNeeded(f"call reset() before {method}()")
 
     def render(self, game: int, mode: str | None) -> Any:
+        """Return one game as text or as an RGB image, or show it in a window, as `mode` says."""
         if mode is None:
             return None
         self._check_mode(mode)

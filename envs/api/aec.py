@@ -11,18 +11,18 @@ from envs.api.agent_ids import Step
 from envs.api.parallel import ParallelGame
 from envs.core.errors import InputError
 from envs.core.kernel import Array
-from envs.core.scenario import Scenario
 
 
 class _InTurn(ParallelGame):
-    def _suited(self, scenario: Scenario) -> Scenario:
-        return scenario
+    _plays_rounds = False
 
 
 class AECGame(AECEnv[str, Array, Any]):
-    """Selects only the agents that must decide. The turn is played when the last of them has.
+    """One game in PettingZoo's AEC API, in which each unit is an agent.
 
-    PettingZoo's own conversion would also ask those that wait, and it needs `possible_agents`.
+    Only the agents that must decide are selected, and the turn is played when the last of them has.
+    PettingZoo's own conversion from the Parallel API would also ask the agents that wait, and it needs
+    `possible_agents`. The arguments are those of `ParallelGame`.
     """
 
     agent_selection: str
@@ -68,16 +68,10 @@ class AECGame(AECEnv[str, Array, Any]):
             if action is not None:
                 raise InputError(f"{name!r} has ended, so its action must be None, got {action!r}")
             self.agents.remove(name)
-            for by_name in (
-                self.rewards,
-                self._cumulative_rewards,
-                self.terminations,
-                self.truncations,
-                self.infos,
-            ):
-                del by_name[name]
+            del self.rewards[name], self._cumulative_rewards[name], self.infos[name]
+            del self.terminations[name], self.truncations[name]
         else:
-            self._actions[name] = self._game.presenter.action(action)
+            self._actions[name] = self._game.adapter.action(action)
             self._cumulative_rewards[name] = 0.0
         self._queue.popleft()
         if self._queue:
@@ -88,7 +82,7 @@ class AECGame(AECEnv[str, Array, Any]):
             self._begin_turn(self._game.step(self._actions))
 
     def state(self) -> Array:
-        """The whole game, for centralised critics."""
+        """Return the whole game for a centralised critic: float32, in the shape of `state_space`."""
         return self._game.state()
 
     def render(self) -> Any:

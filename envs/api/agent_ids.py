@@ -1,4 +1,4 @@
-"""Rows as PettingZoo's dicts by agent. Python's cost for each agent sets that interface's speed."""
+"""Turns rows into PettingZoo's dicts by agent id. Python's cost for each agent limits that API's speed."""
 
 from typing import Any, TypeAlias
 
@@ -11,7 +11,7 @@ from envs.core.rows import Rows
 Infos: TypeAlias = dict[str, dict[str, Any]]
 Step: TypeAlias = tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
-_KEPT_ROSTERS = 16  # enough for players who move in turn
+_CACHE_SIZE = 16  # enough for players who move in turn
 
 
 def name_of(player: int, unit: int) -> str:
@@ -19,19 +19,20 @@ def name_of(player: int, unit: int) -> str:
 
 
 class AgentIds:
-    """The agents of a table's rows."""
+    """The agent ids of a table's rows, with blank dicts that are keyed by them."""
 
     def __init__(self, names: list[str], infos: list[dict[str, Any]]) -> None:
         self.names, self._infos = names, infos
         # Copying a dict takes a tenth of the time of filling one.
-        self.unflagged = dict.fromkeys(names, False)
-        self._unpaid = dict.fromkeys(self.unflagged, 0.0)
+        self.all_false = dict.fromkeys(names, False)
+        self._zero_rewards = dict.fromkeys(self.all_false, 0.0)
 
-    def read(self, rows: Rows, presenter: Adapter, decides: bool) -> Step:
-        names, blank = self.names, self.unflagged
-        step: Any = blank.copy(), self._unpaid.copy(), blank.copy(), blank.copy(), blank.copy()
+    def read(self, rows: Rows, adapter: Adapter, decides: bool) -> Step:
+        """Return rows as the five dicts of a step. `decides` says whether these units must act now."""
+        names, blank = self.names, self.all_false
+        step: Any = blank.copy(), self._zero_rewards.copy(), blank.copy(), blank.copy(), blank.copy()
         observations, rewards, terminations, truncations, infos = step
-        columns = self._infos, presenter.export(rows.observation), rows.mask.astype(np.int8)
+        columns = self._infos, adapter.export(rows.observation), rows.mask.astype(np.int8)
         # A strict `zip` would run into each array's end, where NumPy takes the time to word an error.
         for name, info, observation, mask in zip(names, *columns, strict=False):
             infos[name] = own = info.copy()
@@ -42,13 +43,13 @@ class AgentIds:
             for name, terminated, truncated in zip(names, rows.terminated, rows.truncated, strict=False):
                 terminations[name], truncations[name] = bool(terminated), bool(truncated)
                 infos[name]["decides"] = False
-        for info in infos.values() if presenter.continuous else ():
+        for info in infos.values() if adapter.continuous else ():
             del info["action_mask"]  # PettingZoo would pass it to `sample`, which a Box refuses
         return step
 
 
 class _Names(dict[int, str]):
-    """By id x seats + player."""
+    """Caches the agent ids, under the key `id * seats + player`."""
 
     def __init__(self, seats: int) -> None:
         self._seats = seats
@@ -62,7 +63,7 @@ class _Names(dict[int, str]):
 
 
 class AgentIdCache:
-    """One game's latest rosters."""
+    """Keeps the `AgentIds` of one game's latest tables, since the same units mostly act again."""
 
     def __init__(self, seats: int) -> None:
         self._names = _Names(seats)
@@ -73,8 +74,8 @@ class AgentIdCache:
 
     def of(self, rows: Rows) -> AgentIds:
         units = rows.id.tobytes() + rows.player.tobytes()
-        if (roster := self._latest.get(units)) is None:
-            if len(self._latest) == _KEPT_ROSTERS:
+        if (ids := self._latest.get(units)) is None:
+            if len(self._latest) == _CACHE_SIZE:
                 self._latest.clear()
-            roster = self._latest[units] = AgentIds(self._names.of(rows), self._infos[rows.player].tolist())
-        return roster
+            ids = self._latest[units] = AgentIds(self._names.of(rows), self._infos[rows.player].tolist())
+        return ids

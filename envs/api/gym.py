@@ -16,17 +16,23 @@ from envs.core.rows import Rows
 
 
 class GymEnv(gymnasium.Env[Array, Any]):
+    """One seat of one game as a Gymnasium environment. Each step decides for one of the player's units.
+
+    Args:
+        scenario: A scenario's name, which may carry settings.
+        render_mode: "rgb_array", "ansi", "human" or `None`.
+        **settings: `opponents`, `seat` and the scenario's settings.
+    """
+
     metadata = {"render_modes": ["rgb_array", "ansi", "human"], "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self, scenario: str = "halite-solo", render_mode: str | None = None, **settings: Any
     ) -> None:
         self.batch = one_seat(scenario, 1, settings, autoreset=False, threads=1)
-        self._presenter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
-        self.observation_space, self.action_space = (
-            self._presenter.observation_space,
-            self._presenter.action_space,
-        )
+        self._adapter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
+        self.observation_space = self._adapter.observation_space
+        self.action_space = self._adapter.action_space
         self.render_mode = render_mode
         self._action = np.zeros(1, np.int64)
 
@@ -46,15 +52,15 @@ class GymEnv(gymnasium.Env[Array, Any]):
         rows = self.batch.reset(seed)[0]
         if self.render_mode == "human":
             self.render()
-        return self._presenter.export(rows.observation[0]), self._info(rows) | {
-            "game_seed": int(self.batch.seeds[0])
-        }
+        info = self._info(rows) | {"game_seed": int(self.batch.seeds[0])}
+        return self._adapter.export(rows.observation[0]), info
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        action = self._presenter.action(action)
+        """Play one action. `info` has the next `action_mask`, and at the end of a game its result."""
+        action = self._adapter.action(action)
         if not len(self.batch.rows.info):
             raise ResetNeeded("no game is under way: call reset() before step()")
-        if self._presenter.continuous:
+        if self._adapter.continuous:
             rows, closed, finished = self.batch.step([action])
         else:
             self._action[0] = action
@@ -62,35 +68,31 @@ class GymEnv(gymnasium.Env[Array, Any]):
         if self.render_mode == "human" and self._info(self._shown).get("turn_done", True):
             self.render()
         if len(rows.info):
-            return (
-                self._presenter.export(rows.observation[0]),
-                rows.reward.item(),
-                False,
-                False,
-                self._info(rows),
-            )
+            observation = self._adapter.export(rows.observation[0])
+            return observation, rows.reward.item(), False, False, self._info(rows)
         info = {name: column.item() for name, column in result_columns(finished).items()} | self._info(closed)
-        observation = self._presenter.export(closed.observation[0])
+        observation = self._adapter.export(closed.observation[0])
         return observation, closed.reward.item(), closed.terminated.item(), closed.truncated.item(), info
 
     def action_masks(self) -> Array:
-        """Which actions are legal now, as sb3-contrib asks for them."""
-        self._presenter.require_reset("action_masks")
+        """Return which actions are legal now, as sb3-contrib asks for them: bool, shape `(actions,)`."""
+        self._adapter.require_reset("action_masks")
         return self._shown.mask[0].copy()
 
     def snapshot(self) -> Snapshot:
+        """Return a copy of the game, for `restore`."""
         return self.batch.snapshot()
 
     def restore(self, snapshot: Mapping[str, Array]) -> Array:
         """Go back to a snapshot, and return the observation at that point."""
         self.batch.restore(snapshot)
-        return self._presenter.export(self._shown.observation[0])
+        return self._adapter.export(self._shown.observation[0])
 
     def render(self) -> Any:
-        return self._presenter.render(0, self.render_mode)
+        return self._adapter.render(0, self.render_mode)
 
     def close(self) -> None:
-        self._presenter.close()
+        self._adapter.close()
 
     @property
     def _shown(self) -> Rows:

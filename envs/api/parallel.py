@@ -15,17 +15,26 @@ from envs.core.glance import Glance
 from envs.core.kernel import Array
 from envs.core.match import new_batch
 from envs.core.rows import Rows
-from envs.core.scenario import Scenario
 
 
 class ParallelGame(ParallelEnv[str, Array, Any]):
-    """A unit joins `agents` with its first decision, as "player_P_unit_ID". No name returns in a game.
+    """One game in PettingZoo's Parallel API, in which each unit is an agent.
 
-    With `opponents` or a `seat`, only one player's units are agents. If players move in turn, a step
-    plays a round.
+    A unit joins `agents` with its first decision, under the id "player_P_unit_ID". No id is reused within a
+    game. In a turn-based game, a step plays a full round. If `opponents` or `seat` is given, only the
+    learner's units are agents.
+
+    Args:
+        scenario: A scenario's name, which may carry settings.
+        render_mode: "rgb_array", "ansi", "human" or `None`.
+        opponents: An agent or its name for all other seats, or a list with one for each seat after the
+            learner's.
+        seat: The learner's seat. By default each game's seed draws it.
+        **settings: The scenario's settings, such as `view` or the fields of the game's config.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array", "ansi", "human"], "render_fps": RENDER_FPS}  # noqa: RUF012
+    _plays_rounds = True
 
     def __init__(
         self,
@@ -37,10 +46,11 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
     ) -> None:
         chosen = envs.registry.scenario(scenario, **settings)
         plays_all = opponents is None and seat is None
-        if plays_all:
-            chosen = self._suited(chosen)
+        if plays_all and self._plays_rounds:
+            rounds = chosen.game.in_rounds
+            chosen = chosen.replace(**{name: rounds[name] for name in rounds.keys() - chosen.given})
         self.batch = new_batch(chosen, 1, opponents, seat, threads=1, autoreset=False)
-        self.presenter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
+        self.adapter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
         self.metadata = self.metadata | {"name": chosen.name, "is_parallelizable": True}
         self.render_mode = render_mode
         self.agents: list[str] = []
@@ -50,8 +60,8 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         self._glance = Glance(self.batch) if plays_all and chosen.game.one_unit_each else None
         self.deciding: list[str] = []
         """The agents whose actions the next step needs. In a game played in turn, the others wait."""
-        self._rosters = AgentIdCache(chosen.seats)
-        self._roster = self._rosters.of(self.batch.rows)
+        self._id_cache = AgentIdCache(chosen.seats)
+        self._deciding_ids = self._id_cache.of(self.batch.rows)
         self._living: dict[str, bool] = {}
         """The agents, from the oldest on."""
         self._latest: tuple[dict[str, Array], Infos] = {}, {}
@@ -61,48 +71,45 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         return spaces.Box(0, np.finfo(np.float32).max, self._overview().shape, np.float32)
 
     def observation_space(self, agent: str) -> spaces.Box:
-        return self.presenter.observation_space
+        return self.adapter.observation_space
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self.presenter.action_space
+        return self.adapter.action_space
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Array], Infos]:
-        """Start the game of `seed`, or the next from the training range. PettingZoo has `options` ignored."""
+        """Start the game of `seed`, or the next training game. `options` is ignored, as PettingZoo asks."""
         self.batch.reset(None if seed is None else [seed])
-        self._rosters, self._living = AgentIdCache(self.batch.scenario.seats), {}
+        self._id_cache, self._living = AgentIdCache(self.batch.scenario.seats), {}
         observations, _, _, _, infos = self._gather()
         for info in infos.values():
             info["game_seed"] = int(self.batch.seeds[0])
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> Step:
+        """Play an action for each deciding agent, and return PettingZoo's five dicts by agent id."""
         if not self.agents:
             raise ResetNeeded("no game is under way: call reset() before step()")
         self.batch.step(self._listed(actions))
         return self._gather()
 
     def state(self) -> Array:
-        """The whole game, for centralised critics."""
-        self.presenter.require_reset("state")
+        """Return the whole game for a centralised critic: float32, in the shape of `state_space`."""
+        self.adapter.require_reset("state")
         return self._overview()
 
     def render(self) -> Any:
-        return self.presenter.render(0, self.render_mode)
+        return self.adapter.render(0, self.render_mode)
 
     def close(self) -> None:
-        self.presenter.close()
-
-    def _suited(self, scenario: Scenario) -> Scenario:
-        settings = scenario.game.in_rounds
-        return scenario.replace(**{name: settings[name] for name in settings.keys() - scenario.given})
+        self.adapter.close()
 
     def _overview(self) -> Array:
         return self.batch.scenario.game.overview(self.batch.state, 0)
 
     def _listed(self, actions: Mapping[str, Any]) -> Any:
         """The deciding agents' actions, by row."""
-        names = self._roster.names
-        if type(actions) is dict and len(actions) == len(names) and not self.presenter.continuous:
+        names = self._deciding_ids.names
+        if type(actions) is dict and len(actions) == len(names) and not self.adapter.continuous:
             try:
                 in_order = actions.values() if list(actions) == names else map(actions.__getitem__, names)
                 return np.frombuffer(bytes(in_order), np.uint8)
@@ -116,7 +123,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         for name in names:
             if name not in actions:
                 raise InputError(f"there is no action for {name!r}")
-        return [self.presenter.action(actions[name]) for name in names]
+        return [self.adapter.action(actions[name]) for name in names]
 
     def _gather(self) -> Step:
         """Read the tables, and play on through turns in which no agent decides."""
@@ -129,40 +136,37 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
             if len(batch.rows.info) or len(batch.finished):
                 break
             batch.step([])
-        before, self._roster = self._roster, self._rosters.of(batch.rows)
-        step = self._roster.read(batch.rows, self.presenter, decides=True)
-        if self._roster is not before or others or len(self._living) > len(step[0]):
+        before, self._deciding_ids = self._deciding_ids, self._id_cache.of(batch.rows)
+        step = self._deciding_ids.read(batch.rows, self.adapter, decides=True)
+        if self._deciding_ids is not before or others or len(self._living) > len(step[0]):
             self._add(others, step)
         if self._glance and others:
             step = self._by_seat(step)
-        self.agents, self.deciding = list(self._living), self._roster.names.copy()
+        self.agents, self.deciding = list(self._living), self._deciding_ids.names.copy()
         self._latest = step[0].copy(), step[4].copy()
         if self.render_mode == "human":
             self.render()
         return step
 
     def _by_seat(self, step: Step) -> Any:
-        """Users stack a dict's values, so a player keeps its place whoever moves."""
+        """Users stack a dict's values, so a player keeps its position whoever moves."""
         return tuple({name: by_name[name] for name in self.possible_agents} for by_name in step)
 
     def _read(self, table: Rows) -> Step:
-        return self._rosters.of(table).read(table, self.presenter, decides=False)
+        return self._id_cache.of(table).read(table, self.adapter, decides=False)
 
     def _add(self, others: list[Step], step: Step) -> None:
         """Complete a step with the agents that have ended or wait, and note births and deaths."""
-        living, deciding, finished = self._living, self._roster.unflagged, self.batch.finished
+        living, deciding, finished = self._living, self._deciding_ids.unflagged, self.batch.finished
         observations, rewards, terminations, truncations, infos = step
         ended = []
         for other in others:
             for name in other[0]:
                 living[name] = False
                 if name not in deciding:
-                    observations[name], rewards[name], infos[name] = (
-                        other[0][name],
-                        other[1][name],
-                        other[4][name],
-                    )
+                    observations[name], rewards[name] = other[0][name], other[1][name]
                     terminations[name], truncations[name] = other[2][name], other[3][name]
+                    infos[name] = other[4][name]
                     if terminations[name] or truncations[name]:
                         ended.append(name)
         living.update(deciding)

@@ -16,9 +16,17 @@ from envs.core.kernel import Array
 
 
 class SB3VecEnv(VecEnv):
-    """Plays training seeds only: SB3's `seed=` picks a stream of them, not the games themselves.
+    """Many games as a Stable-Baselines3 `VecEnv`, which one compiled call steps.
 
-    The last `info` of a game has its result and, as SB3's `Monitor` would give, `episode`.
+    The last `info` of a game has its result, and the `episode` entry that SB3's `Monitor` would give.
+
+    Args:
+        scenario: A scenario's name, which may carry settings.
+        num_envs: How many games to play side by side.
+        seed: Chooses a stream of training seeds, so that a learner never plays an evaluation seed.
+        render_mode: "rgb_array" or `None`.
+        threads: The most threads that a step may use. By default it is the number of available cores.
+        **settings: `opponents`, `seat` and the scenario's settings.
     """
 
     def __init__(
@@ -31,9 +39,9 @@ class SB3VecEnv(VecEnv):
         **settings: Any,
     ) -> None:
         self.batch = one_seat(scenario, num_envs, settings, autoreset=True, threads=threads)
-        self._presenter = Adapter(self.batch, render_mode, ["rgb_array"])
+        self._adapter = Adapter(self.batch, render_mode, ["rgb_array"])
         self.render_mode = render_mode
-        super().__init__(self.batch.games, self._presenter.observation_space, self._presenter.action_space)
+        super().__init__(self.batch.games, self._adapter.observation_space, self._adapter.action_space)
         self.metadata = dict[str, Any](self.metadata, render_fps=RENDER_FPS)
         self._next_seeds = None if seed is None else seeds.training_seeds(seed, self.num_envs)
         self._actions: Any = None
@@ -52,7 +60,7 @@ class SB3VecEnv(VecEnv):
         self._next_seeds = None
         self._returns[:] = self._lengths[:] = 0
         self.reset_infos = [{"game_seed": seed} for seed in self.batch.seeds.tolist()]
-        return self._presenter.export(rows.observation)
+        return self._adapter.export(rows.observation)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -69,7 +77,7 @@ class SB3VecEnv(VecEnv):
         self._returns += rewards
         self._lengths += 1
         if len(closed):
-            last, results = self._presenter.export(closed.observation), result_columns(finished)
+            last, results = self._adapter.export(closed.observation), result_columns(finished)
             now, next_seeds = round(time.time() - self._created, 6), self.batch.seeds
             for index, game in enumerate(closed.game.tolist()):
                 infos[game] |= {name: column[index].item() for name, column in results.items()} | {
@@ -79,13 +87,14 @@ class SB3VecEnv(VecEnv):
                 }
                 self.reset_infos[game] = {"game_seed": next_seeds[game].item()}
             self._returns[dones] = self._lengths[dones] = 0
-        return self._presenter.export(rows.observation), rewards.astype(np.float32), dones, infos
+        return self._adapter.export(rows.observation), rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> Array:
+        """Return which actions are legal now: bool, shape `(num_envs, actions)`."""
         return self.batch.rows.mask.copy()
 
     def get_images(self) -> Sequence[Array | None]:
-        return [self._presenter.render(game, self.render_mode) for game in range(self.num_envs)]
+        return [self._adapter.render(game, self.render_mode) for game in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
@@ -107,4 +116,4 @@ class SB3VecEnv(VecEnv):
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        self._presenter.close()
+        self._adapter.close()

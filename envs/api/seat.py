@@ -14,7 +14,7 @@ from envs.core.rows import Results
 def one_seat(
     spec: str, games: int, settings: Mapping[str, Any], *, autoreset: bool, threads: int | None
 ) -> BaseBatch:
-    """A batch with one row for each game. `settings` may hold `opponents` and `seat`."""
+    """Return a batch with one row for each game. `settings` may also hold `opponents` and `seat`."""
     settings = dict(settings)
     opponents, seat = settings.pop("opponents", None), settings.pop("seat", None)
     scenario = envs.registry.scenario(spec, **settings)
@@ -24,7 +24,7 @@ def one_seat(
 
 
 def result_columns(finished: Results) -> dict[str, Array]:
-    """What `info` says about the games that have ended."""
+    """Return what `info` says about the games that have ended, with an entry for each of them."""
     return {
         "score": finished.score,
         "rank": finished.rank,

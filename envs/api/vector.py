@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
 from envs.api.seat import one_seat, result_columns
-from envs.api.single import Single
+from envs.api.single import SingleGame
 from envs.core import seeds
 from envs.core.batch.episodes import EPISODE
 from envs.core.batch.snapshot import Snapshot, check_fit, flattened
@@ -23,7 +23,18 @@ _NO_SEED = -1
 
 
 class GymVectorEnv(VectorEnv[Array, Array, Array]):
-    """Returns what Gymnasium's `SyncVectorEnv` of single environments returns, for the same seeds."""
+    """Many games as a Gymnasium vector environment, which one compiled call steps.
+
+    It returns what Gymnasium's `SyncVectorEnv` of single environments would return for the same seeds.
+
+    Args:
+        num_envs: How many games to play side by side.
+        scenario: A scenario's name, which may carry settings.
+        autoreset_mode: When a game that has ended is replaced, as Gymnasium defines it.
+        render_mode: "rgb_array", "ansi" or `None`.
+        threads: The most threads that a step may use. By default it is the number of available cores.
+        **settings: `opponents`, `seat` and the scenario's settings.
+    """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": RENDER_FPS}  # noqa: RUF012
 
@@ -42,18 +53,18 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         self.autoreset_mode = _MODES[name]
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self.batch = one_seat(scenario, num_envs, settings, autoreset=same_step, threads=threads)
-        self.presenter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
+        self.adapter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
         self.num_envs = self.batch.games
         self.render_mode = render_mode
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = self.presenter.observation_space
-        self.single_action_space = self.presenter.action_space
+        self.single_observation_space = self.adapter.observation_space
+        self.single_action_space = self.adapter.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._everyone, self._nobody = np.ones(self.num_envs, np.bool_), np.zeros(self.num_envs, np.bool_)
         self._ended: Rows | None = None
         """Copies of the last rows of the games that have ended and wait for their reset, if any do."""
-        self._singles: list[Single] = []
+        self._singles: list[SingleGame] = []
         self._single_seeds = np.full(self.num_envs, _NO_SEED)
         """The seeds that the single games' generators have yet to get."""
 
@@ -73,12 +84,13 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         if self._ended is not None:
             self._keep(self._ended[~chosen[self._ended.game]])
         masks = self._by_game("mask")[chosen]
-        info = self._for(chosen, action_mask=masks, game_seed=self.batch.seeds[chosen])
+        info = self._info_for(chosen, action_mask=masks, game_seed=self.batch.seeds[chosen])
         if self.batch.turn_done is not None:
-            info |= self._for(chosen, turn_done=self._nobody[chosen])
-        return self.presenter.export(self._by_game("observation")), info
+            info |= self._info_for(chosen, turn_done=self._nobody[chosen])
+        return self.adapter.export(self._by_game("observation")), info
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """Play one action in each game, and return Gymnasium's five results with one entry for each game."""
         restarted = None
         if self._ended is None:
             rows, closed, finished = self.batch.step(actions)
@@ -90,53 +102,50 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
             rows, closed, finished = self.batch.step_and_restart(actions)
             self._ended = None
         if len(rows.info) == self.num_envs:
-            codes, masks, rewards = rows.observation, rows.mask.copy(), rows.reward.copy()
+            stored, masks, rewards = rows.observation, rows.mask.copy(), rows.reward.copy()
         else:
             self._keep(Rows(closed.info.copy(), closed.observation.copy(), closed.mask.copy()))
-            codes, masks, rewards = map(self._by_game, ("observation", "mask", "reward"))
-        observations = self.presenter.export(codes)
+            stored, masks, rewards = map(self._by_game, ("observation", "mask", "reward"))
+        observations = self.adapter.export(stored)
         terminated, truncated = self._nobody.copy(), self._nobody.copy()
         info: dict[str, Any] = {"action_mask": masks, "_action_mask": self._everyone.copy()}
         if (turn_done := self.batch.turn_done) is not None:
             turn_done = turn_done.copy()
             info |= {"turn_done": turn_done, "_turn_done": self._everyone.copy()}
         if restarted is not None:
-            info |= self._for(restarted, game_seed=self.batch.seeds[restarted])
+            info |= self._info_for(restarted, game_seed=self.batch.seeds[restarted])
         if not len(closed.info):
             return observations, rewards, terminated, truncated, info
 
         games = closed.game
-        rewards[games], terminated[games], truncated[games] = (
-            closed.reward,
-            closed.terminated,
-            closed.truncated,
-        )
+        rewards[games] = closed.reward
+        terminated[games], truncated[games] = closed.terminated, closed.truncated
         ended = terminated | truncated
-        results = self._for(ended, **result_columns(finished))
+        results = self._info_for(ended, **result_columns(finished))
         if not self.batch.autoreset:
             if restarted is not None:
                 results["game_seed"] += info["game_seed"]
                 results["_game_seed"] |= restarted
             info |= results
         else:
-            final, last = np.full(self.num_envs, None), self.presenter.export(closed.observation)
+            final, last = np.full(self.num_envs, None), self.adapter.export(closed.observation)
             for game, observation in zip(games.tolist(), last, strict=True):
                 final[game] = observation
             info |= {"final_obs": final, "_final_obs": ended.copy(), "_final_info": ended.copy()}
-            info["final_info"] = results | self._for(ended, action_mask=closed.mask)
+            info["final_info"] = results | self._info_for(ended, action_mask=closed.mask)
             if turn_done is not None:
-                info["final_info"] |= self._for(ended, turn_done=turn_done[ended])
+                info["final_info"] |= self._info_for(ended, turn_done=turn_done[ended])
                 turn_done[ended] = False
-            info |= self._for(ended, game_seed=self.batch.seeds[ended])
+            info |= self._info_for(ended, game_seed=self.batch.seeds[ended])
         return observations, rewards, terminated, truncated, info
 
     def action_masks(self) -> Array:
-        """Which actions are legal now, by game."""
-        self.presenter.require_reset("action_masks")
+        """Return which actions are legal now: bool, shape `(num_envs, actions)`."""
+        self.adapter.require_reset("action_masks")
         return self._by_game("mask").copy()
 
-    def action_mask_of(self, game: int) -> Array:
-        self.presenter.require_reset("action_masks")
+    def _action_mask_of(self, game: int) -> Array:
+        self.adapter.require_reset("action_masks")
         ended = self._ended
         earlier = 0 if ended is None else int(ended.game.searchsorted(game))
         if ended is not None and game in ended.game[earlier : earlier + 1]:
@@ -144,7 +153,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         return self.batch.rows.mask[game - earlier].copy()
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Each single game's attribute, or if that is a method what it returns."""
+        """Return an attribute of each single game or, if it is a method, the result of calling it."""
         found = [single.get_wrapper_attr(name) for single in self._single_games()]
         return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
 
@@ -162,6 +171,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
             single.set_wrapper_attr(name, value)
 
     def snapshot(self) -> Snapshot:
+        """Return a copy of all games, for `restore`."""
         snapshot = self.batch.snapshot()
         if self._ended is None:
             return snapshot
@@ -178,13 +188,13 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         self._ended = (
             Rows(*(arrays[name].astype(like.dtype) for name, like in blank.items())) if count else None
         )
-        return self.presenter.export(self._by_game("observation"))
+        return self.adapter.export(self._by_game("observation"))
 
     def render(self) -> Any:
         return self.call("render")
 
     def close_extras(self, **kwargs: Any) -> None:
-        self.presenter.close()
+        self.adapter.close()
 
     def _chosen(self, options: Mapping[str, Any]) -> Array:
         """The games that a reset starts."""
@@ -208,21 +218,23 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         live: Array = getattr(rows, column)
         if ended is None:
             return live
-        places = np.empty(self.num_envs, np.intp)
-        places[rows.game], places[ended.game] = np.arange(len(rows)), 0
-        joined = live.take(places, axis=0) if len(rows) else getattr(ended, column).copy()
+        indices = np.empty(self.num_envs, np.intp)
+        indices[rows.game], indices[ended.game] = np.arange(len(rows)), 0
+        joined = live.take(indices, axis=0) if len(rows) else getattr(ended, column).copy()
         joined[ended.game] = getattr(ended, column)
         return joined
 
-    def _single_games(self) -> list[Single]:
-        """They are made and seeded on demand, which spares large batches the cost."""
-        self._singles = self._singles or [Single(self, game) for game in range(self.num_envs)]
+    def _single_games(self) -> list[SingleGame]:
+        """The single games are made and seeded on demand, which spares large batches the cost."""
+        self._singles = self._singles or [
+            SingleGame(self, game, self.adapter, self._action_mask_of) for game in range(self.num_envs)
+        ]
         for game in np.flatnonzero(self._single_seeds != _NO_SEED):
             gymnasium.Env.reset(self._singles[game], seed=int(self._single_seeds[game]))
         self._single_seeds[:] = _NO_SEED
         return self._singles
 
-    def _for(self, games: Array, **columns: Array) -> dict[str, Array]:
+    def _info_for(self, games: Array, **columns: Array) -> dict[str, Array]:
         """Spread values over the marked games, in the layout of Gymnasium's vector `info`."""
         info = {}
         for name, column in columns.items():

@@ -1,4 +1,4 @@
-"""What it takes to play."""
+"""The protocols that agents fulfil."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,76 +12,89 @@ from envs.core.wire import Failure
 
 @runtime_checkable
 class Agent(Protocol):
-    """Maps a batch of sights to actions.
+    """Chooses an action for each row of a batch.
 
-    Results do not depend on batching as long as an agent keeps its memory by `rows.game` and
-    `rows.player`, clears it on `rows.new_game`, and takes its random numbers from `rows.dice`.
+    An agent's results do not depend on how games are batched, as long as it indexes its memory by `rows.game`
+    and `rows.player`, clears that memory on `rows.new_game`, and takes its random numbers from `rows.dice`.
     `rows.first` marks each new unit, and `Scenario.units` gives the records of the rows' units.
-    An agent that remembers keeps it all in `memory`, an array or a dict or NamedTuple of arrays,
-    so that a `Match` can put it in snapshots.
+
+    An agent that remembers anything keeps it all in an attribute `memory`, which is an array, or a dict or
+    NamedTuple of arrays. A `Match` then includes it in snapshots.
     """
 
     @property
     def options(self) -> Mapping[str, Any]:
-        """The `view` and `frames` that it needs in `rows.observation`; empty if it reads none."""
+        """The settings `view` and `frames` that it needs for `rows.observation`, or none if it reads none."""
 
     def start(self, games: int) -> None:
         """Forget everything, and make room for a batch of this many games."""
 
     def act(self, sight: Sight, rows: Rows) -> Array:
-        """Return one action for each row."""
+        """Choose the actions.
+
+        Args:
+            sight: What the players may know, as a NamedTuple of read-only arrays whose first axis is the
+                game.
+            rows: The units that must act. They may belong to several games and players.
+
+        Returns:
+            Integers of shape `(rows,)` or, in a game with controls, floats of shape `(rows, controls)`.
+        """
 
 
 @runtime_checkable
 class ExternalAgent(Protocol):
-    """An `Agent` that relays to other programs, and so plays the engine's part towards them.
+    """An `Agent` that relays to other programs, such as contest bots, and acts as their game engine.
 
-    It plays only in the batch that invited it last.
+    It can play only in the batch that invited it last. See `Batch.invite`.
     """
 
     games: int
     """The most games that an evaluation should give it at once."""
 
     def follow(self, state: State, sight: Sight, seeds: Array, ended: Collection[int]) -> None:
-        """See a batch after each change. `ended` are the places whose games are over or replaced."""
+        """See a batch after each change. `ended` holds the indices of the games that are over or replaced."""
 
     def take_faults(self) -> list[Failure]:
-        """The faults since the last call."""
+        """Return the failures that have happened since the last call."""
 
     def close(self) -> None:
         """End the programs."""
 
 
 def batch_limit(agents: Iterable[Agent], games: int) -> int:
-    """`games`, or fewer if one of the agents asks for that."""
+    """Return `games`, or a smaller number if an external agent cannot play so many at once."""
     return min([games, *(agent.games for agent in agents if isinstance(agent, ExternalAgent))])
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """Why a unit did what it did. Every part is optional. Places are those of `envs.core.scene`."""
+    """Why a unit chose its action, for the viewer. Every field is optional.
+
+    Coordinates are those of `envs.core.scene`.
+    """
 
     text: str = ""
-    """Such as the rule that fired."""
+    """A few words, such as the rule that applied."""
     values: Array | None = None
-    """A number for each action; NaN where it has none."""
+    """A number for each action, of shape `(actions,)`. NaN marks an action that has none."""
     measure: str = "value"
     """What `values` are, such as "Q-value" or "probability"."""
     fields: Mapping[str, Array] = field(default_factory=dict)
-    """Overlays by name: numbers by y and x, stretched over the whole board. NaN and infinity stay clear.
+    """Overlays by name, each an array that is indexed by y and x and stretched over the whole board.
 
-    Give the same array object to all the units that share it, and it is stored once.
+    NaN and infinity are transparent. An array object that several units share is stored only once.
     """
     paths: Sequence[Array] = ()
-    """Planned routes, each an array of (x, y). Two points make a line to a target."""
+    """Planned routes, each of shape `(points, 2)` with x and y. Two points make a line to a target."""
 
 
 @runtime_checkable
 class Explainer(Protocol):
-    """An `Agent` may be one too."""
+    """An `Agent` that can also tell the viewer why it chose its actions."""
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
-        """Explain each row of the `act` that has just returned these actions for this sight and these rows.
+        """Return an explanation for each row of the call to `act` that has just returned these actions.
 
         It is called after some decisions and not after others, so it must not change `memory` or any later
         decision. It may read what `act` left behind, and the arrays that it returns may be views of that.

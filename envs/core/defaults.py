@@ -1,4 +1,4 @@
-"""The parts of the game contract that simple games have in common. Assign those that fit in your module."""
+"""Ready-made parts of the game contract for simple games. Assign those that fit in your own module."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,12 +12,12 @@ from envs.core.stored import stored_as
 
 
 def sight(state: State) -> Sight:
-    """Nothing is hidden."""
+    """Return the whole state, for a game in which nothing is hidden."""
     return state
 
 
 def units_in(name: str) -> Callable[[Sight, Rows], Array]:
-    """The `Game.units` of a sight whose array of this name is by game and player, and perhaps by slot."""
+    """Return a `Game.units` that reads the sight's array `name`, indexed by game, player and perhaps slot."""
 
     def units(sight: Sight, rows: Rows) -> Array:
         records = getattr(sight, name)
@@ -28,12 +28,13 @@ def units_in(name: str) -> Callable[[Sight, Rows], Array]:
 
 @kernel
 def potential(state: State, game: int, player: int, slot: int) -> float:
-    """Nothing is shaped."""
+    """Return 0, for a game without reward shaping."""
     return 0.0
 
 
 @kernel
 def player_potential(state: State, game: int, player: int) -> float:
+    """Return 0, for a game without reward shaping."""
     return 0.0
 
 
@@ -42,28 +43,31 @@ def player_potential(state: State, game: int, player: int) -> float:
 
 @kernel
 def slots_needed(state: State, game: int) -> int:
+    """Return 1, since each player is one unit."""
     return 1
 
 
 @kernel
 def slots_used(state: State, game: int, player: int) -> int:
+    """Return 1, since each player is one unit."""
     return 1
 
 
 @kernel
 def unit_id(state: State, game: int, player: int, slot: int) -> int:
+    """Return the player's seat, since each player is one unit."""
     return player
 
 
 @kernel
 def must_act(state: State, game: int, player: int, slot: int) -> bool:
-    """All units decide at once."""
+    """Return True, for a game in which all units decide at once."""
     return True
 
 
 @kernel
 def mask(sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
-    """Every action is always legal."""
+    """Mark every action as legal."""
     for action in range(len(out)):
         out[action] = True
 
@@ -77,9 +81,10 @@ class NoCanvas(NamedTuple):
 
 
 def new_canvas(config: Any, games: int) -> NoCanvas:
+    """Return an empty canvas."""
     return NoCanvas(np.zeros((games, 0), np.uint8))
 
 
 @kernel
 def refresh(sight: Sight, canvas: NoCanvas, game: int, new_game: bool) -> None:
-    pass
+    """Do nothing, since the canvas is empty."""

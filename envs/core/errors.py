@@ -40,6 +40,6 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
 
 
 def offer(wrong: object, choices: Sequence[str]) -> str:
-    """List the choices, after the one that is nearest to a wrong value."""
+    """Return the text that lists the choices, and suggests the one that is nearest to a wrong value."""
     nearest = get_close_matches(str(wrong).lower(), choices, n=1)
     return (f"did you mean {nearest[0]!r}? " if nearest else "") + f"choose from: {', '.join(choices)}"

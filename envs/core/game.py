@@ -21,98 +21,108 @@ NO_UNIT = -1
 
 
 class Engine(Hashable, Protocol):
-    """A module with a game's rules. All but the first three functions are kernels.
+    """A module with a game's rules. All functions except `seats`, `new_state` and `sight` are kernels.
 
-    A unit lives in a slot of its player. The slot of a unit that ends keeps its last gain and
-    position until the next `play`, and a new unit may take it only in that `play` or a later one.
-    An engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code.
-    One whose sight does not tell the time left says `HIDES_TIME = True`, which holds for all its views.
-    `first_slot`, `steer`, `bonus` and `is_time_up` may be left out.
+    The functions share these arguments: `state` is the NamedTuple of arrays that `new_state` returned, `game`
+    is an index into their first axis, `player` is a seat, and `slot` is the index of a unit among its
+    player's.
+
+    When a unit ends, its slot keeps its last gain and position until the next `play`. A new unit may take the
+    slot only in that `play` or a later one.
+
+    `first_slot`, `steer`, `bonus` and `is_time_up` are optional. An engine whose number of seats never varies
+    may state it as `SEATS`, which compiles to faster code. An engine whose sight does not show the time left
+    sets `HIDES_TIME = True`, which then holds for all its views.
     """
 
     def seats(self, config: Any) -> int:
-        """The number of players that agents control."""
+        """Return the number of players that agents control."""
 
     def new_state(self, config: Any, games: int, slots: int) -> State:
-        """Allocate games with room for `slots` units a player. More slots only lengthen axes."""
+        """Allocate games with room for `slots` units for each player. More slots may only lengthen axes."""
 
     def sight(self, state: State) -> Sight:
-        """Select what views and agents may read."""
+        """Return a NamedTuple of those arrays of the state that views and agents may read."""
 
     def reset(self, state: State, game: int, seed: int) -> None:
-        """Start a game. It depends on the config and the seed alone."""
+        """Start a game. The start must depend only on the config and the seed."""
 
     def slots_needed(self, state: State, game: int) -> int:
-        """Enough slots a player for the next `play`, or in a new state for `reset`."""
+        """Return how many slots each player needs for the next `play`, or in a new state for `reset`."""
 
     def first_slot(self, state: State, game: int, player: int) -> int:
-        """The first slot that holds a unit, or held one before the last `play`; or any earlier one."""
+        """Return a slot before which there is no unit, and was none before the last `play`."""
 
     def slots_used(self, state: State, game: int, player: int) -> int:
-        """One more than the last slot that holds a unit, or held one before the last `play`."""
+        """Return one more than the last slot that holds a unit, or held one before the last `play`."""
 
     def unit_id(self, state: State, game: int, player: int, slot: int) -> int:
-        """The living unit's id, never reused in a game, or `NO_UNIT`."""
+        """Return the id of the living unit in this slot, or `NO_UNIT`. Ids are never reused in a game."""
 
     def must_act(self, state: State, game: int, player: int, slot: int) -> bool:
-        """Whether this living unit decides now."""
+        """Return whether this living unit decides now."""
 
     def mask(self, sight: Sight, game: int, player: int, slot: int, out: Array) -> None:
-        """Write which actions are legal; at least one always is."""
+        """Write which actions are legal into `out`: bool, shape `(actions,)`. At least one must be."""
 
     def order(self, state: State, game: int, player: int, slot: int, action: int) -> None:
         """Take a unit's action for the next `play`. A masked action does nothing.
 
-        In a game with a `wire` it may be `NO_ANSWER`.
+        In a game with a `wire`, the action may also be `NO_ANSWER`.
         """
 
     def steer(self, state: State, game: int, player: int, slot: int, control: Array) -> None:
-        """Like `order` for a continuous action: a float64 from -1 to 1 for each of `Game.controls`."""
+        """Like `order`, for a continuous action: float64 from -1 to 1, shape `(controls,)`."""
 
     def play(self, state: State, game: int) -> None:
-        """Carry out the orders."""
+        """Carry out the orders, and so play one step."""
 
     def gain(self, state: State, game: int, player: int, slot: int) -> float:
-        """The score that a unit earned in the last `play`."""
+        """Return the score that a unit earned in the last `play`."""
 
     def bonus(self, state: State, game: int, player: int, slot: int) -> float:
-        """What a unit did in the last `play` that is worth a reward in training but is no score."""
+        """Return a training reward for what a unit did in the last `play`. It is not part of the score."""
 
     def potential(self, state: State, game: int, player: int, slot: int) -> float:
-        """The score that a unit is about to earn, for shaping."""
+        """Return the score that a unit is about to earn, for potential-based reward shaping."""
 
     def player_potential(self, state: State, game: int, player: int) -> float:
-        """The score that a player is about to earn. A game with a `lone_unit` needs none."""
+        """Return the score that a player is about to earn. A game with a `lone_unit` may leave this out."""
 
-    def is_over(self, state: State, game: int) -> bool: ...
+    def is_over(self, state: State, game: int) -> bool:
+        """Return whether the game has ended."""
 
     def is_time_up(self, state: State, game: int) -> bool:
-        """Whether the turn limit has ended the game. A view that hides the time needs it."""
+        """Return whether the turn limit has ended the game. A view that hides the time needs this."""
 
-    def turns(self, state: State, game: int) -> int: ...
+    def turns(self, state: State, game: int) -> int:
+        """Return how many turns have been played."""
 
-    def score(self, state: State, game: int, player: int) -> int: ...
+    def score(self, state: State, game: int, player: int) -> int:
+        """Return a player's score so far."""
 
     def rank(self, state: State, game: int, player: int) -> int:
-        """1 is first. Tied players share the better rank."""
+        """Return a player's rank, where 1 is first. Tied players share the better rank."""
 
 
 class View(Hashable, Protocol):
     """A module that turns sights into observations. `refresh` and `observe` are kernels.
 
-    One that does not show the time left says `HIDES_TIME = True`. The game's turn limit then truncates.
+    A view that does not show the time left sets `HIDES_TIME = True`. The game's turn limit then counts as a
+    truncation.
     """
 
-    def layout(self, config: Any) -> Layout: ...
+    def layout(self, config: Any) -> Layout:
+        """Return the shape, dtype and meaning of one observation."""
 
     def new_canvas(self, config: Any, games: int) -> Canvas:
-        """Allocate what the view prepares once a turn for all units."""
+        """Allocate the canvas: a NamedTuple of the arrays that `refresh` prepares once for all units."""
 
     def refresh(self, sight: Sight, canvas: Canvas, game: int, new_game: bool) -> None:
-        """Bring the canvas up to date, after each `reset` and each `play`."""
+        """Bring the canvas up to date. It is called after each `reset` and each `play`."""
 
     def observe(self, sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
-        """Write a unit's whole observation into the flat array `out`."""
+        """Write a unit's whole observation into `out`, which has the shape `(layout.size,)`."""
 
 
 @dataclass(frozen=True, kw_only=True)

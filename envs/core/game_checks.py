@@ -1,4 +1,4 @@
-"""The checks on a game or a view that is written elsewhere. Without them, its first fault shows in Numba."""
+"""Checks a user's game, view or bonus against the contract, since Numba's own errors are hard to read."""
 
 import dataclasses
 import inspect

@@ -1,4 +1,4 @@
-"""A contest's HTTP protocol, as its server and its client are seen in any game."""
+"""What the HTTP servers and clients of all contests have in common. A game has a `Service` and a `Client`."""
 
 from __future__ import annotations
 
@@ -28,46 +28,53 @@ _FORM, _MOST_FIELDS = "application/x-www-form-urlencoded", 100
 
 @dataclass(frozen=True)
 class AgentFactory:
-    """An agent by name, for any number of seats and games at once."""
+    """Makes instances of one agent, for any number of seats and games at once."""
 
     name: str
     load: Callable[[str, Scenario], Agent]
 
     def runner(self, scenario: Scenario, player: int, seed: int = 0) -> AgentRunner:
+        """Return a new instance of the agent, in the seat `player` of the game with this seed."""
         return AgentRunner(scenario, self.load(self.name, scenario), player, seed)
 
 
 class Refusal(Exception):
-    """Why a server cannot take one more player or game now."""
+    """A server cannot take another player or game now. The message says why."""
 
 
 @dataclass(frozen=True)
 class ServerContext:
-    """What a game's server is given."""
+    """What a game's server is given when it starts."""
 
     scenario: Scenario
     terms: Terms
     bots: AgentFactory
-    """For the empty seats."""
+    """Makes the bots that take the empty seats."""
     say: Callable[[str], None]
     """Reports an event to whoever runs the server."""
 
     def seeds(self) -> Iterator[int]:
-        """One for each game. Drawn ones are training seeds, and tell nothing of the next."""
+        """Yield a seed for each game. Random ones are training seeds, and none reveals the next."""
         if self.terms.seed is not None:
             yield from range(self.terms.seed, LAST_SEED + 1)
         while True:
             yield FIRST_TRAINING_SEED + secrets.randbelow(LAST_SEED + 1 - FIRST_TRAINING_SEED)
 
     def check_unset(self, *names: str) -> None:
-        """Refuse the terms that would have no effect on this server."""
+        """Refuse any of the named `Terms` that was changed, because it would have no effect here."""
         for name in names:
             if getattr(self.terms, name) != getattr(Terms(), name):
                 flag = f"--{name.replace('_', '-')}"
                 raise InputError(f"{flag} has no effect on a server of {self.scenario.name}: leave it out")
 
     def check_room(self, addresses: Sequence[str], address: str, games: int) -> None:
-        """Raise `Refusal` unless a player may join those from `addresses`, with so many games open then."""
+        """Raise `Refusal` unless another player may join.
+
+        Args:
+            addresses: The address of each present player.
+            address: The address of the new player.
+            games: How many games would be open afterwards.
+        """
         if len(addresses) >= (self.terms.max_players or MAX_PLAYERS):
             raise Refusal("Too many players")
         if addresses.count(address) >= (self.terms.max_per_address or MAX_PER_ADDRESS):
@@ -77,7 +84,7 @@ class ServerContext:
 
 
 class SpectatedGame(NamedTuple):
-    """A game for spectators."""
+    """A game as the spectators' pages show it."""
 
     title: str
     state: State
@@ -86,36 +93,36 @@ class SpectatedGame(NamedTuple):
 
 
 class Service(Protocol):
-    """A game's server. It is made from a `ServerContext`, and compiles before any request."""
+    """A game's server. It is made from a `ServerContext`, and compiles its kernels before any request."""
 
     routes: Sequence[web.RouteDef]
 
     def session(self, request: web.Request) -> str | None:
-        """The secret of the present player who sent this request, if there is one."""
+        """Return the secret of the present player who sent this request, if there is one."""
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
-        """By the name of their pages."""
+        """Return the games that can be watched, by the names of their pages."""
 
     async def run(self) -> None:
-        """Play until cancelled."""
+        """Play games until the task is cancelled."""
 
 
 @dataclass(frozen=True)
 class ClientContext:
-    """What a game's client is given."""
+    """What a game's client is given when it starts."""
 
     scenario: Scenario
     agent: AgentFactory
     name: str
     key: str
     arena: bool
-    """Whether to wait for other players, where the server also has games for one."""
+    """Whether to wait for other players, on a server that also has games for one player."""
     ask: Callable[[str, str, Mapping[str, str]], Awaitable[bytes]]
-    """From a method, a path on the server and fields to the answer's body. Failures raise `InputError`."""
+    """Takes a method, a path and form fields, and returns the answer's body or raises `InputError`."""
 
 
 Client: TypeAlias = Callable[[ClientContext], AsyncIterator[str]]
-"""Plays game after game, and yields a line about each."""
+"""A game's client. It plays game after game, and yields a line of text about each."""
 
 
 def new_secret() -> str:
@@ -123,9 +130,10 @@ def new_secret() -> str:
 
 
 async def fields(request: web.Request) -> dict[str, str]:
-    """The fields of a request's query and URL-encoded form.
+    """Return the fields of a request's query and of its URL-encoded form.
 
-    `request.post` lets the sender choose the codec, and some are slow enough to time other players out.
+    This avoids `request.post`, which lets the sender choose the codec. Some codecs are slow enough to make
+    other players miss their time limits.
     """
     if request.content_type == "multipart/form-data":
         raise web.HTTPUnsupportedMediaType(text=f"Send the form as {_FORM}")

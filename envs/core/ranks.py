@@ -7,12 +7,13 @@ from envs.core.kernel import Array, kernel
 
 @kernel
 def rank_among(scores: Array | Sequence[int], player: int) -> int:
-    """1 is first. Tied players share the better rank."""
-    place = 1
+    """Return a player's rank by score. 1 is first, and tied players share the better rank."""
+    rank = 1
     for other in range(len(scores)):
-        place += scores[other] > scores[player]
-    return place
+        rank += scores[other] > scores[player]
+    return rank
 
 
 def ranks_of(scores: Sequence[int]) -> list[int]:
+    """Return every player's rank."""
     return [rank_among(scores, player) for player in range(len(scores))]

@@ -1,4 +1,4 @@
-"""Games that a contest's own engine recorded, as trainers and the viewer see them in any game."""
+"""What the replay files of all contests have in common, for trainers and the viewer."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,10 +14,10 @@ NO_ORDER = -1
 
 
 class Turn(NamedTuple):
-    """A position and what the players did in it. Later turns leave these arrays alone."""
+    """A position and what the players did in it. Later turns do not overwrite these arrays."""
 
     sight: Any
-    """The position before the turn, as game 0. It shows no orders."""
+    """The position before the turn, as a sight of one game. It shows no orders."""
     orders: Array
     """By player and slot: the action that was sent, legal or not, or `NO_ORDER` where no unit decided."""
     spawns: Array
@@ -25,24 +25,26 @@ class Turn(NamedTuple):
 
 
 def kept(state: Any) -> Any:
-    """A read-only copy of a state, for a `Turn`."""
+    """Return a read-only copy of a state, for a `Turn`."""
     return read_only(type(state)(*(array.copy() for array in state)))
 
 
 def expect(what: str, recorded: Sequence[Any], ours: Sequence[int]) -> None:
-    """Refuse a replay whose numbers differ from those of playing it again."""
+    """Refuse a replay whose recorded numbers differ from those that our engine gets."""
     if recorded != ours:
         raise InputError(f"it records the {what} as {recorded}, but its moves lead to {ours}")
 
 
 class Recording(Protocol):
+    """A game that a contest's own engine recorded."""
+
     path: Path
     digest: bytes
-    """The same for copies of one replay, compressed or not."""
+    """A hash that is the same for all copies of a replay, compressed or not."""
     config: Any
     """The settings of the recorded game, which may differ from any scenario's."""
     names: list[str]
-    """By player, as are the scores and the ranks."""
+    """The players' names by seat. `scores` and `ranks` are by seat too."""
     scores: list[int]
     ranks: list[int]
 
@@ -50,16 +52,20 @@ class Recording(Protocol):
         """Play the game again on our engine. Raises `InputError` where that departs from the file."""
 
     def states(self) -> Iterator[Any]:
-        """The whole state as game 0, before the first turn and after each. The next may overwrite it."""
+        """Yield the whole state before the first turn and after each turn. Each may overwrite the last."""
 
 
 @dataclass(frozen=True)
 class ReplayFormat:
+    """How to find and read a contest's replay files."""
+
     suffix: str
+    """The files' suffix, with its dot. They may also be compressed with gzip or zstd."""
     read: Callable[[Path], Recording]
+    """Reads one file."""
 
     def files(self, path: str | os.PathLike[str]) -> list[Path]:
-        """The file itself, or the replays in a folder and its subfolders, by name."""
+        """Return the file itself, or the replays in a folder and its subfolders, sorted by name."""
         if not (path := Path(path)).exists():
             raise InputError(f"{path}: no such replay file or folder")
         if not path.is_dir():
@@ -78,9 +84,11 @@ class ReplayFormat:
 
 @dataclass(frozen=True)
 class Export:
+    """How to write a game in the format of the contest's own viewer."""
+
     suffix: str
     write: Callable[[Any, int, Sequence[str], Iterable[Any]], bytes]
-    """From the config, the seed, the players' names, and game 0 after `reset` and after every `play`.
+    """Returns the file's content, given the config, the seed, the players' names and the states.
 
-    Each of those states may overwrite the one before.
+    Those are states of one game, after `reset` and after every `play`. Each may overwrite the one before.
     """

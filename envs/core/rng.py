@@ -15,7 +15,7 @@ _SECOND = np.uint64(0x94D049BB133111EB)
 
 @kernel
 def derive(key: Key, index: int) -> Key:
-    """Return output number `index` of the SplitMix64 stream that starts at `key`."""
+    """Return a new key: output number `index` of the SplitMix64 stream that starts at `key`."""
     bits = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GOLDEN
     bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
     bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
@@ -24,11 +24,11 @@ def derive(key: Key, index: int) -> Key:
 
 @kernel
 def below(key: Key, count: int) -> int:
-    """Map a key to 0..count-1, for counts up to 2**32."""
+    """Map a key to a uniform whole number in `range(count)`, for counts up to 2**32."""
     return int(np.int64(((key >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)))
 
 
 @kernel
 def fraction(key: Key) -> float:
-    """Map a key to [0, 1)."""
+    """Map a key to a uniform float that is at least 0 and less than 1."""
     return float(key >> np.uint64(11)) / 2.0**53

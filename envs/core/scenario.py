@@ -17,16 +17,22 @@ from envs.core.view import Layout
 
 @dataclass(frozen=True)
 class Scenario:
+    """A game together with checked settings. `envs.scenario` makes one."""
+
     name: str
+    """The name under which it is registered."""
     source: str
     """The "module:attribute" of the `Game`."""
     config: Any
+    """The game's own settings, as an instance of `Game.config`."""
     options: Options
+    """The settings that every scenario has, such as the view and the reward schedule."""
     given: frozenset[str] = field(compare=False)
-    """The settings that were named, not left to their defaults."""
+    """The names of the settings that were given, as opposed to left at their defaults."""
 
     @classmethod
     def create(cls, name: str, source: str, settings: Mapping[str, Any]) -> "Scenario":
+        """Check the settings of the `Game` at `source`, and make a scenario of them."""
         game: Game = resolve_name(source)
         own, common = field_names(game.config), field_names(Options)
         for key in settings:
@@ -55,12 +61,13 @@ class Scenario:
         return scenario
 
     def units(self, sight: Sight, rows: Rows) -> Array:
-        """A copy of the record of each row's unit."""
+        """Return a copy of the record of each row's unit: a record array of shape `(rows,)`."""
         if (units := self.game.units) is None:
             raise InputError(f"{self.name} does not say where its units are: give its Game the field `units`")
         return units(sight, rows)
 
     def replace(self, /, **settings: Any) -> "Scenario":
+        """Return this scenario with some settings changed."""
         kept = {key: value for key, value in self.settings.items() if key in self.given}
         if not settings.keys() <= set(common := field_names(Options)):
             return self.create(self.name, self.source, kept | settings)
@@ -70,11 +77,11 @@ class Scenario:
         return Scenario(self.name, self.source, self.config, checked, self.given | settings.keys())
 
     def seen_by(self, options: Mapping[str, Any]) -> "Scenario":
-        """This scenario with the view that an agent's `options` ask for. It stacks no frames unasked."""
+        """Return this scenario with the view that an agent's `options` ask for, by default of one frame."""
         return self.replace(**{"frames": 1, **options})
 
     def with_config(self, config: Any) -> "Scenario":
-        """This scenario for games of any config that its engine takes. It has no `spec` to make it again."""
+        """Return this scenario with any config that its engine takes. Its `spec` may not make it again."""
         return Scenario(self.name, self.source, config, self.options, self.given)
 
     @property
@@ -91,14 +98,17 @@ class Scenario:
 
     @property
     def game(self) -> Game:
+        """The game's definition."""
         return resolve_name(self.source)
 
     @property
     def engine(self) -> Engine:
+        """The module with the game's rules."""
         return cast(Engine, self.game.engine)
 
     @property
     def view(self) -> View:
+        """The module of the chosen view."""
         return cast(View, self.game.views[self.options.view])
 
     @property
@@ -108,6 +118,7 @@ class Scenario:
 
     @cached_property
     def seats(self) -> int:
+        """The number of players that agents control."""
         return self.engine.seats(self.config)
 
     @property

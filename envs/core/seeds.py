@@ -19,7 +19,7 @@ MAX_SEEDS = 1_000_000
 
 @kernel
 def training_seed(origin: int, index: int) -> int:
-    """Hash two numbers into the training range."""
+    """Hash two numbers to a seed in the training range."""
     key = derive(derive(np.uint64(0), origin), index)
     return FIRST_TRAINING_SEED + below(key, LAST_SEED + 1 - FIRST_TRAINING_SEED)
 
@@ -31,18 +31,28 @@ def _fill_training_seeds(origin: int, first: int, seeds: Array) -> None:
 
 
 def training_seeds(origin: int | None, count: int, first: int = 0) -> Array:
-    """Return seeds `first`, `first + 1`, ... of the training stream `origin`, or of a random one."""
+    """Return seeds from a stream of training seeds.
+
+    Args:
+        origin: Which stream, or `None` for a random one.
+        count: How many seeds.
+        first: How many seeds of the stream to skip.
+
+    Returns:
+        The seeds: int64, shape `(count,)`.
+    """
     seeds = np.empty(count, np.int64)
     _fill_training_seeds(secrets.randbits(63) if origin is None else int(checked([origin])[0]), first, seeds)
     return seeds
 
 
 def validation_seeds(count: int) -> Array:
+    """Return the first `count` validation seeds."""
     return np.arange(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + count)
 
 
 def checked(seeds: Any) -> Array:
-    """Return a sequence of seeds as an array, or refuse it."""
+    """Return a sequence of seeds as an int64 array, or refuse it."""
     array = flat_array("seeds", seeds)
     if array.ndim != 1:
         raise InputError(f"expected a whole number or a list of them as the seed, got {seeds!r}")
@@ -54,9 +64,10 @@ def checked(seeds: Any) -> Array:
 
 
 def for_games(seed: Any, games: int) -> tuple[Array, Array]:
-    """Give each game a seed: its entry of a list, `seed + game`, or for `None` a random training seed.
+    """Give each game a seed: its entry in a list, `seed + game` for a number, or a random one for `None`.
 
-    Also says which games' seeds were named, and not drawn.
+    Returns:
+        The seeds, and booleans that mark those that were given and not drawn. Both have the shape `(games,)`.
     """
     if seed is None:
         return training_seeds(None, games), np.zeros(games, np.bool_)

@@ -12,9 +12,10 @@ T = TypeVar("T", bound=type)
 
 
 def stored_as(names: str) -> Callable[[T], T]:
-    """Declare the stored names of a NamedTuple's arrays, in the order of its fields and parted by spaces.
+    """Declare the stored names of a NamedTuple's arrays, in the order of its fields and separated by spaces.
 
-    A NamedTuple without this decorator is stored under the names of its fields.
+    A NamedTuple without this decorator is stored under the names of its fields. The fields of a record need
+    no declaration, because they are matched by position.
     """
 
     def declare(kind: Any) -> Any:
@@ -25,5 +26,5 @@ def stored_as(names: str) -> Callable[[T], T]:
 
 
 def stored_arrays(group: Any) -> dict[str, Array]:
-    """The arrays of a NamedTuple, by their stored names."""
+    """Return the arrays of a NamedTuple by their stored names."""
     return dict(zip(getattr(group, "_stored_names", group._fields), group, strict=True))

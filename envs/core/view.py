@@ -1,4 +1,4 @@
-"""What an observation looks like, and its conversion from compact codes to floats."""
+"""Describes a view's observations, and converts them to floats. The `View` protocol is in `game`."""
 
 import math
 from collections.abc import Mapping
@@ -12,38 +12,47 @@ from envs.core.kernel import Array, Compiled
 
 @dataclass(frozen=True, eq=False)
 class Symmetries:
-    """The turns and mirrors under which a view means the same. Row 0 of each table changes nothing."""
+    """The rotations and reflections under which a view keeps its meaning. Symmetry 0 is the identity."""
 
     cells: Array
-    """`observation.flat[cells[s]]` is the observation of the world turned by s."""
+    """Shape `(symmetries, size)`: `observation.flat[cells[s]]` is the observation under symmetry s."""
     actions: Array
-    """Action a in the turned world is action `actions[s, a]` in the real one."""
+    """Shape `(symmetries, actions)`: action a under symmetry s is really the action `actions[s, a]`."""
     compass: Array
-    """Flat indices, most significant first. The standard pose is the one that makes these values largest."""
+    """Flat indices, most significant first. The standard pose is the symmetry that maximises their values."""
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The shape and meaning of a view's codes, which run from `low` to `high`."""
+    """The shape and meaning of a view's observations."""
 
     shape: tuple[int, ...]
+    """The shape of one observation."""
     scale: float
-    """A network reads code x scale."""
+    """The factor that turns the stored values into a network's inputs."""
     dtype: Any = np.uint8
+    """The dtype in which observations are stored."""
     high: float = 255
+    """The largest stored value."""
     symmetries: Symmetries | None = None
+    """The view's symmetries, if it has any."""
     advice: Mapping[int, int] = field(default_factory=dict)
     """For some actions, the flat index of a flag that is 0 where the view advises against the action."""
     parts: Mapping[str, Array] = field(default_factory=dict)
-    """For the viewer, by name: the flat indices of one number, of a list or of a plane, with -1 for gaps."""
+    """The observation's named parts, for the viewer.
+
+    Each is an array of flat indices in the shape of a number, a list or a plane, with -1 for gaps.
+    """
     low: float = 0
+    """The smallest stored value."""
 
     @property
     def size(self) -> int:
+        """How many numbers one observation has."""
         return math.prod(self.shape)
 
     def stacked(self, frames: int) -> "Layout":
-        """The layout of `frames` observations joined along the first axis."""
+        """Return the layout of `frames` observations that are joined along the first axis."""
         symmetries, newest = self.symmetries, (frames - 1) * self.size
         if symmetries is not None:
             cells = np.hstack([symmetries.cells + frame * self.size for frame in range(frames)])
@@ -61,7 +70,11 @@ class Layout:
 
 
 def in_a_row(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
-    """The `Layout.parts` of pieces that follow each other from index 0. One number has the shape ()."""
+    """Return the `Layout.parts` of pieces that follow each other from index 0.
+
+    Args:
+        shapes: The shape of each piece, by name and in order. A single number has the shape `()`.
+    """
     parts, start = {}, 0
     for name, shape in shapes.items():
         parts[name] = np.arange(start, start + math.prod(shape)).reshape(shape)
@@ -70,8 +83,8 @@ def in_a_row(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
 
 
 @Compiled
-def scale_observations(codes: Array, scale: float, floats: Array) -> None:
-    """Write `codes x scale` into a float32 array; both are flat and of one length."""
+def scale_observations(observations: Array, scale: float, floats: Array) -> None:
+    """Write `observations * scale` into a float32 array. Both arrays are flat and equally long."""
     factor = np.float32(scale)
-    for index in range(len(codes)):
-        floats[index] = np.float32(codes[index]) * factor
+    for index in range(len(observations)):
+        floats[index] = np.float32(observations[index]) * factor

@@ -1,4 +1,8 @@
-"""A contest's protocol on standard input and output, as both of its ends see it in any game."""
+"""What the contests' protocols on standard input and output have in common.
+
+A game's `Wire` holds both ends: a `Host` speaks as the engine, and a `Client` as a bot. Neither knows of
+pipes or clocks.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -12,32 +16,33 @@ NO_ANSWER = -(2**31)
 
 
 class Fault(Exception):
-    """A bot has lost its right to play. The message goes on from "the bot"."""
+    """A bot has lost its right to play. The message completes a sentence that begins with "the bot"."""
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A fault that cost a bot its seat."""
+    """The record of a `Fault` that cost a bot its seat."""
 
     agent: str
     game: int
-    """The place in the batch."""
+    """The game's index in the batch."""
     seed: int
     seat: int
     turn: int
-    """The turn that it was asked to play."""
+    """The turn that the bot was asked to play."""
     cause: str
     stderr: str
 
 
 class Limits(NamedTuple):
-    """A bot's time in seconds."""
+    """A bot's time limits in seconds."""
 
     setup: float
-    """For its first answer."""
+    """The limit for its first answer."""
     turn: float
+    """The limit for each later answer."""
     total: float = math.inf
-    """For all answers but the first."""
+    """The limit for all later answers together."""
     turns: int = 1
     """How many turns `total` has to last."""
 
@@ -51,45 +56,46 @@ class Host(Protocol):
     limits: Limits
 
     def openings(self, state: Any) -> list[str]:
-        """The messages before the first `prompt`. Each has an answer, which is not used."""
+        """Return the messages that come before the first `prompt`. Each has an answer, which is not used."""
 
     def prompt(self, state: Any) -> str:
-        """The message that asks for this turn's orders."""
+        """Return the message that asks for this turn's orders."""
 
-    def ends_answer(self, line: str) -> bool: ...
+    def ends_answer(self, line: str) -> bool:
+        """Return whether this line is the last of an answer."""
 
     def actions(self, state: Any, lines: list[str], slots: Array) -> Array:
         """Turn an answer into an action for the unit in each of `slots`, or raise `Fault`."""
 
     def farewell(self, state: Any) -> str | None:
-        """`None` while the bot is needed, and then the last message, which may be empty."""
+        """Return `None` while the bot is still needed, and then the last message, which may be empty."""
 
 
 class Client(Protocol):
-    """The bot's end, made from the set-up message.
+    """The bot's end, which is made from the engine's set-up message.
 
-    One copy calls `read` and `idle`, which must be quick and so call no compiled code.
-    Another, which may fall behind, calls `show` and `answer`.
+    Two copies of it run. One calls `read` and `idle`, which must be quick and therefore call no compiled
+    code. The other, which may fall behind, calls `show` and `answer`.
     """
 
     config: Any
-    """The scenario's config, with all that the engine has told."""
+    """The scenario's config, updated with all that the engine has told."""
     player: int
     """The bot's seat in the states of `show`."""
     seed: int
     limits: Limits
 
     def hello(self, name: str) -> str:
-        """The answer to the set-up message, which may be empty."""
+        """Return the answer to the set-up message, which may be empty."""
 
     def read(self, lines: Iterator[str]) -> Any:
-        """Take one turn's message from the lines. `None` says that the game is over."""
+        """Read one turn's message from the lines. Return `None` when the game is over."""
 
     def idle(self, message: Any) -> str:
-        """The answer when no agent decides."""
+        """Return the answer for a turn in which the agent does not decide."""
 
     def rehearsal(self) -> Any:
-        """A made-up first message with a unit in it, to compile an agent on."""
+        """Return a made-up first message with a unit in it, on which an agent can be compiled."""
 
     def show(self, message: Any, heard: bool) -> Any:
         """Return a state whose game 0 has the player's sight, or `None` if there is nothing to decide.
@@ -103,11 +109,15 @@ class Client(Protocol):
 
 @dataclass(frozen=True)
 class Wire:
-    """Lines come without their line ends, and raise `EOFError` when there are no more. Texts have them."""
+    """Both ends of a contest's protocol.
+
+    Lines are passed without their line ends, and their iterator raises `EOFError` when there are no more.
+    Whole messages and answers include their line ends.
+    """
 
     host: Callable[[Any, int, int, int], Host]
-    """From the config, the game's place in the batch, the player and the seed."""
+    """Makes a `Host` from the config, the game's index in the batch, the player and the seed."""
     client: Callable[[Any, Iterator[str]], Client]
-    """From the scenario's config and the engine's lines."""
+    """Makes a `Client` from the scenario's config and the engine's lines."""
     needs: Mapping[str, Any] = field(default_factory=dict)
-    """The settings without which a host cannot play the engine's part."""
+    """The settings that the game must have for a `Host` to act as the contest's engine."""

@@ -13,7 +13,7 @@ DY = (-1, 1, 0, 0)
 
 @kernel
 def wrap(position: int, size: int) -> int:
-    """`position % size`, without the division for positions that are near the board."""
+    """Return `position % size`. It needs no division, and is fast for positions that are near the board."""
     while position < 0:
         position += size
     while position >= size:
@@ -23,14 +23,14 @@ def wrap(position: int, size: int) -> int:
 
 @kernel
 def offset(start: int, target: int, size: int) -> int:
-    """The signed steps from `start` to `target` the short way round; positive at exactly half the side."""
+    """Return the signed steps from `start` to `target` the short way round. A tie counts as positive."""
     ahead = target - start + (size if target < start else 0)
     return ahead - size if 2 * ahead > size else ahead
 
 
 @kernel
 def distance(x: int, y: int, other_x: int, other_y: int, width: int, height: int) -> int:
-    """Manhattan distance on a torus."""
+    """Return the Manhattan distance between two cells of a board that wraps around."""
     return abs(offset(x, other_x, width)) + abs(offset(y, other_y, height))
 
 
@@ -54,7 +54,7 @@ def paint(plane: Array, margin: int, x: int, y: int, value: int) -> None:
 
 @kernel
 def _copy_of(position: int, size: int, margin: int) -> int:
-    """Where a margin repeats a position, or its own place if none does."""
+    """The index at which a margin repeats a position, or the position's own index if no margin does."""
     shift = (size if position < margin else 0) - (size if position >= size - margin else 0)
     return as_index(margin + position + shift)
 
@@ -84,12 +84,12 @@ def crop(plane: Array, margin: int, x: int, y: int, out: Array, at: int) -> None
 
 
 def turned_squares(side: int) -> Array:
-    """For each of the eight symmetries, the flat index that each cell of a turned square comes from."""
+    """Return, for each of the eight symmetries, the flat index that each cell of a square comes from."""
     cells = np.arange(side * side).reshape(side, side)
     return np.array([np.rot90(square, turns).ravel() for square in (cells, cells.T) for turns in range(4)])
 
 
 def turned_directions() -> Array:
-    """For each symmetry of `turned_squares`, the real direction of each direction in the turned world."""
+    """Return, for each symmetry of `turned_squares`, the real direction of each direction under it."""
     neighbours = [4 + 3 * dy + dx for dx, dy in zip(DX, DY, strict=True)]
     return np.array([[neighbours.index(cell) for cell in square[neighbours]] for square in turned_squares(3)])

@@ -11,7 +11,10 @@ UNSEEN, BLOCKED = 2**15 - 2, 2**15 - 1
 
 
 def neighbours(width: int, height: int, *, wraps: bool) -> Array:
-    """By cell `y * width + x` and direction: the next cell, or beyond an edge the cell itself."""
+    """Return the next cell by cell and direction: int32, shape `(cells, 4)`.
+
+    A cell's index is `y * width + x`. At the edge of a board that does not wrap, a cell leads to itself.
+    """
     y, x = np.indices((height, width)).reshape(2, -1, 1)
     cells = np.ravel_multi_index((y + DY, x + DX), (height, width), mode="wrap" if wraps else "clip")
     return np.asarray(cells, np.int32)
@@ -29,8 +32,8 @@ def flood(neighbours: Array, distances: Array, queue: Array, sources: int, limit
         further = distances[cell] + 1
         if further > limit:
             break
-        for way in range(4):
-            other = as_index(neighbours[cell, way])
+        for direction in range(4):
+            other = as_index(neighbours[cell, direction])
             known = distances[other]
             distances[other] = further if known == UNSEEN else known
             if tail < len(queue):

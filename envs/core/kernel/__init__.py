@@ -1,8 +1,9 @@
-"""Every Numba option of the project.
+"""All that touches Numba: its options, and every use of its private API.
 
-A `@kernel` is a plain function that compiled code can call. Python enters compiled code through a
-`Compiled` function, which is cached on disk under a digest of all that can be compiled into it.
-With `NUMBA_DISABLE_JIT=1` both run as ordinary Python.
+Begin here. A `@kernel` is a plain function that compiled code can call. Python enters compiled code through a
+`Compiled` function, which `cache` keeps on disk under a `digest` of all that can be compiled into it. With
+`NUMBA_DISABLE_JIT=1` both run as ordinary Python. `arrays`, `bits`, `indices` and `simd` have fast operations
+for inner loops.
 """
 
 from collections.abc import Callable
@@ -61,14 +62,23 @@ def _register(function: F, **options: bool) -> F:
 
 
 def record(**fields: Any) -> np.dtype[Any]:
-    """Declare a record whose fields are attributes both in compiled code and in Python."""
+    """Return the dtype of a record whose fields are attributes, both in compiled code and in Python.
+
+    Args:
+        **fields: The dtype of each field, in order.
+    """
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
 class Compiled:
-    """A function that Python calls and Numba compiles at its first use. It may not allocate.
+    """A function that Python calls, and that Numba compiles at its first use. It may not allocate.
 
-    `label` names a long compilation on stderr. `variant` tells apart closures over different modules.
+    Use it as a decorator, or call it on a closure.
+
+    Args:
+        function: The function.
+        label: If not empty, what to call it in a message on stderr when it has to be compiled.
+        variant: A name that tells apart the closures of one function over different modules.
     """
 
     def __init__(self, function: Callable[..., Any], label: str = "", variant: str = "") -> None:

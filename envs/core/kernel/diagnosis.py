@@ -1,4 +1,4 @@
-"""Numba's refusal of a kernel, which can run to a hundred lines, as one line."""
+"""Turns Numba's error about a kernel, which can run to a hundred lines, into one line."""
 
 import linecache
 import re
@@ -13,7 +13,7 @@ from numba.core.errors import NumbaError
 from envs.core.errors import InputError
 
 _NUMBA = Path(numba.__file__).parent
-_PLACE = re.compile(r'File "([^"]+)", line (\d+):')
+_LOCATION = re.compile(r'File "([^"]+)", line (\d+):')
 _CAUSES = {
     r"NRT required|Only accept returning of array": (
         "it allocates or returns an array, which a @kernel may not: write a loop, or use @allocating_kernel"
@@ -24,12 +24,12 @@ _CAUSES = {
     r">>> \w+\(.*\bnone\b": "a kernel that it calls returns nothing",
     r"(?s).*>>> (\w+)\(": r"\1 cannot take these arguments",  # the last call named is the innermost
 }
-"""By what Numba says: what we say. The first that is found counts."""
+"""Our own words for each pattern in Numba's message. The first pattern that matches is used."""
 
 
 @contextmanager
 def diagnosed() -> Iterator[None]:
-    """Compile within the block. A traceback still shows Numba's own account, as the error's cause."""
+    """Compile within the block. A traceback still shows Numba's own message, as the error's cause."""
     try:
         yield
     except NumbaError as error:
@@ -40,10 +40,12 @@ def diagnosed() -> Iterator[None]:
         raise InputError(f"a kernel cannot be compiled: its record has no field {error}") from error
 
 
-def _summary(account: str) -> str:
-    causes = (found.expand(cause) for sign, cause in _CAUSES.items() if (found := re.search(sign, account)))
-    cause = next(causes, None) or re.sub(r"^Failed in .*\n", "", account).partition("\n")[0]
-    for file, line in _PLACE.findall(account):  # from the innermost call outwards
+def _summary(message: str) -> str:
+    causes = (
+        found.expand(cause) for pattern, cause in _CAUSES.items() if (found := re.search(pattern, message))
+    )
+    cause = next(causes, None) or re.sub(r"^Failed in .*\n", "", message).partition("\n")[0]
+    for file, line in _LOCATION.findall(message):  # from the innermost call outwards
         if not (path := Path(file).resolve()).is_relative_to(_NUMBA.resolve()):
             code = linecache.getline(str(path), int(line)).strip()
             return f"{path}, line {line}: cannot compile `{code}`: {cause}"

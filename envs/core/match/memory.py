@@ -13,6 +13,7 @@ from envs.core.stored import stored_arrays
 
 
 def memory_of(agent: Agent) -> dict[str, Array]:
+    """Return the arrays of an agent's `memory` by their stored names. An agent may have none."""
     memory: Any = getattr(agent, "memory", {})
     if isinstance(memory, np.ndarray):
         return {"memory": memory} if memory.itemsize else {}
@@ -25,7 +26,7 @@ def memory_of(agent: Agent) -> dict[str, Array]:
 
 
 def memory_restorer(agent: Any, arrays: Mapping[str, Array]) -> Callable[[], None]:
-    """Check what `memory_of` gave, and return the function that goes back to it."""
+    """Check a copy of what `memory_of` returned, and return a function that goes back to it."""
     now = memory_of(agent)
     for name, array in now.items():
         if arrays[name].ndim != array.ndim or not same_layout(arrays[name], array):

@@ -18,7 +18,7 @@ _share: int | None = None
 
 
 def available_cores(most: int = MAX_THREADS) -> int:
-    """The whole cores that this process's affinity, CPU quota and share allow it, from 1 to `most`."""
+    """Return how many cores this process's affinity, CPU quota and share allow it, from 1 to `most`."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, min(cores, most, _share or most, *_quotas()))
 

@@ -1,7 +1,7 @@
-"""A game's drawing, described once. `envs.core.scene.painter` makes frames of it, and the viewer a page.
+"""Describes a game's picture once, for both `painter`, which makes frames, and the viewer's pages.
 
-On a grid, (x, y) is the middle of the cell in column x and row y, and lengths count cells. On a board
-without `ground`, it is a point from (0, 0) at the top left to (width, height).
+Begin with `Scene`. On a grid, (x, y) is the middle of the cell in column x and row y, and lengths count
+cells. On a board without `ground`, it is a point from (0, 0) at the top left to (width, height).
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,43 +28,47 @@ class Kind:
     """A kind of mark, and a line of the legend."""
 
     name: str
+    """Its name in the legend."""
     shape: Shape = DOT
+    """How it looks. See `envs.core.shapes`."""
     colour: str | None = None
-    """In place of the owner's."""
+    """A colour as "#RRGGBB", to use in place of the owner's."""
     measure: str = ""
     """What a mark's `value` counts, such as "cargo"."""
     public: bool = False
     """Whether it shows through fog."""
     listed: bool = True
-    """Whether the legend has it."""
+    """Whether the legend lists it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """All things of one kind. Each field is an array with an entry for each, or one number for all.
+    """All things of one kind on the board. Each field has an entry for each thing, or one number for all.
 
-    Pages are smallest when things keep their order from turn to turn.
+    The viewer's pages are smallest when the things keep their order from turn to turn.
     """
 
     kind: Kind
     x: ArrayLike
     y: ArrayLike
     owner: ArrayLike = NONE
+    """The seat of the player who owns it, or `NONE`."""
     slot: ArrayLike = NONE
     """The engine's slot of the owner's unit that the mark is part of. A click on the mark selects it."""
     size: ArrayLike = 1
     """The diameter."""
     value: ArrayLike = 0
+    """The number that a `Gauge` or a `Number` shows."""
     dx: ArrayLike = 0
     dy: ArrayLike = 0
     """The heading, or the way to the other end of a `Link`."""
     hue: ArrayLike | None = None
-    """The number of the player's colour to use, if not the owner's."""
+    """The seat whose colour it has, if that is not its owner's."""
     full: float = 1
     """The `value` that fills a `Gauge`."""
 
     def table(self) -> Array:
-        """A row for each of `COLUMNS`, and a column for each mark."""
+        """Return all fields as one array: float64, shape `(len(COLUMNS), marks)`."""
         table = np.empty((len(COLUMNS), np.size(self.x)))
         for row, name in zip(table, COLUMNS, strict=True):
             row[:] = self.owner if (given := getattr(self, name)) is None else given
@@ -77,10 +81,10 @@ VISION = Kind("vision")
 
 @dataclass(frozen=True, eq=False)
 class Tiles:
-    """A ground whose cells number these tiles, from 0."""
+    """A palette for a ground whose cells hold the numbers of tiles, from 0."""
 
     colours: Mapping[str, str]
-    """By name. The legend leaves out the first."""
+    """The colour of each tile by its name, in order. The legend leaves out the first."""
 
     @property
     def table(self) -> Sequence[str]:
@@ -90,14 +94,14 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Ramp:
-    """A ground whose cells hold amounts, shaded from `low` at 0 to `high` at `top` and above."""
+    """A palette for a ground whose cells hold amounts. It shades from `low` at 0 to `high` at `top`."""
 
     name: str
     top: int
     low: str
     high: str
     gamma: float = 1
-    """Below 1, small amounts differ more."""
+    """A value below 1 makes small amounts easier to tell apart."""
 
     @property
     def table(self) -> Sequence[str]:
@@ -113,16 +117,17 @@ class Scene:
     width: float
     height: float
     marks: Sequence[Marks]
-    """From the bottom up. A kind that is absent has empty arrays."""
+    """The marks in drawing order. A kind that is absent in this turn has empty arrays."""
     caption: str
-    """Such as "turn 7/400"."""
+    """A line above the board, such as "turn 7/400"."""
     players: Sequence[str]
     """A few words on each player, shown in its colour."""
     ground: Array | None = None
-    """Whole numbers from 0 by y and x, for a grid."""
+    """For a grid, a whole number from 0 up for each cell, in the shape `(height, width)`."""
     palette: Tiles | Ramp | None = None
     """What the ground's numbers mean: a constant of the game's module."""
     wraps: bool = False
+    """Whether the board wraps around at its edges."""
     vision: Marks | None = None
     """In a game with fog: discs of the kind `VISION`, in which their owners see.
 

@@ -9,8 +9,10 @@ _SLACK = 0.25  # squared distances on a grid are whole, and a radius may be the 
 
 
 class Vision:
+    """What one player sees of a scene that has `vision`."""
+
     discs: Array
-    """A line of x, y and radius for each."""
+    """The x, y and radius of each disc in which the player sees: shape `(discs, 3)`."""
     cells: Array | None
     """On a grid, by y and x: whether the player sees the cell."""
 
@@ -21,7 +23,7 @@ class Vision:
         self.cells = None if scene.ground is None else self._cells(scene.ground.shape, scene.wraps)
 
     def shown(self, marks: Marks) -> Array:
-        """The `table` of those marks that the player owns or sees."""
+        """Return the `table` of those marks that the player owns or sees."""
         table = marks.table()
         x, y, owner, _, size = table[:5]
         if self.cells is None:
@@ -37,7 +39,7 @@ class Vision:
             reach = int(np.sqrt(radius**2 + _SLACK))
             offsets = np.indices((2 * reach + 1,) * 2).reshape(2, -1).T - reach
             middles = self.discs[self.discs[:, 2] == radius, None, 1::-1].astype(int)
-            places = (middles + offsets[(offsets**2).sum(axis=1) <= radius**2 + _SLACK]).reshape(-1, 2)
-            inside = places % shape
-            cells[tuple(inside[(inside == places).all(axis=1) | wraps].T)] = True
+            points = (middles + offsets[(offsets**2).sum(axis=1) <= radius**2 + _SLACK]).reshape(-1, 2)
+            inside = points % shape
+            cells[tuple(inside[(inside == points).all(axis=1) | wraps].T)] = True
         return cells

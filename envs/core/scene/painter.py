@@ -24,9 +24,16 @@ _SWATCH = box(-1, -1, 1, 1, "#46536B"), box(-0.85, -0.85, 0.85, 0.85)
 def paint(
     scene: Scene, names: Sequence[str] = (), pixels: int = BOARD_PIXELS, fog: int | None = None
 ) -> Array:
-    """Paint a frame whose board has about `pixels` along its longer side. Its sides are even, for codecs.
+    """Paint a scene with its caption, players and legend.
 
-    `fog` is a player: what it cannot see is dark and bare.
+    Args:
+        scene: What to paint.
+        names: The players' names by seat, if they should be shown.
+        pixels: The approximate length of the board's longer side.
+        fog: A seat. What that player cannot see is painted dark and empty.
+
+    Returns:
+        An RGB image: uint8, shape `(height, width, 3)`. Both sides are even, as video codecs need.
     """
     board = paint_board(scene, pixels, fog)
     width = _even(max(board.width, _MIN_WIDTH))
@@ -39,6 +46,7 @@ def paint(
 
 
 def paint_board(scene: Scene, pixels: int = BOARD_PIXELS, fog: int | None = None) -> Image.Image:
+    """Paint only the board, as a Pillow image. The arguments are those of `paint`."""
     scale = pixels / max(scene.width, scene.height)
     scale = _FINE * (scale if scene.ground is None else max(3, round(scale)))
     size = max(round(scene.width * scale), 1), max(round(scene.height * scale), 1)
@@ -47,25 +55,25 @@ def paint_board(scene: Scene, pixels: int = BOARD_PIXELS, fog: int | None = None
     else:
         cells = Image.fromarray(_colours(scene.palette).take(scene.ground, axis=0, mode="clip"))
         board, middle = cells.resize(size, Image.Resampling.NEAREST), 0.5
-    sight = None if fog is None or scene.vision is None else Vision(scene, fog)
-    if sight is not None:
-        board = Image.composite(board, board.point(lambda level: level // 3), _lit(sight, size, scale))
+    vision = None if fog is None or scene.vision is None else Vision(scene, fog)
+    if vision is not None:
+        board = Image.composite(board, board.point(lambda level: level // 3), _lit(vision, size, scale))
     pen = ImageDraw.Draw(board)
     for marks in scene.marks:
-        table = marks.table() if sight is None else sight.shown(marks)
+        table = marks.table() if vision is None else vision.shown(marks)
         for x, y, _, _, across, value, dx, dy, hue in table.T.tolist():
-            place = (x + middle) * scale, (y + middle) * scale
+            point = (x + middle) * scale, (y + middle) * scale
             _draw(
-                pen, marks, place, max(across * scale / 2, _FINE), (dx * scale, dy * scale), value, int(hue)
+                pen, marks, point, max(across * scale / 2, _FINE), (dx * scale, dy * scale), value, int(hue)
             )
     return board.reduce(_FINE)
 
 
-def _lit(sight: Vision, size: tuple[int, int], scale: float) -> Image.Image:
-    if sight.cells is not None:
-        return Image.fromarray(sight.cells).resize(size, Image.Resampling.NEAREST)
+def _lit(vision: Vision, size: tuple[int, int], scale: float) -> Image.Image:
+    if vision.cells is not None:
+        return Image.fromarray(vision.cells).resize(size, Image.Resampling.NEAREST)
     lit = Image.new("1", size)
-    for x, y, radius in sight.discs * scale:
+    for x, y, radius in vision.discs * scale:
         ImageDraw.Draw(lit).ellipse((x - radius, y - radius, x + radius, y + radius), 1)
     return lit
 
@@ -73,13 +81,13 @@ def _lit(sight: Vision, size: tuple[int, int], scale: float) -> Image.Image:
 def _draw(
     pen: ImageDraw.ImageDraw,
     marks: Marks,
-    place: tuple[float, float],
+    point: tuple[float, float],
     radius: float,
     heading: tuple[float, float],
     value: float,
     hue: int,
 ) -> None:
-    (x, y), (dx, dy), angle = place, heading, math.atan2(heading[1], heading[0])
+    (x, y), (dx, dy), angle = point, heading, math.atan2(heading[1], heading[0])
     cos, sin = radius * math.cos(angle), radius * math.sin(angle)
 
     def at(u: float, v: float) -> tuple[float, float]:
@@ -97,15 +105,15 @@ def _draw(
             case Circle():
                 pen.ellipse(around(at(part.x, part.y), part.radius), ink)
             case Polygon():
-                pen.polygon([at(*point) for point in part.points], ink)
+                pen.polygon([at(*corner) for corner in part.points], ink)
             case Gauge() if value > 0:
-                pen.pieslice(around(place, part.radius), -90, 360 * min(value / marks.full, 1) - 90, ink)
+                pen.pieslice(around(point, part.radius), -90, 360 * min(value / marks.full, 1) - 90, ink)
             case Link():
                 pen.line((x, y, x + dx, y + dy), ink, round(2 * part.radius * radius))
-                for end in (place, (x + dx, y + dy)):
+                for end in (point, (x + dx, y + dy)):
                     pen.ellipse(around(end, part.radius), ink)
             case Number() if part.height * radius >= _MIN_READABLE * _FINE:
-                pen.text(place, f"{value:.0f}", ink, _font(round(part.height * radius)), "mm")
+                pen.text(point, f"{value:.0f}", ink, _font(round(part.height * radius)), "mm")
 
 
 def _header(scene: Scene, names: Sequence[str], width: int) -> Image.Image:
@@ -137,18 +145,18 @@ def _painted_legend(kinds: tuple[Kind, ...], palette: Tiles | Ramp | None, width
         shades = palette.table
         steps = (box(at / 3 - 1, -1, 1, 1, shades[at * palette.top // 5]) for at in range(6))
         entries.append(Kind(f"{palette.name} 0-{palette.top:,}", tuple(steps)))
-    font, places, x, y = _font(_FINE * (_FONT - 1)), [], _MARGIN, (_MARGIN + _LINE) // 2
+    font, points, x, y = _font(_FINE * (_FONT - 1)), [], _MARGIN, (_MARGIN + _LINE) // 2
     for kind in entries:
         length = _ICON + 4 + round(font.getlength(kind.name) / _FINE)
         if x > _MARGIN and x + length > width - _MARGIN:
             x, y = _MARGIN, y + _LINE
-        places.append((_FINE * (x + _ICON // 2), _FINE * y))
+        points.append((_FINE * (x + _ICON // 2), _FINE * y))
         x += length + _ICON
     legend = Image.new("RGB", (_FINE * width, _FINE * (y + (_MARGIN + _LINE) // 2)), DARK)
     pen = ImageDraw.Draw(legend)
-    for kind, place in zip(entries, places, strict=True):
-        _draw(pen, Marks(kind, 0, 0), place, _FINE * _ICON / 2, (0, 0), 0.65, 0)
-        pen.text((place[0] + _FINE * (_ICON // 2 + 4), place[1]), kind.name, _FAINT_TEXT, font, "lm")
+    for kind, point in zip(entries, points, strict=True):
+        _draw(pen, Marks(kind, 0, 0), point, _FINE * _ICON / 2, (0, 0), 0.65, 0)
+        pen.text((point[0] + _FINE * (_ICON // 2 + 4), point[1]), kind.name, _FAINT_TEXT, font, "lm")
     return legend.reduce(_FINE)
 
 

@@ -1,4 +1,8 @@
-"""Turn users' keywords and "name:key=value" text into checked, frozen dataclasses."""
+"""Turns users' keywords and "name:key=value" text into checked, frozen dataclasses.
+
+Begin with `build` here. `options` has the settings that every scenario shares, and `files` and `decoding`
+read users' files within limits.
+"""
 
 import dataclasses
 import os
@@ -17,7 +21,7 @@ T = TypeVar("T")
 
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Widths = Annotated[tuple[Annotated[int, msgspec.Meta(ge=1, le=4096)], ...], msgspec.Meta(max_length=100)]
-"""Of a network's dense layers."""
+"""The widths of a network's dense layers."""
 
 _QUOTER = reprlib.Repr()  # unlike `repr`, it takes values of any depth
 _QUOTER.maxstring = _QUOTER.maxother = 200
@@ -64,14 +68,16 @@ def build(kind: type[T], values: Mapping[str, Any]) -> T:
 
 
 class Overridden(InputError):
+    """A setting was given its default value, and another setting then replaced that value."""
+
     setting: str
-    """The one whose value was replaced."""
+    """The name of the setting whose value was replaced."""
 
 
 def check_kept(settings: Any, given: Mapping[str, Any]) -> None:
-    """Refuse a default that was named, and that another setting then replaced.
+    """Refuse a setting that was explicitly given its default value, if another setting replaced that value.
 
-    The dataclass cannot do so itself, as it cannot tell a named default from one that was left out.
+    The dataclass cannot do this itself, because it cannot tell whether a default was given or left out.
     """
     for field in dataclasses.fields(settings):
         value = getattr(settings, field.name)
@@ -103,7 +109,7 @@ def check(name: str, value: Any, hint: Any) -> Any:
 
 
 def as_name(agent: Any) -> Any:
-    """A path as an agent's name, which cannot be taken for a built-in's. Anything else stays as it is."""
+    """Turn a path into an agent's name that cannot be mistaken for a built-in one. Leave anything else."""
     if not isinstance(agent, os.PathLike):
         return agent
     text = os.fsdecode(agent)
@@ -118,6 +124,7 @@ def _paths_as_text(value: Any) -> Any:
 
 
 def flat_array(name: str, values: Any) -> np.ndarray[Any, Any]:
+    """Return the values as an array. `name` is what to call them if they are ragged."""
     try:
         return np.asarray(values)
     except ValueError:

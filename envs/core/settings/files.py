@@ -19,12 +19,12 @@ from envs.core.errors import InputError, naming
 from envs.core.settings.decoding import versioned
 
 MAX_VALUES = 5_000_000
-"""Of a JSON file. Parsed, a value of two bytes can take a hundred."""
+"""The most values in a JSON file. A value of two bytes can take a hundred once it is parsed."""
 MAX_LINES = 10_000_000
 MAX_LINE = 2**20
-"""Characters."""
+"""The most characters in a line."""
 MAX_STORED = 2**28
-"""Bytes of a JSON file of our own."""
+"""The most bytes in a JSON file that we stored ourselves."""
 
 _PIECE = 2**20
 _ZSTD_PIECE = 256  # zstd expands at most 32,768 times, so this overshoots a limit by 8 MiB at most
@@ -35,7 +35,10 @@ _reader: ContextVar[Reader | None] = ContextVar("reader", default=None)
 
 
 def read_bytes(path: Path, kind: str, limit: int) -> bytes:
-    """A file's content, of at most `limit` bytes once gzip and zstd are undone. Messages call it `kind`."""
+    """Return a file's content, unpacked if it is gzip or zstd. Errors call the file `kind`.
+
+    A file that has more than `limit` bytes, packed or unpacked, is refused.
+    """
     with naming(path):
         try:
             # Unlike the method, this function does not raise for an unknown user.
@@ -61,7 +64,7 @@ def read_bytes(path: Path, kind: str, limit: int) -> bytes:
 
 
 def read_json(path: Path, kind: str, limit: int) -> bytes:
-    """The text of a JSON file, for msgspec to decode."""
+    """Return the text of a JSON file, for msgspec to decode."""
     content = read_bytes(path, kind, limit)
     if content.count(b",") > MAX_VALUES:
         raise InputError(f"{path}: the {kind} is too large: the limit is {MAX_VALUES:,} values")
@@ -69,7 +72,7 @@ def read_json(path: Path, kind: str, limit: int) -> bytes:
 
 
 def read_stored(path: Path, kind: Any, what: str, known: int) -> Any:
-    """A JSON file of our own as the type `kind`, if it has the format `known`."""
+    """Read a JSON file that we stored, as the type `kind`. Its format number must be `known`."""
     content = read_json(path, "file", MAX_STORED)
     with naming(path):
         return versioned(content, kind, what, known)
@@ -86,7 +89,7 @@ def read_text(path: Path, kind: str, limit: int) -> str:
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not empty, one at a time, with their numbers from 1."""
+    """Yield each line that is not empty, with its number from 1."""
     number, last = 1, 0
     for line in re.finditer(".+", text):
         number += text.count("\n", last, line.start())

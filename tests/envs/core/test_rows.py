@@ -111,12 +111,17 @@ def test_units_that_decide_one_by_one_share_one_new_game():
     assert flags == ([True] + [False] * 5) * 2
 
 
-def test_a_pilot_tells_of_the_new_game_even_in_a_turn_that_is_too_late_to_play():
+def test_an_agent_runner_tells_of_the_new_game_even_in_a_turn_that_is_too_late_to_play():
     batch = envs.batch("toy", seed=1)
-    pilot = AgentRunner(batch.scenario, witness := Witness(), 1)
-    pilot.watch(batch.state)
+    runner = AgentRunner(batch.scenario, witness := Witness(), 1)
+    runner.watch(batch.state)
     for _ in range(3):
         batch.step(legal(batch.rows))
-        pilot.decide(batch.state)
+        runner.decide(batch.state)
     assert [new for _, new, _, _ in witness.rows] == [turn == 0 for *_, turn in witness.rows]
     assert witness.rows[0][1] and len(witness.rows) > 1
+
+
+@pytest.mark.parametrize("selection", [slice(1), np.array([0]), np.array([True, False])])
+def test_selected_rows_are_read_only_like_a_batchs(selection):
+    assert not envs.batch("toy", seed=1).rows[selection].info.flags.writeable

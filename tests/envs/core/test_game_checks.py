@@ -71,7 +71,7 @@ def misspells(cells):
 @pytest.mark.parametrize(
     ("function", "cause"),
     [
-        (calls_python, r"test_contract.py, line \d+: .* undecorated must be a @kernel"),
+        (calls_python, r"test_game_checks.py, line \d+: .* undecorated must be a @kernel"),
         (allocates, r"`return np.zeros.*`: it allocates"),
         (misspells, "no field 'idd'"),
     ],

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
-from eval.conformance.play import assert_same, legal, tables
+from eval.conformance.random_play import assert_same, legal, tables
 from numpy.lib.recfunctions import drop_fields
 
 import envs

@@ -157,7 +157,7 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
 
     def _add(self, others: list[Step], step: Step) -> None:
         """Complete a step with the agents that have ended or wait, and note births and deaths."""
-        living, deciding, finished = self._living, self._deciding_ids.unflagged, self.batch.finished
+        living, deciding, finished = self._living, self._deciding_ids.all_false, self.batch.finished
         observations, rewards, terminations, truncations, infos = step
         ended = []
         for other in others:

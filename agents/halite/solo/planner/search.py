@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.halite.solo.planner.value import Prices, price_of_a_turn, surplus, worth
-from agents.halite.solo.steering import neighbour
-from envs.core.grid import distance
+from envs.core.grid import DX, DY, distance, wrap
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.kernel.arrays import copy_items
 from envs.halite.rules.costs import extraction, move_cost
@@ -114,8 +113,8 @@ def _start(sight: State, game: int, scratch: Scratch) -> None:
             cell = scratch.cells[y * width + x]
             cell.way_home = distance(x, y, home.x, home.y, width, height)
             for direction in range(STAY):
-                next_x, next_y = neighbour(cells, x, y, direction)
-                cell.neighbours[direction] = next_y * width + next_x
+                row = wrap(y + DY[direction], height)
+                cell.neighbours[direction] = row * width + wrap(x + DX[direction], width)
             scratch.maps[0, y * width + x] = cells[y, x].halite
     scratch.needed_in[:] = _NONE
     root = scratch.beams[0, 0]

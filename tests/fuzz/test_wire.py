@@ -26,7 +26,7 @@ from envs.vindinium import protocol as vindinium
 from envs.vindinium.referee import Referee as VindiniumReferee
 from eval.viewer import record
 from tests.envs.wires import Loopback
-from tests.fuzz.engine import Onlooker, pilot, views
+from tests.fuzz.engine import Onlooker, runner, views
 from tests.fuzz.mutation import as_json, damaged, encoded, fuzzed, may_refuse, mostly, texts, trees
 from tests.fuzz.test_maps import drawn
 
@@ -133,7 +133,7 @@ def listen(scenario, content):
     lines, turns = lines_of(content), 0
     with suppress(EOFError):
         client = scenario.game.wire.client(scenario.config, lines)
-        agent = pilot(scenario.with_config(client.config), client.player, client.seed)
+        agent = runner(scenario.with_config(client.config), client.player, client.seed)
         while (message := client.read(lines)) is not None:
             client.idle(message)
             if (state := client.show(message, True)) is not None:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
-from eval.conformance.random_play import assert_same, legal, tables
 from numpy.lib.recfunctions import drop_fields
 
 import envs
@@ -13,6 +12,7 @@ from envs.core.batch.migration import with_new_game
 from envs.core.kernel import record
 from envs.core.match import Match
 from envs.core.stored import stored_as
+from eval.conformance.random_play import assert_same, legal, tables
 from tests.envs import toy
 
 

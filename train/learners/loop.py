@@ -73,8 +73,8 @@ class TrainingLoop:
         self._parts = {"network": learner.network, "optimiser": learner.optimiser, **checkpointed}
         if collector:
             self._parts["collector"] = collector
-        for index, member in enumerate(self._pool.members if self._pool else ()):
-            self._parts[f"pool{index}"] = member.network
+        self._pool_networks = [member.network for member in self._pool.members] if self._pool else []
+        self._parts |= {f"pool{index}": network for index, network in enumerate(self._pool_networks)}
         self._iterations, self._validations, self._best_score = 0, 0, -np.inf
         self._samples = False  # whether sampling beat the best action in the latest validation
         self._was_finished = False
@@ -275,9 +275,8 @@ class TrainingLoop:
             last = NetworkAgent.from_stored(learner.scenario, stored)
             if last.network.spec != learner.network.spec:
                 raise InputError("it does not fit the run's config")
-        learner.network.restore(last.network.state())
-        for member in self._pool.members if self._pool else ():
-            member.network.restore(last.network.state())
+        for network in learner.network, *self._pool_networks:
+            network.restore(last.network.state())
         steps = stored.settings["steps"]
         if self.collector:
             self.collector.steps = self._iterations = steps  # so that no iteration's RNG is used again

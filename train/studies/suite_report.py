@@ -37,7 +37,7 @@ def write(run: Run[Any], results: Mapping[Plan, Comparison]) -> None:
     write_json(run.folder / NUMBERS, {"format": FORMAT, "command": run.command, "scenarios": scenarios})
     parts = [f"# The suite's benchmark{_form(run)}", f"`{run.command}`"]
     notes = dict.fromkeys(note for result in results.values() for note in tables.notes(result))
-    parts += [note.replace(f"{run.folder}{os.sep}", "") for note in notes]  # runs are named from here
+    parts += [note.replace(f"{run.folder}{os.sep}", "") for note in notes]  # make paths relative
     for result in results.values():
         parts += [f"## {tables.title(result)}", _markdown(result)]
     write_atomically(run.folder / TEXT, ("\n\n".join(parts) + "\n").encode())

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -25,8 +26,7 @@ def start(out, env=DUEL):
 @pytest.fixture(scope="module", autouse=True)
 def no_pages():
     """Drawing a scenario's page takes longer than all its runs."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(suite_report.report, "_page", lambda *_: "")
+    with mock.patch.object(suite_report.report, "write", autospec=True):
         yield
 
 

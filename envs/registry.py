@@ -55,7 +55,7 @@ def register_view(scenario: str, name: str, view: ModuleType) -> None:
         name: The value of the setting `view` that chooses the new view.
         view: A module that fulfils `envs.core.game.View`.
     """
-    from envs.core.game_checks import check_view
+    from envs.game_checks import check_view
 
     check_view(name, view)
     _add(_game(scenario).views, "view", name, view)
@@ -69,7 +69,7 @@ def register_bonus(scenario: str, name: str, bonus: ModuleType) -> None:
         name: The value of the setting `bonus` that chooses the new rule.
         bonus: A module with a `bonus` kernel like that of an `Engine`.
     """
-    from envs.core.game_checks import check_bonus
+    from envs.game_checks import check_bonus
 
     check_bonus(name, bonus)
     _add(_game(scenario).bonuses, "bonus", name, bonus)
@@ -119,7 +119,7 @@ def _game(scenario: str) -> Game:
 
 @cache
 def _checked(source: str) -> Game:
-    from envs.core.game_checks import check_game
+    from envs.game_checks import check_game
 
     with naming(f"the game {source}"):
         try:

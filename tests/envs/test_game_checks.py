@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import envs
-from envs.core.game_checks import check_game
 from envs.core.kernel import Compiled
+from envs.game_checks import check_game
 from tests.envs import toy
 
 

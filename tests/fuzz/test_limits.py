@@ -23,7 +23,7 @@ STATED = {
     "Ants map": "envs.ants.fixed_map:MAX_BYTES",
     "Vindinium map": "envs.vindinium.boards:MAX_BYTES",
     "a batch": "envs.core.batch:MAX_GAMES",
-    "`--games`": "envs.core.batch:MAX_BYTES",
+    "`--games`": "envs.core.batch.storage:MAX_BYTES",
     "a comparison": "eval.comparison:MAX_GAMES",
     "a league": "eval.league:MAX_GAMES",
     "a list of them": "envs.core.seeds:MAX_SEEDS",

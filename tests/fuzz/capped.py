@@ -30,7 +30,7 @@ def main(commands):
         "eval.comparison",
         "eval.report",
         "eval.viewer.outputs",
-        "train.dqn",
+        "train.learners.loop",
     ):
         importlib.import_module(module)  # libraries map far more than they use
     cap = psutil.Process().memory_info().vms + SPARE_BYTES

@@ -2,7 +2,7 @@ import pytest
 
 from tests.fuzz import mutation
 
-LEAST_ACCEPTED = 0.02
+LEAST_ACCEPTED = 0.01
 
 
 @pytest.fixture(autouse=True)

@@ -31,7 +31,7 @@ values = numbers | words | st.sampled_from([None, True, False, [], {}, [[]], [0]
 outcomes = []
 """Whether each input of the present test was accepted."""
 
-_CHANGES = st.sampled_from([1, 1, 1, 2, 2, 3])
+_CHANGES = st.sampled_from([0, *[1, 1, 1, 2, 2, 3] * 3])  # Hypothesis begins with the unchanged sample
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[A-Za-z_]+|.", re.DOTALL)
 
 

@@ -52,6 +52,8 @@ class CommandLine(Generic[T]):
 
     def __init__(self, kind: type[T], module: str, description: str | None, args: Sequence[str]) -> None:
         self.kind, self.module, self.description, self.args = kind, module, description, args
+        self.program = f"python -m {module}"
+        """How the usage line of `--help` begins."""
         self.path = _config_path(args)
         self.file = config_file.read(self.path, kind, module) if self.path else config_file.Settings({})
         flags = Counter(arg.partition("=")[0].replace("-", "_") for arg in args)
@@ -90,7 +92,7 @@ class CommandLine(Generic[T]):
             with contextlib.redirect_stderr(message):
                 return tyro.cli(
                     type(default),
-                    prog=f"python -m {self.module}",
+                    prog=self.program,
                     description=self.description,
                     args=args,
                     default=default,

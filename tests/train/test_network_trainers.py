@@ -26,7 +26,7 @@ from tests.train.runs import FLEETS, SOLO, curve, files, train, weights
 from train import ppo
 from train.config import PPOConfig
 from train.learners.opponent_pool import OpponentPool
-from train.runs.run import CHOICES, format_score
+from train.runs.run import format_score
 
 pytestmark = pytest.mark.usefixtures("toys")
 
@@ -276,7 +276,10 @@ def test_validation_chooses_how_the_weights_are_played(trainer, choice, tmp_path
     ] * 2
     (run,) = json.loads((tmp_path / "evaluation.json").read_text())["agents"][0]["runs"]
     assert run["settings"]["choice"] == choice
-    assert f"This run plays {CHOICES[choice]}" in capsys.readouterr().out
+    training, closing = capsys.readouterr().out.split(f"{SOLO}, seeds 1-2")
+    assert ("with sampled actions" if choice == "sample" else "with its best action") in training
+    notes = [line for line in closing.splitlines() if "sampled" in line]
+    assert notes == (["Actions are sampled from the policy for: this run."] if choice == "sample" else [])
 
 
 def test_python_callers_are_told_of_an_unused_setting_too(clone):

@@ -74,6 +74,14 @@ def test_a_copy_with_another_loss_trains_resumes_and_names_itself(trainer, pytho
     assert f"trained by my_{trainer}.py" in first and f"trained by train.{trainer}" in second
 
 
+def test_the_usage_line_of_a_copy_names_the_copy(python, capsys):
+    copy("ppo", {})
+    assert python("python my_ppo.py --help") == 0
+    assert "usage: python my_ppo.py " in capsys.readouterr().out
+    assert runs.command("ppo", "--help") == 0
+    assert "usage: python -m train.ppo " in capsys.readouterr().out
+
+
 def test_an_interrupted_copy_says_how_to_go_on(python, capsys):
     copy("ppo", {"loop.end_iteration(metrics)": "raise KeyboardInterrupt"})
     assert python(f"python my_ppo.py {FLAGS} --out run") == 130

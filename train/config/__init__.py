@@ -76,6 +76,7 @@ class NetworkConfig(RunConfig):
 
     Make one with `train.recipes.configure`, which applies the defaults of the scenario, preset and `init`.
     The plain constructor gives the defaults below, except that a late reward sets `shaping` and `gamma`.
+    It applies no preset, so the trainers refuse such a config if it names one.
     """
 
     AGENTS = ("opponents", "init", "teacher")

@@ -28,6 +28,8 @@ class ConfigFile(config_file.RunFile, omit_defaults=True):
 
 def write_config(folder: Path, config: RunConfig, script: str | None = None) -> None:
     settings = {name: value for name, value in vars(config).items() if name not in ("out", "jobs", "ray")}
+    if preset := settings.get("preset"):
+        settings["preset"] = str(preset)  # `configure` gives it a type of its own
     file = ConfigFile(config_file.FORMAT, config.TRAINER, settings, DEFAULTS_VERSION, script)
     write_json(folder / CONFIG, file)
 

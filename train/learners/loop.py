@@ -27,7 +27,7 @@ from train.learners.collector import Collector
 from train.learners.learner import Learner
 from train.learners.opponent_pool import OpponentPool
 from train.runs import checkpoint
-from train.runs.run import CHOICES, format_score, open_run, opponent_names
+from train.runs.run import format_score, open_run, opponent_names
 
 LOGS = 200
 """How many times a run logs its metrics."""
@@ -228,7 +228,7 @@ class TrainingLoop:
             "score/validation_best_action": best[1].scores.mean(),
             "score/validation_sampled": sampled[1].scores.mean(),
         }
-        choice = CHOICES["sample" if self._samples else "best"]
+        choice = "sampled actions" if self._samples else "its best action"
         text = f"validation score {format_score(outcomes.scores.mean())} with {choice}"
         if self.learner.validation_opponents:
             metrics |= {"score/validation_share": score, "score/validation_win_rate": outcomes.won.mean()}

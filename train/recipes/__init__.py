@@ -5,6 +5,7 @@ has settings for a trainer, for a preset and for "preset/trainer", which are app
 """
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import envs
@@ -33,6 +34,10 @@ DECISIVE = ("env", "preset", "init", "teacher", "reward", "bonuses", "opponents"
 """The settings that `configure` reads to find the defaults of the others."""
 
 _SCHEDULE_SETTINGS = ("reward", "shaping", "gamma", "n_steps", "gae_lambda")
+
+
+class _Applied(str):
+    """The name of a preset whose settings `configure` has filled in. The type survives `replace`."""
 
 
 def configure(kind: type[C], /, **given: Any) -> C:
@@ -66,7 +71,8 @@ def configure(kind: type[C], /, **given: Any) -> C:
         inherited = {name: value for name, value in inherited.items() if name not in _SCHEDULE_SETTINGS}
     if (schedule := reward or inherited.get("reward")) not in (None, "immediate"):
         settings |= _preset(kind, scenario, schedule)
-    return build(kind, settings | inherited | _preset(kind, scenario, preset) | named | {"env": env})
+    config = build(kind, settings | inherited | _preset(kind, scenario, preset) | named | {"env": env})
+    return replace(config, preset=config.preset and _Applied(config.preset))
 
 
 def configure_with_first_defaults(kind: type[C], /, **given: Any) -> C:
@@ -78,9 +84,12 @@ def configure_with_first_defaults(kind: type[C], /, **given: Any) -> C:
 
 def checked(config: R) -> R:
     """Check a config that a `train` function was given. With `resume`, return that run's own config."""
-    config = validated(config)
+    config, preset = validated(config), getattr(config, "preset", None)
     if config.resume:
         return resumed_config(config, config.resume)
+    if preset and not isinstance(preset, _Applied):
+        call = f"configure({type(config).__name__}, preset={preset!r})"
+        raise InputError(f"the preset would have no effect: make the config with train.recipes.{call}")
     check_used(config)
     return config
 

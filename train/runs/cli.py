@@ -1,8 +1,10 @@
 """The command line of the training commands, on top of `eval.cli.command`."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from eval.cli import command
@@ -11,6 +13,7 @@ from train.config import NetworkConfig, RunConfig
 
 C = TypeVar("C", bound=RunConfig)
 
+_OUR_TRAINERS = Path(__file__).resolve().parents[1]
 _DEFAULTS_HELP = "These defaults change with --env, --reward, --preset and --init: add them to see theirs."
 
 
@@ -23,6 +26,7 @@ def parse(kind: type[C], description: str | None) -> C:
         if has_recipes := issubclass(kind, NetworkConfig):
             description = f"{description}\n{_DEFAULTS_HELP}"
         line = command.CommandLine[Any](kind, f"train.{kind.TRAINER}", description, sys.argv[1:])
+        line.program = shlex.join(program_words(kind, users_copy(kind, sys.argv[0])))
         config = line.parse(may_help=not has_recipes or "resume" in line.named)
 
         from train import recipes  # only now, so that a misspelt flag is answered at once
@@ -31,14 +35,13 @@ def parse(kind: type[C], description: str | None) -> C:
         if config.resume is not None:
             return resumed_config(config, config.resume, line.named)
         if has_recipes:
-            if (
-                line.file.is_of_run
-            ):  # keep only the flags that made it, so that another --preset has an effect
+            # Of a run's file, keep only the flags that made it, so that another --preset has an effect.
+            if line.file.is_of_run:
                 line.file = Settings(recipes.flags_of(kind(**line.file.values)))
                 config = line.parse(may_help=False)
             decisive = {name: getattr(config, name) for name in recipes.DECISIVE if name in line.named}
             defaults = recipes.configure(line.kind, **decisive)
-            config = replace(line.parse(defaults), env=defaults.env)
+            config = replace(line.parse(defaults), env=defaults.env, preset=defaults.preset)
         recipes.check_used(config, line.flagged if line.file.is_of_run else line.named)
         return config
 
@@ -51,3 +54,15 @@ def run(config: C, train: Callable[[C], object]) -> None:
 
 def main(kind: type[C], description: str | None, train: Callable[[C], object]) -> None:
     run(parse(kind, description), train)
+
+
+def users_copy(kind: type[RunConfig], script: str | None) -> Path | None:
+    """Return the shortest path to a trainer's file, unless that file is our own."""
+    if not script or (path := Path(script)).resolve() == _OUR_TRAINERS / f"{kind.TRAINER}.py":
+        return None
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def program_words(kind: type[RunConfig], copy: Path | None) -> list[str]:
+    """Return the words that start a trainer, or a user's copy of it."""
+    return ["python", str(copy)] if copy else ["python", "-m", f"train.{kind.TRAINER}"]

@@ -27,10 +27,10 @@ from eval.statistics.text import decimals
 from train import recipes
 from train.config import BASELINE, RunConfig
 from train.config.stored import read_config, read_file, write_config
+from train.runs.cli import program_words, users_copy
 from train.runs.tensorboard import EventFile
 
 EVALUATION = "evaluation.json"
-CHOICES = {"best": "its best action", "sample": "sampled actions"}
 
 C = TypeVar("C", bound=RunConfig)
 
@@ -64,10 +64,8 @@ class Run(Generic[C]):
 
     def finish(self, opponents: Sequence[str] = ()) -> None:
         """Play the best agent and the baseline on evaluation seeds, and say what to type next."""
-        env, agent = (
-            self.config.env,
-            str(self.folder.absolute() if len(self.folder.parts) == 1 else self.folder),
-        )
+        env = self.config.env
+        agent = str(self.folder.absolute() if len(self.folder.parts) == 1 else self.folder)
         if self.config.final_games:
             has_clip = (self.folder / EVALUATION).exists()
             seeds = np.arange(1, self.config.final_games + 1)
@@ -76,8 +74,6 @@ class Run(Generic[C]):
             write_json(self.folder / EVALUATION, comparison.summary(result))
             faults.write(result.failures, self.folder)
             tables.show(result, self.console)
-            if choice := store.load(self.folder).settings.get("choice"):
-                self.console.print(f"\nThis run plays {CHOICES[choice]}, as validation chose.")
             if not has_clip:
                 self._add_clip(agent, opponents)
         against = ["--opponents", *opponents] if opponents else []
@@ -109,8 +105,8 @@ def open_run(config: C, scenario: Scenario, script: str | None = None) -> Iterat
         script: The trainer's `__file__`. If it is a user's copy, the run's commands name that file, and only
             a file of that name can resume the run.
     """
-    copy = Path(script) if script and not _is_our_trainer(Path(script), config) else None
-    program = ["python", _shortest_name(copy)] if copy else ["python", "-m", f"train.{config.TRAINER}"]
+    copy = users_copy(type(config), script)
+    program = program_words(type(config), copy)
     flags = {
         name: value for name, value in recipes.flags_of(config).items() if name not in ("out", *config.FREE)
     }
@@ -153,14 +149,6 @@ def flag_words(settings: Mapping[str, Any]) -> list[str]:
         else:
             words += [f"--{flag}", *map(str, value if isinstance(value, tuple) else [value])]
     return words
-
-
-def _is_our_trainer(script: Path, config: RunConfig) -> bool:
-    return script.resolve() == Path(__file__).resolve().parents[1] / f"{config.TRAINER}.py"
-
-
-def _shortest_name(script: Path) -> str:
-    return str(script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script)
 
 
 def _adjust(folder: Path, config: RunConfig, script: str | None, program: list[str]) -> str | None:

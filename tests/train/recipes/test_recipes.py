@@ -120,3 +120,19 @@ def test_a_config_made_without_configure_does_not_shape_a_late_reward(settings, 
     saved = json.loads((run / "config.json").read_text())["config"]
     assert (saved["shaping"], saved["gamma"]) == (0, 1)
     assert PPOConfig(**settings, shaping=0.9).shaping == PPOConfig().shaping == 0.9
+
+
+@pytest.mark.parametrize("trainer", runs.TRAINERS)
+def test_a_preset_that_configure_did_not_apply_is_refused(trainer, tmp_path):
+    module, kind = runs.TRAINERS[trainer]
+    for config in kind(preset="paper"), replace(runs.config(trainer, preset="interval"), preset="delayed"):
+        with pytest.raises(InputError, match=rf"train\.recipes\.configure\({kind.__name__}, preset="):
+            module.train(replace(config, out=tmp_path / "run"))
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_applied_preset_may_be_overridden_and_its_config_copied(parsed, tmp_path):
+    flags = ["--env", SOLO, "--preset", "immediate", "--shaping", 0.9, "--steps", 64, "--games", 4]
+    config = replace(parsed(*flags), validations=1, validation_games=1, final_games=0, out=tmp_path)
+    saved = json.loads((runs.ppo.train(config) / "config.json").read_text())["config"]
+    assert (saved["preset"], saved["shaping"]) == ("immediate", 0.9)

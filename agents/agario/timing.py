@@ -16,7 +16,7 @@ from envs.agario.state import EJECT, State
 from envs.core.batch import Batch
 from envs.core.kernel import Array, Compiled
 from envs.core.kernel.arrays import copy_into
-from envs.core.recording import kept
+from envs.core.recording import read_only_copy
 from envs.core.seeds import FIRST_TRAINING_SEED as SEED
 
 GAMES, REPEATS, EJECT_EVERY = 16, 3, 200
@@ -52,7 +52,7 @@ def _time_games() -> None:
     batch = Batch(envs.scenario(SCENARIO), GAMES, threads=1, autoreset=False, observe=False)
     batch.reset(SEED)
     script, commands, sizes = [], [], []
-    bot, start = RuleBot(batch.scenario, split_above=120, lunge_within=100), kept(batch.state)
+    bot, start = RuleBot(batch.scenario, split_above=120, lunge_within=100), read_only_copy(batch.state)
     bot.start(GAMES)
     while len(rows := batch.rows):
         actions, live = bot.act(batch.sight, rows), batch.live

@@ -8,19 +8,16 @@ from envs.agario import orders
 from envs.agario.config import CONTEST_NAMES, Config
 from envs.agario.protocol import encode_line, read_command, time_limits
 from envs.agario.state import COAST, State
+from envs.core import wire
 from envs.core.kernel import Array
-from envs.core.wire import NO_ANSWER
 
 
-class Host:
-    """An `envs.core.wire.Host`, which speaks to the bot of one player in one game of a batch."""
+class Host(wire.Host):
+    """Speaks to the bot of one player in one game of a batch."""
 
     def __init__(self, config: Config, game: int, player: int, seed: int) -> None:
         self.limits = time_limits(config)
         self._game, self._player, self._knows_constants = game, player, False
-
-    def openings(self, state: State) -> list[str]:
-        return []
 
     def prompt(self, state: State) -> str:
         """Return the tick's message. The constants need no answer, so they are sent with the first one."""
@@ -30,13 +27,10 @@ class Host:
         constants = _entry(**{key: rules[name].item() for key, name in CONTEST_NAMES.items()})
         return encode_line(constants) + self._tick_message(state)
 
-    def ends_answer(self, line: str) -> bool:
-        return True
-
     def actions(self, state: State, lines: list[str], slots: Array) -> Array:
         x, y, command = read_command(lines[0])
         if command == COAST:
-            return np.array([NO_ANSWER])
+            return np.array([wire.NO_ANSWER])
         controls = np.zeros((1, len(orders.CONTROLS)))
         orders.write_control(state, self._game, self._player, x, y, command, controls[0])
         return controls

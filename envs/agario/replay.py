@@ -36,7 +36,7 @@ from envs.agario.state import EJECT, MOVE, SPLIT, State
 from envs.core.errors import InputError, naming
 from envs.core.kernel.arrays import read_only
 from envs.core.ranks import ranks_of
-from envs.core.recording import NO_ORDER, Turn
+from envs.core.recording import NO_ORDER, Recording, Turn
 from envs.core.settings import build
 from envs.core.settings.files import numbered_lines, read_text
 
@@ -175,16 +175,10 @@ class _World:
                 piece.speed, piece.flying = THROW_SPEED, True
 
 
-@dataclass(repr=False)
-class Replay:
-    """A game log, as an `envs.core.recording.Recording`. Its `config.ticks` is the number of ticks played."""
+@dataclass(repr=False, eq=False)
+class Replay(Recording):
+    """The game in a log, as `read` returns it. Its `config.ticks` is the number of ticks played."""
 
-    path: Path
-    digest: bytes
-    config: Config
-    names: list[str]
-    scores: list[int]
-    ranks: list[int]
     _text: str
 
     def states(self) -> Iterator[State]:
@@ -247,10 +241,10 @@ def _config(head: str) -> Config:
     if not (constants and ticks and size):
         raise InputError("not an Agario game log: it does not begin with the game's constants")
     given = dict(re.findall(r"(\w+)=(\S+)", constants[1]))
-    settings = {name: given.get(key) for key, name in CONTEST_NAMES.items() if name in CONTEST_RANGES}
-    for key, name in CONTEST_NAMES.items():
-        if name in settings and settings[name] is None:
-            raise InputError(f"its constants lack {key}")
+    needed = {key: name for key, name in CONTEST_NAMES.items() if name in CONTEST_RANGES}
+    if missing := [key for key in needed if key not in given]:
+        raise InputError(f"its constants lack {missing[0]}")
+    settings = {name: given[key] for key, name in needed.items()}
     return build(Config, settings | {"width": size[1], "height": size[2], "ticks": ticks[1], "repeat": 1})
 
 

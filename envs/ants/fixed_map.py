@@ -90,7 +90,6 @@ def parse_map(text: str) -> FixedMap:
     """Parse the text of a `.map` file. Unknown keys are ignored, as by the contest's engine."""
     sizes: dict[str, int] = {}
     rows: dict[int, str] = {}
-    number = 1
     for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
         key, *values = re.split(r"(?:^|\s)#", line)[0].split(maxsplit=1) or [""]
         key, value = key.lower(), "".join(values).strip()

@@ -3,14 +3,14 @@
 from envs.ants import protocol
 from envs.ants.config import Config
 from envs.ants.state import SURVIVED, UNDER_WAY, State, sight
+from envs.core import wire
 from envs.core.kernel import Array
-from envs.core.wire import Limits
 
 
-class Host:
-    """An `envs.core.wire.Host`, which writes one player's messages and reads its bot's answers."""
+class Host(wire.Host):
+    """Writes one player's messages and reads its bot's answers."""
 
-    limits = Limits(protocol.LOADTIME / 1000, protocol.TURNTIME / 1000)
+    limits = wire.Limits(protocol.LOADTIME / 1000, protocol.TURNTIME / 1000)
 
     def __init__(self, config: Config, game: int, player: int, seed: int) -> None:
         self._config, self._game, self._player, self._seed = config, game, player, seed

@@ -55,7 +55,8 @@ class Listener:
                 starter kits skip them.
         """
         turn, told = self._parsed(lines)
-        self._make_room(len(told["a"]) + len(told["d"]) + len(self._expected))
+        if (slots := len(told["a"]) + len(told["d"]) + len(self._expected)) > self.state.ants.shape[2]:
+            self.state = copy_into(new_state(self.config, 1, 2 * slots), self.state)
         state = self.state
         self._update_hills(told["h"])
         state.games[0].turn, state.games[0].deaths = turn, len(told["d"])
@@ -132,10 +133,6 @@ class Listener:
                 ant, colony = state.ants[0, owner, slot], state.colonies[0, owner]
                 ant.x, ant.y, ant.status = x, y, status
                 colony.ants, colony.slots = colony.ants + (status == ALIVE), max(colony.slots, slot + 1)
-
-    def _make_room(self, slots: int) -> None:
-        if slots > self.state.ants.shape[2]:
-            self.state = copy_into(new_state(self.config, 1, 2 * slots), self.state)
 
 
 @Compiled

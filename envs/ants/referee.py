@@ -132,18 +132,18 @@ class Referee:
                 ending.drop(self.state, 0, player, _FAULTS[fault])
 
     def _script(self, draws: Draws) -> None:
-        state = self.state = self.state._replace(script=self._numbers(draws.cards)[None])
+        state = self.state = self.state._replace(script=self._cell_indices(draws.cards)[None])
         status, hills, cells = state.games[0], state.hills[0], state.cells[0].reshape(-1)
         status.script_at, hills["tie_break"] = 0, len(draws.hills)
-        for tie_break, cell in enumerate(self._numbers(draws.hills)):
+        for tie_break, cell in enumerate(self._cell_indices(draws.hills)):
             hills["tie_break"][hills["y"] * self.config.shape[1] + hills["x"] == cell] = tie_break
-        for cell in self._numbers(draws.food):
+        for cell in self._cell_indices(draws.food):
             if not cells["waiting"][cell]:
                 state.piles[0, WAITING, status.waiting] = cell
                 status.waiting += 1
             cells["waiting"][cell] += 1
 
-    def _numbers(self, cells: Sequence[Sequence[int]]) -> Array:
+    def _cell_indices(self, cells: Sequence[Sequence[int]]) -> Array:
         try:
             coordinates = np.array(cells, np.int64).reshape(-1, 2).T
             return np.asarray(np.ravel_multi_index(tuple(coordinates), self.config.shape), np.int32)

@@ -20,7 +20,7 @@ from envs.ants.state import ALIVE, STAY, State
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array, Compiled
 from envs.core.ranks import ranks_of
-from envs.core.recording import NO_ORDER, Turn, expect, kept
+from envs.core.recording import NO_ORDER, RefereedRecording, expect
 from envs.core.settings import between, build
 from envs.core.settings.decoding import decoded
 from envs.core.settings.files import read_json
@@ -34,24 +34,23 @@ _Turn = Annotated[int, between(0, MAX_TURNS + 1)]
 _Owner = Annotated[int, between(0, 9)]
 
 
-class _Ant(msgspec.Struct, array_like=True):
+class _Thing(msgspec.Struct, array_like=True):
     y: _Coordinate
     x: _Coordinate
+
+
+class _Ant(_Thing):
     born: _Turn
     end: _Turn
     owner: _Owner
     moves: Annotated[str, msgspec.Meta(pattern=rf"\A[{MOVES}]*\Z")]
 
 
-class _Food(msgspec.Struct, array_like=True):
-    y: _Coordinate
-    x: _Coordinate
+class _Food(_Thing):
     appeared: _Turn
 
 
-class _Hill(msgspec.Struct, array_like=True):
-    y: _Coordinate
-    x: _Coordinate
+class _Hill(_Thing):
     owner: _Owner
 
 
@@ -84,8 +83,8 @@ class _File(msgspec.Struct):
     game_length: _Turn | None = None
 
 
-class Replay:
-    """One recorded game, as an `envs.core.recording.Recording`. `read` makes it from a file."""
+class Replay(RefereedRecording):
+    """The game in a replay file, as `read` returns it. A `Turn.sight` has every player's sight."""
 
     def __init__(self, path: Path, file: _File) -> None:
         self.path, self._file, data = path, file, file.replaydata
@@ -107,46 +106,32 @@ class Replay:
         played = (ant.born + len(ant.moves) for ant in data.ants)
         self.length = max(played, default=0) if file.game_length is None else file.game_length
 
-    def turns(self) -> Iterator[Turn]:
-        """Yield each turn with its orders. A `Turn.sight` is the whole state, with every player's sight."""
-        spawns = np.zeros(self.config.players, np.bool_)
-        for state, orders in self._positions():
-            if orders is not None:
-                yield Turn(kept(state), orders, spawns)
+    def _start(self) -> Referee:
+        return Referee(self.config, faults=self._faults(0), draws=Draws())
 
-    def states(self) -> Iterator[State]:
-        """Yield the state at the start and after every turn."""
-        return (state for state, _ in self._positions())
-
-    def _positions(self) -> Iterator[tuple[State, Array | None]]:
-        """Yield each state with the orders given in it, and check the ants and scores after every turn."""
-        with naming(self.path):
-            data = self._file.replaydata
-            births, food = defaultdict(list), defaultdict(list)
-            for ant in data.ants:
-                births[ant.born].append(ant)
-            for item in data.food:
-                food[item.appeared].append((item.y, item.x))
-            referee = Referee(self.config, faults=self._faults(0), draws=Draws())
-            living: dict[tuple[int, int], _Ant] = {}
-            for turn in range(self.length + 1):
-                living = self._follow(referee.state, turn, living, births[turn])
-                if turn == self.length:
-                    break
-                if referee.finished:
-                    raise InputError(f"it goes on after turn {turn}, where the rules end the game")
-                orders = np.full(referee.state.ants.shape[1:], NO_ORDER)
-                for unit, ant in living.items():
-                    move = ant.moves[turn - ant.born : turn - ant.born + 1]
-                    orders[unit] = MOVES.index(move) if move else STAY
-                yield referee.state, orders
-                referee.begin_turn(self._faults(turn + 1))
-                _give_orders(referee.state, orders)
-                favoured = [(ant.y, ant.x) for ant in births[turn + 1]]
-                referee.end_turn(Draws(hills=favoured, food=food[turn + 1]))
-            players = referee.state.players[0]
-            expect("final scores", self.scores, (players["score"] + players["bonus"]).tolist())
-            yield referee.state, None
+    def _play_again(self, referee: Referee) -> Iterator[tuple[Array, Array]]:
+        """Check the ants and the scores after every turn."""
+        births, food = defaultdict(list), defaultdict(list)
+        for ant in self._file.replaydata.ants:
+            births[ant.born].append(ant)
+        for item in self._file.replaydata.food:
+            food[item.appeared].append((item.y, item.x))
+        living = self._follow(referee.state, 0, {}, births[0])
+        for turn in range(self.length):
+            if referee.finished:
+                raise InputError(f"it goes on after turn {turn}, where the rules end the game")
+            orders = np.full(referee.state.ants.shape[1:], NO_ORDER)
+            for unit, ant in living.items():
+                move = ant.moves[turn - ant.born : turn - ant.born + 1]
+                orders[unit] = MOVES.index(move) if move else STAY
+            referee.begin_turn(self._faults(turn + 1))
+            _give_orders(referee.state, orders)
+            favoured = [(ant.y, ant.x) for ant in births[turn + 1]]
+            referee.end_turn(Draws(hills=favoured, food=food[turn + 1]))
+            living = self._follow(referee.state, turn + 1, living, births[turn + 1])
+            yield orders, np.zeros(self.config.players, np.bool_)
+        players = referee.state.players[0]
+        expect("final scores", self.scores, (players["score"] + players["bonus"]).tolist())
 
     def _faults(self, turn: int) -> dict[int, str]:
         """Replays use more statuses than the engine does. All failures have the same penalty."""
@@ -196,8 +181,7 @@ def _starting_map(data: _Data) -> FixedMap:
     """The file holds the map of the last turn, so only its water is used."""
     rows = tuple(re.sub("[^%]", ".", row[: MAX_SIDE + 1]) for row in data.map.data)
     glyphs = FixedMap(rows, data.players).glyphs.copy()
-    things: list[_Hill | _Food | _Ant] = [*data.hills, *data.food, *data.ants]
-    for thing in things:
+    for thing in (*data.hills, *data.food, *data.ants):
         if thing.y >= glyphs.shape[0] or thing.x >= glyphs.shape[1] or glyphs[thing.y, thing.x] == WATER:
             raise InputError(f"it has something at ({thing.y}, {thing.x}), which is no land")
     for hill in data.hills:

@@ -38,10 +38,6 @@ class AgentFactory:
         return AgentRunner(scenario, self.load(self.name, scenario), player, seed)
 
 
-class Refusal(Exception):
-    """A server cannot take another player or game now. The message says why."""
-
-
 @dataclass(frozen=True)
 class ServerContext:
     """What a game's server is given when it starts."""
@@ -67,8 +63,8 @@ class ServerContext:
                 flag = f"--{name.replace('_', '-')}"
                 raise InputError(f"{flag} has no effect on a server of {self.scenario.name}: leave it out")
 
-    def check_room(self, addresses: Sequence[str], address: str, games: int) -> None:
-        """Raise `Refusal` unless another player may join.
+    def refusal(self, addresses: Sequence[str], address: str, games: int) -> str | None:
+        """Return why another player may not join, or `None` if there is room.
 
         Args:
             addresses: The address of each present player.
@@ -76,11 +72,10 @@ class ServerContext:
             games: How many games would be open afterwards.
         """
         if len(addresses) >= (self.terms.max_players or MAX_PLAYERS):
-            raise Refusal("Too many players")
+            return "Too many players"
         if addresses.count(address) >= (self.terms.max_per_address or MAX_PER_ADDRESS):
-            raise Refusal("Too many players from one address")
-        if games > self.terms.max_games:
-            raise Refusal("Too many open games")
+            return "Too many players from one address"
+        return "Too many open games" if games > self.terms.max_games else None
 
 
 class SpectatedGame(NamedTuple):

@@ -1,12 +1,13 @@
 """What the replay files of all contests have in common, for trainers and the viewer."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from envs.core.errors import InputError
+from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
 from envs.core.kernel.arrays import read_only
 
@@ -24,7 +25,7 @@ class Turn(NamedTuple):
     """By player: whether it ordered a new unit."""
 
 
-def kept(state: Any) -> Any:
+def read_only_copy(state: Any) -> Any:
     """Return a read-only copy of a state, for a `Turn`."""
     return read_only(type(state)(*(array.copy() for array in state)))
 
@@ -35,7 +36,8 @@ def expect(what: str, recorded: Sequence[Any], ours: Sequence[int]) -> None:
         raise InputError(f"it records the {what} as {recorded}, but its moves lead to {ours}")
 
 
-class Recording(Protocol):
+@dataclass(repr=False, eq=False)
+class Recording(ABC):
     """A game that a contest's own engine recorded."""
 
     path: Path
@@ -48,11 +50,40 @@ class Recording(Protocol):
     scores: list[int]
     ranks: list[int]
 
+    @abstractmethod
     def turns(self) -> Iterator[Turn]:
-        """Play the game again on our engine. Raises `InputError` where that departs from the file."""
+        """Yield each position with its orders. Raises `InputError` where the file is damaged."""
 
+    @abstractmethod
     def states(self) -> Iterator[Any]:
         """Yield the whole state before the first turn and after each turn. Each may overwrite the last."""
+
+
+class RefereedRecording(Recording):
+    """A recording that the game's `Referee` plays again. It is refused where that departs from the file."""
+
+    @abstractmethod
+    def _start(self) -> Any:
+        """Return a referee whose `state` holds the first position."""
+
+    @abstractmethod
+    def _play_again(self, referee: Any) -> Iterator[tuple[Array, Array]]:
+        """Play and check each turn, and yield the `orders` and `spawns` of its `Turn` after it."""
+
+    def turns(self) -> Iterator[Turn]:
+        with naming(self.path):
+            referee = self._start()
+            sight = read_only_copy(referee.state)
+            for orders, spawns in self._play_again(referee):
+                yield Turn(sight, orders, spawns)
+                sight = read_only_copy(referee.state)
+
+    def states(self) -> Iterator[Any]:
+        with naming(self.path):
+            referee = self._start()
+            yield referee.state
+            for _ in self._play_again(referee):
+                yield referee.state
 
 
 @dataclass(frozen=True)

@@ -57,12 +57,14 @@ class Host(Protocol):
 
     def openings(self, state: Any) -> list[str]:
         """Return the messages that come before the first `prompt`. Each has an answer, which is not used."""
+        return []
 
     def prompt(self, state: Any) -> str:
         """Return the message that asks for this turn's orders."""
 
     def ends_answer(self, line: str) -> bool:
-        """Return whether this line is the last of an answer."""
+        """Return whether this line is the last of an answer. By default an answer is one line."""
+        return True
 
     def actions(self, state: Any, lines: list[str], slots: Array) -> Array:
         """Turn an answer into an action for the unit in each of `slots`, or raise `Fault`."""

@@ -35,10 +35,7 @@ from envs.halite.state import (
     with_slots,
 )
 
-
-@Compiled
-def _inspire(state: State) -> None:
-    inspiration.inspire(state, 0)
+_inspire = Compiled(inspiration.inspire)
 
 
 class Client:
@@ -105,7 +102,7 @@ class Client:
         status.turn = min(max(message.turn, 1), self._rules.turn_limit) - 1
         status.touched, status.dropoffs = len(message.cells), len(dropoffs)
         status.ships, status.halite = state.players["ships"].sum(), cells["halite"].sum()
-        _inspire(state)
+        _inspire(state, 0)
         return state
 
     def answer(self, slots: Array, actions: Array) -> str:

@@ -148,14 +148,13 @@ def _turn_events(before: State, after: State) -> Json:
                 moves[owner].append({"type": "m", "id": ship.id, "direction": DIRECTIONS[way]})
             if ship.status == SUNK:
                 wrecks[ship.x, ship.y].append(ship.id)
-    early: list[Json] = []
-    late: list[Json] = []
+    late: list[Json] = []  # the wrecks with a new ship in them come after the spawns
     for (x, y), ids in wrecks.items():
         wreck = {"type": "shipwreck", "location": {"x": x, "y": y}, "ships": ids}
-        (early if max(ids) < before.games[0].next_ship else late).append(wreck)
+        (events if max(ids) < before.games[0].next_ship else late).append(wreck)
     return {
         "moves": moves,
-        "events": [*events, *early, *sorted(spawns, key=itemgetter("id")), *late],
+        "events": [*events, *sorted(spawns, key=itemgetter("id")), *late],
         "cells": [{"x": x, "y": y, "production": halite} for x, y, halite in touched_cells(after, 0)],
     }
 

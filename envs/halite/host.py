@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from envs.core import wire
 from envs.core.kernel import Array
-from envs.core.wire import Fault
 from envs.halite.config import Config, SoloConfig
 from envs.halite.protocol import LIMITS, Commands, Fleet, Setup, Update, constants_of, parse_commands
 from envs.halite.rules import orders
 from envs.halite.state import FIRST_SHIP, SHIPYARD, SPAWN, STAY, State, afloat, touched_cells
 
 
-class Host:
-    """Talks to the bot of one player in one game of `halite`. `envs.core.wire.Host` describes the methods.
+class Host(wire.Host):
+    """Talks to the bot of one player in one game of `halite`.
 
     Args:
         config: The settings of the game.
@@ -32,16 +32,13 @@ class Host:
         turn = int(state.games["turn"][self._game]) + 1
         return Update(turn, self._fleets(state), touched_cells(state, self._game)).text()
 
-    def ends_answer(self, line: str) -> bool:
-        return True
-
     def actions(self, state: State, lines: list[str], slots: Array) -> Array:
         commands = self._commands(state, lines[0])
         ids = state.ships["id"][self._game, self._player, slots - FIRST_SHIP].tolist()
         actions = np.array([commands.orders.get(ship, STAY) for ship in ids])
         actions[slots == SHIPYARD] = SPAWN if commands.spawn else STAY
         if orders.refused_rows(state, self._game, self._player, slots, actions):
-            raise Fault("spent more than its bank held, or built on a structure")
+            raise wire.Fault("spent more than its bank held, or built on a structure")
         return actions
 
     def farewell(self, state: State) -> str | None:
@@ -71,9 +68,9 @@ class Host:
 
     def _commands(self, state: State, line: str) -> Commands:
         if (commands := parse_commands(line)) is None:
-            raise Fault(f"sent unreadable or repeated commands: {line[:60]!r}")
+            raise wire.Fault(f"sent unreadable or repeated commands: {line[:60]!r}")
         if unowned := commands.orders.keys() - afloat(state, self._game, self._player)["id"].tolist():
-            raise Fault(f"gave an order to ship {min(unowned)}, which it does not own")
+            raise wire.Fault(f"gave an order to ship {min(unowned)}, which it does not own")
         return commands
 
 

@@ -1,6 +1,6 @@
 """One game that is played from bots' command lines, with the official penalties for illegal commands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from envs.halite.rules import ending, inspiration, opening, turn
 from envs.halite.state import AFLOAT, CONSTRUCT, FREE, State, new_state, with_slots
 
 
-@Compiled
-def _new_game(state: State, seed: int) -> None:
-    opening.new_game(state, 0, seed)
+_new_game = Compiled(opening.new_game)
 
 
 @Compiled
@@ -70,7 +68,7 @@ class Referee:
     def __init__(self, config: Config, seed: int) -> None:
         self.config = validated(config)
         self.state = new_state(self.config, 1, 1)
-        _new_game(self.state, int(seeds.checked([seed])[0]))
+        _new_game(self.state, 0, int(seeds.checked([seed])[0]))
 
     def stage(
         self,
@@ -89,9 +87,16 @@ class Referee:
             ships: The owner, x, y and cargo of each ship, in the order of their ids.
             dropoffs: The owner, x and y of each dropoff, in the order of their ids.
         """
-        structures = [*((owner, *yard) for owner, yard in enumerate(shipyards)), *dropoffs]
-        self._check_position(halite, len(shipyards), len(banks), structures, ships)
-        self.state = state = with_slots(self.state, self.config, len(ships) + len(dropoffs) + 1)
+        config = self.config
+        if self.state.games[0].turn or self.state.games[0].next_ship:
+            raise InputError("only a new game can be staged")
+        if np.shape(halite) != (config.height, config.width) or np.min(halite) < 0:
+            raise InputError(f"expected {config.height} rows of {config.width} amounts of halite")
+        if not len(shipyards) == len(banks) == config.players:
+            raise InputError(f"expected a shipyard and a bank for each of {config.players} players")
+        self._check_cells("structure", [*((owner, *yard) for owner, yard in enumerate(shipyards)), *dropoffs])
+        self._check_cells("ship", ships)
+        self.state = state = with_slots(self.state, config, len(ships) + len(dropoffs) + 1)
         opening.set_map(state, halite, shipyards)
         state.games[0].halite, state.games[0].dropoffs = np.sum(halite), len(dropoffs)
         state.players["bank"][0] = banks
@@ -170,25 +175,11 @@ class Referee:
             )
         ships["id"][owners, slots] = first + np.argsort(spawn_order)
 
-    def _check_position(
-        self,
-        halite: Array,
-        shipyards: int,
-        banks: int,
-        structures: Iterable[Sequence[int]],
-        ships: Iterable[Sequence[int]],
-    ) -> None:
-        config = self.config
-        if self.state.games[0].turn or self.state.games[0].next_ship:
-            raise InputError("only a new game can be staged")
-        if np.shape(halite) != (config.height, config.width) or np.min(halite) < 0:
-            raise InputError(f"expected {config.height} rows of {config.width} amounts of halite")
-        if not shipyards == banks == config.players:
-            raise InputError(f"expected a shipyard and a bank for each of {config.players} players")
-        for kind, things in (("structure", structures), ("ship", ships)):
-            taken = set()
-            for owner, x, y, *_ in things:
-                on_map = 0 <= x < config.width and 0 <= y < config.height
-                if not 0 <= owner < config.players or not on_map or (x, y) in taken:
-                    raise InputError(f"player {owner} cannot have a {kind} at ({x}, {y})")
-                taken.add((x, y))
+    def _check_cells(self, kind: str, things: Sequence[Sequence[int]]) -> None:
+        """Refuse things of one kind unless each has a valid owner, and a cell of the map to itself."""
+        taken = set()
+        for owner, x, y, *_ in things:
+            on_map = 0 <= x < self.config.width and 0 <= y < self.config.height
+            if not 0 <= owner < self.config.players or not on_map or (x, y) in taken:
+                raise InputError(f"player {owner} cannot have a {kind} at ({x}, {y})")
+            taken.add((x, y))

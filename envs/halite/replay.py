@@ -10,13 +10,14 @@ import msgspec
 import numpy as np
 
 from envs.core.errors import InputError, naming
-from envs.core.recording import Turn, expect, kept
+from envs.core.kernel import Array
+from envs.core.recording import RefereedRecording, expect
 from envs.core.settings import between, build, files
 from envs.core.settings.decoding import decoded
 from envs.halite.config import MAX_SIDE, MAX_TURNS, Amount, Config
 from envs.halite.protocol import DIRECTIONS, Commands, settings_from_constants
 from envs.halite.referee import Referee
-from envs.halite.state import CONSTRUCT, State
+from envs.halite.state import CONSTRUCT
 
 VERSION = 3
 MAX_BYTES = 128 * 2**20
@@ -99,8 +100,8 @@ class _Version(_Part):
     REPLAY_FILE_VERSION: int
 
 
-class Replay:
-    """The game in an `.hlt` file, as `read` returns it. `envs.core.recording.Recording` has the fields."""
+class Replay(RefereedRecording):
+    """The game in an `.hlt` file, as `read` returns it."""
 
     def __init__(self, path: Path, file: _File) -> None:
         self.path, self._file = path, file
@@ -119,47 +120,32 @@ class Replay:
         self.scores = [result.final_production for result in results]
         self.ranks = [result.rank for result in results]
 
-    def turns(self) -> Iterator[Turn]:
-        """Play the game again, checking the banks after each turn, and scores and ranks at the end."""
-        return self._play_again(self._start())
-
-    def states(self) -> Iterator[State]:
-        """Play the game again, and yield its state before the first turn and after each turn."""
-        referee = self._start()
-        yield referee.state
-        for _ in self._play_again(referee):
-            yield referee.state
-
-    def _play_again(self, referee: Referee) -> Iterator[Turn]:
-        with naming(self.path):
-            owners = range(self.config.players)
-            for number, frame in enumerate(self._file.full_frames[1:-1], 1):
-                if referee.finished:
-                    raise InputError(f"it goes on after turn {number - 1}, where the rules end the game")
-                sight = kept(referee.state)
-                orders, spawns = referee.take([_commands(frame.moves.get(owner)) for owner in owners])
-                launched = sorted(
-                    (event.id, event.owner_id) for event in frame.events if event.type == "spawn"
-                )
-                referee.advance([owner for _, owner in launched])
-                banks = [frame.energy.get(owner) for owner in owners]
-                expect(f"banks after turn {number}", banks, referee.state.players["bank"][0].tolist())
-                yield Turn(sight, orders, spawns)
-            if not referee.finished:
-                raise InputError(f"it stops after turn {number}, before the end of the game")
-            scores, ranks = zip(*referee.standings(), strict=True)
-            expect("scores", self.scores, list(scores))
-            expect("ranks", self.ranks, list(ranks))
-
     def _start(self) -> Referee:
-        with naming(self.path):
-            referee = Referee(self.config, self._file.map_generator_seed)
-            referee.stage(
-                np.array([[cell.energy for cell in row] for row in self._file.production_map.grid]),
-                [(player.factory_location.x, player.factory_location.y) for player in self._players],
-                [player.energy for player in self._players],
-            )
+        referee = Referee(self.config, self._file.map_generator_seed)
+        referee.stage(
+            np.array([[cell.energy for cell in row] for row in self._file.production_map.grid]),
+            [(player.factory_location.x, player.factory_location.y) for player in self._players],
+            [player.energy for player in self._players],
+        )
         return referee
+
+    def _play_again(self, referee: Referee) -> Iterator[tuple[Array, Array]]:
+        """Check the banks after each turn, and the scores and ranks at the end."""
+        owners = range(self.config.players)
+        for number, frame in enumerate(self._file.full_frames[1:-1], 1):
+            if referee.finished:
+                raise InputError(f"it goes on after turn {number - 1}, where the rules end the game")
+            orders, spawns = referee.take([_commands(frame.moves.get(owner)) for owner in owners])
+            launched = sorted((event.id, event.owner_id) for event in frame.events if event.type == "spawn")
+            referee.advance([owner for _, owner in launched])
+            banks = [frame.energy.get(owner) for owner in owners]
+            expect(f"banks after turn {number}", banks, referee.state.players["bank"][0].tolist())
+            yield orders, spawns
+        if not referee.finished:
+            raise InputError(f"it stops after turn {number}, before the end of the game")
+        scores, ranks = zip(*referee.standings(), strict=True)
+        expect("scores", self.scores, list(scores))
+        expect("ranks", self.ranks, list(ranks))
 
 
 def read(path: Path) -> Replay:

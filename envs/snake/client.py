@@ -15,7 +15,7 @@ POLL_SECONDS = 1.1 * protocol.PAUSE_SECONDS
 """The time between two requests, which is a little more than the pause that the server demands."""
 
 
-async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
+async def play_games(context: ClientContext) -> AsyncIterator[str]:
     """Join a server and play. The game has no end, so this yields a report after every `turns` ticks."""
 
     async def ask(**query: str) -> Reply:
@@ -33,7 +33,11 @@ async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
 
     if context.scenario.config.energy == 1:
         raise InputError("with energy=1 a client cannot tell one tick from the next")
-    _rehearse(context)
+    warm_up = _alone(context.scenario)  # the agent compiles before it joins, because the server does not wait
+    referee = Referee(warm_up.config)
+    referee.join(0)
+    context.agent.runner(warm_up, 0).decide(referee.state)
+
     session = (await ask()).session
     data = await look()
     height, width = protocol.marks(data).shape
@@ -58,11 +62,3 @@ async def play_on_server(context: ClientContext) -> AsyncIterator[str]:
 def _alone(scenario: Scenario, **sides: int) -> Scenario:
     """The server shows other players only as marks, and does not tell the settings `walls` and `balance`."""
     return scenario.replace(players=1, snakes=1, walls=0, balance=0, **sides)
-
-
-def _rehearse(context: ClientContext) -> None:
-    """Compile the agent before joining, because the server does not wait."""
-    scenario = _alone(context.scenario)
-    referee = Referee(scenario.config)
-    referee.join(0)
-    context.agent.runner(scenario, 0).decide(referee.state)

@@ -24,5 +24,5 @@ GAME = Game(
     ),
     score_unit=5.0,
     server="envs.snake.host:Server",
-    client="envs.snake.client:play_on_server",
+    client="envs.snake.client:play_games",
 )

@@ -97,8 +97,8 @@ def from_line(line: str, size: int) -> Array:
     """
     if len(line) != 2 * size * size:
         raise InputError(f"a board of size {size} has {2 * size * size} characters, not {len(line)}")
-    symbols = {at: line[at : at + 2] for at in range(0, len(line), 2)}
-    numbers = np.array([_tile_number(symbol, f"character {at + 1}") for at, symbol in symbols.items()])
+    starts = range(0, len(line), 2)
+    numbers = np.array([_tile_number(line[at : at + 2], f"character {at + 1}") for at in starts])
     return np.where(numbers < _HERO, numbers, AIR).astype(np.uint8).reshape(size, size)
 
 

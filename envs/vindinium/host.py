@@ -12,7 +12,7 @@ import msgspec
 from aiohttp import web
 
 from envs.core.errors import InputError
-from envs.core.hosting import STALL_SECONDS, Refusal, ServerContext, SpectatedGame, fields
+from envs.core.hosting import STALL_SECONDS, ServerContext, SpectatedGame, fields
 from envs.core.seeds import FIRST_TRAINING_SEED
 from envs.vindinium import boards, export, protocol
 from envs.vindinium.boards import HEROES, Board
@@ -22,7 +22,7 @@ from envs.vindinium.ratings import Ratings
 from envs.vindinium.referee import Referee
 from envs.vindinium.state import board_of
 
-MOST_TRAINING_TURNS, MOST_KEPT_GAMES, MOST_STREAMS, LONGEST_NAME = 600, 200, 64, 20
+MAX_TRAINING_TURNS, MAX_KEPT_GAMES, MAX_STREAMS, MAX_NAME_LENGTH = 600, 200, 64, 20
 
 # Clients ask for the original's maps by name. Unless they are given, generated ones of their sizes stand in.
 _NAMED_SIZES = {"m1": 10, "m2": 12, "m3": 20, "m4": 18, "m5": 18, "m6": 16}
@@ -39,7 +39,7 @@ class Server:
         self._games: dict[str, HostedGame] = {}
         self._arrivals: asyncio.Queue[HostedGame] = asyncio.Queue()
         self._lobby: HostedGame | None = None
-        self._streams = asyncio.Semaphore(MOST_STREAMS)
+        self._streams = asyncio.Semaphore(MAX_STREAMS)
         self.routes = [
             web.post("/api/training", self._training),
             web.post("/api/arena", self._arena),
@@ -79,7 +79,7 @@ class Server:
             self._context.say(f"Game {hosted.id} failed: {error!r}")
         finally:
             hosted.close()
-            for name in [name for name, kept in self._games.items() if kept.is_closed][:-MOST_KEPT_GAMES]:
+            for name in [name for name, kept in self._games.items() if kept.is_closed][:-MAX_KEPT_GAMES]:
                 del self._games[name]
 
     async def _training(self, request: web.Request) -> web.Response:
@@ -87,7 +87,7 @@ class Server:
         if not re.fullmatch(r"([+-]?[0-9]{1,10})?", turns := form.get("turns", "")):
             raise web.HTTPBadRequest(text=_NO_KEY)
         remote, seed = self._admit(request, form, opens_a_game=True), next(self._seeds)
-        moves = max(1, HEROES * min(int(turns), MOST_TRAINING_TURNS)) if turns else self._config.turns
+        moves = max(1, HEROES * min(int(turns), MAX_TRAINING_TURNS)) if turns else self._config.turns
         if text := form.get("map"):
             try:
                 referee = Referee.from_board(self._maps.get(text) or boards.parse(text), moves)
@@ -139,14 +139,12 @@ class Server:
         name, address = form.get("name", ""), request.remote or ""
         if not form.get("key"):
             raise web.HTTPBadRequest(text=_NO_KEY)
-        if len(name) > LONGEST_NAME or not name.isprintable():
-            raise _http_error(f"A name has at most {LONGEST_NAME} printable characters")
+        if len(name) > MAX_NAME_LENGTH or not name.isprintable():
+            raise _http_error(f"A name has at most {MAX_NAME_LENGTH} printable characters")
         playing = [hosted for hosted in self._games.values() if not hosted.is_closed]
         addresses = [remote.address for hosted in playing for remote in hosted.remotes]
-        try:
-            self._context.check_room(addresses, address, len(playing) + opens_a_game)
-        except Refusal as refusal:
-            raise _http_error(str(refusal), web.HTTPServiceUnavailable) from None
+        if refusal := self._context.refusal(addresses, address, len(playing) + opens_a_game):
+            raise _http_error(refusal, web.HTTPServiceUnavailable)
         return RemotePlayer(self._ratings.player(form["key"], name), address)
 
     def _open(self, referee: Referee, seed: int) -> HostedGame:

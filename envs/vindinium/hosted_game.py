@@ -92,16 +92,13 @@ class HostedGame:
     async def history(self) -> AsyncIterator[protocol.GameMessage]:
         """Yield the position after each move, from the first to the last, as soon as the move is made."""
         referee, played = Referee(self.referee.config, deepcopy(self._opening), self.is_training), 0
-
-        def has_more() -> bool:
-            return played < len(self._moves)
-
-        await self.until(has_more)
-        while has_more():
-            referee.play(self._moves[played])
-            played += 1
-            yield protocol.from_state(referee.state, 0, self.id, self.players)
-            await self.until(has_more)
+        while played < len(self._moves) or not self.is_closed:
+            if played < len(self._moves):
+                referee.play(self._moves[played])
+                played += 1
+                yield protocol.from_state(referee.state, 0, self.id, self.players)
+            else:
+                await self._changed.wait()
 
     def _notify(self) -> None:
         self._changed.set()

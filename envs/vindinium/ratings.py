@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 from envs.vindinium.protocol import Player
 
-FIRST_RATING, MOST_USERS = 1200, 10_000
+FIRST_RATING, MAX_USERS = 1200, 10_000
 
-_STEP = 16
+_K_FACTOR = 16
 
 
 class Ratings:
-    """Every key is a user. Above `MOST_USERS`, the one that has not played for longest is forgotten."""
+    """Every key is a user. Above `MAX_USERS`, the one that has not played for longest is forgotten."""
 
     def __init__(self) -> None:
         self._salt = secrets.token_bytes(16)
@@ -33,9 +33,9 @@ class Ratings:
         for (user, gold), (other, theirs) in itertools.permutations(heroes, 2):
             if user != other:
                 expected = 1 / (1 + 10 ** ((ratings[other] - ratings[user]) / 400))
-                changes[user] += int(_STEP * ((gold > theirs) + (gold == theirs) / 2 - expected))
+                changes[user] += int(_K_FACTOR * ((gold > theirs) + (gold == theirs) / 2 - expected))
         for user, change in changes.items():
             self._ratings.pop(user, None)
             self._ratings[user] = ratings[user] + change
-        while len(self._ratings) > MOST_USERS:
+        while len(self._ratings) > MAX_USERS:
             del self._ratings[next(iter(self._ratings))]

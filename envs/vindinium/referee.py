@@ -11,9 +11,7 @@ from envs.vindinium.state import State, new_state, with_map
 _TIME_OUT = -1
 
 
-@Compiled
-def _new_game(state: State, seed: int) -> None:
-    opening.new_game(state, 0, seed)
+_new_game = Compiled(opening.new_game)
 
 
 @Compiled
@@ -41,7 +39,7 @@ class Referee:
     def from_seed(cls, config: Config, seed: int, *, training: bool = False) -> "Referee":
         """Start the game that a batch plays on this seed."""
         state = new_state(config, 1)
-        _new_game(state, seed)
+        _new_game(state, 0, seed)
         return cls(config, state, training)
 
     @classmethod
@@ -49,7 +47,7 @@ class Referee:
         """Start a game of `turns` moves on a board that `envs.vindinium.boards.parse` has read."""
         config = ExternalConfig(turns=turns, staged_size=len(board.tiles))
         state = new_state(config, 1)
-        _new_game(with_map(state, board), 0)  # this starts `state` too, which shares the arrays
+        _new_game(with_map(state, board), 0, 0)  # this starts `state` too, which shares the arrays
         return cls(config, state, training)
 
     @classmethod

@@ -2,19 +2,18 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from envs.core.errors import InputError, naming
+from envs.core.kernel import Array
 from envs.core.ranks import ranks_of
-from envs.core.recording import NO_ORDER, Turn, kept
+from envs.core.recording import NO_ORDER, RefereedRecording
 from envs.core.settings.files import numbered_lines, read_text
 from envs.vindinium import boards, protocol
 from envs.vindinium.boards import HEROES, MINE
-from envs.vindinium.config import Config
 from envs.vindinium.referee import Referee
 from envs.vindinium.state import State, tiles_of
 
@@ -23,46 +22,16 @@ MAX_BYTES = 64 * 2**20
 """The largest replay that is read. An arena game on the largest board has about 3 MB."""
 
 
-@dataclass(repr=False)
-class Replay:
-    """An event stream, as an `envs.core.recording.Recording`. It begins after the first move."""
+class Replay(RefereedRecording):
+    """The game in an event stream, as `read` returns it. It begins after the first move."""
 
-    path: Path
-    digest: bytes
-    config: Config
-    names: list[str]
-    scores: list[int]
-    ranks: list[int]
-    _events: list[tuple[int, protocol.GameMessage]]
-
-    def turns(self) -> Iterator[Turn]:
-        """Play the game again, checking every event. A crashed hero's moves are no orders."""
-        before = None
-        for state, orders in self._replayed():
-            if before is not None:
-                yield Turn(before, orders, np.zeros(HEROES, np.bool_))
-            before = kept(state)
-
-    def states(self) -> Iterator[State]:
-        """Yield the state of each event. Each may overwrite the one before."""
-        return (state for state, _ in self._replayed())
-
-    def _replayed(self) -> Iterator[tuple[State, np.ndarray]]:
-        """Yield each event's state, and the order that led to it."""
-        with naming(self.path):
-            referee = self._start()
-            yield referee.state, np.full((HEROES, 1), NO_ORDER)
-            for line, event in self._events[1:]:
-                hero, orders = event.heroes[referee.mover], np.full((HEROES, 1), NO_ORDER)
-                if referee.finished:
-                    raise InputError(f"line {line}: it goes on after the end of the game")
-                if not hero.crashed:
-                    orders[referee.mover] = protocol.direction_of(hero.last_dir or "")
-                timed_out = hero.crashed and not referee.crashed[referee.mover]
-                referee.state.games["training"] = event.turn == referee.turn  # the stream does not say
-                referee.play(None if timed_out else hero.last_dir or "")
-                _check(line, event, referee.state)
-                yield referee.state, orders
+    def __init__(self, path: Path, events: list[tuple[int, protocol.GameMessage]]) -> None:
+        self.path, self._events, games = path, events, [game for _, game in events]
+        self.digest = hashlib.sha256(msgspec.json.encode(games)).digest()
+        self.config = protocol.config_of(games[0])
+        self.names = [hero.name for hero in games[-1].heroes]
+        self.scores = [hero.gold for hero in games[-1].heroes]
+        self.ranks = ranks_of(self.scores)
 
     def _start(self) -> Referee:
         """Load the first event. With a map file a hero may hide a tile, which a later event shows."""
@@ -78,16 +47,26 @@ class Replay:
         referee.state.games["mines"] = (tiles >= MINE).sum()
         return referee
 
+    def _play_again(self, referee: Referee) -> Iterator[tuple[Array, Array]]:
+        """Check every event. A crashed hero's moves are no orders."""
+        for line, event in self._events[1:]:
+            hero, orders = event.heroes[referee.mover], np.full((HEROES, 1), NO_ORDER)
+            if referee.finished:
+                raise InputError(f"line {line}: it goes on after the end of the game")
+            if not hero.crashed:
+                orders[referee.mover] = protocol.direction_of(hero.last_dir or "")
+            timed_out = hero.crashed and not referee.crashed[referee.mover]
+            referee.state.games["training"] = event.turn == referee.turn  # the stream does not say
+            referee.play(None if timed_out else hero.last_dir or "")
+            _check(line, event, referee.state)
+            yield orders, np.zeros(HEROES, np.bool_)
+
 
 def read(path: Path) -> Replay:
     """Read an event stream, plain or gzipped. Raises `InputError` if it is damaged or incomplete."""
     text = read_text(path := Path(path), "replay", MAX_BYTES)
     with naming(path):
-        events = _parse(text)
-    games = [game for _, game in events]
-    digest, config = hashlib.sha256(msgspec.json.encode(games)).digest(), protocol.config_of(games[0])
-    names, scores = [hero.name for hero in games[-1].heroes], [hero.gold for hero in games[-1].heroes]
-    return Replay(path, digest, config, names, scores, ranks_of(scores), events)
+        return Replay(path, _parse(text))
 
 
 def _parse(text: str) -> list[tuple[int, protocol.GameMessage]]:

@@ -14,7 +14,7 @@ import numpy as np
 from agents.external.agent import ContestBot
 from agents.external.links import BotLink
 from envs.core.agent import Agent
-from envs.core.hosting import Refusal, ServerContext
+from envs.core.hosting import ServerContext
 from envs.core.match.agent_batch import AgentBatch
 from eval.games import faults
 from eval.server.guards import RateLimit
@@ -70,12 +70,7 @@ class SocketServer:
             return False
         _drop_disconnected(self._lobby)
         opens = not any(clients is self._lobby for clients in self._games)
-        try:
-            if not self._limit.allows(address):
-                raise Refusal("Too many connections a second")
-            addresses = [client.address for clients in self._games for client in clients]
-            self._context.check_room(addresses, address, len(self._games) + opens)
-        except Refusal as refusal:
+        if refusal := self._refusal(address, len(self._games) + opens):
             with connection, suppress(OSError):
                 connection.send(f"# {refusal}\n".encode())
             await asyncio.sleep(0)
@@ -86,6 +81,12 @@ class SocketServer:
             self._games.append(self._lobby)
             self._is_full = asyncio.Event()
         return opens
+
+    def _refusal(self, address: str, games: int) -> str | None:
+        if not self._limit.allows(address):
+            return "Too many connections a second"
+        addresses = [client.address for clients in self._games for client in clients]
+        return self._context.refusal(addresses, address, games)
 
     async def _host(
         self, clients: list[_Client], is_full: asyncio.Event, threads: ThreadPoolExecutor

@@ -145,7 +145,7 @@ def test_games_and_players_are_bounded(terms, cause):
 
 
 def test_event_streams_are_bounded(monkeypatch):
-    monkeypatch.setattr("envs.vindinium.host.MOST_STREAMS", 1)
+    monkeypatch.setattr("envs.vindinium.host.MAX_STREAMS", 1)
     with hosted("vindinium") as site, site.connect() as spectator:
         path = f"/events/{begin(site)['game']['id']}"
         spectator.sendall(f"GET {path} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
@@ -190,6 +190,6 @@ def test_ratings_follow_the_originals_elo(monkeypatch):
     assert [users.player(key, None).elo for key in "ab"] == [1208, 1192]
     users.rate([a, b, Player("bot"), Player("bot")], [1, 0, 0, 0])
     assert [users.player(key, None).elo for key in "ab"] == [1215, 1185]  # 7.6 is cut towards zero
-    monkeypatch.setattr(ratings, "MOST_USERS", 2)
+    monkeypatch.setattr(ratings, "MAX_USERS", 2)
     users.rate([b, users.player("c", None), Player("bot"), Player("bot")], [0, 0, 0, 0])
     assert users.player("a", None).elo == 1200

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.ants import protocol
-from envs.ants.config import Config
+from envs.ants.config import Config, GivenConfig
 from envs.ants.rules import ending, opening, turn
 from envs.ants.state import CRASHED, INVALID, STATUSES, TIMEOUT, UNDER_WAY, WAITING, State, new_state, sight
 from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
 from envs.core.kernel.arrays import copy_into
+from envs.core.settings import validated
 
 _FAULTS = {STATUSES[status]: status for status in (TIMEOUT, CRASHED)}
 
@@ -63,8 +64,9 @@ class Referee:
         draws: Draws | None = None,
         strict: bool = False,
     ) -> None:
-        self.config, self.strict = config, strict
-        self.state = new_state(config, 1, 1)
+        # Whatever reads a replay or a message into a `GivenConfig` has checked it.
+        self.config, self.strict = config if isinstance(config, GivenConfig) else validated(config), strict
+        self.state = new_state(self.config, 1, 1)
         self._make_room()
         if draws is not None:
             if not 0 <= draws.symmetry < max(1, self.state.symmetries.shape[1]):

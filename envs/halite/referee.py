@@ -14,7 +14,6 @@ from envs.halite.protocol import Commands, parse_commands
 from envs.halite.rules import ending, inspiration, opening, turn
 from envs.halite.state import AFLOAT, CONSTRUCT, FREE, State, new_state, with_slots
 
-
 _new_game = Compiled(opening.new_game)
 
 

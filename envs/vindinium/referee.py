@@ -1,7 +1,11 @@
 """One game, played move by move as the original server plays it: for traces, replays and live games."""
 
+from dataclasses import replace
+
+from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.kernel import Compiled
+from envs.core.settings import validated
 from envs.vindinium import protocol
 from envs.vindinium.boards import HEROES, Board
 from envs.vindinium.config import Config, ExternalConfig
@@ -38,8 +42,9 @@ class Referee:
     @classmethod
     def from_seed(cls, config: Config, seed: int, *, training: bool = False) -> "Referee":
         """Start the game that a batch plays on this seed."""
+        validated(replace(config, map=None))  # a map file has been checked, and is not read again
         state = new_state(config, 1)
-        _new_game(state, 0, seed)
+        _new_game(state, 0, int(seeds.checked([seed])[0]))
         return cls(config, state, training)
 
     @classmethod

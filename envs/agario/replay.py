@@ -175,11 +175,19 @@ class _World:
                 piece.speed, piece.flying = THROW_SPEED, True
 
 
-@dataclass(repr=False, eq=False)
 class Replay(Recording):
     """The game in a log, as `read` returns it. Its `config.ticks` is the number of ticks played."""
 
-    _text: str
+    def __init__(self, path: Path, text: str) -> None:
+        self.path, self._text, self.config = path, text, _config(text[:_HEAD])
+        if not re.search(rf"^T{self.config.ticks}\s*$", text, re.MULTILINE):
+            raise InputError(f"truncated: it has no tick {self.config.ticks}, which it names as its last")
+        named = dict(re.findall(r"^OI([1-4]) S(.*?)\s*$", text[:_HEAD], re.MULTILINE))
+        scored = dict(re.findall(r"^P([1-4]) C(\d{1,9})\s*$", text, re.MULTILINE))
+        self.digest = hashlib.sha256(text.encode()).digest()
+        self.names = [named.get(player) or f"player {player}" for player in "1234"]
+        self.scores = [int(scored.get(player, 0)) for player in "1234"]
+        self.ranks = ranks_of(self.scores)
 
     def states(self) -> Iterator[State]:
         """Yield the state after each tick, from tick 0. Each may overwrite the one before."""
@@ -223,14 +231,7 @@ def read(path: Path) -> Replay:
     """Read a game log, plain or gzipped. Raises `InputError` if it is no complete log."""
     text = read_text(path := Path(path), "game log", MAX_BYTES)
     with naming(path):
-        config = _config(text[:_HEAD])
-        if not re.search(rf"^T{config.ticks}\s*$", text, re.MULTILINE):
-            raise InputError(f"truncated: it has no tick {config.ticks}, which it names as its last")
-    named = dict(re.findall(r"^OI([1-4]) S(.*?)\s*$", text[:_HEAD], re.MULTILINE))
-    scored = dict(re.findall(r"^P([1-4]) C(\d{1,9})\s*$", text, re.MULTILINE))
-    names = [named.get(player) or f"player {player}" for player in "1234"]
-    scores = [int(scored.get(player, 0)) for player in "1234"]
-    return Replay(path, hashlib.sha256(text.encode()).digest(), config, names, scores, ranks_of(scores), text)
+        return Replay(path, text)
 
 
 def _config(head: str) -> Config:

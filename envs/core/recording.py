@@ -1,11 +1,11 @@
 """What the replay files of all contests have in common, for trainers and the viewer."""
 
 import os
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from envs.core.errors import InputError, naming
 from envs.core.kernel import Array
@@ -36,8 +36,7 @@ def expect(what: str, recorded: Sequence[Any], ours: Sequence[int]) -> None:
         raise InputError(f"it records the {what} as {recorded}, but its moves lead to {ours}")
 
 
-@dataclass(repr=False, eq=False)
-class Recording(ABC):
+class Recording(Protocol):
     """A game that a contest's own engine recorded."""
 
     path: Path
@@ -50,11 +49,9 @@ class Recording(ABC):
     scores: list[int]
     ranks: list[int]
 
-    @abstractmethod
     def turns(self) -> Iterator[Turn]:
         """Yield each position with its orders. Raises `InputError` where the file is damaged."""
 
-    @abstractmethod
     def states(self) -> Iterator[Any]:
         """Yield the whole state before the first turn and after each turn. Each may overwrite the last."""
 

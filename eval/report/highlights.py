@@ -11,7 +11,7 @@ from eval.games.agent_specs import Entrant
 from eval.viewer import outputs
 from eval.viewer.games import OwnGame
 from eval.viewer.playback import Playback
-from eval.viewer.players import Player, PlayerSpec, load_player
+from eval.viewer.players import Occupant, OccupantSpec, load_player
 from eval.viewer.replay import SUFFIX
 
 FOLDER = "games"
@@ -38,7 +38,7 @@ def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> d
     Agents that are not among `loaded` are loaded by their names.
     """
     players = {
-        origin.agent: Player(origin.agent, agent, origin.agent)
+        origin.agent: Occupant(origin.agent, agent, origin.agent)
         for entrant in loaded
         for origin, agent in zip(entrant.origins, entrant.agents, strict=False)
     }
@@ -55,7 +55,7 @@ def write(result: Comparison, folder: Path, loaded: Sequence[Entrant] = ()) -> d
 
 
 def _highlight(
-    result: Comparison, players: Mapping[str, Player], entry: Entry, game: int, folder: Path, stem: str
+    result: Comparison, players: Mapping[str, Occupant], entry: Entry, game: int, folder: Path, stem: str
 ) -> Highlight:
     run, index, seat = map(int, np.unravel_index(game, entry.scores.shape))
     scenario, seed = result.scenario, int(result.seeds[index])
@@ -63,7 +63,7 @@ def _highlight(
         players.get(origin.agent, origin.agent) for origin in (entry.origins[run], *result.opponents)
     )
     own = replace(load_player(scenario, own), name=entry.name)
-    seated: list[PlayerSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
+    seated: list[OccupantSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
     show = OwnGame(Playback.start(scenario, seated[-seat:] + seated[:-seat], seed, observe=True))
     files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]
     outputs.write(show, files, outputs.OutputOptions(megabytes=MEGABYTES, overwrite=True))

@@ -11,7 +11,7 @@ from eval.games import faults
 from eval.viewer import reruns
 from eval.viewer.page import Progress, of_game, of_recording
 from eval.viewer.playback import Playback, record
-from eval.viewer.players import HUMAN, Player, PlayerSpec, load_player
+from eval.viewer.players import HUMAN, Occupant, OccupantSpec, load_player
 from eval.viewer.replay import Replay
 
 
@@ -65,7 +65,7 @@ class OfficialGame:
 
 def own_game(
     source: Replay | Scenario,
-    agents: Sequence[PlayerSpec] = (),
+    agents: Sequence[OccupantSpec] = (),
     *,
     seed: int = 1,
     turn: int | None = None,
@@ -90,7 +90,7 @@ def own_game(
         from eval.viewer import human  # it loads pygame
 
         replay = human.record(source, agents, seed)
-        agents = [Player(HUMAN) if agent == HUMAN else agent for agent in agents]
+        agents = [Occupant(HUMAN) if agent == HUMAN else agent for agent in agents]
     elif turn is None:
         return OwnGame(Playback.start(source, agents, seed, observe=True))
     else:

@@ -15,7 +15,7 @@ from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.scene.painter import paint
 from eval.viewer.playback import Playback
-from eval.viewer.players import HUMAN, Player, PlayerSpec, seat_players
+from eval.viewer.players import HUMAN, Occupant, OccupantSpec, seat_players
 from eval.viewer.replay import Replay
 
 _PIXELS = 640
@@ -94,12 +94,12 @@ class Human:
         return [pygame.key.name(event.key)]
 
 
-def record(scenario: Scenario, agents: Sequence[PlayerSpec], seed: int) -> Replay:
+def record(scenario: Scenario, agents: Sequence[OccupantSpec], seed: int) -> Replay:
     """Play a game with a person in the seat named `human`, until it ends or the person leaves."""
     if list(agents).count(HUMAN) > 1:
         raise InputError("one keyboard serves one seat: name human once")
     person = Human(scenario)
-    players = seat_players(scenario, [Player(HUMAN, person) if each == HUMAN else each for each in agents])
+    players = seat_players(scenario, [Occupant(HUMAN, person) if each == HUMAN else each for each in agents])
     playback, names = Playback(scenario, players, seed), [player.name for player in players]
     person.picture = lambda seat: paint(scenario.game.scene(playback.state, 0), names, _PIXELS, fog=seat)
     with closing(person.window), suppress(_Quit):

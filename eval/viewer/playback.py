@@ -15,7 +15,7 @@ from envs.core.kernel import Array
 from envs.core.match.seated_agent import SeatedAgent
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from eval.viewer.players import Player, PlayerSpec, seat_players
+from eval.viewer.players import Occupant, OccupantSpec, seat_players
 from eval.viewer.replay import Moves, Recorder, Replay
 
 
@@ -41,7 +41,7 @@ class Controller:
         batch: The game, in the agent's view.
     """
 
-    def __init__(self, player: Player, seats: Array, batch: Batch) -> None:
+    def __init__(self, player: Occupant, seats: Array, batch: Batch) -> None:
         self.player, self.seats, self.batch = player, seats, batch
         if player.agent is not None:
             player.agent.start(1)
@@ -89,7 +89,7 @@ class Playback(Recorder):
     def __init__(
         self,
         scenario: Scenario,
-        players: Sequence[Player],
+        players: Sequence[Occupant],
         seed: int,
         script: Replay | None = None,
         *,
@@ -109,13 +109,13 @@ class Playback(Recorder):
 
     @classmethod
     def start(
-        cls, scenario: Scenario, agents: Sequence[PlayerSpec], seed: int, observe: bool = False
+        cls, scenario: Scenario, agents: Sequence[OccupantSpec], seed: int, observe: bool = False
     ) -> "Playback":
         """Start a new game with these agents or names from seat 0 on, and `rule` in the other seats."""
         return cls(scenario, seat_players(scenario, agents), seed, observe=observe)
 
     @classmethod
-    def of(cls, replay: Replay, players: Sequence[Player] = (), observe: bool = False) -> "Playback":
+    def of(cls, replay: Replay, players: Sequence[Occupant] = (), observe: bool = False) -> "Playback":
         """Start a replay's game again. Without `players`, no agent looks on."""
         return cls(replay.scenario, players or replay.players, replay.seed, replay, observe=observe)
 
@@ -160,7 +160,7 @@ class Playback(Recorder):
         return self.replay()
 
 
-def record(scenario: Scenario, agents: Sequence[PlayerSpec] = (), seed: int = 1) -> Replay:
+def record(scenario: Scenario, agents: Sequence[OccupantSpec] = (), seed: int = 1) -> Replay:
     """Play one game, and return its replay.
 
     Args:
@@ -171,7 +171,7 @@ def record(scenario: Scenario, agents: Sequence[PlayerSpec] = (), seed: int = 1)
     return Playback.start(scenario, agents, seed).finish()
 
 
-def require_agent(player: Player, seat: int) -> Agent:
+def require_agent(player: Occupant, seat: int) -> Agent:
     """Return a seat's agent, or refuse a player of a replay whose agent could not be loaded."""
     if player.agent is None:
         agent = player.source or player.name

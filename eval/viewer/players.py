@@ -17,7 +17,7 @@ HUMAN = "human"
 
 
 @dataclass(frozen=True)
-class Player:
+class Occupant:
     """The occupant of one seat."""
 
     name: str
@@ -28,31 +28,33 @@ class Player:
     """The name that `agents.load` takes for this agent, or empty if it has none."""
 
 
-PlayerSpec: TypeAlias = str | Agent | Player
-"""An agent, its name as the commands take it, or a finished `Player`."""
+OccupantSpec: TypeAlias = str | Agent | Occupant
+"""An agent, its name as the commands take it, or a finished `Occupant`."""
 
 
-def load_player(scenario: Scenario, spec: PlayerSpec) -> Player:
+def load_player(scenario: Scenario, spec: OccupantSpec) -> Occupant:
     """Return the player for one seat, and load its agent if `spec` is a name."""
-    if isinstance(spec, Player):
+    if isinstance(spec, Occupant):
         return spec
     if isinstance(spec, Agent) and not isinstance(spec, type):
-        return Player(type(spec).__name__, spec)
+        return Occupant(type(spec).__name__, spec)
     if isinstance(spec, str) and spec.isalpha():
         loading.check_name(spec, scenario, [HUMAN])
     (entrant,) = agent_specs.load(scenario, [spec])  # type: ignore[list-item]  # it refuses all but text
     if len(entrant.agents) > 1:
         raise InputError(f"{spec} matches {len(entrant.agents)} agents, and a seat takes one")
-    return Player(entrant.name, entrant.agents[0], entrant.origins[0].agent)
+    return Occupant(entrant.name, entrant.agents[0], entrant.origins[0].agent)
 
 
-def seat_players(scenario: Scenario, specs: Sequence[PlayerSpec]) -> list[Player]:
+def seat_players(scenario: Scenario, specs: Sequence[OccupantSpec]) -> list[Occupant]:
     """Return a player for each seat: those of `specs` from seat 0 on, and `rule` in the seats left over."""
     _check_count(scenario, specs)
     return _load_shared(scenario, [*specs, *[DEFAULT] * (scenario.seats - len(specs))])
 
 
-def reload_players(scenario: Scenario, stored: Sequence[Player], specs: Sequence[PlayerSpec]) -> list[Player]:
+def reload_players(
+    scenario: Scenario, stored: Sequence[Occupant], specs: Sequence[OccupantSpec]
+) -> list[Occupant]:
     """Give a replay's players their agents again. Those of `specs` take over the first seats.
 
     A file must never make us run a command or import a module, so a seat may be left without its agent.
@@ -67,7 +69,7 @@ def reload_players(scenario: Scenario, stored: Sequence[Player], specs: Sequence
     return players + [replace(player, agent=agents.get(player.source)) for player in others]
 
 
-def _check_count(scenario: Scenario, specs: Sequence[PlayerSpec]) -> None:
+def _check_count(scenario: Scenario, specs: Sequence[OccupantSpec]) -> None:
     if isinstance(specs, str) or not isinstance(specs, Sequence):
         raise InputError(f"expected a list of agents, got {specs!r}")
     if len(specs) > scenario.seats:
@@ -75,7 +77,7 @@ def _check_count(scenario: Scenario, specs: Sequence[PlayerSpec]) -> None:
         raise InputError(f"{scenario.spec} has {seats}, and {len(specs)} agents are named")
 
 
-def _load_shared(scenario: Scenario, specs: Sequence[PlayerSpec]) -> list[Player]:
+def _load_shared(scenario: Scenario, specs: Sequence[OccupantSpec]) -> list[Occupant]:
     """Load a player for each spec. Seats with the same name share one agent."""
     names = dict.fromkeys(spec for spec in specs if isinstance(spec, str))
     shared = {name: load_player(scenario, name) for name in names}

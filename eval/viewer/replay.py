@@ -22,7 +22,7 @@ from envs.core.seeds import LAST_SEED
 from envs.core.settings import between, files
 from envs.core.settings.decoding import decoded
 from eval.games.stored_scenario import stored_files, stored_settings
-from eval.viewer.players import Player, PlayerSpec, reload_players
+from eval.viewer.players import Occupant, OccupantSpec, reload_players
 
 FORMAT = 1
 SUFFIX = ".cgr"
@@ -87,11 +87,11 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
             return envs.scenario(self.game, **self.settings)
 
     @property
-    def players(self) -> list[Player]:
+    def players(self) -> list[Occupant]:
         """The player in each seat, without its agent."""
-        return [Player(name, None, source) for name, source in zip(self.names, self.agents, strict=True)]
+        return [Occupant(name, None, source) for name, source in zip(self.names, self.agents, strict=True)]
 
-    def load_players(self, agents: Sequence[PlayerSpec] = ()) -> list[Player]:
+    def load_players(self, agents: Sequence[OccupantSpec] = ()) -> list[Occupant]:
         """Return the player in each seat, with its agent if that is a built-in or a run on this machine.
 
         Args:
@@ -158,7 +158,7 @@ class Recorder:
         self,
         scenario: Scenario,
         batches: Sequence[Batch],
-        players: Sequence[Player],
+        players: Sequence[Occupant],
         seed: int,
         script: Replay | None = None,
     ) -> None:

@@ -13,7 +13,7 @@ from envs.core.kernel import Array
 from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.settings import between, check
 from eval.viewer.playback import Playback, require_agent
-from eval.viewer.players import Player, PlayerSpec, load_player
+from eval.viewer.players import Occupant, OccupantSpec, load_player
 from eval.viewer.replay import Moves, Replay
 
 
@@ -82,7 +82,7 @@ class Rerun:
         return f"{reasons}\n    {explanation.measure}: {values}"
 
 
-def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
+def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[OccupantSpec] = ()) -> Rerun:
     """Restore a game and an agent's memory at a turn, and repeat the agent's decision.
 
     The memory comes from showing the agent the recorded game from its first turn.
@@ -103,7 +103,7 @@ def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[P
 
 
 def before_decision(
-    replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()
+    replay: Replay, turn: int, seat: int | None = None, agents: Sequence[OccupantSpec] = ()
 ) -> Rerun:
     """Do as `rerun` does, but stop before the agent decides."""
     seat = first_to_decide(replay, turn, seat)
@@ -116,7 +116,11 @@ def before_decision(
 
 
 def play_on(
-    replay: Replay, turn: int, agent: PlayerSpec, seat: int | None = None, agents: Sequence[PlayerSpec] = ()
+    replay: Replay,
+    turn: int,
+    agent: OccupantSpec,
+    seat: int | None = None,
+    agents: Sequence[OccupantSpec] = (),
 ) -> Replay:
     """Follow a replay up to a turn, and from there let another agent play one seat against the same rivals.
 
@@ -134,7 +138,7 @@ def play_on(
     """
     seat = first_to_decide(replay, turn, seat)
     players, new = replay.load_players(agents), load_player(replay.scenario, agent)
-    players[seat] = Player(f"{players[seat].name}, then {new.name}", new.agent, new.source)
+    players[seat] = Occupant(f"{players[seat].name}, then {new.name}", new.agent, new.source)
     for other, player in enumerate(players):
         require_agent(player, other)
     playback = Playback.of(replay, players)

@@ -18,7 +18,7 @@ from envs.core.scene.fog import Vision
 from envs.core.scene.painter import paint_board
 from eval.viewer import Playback, official_replays, page, rerun
 from eval.viewer.details import describe_layout
-from eval.viewer.players import Player
+from eval.viewer.players import Occupant
 from tests import ROOT
 
 HOSTILE = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>{{ 7*7 }}&amp;'\"<!--"]
@@ -244,7 +244,7 @@ def test_hostile_names_and_reasons_stay_text(tab, monkeypatch):
     bot = loading.load("rule", scenario)
     why = Explanation(HOSTILE[0], np.arange(7), HOSTILE[1], {HOSTILE[1]: np.eye(3)})
     monkeypatch.setattr(bot, "explain", lambda sight, rows, actions: [why] * len(rows))
-    tab.open(played(scenario, [Player(name, bot) for name in HOSTILE])[0], "unit=1.0")
+    tab.open(played(scenario, [Occupant(name, bot) for name in HOSTILE])[0], "unit=1.0")
     assert tab.texts(".name") == HOSTILE
     assert tab.texts("h1") == [" vs ".join(HOSTILE)]
     assert tab.texts("#unit h2, #why, #choices") == [HOSTILE[1], *HOSTILE]

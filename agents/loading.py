@@ -92,9 +92,8 @@ def load(name: str | os.PathLike[str], scenario: Scenario) -> Agent:
         if isinstance(source, Path):
             return _load_stored(source, scenario, settings)
         return resolve_name(source)(scenario, **settings)
-    return (
-        _load_stored(path, scenario, {}) if (path := existing_path(name)) else _load_imported(name, scenario)
-    )
+    path = existing_path(name)
+    return _load_stored(path, scenario, {}) if path else _load_imported(name, scenario)
 
 
 def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> None:

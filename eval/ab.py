@@ -63,7 +63,7 @@ def main(config: ABConfig) -> None:
     from envs.core import seeds
     from eval import trial
     from eval.cli.console import plain_console, progress_bar
-    from eval.games import journal
+    from eval.games import runner
     from eval.sequential import Verdict
     from eval.trial import verdict
 
@@ -74,7 +74,7 @@ def main(config: ABConfig) -> None:
     console = plain_console()
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
     with (
-        journal.opened(config, f"ab-{scenario.name}", console) as game_journal,
+        runner.from_flags(config, f"ab-{scenario.name}", console) as (folder, options),
         progress_bar(console, *columns) as bar,
     ):
         task = bar.add_task("Playing", total=None)
@@ -87,21 +87,17 @@ def main(config: ABConfig) -> None:
             measure=config.measure,
             margin=config.margin,
             error_rate=config.error_rate,
-            batch_size=config.batch_size,
-            threads=config.threads,
             progress=lambda finding: bar.update(task, description=verdict.so_far(finding)),
-            journal=game_journal,
+            **options,
         )
-        record = verdict.write(result, game_journal.folder)
+        record = verdict.write(result, folder)
     console.print("\n".join(verdict.lines(result)))
     console.print(f"The record is {record}.")
-    statuses = {
-        Verdict.WORSE: FAILED,
-        Verdict.SAME: FAILED * config.require_better,
-        Verdict.UNDECIDED: UNDECIDED,
-    }
-    if status := statuses.get(result.finding.verdict):
-        sys.exit(status)
+    found = result.finding.verdict
+    if found == Verdict.UNDECIDED:
+        sys.exit(UNDECIDED)
+    if found == Verdict.WORSE or (found == Verdict.SAME and config.require_better):
+        sys.exit(FAILED)
 
 
 if __name__ == "__main__":

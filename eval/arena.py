@@ -46,15 +46,13 @@ def main(config: ArenaConfig) -> None:
     from contextlib import ExitStack
 
     import envs
-    from envs.core.batch import Games, Threads
-    from envs.core.settings import check
     from eval import league, league_file, standings
     from eval.cli import folders
     from eval.cli.console import counting_bar, plain_console
+    from eval.games.runner import Runner
     from eval.standings import leaderboard
 
-    check("batch_size", config.batch_size, Games)
-    check("threads", config.threads, Threads | None)
+    Runner(config.batch_size, config.threads)  # it refuses bad values, before any entrant is withdrawn
     if config.withdraw and config.resume is None:
         raise envs.InputError("--withdraw needs --resume")
     console = plain_console()

@@ -47,16 +47,12 @@ class CompareConfig(Journaled):
 def main(config: CompareConfig) -> None:
     import envs
     from envs.core import seeds as seed_ranges
-    from envs.core.batch import Games, Threads
-    from envs.core.settings import check
     from eval import comparison, report
     from eval.cli.console import counting_bar, plain_console
     from eval.comparison import tables
-    from eval.games import agent_specs, journal
+    from eval.games import agent_specs, runner
 
     config = config.resumed()
-    check("batch_size", config.batch_size, Games)
-    check("threads", config.threads, Threads | None)
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
     scenario = agent_specs.with_bot_settings(scenario, [*config.agents, *config.opponents])
     entrants = agent_specs.load(scenario, config.agents)
@@ -65,24 +61,14 @@ def main(config: CompareConfig) -> None:
 
     console = plain_console()
     with (
-        workers.started(config.jobs, config.ray) as pool,
-        journal.opened(config, f"compare-{scenario.name}", console) as game_journal,
+        runner.from_flags(config, f"compare-{scenario.name}", console) as (folder, options),
         counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=games)
-        result = comparison.play_entrants(
-            scenario,
-            entrants,
-            seeds,
-            opponents=opponents,
-            batch_size=config.batch_size,
-            threads=config.threads,
-            progress=lambda ended: bar.advance(task, ended),
-            workers=pool,
-            journal=game_journal,
-        )
+        options["progress"] = lambda ended: bar.advance(task, ended)
+        result = comparison.play_entrants(scenario, entrants, seeds, opponents=opponents, **options)
         bar.update(task, description="Writing the report")
-        page = report.write(result, game_journal.folder, games=config.games, loaded=[*entrants, opponents])
+        page = report.write(result, folder, games=config.games, loaded=[*entrants, opponents])
     tables.show(result, console)
     console.print(f"\nThe report is {page}, beside {report.RESULTS} and {report.SUMMARY}.")
 

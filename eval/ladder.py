@@ -50,29 +50,20 @@ def main(config: LadderConfig) -> None:
     from envs.core import seeds as seed_ranges
     from eval.cli.console import counting_bar, plain_console
     from eval.comparison import ladder
-    from eval.games import agent_specs, journal
+    from eval.games import agent_specs, runner
 
     config = config.resumed()
     seeds = seed_ranges.parse(config.seeds)
     scenario = agent_specs.with_bot_settings(envs.scenario(config.env), config.agents)
     console = plain_console()
     with (
-        journal.opened(config, f"ladder-{scenario.name}", console) as game_journal,
-        workers.started(config.jobs, config.ray) as pool,
+        runner.from_flags(config, f"ladder-{scenario.name}", console) as (folder, options),
         counting_bar(console) as bar,
     ):
         task = bar.add_task("Playing", total=2 * len(seeds) * (len(config.agents) - 1))
-        result = ladder.run_ladder(
-            scenario,
-            config.agents,
-            seeds,
-            batch_size=config.batch_size,
-            threads=config.threads,
-            workers=pool,
-            progress=lambda ended: bar.advance(task, ended),
-            journal=game_journal,
-        )
-        ladder.write(result, folder := game_journal.folder)
+        options["progress"] = lambda ended: bar.advance(task, ended)
+        result = ladder.run_ladder(scenario, config.agents, seeds, **options)
+        ladder.write(result, folder)
     ladder.show(result, console)
     console.print(f"\nThe record is {folder / ladder.SUMMARY}, beside {ladder.GAMES}.")
 

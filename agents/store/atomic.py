@@ -12,18 +12,23 @@ DRAFT = ".contestgym-draft"
 """The suffix of a file that is still being written. Only a killed process leaves one."""
 
 
-def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
-    """Replace a file in one step: it holds either its old or its new content."""
-    path = Path(path)
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Yield the path of a draft, which replaces the file in one step if the block succeeds."""
     draft = path.with_name(f".{path.name}{DRAFT}")
     try:
-        with _naming(path), draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    """Replace a file in one step: it holds either its old or its new content."""
+    with drafting(path := Path(path)) as draft, _naming(path), draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def write_json(path: str | os.PathLike[str], value: Any) -> None:

@@ -73,18 +73,16 @@ class CommandLine(Generic[T]):
             may_help: Whether `--help` prints the help and exits, or is ignored.
         """
         args = [arg for arg in self.args if may_help or arg not in ("-h", "--help")]
-        names = field_names(self.kind)
         with_file = dataclasses.make_dataclass("Flags", _FILE_FLAGS, bases=(self.kind,), frozen=True)
         fields = inspect.signature(self.kind).parameters.values()
         missing = {field.name: tyro.MISSING for field in fields if field.default is field.empty}
-        flags = self._read_flags(
-            with_file(**(vars(default) if default else missing) | self.file.values), args
-        )
+        defaults = with_file(**(vars(default) if default else missing) | self.file.values)
+        flags = self._read_flags(defaults, args)
         self._check_repeats(flags)
         check_utf8(vars(flags).values())
         if self.path and not flags.trust:
             self._check_harmless(flags)
-        return build(self.kind, {name: getattr(flags, name) for name in names})
+        return build(self.kind, {name: getattr(flags, name) for name in field_names(self.kind)})
 
     def _read_flags(self, default: Any, args: Sequence[str]) -> Any:
         message = io.StringIO()

@@ -37,7 +37,9 @@ def connected(address: str) -> Iterator[int]:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"cannot join the Ray cluster at {address}: {cause}") from None
     try:
-        yield _cores()
+        if not (cores := int(ray.cluster_resources().get("CPU", 0))):
+            raise InputError("the Ray cluster has no cores to give")
+        yield cores
     finally:
         if not was_connected:
             ray.shutdown()
@@ -106,9 +108,3 @@ def _check_reachable(address: str) -> None:
     if not parts or int(parts[2]) > 65535:
         raise InputError(f"expected HOST:PORT or auto for --ray, got {address!r}")
     socket.create_connection((parts[1].encode(), int(parts[2])), CONNECT_SECONDS).close()  # type: ignore[arg-type]
-
-
-def _cores() -> int:
-    if not (cores := int(ray.cluster_resources().get("CPU", 0))):
-        raise InputError("the Ray cluster has no cores to give")
-    return cores

@@ -6,16 +6,6 @@ and `record.py` turns it into JSON. `ladder.py` is the variant in which each age
 
 from eval.comparison.playing import compare, count_games, play_entrants
 from eval.comparison.record import summary, versions
-from eval.comparison.results import Comparison, Entry, EntryStanding, Pair
+from eval.comparison.results import Comparison, Entry
 
-__all__ = [
-    "Comparison",
-    "Entry",
-    "EntryStanding",
-    "Pair",
-    "compare",
-    "count_games",
-    "play_entrants",
-    "summary",
-    "versions",
-]
+__all__ = ["Comparison", "Entry", "compare", "count_games", "play_entrants", "summary", "versions"]

@@ -1,7 +1,7 @@
 """A ladder of agents, in which each should beat the one before it in surviving units and in score."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
@@ -109,9 +109,7 @@ def run_ladder(scenario: Scenario, names: Sequence[str], seeds: Any, **options: 
         )
         _, (_, scores, _, units), step_failures = gather(matches)
         failures += step_failures
-        by_agent = (
-            np.take_along_axis(by_seat, seating, axis=1).reshape(-1, 2, 2) for by_seat in (units, scores)
-        )
+        by_agent = np.take_along_axis(np.stack([units, scores]), seating[None], axis=2).reshape(2, -1, 2, 2)
         steps.append(Step(lower.name, upper.name, dict(zip(MEASURES, by_agent, strict=True))))
     origins = {entrant.name: entrant.origins[0] for entrant in entrants}
     return Ladder(scenario, seeds, origins, steps, failures)
@@ -119,14 +117,7 @@ def run_ladder(scenario: Scenario, names: Sequence[str], seeds: Any, **options: 
 
 def write(ladder: Ladder, folder: Path) -> None:
     """Write the statistics as JSON, every game as CSV, and the log of any faults."""
-    write_json(folder / SUMMARY, _summary(ladder))
-    write_atomically(folder / GAMES, _games_csv(ladder))
-    faults.write(ladder.failures, folder)
-
-
-def _summary(ladder: Ladder) -> dict[str, Any]:
-    """Return the content of ladder.json."""
-    return {
+    summary = {
         "format": FORMAT,
         "scenario": ladder.scenario.spec,
         "seeds": len(ladder.seeds),
@@ -134,13 +125,15 @@ def _summary(ladder: Ladder) -> dict[str, Any]:
         "agents": ladder.origins,
         "holds": {measure: ladder.holds(measure) for measure in MEASURES},
         "steps": [
-            {"lower": step.lower, "upper": step.upper}
-            | {measure: asdict(step.result(measure)) for measure in MEASURES}
+            {"lower": step.lower, "upper": step.upper} | {name: step.result(name) for name in MEASURES}
             for step in ladder.steps
         ],
         "faults": faults.summary(ladder.failures),
         "versions": versions(),
     }
+    write_json(folder / SUMMARY, summary)
+    write_atomically(folder / GAMES, _games_csv(ladder))
+    faults.write(ladder.failures, folder)
 
 
 def _games_csv(ladder: Ladder) -> bytes:

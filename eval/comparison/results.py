@@ -146,9 +146,8 @@ class Comparison:
         gaps[np.isclose(first.by_seed, second.by_seed, rtol=1e-12, atol=1e-12)] = 0  # rounding is no win
         difference, counts = statistics.paired(gaps)
         if first.is_group or second.is_group:
-            difference = statistics.from_resamples(
-                difference.value, self._resamples[first] - self._resamples[second]
-            )
+            resamples = self._resamples[first] - self._resamples[second]
+            difference = statistics.from_resamples(difference.value, resamples)
         return Pair(first.name, second.name, difference, *counts)
 
 

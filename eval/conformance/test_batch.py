@@ -206,38 +206,24 @@ def test_bad_input_is_refused_before_anything_changes(spec):
     play_randomly(batch, 3)
     before, good = batch.snapshot(), legal(batch.rows)
     count = len(batch.scenario.game.actions)
-    refused = [
-        *(
-            lambda actions=actions: batch.step(actions)
-            for actions in (
-                [*good[:-1], count],
-                [*good[:-1], -1],
-                [*good[:-1], 2**70],
-                [*good[:-1], [0]],
-                np.full(len(good), 2**63, np.uint64),
-                good[:-1],
-                good[:, None],
-                good.astype(float),
-                good.astype(bool),
-                "north",
-                None,
-            )
-        ),
-        *(lambda hold=hold: batch.step(good, hold) for hold in ([True], [0, 1, 0, 1], [[True], True], True)),
-        *(
-            lambda seed=seed: batch.reset(seed)
-            for seed in (-1, 2**32 - 2, 1.5, "1", True, [1, 2], [1, 2, 3, "4"], [1, 2, 3, [4]], {}, 2**70)
-        ),
-        lambda: batch.reset(1, which=[True]),
-        lambda: batch.restore(start(spec, 3).snapshot()),
-        lambda: batch.restore(start(spec, frames=2).snapshot()),
-        lambda: batch.restore(type(before)(before.scenario, {"sizes": before.arrays["sizes"]})),
-        lambda: batch.restore(None),
-    ]
-    for call in refused:
+
+    def assert_refused(call, *arguments, **keywords):
         with pytest.raises(envs.InputError):
-            call()
+            call(*arguments, **keywords)
         assert_same(dict(batch.snapshot().arrays), dict(before.arrays))
+
+    one_is_bad = [[*good[:-1], last] for last in (count, -1, 2**70, [0])]
+    mistyped = [np.full(len(good), 2**63, np.uint64), good.astype(float), good.astype(bool), "north", None]
+    for actions in (*one_is_bad, *mistyped, good[:-1], good[:, None]):
+        assert_refused(batch.step, actions)
+    for hold in ([True], [0, 1, 0, 1], [[True], True], True):
+        assert_refused(batch.step, good, hold)
+    for seed in (-1, 2**32 - 2, 1.5, "1", True, [1, 2], [1, 2, 3, "4"], [1, 2, 3, [4]], {}, 2**70):
+        assert_refused(batch.reset, seed)
+    assert_refused(batch.reset, 1, which=[True])
+    incomplete = type(before)(before.scenario, {"sizes": before.arrays["sizes"]})
+    for snapshot in (start(spec, 3).snapshot(), start(spec, frames=2).snapshot(), incomplete, None):
+        assert_refused(batch.restore, snapshot)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import copy
 import io
 import pickle
-import warnings
+from contextlib import closing
 
 import gymnasium as gym
 import numpy as np
@@ -28,6 +28,14 @@ def make_vec(gym_id, spec):
     return lambda games=3, **settings: gym.make_vec(gym_id, games, scenario=spec, **settings)
 
 
+def native_and_sync(make_vec, mode, **settings):
+    """Return our vector environment and Gymnasium's `SyncVectorEnv`, after the same reset."""
+    native = make_vec(autoreset_mode=mode, **settings)
+    sync = make_vec(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
+    assert_same(native.reset(seed=5), sync.reset(seed=5))
+    return native, sync
+
+
 def episode(env, seed):
     steps, numbers = [env.reset(seed=seed)], np.random.default_rng(0)
     while len(steps) == 1 or not any(steps[-1][2:4]):
@@ -46,11 +54,10 @@ def run(env, steps):
     return history
 
 
+@pytest.mark.filterwarnings("error")
 def test_gymnasiums_checker_finds_nothing(make, spec):
     for view in envs.scenario(spec).game.views:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error")
-            check_env(make(view=view))
+        check_env(make(view=view))
 
 
 @pytest.mark.parametrize("dtype", ["auto", "float32", "native"])
@@ -82,10 +89,8 @@ def test_shaping_telescopes_at_the_learners_discount(make):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_the_native_vector_equals_sync_vector_env(make_vec, mode):
-    native = make_vec(autoreset_mode=mode, shaping=1.0)
-    sync = make_vec(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, shaping=1.0)
+    native, sync = native_and_sync(make_vec, mode, shaping=1.0)
     assert native.metadata["autoreset_mode"] == mode and native.observation_space == sync.observation_space
-    assert_same(native.reset(seed=5), sync.reset(seed=5))
     history = run(native, 200)
     assert sum((step[2] | step[3]).sum() for step in history) >= 3
     assert_same(history, run(sync, 200))
@@ -99,10 +104,7 @@ def test_the_native_vector_equals_sync_vector_env(make_vec, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_step_limit_pays_and_reports_the_same_in_single_games_and_native_vectors(make_vec, mode):
-    settings = {"max_episode_steps": 5, "reward": "delayed", "shaping": 1.0}
-    native = make_vec(autoreset_mode=mode, **settings)
-    sync = make_vec(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
-    native.reset(seed=5), sync.reset(seed=5)
+    native, sync = native_and_sync(make_vec, mode, max_episode_steps=5, reward="delayed", shaping=1.0)
     history = run(native, 40)
     assert history[4][3].any()
     assert_same(history, run(sync, 40))
@@ -137,9 +139,7 @@ def run_some(vectors, steps):
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_partial_resets_rendering_and_calls_equal_sync_vector_envs(make_vec, mode):
     settings = {"max_episode_steps": 4, "render_mode": "ansi", "frames": 2, "shaping": 1.0}
-    native = make_vec(autoreset_mode=mode, **settings)
-    sync = make_vec(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
-    native.reset(seed=5), sync.reset(seed=5)
+    native, sync = native_and_sync(make_vec, mode, **settings)
     run_some((native, sync), 80)
     assert_same(native.get_attr("np_random_seed"), sync.get_attr("np_random_seed"))
 
@@ -173,11 +173,9 @@ def test_a_snapshot_is_a_dict_of_arrays_that_numpy_can_store(make, make_vec):
 
 def test_subprocesses_play_the_same_games(make_vec):
     native, workers = make_vec(2), make_vec(2, vectorization_mode="async")
-    try:
+    with closing(workers):
         assert_same(workers.reset(seed=5), native.reset(seed=5))
         assert_same(run(workers, 60), run(native, 60))
-    finally:
-        workers.close()
     assert not any(process.is_alive() for process in workers.processes)
 
 

@@ -16,6 +16,10 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 
+def agent_name(player, unit):
+    return f"player_{player}_unit_{unit}"
+
+
 def actions_of(env):
     return dict(zip(env.deciding, legal(env.batch.rows), strict=True))
 
@@ -25,12 +29,9 @@ def play_steps(env, steps):
 
 
 def expected_lives(spec, **settings):
-    units = lives(envs.batch(spec, seed=2, autoreset=False, **settings))
     return {
-        f"player_{player}_unit_{unit}": [
-            (observation, row.reward, row.terminated, row.truncated) for row, observation in life
-        ]
-        for (_, player, unit), life in units.items()
+        agent_name(*unit): [(shown, row.reward, row.terminated, row.truncated) for row, shown in life]
+        for (_, *unit), life in lives(envs.batch(spec, seed=2, autoreset=False, **settings)).items()
     }
 
 
@@ -68,9 +69,7 @@ def test_aec_agents_live_the_lives_of_the_batchs_units(spec, settings):
     for name in env.agent_iter():
         step, rows = env.last()[:4], env.batch.rows
         units.setdefault(name, []).append(step)
-        is_unit = [
-            f"player_{player}_unit_{unit}" == name for player, unit in zip(rows.player, rows.id, strict=True)
-        ]
+        is_unit = [agent_name(*unit) == name for unit in zip(rows.player, rows.id, strict=True)]
         env.step(None if any(step[2:]) else legal(rows)[is_unit].item())
     assert_same(units, expected_lives(spec, **settings))
 

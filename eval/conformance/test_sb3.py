@@ -1,7 +1,7 @@
 """Stable-Baselines3's vector environment, its checker, and short runs of its learners."""
 
 import copy
-import warnings
+from contextlib import closing
 
 import gymnasium as gym
 import numpy as np
@@ -18,10 +18,9 @@ from envs.core.seeds import FIRST_TRAINING_SEED
 from eval.conformance.random_play import assert_same
 
 
+@pytest.mark.filterwarnings("error")
 def test_sb3s_checker_finds_nothing(gym_id, spec):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        check_env(gym.make(gym_id, scenario=spec))
+    check_env(gym.make(gym_id, scenario=spec))
 
 
 @pytest.mark.parametrize("settings", [{}, {"max_episode_steps": 7, "dtype": "native"}])
@@ -87,12 +86,10 @@ def test_maskable_ppo_trains_on_legal_actions(gym_id, spec, kind):
         "subprocess": lambda: SubprocVecEnv(makers, start_method="fork"),
     }[kind]()
     witness = Witness()
-    try:
+    with closing(env):
         model = MaskablePPO("MlpPolicy", env, n_steps=32, n_epochs=1, seed=1, device="cpu")
         before = model.policy.parameters_to_vector()
         model.learn(64, witness)
-    finally:
-        env.close()
     assert witness.legal == [True] * 64
     assert not np.array_equal(model.policy.parameters_to_vector(), before)
     if kind == "native":

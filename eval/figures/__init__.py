@@ -4,12 +4,11 @@
 `Curve`s. `svg` and `png` turn any of them into a file's content.
 """
 
-import contextlib
 import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,9 +34,11 @@ MOST_POINTS = 1000
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#999999")
 _MARKERS = "os^DvPX"
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
-_STYLE = Path(__file__).parent / "figures.mplstyle"
 _WIDTH, _HEIGHT, _LINE_HEIGHT = 9.0, 4.4, 0.2  # inches
 _ROW_WIDTH, _LABEL_WIDTH, _KEY_WIDTH = 105, 40, 9  # characters
+
+_styled = matplotlib.style.context(["default", Path(__file__).with_name("figures.mplstyle")])
+"""A decorator that runs a function in our style, whatever the user has set."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,7 @@ def colour(index: int) -> str:
     return _COLOURS[index % len(_COLOURS)]
 
 
-@contextlib.contextmanager
-def _styled() -> Iterator[None]:
-    with matplotlib.style.context(["default", _STYLE]):
-        yield
-
-
-@_styled()
+@_styled
 def distributions(result: Comparison) -> Figure:
     """Plot each entry's scores as a violin, with its quartiles and median."""
     entries = [standing.entry for standing in best_first(result)]
@@ -106,7 +101,7 @@ def distributions(result: Comparison) -> Figure:
     return figure
 
 
-@_styled()
+@_styled
 def score_against_map(result: Comparison) -> Figure:
     """Plot each score against its map's measure, for at most `MOST_POINTS` evenly spaced maps."""
     figure, axes, measures, scores = _by_map(result)
@@ -126,7 +121,7 @@ def window_for(maps: int) -> int:
     return max(WINDOW, maps // 60)
 
 
-@_styled()
+@_styled
 def moving_average(result: Comparison, window: int | None = None) -> Figure:
     """Plot each entry's moving average of scores, over the maps sorted by the game's `map_measure`.
 
@@ -149,7 +144,7 @@ def moving_average(result: Comparison, window: int | None = None) -> Figure:
     return figure
 
 
-@_styled()
+@_styled
 def learning_curves(
     panels: Mapping[str, Mapping[str, Curve]],
     *,
@@ -190,7 +185,7 @@ def learning_curves(
     return figure
 
 
-@_styled()
+@_styled
 def svg(figure: Figure) -> bytes:
     """Return the figure as SVG, always with the same bytes. Text stays text, set in the reader's fonts."""
     file = io.BytesIO()
@@ -200,7 +195,7 @@ def svg(figure: Figure) -> bytes:
     return file.getvalue()
 
 
-@_styled()
+@_styled
 def png(figure: Figure) -> bytes:
     """Return the figure as a PNG file that is 1,440 pixels wide."""
     file = io.BytesIO()

@@ -159,11 +159,9 @@ def code_checksum(name: str) -> str:
     elif loading.is_import(name):
         words = [getattr(sys.modules.get(name.partition(":")[0]), "__file__", None) or ""]
     checksums = []
-    for path in filter(None, map(loading.existing_path, words)):
-        with suppress(OSError):
-            if path.is_file():
-                with path.open("rb") as file:
-                    checksums.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
+    for path in filter(os.path.isfile, filter(None, map(loading.existing_path, words))):
+        with suppress(OSError), path.open("rb") as file:
+            checksums.append(hashlib.file_digest(file, "sha256").hexdigest()[:16])
     return "".join(checksums)
 
 
@@ -175,7 +173,6 @@ def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
     settings = asdict(own) if is_dataclass(type(own)) else {}
     if not isinstance(source, Path):
         return Origin(name, settings)
-    stored, sha256 = store.load(source), store.sha256(source)
-    return Origin(
-        name, settings if loading.overrides(name, scenario) else stored.settings, stored.command, sha256
-    )
+    stored = store.load(source)
+    settings = settings if loading.overrides(name, scenario) else stored.settings
+    return Origin(name, settings, stored.command, store.sha256(source))

@@ -24,10 +24,8 @@ def write(failures: Sequence[Failure], folder: Path) -> None:
     if failures:
         with (folder / LOG).open("a", encoding="utf-8") as file:
             for one in failures:
-                file.write(
-                    f"==> {one.agent} {one.cause} (seed {one.seed}, seat {one.seat}, turn {one.turn})\n"
-                )
-                file.writelines(f"{line}\n" for line in one.stderr.splitlines())
+                heading = f"==> {one.agent} {one.cause} (seed {one.seed}, seat {one.seat}, turn {one.turn})"
+                print(heading, *one.stderr.splitlines(), sep="\n", file=file)
 
 
 def summary(failures: Sequence[Failure]) -> list[dict[str, Any]]:

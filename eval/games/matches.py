@@ -48,9 +48,8 @@ def play_matches(
     has_bot = is_external[seating].any(axis=1)
     batch_sizes = np.where(has_bot, batch_limit(agents, runner.batch_size), runner.batch_size)
     play_batch = partial(_play_batch, scenario, agents, runner.threads, count_units)
-    for _, finished, _ in runner.run(
-        scenario, [GameList(play_batch, (seeds, seating), batch_sizes, identity)]
-    ):
+    games = GameList(play_batch, (seeds, seating), batch_sizes, identity)
+    for _, finished, _ in runner.run(scenario, [games]):
         if runner.progress:
             runner.progress(len(finished.games))
         yield finished

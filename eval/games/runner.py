@@ -1,18 +1,22 @@
 """Run lists of games in batches, here or on workers, and play no game that a journal already holds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from rich.console import Console
 
 from envs.core.batch import Games, Threads
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
 from envs.core.settings import check
-from eval.games.journal import FinishedGames, Journal, ResultCache
+from eval.cli.resuming import Journaled
+from eval.games.journal import FinishedGames, Journal, ResultCache, opened
 from eval.games.stepping import BATCH_SIZE
-from eval.workers import IN_PROCESS, Workers
+from eval.workers import IN_PROCESS, Workers, started
 
 
 class GameList(NamedTuple):
@@ -70,6 +74,20 @@ class Runner:
             for finished in batch:
                 cache.add(finished)
                 yield index, finished, is_here
+
+
+@contextmanager
+def from_flags(config: Journaled, label: str, console: Console) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Start a command's workers and open its journal, for a block. The arguments are `journal.opened`'s.
+
+    Yields:
+        The command's folder, and the keywords for a `Runner`, apart from `progress`.
+    """
+    flags = vars(config)
+    options = {name: flags[name] for name in ("batch_size", "threads")}
+    Runner(**options)  # it refuses bad values, before anything is started
+    with started(flags.get("jobs"), flags.get("ray")) as workers, opened(config, label, console) as journal:
+        yield journal.folder, options | {"workers": workers, "journal": journal}
 
 
 def gather(parts: Iterable[FinishedGames]) -> FinishedGames:

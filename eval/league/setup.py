@@ -54,9 +54,19 @@ def revised(
         seeds: Seeds in place of the stored ones, if any.
         withdrawn: The names of entrants to leave out. A new one may take such a name.
     """
-    _check_same_games(setup, env, maps)
-    setup = _with_entrants(_without(setup, withdrawn), agents)
-    return replace(setup, seeds=seeds or setup.seeds)
+    scenario = envs.scenario(env or setup.scenario)
+    for_bots = agent_specs.with_bot_settings(scenario, [origin.agent for origin in setup.entrants.values()])
+    is_same_scenario = setup.scenario in (scenario.spec, for_bots.spec)
+    if not is_same_scenario or (maps and _map_kinds(scenario, maps) != setup.kinds):
+        kinds = ", ".join(setup.kinds)
+        raise InputError(f"the league plays {setup.scenario} on {kinds} maps: leave out --env and --maps")
+    for name in withdrawn:
+        if name not in setup.entrants:
+            raise unknown("entrant", name, setup.entrants)
+    staying = {name: origin for name, origin in setup.entrants.items() if name not in withdrawn}
+    if withdrawn and len(staying) < 2:
+        raise InputError("fewer than 2 entrants would stay: start a new league")
+    return _with_entrants(replace(setup, entrants=staying, seeds=seeds or setup.seeds), agents)
 
 
 def _with_entrants(setup: LeagueSetup, agents: Sequence[str]) -> LeagueSetup:
@@ -74,26 +84,6 @@ def _with_entrants(setup: LeagueSetup, agents: Sequence[str]) -> LeagueSetup:
     if not 2 <= len(entrants) <= agent_specs.MAX_ENTRANTS:
         raise InputError(f"a league takes from 2 to {agent_specs.MAX_ENTRANTS} entrants, got {len(entrants)}")
     return replace(setup, entrants=dict(sorted(entrants.items())))
-
-
-def _without(setup: LeagueSetup, names: Sequence[str]) -> LeagueSetup:
-    for name in names:
-        if name not in setup.entrants:
-            raise unknown("entrant", name, setup.entrants)
-    entrants = {name: origin for name, origin in setup.entrants.items() if name not in names}
-    if names and len(entrants) < 2:
-        raise InputError("fewer than 2 entrants would stay: start a new league")
-    return replace(setup, entrants=entrants)
-
-
-def _check_same_games(setup: LeagueSetup, env: str | None, maps: Sequence[str]) -> None:
-    """A league that goes on may be given its scenario and kinds of map again, but no others."""
-    scenario = envs.scenario(env or setup.scenario)
-    for_bots = agent_specs.with_bot_settings(scenario, [origin.agent for origin in setup.entrants.values()])
-    is_same_scenario = setup.scenario in (scenario.spec, for_bots.spec)
-    if not is_same_scenario or (maps and _map_kinds(scenario, maps) != setup.kinds):
-        kinds = ", ".join(setup.kinds)
-        raise InputError(f"the league plays {setup.scenario} on {kinds} maps: leave out --env and --maps")
 
 
 def _map_kinds(scenario: Scenario, maps: Sequence[str]) -> MapKinds:

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import sqlite3
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 import msgspec
 
 import envs
-from agents.store.atomic import DRAFT
+from agents.store.atomic import drafting
 from envs.core.errors import InputError, check_format
 from envs.core.seeds import LAST_SEED
 from eval.cli.terminal import NOT_TEXT
@@ -91,15 +90,11 @@ class LeagueFile:
             self._move_to_disk()
 
     def _move_to_disk(self) -> None:
-        draft = self._path.with_name(f".{NAME}{DRAFT}")
-        try:
+        with drafting(self._path) as draft:
             draft.unlink(missing_ok=True)
             with contextlib.closing(sqlite3.connect(draft)) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")  # a killed process leaves the draft alone
                 self._database.backup(copy)
-            draft.replace(self._path)
-        finally:
-            draft.unlink(missing_ok=True)
         self.close()
         self._database = _connect(self._path)
 
@@ -133,7 +128,7 @@ class LeagueFile:
                 seating, seats = zip(*seats_of[game], strict=True)
                 # Ranks are not held against scores: a game may rank by other things, such as survival.
                 ranks, result = sorted(seat.rank for seat in seats), GameResult(turns, seats)
-                _check(all(rank == 1 + bisect_left(ranks, rank) for rank in ranks), game, "rank")
+                _check(all(rank == 1 + ranks.index(rank) for rank in ranks), game, "rank")
                 _check(kind in setup.kinds, game, "kind of map")
                 _check(0 <= seed <= LAST_SEED, game, "seed")
                 _check(turns >= 0, game, "number of turns")

@@ -121,8 +121,9 @@ def _page(
     templates = pages.templates()
     templates.filters["data_url"] = _data_url
     standings, pairs = tables.best_first(result), tables.pairs_best_first(result)
+    names = [standing.entry.name for standing in standings]
     return templates.get_template("report.html").render(
-        title=title or _headline(result),
+        title=title or (" vs ".join(names) if len(names) <= 2 else f"{len(names)} agents compared"),
         subtitle=tables.title(result),
         games=sum(entry.scores.size for entry in result.entries),
         scores=tables.score_table(result),
@@ -133,16 +134,11 @@ def _page(
         is_clear=[pair.difference.excludes_zero for pair in pairs],
         extra=extra,
         kinds=highlights.KINDS,
-        highlights={standing.entry.name: shown[standing.entry.name] for standing in standings if shown},
+        highlights={name: shown[name] for name in names if shown},
         seats=result.scenario.seats,
         plots=plots,
         summary=summary,
     )
-
-
-def _headline(result: Comparison) -> str:
-    names = [standing.entry.name for standing in tables.best_first(result)]
-    return " vs ".join(names) if len(names) <= 2 else f"{len(names)} agents compared"
 
 
 def _bars(scores: Sequence[float]) -> list[float]:

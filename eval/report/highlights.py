@@ -11,7 +11,7 @@ from eval.games.agent_specs import Entrant
 from eval.viewer import outputs
 from eval.viewer.games import OwnGame
 from eval.viewer.playback import Playback
-from eval.viewer.players import Occupant, OccupantSpec, load_player
+from eval.viewer.players import Occupant, PlayerSpec, load_player
 from eval.viewer.replay import SUFFIX
 
 FOLDER = "games"
@@ -63,9 +63,9 @@ def _highlight(
         players.get(origin.agent, origin.agent) for origin in (entry.origins[run], *result.opponents)
     )
     own = replace(load_player(scenario, own), name=entry.name)
-    seated: list[OccupantSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
-    show = OwnGame(Playback.start(scenario, seated[-seat:] + seated[:-seat], seed, observe=True))
+    seated: list[PlayerSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
+    again = OwnGame(Playback.start(scenario, seated[-seat:] + seated[:-seat], seed, observe=True))
     files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]
-    outputs.write(show, files, outputs.OutputOptions(megabytes=MEGABYTES, overwrite=True))
-    score = show.replay.scores[seat]
+    outputs.write(again, files, outputs.OutputOptions(megabytes=MEGABYTES, overwrite=True))
+    score = again.replay.scores[seat]
     return Highlight(f"{stem}{outputs.PAGE}", seed, seat, score, bool(score == entry.scores.flat[game]))

@@ -98,12 +98,7 @@ def judge(
 
     if len(gaps) <= first:
         return finding(Verdict.UNDECIDED, len(gaps))
-    up, down = (
-        _Bets(
-            own - other, np.full((1, len(gaps)), bound) if bound else _bounds(own, other, goal), first, goal
-        )
-        for own, other in ((candidate, baseline), (baseline, candidate))
-    )
+    up, down = _Bets(candidate, baseline, bound, first, goal), _Bets(baseline, candidate, bound, first, goal)
     better, worse, same = up.show_gain(0), down.show_gain(0), np.zeros(len(gaps), np.bool_)
     if margin.size:
         # A share of the baseline's mean is itself an estimate, so each pair is held against its own share.
@@ -144,10 +139,11 @@ def _bounds(own: Array, other: Array, goal: float) -> Array:
 
 
 class _Bets:
-    """Bets on the differences being high. A stake counts at the looks whose bound would not ruin it."""
+    """Bets on `own` exceeding `other`. A stake counts at the looks whose bound would not ruin it."""
 
-    def __init__(self, gaps: Array, bounds: Array, first: int, goal: float) -> None:
-        self._gaps, self._bounds, self._first, self._goal = gaps, bounds.max(axis=0), first, goal
+    def __init__(self, own: Array, other: Array, bound: float | None, first: int, goal: float) -> None:
+        bounds = np.full((1, len(own)), bound) if bound else _bounds(own, other, goal)
+        self._gaps, self._bounds, self._first, self._goal = own - other, bounds.max(axis=0), first, goal
         self._unit = float(bounds[0, first])
 
     def show_gain(self, allowed: Array | float) -> Array:

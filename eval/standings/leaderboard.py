@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 from rich.text import Text
@@ -28,7 +27,16 @@ _FEW_SEEDS, _MOST_FAULTS_SHOWN = 20, 20
 
 def write(setup: LeagueSetup, results: LeagueResults, standings: Sequence[Standing], folder: Path) -> Path:
     """Write or replace the files in a folder that the caller holds, and return the page's path."""
-    summary = _summary(setup, results, standings)
+    summary = {
+        "format": FORMAT,
+        "scenario": setup.scenario,
+        "kinds": setup.kinds,
+        "seeds": setup.seeds,
+        "games": len(results),
+        "confidence": CONFIDENCE,
+        "entrants": [asdict(row) | {"origin": setup.entrants[row.name]} for row in standings],
+        "versions": comparison.versions(),
+    }
     write_atomically(folder / RESULTS, pages.csv_file(_COLUMNS, _csv_rows(setup, results)))
     write_json(folder / STANDINGS, summary)
     faults = list(faulty_seats(results))
@@ -119,16 +127,3 @@ def _csv_rows(setup: LeagueSetup, results: LeagueResults) -> Iterator[tuple[obje
         for seat, own in enumerate(result.seats):
             kind, name, fault = map(pages.csv_text, (game.kind, game.seating[seat], own.fault or ""))
             yield number, kind, game.seed, seat, name, own.score, *ranked[game][seat], fault
-
-
-def _summary(setup: LeagueSetup, results: LeagueResults, standings: Sequence[Standing]) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "scenario": setup.scenario,
-        "kinds": setup.kinds,
-        "seeds": setup.seeds,
-        "games": len(results),
-        "confidence": CONFIDENCE,
-        "entrants": [asdict(row) | {"origin": asdict(setup.entrants[row.name])} for row in standings],
-        "versions": comparison.versions(),
-    }

@@ -77,9 +77,8 @@ def bounded_mean(values: Any, least: float, most: float) -> Estimate:
     share, spread = (values.mean() - least) / (most - least), ndtri(1 - _TAIL) ** 2 / len(values)
     margin = np.sqrt(spread * (share * (1 - share) + spread / 4))
     ends = ((share + spread / 2 + sign * margin) / (1 + spread) for sign in (-1, 1))
-    return Estimate(
-        float(values.mean()), *(least + (most - least) * float(np.clip(end, 0, 1)) for end in ends)
-    )
+    low, high = (least + (most - least) * float(np.clip(end, 0, 1)) for end in ends)
+    return Estimate(float(values.mean()), low, high)
 
 
 def interquartile_mean(scores: Any) -> Estimate:

@@ -57,12 +57,12 @@ def measure(
     compared = partial(_compared, scenario, repeats)
     few = record(scenario, _FEW_GAMES, player)
     games = games or usual_games(few.steps // _FEW_GAMES)
-    script = record(scenario, games, player)
-    usual, tenfold = (_stepping(scenario, script, games, copies) for copies in (1, FACTOR))
+    log = record(scenario, games, player)
+    usual, tenfold = (_stepping(scenario, log, games, copies) for copies in (1, FACTOR))
     yield compared(f"batch, {games:,} to {FACTOR * games:,} games", usual, tenfold)
 
-    def beside(task: str, other: Scenario, script: ActionLog) -> Growth:
-        return compared(task, _stepping(scenario, few, _FEW_GAMES), _stepping(other, script, _FEW_GAMES))
+    def beside(task: str, other: Scenario, log: ActionLog) -> Growth:
+        return compared(task, _stepping(scenario, few, _FEW_GAMES), _stepping(other, log, _FEW_GAMES))
 
     if large and _units(crowded := record(large, _FEW_GAMES, player)) > 2 * _units(few):
         yield beside(f"batch, {_units(few):,.0f} to {_units(crowded):,.0f} units", large, crowded)
@@ -93,22 +93,15 @@ def _compared(scenario: Scenario, repeats: int, task: str, usual: Job, larger: J
     return Growth(scenario.spec, task, ratio, time_ratio / ratio, memory_ratio / ratio, long, memory[1])
 
 
-def _units(script: ActionLog) -> float:
+def _units(log: ActionLog) -> float:
     """Return the mean number of units that decide in one step of one game."""
-    return script.steps / len(script.actions) / _FEW_GAMES
+    return log.steps / len(log.actions) / _FEW_GAMES
 
 
-def _stepping(scenario: Scenario, script: ActionLog, games: int, copies: int = 1) -> Job:
-    """Play several copies of a script's games side by side."""
-    script = script.repeated(copies)
-
-    def job() -> int:
-        timed = interfaces.batch(scenario, script, games, threads=1, copies=copies)
-        timed.reset()
-        timed.run()
-        return timed.steps
-
-    return job
+def _stepping(scenario: Scenario, log: ActionLog, games: int, copies: int = 1) -> Job:
+    """Play several copies of a log's games side by side."""
+    log = log.repeated(copies)
+    return lambda: interfaces.batch(scenario, log, games, threads=1, copies=copies).run_once()
 
 
 def _replay(scenario: Scenario, player: str) -> int:
@@ -129,10 +122,10 @@ def _compare(scenario: Scenario, player: str, seeds: int) -> int:
 
 def _arena(scenario: Scenario, player: str, seeds: int) -> int:
     span = f"{FIRST_VALIDATION_SEED}-{FIRST_VALIDATION_SEED + seeds - 1}"
-    charter = league.found(scenario, ["random", f"player={player}"], span)
+    setup = league.found(scenario, ["random", f"player={player}"], span)
     with tempfile.TemporaryDirectory() as folder, league_file.opened(Path(folder), is_new=True) as file:
-        results = league.play(file, charter, threads=1)
-        leaderboard.write(charter, results, standings.table(charter, results), Path(folder))
+        results = league.play(file, setup, threads=1)
+        leaderboard.write(setup, results, standings.table(setup, results), Path(folder))
     return len(results)
 
 

@@ -32,64 +32,68 @@ class Workload:
     row_bytes: int
     """The size of one observation."""
 
+    def run_once(self) -> int:
+        """Start the games, step through them, and return the number of decisions."""
+        self.reset()
+        self.run()
+        return self.steps
+
 
 def batch(
-    scenario: Scenario, script: ActionLog, games: int, threads: int, observe: bool = True, copies: int = 1
+    scenario: Scenario, log: ActionLog, games: int, threads: int, observe: bool = True, copies: int = 1
 ) -> Workload:
     """The packed batch, with each of the `games` held `copies` times."""
     env = Batch(scenario, games * copies, threads=threads, observe=observe)
     seeds = np.tile(first_seeds(games), copies)
     row_bytes = scenario.layout.size * np.dtype(scenario.layout.dtype).itemsize if observe else 0
-    run = _stepper(env.step, script.actions)
-    return Workload(lambda: env.reset(seeds), run, len(script.actions), script.steps, row_bytes)
+    run = stepper(env.step, log.actions)
+    return Workload(lambda: env.reset(seeds), run, len(log.actions), log.steps, row_bytes)
 
 
-def vector(scenario: Scenario, script: ActionLog, games: int, threads: int) -> Workload:
+def vector(scenario: Scenario, log: ActionLog, games: int, threads: int) -> Workload:
     """Gymnasium's vector environment."""
     env = gymnasium.make_vec(
         gym_id(scenario.name), games, threads=threads, autoreset_mode="SameStep", **gym_keywords(scenario)
     )
-    actions, seeds = script.by_decision(games), first_seeds(games)
-    run, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.single_observation_space)
+    actions, seeds = log.by_decision(games), first_seeds(games)
+    run, row_bytes = stepper(env.step, list(actions)), env.single_observation_space.sample().nbytes
     return Workload(lambda: env.reset(seed=seeds), run, len(actions), actions.size, row_bytes)  # type: ignore[arg-type]
 
 
-def sb3(scenario: Scenario, script: ActionLog, games: int, threads: int) -> Workload:
+def sb3(scenario: Scenario, log: ActionLog, games: int, threads: int) -> Workload:
     """Stable-Baselines3's vector environment."""
     keywords = gym_keywords(scenario)
     env = envs.sb3_vec_env(keywords.pop("scenario"), games, threads=threads, **keywords)
-    actions = script.by_decision(games)
-    run, row_bytes = _stepper(env.step, list(actions)), _row_bytes(env.observation_space)
+    actions = log.by_decision(games)
+    run, row_bytes = stepper(env.step, list(actions)), env.observation_space.sample().nbytes
     return Workload(lambda: (env.seed(STREAM), env.reset()), run, len(actions), actions.size, row_bytes)
 
 
-def single(scenario: Scenario, script: ActionLog) -> Workload:
+def single(scenario: Scenario, log: ActionLog) -> Workload:
     """Gymnasium's single environment."""
     env, seed = gymnasium.make(gym_id(scenario.name), **gym_keywords(scenario)), int(first_seeds(1)[0])
-    actions = script.by_decision(1)[:, 0].tolist()
-    step_through = _stepper(env.step, actions)
-    return _repeated(
-        lambda: (env.reset(seed=seed), step_through()), len(actions), len(actions), env.observation_space
-    )
+    actions = log.by_decision(1)[:, 0].tolist()
+    step_through, steps = stepper(env.step, actions), len(actions)
+    return _repeated(lambda: (env.reset(seed=seed), step_through()), steps, steps, env.observation_space)
 
 
-def parallel(scenario: Scenario, script: ActionLog) -> Workload:
+def parallel(scenario: Scenario, log: ActionLog) -> Workload:
     """PettingZoo's Parallel API."""
     env, seed = envs.parallel_env(scenario.spec), int(first_seeds(1)[0])
-    waiting, turns = {name: iter(actions) for name, actions in script.by_agent().items()}, []
+    waiting, turns = {name: iter(actions) for name, actions in log.by_agent().items()}, []
     env.reset(seed)
     space = env.observation_space(env.agents[0])
     while env.agents:
         # In a game played in turn, a unit's last round may end before its move.
         turns.append({name: next(waiting.get(name, iter(())), 0) for name in env.deciding})
         env.step(turns[-1])
-    step_through = _stepper(env.step, turns)
-    return _repeated(lambda: (env.reset(seed), step_through()), len(turns), script.steps, space)
+    step_through = stepper(env.step, turns)
+    return _repeated(lambda: (env.reset(seed), step_through()), len(turns), log.steps, space)
 
 
-def aec(scenario: Scenario, script: ActionLog) -> Workload:
+def aec(scenario: Scenario, log: ActionLog) -> Workload:
     """PettingZoo's AEC API."""
-    env, seed, actions = envs.aec_env(scenario.spec), int(first_seeds(1)[0]), script.by_agent()
+    env, seed, actions = envs.aec_env(scenario.spec), int(first_seeds(1)[0]), log.by_agent()
 
     def run() -> None:
         waiting = {name: iter(own) for name, own in actions.items()}
@@ -98,16 +102,18 @@ def aec(scenario: Scenario, script: ActionLog) -> Workload:
             _, _, terminated, truncated, _ = env.last()
             env.step(None if terminated or truncated else next(waiting[name]))
 
-    return _repeated(run, script.steps, script.steps, env.observation_space(next(iter(actions))))
+    return _repeated(run, log.steps, log.steps, env.observation_space(next(iter(actions))))
 
 
 def _repeated(play_game: Work, calls: int, steps: int, space: gymnasium.Space[Any]) -> Workload:
     times = max(1, _SINGLE_STEPS // steps)
-    run = _stepper(lambda _: play_game(), [None] * times)
-    return Workload(lambda: None, run, times * calls, times * steps, _row_bytes(space))
+    run = stepper(lambda _: play_game(), [None] * times)
+    return Workload(lambda: None, run, times * calls, times * steps, space.sample().nbytes)
 
 
-def _stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
+def stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
+    """Return a function that calls `step` with each of the actions."""
+
     def run() -> None:
         for action in actions:
             step(action)
@@ -118,7 +124,3 @@ def _stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
 def gym_keywords(scenario: Scenario) -> dict[str, Any]:
     """Return the keywords that make this scenario in the interfaces that play one seat."""
     return {"scenario": scenario.spec} | ({"opponents": OPPONENTS} if scenario.seats > 1 else {})
-
-
-def _row_bytes(space: gymnasium.Space[Any]) -> int:
-    return space.sample().nbytes

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 
 from eval.timing.clock import median_seconds
+from eval.timing.interfaces import stepper
 
 _MINIGRID_STEPS, _BATTLE_TURNS = 4000, 300
 
@@ -49,9 +50,5 @@ def magent(repeats: int) -> PeerTiming:
         turns.append(dict(zip(env.possible_agents, moves, strict=True)))
         env.step(turns[-1])
 
-    def play() -> None:
-        for actions in turns:
-            env.step(actions)
-
-    seconds = median_seconds(play, repeats, lambda: env.reset(seed=0))
+    seconds = median_seconds(stepper(env.step, turns), repeats, lambda: env.reset(seed=0))
     return PeerTiming("MAgent2 battle_v4", "parallel", steps / len(turns), row.nbytes, steps / seconds)

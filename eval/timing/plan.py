@@ -1,25 +1,18 @@
 """Which measurements a run of `eval.bench` makes, and in what order."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from envs.core.scenario import Scenario
 from eval.timing import growth, leaks, peers, stepping, tasks
 
-
-class PlannedTable(NamedTuple):
-    """The measurements of one table."""
-
-    kind: str
-    """Its key in the JSON file."""
-    title: str
-    rows: Iterable[Any]
-    """Dataclasses, each of which is measured only when it is asked for."""
+PlannedTable: TypeAlias = tuple[str, str, Iterable[Any]]
+"""A key of the JSON file, a title, and rows of dataclasses that are each measured only when asked for."""
 
 
 def of_peers(repeats: int) -> PlannedTable:
     """Return the table on other suites' environments."""
-    return PlannedTable("peers", "peers", (peer(repeats) for peer in (peers.minigrid, peers.magent)))
+    return "peers", "peers", (peer(repeats) for peer in (peers.minigrid, peers.magent))
 
 
 def of_scenario(
@@ -42,12 +35,12 @@ def of_scenario(
     """
     if {*parts} - {"growth", "leaks"}:
         for sized in filter(None, (scenario, large)):
-            yield PlannedTable("timings", sized.spec, stepping.measure(sized, parts, games, player, repeats))
+            yield "timings", sized.spec, stepping.measure(sized, parts, games, player, repeats)
     if "tasks" in parts:
-        yield PlannedTable("tasks", scenario.spec, tasks.in_process(scenario, repeats))
+        yield "tasks", scenario.spec, tasks.in_process(scenario, repeats)
     if "commands" in parts:
-        yield PlannedTable("tasks", scenario.spec, tasks.in_new_processes(scenario, repeats))
+        yield "tasks", scenario.spec, tasks.in_new_processes(scenario, repeats)
     if "growth" in parts:
-        yield PlannedTable("growth", scenario.spec, growth.measure(scenario, large, games, player, repeats))
+        yield "growth", scenario.spec, growth.measure(scenario, large, games, player, repeats)
     if "leaks" in parts:
-        yield PlannedTable("leaks", scenario.spec, leaks.measure(scenario, player))
+        yield "leaks", scenario.spec, leaks.measure(scenario, player)

@@ -66,12 +66,12 @@ def record(scenario: Scenario, games: int, player: str = DEFAULT, *, one_seat: b
         batch: Batch = Match(scenario, games, OPPONENTS, threads=1, observe=False)
     else:
         batch = Batch(scenario, games, threads=1, observe=False)
-    script, ended = ActionLog([], []), np.zeros(games, np.bool_)
+    log, ended = ActionLog([], []), np.zeros(games, np.bool_)
     agent.start(games)
     rows = batch.reset(first_seeds(games))[0]
     while not ended.all():
-        script.rows.append(rows.info.copy())
-        script.actions.append(batch.checked(agent.act(batch.sight, rows) if len(rows) else []))
-        rows, _, finished = batch.step(script.actions[-1])
+        log.rows.append(rows.info.copy())
+        log.actions.append(batch.checked(agent.act(batch.sight, rows) if len(rows) else []))
+        rows, _, finished = batch.step(log.actions[-1])
         ended[finished.game] = True
-    return script
+    return log

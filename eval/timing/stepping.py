@@ -45,9 +45,9 @@ def measure(
 
     The arguments are those of `plan.of_scenario`, where `wanted` is its `parts`.
     """
-    script = cache(partial(recorded.record, scenario, player=player))
+    log = cache(partial(recorded.record, scenario, player=player))
     chooses_games = games is None
-    games = games or usual_games(script(1).steps)
+    games = games or usual_games(log(1).steps)
     own, cores = scenario.options.view, available_cores()
 
     def timing(view: str, interface: str, games: int, threads: int, make: Callable[[], Workload]) -> Timing:
@@ -55,11 +55,11 @@ def measure(
         seconds = median_seconds(timed.run, repeats, timed.reset, threads=threads)
         rows = timed.steps / timed.calls
         copying = _copy_seconds(timed, repeats) if timed.row_bytes else None
-        results = timed.steps / seconds, copying and seconds / copying, peak_bytes(lambda: _run_once(make()))
+        results = timed.steps / seconds, copying and seconds / copying, peak_bytes(lambda: make().run_once())
         return Timing(scenario.spec, view, interface, games, threads, rows, timed.row_bytes, *results)
 
     if "batch" in wanted:
-        packed = partial(interfaces.batch, script=script(games), games=games)
+        packed = partial(interfaces.batch, log=log(games), games=games)
         yield timing("none", "batch", games, 1, partial(packed, scenario, threads=1, observe=False))
         one_thread = {}
         for view in [own] if "view" in scenario.given else scenario.game.views:
@@ -68,20 +68,20 @@ def measure(
             yield one_thread[view]
         if cores > 1:
             yield timing(own, "batch", games, cores, partial(packed, scenario, threads=cores))
-        copies = _copies(one_thread[own], len(script(games).actions))
+        copies = _copies(one_thread[own], len(log(games).actions))
         if cores > 1 and copies > 1 and chooses_games:
-            large = partial(packed, scenario, script=script(games).repeated(copies), copies=copies)
+            large = partial(packed, scenario, log=log(games).repeated(copies), copies=copies)
             for threads in 1, cores:
                 yield timing(own, "batch", games * copies, threads, partial(large, threads=threads))
     for name, vector in ("make_vec", interfaces.vector), ("sb3", interfaces.sb3):
         for threads in sorted({1, cores}) if name in wanted else ():
-            make = partial(vector, scenario, script(games, one_seat=True), games, threads)
+            make = partial(vector, scenario, log(games, one_seat=True), games, threads)
             yield timing(own, name, games, threads, make)
     if "gym" in wanted:
-        yield timing(own, "gym", 1, 1, partial(interfaces.single, scenario, script(1, one_seat=True)))
+        yield timing(own, "gym", 1, 1, partial(interfaces.single, scenario, log(1, one_seat=True)))
     for name, one in ("parallel", interfaces.parallel), ("aec", interfaces.aec):
         if name in wanted:
-            yield timing(own, name, 1, 1, partial(one, scenario, script(1)))
+            yield timing(own, name, 1, 1, partial(one, scenario, log(1)))
 
 
 def usual_games(steps_per_game: int) -> int:
@@ -94,11 +94,6 @@ def _copies(usual: Timing, calls: int) -> int:
     seconds = min(_LARGE_CALL_SECONDS, _LONGEST_PASS_SECONDS / calls)
     wanted = math.ceil(seconds * usual.steps_per_second / usual.rows)
     return min(wanted, _MAX_COPIES, _MAX_BYTES // usual.peak_bytes)
-
-
-def _run_once(timed: Workload) -> None:
-    timed.reset()
-    timed.run()
 
 
 def _copy_seconds(timed: Workload, repeats: int) -> float:

@@ -6,8 +6,9 @@ from typing import Any
 from rich import box
 from rich.table import Column, Table
 
-_WORDS = {"peer": "Peer", "task": "Task", "view": "View", "interface": "Interface"}
-_NUMBERS: dict[str, tuple[str, Callable[[Any], str]]] = {
+_WORDS = ("peer", "task", "view", "interface")
+_COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    **{name: (name.capitalize(), str) for name in _WORDS},
     "games": ("Games", "{:,}".format),
     "threads": ("Cores", str),
     "rows": ("Rows", "{:,.0f}".format),
@@ -27,13 +28,9 @@ _NUMBERS: dict[str, tuple[str, Callable[[Any], str]]] = {
 
 def table(title: str, rows: Sequence[Any]) -> Table:
     """Return a table with a column for each field of these dataclasses that has a heading here."""
-    words, numbers = ([name for name in names if hasattr(rows[0], name)] for names in (_WORDS, _NUMBERS))
-    columns = [Column(_WORDS[name]) for name in words]
-    columns += [Column(_NUMBERS[name][0], justify="right") for name in numbers]
+    names = [name for name in _COLUMNS if hasattr(rows[0], name)]
+    columns = [Column(_COLUMNS[name][0], justify="left" if name in _WORDS else "right") for name in names]
     shown = Table(*columns, title=title, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
     for row in rows:
-        shown.add_row(
-            *(getattr(row, name) for name in words),
-            *(_NUMBERS[name][1](getattr(row, name)) for name in numbers),
-        )
+        shown.add_row(*(_COLUMNS[name][1](getattr(row, name)) for name in names))
     return shown

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from agents.store.atomic import write_json
 from eval import comparison
@@ -47,15 +46,8 @@ def lines(trial: Trial) -> list[str]:
 
 def write(trial: Trial, folder: Path) -> Path:
     """Write the record as JSON and the log of any faults, and return the record's path."""
-    write_json(folder / FILE, _summary(trial))
-    faults.write(trial.failures, folder)
-    return folder / FILE
-
-
-def _summary(trial: Trial) -> dict[str, Any]:
-    """Return the content of verdict.json."""
     finding = trial.finding
-    return {
+    summary = {
         "format": FORMAT,
         "verdict": finding.verdict,
         "scenario": trial.scenario.name,
@@ -67,8 +59,11 @@ def _summary(trial: Trial) -> dict[str, Any]:
         "games": trial.games,
         "candidate": asdict(trial.candidate) | {"mean": finding.candidate},
         "baseline": asdict(trial.baseline) | {"mean": finding.baseline},
-        "opponents": [asdict(origin) for origin in trial.opponents],
-        "difference": asdict(finding.difference),
+        "opponents": trial.opponents,
+        "difference": finding.difference,
         "faults": faults.summary(trial.failures),
         "versions": comparison.versions(),
     }
+    write_json(folder / FILE, summary)
+    faults.write(trial.failures, folder)
+    return folder / FILE

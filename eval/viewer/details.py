@@ -24,25 +24,20 @@ class _ThinnedBlocks:
 
     def __init__(self) -> None:
         self.stride, self.size = 1, 0
-        self.kept: dict[int, tuple[int, bytes]] = {}
-        """By step: its number in the count that `stride` applies to, and its block."""
+        self.blocks: dict[int, bytes] = {}
+        self._numbers: dict[int, int] = {}
+        """Each step's number in the count that `stride` applies to."""
 
     def add(self, step: int, number: int, block: bytes, budget: float) -> None:
-        self.kept[step] = number, block
+        self.blocks[step], self._numbers[step] = block, number
         self.size += len(block)
         self.thin(budget)
 
     def thin(self, budget: float, stride: int = 1) -> None:
-        while self.stride < stride or (
-            self.size > budget and any(number for number, _ in self.kept.values())
-        ):
+        while self.stride < stride or (self.size > budget and any(map(self._numbers.get, self.blocks))):
             self.stride *= 2
-            self.kept = {step: kept for step, kept in self.kept.items() if kept[0] % self.stride == 0}
-            self.size = sum(len(block) for _, block in self.kept.values())
-
-    @property
-    def blocks(self) -> dict[int, bytes]:
-        return {step: block for step, (_, block) in self.kept.items()}
+            self.blocks = {at: self.blocks[at] for at in self.blocks if self._numbers[at] % self.stride == 0}
+            self.size = sum(map(len, self.blocks.values()))
 
 
 class Details:

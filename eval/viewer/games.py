@@ -11,7 +11,7 @@ from eval.games import faults
 from eval.viewer import reruns
 from eval.viewer.page import Progress, of_game, of_recording
 from eval.viewer.playback import Playback, record
-from eval.viewer.players import HUMAN, Occupant, OccupantSpec, load_player
+from eval.viewer.players import HUMAN, Occupant, PlayerSpec, load_player
 from eval.viewer.replay import Replay
 
 
@@ -65,7 +65,7 @@ class OfficialGame:
 
 def own_game(
     source: Replay | Scenario,
-    agents: Sequence[OccupantSpec] = (),
+    agents: Sequence[PlayerSpec] = (),
     *,
     seed: int = 1,
     turn: int | None = None,

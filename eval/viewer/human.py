@@ -1,6 +1,6 @@
 """`human`: an agent that shows the game in a window and reads the keyboard."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from typing import Any
 
@@ -15,7 +15,7 @@ from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.scene.painter import paint
 from eval.viewer.playback import Playback
-from eval.viewer.players import HUMAN, Occupant, OccupantSpec, seat_players
+from eval.viewer.players import HUMAN, Occupant, PlayerSpec, seat_players
 from eval.viewer.replay import Replay
 
 _PIXELS = 640
@@ -45,10 +45,7 @@ class Human:
         }
         self._arrows: frozenset[str] = frozenset()
         self._held: set[str] = set()
-
-    @property
-    def options(self) -> Mapping[str, Any]:
-        return {}
+        self.options: dict[str, Any] = {}
 
     def start(self, games: int) -> None:
         self.window = Window(self.help, self._pace)
@@ -94,7 +91,7 @@ class Human:
         return [pygame.key.name(event.key)]
 
 
-def record(scenario: Scenario, agents: Sequence[OccupantSpec], seed: int) -> Replay:
+def record(scenario: Scenario, agents: Sequence[PlayerSpec], seed: int) -> Replay:
     """Play a game with a person in the seat named `human`, until it ends or the person leaves."""
     if list(agents).count(HUMAN) > 1:
         raise InputError("one keyboard serves one seat: name human once")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core.agent import Agent, Explainer, Explanation
+from envs.core.agent import Explainer, Explanation
 from envs.core.batch import Batch
 from envs.core.batch.actions import numbers_of
 from envs.core.batch.episodes import STEER
@@ -15,7 +15,7 @@ from envs.core.kernel import Array
 from envs.core.match.seated_agent import SeatedAgent
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from eval.viewer.players import Occupant, OccupantSpec, seat_players
+from eval.viewer.players import Occupant, PlayerSpec, seat_players
 from eval.viewer.replay import Moves, Recorder, Replay
 
 
@@ -109,7 +109,7 @@ class Playback(Recorder):
 
     @classmethod
     def start(
-        cls, scenario: Scenario, agents: Sequence[OccupantSpec], seed: int, observe: bool = False
+        cls, scenario: Scenario, agents: Sequence[PlayerSpec], seed: int, observe: bool = False
     ) -> "Playback":
         """Start a new game with these agents or names from seat 0 on, and `rule` in the other seats."""
         return cls(scenario, seat_players(scenario, agents), seed, observe=observe)
@@ -118,12 +118,6 @@ class Playback(Recorder):
     def of(cls, replay: Replay, players: Sequence[Occupant] = (), observe: bool = False) -> "Playback":
         """Start a replay's game again. Without `players`, no agent looks on."""
         return cls(replay.scenario, players or replay.players, replay.seed, replay, observe=observe)
-
-    def drop_script(self) -> None:
-        """From now on, play what the agents decide."""
-        for seat, player in enumerate(self.players):
-            require_agent(player, seat)
-        self.script = None
 
     def decide(self, explain: bool = False) -> list[Decision]:
         """Return the decision of each of `controllers` in this step, with reasons if `explain` is set."""
@@ -160,7 +154,7 @@ class Playback(Recorder):
         return self.replay()
 
 
-def record(scenario: Scenario, agents: Sequence[OccupantSpec] = (), seed: int = 1) -> Replay:
+def record(scenario: Scenario, agents: Sequence[PlayerSpec] = (), seed: int = 1) -> Replay:
     """Play one game, and return its replay.
 
     Args:
@@ -169,11 +163,3 @@ def record(scenario: Scenario, agents: Sequence[OccupantSpec] = (), seed: int = 
         seed: The game's seed.
     """
     return Playback.start(scenario, agents, seed).finish()
-
-
-def require_agent(player: Occupant, seat: int) -> Agent:
-    """Return a seat's agent, or refuse a player of a replay whose agent could not be loaded."""
-    if player.agent is None:
-        agent = player.source or player.name
-        raise InputError(f"the agent of seat {seat}, {agent!r}, is not loaded: name it again with --agents")
-    return player.agent

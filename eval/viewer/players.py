@@ -18,7 +18,7 @@ HUMAN = "human"
 
 @dataclass(frozen=True)
 class Occupant:
-    """The occupant of one seat."""
+    """The player in one seat."""
 
     name: str
     """The name that pages and videos show."""
@@ -28,11 +28,11 @@ class Occupant:
     """The name that `agents.load` takes for this agent, or empty if it has none."""
 
 
-OccupantSpec: TypeAlias = str | Agent | Occupant
+PlayerSpec: TypeAlias = str | Agent | Occupant
 """An agent, its name as the commands take it, or a finished `Occupant`."""
 
 
-def load_player(scenario: Scenario, spec: OccupantSpec) -> Occupant:
+def load_player(scenario: Scenario, spec: PlayerSpec) -> Occupant:
     """Return the player for one seat, and load its agent if `spec` is a name."""
     if isinstance(spec, Occupant):
         return spec
@@ -46,14 +46,14 @@ def load_player(scenario: Scenario, spec: OccupantSpec) -> Occupant:
     return Occupant(entrant.name, entrant.agents[0], entrant.origins[0].agent)
 
 
-def seat_players(scenario: Scenario, specs: Sequence[OccupantSpec]) -> list[Occupant]:
+def seat_players(scenario: Scenario, specs: Sequence[PlayerSpec]) -> list[Occupant]:
     """Return a player for each seat: those of `specs` from seat 0 on, and `rule` in the seats left over."""
     _check_count(scenario, specs)
     return _load_shared(scenario, [*specs, *[DEFAULT] * (scenario.seats - len(specs))])
 
 
 def reload_players(
-    scenario: Scenario, stored: Sequence[Occupant], specs: Sequence[OccupantSpec]
+    scenario: Scenario, stored: Sequence[Occupant], specs: Sequence[PlayerSpec]
 ) -> list[Occupant]:
     """Give a replay's players their agents again. Those of `specs` take over the first seats.
 
@@ -69,7 +69,7 @@ def reload_players(
     return players + [replace(player, agent=agents.get(player.source)) for player in others]
 
 
-def _check_count(scenario: Scenario, specs: Sequence[OccupantSpec]) -> None:
+def _check_count(scenario: Scenario, specs: Sequence[PlayerSpec]) -> None:
     if isinstance(specs, str) or not isinstance(specs, Sequence):
         raise InputError(f"expected a list of agents, got {specs!r}")
     if len(specs) > scenario.seats:
@@ -77,7 +77,7 @@ def _check_count(scenario: Scenario, specs: Sequence[OccupantSpec]) -> None:
         raise InputError(f"{scenario.spec} has {seats}, and {len(specs)} agents are named")
 
 
-def _load_shared(scenario: Scenario, specs: Sequence[OccupantSpec]) -> list[Occupant]:
+def _load_shared(scenario: Scenario, specs: Sequence[PlayerSpec]) -> list[Occupant]:
     """Load a player for each spec. Seats with the same name share one agent."""
     names = dict.fromkeys(spec for spec in specs if isinstance(spec, str))
     shared = {name: load_player(scenario, name) for name in names}

@@ -22,7 +22,7 @@ from envs.core.seeds import LAST_SEED
 from envs.core.settings import between, files
 from envs.core.settings.decoding import decoded
 from eval.games.stored_scenario import stored_files, stored_settings
-from eval.viewer.players import Occupant, OccupantSpec, reload_players
+from eval.viewer.players import Occupant, PlayerSpec, reload_players
 
 FORMAT = 1
 SUFFIX = ".cgr"
@@ -91,7 +91,7 @@ class Replay(msgspec.Struct, frozen=True, kw_only=True):
         """The player in each seat, without its agent."""
         return [Occupant(name, None, source) for name, source in zip(self.names, self.agents, strict=True)]
 
-    def load_players(self, agents: Sequence[OccupantSpec] = ()) -> list[Occupant]:
+    def load_players(self, agents: Sequence[PlayerSpec] = ()) -> list[Occupant]:
         """Return the player in each seat, with its agent if that is a built-in or a run on this machine.
 
         Args:

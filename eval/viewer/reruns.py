@@ -6,14 +6,14 @@ from typing import Annotated
 
 import numpy as np
 
-from envs.core.agent import Explanation
+from envs.core.agent import Agent, Explanation
 from envs.core.batch.episodes import STEER
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.settings import between, check
-from eval.viewer.playback import Playback, require_agent
-from eval.viewer.players import Occupant, OccupantSpec, load_player
+from eval.viewer.playback import Playback
+from eval.viewer.players import Occupant, PlayerSpec, load_player
 from eval.viewer.replay import Moves, Replay
 
 
@@ -37,7 +37,7 @@ class Rerun:
 
     def __init__(self, playback: Playback, seat: int) -> None:
         self.playback, self.seat, self.turn = playback, seat, playback.turn
-        self.agent = require_agent(playback.players[seat], seat)
+        self.agent = _require_agent(playback.players[seat], seat)
         self._controller = next(each for each in playback.controllers if each.seats[seat])
         indices, rows = self._controller.rows()
         self._own = np.flatnonzero(rows.player == seat)
@@ -82,7 +82,7 @@ class Rerun:
         return f"{reasons}\n    {explanation.measure}: {values}"
 
 
-def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[OccupantSpec] = ()) -> Rerun:
+def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
     """Restore a game and an agent's memory at a turn, and repeat the agent's decision.
 
     The memory comes from showing the agent the recorded game from its first turn.
@@ -103,12 +103,12 @@ def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[O
 
 
 def before_decision(
-    replay: Replay, turn: int, seat: int | None = None, agents: Sequence[OccupantSpec] = ()
+    replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()
 ) -> Rerun:
     """Do as `rerun` does, but stop before the agent decides."""
     seat = first_to_decide(replay, turn, seat)
     players = replay.load_players(agents)
-    agent = require_agent(players[seat], seat)
+    agent = _require_agent(players[seat], seat)
     alone = [each if each.agent is agent else replace(each, agent=None) for each in players]
     playback = Playback.of(replay, alone, observe=True)
     _advance(playback, turn, seat)
@@ -118,9 +118,9 @@ def before_decision(
 def play_on(
     replay: Replay,
     turn: int,
-    agent: OccupantSpec,
+    agent: PlayerSpec,
     seat: int | None = None,
-    agents: Sequence[OccupantSpec] = (),
+    agents: Sequence[PlayerSpec] = (),
 ) -> Replay:
     """Follow a replay up to a turn, and from there let another agent play one seat against the same rivals.
 
@@ -140,10 +140,10 @@ def play_on(
     players, new = replay.load_players(agents), load_player(replay.scenario, agent)
     players[seat] = Occupant(f"{players[seat].name}, then {new.name}", new.agent, new.source)
     for other, player in enumerate(players):
-        require_agent(player, other)
+        _require_agent(player, other)
     playback = Playback.of(replay, players)
     _advance(playback, turn, seat)
-    playback.drop_script()
+    playback.script = None  # from here on, the agents' own decisions are played
     return playback.finish()
 
 
@@ -165,6 +165,14 @@ def _advance(playback: Playback, turn: int, seat: int | None) -> int:
         playback.play(playback.decide())
     who = "nobody decides" if seat is None else f"seat {seat} does not decide"
     raise InputError(f"{who} in turn {turn} or later: the game ends at turn {playback.turn}")
+
+
+def _require_agent(player: Occupant, seat: int) -> Agent:
+    """Return a seat's agent, or refuse a player of a replay whose agent could not be loaded."""
+    if player.agent is None:
+        agent = player.source or player.name
+        raise InputError(f"the agent of seat {seat}, {agent!r}, is not loaded: name it again with --agents")
+    return player.agent
 
 
 def _as_array(moves: Moves) -> Array:

@@ -26,8 +26,7 @@ class SceneTimeline:
 
     def __init__(self, first: Scene) -> None:
         self.blocks: list[bytes] = []
-        self.turns: list[int] = []
-        self._scores: list[Sequence[int]] = []
+        self._series: list[list[int]] = []
         self._pending: list[tuple[list[Array], Array | None, list[str]]] = []
         length = 100 if max(first.width, first.height) <= _FINE_UP_TO else 10
         scales = {"x": length, "y": length, "size": 100, "value": 10, "dx": 100, "dy": 100}
@@ -39,8 +38,7 @@ class SceneTimeline:
         tables = [marks.table() for marks in _layers(scene)]
         ground = None if scene.ground is None else scene.ground.astype(np.int32).ravel()
         self._pending.append((tables, ground, [scene.caption, *scene.players]))
-        self.turns.append(turn)
-        self._scores.append(scores)
+        self._series.append([turn, *scores])
         if len(self._pending) == STEPS_PER_BLOCK:
             self._finish_block()
 
@@ -48,7 +46,7 @@ class SceneTimeline:
         """Return the description of the board, and a block with every step's turn and scores."""
         if self._pending:
             self._finish_block()
-        block, series = Block(), np.column_stack([self.turns, self._scores]).T
+        block, series = Block(), np.transpose(self._series)
         return self._board, block.compress([block.integers(np.diff(row, prepend=0)) for row in series])
 
     def _finish_block(self) -> None:

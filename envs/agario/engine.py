@@ -2,7 +2,7 @@
 
 from envs.agario import orders
 from envs.agario import state as arrays
-from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, SET, Config
+from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, SET
 from envs.agario.orders import DIRECTIONS
 from envs.agario.rules import ending, opening, turn
 from envs.agario.state import COAST, EJECT, MOVE, OBJECTS_PER_SLOT, SPLIT, Sight, State
@@ -14,8 +14,7 @@ from envs.core.wire import NO_ANSWER
 _POINTS_PER_MASS = 0.1
 
 
-def seats(config: Config) -> int:
-    return config.players
+seats = defaults.seats
 
 
 new_state = arrays.new_state

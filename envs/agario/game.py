@@ -3,7 +3,7 @@
 from envs.agario import engine, orders, render, replay
 from envs.agario.client import Client
 from envs.agario.config import Config
-from envs.agario.features.units import units
+from envs.agario.features import units
 from envs.agario.host import Host
 from envs.agario.views import compact, entities, overview, planes
 from envs.core.game import Game
@@ -33,7 +33,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.agario:AGENTS",
     overview=overview.overview,
-    units=units,
+    units=units.of_rows,
     replays=ReplayFormat(".log", replay.read),
     wire=Wire(Host, Client, needs={"repeat": 1}),
     keyboard=_KEYBOARD,

@@ -33,13 +33,14 @@ def scene(state: State, game: int) -> Scene:
     reach = np.array([sight_radius(1.0, count) for count in state.players["fragments"][game].tolist()])
     centres = x + SIGHT_OFFSET * fragments["cos"], y + SIGHT_OFFSET * fragments["sin"]
     vision = Marks(VISION, *centres, owner, size=2 * radius * reach[owner])
-    return Scene(rules.width, rules.height, marks, _tick(state, game), _statuses(state, game), vision=vision)
+    caption, players = _caption(state, game), _statuses(state, game)
+    return Scene(rules.width, rules.height, marks, caption, players, vision=vision)
 
 
 def describe(state: State, game: int) -> str:
     """Write one game as text: a line for each player, with the mass and position of each fragment."""
     fragments, ejections, viruses, food = lists(state, game)
-    lines = [_tick(state, game), f"food {len(food)}, ejections {len(ejections)}, viruses {len(viruses)}"]
+    lines = [_caption(state, game), f"food {len(food)}, ejections {len(ejections)}, viruses {len(viruses)}"]
     for player, status in enumerate(_statuses(state, game)):
         own = fragments[fragments["owner"] == player]
         listed = "".join(f"  {each['mass']:.0f} at ({each['x']:.0f}, {each['y']:.0f})" for each in own)
@@ -55,7 +56,7 @@ def _grid(width: float, height: float) -> Marks:
     return Marks(_GRID, x, y, dx=width * (1 - upright), dy=height * upright)
 
 
-def _tick(state: State, game: int) -> str:
+def _caption(state: State, game: int) -> str:
     return f"tick {state.games[game].tick}/{state.rules[game].ticks}"
 
 

@@ -35,14 +35,14 @@ def scene(state: State, game: int) -> Scene:
         Marks(_ANT, living["x"], living["y"], owners, slots),
     ]
     vision = Marks(VISION, living["x"], living["y"], owners, slots, 2 * math.sqrt(rules.viewradius2))
-    caption, players = _caption(state, game), _standings(state, game)
+    caption, players = _caption(state, game), _statuses(state, game)
     size = int(rules.cols), int(rules.rows)
     return Scene(*size, marks, caption, players, water.view(np.uint8), _GROUND, wraps=True, vision=vision)
 
 
 def describe(state: State, game: int) -> str:
     """Write one game as text: a line with the turn and the scores, and then the map."""
-    caption = f"{_caption(state, game)}   {' | '.join(_standings(state, game))}"
+    caption = f"{_caption(state, game)}   {' | '.join(_statuses(state, game))}"
     return "\n".join([caption, *map_rows(state, game)]) + "\n"
 
 
@@ -62,7 +62,7 @@ def _caption(state: State, game: int) -> str:
     return f"turn {status.turn}/{state.rules[game].turn_limit} {REASONS[status.reason]}".strip()
 
 
-def _standings(state: State, game: int) -> list[str]:
+def _statuses(state: State, game: int) -> list[str]:
     return [
         f"score {ending.score(state, game, player)}, "
         + (f"ants {state.colonies[game, player].ants}" if status == SURVIVED else STATUSES[status])

@@ -11,6 +11,11 @@ from envs.core.rows import Rows
 from envs.core.stored import stored_as
 
 
+def seats(config: Any) -> int:
+    """Return the setting `players`."""
+    return config.players
+
+
 def sight(state: State) -> Sight:
     """Return the whole state, for a game in which nothing is hidden."""
     return state

@@ -82,6 +82,11 @@ def in_a_row(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
     return parts
 
 
+def starts(parts: Mapping[str, Array]) -> list[int]:
+    """Return the index at which each of the parts that `in_a_row` made begins."""
+    return [int(indices.min()) for indices in parts.values()]
+
+
 @Compiled
 def scale_observations(observations: Array, scale: float, floats: Array) -> None:
     """Write `observations * scale` into a float32 array. Both arrays are flat and equally long."""

@@ -7,15 +7,12 @@ from envs.core import defaults
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, kernel
 from envs.core.wire import NO_ANSWER
-from envs.halite.config import FleetConfig
 from envs.halite.features import units
 from envs.halite.rules import ending, opening, orders, turn
 from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 from envs.halite.state import new_state as new_state
 
-
-def seats(config: FleetConfig) -> int:
-    return config.players
+seats = defaults.seats
 
 
 reset = opening.new_game

@@ -9,8 +9,7 @@ from envs.halite import client, engine, export, host, render, replay, solo_engin
 from envs.halite.config import FleetConfig, SoloConfig
 from envs.halite.features import units
 from envs.halite.rules import maps
-from envs.halite.views import compact, planes, solo_compact, solo_planes
-from envs.halite.views.overview import overview
+from envs.halite.views import compact, overview, planes, solo_compact, solo_planes
 
 GAME = Game(
     config=FleetConfig,
@@ -20,7 +19,7 @@ GAME = Game(
     scene=render.scene,
     describe=render.describe,
     agents="agents.halite:FLEET",
-    overview=overview,
+    overview=overview.overview,
     units=units.of_rows,
     score_unit=1000.0,
     map_measure=("mean halite per cell", maps.mean_halite),
@@ -39,7 +38,7 @@ SOLO_GAME = Game(
     scene=render.solo_scene,
     describe=render.solo_describe,
     agents="agents.halite:SOLO",
-    overview=overview,
+    overview=overview.overview,
     units=defaults.units_in("ships"),
     lone_unit=True,
     keyboard=COMPASS,

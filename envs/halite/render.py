@@ -54,7 +54,7 @@ def solo_describe(state: State, game: int) -> str:
 def _scene(state: State, game: int, marks: list[Marks], statuses: list[str]) -> Scene:
     halite = state.cells["halite"][game]
     height, width = halite.shape
-    return Scene(width, height, marks, _turn(state, game), statuses, halite, _SEA, wraps=True)
+    return Scene(width, height, marks, _caption(state, game), statuses, halite, _SEA, wraps=True)
 
 
 def _ships(state: State, game: int, first_slot: int) -> Marks:
@@ -65,7 +65,7 @@ def _ships(state: State, game: int, first_slot: int) -> Marks:
 
 def _text(state: State, game: int, status: str) -> str:
     """A cell takes two characters: a shade for halite, `[0` for player 0's structure, `@0` for its ship."""
-    lines = [f"{_turn(state, game)}   {status}"]
+    lines = [f"{_caption(state, game)}   {status}"]
     for row in state.cells[game]:
         line = ""
         for cell in row:
@@ -79,7 +79,7 @@ def _text(state: State, game: int, status: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _turn(state: State, game: int) -> str:
+def _caption(state: State, game: int) -> str:
     return f"turn {state.games[game].turn}/{state.rules[game].turn_limit}"
 
 

@@ -40,7 +40,7 @@ def scene(state: State, game: int) -> Scene:
             Marks(_BODY, x[links], y[links], *units, size=0.6, dx=dx[links], dy=dy[links]),
             Marks(_HEAD, x[heads], y[heads], owners, slots, 0.95, lengths, heading_x, heading_y),
         ],
-        _tick(state, game),
+        _caption(state, game),
         [f"score {player.score}, snakes {player.alive}" for player in state.players[game]],
         ground=(marks == WALL).astype(np.uint8),
         palette=_TILES,
@@ -50,7 +50,7 @@ def scene(state: State, game: int) -> Scene:
 def describe(state: State, game: int) -> str:
     """Write one game as text: a line with the tick and the scores, and then the board."""
     standings = " | ".join(f"{player.score} ({player.alive})" for player in state.players[game])
-    caption = f"{_tick(state, game)}   score (snakes) {standings}"
+    caption = f"{_caption(state, game)}   score (snakes) {standings}"
     return "\n".join([caption, *board_lines(state, game), ""])
 
 
@@ -60,5 +60,5 @@ def board_lines(state: State, game: int) -> list[str]:
     return ["".join(SYMBOLS[mark] for mark in row) for row in marks.tolist()]
 
 
-def _tick(state: State, game: int) -> str:
+def _caption(state: State, game: int) -> str:
     return f"tick {state.games[game].tick}/{state.rules[game].turns}"

@@ -167,7 +167,7 @@ def new_state(config: Config, games: int, slots: int, seats: int | None = None) 
 
 def sight(state: State) -> Sight:
     """Select the arrays that views and agents may read. Nothing is copied."""
-    return Sight(state.rules, state.board, state.players, state.snakes, state.segments)
+    return Sight(*state[: len(Sight._fields)])
 
 
 @kernel

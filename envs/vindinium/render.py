@@ -41,20 +41,21 @@ def scene(state: State, game: int) -> Scene:
         Marks(_MINE, mine_x, mine_y, tiles[mine_y, mine_x].astype(int) - OWNED, size=0.9),
         Marks(_HERO, x, y, owners, 0, size=1.1, value=heroes["life"].copy(), full=MAX_LIFE),
     ]
-    return Scene(len(tiles), len(tiles), marks, _turn(state, game), _heroes(state, game), ground, _GROUND)
+    caption, players = _caption(state, game), _statuses(state, game)
+    return Scene(len(tiles), len(tiles), marks, caption, players, ground, _GROUND)
 
 
 def describe(state: State, game: int) -> str:
     """Write one game as text: a caption, and then the board in the form of a map file."""
-    caption = f"{_turn(state, game)}   {' | '.join(_heroes(state, game))}"
+    caption = f"{_caption(state, game)}   {' | '.join(_statuses(state, game))}"
     return f"{caption}\n{boards.to_text(board_of(state, game))}"
 
 
-def _turn(state: State, game: int) -> str:
+def _caption(state: State, game: int) -> str:
     return f"move {state.games[game].turn}/{state.games[game].limit}"
 
 
-def _heroes(state: State, game: int) -> list[str]:
+def _statuses(state: State, game: int) -> list[str]:
     return [
         f"{hero.gold:,} gold +{hero.mines}, {'crashed' if hero.crashed else f'{hero.life} life'}"
         for hero in state.heroes[game]

@@ -15,7 +15,7 @@ UNIT = record(
 )
 
 
-def units(sight: Sight, rows: Rows) -> Array:
+def of_rows(sight: Sight, rows: Rows) -> Array:
     """Return each row's player as a whole, with shape (rows,) and dtype `UNIT`."""
     found = np.zeros(len(rows), UNIT)
     found["fragments"] = sight.counts["own"][rows.game, rows.player]  # also checks the kernel's indices

@@ -95,8 +95,7 @@ def drop_massless(state: State, game: int) -> None:
     count, state.games[game].fragments = state.games[game].fragments, 0
     for player in range(state.players.shape[1]):
         state.players[game, player].fragments = 0
-    for index in range(count):
-        fragment = state.fragments[game, index]
+    for fragment in state.fragments[game, :count]:
         if fragment.mass > 0:
             state.fragments[game, append_fragment(state, game, fragment.owner)] = fragment
 

@@ -50,8 +50,7 @@ def pack_food(state: State, game: int) -> None:
     """Free the slots of eaten food."""
     used = state.games[game].food_slots
     clear_food(state, game)
-    for slot in range(used):
-        food = state.food[game, slot]
+    for food in state.food[game, :used]:
         if food.id != NONE:
             append_food(state, game, food.x, food.y, food.id)
 

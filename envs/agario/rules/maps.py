@@ -73,8 +73,7 @@ def place_set(state: State, game: int, kind: int, i: int, j: int) -> None:
 @kernel
 def _has_room_for_virus(state: State, game: int, x: float, y: float) -> bool:
     radius, has_room = state.rules[game].virus_radius, True
-    for index in range(state.games[game].fragments):
-        fragment = state.fragments[game, index]
+    for fragment in state.fragments[game, : state.games[game].fragments]:
         has_room &= _is_clear(fragment, x, y, radius + fragment.radius)
     for index in range(state.games[game].viruses):
         has_room &= _is_clear(state.viruses[game, index], x, y, radius + radius)

@@ -38,8 +38,7 @@ def clear(state: State, game: int) -> None:
     progress.tick = progress.fragments = progress.ejections = progress.viruses = 0
     progress.next_id, progress.over = 1, False
     clear_food(state, game)
-    for index in range(state.players.shape[1]):
-        player = state.players[game, index]
+    for player in state.players[game]:
         player.score = player.last_score = player.losses = player.fragments = 0
         player.x, player.y, player.command = 0.0, 0.0, COAST
 

@@ -164,8 +164,7 @@ def _burst_on_viruses(state: State, game: int) -> None:
     rules, progress, kept = state.rules[game], state.games[game], 0
     for number in range(progress.viruses):
         virus, chosen, nearest = state.viruses[game, number], NONE, math.inf
-        for index in range(progress.fragments):
-            fragment = state.fragments[game, index]
+        for index, fragment in enumerate(state.fragments[game, : progress.fragments]):
             squared, reach = squared_distance(fragment, virus), burst_reach(rules, fragment)
             fragments = state.players[game, fragment.owner].fragments
             if squared < min(reach * reach, nearest) and can_burst(rules, fragment, fragments):

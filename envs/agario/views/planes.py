@@ -51,8 +51,7 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
     _fill(out, _UNUSED, (NUMBERS + 1) * AREA - _UNUSED, 0)
 
     reach, heaviest, lightest = 1.0, 0.0, mass
-    for index in range(counts.own):
-        own = sight.own[game, player, index]
+    for own in sight.own[game, player, : counts.own]:
         away = max(abs(own.x - x), abs(own.y - y))
         reach = max(reach, away + SIGHT_OFFSET + sight_radius(own.radius, counts.own))
         heaviest, lightest = max(heaviest, own.mass), min(lightest, own.mass)
@@ -71,12 +70,10 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
         _count(out, frame, sight.seen_food[game, player, index], ONE_FOOD)
     for index in range(counts.ejections):
         _count(out, frame, sight.seen_ejections[game, player, index], ONE_EJECTION)
-    for index in range(counts.viruses):
-        virus = sight.seen_viruses[game, index]
+    for virus in sight.seen_viruses[game, : counts.viruses]:
         value = to_byte(virus.mass / rules.virus_split_mass)
         _paint(out, frame, virus, rules.virus_radius, VIRUSES, value, STILL, STILL)
-    for index in range(counts.own):
-        own = sight.own[game, player, index]
+    for own in sight.own[game, player, : counts.own]:
         vx, vy = signed_byte(own.vx / FASTEST), signed_byte(own.vy / FASTEST)
         _paint(out, frame, own, own.radius, OWN, mass_byte(own.mass), vx, vy)
     for index in range(counts.enemies):

@@ -94,17 +94,14 @@ def prepare(sight: Sight, maps: DistanceMaps, entry: int, game: int, player: int
     counts.food = bits.list_cells(layers[state.FOOD], size.cols, lists[FOOD])
     for plane in range(HOME, RAID + 1):
         sources = 0
-        for index in range(colony.hills):
-            hill = sight.known_hills[game, player, index]
+        for hill in sight.known_hills[game, player, : colony.hills]:
             if hill.standing and (hill.owner == 0) == (plane == HOME):
                 queue[sources] = hill.y * size.cols + hill.x
                 sources += 1
         measure(maps, entry, plane, sources, FAR, False)
     planes[CONTACT] = planes[THREAT] = 0
-    for index in range(colony.enemies):
-        enemy = sight.sightings[game, player, index]
-        for near in range(len(maps.approaches)):
-            approach = maps.approaches[near]
+    for enemy in sight.sightings[game, player, : colony.enemies]:
+        for approach in maps.approaches:
             if approach.moves > 1:
                 break
             cell = cell_at(size.rows, size.cols, enemy.x + approach.dx, enemy.y + approach.dy)
@@ -184,8 +181,7 @@ def assign_cells(
     reached = 0
     for is_last in range(0 if counts.food else 1, 2):
         reached = _spread(maps, entry, FAR if is_last else food_range, is_wary)
-        for index in range(counts.food):
-            food = lists[FOOD, index]
+        for food in lists[FOOD, : counts.food]:
             ant, steps = planes[NEAREST, food], planes[REACH, food]
             if steps < UNSEEN and not planes[CLAIMED, food] and steps < planes[FOOD_STEPS, ant]:
                 planes[OWN_FOOD, ant], planes[FOOD_STEPS, ant] = food, steps

@@ -13,6 +13,8 @@ from envs.core.kernel import Array, kernel, simd
 from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
 
+FLAG = 255
+"""The byte of a flag that is set in an observation."""
 FLAGGED_LAYERS = FRIENDS + 1
 """The number of the sight's first layers that the flags show. Layer n is bit n of a cell's byte."""
 

@@ -91,8 +91,7 @@ def pay_bonus(state: State, game: int) -> None:
     """Pay a lone survivor for every standing hill of the others, as if it had razed them."""
     players = state.players[game]
     for survivor in range(len(players)):
-        for index in range(state.games[game].hills if is_alive(state, game, survivor) else 0):
-            hill = state.hills[game, index]
+        for hill in state.hills[game, : state.games[game].hills if is_alive(state, game, survivor) else 0]:
             if hill.owner != survivor and not hill.razed:
                 players[survivor].bonus += RAZING_GAIN
                 players[hill.owner].bonus -= 0 if hill.charged else HILL_LOSS

@@ -57,8 +57,7 @@ def _clear(state: State, game: int) -> None:
 def _lay_out(state: State, game: int) -> None:
     status, is_staged, has_ants = state.games[game], state.settings[game].staged, False
     for y in range(state.cells.shape[1]):
-        for x in range(state.cells.shape[2]):
-            cell = state.cells[game, y, x]
+        for x, cell in enumerate(state.cells[game, y]):
             cell.waiting, cell.ants, cell.hill = 0, 0, NOBODY
             glyph = signed(cell.glyph)
             if glyph == fixed_map.WATER:
@@ -76,8 +75,7 @@ def _lay_out(state: State, game: int) -> None:
             if glyph >= ANT_ON_HILL and is_staged:
                 add_ant(state, game, glyph - (ANT if glyph >= ANT else ANT_ON_HILL), x, y)
                 has_ants = True
-    for index in range(0 if has_ants else status.hills):
-        hill = state.hills[game, index]
+    for hill in state.hills[game, : 0 if has_ants else status.hills]:
         add_ant(state, game, signed(hill.owner), signed(hill.x), signed(hill.y))
     for player in range(state.players.shape[1]):
         state.players[game, player].score = state.players[game, 0].hills

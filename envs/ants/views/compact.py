@@ -5,17 +5,16 @@ import numpy as np
 from envs.ants import bits, state
 from envs.ants.config import Config
 from envs.ants.features import flag_plane
-from envs.ants.features.flag_plane import FlagPlanes
+from envs.ants.features.flag_plane import FLAG, FlagPlanes
 from envs.ants.rules.orders import target
 from envs.ants.state import STAY, STEP_X, STEP_Y, Sight
-from envs.ants.views import layouts
-from envs.ants.views.layouts import FLAG
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, offset, wrap
+from envs.core.grid.layouts import grid_layout, turned_actions
 from envs.core.kernel import Array, kernel, simd
 from envs.core.kernel.indices import as_index, signed
-from envs.core.view import Layout
+from envs.core.view import Layout, in_a_row, starts
 
-PARTS: layouts.Shapes = {
+PARTS: dict[str, tuple[int, ...]] = {
     "water": (5, 5),
     "food": (5, 5),
     "friends": (5, 5),
@@ -33,7 +32,7 @@ PARTS: layouts.Shapes = {
     "visible enemies": (),
     "turns left": (),
 }
-_STARTS = layouts.starts(PARTS)
+_STARTS = starts(in_a_row(PARTS))
 WATER, FOOD, FRIENDS, ENEMIES, AGE, NEAREST_FOOD, NEAREST_FRIEND, NEAREST_ENEMY = _STARTS[:8]
 OWN_HILL, ENEMY_HILL, CLEARED, BOOKED, ON_OWN_HILL, OWN_ANTS, VISIBLE_ENEMIES, TURNS_LEFT = _STARTS[8:]
 
@@ -50,7 +49,14 @@ _NOT_EAST, _NOT_WEST = (FLAG * np.array([_COLUMNS <= 0, _COLUMNS >= 0])).astype(
 
 
 def layout(config: Config) -> Layout:
-    return layouts.layout(PARTS, ["nearest food", "enemy hill", "own hill"])
+    return layout_of(PARTS, ["nearest food", "enemy hill", "own hill"])
+
+
+def layout_of(shapes: dict[str, tuple[int, ...]], pointers: list[str]) -> Layout:
+    """Return the layout of this view or of an extension. The parts `pointers` decide the standard pose."""
+    parts, advice = in_a_row(shapes), {way: CLEARED + way for way in range(STAY)}
+    compass = [parts[name][way] for name in pointers for way in (NORTH, EAST)]
+    return grid_layout(parts, turned_actions(STAY + 1), compass, scale=1 / FLAG, advice=advice)
 
 
 def new_canvas(config: Config, games: int) -> FlagPlanes:

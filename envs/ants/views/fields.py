@@ -8,18 +8,17 @@ from envs.ants import bits, state
 from envs.ants.config import Config
 from envs.ants.features import distances, flag_plane
 from envs.ants.features.distances import DistanceMaps, cell_at
-from envs.ants.features.flag_plane import FlagPlanes
+from envs.ants.features.flag_plane import FLAG, FlagPlanes
 from envs.ants.state import ALIVE, NOBODY, STAY, STEP_X, STEP_Y, Sight
-from envs.ants.views import compact, layouts
+from envs.ants.views import compact
 from envs.ants.views.compact import nearness
-from envs.ants.views.layouts import FLAG
 from envs.core.grid import wrap
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.stored import stored_as
-from envs.core.view import Layout
+from envs.core.view import Layout, in_a_row, starts
 
-PARTS: layouts.Shapes = {
+PARTS: dict[str, tuple[int, ...]] = {
     **compact.PARTS,
     "way home": (4,),
     "way to enemy hill": (4,),
@@ -35,7 +34,7 @@ PARTS: layouts.Shapes = {
     "alarm": (),
     "guard": (),
 }
-_STARTS = layouts.starts(PARTS)[len(compact.PARTS) :]
+_STARTS = starts(in_a_row(PARTS))[len(compact.PARTS) :]
 WAYS, _, _, _, FOOD_WAY, PULL, CONTACT, THREAT, SUPPORT, RESERVES, STRONGEST_PULL, ALARM, GUARD = _STARTS
 
 _FOOD_RANGE, _NOVELTY, _ANT = 20, 2.0, 85
@@ -61,7 +60,7 @@ class Canvas(NamedTuple):
 
 
 def layout(config: Config) -> Layout:
-    return layouts.layout(PARTS, ["way to own food", "way to enemy hill", "pull", "way home"])
+    return compact.layout_of(PARTS, ["way to own food", "way to enemy hill", "pull", "way home"])
 
 
 def new_canvas(config: Config, games: int) -> Canvas:
@@ -123,8 +122,7 @@ def _prepare(
     distances.assign_cells(maps, game, ages, _FOOD_RANGE, _NOVELTY, 0.0, False)
     home = maps.planes[game, distances.HOME]
     nearest_home[:] = UNSEEN
-    for index in range(sight.colonies[game, player].enemies):
-        enemy = sight.sightings[game, player, index]
+    for enemy in sight.sightings[game, player, : sight.colonies[game, player].enemies]:
         nearest_home[0] = min(nearest_home[0], home[enemy.y * sight.rules[game].cols + enemy.x])
     for ant in maps.lists[game, distances.ANTS, : maps.counts[game].ants]:
         nearest_home[1] = min(nearest_home[1], home[ant])

@@ -3,11 +3,10 @@
 from envs.ants import bits, state
 from envs.ants.config import Config
 from envs.ants.features import flag_plane
-from envs.ants.features.flag_plane import FLAGGED_LAYERS, FlagPlanes
-from envs.ants.state import Sight
-from envs.ants.views import layouts
-from envs.ants.views.layouts import FLAG
+from envs.ants.features.flag_plane import FLAG, FLAGGED_LAYERS, FlagPlanes
+from envs.ants.state import STAY, Sight
 from envs.core.grid import wrap
+from envs.core.grid.layouts import planes_layout, turned_actions
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.kernel.indices import as_index, signed
 from envs.core.view import Layout
@@ -17,16 +16,13 @@ HIDES_TIME = True
 RADIUS = 15
 SIDE = 2 * RADIUS + 1
 
-PARTS: layouts.Shapes = dict.fromkeys(
-    ("water", "food", "enemies", "friends", "own hills", "enemy hills", "booked", "age"), (SIDE, SIDE)
-)
-OWN_HILLS, ENEMY_HILLS, BOOKED, AGE = layouts.starts(PARTS)[FLAGGED_LAYERS:]
-
+NAMES = ("water", "food", "enemies", "friends", "own hills", "enemy hills", "booked", "age")
+OWN_HILLS, ENEMY_HILLS, BOOKED, AGE = (plane * SIDE * SIDE for plane in range(FLAGGED_LAYERS, len(NAMES)))
 _MARGIN = RADIUS + 1  # a crop reads one cell beyond its square
 
 
 def layout(config: Config) -> Layout:
-    return layouts.layout(PARTS, [], (len(PARTS), SIDE, SIDE))
+    return planes_layout(NAMES, SIDE, turned_actions(STAY + 1))
 
 
 def new_canvas(config: Config, games: int) -> FlagPlanes:
@@ -44,8 +40,7 @@ def observe(sight: Sight, canvas: FlagPlanes, game: int, player: int, slot: int,
     for layer in range(FLAGGED_LAYERS):
         flag_plane.crop(flags, middle, layer, RADIUS, out, layer * SIDE * SIDE)
     out[OWN_HILLS:BOOKED] = 0
-    for index in range(sight.colonies[game, player].hills):
-        hill = sight.known_hills[game, player, index]
+    for hill in sight.known_hills[game, player, : sight.colonies[game, player].hills]:
         for row in range(wrap(hill.y - y + RADIUS, size.rows), SIDE if hill.standing else 0, size.rows):
             for column in range(wrap(hill.x - x + RADIUS, size.cols), SIDE, size.cols):
                 out[(ENEMY_HILLS if hill.owner else OWN_HILLS) + row * SIDE + column] = FLAG

@@ -37,7 +37,8 @@ def paint(
     """
     board = paint_board(scene, pixels, fog)
     width = _even(max(board.width, _MIN_WIDTH))
-    header, legend = _header(scene, names, width), _legend(scene, width)
+    kinds = tuple(marks.kind for marks in scene.marks if marks.kind.listed)
+    header, legend = _header(scene, names, width), _legend(kinds, scene.palette, width)
     frame = Image.new("RGB", (width, _even(header.height + board.height + legend.height)), DARK)
     frame.paste(header)
     frame.paste(board, ((width - board.width) // 2, header.height))
@@ -131,13 +132,8 @@ def _header(scene: Scene, names: Sequence[str], width: int) -> Image.Image:
     return header
 
 
-def _legend(scene: Scene, width: int) -> Image.Image:
-    kinds = tuple(marks.kind for marks in scene.marks if marks.kind.listed)
-    return _painted_legend(kinds, scene.palette, width)
-
-
 @lru_cache(maxsize=16)
-def _painted_legend(kinds: tuple[Kind, ...], palette: Tiles | Ramp | None, width: int) -> Image.Image:
+def _legend(kinds: tuple[Kind, ...], palette: Tiles | Ramp | None, width: int) -> Image.Image:
     entries = [*kinds]
     if isinstance(palette, Tiles):
         entries += [Kind(name, _SWATCH, colour) for name, colour in list(palette.colours.items())[1:]]

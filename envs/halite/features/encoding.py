@@ -6,7 +6,7 @@ from envs.core import grid
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.indices import signed, unsigned
 from envs.halite.config import Physics
-from envs.halite.state import STAY, State
+from envs.halite.state import State
 
 FULL = 250
 """The byte that stands for a full hold, or for the whole of anything else."""
@@ -14,11 +14,6 @@ EMPTY_LOAD, FULL_LOAD = 64, 192
 """The loads of an empty ship and of a full one."""
 LEVELS = np.round(32 * np.log2(1 + np.arange(3960) / 16)).astype(np.uint8)
 """The `level` of each amount. The table ends where the levels reach 255."""
-
-
-def symmetric_actions(actions: int) -> Array:
-    """Return `Symmetries.actions` for this many actions. The symmetries change only the four directions."""
-    return np.column_stack([grid.turned_directions(), np.tile(np.arange(STAY, actions), (8, 1))])
 
 
 @kernel

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from envs.core import grid
 from envs.core.errors import InputError
 from envs.core.grid import DX, DY, NORTH, WEST
+from envs.core.grid.layouts import grid_layout, turned_actions
 from envs.core.kernel import Array, Record, kernel, simd
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import around, signed, unsigned
 from envs.core.stored import stored_as
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.view import Layout, in_a_row, starts
 from envs.halite.config import Config
 from envs.halite.features import right_of_way, summaries
-from envs.halite.features.encoding import FULL, LEVELS, clip_byte, level, load_of, symmetric_actions
+from envs.halite.features.encoding import FULL, LEVELS, clip_byte, level, load_of
 from envs.halite.features.right_of_way import Traffic, directions
 from envs.halite.features.summaries import BLOCK, MAX_PLAYERS, MapSummary, own_ships, rival_ships
 from envs.halite.rules import costs, inspiration, orders
@@ -33,24 +33,6 @@ TARGETS = STAY + 1
 YES = 128
 """The value of a flag that is set."""
 
-# The index at which each part of the observation begins.
-HALITE, WORTH, FRIENDS, RIVALS = range(0, 4 * CELLS, CELLS)
-FAR = RIVALS + CELLS
-FAR_HALITE, FAR_FRIENDS, FAR_RIVALS = range(FAR, FAR + 3 * BLOCKS**2, BLOCKS**2)
-NEXT = FAR_RIVALS + BLOCKS**2
-CLEARED, STUCK, BOOKED, VACATED, INSPIRED, THREAT, STAKE = range(NEXT, NEXT + 7 * TARGETS, TARGETS)
-WAYS = STAKE + TARGETS
-HOME, RIVAL_HOME, PROSPECT, FAR_PROSPECT = range(WAYS, WAYS + 4 * 4, 4)
-UNIT = FAR_PROSPECT + 4
-IS_SHIPYARD, CARGO, NEARLY_FULL, HOMEBOUND, DISTANCE, AT_HOME, SLACK = range(UNIT, UNIT + 7)
-SPENDING = SLACK + 1
-SITE, IS_BUILDER, CAN_PAY = range(SPENDING, SPENDING + 3)
-GAME = CAN_PAY + 1
-TURNS_LEFT, LAST_TURNS, RICHNESS, HALITE_A_SHIP = range(GAME, GAME + 4)
-FLEET = HALITE_A_SHIP + 1
-BANK, LEAD, SHIPS, RIVAL_SHIPS, SHIPS_A_STRUCTURE, BEST_SITE, RIVAL_PLAYERS = range(FLEET, FLEET + 7)
-SIZE = RIVAL_PLAYERS + 1
-
 _NAMES = {
     (CELLS,): "halite, worth, friends, rivals",
     (BLOCKS, BLOCKS): "far halite, far friends, far rivals",
@@ -60,7 +42,18 @@ _NAMES = {
     "can pay, turns left, last turns, richness, halite a ship, bank, lead, ships, rival ships, "
     "ships a structure, best site, rival players",
 }
-"""The parts' names in the viewer, in the same order, by their shape."""
+"""The names of the observation's parts in order, by their shape."""
+_PARTS = in_a_row({name: shape for shape, listed in _NAMES.items() for name in listed.split(", ")})
+(
+    HALITE, WORTH, FRIENDS, RIVALS,
+    FAR_HALITE, FAR_FRIENDS, FAR_RIVALS,
+    CLEARED, STUCK, BOOKED, VACATED, INSPIRED, THREAT, STAKE,
+    HOME, RIVAL_HOME, PROSPECT, FAR_PROSPECT,
+    IS_SHIPYARD, CARGO, NEARLY_FULL, HOMEBOUND, DISTANCE, AT_HOME, SLACK, SITE, IS_BUILDER,
+    CAN_PAY, TURNS_LEFT, LAST_TURNS, RICHNESS, HALITE_A_SHIP, BANK, LEAD, SHIPS, RIVAL_SHIPS,
+    SHIPS_A_STRUCTURE, BEST_SITE, RIVAL_PLAYERS,
+) = starts(_PARTS)  # fmt: skip
+NEXT, SIZE = CLEARED, RIVAL_PLAYERS + 1  # the parts about the targets begin at NEXT
 
 _SHORTEST_SIDE = BLOCKS // 2 * BLOCK  # offsets wrap round the map once at most
 
@@ -113,28 +106,11 @@ def layout(config: Config) -> Layout:
             f"the compact view takes sides of {_SHORTEST_SIDE} to {WORD} and up to {MAX_PLAYERS} players, "
             f"not {config.width}x{config.height} with {config.players}"
         )
-    actions = symmetric_actions(SPAWN + 1)
-    near = (np.cumsum(_IS_NEAR) - 1)[grid.turned_squares(2 * RADIUS + 1)[:, _IS_NEAR]]
-    cells = np.hstack(
-        [
-            *(at + near for at in range(HALITE, FAR, CELLS)),
-            *(at + grid.turned_squares(BLOCKS) for at in range(FAR, NEXT, BLOCKS**2)),
-            *(at + actions[:, :TARGETS] for at in range(NEXT, WAYS, TARGETS)),
-            *(at + grid.turned_directions() for at in range(WAYS, UNIT, 4)),
-            np.tile(np.arange(UNIT, SIZE), (8, 1)),
-        ]
-    )
-    compass = np.array([at + way for at in (HOME, FAR_PROSPECT, PROSPECT) for way in (NORTH, WEST)])
-    advice = {target: CLEARED + target for target in range(TARGETS)} | {SPAWN: CLEARED + STAY}
-    symmetries = Symmetries(cells, actions, compass)
-    return Layout((SIZE,), 1 / 128, symmetries=symmetries, advice=advice, parts=_parts())
-
-
-def _parts() -> dict[str, Array]:
-    """Return `Layout.parts`, in which the near cells form a diamond."""
-    parts = in_a_row({name: shape for shape, listed in _NAMES.items() for name in listed.split(", ")})
     diamond = np.where(_IS_NEAR, np.cumsum(_IS_NEAR) - 1, -1).reshape(2 * RADIUS + 1, -1)
-    return {name: np.append(at, -1)[diamond] if at.shape == (CELLS,) else at for name, at in parts.items()}
+    parts = {name: np.append(at, -1)[diamond] if at.shape == (CELLS,) else at for name, at in _PARTS.items()}
+    compass = [at + way for at in (HOME, FAR_PROSPECT, PROSPECT) for way in (NORTH, WEST)]
+    advice = {target: CLEARED + target for target in range(TARGETS)} | {SPAWN: CLEARED + STAY}
+    return grid_layout(parts, turned_actions(SPAWN + 1), compass, scale=1 / 128, advice=advice)
 
 
 def new_canvas(config: Config, games: int) -> Canvas:

@@ -2,6 +2,7 @@
 
 from envs.core import grid
 from envs.core.grid import DX, DY
+from envs.core.grid.layouts import planes_layout, turned_actions
 from envs.core.kernel import Array, kernel
 from envs.core.view import Layout
 from envs.halite.config import Config
@@ -9,7 +10,7 @@ from envs.halite.features.encoding import level, load_of
 from envs.halite.rules import costs, orders
 from envs.halite.state import AFLOAT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 from envs.halite.views import solo_planes
-from envs.halite.views.solo_planes import AREA, RADIUS, Canvas, mark, plane_layout
+from envs.halite.views.solo_planes import AREA, RADIUS, SIDE, Canvas, mark
 
 HALITE, FRIENDS, RIVALS, STRUCTURES, RIVAL_STRUCTURES, BOOKED, TURNS_LEFT, BANK, IS_SHIPYARD = range(9)
 _NAMES = "halite, friends, rivals, structures, rival structures, booked, turns left, bank, is shipyard"
@@ -18,7 +19,8 @@ SHIPYARD_MARK, DROPOFF_MARK = 255, 192
 
 
 def layout(config: Config) -> Layout:
-    return plane_layout(_NAMES.split(", "), SPAWN + 1, home=STRUCTURES)
+    compass = range(STRUCTURES * AREA, STRUCTURES * AREA + AREA // 2)  # as in `solo_planes`
+    return planes_layout(_NAMES.split(", "), SIDE, turned_actions(SPAWN + 1), compass)
 
 
 new_canvas = solo_planes.new_canvas

@@ -11,12 +11,13 @@ import numpy as np
 
 from envs.core import grid
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
+from envs.core.grid.layouts import grid_layout, turned_actions
 from envs.core.kernel import Array, kernel, simd
 from envs.core.kernel.arrays import prefetch
 from envs.core.kernel.indices import as_index, signed, unsigned
 from envs.core.kernel.simd import Vector
 from envs.core.stored import stored_as
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.view import Layout, in_a_row
 from envs.halite.config import MAX_SIDE, Physics
 from envs.halite.features.encoding import (
     FULL,
@@ -24,7 +25,6 @@ from envs.halite.features.encoding import (
     new_planes,
     paint_map,
     share_byte,
-    symmetric_actions,
 )
 from envs.halite.state import STAY, State
 
@@ -71,21 +71,10 @@ class Canvas(NamedTuple):
 
 
 def layout(config: Physics) -> Layout:
-    directions = grid.turned_directions()
-    cells = np.hstack(
-        [
-            NEAR + grid.turned_squares(SIDE),
-            BEST + (directions[:, :, None] * RINGS + np.arange(RINGS)).reshape(8, -1),
-            FAR + grid.turned_squares(BLOCKS),
-            HOME + directions,
-            np.tile(np.arange(CARGO, SIZE), (8, 1)),
-        ]
-    )
     # In the standard pose home lies north or north-west. The best cells at middling distances break ties.
     tie_breaks = [BEST + way * RINGS + ring for way, ring in [(NORTH, 3), (WEST, 3), (WEST, 2)]]
-    compass = np.array([HOME + NORTH, HOME + WEST, *tie_breaks])
-    symmetries = Symmetries(cells, symmetric_actions(STAY + 1), compass)
-    return Layout((SIZE,), scale=1 / 64, symmetries=symmetries, parts=_PARTS)
+    compass = [HOME + NORTH, HOME + WEST, *tie_breaks]
+    return grid_layout(_PARTS, turned_actions(STAY + 1), compass, scale=1 / 64)
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import grid
+from envs.core.grid.layouts import planes_layout, turned_actions
 from envs.core.kernel import Array, Record, kernel
 from envs.core.stored import stored_as
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.view import Layout
 from envs.halite.config import Physics
-from envs.halite.features.encoding import halite_byte, new_planes, paint_map, share_byte, symmetric_actions
+from envs.halite.features.encoding import halite_byte, new_planes, paint_map, share_byte
 from envs.halite.state import STAY, State
 
 HIDES_TIME = True
@@ -27,18 +28,8 @@ class Canvas(NamedTuple):
 
 
 def layout(config: Physics) -> Layout:
-    return plane_layout(["halite", "cargo", "shipyard"], STAY + 1, home=SHIPYARD)
-
-
-def plane_layout(names: list[str], actions: int, home: int) -> Layout:
-    """Return the layout of square planes, given their names and the number of actions.
-
-    The standard pose is the one in which the marks on the plane `home` come first in reading order.
-    """
-    cells = np.hstack([grid.turned_squares(SIDE) + plane * AREA for plane in range(len(names))])
-    symmetries = Symmetries(cells, symmetric_actions(actions), compass=home * AREA + np.arange(AREA // 2))
-    parts = in_a_row(dict.fromkeys(names, (SIDE, SIDE)))
-    return Layout((len(names), SIDE, SIDE), scale=1 / 255, symmetries=symmetries, parts=parts)
+    compass = SHIPYARD * AREA + np.arange(AREA // 2)  # the shipyard comes as early as it can in reading order
+    return planes_layout(("halite", "cargo", "shipyard"), SIDE, turned_actions(STAY + 1), compass)
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:

@@ -1,5 +1,5 @@
 """The rules of Snake Master. Begin with `play_turn` in `turn.py`, which plays one tick.
 
-`opening.py` starts a game and `ending.py` ends it. `maps.py` places walls and food, `rewards.py` says what
-each snake earns, and `lists.py` has the data structures.
+`opening.py` starts a game and `ending.py` ends it. `maps.py` places walls and food, and `lists.py` has the
+data structures.
 """

@@ -25,9 +25,7 @@ from envs.snake.state import (
 
 @kernel
 def leave(state: State, game: int, player: int) -> None:
-    """Turn a player's snakes into food. As in the original, its last snake is spared and stays in the
-    balance.
-    """
+    """Turn a player's snakes into food. As in the original, the last is spared and stays in the balance."""
     owner = state.players[game, player]
     slot = owner.first
     while slot != END:

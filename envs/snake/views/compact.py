@@ -5,27 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import defaults, grid
+from envs.core.grid.layouts import grid_layout, turned_actions
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.view import Layout, in_a_row
 from envs.snake.config import Config
 from envs.snake.state import FOOD, HEAD, MARK_SCALE, SPLIT, Sight
 
 ARTICLE_RADIUS = 4
 
 _VECTOR = 16
+_DIRECTIONS = np.array([grid.WEST, grid.EAST, grid.NORTH, grid.SOUTH, SPLIT])  # of each action
+ACTIONS = _DIRECTIONS.argsort()[turned_actions(SPLIT + 1)[:, _DIRECTIONS]]
+"""For each of the eight symmetries, the real action of each action in the transformed world."""
 
 
 class Canvas(NamedTuple):
     """The canvas is empty, because the view reads the padded board directly."""
-
-
-def action_symmetries() -> Array:
-    """Return for each of the eight symmetries the real action of each action in the transformed world."""
-    compass = np.array([grid.WEST, grid.EAST, grid.NORTH, grid.SOUTH])
-    moves = compass.argsort()[grid.turned_directions()[:, compass]]
-    return np.column_stack([moves, np.full(len(moves), SPLIT)])
 
 
 def nearest_first(radius: int) -> Array:
@@ -34,12 +31,8 @@ def nearest_first(radius: int) -> Array:
 
 
 def layout(config: Config) -> Layout:
-    side = 2 * config.radius + 1
-    symmetries = Symmetries(grid.turned_squares(side), action_symmetries(), nearest_first(config.radius)[1:])
-    parts = in_a_row({"marks": (side, side)})
-    return Layout(
-        (side * side,), MARK_SCALE, np.int8, high=FOOD, low=HEAD, symmetries=symmetries, parts=parts
-    )
+    parts, compass = in_a_row({"marks": (2 * config.radius + 1,) * 2}), nearest_first(config.radius)[1:]
+    return grid_layout(parts, ACTIONS, compass, scale=MARK_SCALE, dtype=np.int8, high=FOOD, low=HEAD)
 
 
 def new_canvas(config: Config, games: int) -> Canvas:

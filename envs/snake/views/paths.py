@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from envs.core import grid
+from envs.core.grid.layouts import grid_layout
 from envs.core.kernel import Array, kernel
 from envs.core.kernel.indices import as_index
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.view import Layout, in_a_row
 from envs.snake.config import FIT_TO_SPLIT, Config
 from envs.snake.features.distances import (
     CLAIMS,
@@ -39,22 +39,13 @@ new_canvas = new_distance_maps
 
 
 def layout(config: Config) -> Layout:
-    actions, blocks = compact.action_symmetries(), FIRST_MOVE + PER_MOVE * np.arange(MOVES)
-    moves = (blocks[actions[:, :MOVES], None] + np.arange(PER_MOVE)).reshape(len(actions), -1)
-    scalars = np.tile(np.arange(LENGTH, SIZE), (len(actions), 1))
+    numbers = dict.fromkeys(("length", "one segment", "energy", "foods found", "searched", "may split"), ())
+    parts = in_a_row({"marks": (SIDE, SIDE), "by move": (MOVES, PER_MOVE)} | numbers)
+    blocks = parts["by move"][:, 0]
     compass = np.concatenate([blocks + PLENTY, blocks + GROUND, compact.nearest_first(RADIUS)[1:]])
-    return Layout(
-        (SIZE,),
-        1 / UNIT,
-        np.int8,
-        high=HIGH,
-        low=FOE_HEAD,
-        symmetries=Symmetries(np.hstack([grid.turned_squares(SIDE), moves, scalars]), actions, compass),
-        advice=dict(enumerate((blocks + OPEN).tolist())) | {SPLIT: SPLITS},
-        parts=in_a_row(
-            {"marks": (SIDE, SIDE), "by move": (MOVES, PER_MOVE)}
-            | dict.fromkeys(("length", "one segment", "energy", "foods found", "searched", "may split"), ())
-        ),
+    advice = dict(enumerate((blocks + OPEN).tolist())) | {SPLIT: SPLITS}
+    return grid_layout(
+        parts, compact.ACTIONS, compass, scale=1 / UNIT, dtype=np.int8, high=HIGH, low=FOE_HEAD, advice=advice
     )
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from envs.core import grid
+from envs.core.grid.layouts import planes_layout
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.indices import as_index
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.view import Layout
 from envs.snake.config import Config
 from envs.snake.state import ALIVE, BODY, FOOD, HEAD, LEAST_MARGIN, WALL, Sight
 from envs.snake.views import compact
@@ -24,12 +24,7 @@ refresh = compact.refresh
 
 
 def layout(config: Config) -> Layout:
-    cells = np.hstack([grid.turned_squares(SIDE) + plane * AREA for plane in PLANES])
-    symmetries = Symmetries(
-        cells, compact.action_symmetries(), FOODS * AREA + compact.nearest_first(RADIUS)[1:]
-    )
-    parts = in_a_row(dict.fromkeys(_NAMES, (SIDE, SIDE)))
-    return Layout((len(PLANES), SIDE, SIDE), 1 / FULL, symmetries=symmetries, parts=parts)
+    return planes_layout(_NAMES, SIDE, compact.ACTIONS, FOODS * AREA + compact.nearest_first(RADIUS)[1:])
 
 
 @kernel

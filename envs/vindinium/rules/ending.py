@@ -21,5 +21,5 @@ def score(state: State, game: int, player: int) -> int:
 
 
 @kernel
-def rank(state: State, game: int, hero: int) -> int:
-    return rank_among(state.heroes[game]["gold"], hero)
+def rank(state: State, game: int, player: int) -> int:
+    return rank_among(state.heroes[game]["gold"], player)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core import defaults
+from envs.core.grid.layouts import planes_layout
 from envs.core.kernel import Array, rare_kernel
 from envs.core.kernel.indices import as_index
 from envs.core.stored import stored_as
@@ -36,7 +37,7 @@ def padded_side(largest_size: int) -> int:
 def layout(config: Config) -> Layout:
     side = padded_side(config.largest_size)
     own_and_next = (LIFE * side * side) + np.arange(2 * side * side)
-    return encoding.planes_layout(NAMES, side, own_and_next)
+    return planes_layout(NAMES, side, encoding.ACTIONS, own_and_next)
 
 
 def new_canvas(config: Config, games: int) -> Canvas:

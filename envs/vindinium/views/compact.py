@@ -9,7 +9,7 @@ from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
 from envs.core.kernel import Array, Record, kernel, simd
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index, signed, unsigned
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.view import Layout, Symmetries, in_a_row, starts
 from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
 from envs.vindinium.features import mine_distances
@@ -60,7 +60,7 @@ PARTS = in_a_row(
     NEAR_PULL, WIDE_PULL, OWN_SPAWN_RISK,
     IS_ONE_AWAY, CLOSENESS, STEPS, ITS_LIFE, IS_ONE_HIT_FROM_DEATH, HITS_AHEAD, WINS_IF_FIRST, WINS_IF_SECOND,
     ITS_MINES, IS_LEADER, ITS_TAVERN_CLOSENESS, IS_AT_TAVERN, TAVERN_LEAD, ITS_SPAWN_CLOSENESS,
-) = (int(indices.min()) for indices in PARTS.values())  # fmt: skip
+) = starts(PARTS)  # fmt: skip
 SIZE = sum(indices.size for indices in PARTS.values())
 
 _NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F)

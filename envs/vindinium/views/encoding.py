@@ -2,25 +2,16 @@
 
 import numpy as np
 
-from envs.core.grid import turned_directions, turned_squares
-from envs.core.kernel import Array, kernel
-from envs.core.view import Layout, Symmetries, in_a_row
+from envs.core.grid.layouts import turned_actions
+from envs.core.kernel import kernel
 from envs.vindinium.boards import HEROES
 from envs.vindinium.rules.turn import BEER_COST, MAX_LIFE
 from envs.vindinium.state import STAY, State
 
 FULL = 255
 
-ACTIONS = np.column_stack([turned_directions(), np.full(8, STAY)])
+ACTIONS = turned_actions(STAY + 1)
 """Shape (8, 5): for each symmetry, the real action of each action in the transformed world."""
-
-
-def planes_layout(names: tuple[str, ...], side: int, compass: Array) -> Layout:
-    """Return the layout of a view that is one square plane for each name."""
-    starts = side * side * np.arange(len(names))[:, None]
-    cells = (starts + turned_squares(side)[:, None]).reshape(len(ACTIONS), -1)
-    parts, symmetries = in_a_row(dict.fromkeys(names, (side, side))), Symmetries(cells, ACTIONS, compass)
-    return Layout((len(names), side, side), 1 / FULL, symmetries=symmetries, parts=parts)
 
 
 @kernel

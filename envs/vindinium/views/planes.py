@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from envs.core.grid import DX, DY
+from envs.core.grid.layouts import planes_layout
 from envs.core.grid.paths import BLOCKED, UNSEEN, flood, neighbours
 from envs.core.kernel import Array, kernel, rare_kernel
 from envs.core.kernel.indices import as_index
@@ -47,7 +48,7 @@ class Canvas(NamedTuple):
 def layout(config: Config) -> Layout:
     around = (RADIUS + np.array(DY)) * SIDE + RADIUS + np.array(DX)
     compass = AREA * np.array([NEAR_MINE, NEAR_TAVERN, NEAR_ENEMY, IS_AIR])[:, None] + around
-    return encoding.planes_layout(NAMES, SIDE, compass.ravel())
+    return planes_layout(NAMES, SIDE, encoding.ACTIONS, compass.ravel())
 
 
 def new_canvas(config: Config, games: int) -> Canvas:

@@ -11,7 +11,7 @@ import pytest
 import envs
 from agents import store
 from envs.core.errors import InputError
-from envs.snake.rules import rewards
+from envs.snake import engine
 from tests.train import runs
 from tests.train.runs import FLEETS, SOLO, files, train
 from train.config import DQNConfig, PPOConfig
@@ -67,7 +67,7 @@ def test_further_flags_outrank_a_schedule(parsed):
 
 
 def test_a_bonus_in_env_takes_its_weight_from_the_flag(parsed, monkeypatch):
-    monkeypatch.setitem(envs.scenario("snake").game.bonuses, "mine", rewards)
+    monkeypatch.setitem(envs.scenario("snake").game.bonuses, "mine", engine)
     config = parsed("--env", "snake:bonus=mine", "--bonuses", 2)
     options = envs.scenario(config.env).options
     assert (options.bonus, options.bonuses, config.bonuses) == ("mine", 2, 2)

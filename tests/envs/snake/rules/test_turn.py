@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import envs
+from envs.snake import engine
 from envs.snake.config import Config
 from envs.snake.protocol import COMMANDS
 from envs.snake.referee import Referee
 from envs.snake.render import board_lines
-from envs.snake.rules import rewards
 from envs.snake.state import ALIVE, FOOD, SPLIT, WALL, as_grid, listed_slots
 from tests.envs.snake.boards import bodies, crowded, game, inside, play
 
@@ -155,11 +155,11 @@ def test_the_batch_plays_the_referees_game():
 def test_a_split_earns_its_bonus_if_both_halves_are_fit(length, paid):
     referee = game("......", [[(x, 1) for x in range(length, 0, -1)]])
     play(referee, "/")
-    assert [rewards.bonus(referee.state, 0, 0, slot) for slot in range(2)] == [paid, 0]
+    assert [engine.bonus(referee.state, 0, 0, slot) for slot in range(2)] == [paid, 0]
 
 
 @pytest.mark.parametrize(("kin", "foe", "paid"), [(4, 6, 0.0), (6, 4, 1.0)])
 def test_a_meal_earns_its_bonus_among_foes(kin, foe, paid):
     referee = game(".*....", [[(1, 1)], [(kin, 1)]], [[(foe, 1)]])
     play(referee, "ru u")
-    assert rewards.bonus(referee.state, 0, 0, 0) == paid
+    assert engine.bonus(referee.state, 0, 0, 0) == paid

@@ -127,6 +127,29 @@ class ScriptedBot(ABC):
         return kind(scenario, **(tuned.parameters | settings))
 
 
+class CompiledBot(ScriptedBot):
+    """The base of the built-in bots. Their kernels check no bounds, so each sight is checked first.
+
+    A subclass implements `write_actions`, or else an `act` of its own that calls `check`.
+    """
+
+    def act(self, sight: Sight, rows: Rows) -> Array:
+        self.check(sight)
+        actions = np.empty(len(rows), np.int64)
+        self.write_actions(sight, rows, actions)
+        return actions
+
+    def check(self, sight: Sight) -> None:
+        """Raise `InputError` for games that do not fit the bot's arrays."""
+        if not hasattr(self, "parameters"):
+            raise InputError("call the bot's start() before act()")
+        check_started(len(sight[0]), len(self.parameters))
+
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
+        """Write each row's action into `actions`: int64, shape `(rows,)`."""
+        raise NotImplementedError
+
+
 def check_started(shown: int, started: int) -> None:
     """Refuse a sight of more games than a bot's `start` made room for, since its kernels check no bounds."""
     if shown > started:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import numpy as np
 
-from agents.agario.sights import check_sight
-from agents.scripted import ScriptedBot, Search
+from agents.agario.base import AgarioBot
+from agents.scripted import Search
 from envs.agario.config import SPLIT_ABOVE
 from envs.agario.features.food_estimate import can_reach
 from envs.agario.orders import COS, DIRECTIONS, SIN, abilities, centre, direction_of, share_inside
@@ -29,7 +29,7 @@ _LUNGE_COSINE = 0.9
 Length = Annotated[float, between(0, 10_000)]
 
 
-class RuleBot(ScriptedBot):
+class RuleBot(AgarioBot):
     """A bot that takes the first of four behaviours that applies: flee, chase, feed or wander."""
 
     @dataclass(frozen=True)
@@ -66,11 +66,8 @@ class RuleBot(ScriptedBot):
         reason=np.int64,
     )
 
-    def act(self, sight: Sight, rows: Rows) -> Array:
-        check_sight(sight, self.scenario, len(self.parameters))
-        actions = np.empty(len(rows), np.int64)
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         _decide(sight, rows.info, self.parameters, self.memory, actions)
-        return actions
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
         explanations = []
@@ -83,8 +80,7 @@ class RuleBot(ScriptedBot):
 
 @Compiled
 def _decide(sight: Sight, rows: Array, parameters: Array, memories: Array, actions: Array) -> None:
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         game, player = row.game, row.player
         bot, memory, counts = parameters[game], memories[game, player], sight.counts[game, player]
         x, y, _ = centre(sight, game, player)
@@ -111,10 +107,8 @@ def _decide(sight: Sight, rows: Array, parameters: Array, memories: Array, actio
 @kernel
 def _flee(sight: Sight, game: int, player: int, bot: Record, memory: Record, x: float, y: float) -> int:
     counts, away_x, away_y = sight.counts[game, player], 0.0, 0.0
-    for index in range(counts.enemies):
-        enemy = sight.enemies[game, player, index]
-        for at in range(counts.own):
-            own = sight.own[game, player, at]
+    for enemy in sight.enemies[game, player, : counts.enemies]:
+        for own in sight.own[game, player, : counts.own]:
             distance = math.sqrt(squared_distance(own, enemy)) + 1e-9
             if outweighs(enemy.mass, own.mass) and distance - enemy.radius < bot.flee_within:
                 urge = own.mass / (distance * max(distance - enemy.radius, 1.0))
@@ -139,10 +133,8 @@ def _flee(sight: Sight, game: int, player: int, bot: Record, memory: Record, x: 
 @kernel
 def _chase(sight: Sight, game: int, player: int, bot: Record, memory: Record) -> int:
     counts, hunter, quarry, least = sight.counts[game, player], NONE, NONE, bot.chase_within
-    for index in range(counts.enemies):
-        enemy = sight.enemies[game, player, index]
-        for at in range(counts.own):
-            own = sight.own[game, player, at]
+    for index, enemy in enumerate(sight.enemies[game, player, : counts.enemies]):
+        for at, own in enumerate(sight.own[game, player, : counts.own]):
             gap = math.sqrt(squared_distance(own, enemy)) - own.radius
             if outweighs(own.mass, enemy.mass) and gap < least:
                 hunter, quarry, least = at, index, gap
@@ -162,17 +154,14 @@ def _chase(sight: Sight, game: int, player: int, bot: Record, memory: Record) ->
 def _feed(sight: Sight, game: int, player: int, bot: Record, memory: Record) -> int:
     rules, counts = sight.rules[game], sight.counts[game, player]
     eater, x, y, least = NONE, 0.0, 0.0, math.inf
-    for at in range(counts.own):
-        own = sight.own[game, player, at]
+    for at, own in enumerate(sight.own[game, player, : counts.own]):
         ticks = bot.turn_cost * min(own.mass / rules.inertia_factor, _ARRIVED / top_speed(rules, own.mass))
         from_x, from_y = own.x + own.vx * ticks, own.y + own.vy * ticks
-        for index in range(counts.food):
-            food = sight.seen_food[game, player, index]
+        for food in sight.seen_food[game, player, : counts.food]:
             squared = (food.x - from_x) * (food.x - from_x) + (food.y - from_y) * (food.y - from_y)
             if squared < least and can_reach(rules, own.radius, food):
                 eater, x, y, least = at, food.x, food.y, squared
-        for index in range(counts.ejections):
-            ejection = sight.seen_ejections[game, player, index]
+        for ejection in sight.seen_ejections[game, player, : counts.ejections]:
             squared = squared_distance(own, ejection)
             if squared < least and can_reach(rules, own.radius, ejection):
                 eater, x, y, least = at, ejection.x, ejection.y, squared

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
-
 from agents.snake.base import SnakeBot
 from envs.core.kernel import Array, Compiled
 from envs.core.rng import below
@@ -21,16 +19,12 @@ class RandomBot(SnakeBot):
         split_above: Annotated[int, between(1, 100_000)] = 8
         """A snake with more segments than this splits."""
 
-    def act(self, sight: Sight, rows: Rows) -> Array:
-        self.check(sight)
-        actions = np.empty(len(rows), np.int64)
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         _decide(sight.snakes, rows.info, self.parameters, actions)
-        return actions
 
 
 @Compiled
 def _decide(snakes: Array, rows: Array, parameters: Array, actions: Array) -> None:
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         is_long = snakes[row.game, row.player, row.slot].length > parameters[row.game].split_above
         actions[index] = SPLIT if is_long else below(row.dice, MOVES)

@@ -76,11 +76,9 @@ class RuleBot(SnakeBot):
         super().start(games)
         self._maps = new_distance_maps(self.scenario.config, 1)
 
-    def act(self, sight: Sight, rows: Rows) -> Array:
-        self.check(sight)
-        actions, self._decisions = np.empty(len(rows), np.int64), np.empty(len(rows), _DECISION)
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
+        self._decisions = np.empty(len(rows), _DECISION)
         _decide(sight, rows.info, self.parameters, self._maps, self._decisions, actions)
-        return actions
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
         explanations = []
@@ -135,8 +133,7 @@ def _value_moves(
         room = bot.ground * way.ground + bot.front * way.front - (bot.dead_end if is_trap else 0.0)
         values[move] = room if way.depth else np.nan
     total, nearness, distance = 0.0, 1.0, 1
-    for index in range(len(foods)):
-        food = foods[index]
+    for food in foods:
         while distance < food.distance:
             nearness, distance = nearness * bot.decay, distance + 1
         worth = nearness * (1.0 if food.claim == FIRST else bot.tied if food.claim == TIED else bot.late)

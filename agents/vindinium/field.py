@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from agents.scripted import Search
-from agents.vindinium.walker import Scratch, WalkingBot, any_of, look_around, wins_fight
+from agents.vindinium.base import Scratch, VindiniumBot, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel
@@ -26,7 +26,7 @@ _Fade = between(0.01, 0.99)
 _Weight = between(0, 100)
 
 
-class FieldBot(WalkingBot):
+class FieldBot(VindiniumBot):
     """A bot that takes the legal action that raises a sum of potentials the most, or else stays.
 
     A source's potential is its strength, multiplied by its fade for each step of the way to it.
@@ -48,7 +48,7 @@ class FieldBot(WalkingBot):
         """The fade of such an enemy."""
 
     def act(self, sight: State, rows: Rows) -> Array:
-        return self._decide(sight, rows)[0]
+        return self._weigh(sight, rows)[0]
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
         return [
@@ -57,19 +57,19 @@ class FieldBot(WalkingBot):
                 np.where(mask, rises.sum(axis=0), np.nan),
                 "rise of the potential",
             )
-            for action, mask, rises in zip(actions, rows.mask, self._decide(sight, rows)[1], strict=True)
+            for action, mask, rises in zip(actions, rows.mask, self._weigh(sight, rows)[1], strict=True)
         ]
 
-    def _decide(self, sight: State, rows: Rows) -> tuple[Array, Array]:
+    def _weigh(self, sight: State, rows: Rows) -> tuple[Array, Array]:
         """Return the actions, and the potential's rise with shape (rows, instincts, actions)."""
-        self._check(sight)
+        self.check(sight)
         actions, rises = np.empty(len(rows), np.int64), np.zeros((len(rows), len(INSTINCTS), STAY + 1))
-        _decide_all(sight, rows.info, rows.mask, self.parameters, self._scratch, rises, actions)
+        _decide(sight, rows.info, rows.mask, self.parameters, self._scratch, rises, actions)
         return actions, rises
 
 
 @Compiled
-def _decide_all(
+def _decide(
     sight: State, rows: Array, masks: Array, parameters: Array, scratch: Scratch, rises: Array, actions: Array
 ) -> None:
     for index in range(len(rows)):

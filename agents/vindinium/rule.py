@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from agents.scripted import Search
-from agents.vindinium.walker import Scratch, WalkingBot, any_of, look_around, wins_fight
+from agents.vindinium.base import Scratch, VindiniumBot, any_of, look_around, wins_fight
 from envs.core.agent import Explanation
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel, record
@@ -45,7 +45,7 @@ _Life = between(0, 100)
 _Count = between(0, 1000)
 
 
-class RuleBot(WalkingBot):
+class RuleBot(VindiniumBot):
     """A bot that follows the first of eight rules that applies. `REASONS` lists them."""
 
     @dataclass(frozen=True)
@@ -86,9 +86,9 @@ class RuleBot(WalkingBot):
 
     def decide(self, sight: State, rows: Rows) -> Array:
         """Return a record for each row: the `action`, its `reason` in `REASONS`, and its `goal` cell."""
-        self._check(sight)
+        self.check(sight)
         decisions = np.empty(len(rows), DECISION)
-        _decide_all(sight, rows.info, self.parameters, self._scratch, decisions)
+        _decide(sight, rows.info, self.parameters, self._scratch, decisions)
         return decisions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
@@ -116,14 +116,14 @@ class _Situation(NamedTuple):
 
 
 @Compiled
-def _decide_all(sight: State, rows: Array, parameters: Array, scratch: Scratch, decisions: Array) -> None:
+def _decide(sight: State, rows: Array, parameters: Array, scratch: Scratch, decisions: Array) -> None:
     for index in range(len(rows)):
         row, decision, walk = rows[index], decisions[index], walk_in(scratch.walks[0])
         game, player = as_index(row.game), as_index(row.player)
         bot, status = parameters[game], sight.games[game]
         sites = walk.sites[: look_around(sight, game, player, scratch, bot.spawn_fear)]
         now = _Situation(bot, status, sight.heroes[game], sight.tiles[game], player, walk, sites)
-        reason, goal, ways = _decide(now, walk_in(scratch.walks[1]))
+        reason, goal, ways = _apply_rules(now, walk_in(scratch.walks[1]))
         exits = _ways_off_a_feared_spawn(now, scratch.terrain)
         if exits:
             reason, ways = OFF_ITS_SPAWN, ways & exits or exits
@@ -143,7 +143,7 @@ def _ways_off_a_feared_spawn(now: _Situation, terrain: Array) -> int:
 
 
 @kernel
-def _decide(now: _Situation, enemy_walk: Walk) -> tuple[int, int, int]:
+def _apply_rules(now: _Situation, enemy_walk: Walk) -> tuple[int, int, int]:
     """Rules 2 to 8. Returns the reason, the goal, and a bit for each direction that serves it."""
     bot, hero, steps, ways = now.bot, now.heroes[now.player], now.walk.steps, now.walk.ways
     tavern = _nearest_tavern(now, 0)

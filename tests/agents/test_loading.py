@@ -97,3 +97,10 @@ def test_a_class_that_takes_no_scenario_is_refused_in_one_line(monkeypatch):
     monkeypatch.setattr(agents, "Unmade", Unmade, raising=False)
     with pytest.raises(envs.InputError, match="'agents:Unmade' must take the scenario as its one argument"):
         agents.load("agents:Unmade", envs.scenario("halite-solo"))
+
+
+@pytest.mark.parametrize("spec", ["halite-solo", "halite", "ants", "vindinium", "snake", "agario"])
+def test_a_built_in_bot_that_was_not_started_says_so(spec):
+    batch = envs.batch(spec, seed=1)
+    with pytest.raises(envs.InputError, match=r"call the bot's start\(\) before act\(\)"):
+        agents.load("rule", batch.scenario).act(batch.sight, batch.rows)

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from agents.agario.base import AgarioBot
 from agents.agario.planner import search
 from agents.agario.planner.fields import FIELD_CELLS, MAX_KNOWN_FOOD, paint_fields
 from agents.agario.planner.forecast import FIRST_GUESS, MAX_GUESSES, NEVER, PATH_STEP
 from agents.agario.planner.parameters import Parameters
-from agents.agario.sights import check_sight
-from agents.scripted import ScriptedBot
 from envs.agario.config import Config
 from envs.agario.orders import CONTROLS
 from envs.agario.state import OWN, Sight, new_state
@@ -18,7 +17,7 @@ from envs.core.kernel import Array
 from envs.core.rows import Rows
 
 
-class PlannerBot(ScriptedBot):
+class PlannerBot(AgarioBot):
     """A bot that simulates many plans in every turn and follows the best. Its actions are continuous."""
 
     Parameters = Parameters
@@ -38,7 +37,7 @@ class PlannerBot(ScriptedBot):
         return [self._explain(sight, rows.info[index : index + 1]) for index in range(len(rows))]
 
     def _decide(self, sight: Sight, info: Array, is_new_turn: bool) -> Array:
-        check_sight(sight, self.scenario, len(self.parameters))
+        self.check(sight)
         controls, actions = np.empty((len(info), len(CONTROLS))), np.empty(len(info), np.int64)
         workings = self.memory, self._forecasts, self._scratch
         search.decide(sight, info, self.parameters, *workings, is_new_turn, controls, actions)

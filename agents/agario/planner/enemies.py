@@ -37,8 +37,7 @@ def is_in_sight(sight: Sight, game: int, player: int, body: Record, radius: floa
     A fragment at rest does not show its direction, so its circle of sight is made smaller by the offset.
     """
     count, is_seen = sight.counts[game, player].own, False
-    for index in range(count):
-        own = sight.own[game, player, index]
+    for own in sight.own[game, player, :count]:
         speed, reach = math.sqrt(own.vx * own.vx + own.vy * own.vy), sight_radius(own.radius, count) + radius
         ahead = SIGHT_OFFSET / speed if speed > 0 else 0.0
         reach -= 0 if speed > 0 else SIGHT_OFFSET
@@ -78,8 +77,7 @@ def update_tracks(
         lone_owners |= 1 << enemy.owner if enemy.number == 0 else 0
 
     kept = counts.enemies
-    for index in range(count if bot.remember_enemies else 0):
-        track = buffer[index]
+    for index, track in enumerate(buffer[: count if bot.remember_enemies else 0]):
         track.x = clamp(track.x + track.vx * elapsed, track.radius, rules.width - track.radius)
         track.y = clamp(track.y + track.vy * elapsed, track.radius, rules.height - track.radius)
         track.sightings, siblings = 0, 0
@@ -165,8 +163,7 @@ def inferred_target(rules: Record, tracks: Array, count: int, owner: int) -> tup
     """
     aims = 0
     x = y = mean_x = mean_y = xx = xy = yy = bx = by = 0.0
-    for index in range(count):
-        track = tracks[index]
+    for track in tracks[:count]:
         nx, ny = track.aim_x, track.aim_y
         if track.owner == owner and track.sightings and (nx != 0 or ny != 0):
             aims, x, y, mean_x, mean_y = aims + 1, x + track.x, y + track.y, mean_x + nx, mean_y + ny

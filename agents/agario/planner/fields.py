@@ -62,12 +62,10 @@ def remember_food(
     When the list is full, food in sight replaces the food that is furthest from (x, y).
     """
     counts, kept = sight.counts[game, player], 0
-    for index in range(count if bot.food_field else 0):
-        known = food[index]
+    for known in food[: count if bot.food_field else 0]:
         is_kept = counts.tick - known.seen_at < _FOOD_MEMORY_TICKS
         is_kept = is_kept and not is_in_sight(sight, game, player, known, FOOD_RADIUS)
-        for other in range(counts.enemies if is_kept else 0):
-            enemy = sight.enemies[game, player, other]
+        for enemy in sight.enemies[game, player, : counts.enemies if is_kept else 0]:
             is_kept &= squared_distance(enemy, known) > 2 * enemy.radius * enemy.radius
         for other in range(counts.food if is_kept else 0):
             is_kept &= squared_distance(sight.seen_food[game, player, other], known) > 0

@@ -52,13 +52,11 @@ def start_guess(
     clear(games, guess)
     rules, counts, progress = games.rules[guess], sight.counts[game, player], games.games[guess]
     progress.tick, progress.is_forecast = counts.tick, True
-    for index in range(counts.own):
-        own = sight.own[game, player, index]
+    for own in sight.own[game, player, : counts.own]:
         fragment = games.fragments[guess, append_fragment(games, guess, player)]
         _copy_fragment(rules, fragment, own, player)
         fragment.timer, fragment.flying = own.timer, fragment.speed > fragment.top_speed * (1 + 1e-9)
-    for index in range(count):
-        track = tracks[index]
+    for track in tracks[:count]:
         fragment = games.fragments[guess, append_fragment(games, guess, track.owner)]
         _copy_fragment(rules, fragment, track, track.owner)
         fragment.timer = track.least_timer
@@ -81,15 +79,13 @@ def add_objects(
     for index in range(count):
         if _is_near(sight, game, player, food[index], reach):
             append_food(games, guess, food[index].x, food[index].y, index)
-    for index in range(counts.ejections):
-        seen = sight.seen_ejections[game, player, index]
+    for seen in sight.seen_ejections[game, player, : counts.ejections]:
         if progress.ejections < MAX_OTHERS and _is_near(sight, game, player, seen, reach):
             ejection = games.ejections[guess, progress.ejections]
             ejection.x, ejection.y, ejection.owner = seen.x, seen.y, seen.owner
             set_velocity(ejection, 0.0, 0.0, True)
             progress.ejections += 1
-    for index in range(counts.viruses):
-        virus = sight.seen_viruses[game, index]
+    for virus in sight.seen_viruses[game, : counts.viruses]:
         if progress.viruses < MAX_OTHERS and _is_near(sight, game, player, virus, reach):
             append_virus(games, guess, virus.x, virus.y, 0.0, 0.0)
     progress.virus_checks = 0
@@ -98,8 +94,7 @@ def add_objects(
 @kernel
 def _is_near(sight: Sight, game: int, player: int, body: Record, reach: float) -> bool:
     is_near = False
-    for index in range(sight.counts[game, player].own):
-        own = sight.own[game, player, index]
+    for own in sight.own[game, player, : sight.counts[game, player].own]:
         is_near |= (own.x - body.x) ** 2 + (own.y - body.y) ** 2 < (reach + own.radius) ** 2
     return is_near
 
@@ -129,8 +124,7 @@ def copy_game(games: State, target: int, source: int, with_food: bool) -> None:
 def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: int, depth: int) -> int:
     """Add copies of the first guess with other enemy timers and targets. Return the number of guesses."""
     guesses, first_enemy, is_open = 1, games.players[FIRST_GUESS, player].fragments, False
-    for index in range(count if bot.both_timers else 0):
-        track = tracks[index]
+    for track in tracks[: count if bot.both_timers else 0]:
         has_siblings = games.players[FIRST_GUESS, track.owner].fragments > 1
         is_open |= has_siblings and track.least_timer < min(depth, track.greatest_timer)
     if is_open:

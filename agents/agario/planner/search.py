@@ -122,8 +122,7 @@ def decide(
     `games` holds the simulated games. `controls`, of shape (rows, 5), receives the continuous actions, and
     `actions`, of shape (rows,), the nearest numbered ones.
     """
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         game, player = signed(row.game), signed(row.player)
         if is_new_turn:
             _update_memory(sight, row, parameters[game], memory, scratch)
@@ -238,8 +237,7 @@ def _has_prey(sight: Sight, game: int, player: int, tracks: Array, count: int) -
 def _spread(sight: Sight, game: int, player: int, x: float, y: float) -> float:
     """The mean distance of the fragments from their centre, each at least its radius."""
     count, total = sight.counts[game, player].own, 0.0
-    for index in range(count):
-        own = sight.own[game, player, index]
+    for own in sight.own[game, player, :count]:
         total += max(math.sqrt((own.x - x) ** 2 + (own.y - y) ** 2), own.radius)
     return total / count
 

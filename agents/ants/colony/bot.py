@@ -12,7 +12,7 @@ import numpy as np
 
 from agents.ants.colony import crowds, goals, guards, minimax, traffic, value_field
 from agents.ants.colony.scratch import TACTICS, TASKS, Scratch, clear, destination, new_scratch
-from agents.scripted import ScriptedBot, check_started
+from agents.scripted import CompiledBot
 from envs.ants.features import distances
 from envs.ants.features.ages import UNKNOWN, new_ages, update_ages
 from envs.ants.features.distances import ANTS, HOME, RAID, DistanceMaps
@@ -37,7 +37,7 @@ class Memory(NamedTuple):
     """The turn in which the ages were last updated."""
 
 
-class ColonyBot(ScriptedBot):
+class ColonyBot(CompiledBot):
     """A bot that plans the moves of all of a player's ants together. Subclasses set its parameters."""
 
     FIXED: ClassVar[Mapping[str, Any]]
@@ -53,14 +53,11 @@ class ColonyBot(ScriptedBot):
         config = self.scenario.config
         self._allocate((config.players, *config.shape, config.attackradius2))
 
-    def act(self, sight: Sight, rows: Rows) -> Array:
-        check_started(len(sight.rules), len(self._tactics))
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         rules = sight.rules[0]
         if (size := (sight.colonies.shape[1], rules.rows, rules.cols, rules.attackradius2)) != self._size:
             self._allocate(size)
-        actions = np.empty(len(rows), np.int64)
         _decide(sight, rows.info, self._tactics, self.memory, self._maps, self._scratch, actions)
-        return actions
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
         explanations = []
@@ -113,8 +110,7 @@ def _decide(
 ) -> None:
     """Plan once for each player in `rows`, and then look up the order of each row's ant."""
     game = player = -1
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         if row.game != game or row.player != player:
             game, player = row.game, row.player
             turn, ages = sight.colonies[game, player].turn, memory.ages[game, player]

@@ -39,8 +39,7 @@ def intercept(
     for _ in range(_MAX_INTRUDERS):
         # Enemies are taken in the order of a key: their distance from an own hill, and then their cell.
         key = none = (max(bot.guard_range, bot.cover_range) + 1) * len(home)
-        for index in range(sight.colonies[game, player].enemies):
-            enemy = sight.sightings[game, player, index]
+        for enemy in sight.sightings[game, player, : sight.colonies[game, player].enemies]:
             cell = enemy.y * columns + enemy.x
             if last < home[cell] * len(home) + cell < key:
                 key = home[cell] * len(home) + cell

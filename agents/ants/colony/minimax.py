@@ -83,15 +83,13 @@ def _predict_enemies(sight: Sight, maps: DistanceMaps, scratch: Scratch, game: i
     """Work out where each enemy goes under each hypothesis, and which cells it then attacks."""
     size = sight.rules[game]
     scratch.attackers[:] = 0
-    for index in range(sight.colonies[game, player].enemies):
-        enemy = sight.sightings[game, player, index]
+    for index, enemy in enumerate(sight.sightings[game, player, : sight.colonies[game, player].enemies]):
         for hypothesis in range(HYPOTHESES):
             x, y = target(size, enemy, hypothesis)
             step = hypothesis if is_open(sight, game, player, x, y) else STAY
             to_x, to_y = enemy.x + STEP_X[step], enemy.y + STEP_Y[step]
             scratch.enemy_cells[hypothesis, index] = cell_at(size.rows, size.cols, to_x, to_y)
-            for near in range(len(maps.approaches)):
-                approach = maps.approaches[near]
+            for approach in maps.approaches:
                 if approach.moves:
                     break
                 cell = cell_at(size.rows, size.cols, to_x + approach.dx, to_y + approach.dy)

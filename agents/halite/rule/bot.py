@@ -4,12 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from agents.halite.base import HaliteBot
 from agents.halite.rule import economy, goals, reasons, routing
 from agents.halite.rule.goals import NEAR, UNCLAIMED
 from agents.halite.rule.parameters import Parameters
 from agents.halite.rule.scratch import MINE, RETURN, SEEK, Scratch, new_scratch
-from agents.halite.sights import check_sight
-from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.kernel.indices import around, signed
@@ -19,7 +18,7 @@ from envs.halite.rules import orders
 from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 
 
-class RuleBot(ScriptedBot):
+class RuleBot(HaliteBot):
     """A fleet that mines the best cells in reach, keeps to the right of way, and spends while that pays."""
 
     Parameters = Parameters
@@ -28,11 +27,8 @@ class RuleBot(ScriptedBot):
         super().start(games)
         self._scratch = new_scratch(self.scenario.config, games)
 
-    def act(self, sight: State, rows: Rows) -> Array:
-        check_sight(sight, self.scenario, len(self.parameters))
-        actions = np.empty(len(rows), np.int64)
+    def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         _decide(sight, rows.info, self.parameters, self._scratch, actions)
-        return actions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
         """The scratch arrays hold the aims of only one fleet, so each fleet decides again here."""
@@ -49,8 +45,7 @@ class RuleBot(ScriptedBot):
 def _decide(sight: State, rows: Array, parameters: Array, scratch: Scratch, actions: Array) -> None:
     """Write an action for each row. The rows of one fleet are adjacent, and share one plan."""
     game = player = -1
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         params = parameters[row.game]
         if row.game != game:
             summaries.rebuild(sight, scratch.summary, row.game)

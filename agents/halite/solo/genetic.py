@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
+from agents.halite.base import HaliteBot
 from agents.halite.reasons import going_home, line
-from agents.halite.sights import check_sight
 from agents.halite.solo.steering import step_towards, wander
-from agents.scripted import ScriptedBot, Search
+from agents.scripted import Search
 from envs.core.agent import Explanation
 from envs.core.grid import distance, wrap
 from envs.core.kernel import Array, Compiled, Record, kernel, record
@@ -21,7 +21,7 @@ _TURNS_PER_MEAN = 5  # the paper's bot recomputes the map's mean halite only thi
 _NO_BUCKET = 1 << 32
 
 
-class GeneticBot(ScriptedBot):
+class GeneticBot(HaliteBot):
     """Mines until a cell is scarce, heads for the nearest rich one, and goes home when nearly full."""
 
     @dataclass(frozen=True)
@@ -45,11 +45,8 @@ class GeneticBot(ScriptedBot):
 
     MEMORY = record(mean_halite=np.float64, returning=np.bool_)
 
-    def act(self, sight: State, rows: Rows) -> Array:
-        check_sight(sight, self.scenario, len(self.parameters))
-        actions = np.empty(len(rows), np.int64)
+    def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         _decide(sight, rows.info, self.parameters, self.memory, actions)
-        return actions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
         return [self._reason(sight, row) for row in rows.info]
@@ -73,8 +70,7 @@ class GeneticBot(ScriptedBot):
 
 @Compiled
 def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actions: Array) -> None:
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         rules, cells, genes = sight.rules[row.game], sight.cells[row.game], parameters[row.game]
         ship, home = sight.ships[row.game, row.player, row.slot], sight.players[row.game, row.player]
         memory, turn = memories[row.game, row.player], sight.games[row.game].turn + 1

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
+from agents.halite.base import HaliteBot
 from agents.halite.reasons import going_home
-from agents.halite.sights import check_sight
 from agents.halite.solo.steering import step_towards, wander
-from agents.scripted import ScriptedBot, Search
+from agents.scripted import Search
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, record
 from envs.core.rows import Rows
@@ -16,7 +16,7 @@ from envs.core.settings import between
 from envs.halite.state import STAY, State
 
 
-class RuleBot(ScriptedBot):
+class RuleBot(HaliteBot):
     """Mines any cell that holds enough, wanders otherwise, and goes home when nearly full."""
 
     @dataclass(frozen=True)
@@ -32,11 +32,8 @@ class RuleBot(ScriptedBot):
 
     MEMORY = record(returning=np.bool_)
 
-    def act(self, sight: State, rows: Rows) -> Array:
-        check_sight(sight, self.scenario, len(self.parameters))
-        actions = np.empty(len(rows), np.int64)
+    def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         _decide(sight, rows.info, self.parameters, self.memory, actions)
-        return actions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
         return [self._reason(sight, row, action) for row, action in zip(rows.info, actions, strict=True)]
@@ -58,8 +55,7 @@ class RuleBot(ScriptedBot):
 
 @Compiled
 def _decide(sight: State, rows: Array, parameters: Array, memories: Array, actions: Array) -> None:
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         rules, cells, params = sight.rules[row.game], sight.cells[row.game], parameters[row.game]
         ship, home = sight.ships[row.game, row.player, row.slot], sight.players[row.game, row.player]
         memory = memories[row.game, row.player]

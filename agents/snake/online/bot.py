@@ -1,13 +1,13 @@
 """The bot `online`. A player's snakes share one network, which starts every game from random weights."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from agents.snake.base import SnakeBot
 from agents.snake.online import network
-from agents.snake.online.parameters import Parameters
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.kernel.arrays import copy_into
@@ -53,20 +53,21 @@ class Memory(NamedTuple):
 class OnlineBot(SnakeBot):
     """After every move, corrects the network towards a target that depends on what the move led to."""
 
-    Parameters = Parameters
+    @dataclass(frozen=True)
+    class Parameters:
+        credit: Literal["none", "constant", "linear", "halving"] = "halving"
+        """How the learning rate falls over a snake's last eight moves. `none` corrects only the last."""
 
     def start(self, games: int) -> None:
         self.parameters = np.array([network.RATES[self.settings.credit]]).repeat(games, axis=0)
         self.memory = self._new_memory(games, 1)
 
-    def act(self, sight: Sight, rows: Rows) -> Array:
-        self.check(sight)
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         if sight.snakes.shape[2] > self.memory.histories.shape[2]:
             larger = self._new_memory(len(self.parameters), sight.snakes.shape[2])
             self.memory = copy_into(larger, self.memory)
-        actions, self._decisions = np.empty(len(rows), np.int64), np.empty(len(rows), _DECISION)
+        self._decisions = np.empty(len(rows), _DECISION)
         _decide(sight, rows.info, self.parameters, self.memory, self._decisions, actions)
-        return actions
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
         return [Explanation(_TEXTS[each.outcome], each.outputs, "output") for each in self._decisions]

@@ -1,20 +1,20 @@
 """The planner as an agent. It searches once, and again only if the game departs from its plan."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from agents.halite.sights import check_sight
-from agents.halite.solo.planner.parameters import Parameters
+from agents.halite.base import HaliteBot
 from agents.halite.solo.planner.search import new_scratch, scratch_bytes, search
 from agents.halite.solo.steering import neighbour
-from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled, Record, record
-from envs.core.process.threads import available_cores, run_all
+from envs.core.process.threads import MAX_THREADS, available_cores, run_all
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
+from envs.core.settings import between
 from envs.core.stored import stored_as
 from envs.halite.rules.costs import extraction, move_cost
 from envs.halite.state import STAY, State
@@ -24,17 +24,23 @@ MAX_BYTES = 4 * 2**30
 
 
 @stored_as("expected plans")
-class _Memory(NamedTuple):
+class Memory(NamedTuple):
     expected: Array
     """`PlannerBot.MEMORY` records of shape (games, 1)."""
     plans: Array
     """uint8 of shape (games, turns): the action to take after each number of turns played."""
 
 
-class PlannerBot(ScriptedBot):
+class PlannerBot(HaliteBot):
     """Follows the best sequence of actions that a beam search finds for the rest of the game."""
 
-    Parameters = Parameters
+    @dataclass(frozen=True)
+    class Parameters:
+        width: Annotated[int, between(1, 100_000)] = 1000
+        """The states that the search keeps for each turn. It simulates up to five actions in each."""
+        threads: Annotated[int, between(0, MAX_THREADS)] = 0
+        """The games that are planned at once; 0 is one for each core. Plans do not depend on it."""
+
     MEMORY = record(turn=np.int32, x=np.int32, y=np.int32, cargo=np.int32, map_halite=np.int64)
     """What the plan expects of the next turn."""
 
@@ -50,18 +56,16 @@ class PlannerBot(ScriptedBot):
 
     def start(self, games: int) -> None:
         super().start(games)
-        self.memory = _Memory(self.memory, np.full((games, self.scenario.config.turns), STAY, np.uint8))
+        self.memory = Memory(self.memory, np.full((games, self.scenario.config.turns), STAY, np.uint8))
 
-    def act(self, sight: State, rows: Rows) -> Array:
-        check_sight(sight, self.scenario, len(self.parameters))
+    def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         if (turns := sight.rules["turn_limit"][0]) > self.scenario.config.turns:
             raise InputError(f"the bot was made for {self.scenario.spec} and is shown {turns} turns")
-        surprised, actions = np.empty(len(rows), np.bool_), np.empty(len(rows), np.int64)
+        surprised = np.empty(len(rows), np.bool_)
         _find_surprises(sight, rows.info, self.memory.expected, surprised)
         if surprised.any():
             self.plan(sight, rows.game[surprised].tolist())
         _follow(sight, rows.info, self.memory.plans, self.memory.expected, actions)
-        return actions
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
         return [self._trip(sight, row) for row in rows.info]
@@ -99,8 +103,7 @@ class PlannerBot(ScriptedBot):
 @Compiled
 def _find_surprises(sight: State, rows: Array, memories: Array, surprised: Array) -> None:
     """Flag the rows whose game is new, or is not in the state that its plan expected."""
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         status, ship, expected = sight.games[row.game], sight.ships[row.game, 0, 0], memories[row.game, 0]
         surprised[index] = (
             row.first

@@ -1,17 +1,21 @@
 """The paper's SVM bot as an agent."""
 
+from dataclasses import dataclass
+from typing import Annotated
+
 import numpy as np
 
+from agents.halite.base import check_map
 from agents.halite.reasons import going_home
-from agents.halite.sights import check_sight
 from agents.halite.solo.steering import step_towards
 from agents.halite.solo.svm.features import CARGO, CLOCKWISE, IS_FLAG, TO_HOME, describe, rotated
-from agents.halite.solo.svm.parameters import Parameters
+from agents.scripted import check_started
 from agents.svm import SvmAgent
 from envs.core.agent import Explanation
 from envs.core.grid import distance
 from envs.core.kernel import Array, Compiled
 from envs.core.rows import Rows
+from envs.core.settings import between
 from envs.halite.state import STAY, State
 
 _UNDECIDED = -1
@@ -22,7 +26,13 @@ _LADEN = 0.7
 class SvmBot(SvmAgent):
     """Goes home by a fixed rule, and lets a classifier choose every other action."""
 
-    Settings = Parameters
+    @dataclass(frozen=True)
+    class Settings:
+        full: Annotated[float, between(0.01, 1)] = 1.0
+        """Go home with at least this share of a full hold."""
+        late_return: bool = True
+        """Also go home when the turns left are just enough."""
+
     IS_FLAG = IS_FLAG
 
     def start(self, games: int) -> None:
@@ -30,7 +40,8 @@ class SvmBot(SvmAgent):
         """By game and player: whether the ship is on its way home."""
 
     def act(self, sight: State, rows: Rows) -> Array:
-        check_sight(sight, self.scenario, len(self.memory))
+        check_started(len(sight.games), len(getattr(self, "memory", ())))
+        check_map(sight, self.scenario)
         actions = np.empty(len(rows), np.int64)
         _go_home(sight, rows.info, self.settings.full, self.settings.late_return, self.memory, actions)
         mining = actions == _UNDECIDED
@@ -60,8 +71,7 @@ def _go_home(
     sight: State, rows: Array, full: float, late_return: bool, returning: Array, actions: Array
 ) -> None:
     """Write the action of each ship that is going home, and `_UNDECIDED` for the others."""
-    for index in range(len(rows)):
-        row = rows[index]
+    for index, row in enumerate(rows):
         rules, home = sight.rules[row.game], sight.players[row.game, row.player]
         ship = sight.ships[row.game, row.player, row.slot]
         way_home = distance(ship.x, ship.y, home.x, home.y, rules.width, rules.height)

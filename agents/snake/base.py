@@ -1,15 +1,13 @@
 """The base class of Snake Master's bots."""
 
-from agents.scripted import ScriptedBot, check_started
+from agents.scripted import CompiledBot
 from envs.core.errors import InputError
 from envs.snake.state import Sight, board_cells
 
 
-class SnakeBot(ScriptedBot):
+class SnakeBot(CompiledBot):
     def check(self, sight: Sight) -> None:
-        """Refuse games that do not fit this bot's arrays, because its kernels check no bounds."""
-        if not hasattr(self, "parameters"):
-            raise InputError("call the bot's start() before act()")
+        super().check(sight)
         config = self.scenario.config
         fits = (
             isinstance(sight, Sight)
@@ -18,4 +16,3 @@ class SnakeBot(ScriptedBot):
         )
         if not fits:
             raise InputError(f"the bot was made for {self.scenario.spec}, and not for these games")
-        check_started(len(sight.board), len(self.parameters))

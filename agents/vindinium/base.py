@@ -1,10 +1,10 @@
-"""What Vindinium's bots share: a search that walks around the other heroes, and the outcome of a fight."""
+"""The base class of Vindinium's bots, their search around the other heroes, and the outcome of a fight."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from agents.scripted import ScriptedBot, check_started
+from agents.scripted import CompiledBot
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, kernel
 from envs.core.kernel.arrays import copy_items
@@ -26,15 +26,12 @@ class Scratch(NamedTuple):
     """The hero's own walk, and a second one for an enemy."""
 
 
-class WalkingBot(ScriptedBot):
+class VindiniumBot(CompiledBot):
     """The base of both bots. They remember nothing, so they can play any position on any board."""
 
     def start(self, games: int) -> None:
         super().start(games)
         self._scratch = Scratch(np.zeros(_CELLS, np.uint8), walks.new_walks(_CELLS, 2))
-
-    def _check(self, sight: State) -> None:
-        check_started(len(sight.games), len(self.parameters))
 
     def _steps(self, sight: State, game: int) -> Array:
         """Return the walking distances of the last decision by y and x, with NaN where there is no way."""

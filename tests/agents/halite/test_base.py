@@ -20,6 +20,12 @@ def test_a_bot_refuses_games_that_it_has_no_room_for(name, spec, games, cause):
         bot.act(batch.sight, batch.rows)
 
 
+def test_the_svm_asks_to_be_started():
+    batch = envs.batch("halite-solo", seed=1)
+    with pytest.raises(envs.InputError, match=r"call start\(1\)"):
+        agents.load("svm", batch.scenario).act(batch.sight, batch.rows)
+
+
 def test_the_planner_refuses_a_longer_game():
     bot, batch = agents.load("planner", envs.scenario("halite-solo:turns=20")), envs.batch(seed=1)
     bot.start(1)

@@ -65,7 +65,7 @@ class Config:
 
 
 @dataclass(frozen=True)
-class ExternalConfig(Config):
+class GivenConfig(Config):
     """The settings of one game whose board comes from elsewhere, such as a server or a replay."""
 
     staged_size: int = ARENA_SIZES[1]

@@ -10,7 +10,7 @@ from envs.core.settings import between
 from envs.core.settings.decoding import decoded
 from envs.vindinium import boards
 from envs.vindinium.boards import HEROES, MAX_SIZE, MINE
-from envs.vindinium.config import MAX_TURNS, ExternalConfig
+from envs.vindinium.config import MAX_TURNS, GivenConfig
 from envs.vindinium.rules.turn import MAX_LIFE
 from envs.vindinium.state import NO_DIRECTION, STAY, State, board_of, cell_at, new_state, places, tiles_of
 
@@ -119,9 +119,9 @@ def from_state(state: State, game: int, game_id: str, players: Sequence[Player])
     return GameMessage(game_id, turn, limit, tuple(heroes), tiles, finished)
 
 
-def config_of(message: GameMessage) -> ExternalConfig:
+def config_of(message: GameMessage) -> GivenConfig:
     """Return the settings of the state that `to_state` makes from this message."""
-    return ExternalConfig(turns=message.max_turns, staged_size=message.board.size)
+    return GivenConfig(turns=message.max_turns, staged_size=message.board.size)
 
 
 def to_state(message: GameMessage) -> State:

@@ -8,7 +8,7 @@ from envs.core.kernel import Compiled
 from envs.core.settings import validated
 from envs.vindinium import protocol
 from envs.vindinium.boards import HEROES, Board
-from envs.vindinium.config import Config, ExternalConfig
+from envs.vindinium.config import Config, GivenConfig
 from envs.vindinium.rules import ending, opening, turn
 from envs.vindinium.state import State, new_state, with_map
 
@@ -50,7 +50,7 @@ class Referee:
     @classmethod
     def from_board(cls, board: Board, turns: int, *, training: bool = True) -> "Referee":
         """Start a game of `turns` moves on a board that `envs.vindinium.boards.parse` has read."""
-        config = ExternalConfig(turns=turns, staged_size=len(board.tiles))
+        config = GivenConfig(turns=turns, staged_size=len(board.tiles))
         state = new_state(config, 1)
         _new_game(with_map(state, board), 0, 0)  # this starts `state` too, which shares the arrays
         return cls(config, state, training)

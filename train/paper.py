@@ -17,7 +17,7 @@ from train.runs import cli
 
 def train(config: PaperConfig) -> Path:
     """Train the runs and play the games that are still missing, write the report, and return the folder."""
-    from train.studies.run import run_experiment  # only now, so that --help is quick
+    from train.studies.paper import run_experiment  # only now, so that --help is quick
 
     return run_experiment(config)
 

@@ -16,7 +16,7 @@ from train.runs import cli
 
 def train(config: SuiteConfig) -> Path:
     """Train the runs and play the games that are still missing, write the tables, and return the folder."""
-    from train.studies.run import run_benchmark  # only now, so that --help is quick
+    from train.studies.suite import run_benchmark  # only now, so that --help is quick
 
     return run_benchmark(config)
 

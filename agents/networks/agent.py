@@ -69,12 +69,9 @@ class NetworkAgent:
     ) -> None:
         self.scenario, self.standard_pose = scenario, standard_pose
         self.temperature, self.has_q_values = temperature, has_q_values
+        self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
         self.network = copy.deepcopy(network).to("cpu", torch.float64 if exact else torch.float32)
         self.network.requires_grad_(False).eval()
-
-    @property
-    def options(self) -> Mapping[str, Any]:
-        return {"view": self.scenario.options.view, "frames": self.scenario.options.frames}
 
     def start(self, games: int) -> None:
         pass

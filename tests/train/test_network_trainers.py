@@ -269,7 +269,7 @@ def test_validation_chooses_how_the_weights_are_played(trainer, choice, tmp_path
         is_favoured = (agent.temperature is None) == (choice == "best")
         return replace(outcomes, scores=outcomes.scores + 10_000 * is_favoured)
 
-    monkeypatch.setattr("train.learners.loop.play", favouring)
+    monkeypatch.setattr("train.learners.validation.play", favouring)
     train(trainer, tmp_path, steps=256, final_games=2, quiet=False)
     assert [store.load(tmp_path / name).settings["choice"] for name in (store.BEST, store.LAST)] == [
         choice

@@ -52,10 +52,8 @@ def tune(config: GAConfig) -> Path:
     bot, genome = _load_bot(config.bot, scenario)
     opponents = load_opponents(config.opponents or None, scenario)
     with workers.started(config.jobs, config.ray) as pool, open_run(config, scenario) as run:
-        measure, against = (
-            "share of all scores" if opponents else "score",
-            opponent_names(config.opponents, scenario),
-        )
+        measure = "share of all scores" if opponents else "score"
+        against = opponent_names(config.opponents, scenario)
         run.console.print(f"{config.env}: fitness {measure}, opponents {against}")
         best = _evolve(run, bot, genome, opponents, pool)
         run.console.print("Best:", ",".join(f"{name}={value}" for name, value in asdict(best).items()))
@@ -83,7 +81,7 @@ def _evolve(
 
     config = run.config
     first = founders(config.population, genome, np.random.default_rng([config.seed, 0]))
-    saved = _read_checkpoint(run.folder / CHECKPOINT, first.shape) or _Checkpoint(FORMAT, 0, first.tolist())
+    saved = _checkpoint(run.folder / CHECKPOINT, first)
     genes, validation_seeds = np.array(saved.genes), seeds.validation_seeds(config.validation_games)
     run.resumed_at = saved.generation + 1
     started, left = time.perf_counter(), range(saved.generation + 1, config.generations + 1)
@@ -131,16 +129,12 @@ def _load_bot(name: str | None, scenario: Scenario) -> tuple[ScriptedBot, Genome
     return bot, genome
 
 
-def _read_checkpoint(path: Path, shape: tuple[int, ...]) -> _Checkpoint | None:
+def _checkpoint(path: Path, first: Array) -> _Checkpoint:
+    """Read a run's checkpoint. A run that has none begins with the generation `first`."""
     if not path.exists():
-        return None
-    saved: _Checkpoint = read_stored(path, _Checkpoint, "a population", FORMAT)
-    sizes = {len(individual) for individual in (*saved.genes, saved.best)}
-    if (
-        len(saved.genes) != shape[0]
-        or sizes != {shape[1]}
-        or saved.generation < 1
-        or saved.best_score is None
-    ):
+        return _Checkpoint(FORMAT, 0, first.tolist())
+    saved = read_stored(path, _Checkpoint, "a population", FORMAT)
+    shape = len(saved.genes), *{len(individual) for individual in (*saved.genes, saved.best)}
+    if shape != first.shape or saved.generation < 1 or saved.best_score is None:
         raise InputError(f"{path} does not fit the run's population and bot")
     return saved

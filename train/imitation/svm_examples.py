@@ -70,10 +70,8 @@ class Examples:
     def __init__(self, config: SvmConfig, scenario: Scenario, progress: Progress) -> None:
         self.agent_class, self._config = svm.class_for(scenario), config
         shuffling, training, held_out = np.random.default_rng(config.seed).spawn(3)
-        self.training, self.held_out = (
-            ExampleSample(config.rows, training),
-            ExampleSample(HELD_OUT_ROWS, held_out),
-        )
+        self.training = ExampleSample(config.rows, training)
+        self.held_out = ExampleSample(HELD_OUT_ROWS, held_out)
         task = progress.add_task("Gathering examples", total=config.games)
         if config.replays is None:
             teacher = load_teacher(DEFAULT_TEACHER if config.teacher is None else config.teacher, scenario)
@@ -87,9 +85,7 @@ class Examples:
                     progress.advance(task, len(chunk))
         elif replays := scenario.game.replays:
             files = replays.files(config.replays.expanduser())
-            shuffled = progress.track(
-                [files[index] for index in shuffling.permutation(len(files))], task_id=task
-            )
+            shuffled = progress.track([files[at] for at in shuffling.permutation(len(files))], task_id=task)
             followed = islice(followed_players(replays.read, shuffled, config.player), config.games)
             for game, (recording, seat) in enumerate(followed):
                 self._sample_for(game).games.append(str(recording.path))

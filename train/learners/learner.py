@@ -1,5 +1,8 @@
 """The network that is being trained, with its optimiser and its device."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -15,6 +18,7 @@ from envs.core.match.opponents import load_opponents
 from envs.core.scenario import Scenario
 from train.config import OPTIONS, SELF, NetworkConfig
 from train.learners.optimiser import Optimiser
+from train.runs.run import opponent_names
 
 REWARD_PER_SCORE_UNIT = 5.0
 """This makes values a few units large, so that their errors neither starve nor swamp the shared layers."""
@@ -83,6 +87,17 @@ class Learner:
             has_q_values=self.has_q_values,
         )
 
+    def describe_task(self, source: str) -> str:
+        """Return a run's first line. `source` is what is learnt from, with `{reward}` for the reward."""
+        options = self.scenario.options
+        every = f" (every {options.interval} steps)" * (options.reward == "interval")
+        bonuses = f", bonuses {options.bonuses:g}" * (options.bonuses > 0)
+        reward = f"reward {options.reward}{every}, shaping {options.shaping:g}{bonuses}"
+        source = source.replace("{reward}", f"{reward}, gamma {options.gamma:g}")
+        view = options.view + f" with {options.frames} frames" * (options.frames > 1)
+        opponents = opponent_names(self.config.opponents, self.scenario)
+        return f"{self.config.env}: {source}, view {view}, opponents {opponents}"
+
     def tensor(self, array: Array) -> Tensor:
         """Move an array to the device. On the CPU the tensor shares the array's memory."""
         return torch.from_numpy(array).to(self.device, non_blocking=True)
@@ -100,6 +115,23 @@ class Learner:
             observations, masks = pose.transform(symmetries, chosen, observations, masks)
             actions = pose.transform_actions(symmetries, chosen, actions)
         return self.tensor(observations), self.tensor(masks), self.tensor(actions)
+
+
+@contextmanager
+def torch_settings(threads: int, convolutions: bool) -> Iterator[None]:
+    """Set torch up for training, and put its settings and its global generator back afterwards.
+
+    oneDNN speeds up convolutions, but its cost per call halves the speed of small dense layers.
+    """
+    before = torch.get_num_threads(), torch.backends.mkldnn.enabled
+    torch.set_num_threads(threads)
+    torch.backends.mkldnn.enabled = convolutions  # type: ignore[assignment]
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_num_threads(before[0])
+        torch.backends.mkldnn.enabled = before[1]
 
 
 def _new_network(spec: NetworkSpec, scenario: Scenario, seed: int) -> Network:

@@ -1,7 +1,6 @@
-"""What happens around a trainer's iterations: logging, validation, checkpoints, Ctrl-C and resuming."""
+"""What happens around a trainer's iterations: when to log, validate and save, and how to stop and resume."""
 
 import math
-import re
 import signal
 import threading
 import time
@@ -18,16 +17,16 @@ from torch import Tensor
 import agents
 from agents import store
 from agents.networks.agent import KIND, NetworkAgent
-from envs.core import seeds
 from envs.core.agent import Agent, ExternalAgent
 from envs.core.errors import InputError, naming
 from envs.core.match.opponents import DEFAULT
-from eval.games import Outcomes, faults, play
+from eval.games import faults
 from train.learners.collector import Collector
-from train.learners.learner import Learner
+from train.learners.learner import Learner, torch_settings
 from train.learners.opponent_pool import OpponentPool
+from train.learners.validation import Validation, play_validation
 from train.runs import checkpoint
-from train.runs.run import format_score, open_run, opponent_names
+from train.runs.run import format_score, open_run
 
 LOGS = 200
 """How many times a run logs its metrics."""
@@ -105,10 +104,10 @@ class TrainingLoop:
         config, learner = self.config, self.learner
         with (
             open_run(config, learner.scenario, self._script) as self._run,
-            _torch_settings(config.threads, convolutions=learner.network.body is not None),
+            torch_settings(config.threads, convolutions=learner.network.body is not None),
         ):
             folder = self._run.folder
-            self._run.console.print(self._task(source))
+            self._run.console.print(learner.describe_task(source))
             self._checkpoint, last = folder / checkpoint.CHECKPOINT, folder / store.LAST
             if self._checkpoint.exists():
                 self._load_checkpoint()
@@ -162,18 +161,6 @@ class TrainingLoop:
             "validation": np.array([self._validations, self._best_score, self._samples]),
         }
 
-    def _task(self, source: str) -> str:
-        scenario = self.learner.scenario
-        options = scenario.options
-        every = f" (every {options.interval} steps)" * (options.reward == "interval")
-        bonuses = f", bonuses {options.bonuses:g}" * (options.bonuses > 0)
-        reward = (
-            f"reward {options.reward}{every}, shaping {options.shaping:g}{bonuses}, gamma {options.gamma:g}"
-        )
-        view = options.view + f" with {options.frames} frames" * (options.frames > 1)
-        opponents = opponent_names(self.config.opponents, scenario)
-        return f"{self.config.env}: {source.replace('{reward}', reward)}, view {view}, opponents {opponents}"
-
     @contextmanager
     def _training(self) -> Iterator[None]:
         run = self._run
@@ -211,35 +198,13 @@ class TrainingLoop:
         score = self._metrics.get("score/train")
         return speed if score is None else f"training score {format_score(score)}, {speed}"
 
-    def _play_validation(self, agent: NetworkAgent) -> tuple[float, Outcomes]:
-        """Return the mean score, or against opponents the mean share of all scores, and the games."""
-        scenario, opponents = self.learner.scenario, self.learner.validation_opponents
-        games = seeds.validation_seeds(self.config.validation_games)
-        outcomes = play(scenario, agent, games, opponents=opponents, threads=self.config.threads)
-        return float((outcomes.shares if opponents else outcomes.scores).mean()), outcomes
-
     def _validate(self) -> None:
-        """Try both the best action and sampling, because a unit that plays its best can walk in circles."""
-        best, sampled = (self._play_validation(self.learner.agent(samples)) for samples in (False, True))
-        self._samples = sampled[0] > best[0]
-        score, outcomes = sampled if self._samples else best
-        metrics = {
-            "score/validation": outcomes.scores.mean(),
-            "score/validation_best_action": best[1].scores.mean(),
-            "score/validation_sampled": sampled[1].scores.mean(),
-        }
-        choice = "sampled actions" if self._samples else "its best action"
-        text = f"validation score {format_score(outcomes.scores.mean())} with {choice}"
-        if self.learner.validation_opponents:
-            metrics |= {"score/validation_share": score, "score/validation_win_rate": outcomes.won.mean()}
-            text += f", {score:.1%} of all scores, {outcomes.won.mean():.0%} won"
-        for name, fraction in self._validation_metrics().items():
-            metrics[name] = fraction
-            text += f", {re.sub('[/_]', ' ', name)} {fraction:.1%}"
-        self._run.log(self.steps, metrics)
-        self._run.console.print(f"step {self.steps:>11,}: {text} ({self._status()})")
-        if score > self._best_score:
-            self._best_score = score
+        validation = Validation(self.learner, self._validation_metrics())
+        self._samples = validation.samples
+        self._run.log(self.steps, validation.metrics)
+        self._run.console.print(f"step {self.steps:>11,}: {validation.text} ({self._status()})")
+        if validation.score > self._best_score:
+            self._best_score = validation.score
             self._save_agent(store.BEST)
         self._validations = int(self.progress * self.config.validations)
         if self._pool:
@@ -283,24 +248,9 @@ class TrainingLoop:
         else:
             self._iterations = steps // self.config.batch_size
         self._samples, self.started_from_weights = last.temperature is not None, True
-        if (best := path.with_name(store.BEST)).exists():
-            self._best_score, _ = self._play_validation(
-                NetworkAgent.from_stored(learner.scenario, store.load(best))
-            )
-
-
-@contextmanager
-def _torch_settings(threads: int, convolutions: bool) -> Iterator[None]:
-    """oneDNN speeds up convolutions, but its cost per call halves the speed of small dense layers."""
-    before = torch.get_num_threads(), torch.backends.mkldnn.enabled
-    torch.set_num_threads(threads)
-    torch.backends.mkldnn.enabled = convolutions  # type: ignore[assignment]
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        torch.set_num_threads(before[0])
-        torch.backends.mkldnn.enabled = before[1]
+        if (path := path.with_name(store.BEST)).exists():
+            best = NetworkAgent.from_stored(learner.scenario, store.load(path))
+            self._best_score, _ = play_validation(learner, best)
 
 
 @contextmanager

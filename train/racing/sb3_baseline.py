@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import stable_baselines3
-import torch
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from envs.api.gym import GymEnv
@@ -13,7 +12,7 @@ from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from train.learners.learner import training_scenario
+from train.learners.learner import torch_settings, training_scenario
 from train.racing.clock import RaceClock
 from train.studies import trainers
 
@@ -32,10 +31,8 @@ class GreedyAgent:
         return self.model.predict(rows.observation * self.scale, deterministic=True)[0]
 
 
+@torch_settings(threads=1, convolutions=False)  # SB3 too gets what makes torch faster for our trainers
 def run(algorithm: str, seed: int, clock: RaceClock) -> None:
-    # What makes torch faster for our trainers is set for these too.
-    torch.set_num_threads(1)
-    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     scenario = training_scenario(trainers.configure(algorithm, env=clock.config.env))
     settings = {name: scenario.settings[name] for name in scenario.given} | {"dtype": "float32"}
     env = DummyVecEnv([lambda: GymEnv(scenario.name, **settings)])

@@ -1,7 +1,7 @@
 """The runs and games of an experiment in one scenario. Both are kept on disk, so none is made twice."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -13,8 +13,7 @@ from rich.console import Console
 import envs
 from envs.core.errors import InputError, naming
 from envs.core.settings.options import Schedule
-from eval import comparison
-from eval.comparison import Comparison, Entry
+from eval.comparison import Comparison, Entry, play_entrants
 from eval.games import agent_specs
 from eval.games.agent_specs import Entrant
 from eval.games.journal import Journal
@@ -35,7 +34,7 @@ class Plan:
     Args:
         config: The experiment's settings.
         env: The scenario.
-        settings_of: Returns the flags of a trainer's runs, given its name.
+        settings: By the name of a trainer, any further flags of its runs.
         others: The names of trainers that make one more run each, with no preset.
     """
 
@@ -43,7 +42,7 @@ class Plan:
         self,
         config: PaperConfig | SuiteConfig,
         env: str,
-        settings_of: Callable[[str], Mapping[str, Any]],
+        settings: Mapping[str, Mapping[str, Any]],
         others: Sequence[str] = (),
     ) -> None:
         self.config, self.env, self.scenario = config, env, envs.scenario(env)
@@ -51,7 +50,7 @@ class Plan:
             raise InputError(f"the experiment chooses its own {name}: leave it out of --env")
 
         def run_config(trainer: str, **own: Any) -> Any:
-            return trainers.configure(trainer, **{"env": env, **own, **settings_of(trainer)})
+            return trainers.configure(trainer, **{"env": env, **own, **settings.get(trainer, {})})
 
         self.runs = {trainer: run_config(trainer, seed=config.seed) for trainer in others}
         """The config of each run, by the name of its folder."""
@@ -85,18 +84,13 @@ class Plan:
                 entry = Entry(name, entrant.origins, older["scores"], older["ranks"], older["won"])
                 map_measures = older.get("maps")
             else:  # the journal is told no paths, so that the folder may be moved
-                unplaced = replace(
-                    entrant, origins=tuple(replace(own, agent=name) for own in entrant.origins)
-                )
-                result = comparison.play_entrants(
-                    scenario, [unplaced], seeds, workers=workers, journal=journal
-                )
+                unplaced = replace(entrant, origins=tuple(replace(of, agent=name) for of in entrant.origins))
+                result = play_entrants(scenario, [unplaced], seeds, workers=workers, journal=journal)
                 entry, map_measures = replace(result.entries[0], origins=entrant.origins), result.map_measures
             entries.append(entry)
             console.print(f"Played {name} on {len(seeds):,} seeds")
-        return Comparison(
-            scenario, seeds, tuple(entries), map_measures, agent_specs.opponents(scenario).origins
-        )
+        opponents = agent_specs.opponents(scenario).origins
+        return Comparison(scenario, seeds, tuple(entries), map_measures, opponents)
 
 
 def _train(config: Any, folder: Path) -> None:

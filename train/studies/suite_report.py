@@ -12,10 +12,11 @@ from eval.statistics import Estimate
 from eval.statistics.text import decimals, format_estimate
 from train.runs.run import Run
 from train.studies.plan import Plan
-from train.studies.suite_plan import BASELINES
 
 FORMAT = 1
 TEXT, SHEET, NUMBERS = "suite.md", "suite.csv", "suite.json"
+BASELINES = ("random", "rule", "ga")
+"""The built-in agents that the learners are compared with, where a scenario has them."""
 
 _RECORDED = ("steps", "shaping", "bonuses", "gamma", "n_steps", "gae_lambda")
 _ESTIMATES = ("score", "win_rate", *(f"against_{name}" for name in BASELINES))

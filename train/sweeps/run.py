@@ -1,7 +1,6 @@
 """Running a sweep from start to finish, and what it prints."""
 
 import shlex
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,18 +23,13 @@ def run_sweep(config: SweepConfig) -> Path:
     config = recipes.checked(config)
     sweep = Sweep(config)
     with workers.started(config.jobs, config.ray) as pool, open_run(config, sweep.scenario) as run:
-        sweep.run_trials(run.folder, pool, partial(_print_trial, run, sweep))
+        for number, trial in sweep.run_trials(run.folder, pool):
+            outcome = f"failed: {trial.error}" if trial.error else _format_score(sweep, trial.score)
+            if trial.state == "pruned":
+                outcome += f", pruned after {len(trial.scores)} of {config.runs} runs"
+            run.console.print(f"Trial {number} ({_values(trial)}): {outcome}")
         _conclude(run, sweep)
     return run.folder
-
-
-def _print_trial(run: Run[SweepConfig], sweep: Sweep, number: int, trial: Trial) -> None:
-    if trial.error:
-        outcome = f"failed: {trial.error}"
-    else:
-        outcome = _format_score(sweep, trial.score)
-        outcome += f", pruned after {len(trial.scores)} of {run.config.runs} runs" * (trial.state == "pruned")
-    run.console.print(f"Trial {number} ({_values(trial)}): {outcome}")
 
 
 def _conclude(run: Run[SweepConfig], sweep: Sweep) -> None:
@@ -47,10 +41,8 @@ def _conclude(run: Run[SweepConfig], sweep: Sweep) -> None:
     table = Table(*numbers, Column("Values", overflow="fold"), box=box.SIMPLE_HEAD)
     for number in ranked[:SHOWN]:
         trial = trials[number]
-        scores = (
-            _format_score(sweep, score) for score in (trial.score, min(trial.scores), max(trial.scores))
-        )
-        table.add_row(str(number), *scores, _values(trial))
+        scores = trial.score, min(trial.scores), max(trial.scores)
+        table.add_row(str(number), *(_format_score(sweep, score) for score in scores), _values(trial))
     run.console.print(table)
 
     best = trials[ranked[0]]

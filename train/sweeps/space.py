@@ -55,9 +55,7 @@ class SearchSpace:
 
     def extremes(self) -> Iterator[dict[str, Value]]:
         """Yield a few sets of values, which between them have every choice and both ends of every range."""
-        ends: dict[str, Any] = {
-            name: _ends(distribution) for name, distribution in self.distributions.items()
-        }
+        ends = {name: _ends(distribution) for name, distribution in self.distributions.items()}
         for index in range(max(map(len, ends.values()))):
             yield {name: values[index % len(values)] for name, values in ends.items()}
 
@@ -66,9 +64,8 @@ class SearchSpace:
         short = dict(values)
         for name, distribution in self.distributions.items():
             if isinstance(distribution, FloatDistribution):
-                short[name] = min(
-                    max(float(f"{values[name]:.{_DIGITS}g}"), distribution.low), distribution.high
-                )
+                value = float(f"{values[name]:.{_DIGITS}g}")
+                short[name] = min(max(value, distribution.low), distribution.high)
         return short
 
     def _by_name(self, flag: str, items: Sequence[str]) -> dict[str, str]:
@@ -106,8 +103,6 @@ class SearchSpace:
 
 
 def _ends(distribution: Any) -> Sequence[Any]:
-    return (
-        distribution.choices
-        if isinstance(distribution, CategoricalDistribution)
-        else (distribution.low, distribution.high)
-    )
+    if isinstance(distribution, CategoricalDistribution):
+        return distribution.choices
+    return distribution.low, distribution.high

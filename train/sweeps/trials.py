@@ -4,7 +4,7 @@ Trials go in rounds, and a round trains one seed of all its trials before the ne
 the rounds that are over. So neither the number of workers nor an interruption changes a result.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any, Literal
@@ -67,6 +67,7 @@ class Sweep:
         short = [f"{name}={value}" for name in ("steps", "reward") if (value := getattr(config, name))]
         search = config.search or DEFAULTS[config.trainer]
         self.space = SearchSpace(kind, search, [*config.set, *short], is_default=not config.search)
+        self.validation_opponents = config.opponents
         for values in self.space.extremes():
             last = self.run_config(values, config.runs - 1)
             if isinstance(last, NetworkConfig):
@@ -75,9 +76,7 @@ class Sweep:
                 self.scenario.replace(view=last.view or self.scenario.options.view)
                 if last.network not in (networks := ["auto", *BODIES]):
                     raise unknown("network", last.network, networks)
-        self.validation_opponents = (
-            last.validation_opponents if isinstance(last, NetworkConfig) else config.opponents
-        )
+                self.validation_opponents = last.validation_opponents
         load_opponents(self.validation_opponents or None, self.scenario)
         self.trials: list[Trial] = []
 
@@ -94,8 +93,8 @@ class Sweep:
     def run_folder(self, folder: Path, number: int, run: int) -> Path:
         return folder / "runs" / f"trial-{number}-seed-{self.config.seed + run}"
 
-    def run_trials(self, folder: Path, workers: Workers, ended: Callable[[int, Trial], None]) -> None:
-        """Run the trials that `folder` still lacks, and call `ended` with each one as it ends."""
+    def run_trials(self, folder: Path, workers: Workers) -> Iterator[tuple[int, Trial]]:
+        """Run the trials that `folder` still lacks, and yield each one with its number as it ends."""
         config, path = self.config, folder / TRIALS
         self.trials = self._read(path) if path.exists() else []
         (folder / "runs").mkdir(exist_ok=True)
@@ -112,22 +111,25 @@ class Sweep:
                     self._record(trial := self.trials[due[index]], outcome, first)
                     write_json(path, _File(FORMAT, self.trials))
                     if trial.state != "running":
-                        ended(due[index], trial)
+                        yield due[index], trial
             has_tried = len(self.trials) == numbers.stop >= min(config.trials, RANDOM_TRIALS)
             if has_tried and all(trial.error for trial in self.trials):
                 raise InputError(f"every trial failed, the first with: {self.trials[0].error}")
 
     def _call(self, folder: Path, number: int, run: int) -> tuple[Any, ...]:
-        config, folder = (
-            self.run_config(self.trials[number].values, run),
-            self.run_folder(folder, number, run),
-        )
+        config = self.run_config(self.trials[number].values, run)
+        folder = self.run_folder(folder, number, run)
         if self.first_defaults:
             trainers.begin_unchecked(config, folder)
         return config, folder, self.validation_opponents, self.config.validation_games
 
     def _draw(self, numbers: range) -> list[Trial]:
-        study = self._history(numbers.start)
+        """Ask a new Optuna study, which is shown the trials so far and seeded by their number."""
+        seed = int(np.random.SeedSequence([self.config.seed, numbers.start]).generate_state(1)[0])
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.add_trials(map(self._frozen, self.trials))
         return [Trial(self.space.rounded(study.ask(self.space.distributions).params)) for _ in numbers]
 
     def _record(self, trial: Trial, outcome: float | str, first: int) -> None:
@@ -139,17 +141,6 @@ class Sweep:
             trial.state = "complete"
         elif self.config.prune and _lags(trial, self.trials[:first]):
             trial.state = "pruned"
-
-    def _history(self, trials: int) -> optuna.Study:
-        """The first trials as an Optuna study, whose RNG is seeded by their number."""
-        seed = int(np.random.SeedSequence([self.config.seed, trials]).generate_state(1)[0])
-        optuna.logging.set_verbosity(optuna.logging.WARNING)
-        study = optuna.create_study(
-            direction="maximize",
-            sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS),
-        )
-        study.add_trials(map(self._frozen, self.trials[:trials]))
-        return study
 
     def _frozen(self, trial: Trial) -> FrozenTrial:
         """A failed trial passes as pruned, which the sampler keeps away from. It would ignore a failure."""
@@ -184,10 +175,8 @@ def train_and_score(config: Any, folder: Path, opponent_names: tuple[str, ...], 
     scenario = envs.scenario(config.env)
     try:
         trainers.complete(config, folder)
-        agent, opponents = (
-            loading.load(str(folder), scenario),
-            load_opponents(opponent_names or None, scenario),
-        )
+        agent = loading.load(str(folder), scenario)
+        opponents = load_opponents(opponent_names or None, scenario)
         outcomes = play(scenario, agent, FIRST_SEED + np.arange(games), opponents=opponents, threads=1)
     except InUseError:  # a worker of the command before this one, and no fault of the trial
         raise

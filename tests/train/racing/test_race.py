@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import pytest
 import stable_baselines3
-import torch
 
 import agents
 import envs
@@ -15,14 +14,6 @@ from train.race import RaceConfig
 from train.racing import clock, run, sb3_baseline
 from train.racing.clock import Measurement, RaceClock, RaceOver
 from train.racing.run import RaceResult
-
-
-@pytest.fixture(autouse=True)
-def torch_settings():
-    threads, mkldnn = torch.get_num_threads(), torch.backends.mkldnn.enabled
-    yield
-    torch.set_num_threads(threads)
-    torch.backends.mkldnn.enabled = mkldnn
 
 
 def test_the_clock_stands_still_during_validations(monkeypatch):

@@ -14,7 +14,7 @@ from tests.train import runs
 from tests.train.runs import SOLO, Crash
 from train import paper
 from train.imitation import svm_fitting
-from train.studies.paper_plan import PaperExperiment
+from train.studies.paper import planned
 from train.studies.plan import SCHEDULES
 
 NETWORK = {
@@ -53,7 +53,7 @@ def finished(tmp_path_factory):
 
 
 def test_every_schedule_is_learnt_unshaped_from_three_seeds():
-    plan = PaperExperiment(paper.PaperConfig(seed=7)).plan
+    _, plan = planned(paper.PaperConfig(seed=7))
     assert list(plan.groups) == [f"{name}-{schedule}" for name in ("dqn", "ppo") for schedule in SCHEDULES]
     for group, names in plan.groups.items():
         found = [(run.TRAINER, run.reward, run.shaping, run.seed) for run in map(plan.runs.get, names)]

@@ -13,8 +13,9 @@ from tests.train import runs
 from tests.train.runs import Crash
 from train import suite
 from train.learners.optimiser import Optimiser
-from train.studies import suite_plan, suite_report, trainers
+from train.studies import suite_report, trainers
 from train.studies.plan import SCHEDULES
+from train.studies.suite import planned
 
 DUEL = "halite:turns=20"
 
@@ -36,7 +37,7 @@ def finished(tmp_path_factory):
 
 
 def test_every_scenario_compares_rewards_that_differ_only_in_when_they_pay():
-    plans = suite_plan.plans(suite.SuiteConfig(seed=7, budget=0.5))
+    plans = planned(suite.SuiteConfig(seed=7, budget=0.5))
     assert [plan.scenario.name for plan in plans] == envs.registry.names()
     for plan in plans:
         assert list(plan.groups) == [

@@ -4,7 +4,7 @@ This module has those that all commands share, and those of DQN, PPO and imitati
 `svm` and `studies`, and `stored` reads and writes a run's config.json.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
@@ -237,3 +237,9 @@ def with_bonus_weight(env: str, bonuses: float | None) -> str:
     settings = parse_spec(env)[1]
     lacks_weight = "bonus" in settings and "bonuses" not in settings
     return f"{env},bonuses={bonuses}" if bonuses and lacks_weight else env
+
+
+def format_spec(name: str, settings: Mapping[str, Any]) -> str:
+    """Return "name:key=value,key=value", as `parse_spec` reads it."""
+    text = ",".join(f"{key}={value}" for key, value in settings.items())
+    return f"{name}:{text}" if text else name

@@ -11,7 +11,7 @@ from envs.core.errors import InputError
 from envs.core.settings import Overridden, build, parse_spec
 from envs.core.settings.files import read_stored, read_text
 from eval.cli import config_file
-from train.config import OPTIONS, NetworkConfig, RunConfig, with_bonus_weight
+from train.config import OPTIONS, NetworkConfig, RunConfig, format_spec, with_bonus_weight
 
 CONFIG = "config.json"
 DEFAULTS_VERSION = 2
@@ -93,5 +93,5 @@ def _as_played(spec: str) -> str:
             envs.scenario(spec)
     except Overridden as error:
         del settings[error.setting]
-        return _as_played(f"{name}:{','.join(map('='.join, settings.items()))}")
+        return _as_played(format_spec(name, settings))
     return spec

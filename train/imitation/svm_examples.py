@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 from rich.progress import Progress
@@ -25,16 +25,9 @@ DEFAULT_TEACHER = "genetic"
 HELD_OUT_ROWS = 20_000
 _GAMES_AT_ONCE = 256
 
-
-class Decisions(NamedTuple):
-    """One turn of one or more games. The next turn may overwrite these arrays."""
-
-    turn: int
-    """The first turn is 1."""
-    sight: Sight
-    units: Array
-    """Records with each unit's game, player and slot."""
-    actions: Array
+Decisions: TypeAlias = tuple[int, Sight, Array, Array]
+"""One turn of one or more games: its number from 1, the sight, records with each unit's game, player and
+slot, and the units' actions. The next turn may overwrite these arrays."""
 
 
 class ExampleSample:
@@ -116,7 +109,7 @@ def _teachers_decisions(scenario: Scenario, teacher: Agent, game_seeds: Array) -
             raise InputError(f"the teacher gave actions of shape {np.shape(actions)} for {len(rows)} rows")
         if len(rows):
             turn = int(scenario.engine.turns(batch.state, rows.game[0])) + 1
-            yield Decisions(turn, batch.sight, rows.info, np.asarray(actions))
+            yield turn, batch.sight, rows.info, np.asarray(actions)
         rows, _, finished = batch.step(actions)
         unfinished -= len(finished)
 
@@ -127,4 +120,4 @@ def _recorded_decisions(recording: Recording, player: int) -> Iterator[Decisions
         slots = np.flatnonzero(turn.orders[player] != NO_ORDER)
         units = np.zeros(len(slots), ROW)
         units["player"], units["slot"] = player, slots
-        yield Decisions(number, turn.sight, units, turn.orders[player, slots].astype(np.int64))
+        yield number, turn.sight, units, turn.orders[player, slots].astype(np.int64)

@@ -9,7 +9,7 @@ from agents import loading, store
 from envs.core.errors import InputError
 from envs.core.settings import build, field_names, parse_spec
 from eval.cli import config_file
-from train.config import NETWORK_CONFIGS, OPTIONS, NetworkConfig
+from train.config import NETWORK_CONFIGS, OPTIONS, NetworkConfig, format_spec
 from train.config.stored import CONFIG, read_config, read_file
 
 _TASK = ("reward", "shaping", "bonuses", "gamma", "opponents")
@@ -29,8 +29,7 @@ def inherited_settings(kind: type[NetworkConfig], given: Mapping[str, Any]) -> d
         settings.pop("symmetry", None)
     if source.reward is None and "reward" in own:
         settings["reward"] = played.options.reward
-    kept = ",".join(f"{key}={value}" for key, value in own.items() if key not in OPTIONS)
-    settings["env"] = f"{name}:{kept}" if kept else name
+    settings["env"] = format_spec(name, {key: value for key, value in own.items() if key not in OPTIONS})
 
     if "env" in given:
         asked_name, asked = parse_spec(given["env"])

@@ -4,7 +4,6 @@ A game's package of agents may hold a table `STUDIES`, with the fields of a `Stu
 """
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -18,7 +17,7 @@ from envs.core.settings import build
 from eval import workers
 from eval.games import play
 from train import recipes
-from train.config import BASELINE
+from train.config import BASELINE, format_spec
 from train.config.studies import PaperConfig
 from train.runs.run import open_run
 from train.studies import paper_report
@@ -38,7 +37,7 @@ def run_experiment(config: PaperConfig) -> Path:
         games = seeds.validation_seeds(last_run.validation_games)
         baseline = float(play(scenario, loading.load(BASELINE, scenario), games).scores.mean())
 
-        agents = {name: [_with_settings(name, changes.get(name, {}))] for name in study.scripted}
+        agents = {name: [format_spec(name, changes.get(name, {}))] for name in study.scripted}
         agents |= {name: [str(run.folder / "runs" / name)] for name in study.trained}
         bots = plan.compare(agents, run.folder, run.console, pool)
         rewards = plan.compare({BASELINE: [BASELINE], **groups}, run.folder, run.console, pool)
@@ -53,11 +52,6 @@ def planned(config: PaperConfig) -> tuple[Study, Plan]:
         raise InputError(f"the scenario {scenario.name!r} has no paper to reproduce")
     study = build(Study, entry)
     return study, Plan(config, config.env, study.quick if config.quick else {}, study.trained)
-
-
-def _with_settings(name: str, settings: dict[str, Any]) -> str:
-    text = ",".join(f"{key}={value}" for key, value in settings.items())
-    return f"{name}:{text}" if text else name
 
 
 def _learning_curves(runs: list[str]) -> tuple[Array, Array]:

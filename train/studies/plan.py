@@ -66,8 +66,9 @@ class Plan:
         (runs := folder / "runs").mkdir(parents=True, exist_ok=True)
         console.print(f"Training {len(self.runs)} runs in {folder}")
         calls = [(config, runs / name) for name, config in self.runs.items()]
-        for call in calls if has_first_defaults(self.config) else ():
-            trainers.begin_unchecked(*call)
+        if has_first_defaults(self.config):
+            for call in calls:
+                trainers.begin_unchecked(*call)
         for done, (index, _) in enumerate(workers.as_completed(_train, calls), 1):
             console.print(f"Trained {list(self.runs)[index]} ({done} of {len(calls)})")
         return {group: [str(runs / name) for name in names] for group, names in self.groups.items()}

@@ -107,8 +107,10 @@ def _decide(sight: Sight, rows: Array, parameters: Array, memories: Array, actio
 @kernel
 def _flee(sight: Sight, game: int, player: int, bot: Record, memory: Record, x: float, y: float) -> int:
     counts, away_x, away_y = sight.counts[game, player], 0.0, 0.0
-    for enemy in sight.enemies[game, player, : counts.enemies]:
-        for own in sight.own[game, player, : counts.own]:
+    for index in range(counts.enemies):
+        enemy = sight.enemies[game, player, index]
+        for at in range(counts.own):
+            own = sight.own[game, player, at]
             distance = math.sqrt(squared_distance(own, enemy)) + 1e-9
             if outweighs(enemy.mass, own.mass) and distance - enemy.radius < bot.flee_within:
                 urge = own.mass / (distance * max(distance - enemy.radius, 1.0))
@@ -133,8 +135,10 @@ def _flee(sight: Sight, game: int, player: int, bot: Record, memory: Record, x: 
 @kernel
 def _chase(sight: Sight, game: int, player: int, bot: Record, memory: Record) -> int:
     counts, hunter, quarry, least = sight.counts[game, player], NONE, NONE, bot.chase_within
-    for index, enemy in enumerate(sight.enemies[game, player, : counts.enemies]):
-        for at, own in enumerate(sight.own[game, player, : counts.own]):
+    for index in range(counts.enemies):
+        enemy = sight.enemies[game, player, index]
+        for at in range(counts.own):
+            own = sight.own[game, player, at]
             gap = math.sqrt(squared_distance(own, enemy)) - own.radius
             if outweighs(own.mass, enemy.mass) and gap < least:
                 hunter, quarry, least = at, index, gap
@@ -154,14 +158,17 @@ def _chase(sight: Sight, game: int, player: int, bot: Record, memory: Record) ->
 def _feed(sight: Sight, game: int, player: int, bot: Record, memory: Record) -> int:
     rules, counts = sight.rules[game], sight.counts[game, player]
     eater, x, y, least = NONE, 0.0, 0.0, math.inf
-    for at, own in enumerate(sight.own[game, player, : counts.own]):
+    for at in range(counts.own):
+        own = sight.own[game, player, at]
         ticks = bot.turn_cost * min(own.mass / rules.inertia_factor, _ARRIVED / top_speed(rules, own.mass))
         from_x, from_y = own.x + own.vx * ticks, own.y + own.vy * ticks
-        for food in sight.seen_food[game, player, : counts.food]:
+        for index in range(counts.food):
+            food = sight.seen_food[game, player, index]
             squared = (food.x - from_x) * (food.x - from_x) + (food.y - from_y) * (food.y - from_y)
             if squared < least and can_reach(rules, own.radius, food):
                 eater, x, y, least = at, food.x, food.y, squared
-        for ejection in sight.seen_ejections[game, player, : counts.ejections]:
+        for index in range(counts.ejections):
+            ejection = sight.seen_ejections[game, player, index]
             squared = squared_distance(own, ejection)
             if squared < least and can_reach(rules, own.radius, ejection):
                 eater, x, y, least = at, ejection.x, ejection.y, squared

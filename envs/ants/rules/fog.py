@@ -102,7 +102,8 @@ def _see_dead(state: State, game: int, player: int) -> None:
     colony = state.colonies[game, player]
     dead = state.sightings[game, player, colony.enemies :]
     for owner in range(state.colonies.shape[1]):
-        for ant in state.ants[game, owner, : state.colonies[game, owner].slots]:
+        for slot in range(state.colonies[game, owner].slots):
+            ant = state.ants[game, owner, slot]
             if ant.status == DEAD and (
                 owner == player or bits.has(state.layers[game, player, VISIBLE], ant.x, ant.y)
             ):

@@ -3,12 +3,11 @@
 from collections import deque
 from typing import Any
 
-from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from envs.api.adapter import ResetNeeded
 from envs.api.agent_ids import Step
-from envs.api.parallel import ParallelGame
+from envs.api.parallel import ParallelGame, PettingZooGame
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 
@@ -17,7 +16,7 @@ class _InTurn(ParallelGame):
     _plays_rounds = False
 
 
-class AECGame(AECEnv[str, Array, Any]):
+class AECGame(PettingZooGame, AECEnv[str, Array, Any]):
     """One game in PettingZoo's AEC API, in which each unit is an agent.
 
     Only the agents that must decide are selected, and the turn is played when the last of them has.
@@ -31,23 +30,14 @@ class AECGame(AECEnv[str, Array, Any]):
 
     def __init__(self, scenario: str, render_mode: str | None = None, **settings: Any) -> None:
         self._game = _InTurn(scenario, render_mode, **settings)
-        self.metadata, self.render_mode, self.batch = self._game.metadata, render_mode, self._game.batch
+        self.adapter, self.batch = self._game.adapter, self._game.batch
+        self.metadata, self.render_mode = self._game.metadata, render_mode
         self.agents: list[str] = []
         self.rewards: dict[str, float] = {}
         game = self.batch.scenario.game
         self.metadata["is_parallelizable"] = not game.in_rounds
         if game.one_unit_each:
             self.possible_agents = self._game.possible_agents
-
-    @property
-    def state_space(self) -> spaces.Box:
-        return self._game.state_space
-
-    def observation_space(self, agent: str) -> spaces.Box:
-        return self._game.observation_space(agent)
-
-    def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self._game.action_space(agent)
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         observations, infos = self._game.reset(seed, options)
@@ -71,7 +61,7 @@ class AECGame(AECEnv[str, Array, Any]):
             del self.rewards[name], self._cumulative_rewards[name], self.infos[name]
             del self.terminations[name], self.truncations[name]
         else:
-            self._actions[name] = self._game.adapter.action(action)
+            self._actions[name] = self.adapter.action(action)
             self._cumulative_rewards[name] = 0.0
         self._queue.popleft()
         if self._queue:
@@ -80,16 +70,6 @@ class AECGame(AECEnv[str, Array, Any]):
                 self.rewards, self._has_rewards = dict.fromkeys(self.rewards, 0.0), False
         elif self.agents:
             self._begin_turn(self._game.step(self._actions))
-
-    def state(self) -> Array:
-        """Return the whole game for a centralised critic: float32, in the shape of `state_space`."""
-        return self._game.state()
-
-    def render(self) -> Any:
-        return self._game.render()
-
-    def close(self) -> None:
-        self._game.close()
 
     def _begin_turn(self, step: Step) -> None:
         self._observations, self.rewards, self.terminations, self.truncations, self.infos = step

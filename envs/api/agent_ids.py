@@ -1,5 +1,6 @@
 """Turns rows into PettingZoo's dicts by agent id. Python's cost for each agent limits that API's speed."""
 
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ Step: TypeAlias = tuple[dict[str, Array], dict[str, float], dict[str, bool], dic
 _CACHE_SIZE = 16  # enough for players who move in turn
 
 
+@lru_cache(4096)
 def name_of(player: int, unit: int) -> str:
     return f"player_{player}_unit_{unit}"
 
@@ -48,25 +50,10 @@ class AgentIds:
         return step
 
 
-class _Names(dict[int, str]):
-    """Caches the agent ids, under the key `id * seats + player`."""
-
-    def __init__(self, seats: int) -> None:
-        self._seats = seats
-
-    def of(self, rows: Rows) -> list[str]:
-        return list(map(self.__getitem__, (rows.id * self._seats + rows.player).tolist()))
-
-    def __missing__(self, key: int) -> str:
-        unit, player = divmod(key, self._seats)
-        return self.setdefault(key, name_of(player, unit))
-
-
 class AgentIdCache:
     """Keeps the `AgentIds` of one game's latest tables, since the same units mostly act again."""
 
     def __init__(self, seats: int) -> None:
-        self._names = _Names(seats)
         self._infos = np.array(
             [{"action_mask": None, "player": seat, "decides": True} for seat in range(seats)]
         )
@@ -77,5 +64,6 @@ class AgentIdCache:
         if (ids := self._latest.get(units)) is None:
             if len(self._latest) == _CACHE_SIZE:
                 self._latest.clear()
-            ids = self._latest[units] = AgentIds(self._names.of(rows), self._infos[rows.player].tolist())
+            names = list(map(name_of, rows.player.tolist(), rows.id.tolist()))
+            ids = self._latest[units] = AgentIds(names, self._infos[rows.player].tolist())
         return ids

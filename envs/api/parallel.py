@@ -10,6 +10,7 @@ from pettingzoo import ParallelEnv
 import envs.registry
 from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
 from envs.api.agent_ids import AgentIdCache, Infos, Step, name_of
+from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.glance import Glance
 from envs.core.kernel import Array
@@ -17,7 +18,39 @@ from envs.core.match import new_batch
 from envs.core.rows import Rows
 
 
-class ParallelGame(ParallelEnv[str, Array, Any]):
+class PettingZooGame:
+    """The methods that PettingZoo's two APIs have in common."""
+
+    adapter: Adapter
+    batch: Batch
+    render_mode: str | None
+
+    @property
+    def state_space(self) -> spaces.Box:
+        return spaces.Box(0, np.finfo(np.float32).max, self._overview().shape, np.float32)
+
+    def observation_space(self, agent: str) -> spaces.Box:
+        return self.adapter.observation_space
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.adapter.action_space
+
+    def state(self) -> Array:
+        """Return the whole game for a centralised critic: float32, in the shape of `state_space`."""
+        self.adapter.require_reset("state")
+        return self._overview()
+
+    def render(self) -> Any:
+        return self.adapter.render(0, self.render_mode)
+
+    def close(self) -> None:
+        self.adapter.close()
+
+    def _overview(self) -> Array:
+        return self.batch.scenario.game.overview(self.batch.state, 0)
+
+
+class ParallelGame(PettingZooGame, ParallelEnv[str, Array, Any]):
     """One game in PettingZoo's Parallel API, in which each unit is an agent.
 
     A unit joins `agents` with its first decision, under the id "player_P_unit_ID". No id is reused within a
@@ -66,16 +99,6 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
         """The agents, from the oldest on."""
         self._latest: tuple[dict[str, Array], Infos] = {}, {}
 
-    @property
-    def state_space(self) -> spaces.Box:
-        return spaces.Box(0, np.finfo(np.float32).max, self._overview().shape, np.float32)
-
-    def observation_space(self, agent: str) -> spaces.Box:
-        return self.adapter.observation_space
-
-    def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self.adapter.action_space
-
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Array], Infos]:
         """Start the game of `seed`, or the next training game. `options` is ignored, as PettingZoo asks."""
         self.batch.reset(None if seed is None else [seed])
@@ -91,20 +114,6 @@ class ParallelGame(ParallelEnv[str, Array, Any]):
             raise ResetNeeded("no game is under way: call reset() before step()")
         self.batch.step(self._listed(actions))
         return self._gather()
-
-    def state(self) -> Array:
-        """Return the whole game for a centralised critic: float32, in the shape of `state_space`."""
-        self.adapter.require_reset("state")
-        return self._overview()
-
-    def render(self) -> Any:
-        return self.adapter.render(0, self.render_mode)
-
-    def close(self) -> None:
-        self.adapter.close()
-
-    def _overview(self) -> Array:
-        return self.batch.scenario.game.overview(self.batch.state, 0)
 
     def _listed(self, actions: Mapping[str, Any]) -> Any:
         """The deciding agents' actions, by row."""

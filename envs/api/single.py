@@ -1,13 +1,10 @@
 """The single games of a native vector environment, as `call`, `get_attr` and `set_attr` reach them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import gymnasium
-from gymnasium.vector import VectorEnv
 
-from envs.api.adapter import Adapter
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 
@@ -16,14 +13,10 @@ _FOR_ALL_GAMES = ("reset", "step", "close", "snapshot", "restore", "batch")
 
 
 class SingleGame(gymnasium.Env[Array, Any]):
-    def __init__(
-        self,
-        games: VectorEnv[Array, Array, Array],
-        index: int,
-        adapter: Adapter,
-        mask_of: Callable[[int], Array],
-    ) -> None:
-        self._index, self._adapter, self._mask_of = index, adapter, mask_of
+    """One of the games of a `GymVectorEnv`."""
+
+    def __init__(self, games: Any, index: int) -> None:
+        self._games, self._index = games, index
         self.observation_space, self.action_space = games.single_observation_space, games.single_action_space
         self.metadata, self.render_mode = games.metadata, games.render_mode
         if games.spec is not None:
@@ -35,10 +28,10 @@ class SingleGame(gymnasium.Env[Array, Any]):
             )
 
     def action_masks(self) -> Array:
-        return self._mask_of(self._index)
+        return self._games.action_masks()[self._index]
 
     def render(self) -> Any:
-        return self._adapter.render(self._index, self.render_mode)
+        return self._games.adapter.render(self._index, self.render_mode)
 
     def get_wrapper_attr(self, name: str) -> Any:
         if name in _FOR_ALL_GAMES:

@@ -144,16 +144,10 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         self.adapter.require_reset("action_masks")
         return self._by_game("mask").copy()
 
-    def _action_mask_of(self, game: int) -> Array:
-        self.adapter.require_reset("action_masks")
-        ended = self._ended
-        earlier = 0 if ended is None else int(ended.game.searchsorted(game))
-        if ended is not None and game in ended.game[earlier : earlier + 1]:
-            return ended.mask[earlier].copy()
-        return self.batch.rows.mask[game - earlier].copy()
-
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Return an attribute of each single game or, if it is a method, the result of calling it."""
+        if name == "action_masks":  # each single game would gather the masks of all
+            return tuple(self.action_masks(*args, **kwargs))
         found = [single.get_wrapper_attr(name) for single in self._single_games()]
         return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
 
@@ -226,9 +220,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _single_games(self) -> list[SingleGame]:
         """The single games are made and seeded on demand, which spares large batches the cost."""
-        self._singles = self._singles or [
-            SingleGame(self, game, self.adapter, self._action_mask_of) for game in range(self.num_envs)
-        ]
+        self._singles = self._singles or [SingleGame(self, game) for game in range(self.num_envs)]
         for game in np.flatnonzero(self._single_seeds != _NO_SEED):
             gymnasium.Env.reset(self._singles[game], seed=int(self._single_seeds[game]))
         self._single_seeds[:] = _NO_SEED

@@ -14,6 +14,7 @@ from envs.core.errors import InputError
 from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled, kernel
 from envs.core.kernel.arrays import copy_into, read_only
+from envs.core.kernel.indices import as_index
 from envs.core.kernel.packed import PackedArguments
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
@@ -47,11 +48,12 @@ def _look_kernel(engine: Any, view: Any, observes: bool) -> Compiled:
         games, seats, slots = seen_ids.shape
         for game in range(games):
             for player in range(seats):
-                used = engine.slots_used(state, game, player)
+                used = engine.slots_used(state, as_index(game), as_index(player))
                 if used > slots:
                     return -used
         count = 0
-        for game in range(games):
+        for index in range(games):
+            game = as_index(index)
             episode = episodes[game]
             if commands[game] == HOLD or not episode.live:
                 continue
@@ -59,19 +61,20 @@ def _look_kernel(engine: Any, view: Any, observes: bool) -> Compiled:
                 seen_ids[game] = NO_UNIT
             if observes:
                 view.refresh(source.sight, source.canvas, game, episode.steps == 0)
-            for player in range(seats):
-                is_wanted = wanted[game, player - max(episode.seat, 0)]  # a negative index wraps around
-                if not is_wanted:
+            for seat in range(seats):
+                if not wanted[game, seat - max(episode.seat, 0)]:  # a negative index wraps around
                     continue
-                new_game = _has_no_unit(seen_ids[game, player])
-                for slot in range(engine.slots_used(state, game, player)):
+                player = as_index(seat)
+                seen = seen_ids[game, player]
+                new_game = _has_no_unit(seen)
+                for used in range(engine.slots_used(state, game, player)):
+                    slot, at = as_index(used), as_index(count)
                     unit_id = engine.unit_id(state, game, player, slot)
                     if unit_id == NO_UNIT or not engine.must_act(state, game, player, slot):
                         continue
-                    had_row = seen_ids[game, player, slot] == unit_id
-                    row = write_row(source, rows, count, episode, game, player, slot, unit_id, had_row, False)
-                    row.first, row.new_game = not had_row, new_game
-                    seen_ids[game, player, slot] = unit_id
+                    had_row = seen[slot] == unit_id
+                    row = write_row(source, rows, at, episode, game, player, slot, unit_id, had_row, False)
+                    row.first, row.new_game, seen[slot] = not had_row, new_game, unit_id
                     count += 1
         return count
 

@@ -14,7 +14,7 @@ from envs.core.batch.base import NO_ACTIONS, BaseBatch
 from envs.core.batch.driver import driver
 from envs.core.batch.episodes import START, step_options
 from envs.core.batch.shards import Driver, Shards
-from envs.core.batch.snapshot import check_fit, check_known, copy_by_name
+from envs.core.batch.snapshot import check_fit, check_names, copy_by_name
 from envs.core.batch.storage import Storage, check_memory
 from envs.core.kernel import Array
 from envs.core.process.threads import MAX_THREADS, available_cores
@@ -90,7 +90,7 @@ class Batch(BaseBatch):
         storage = self.storage if slots == self.storage.slots else self._new_storage(games, slots)
         targets = storage.arrays(lengths)
         check_fit(arrays, targets)
-        check_known(arrays, {*targets, "sizes"})
+        check_names(arrays, {*targets, "sizes"})
         copy_by_name(targets, arrays)
         if storage is not self.storage:
             self._use(storage)

@@ -1,8 +1,6 @@
 """The checks on actions, which the kernels rely on."""
 
 import operator
-from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -62,12 +60,9 @@ class Actions:
         if given.dtype.kind not in "iu" and given.size:
             raise InputError(f"actions must be integers, got {given.dtype}")
         copy = given.astype(np.int64)  # nobody else has the copy, so it cannot change after the check
-        if (row := self._range_check(copy, self.count)) >= 0:
+        if (row := _first_out_of_range.bound(copy, self.count)) >= 0:
             raise InputError(f"action {given[row]} in row {row} is not from 0 to {self.count - 1}")
         return copy
-
-    def __getstate__(self) -> dict[str, int]:
-        return {"count": self.count, "controls": self.controls}
 
     def number(self, action: Any) -> int:
         """Check one numbered action."""
@@ -93,7 +88,3 @@ class Actions:
         if not (finite := np.isfinite(controls)).all():
             raise InputError(f"the action {controls[~finite.all(axis=1)][0].tolist()} is not finite")
         return controls.astype(np.float64).clip(-1, 1)
-
-    @cached_property
-    def _range_check(self) -> Callable[..., int]:
-        return _first_out_of_range.bind(np.zeros(0, np.int64), 0)

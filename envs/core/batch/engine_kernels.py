@@ -43,7 +43,7 @@ def _stack_frames(history: Array, stack: Array, size: int, had_row: bool, is_rep
 
 @cache
 def row_writer(engine: Any, view: Any, observes: bool = True) -> Callable[..., Record]:
-    """Return the kernel that writes a row. Without `observes` the view is not even compiled."""
+    """Return the kernel that writes a row. Without `observes`, neither view nor frames are compiled."""
 
     @kernel
     def write_row(
@@ -67,7 +67,7 @@ def row_writer(engine: Any, view: Any, observes: bool = True) -> Callable[..., R
         older = len(observation) - size
         if observes and size:
             view.observe(source.sight, source.canvas, game, player, slot, observation[as_index(older) :])
-        if older:
+        if observes and older:
             _stack_frames(source.frames[game, player, slot], observation, size, had_row, is_repeat)
         engine.mask(source.sight, game, player, slot, table.mask[at])
         row = table.info[at]
@@ -110,7 +110,7 @@ def order_giver(engine: Any) -> Callable[..., None]:
 def cutoff_test(engine: Any) -> Callable[..., bool]:
     tells_time = hasattr(engine, "is_time_up")
 
-    @rare_kernel
+    @kernel
     def is_cut_off(state: State, options: Record, game: int) -> bool:
         """Whether a game ended at a turn limit that the view hides, which counts as a truncation."""
         if tells_time:

@@ -1,6 +1,6 @@
 """A frozen copy of a batch, and the checks that it fits the batch that restores it."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from envs.core.kernel import Array
 from envs.core.kernel.arrays import copy_into
 from envs.core.stored import stored_arrays
 
-_RETIRED = ("canvas.blinds", "canvas.unless")
+_RETIRED = {"canvas.blinds", "canvas.unless"}
 """Checkpoints of version 0.1 hold these arrays, which no view needs any more."""
 _SCENARIO = "scenario"
 
@@ -69,10 +69,10 @@ def copy_by_name(targets: Mapping[str, Array], sources: Mapping[str, Array]) -> 
     copy_into(tuple(targets.values()), (sources[name] for name in targets))
 
 
-def check_known(saved: Mapping[str, Array], known: Container[str]) -> None:
-    """Refuse saved arrays among which there is an unknown name."""
-    if others := [name for name in saved if name not in known and name not in _RETIRED]:
-        raise misfit(min(others))
+def check_names(saved: Mapping[str, Array], names: Set[str]) -> None:
+    """Refuse saved arrays that lack one of these names, or have another."""
+    if wrong := names - saved.keys() or saved.keys() - names - _RETIRED:
+        raise misfit(min(wrong))
 
 
 def misfit(name: str) -> InputError:

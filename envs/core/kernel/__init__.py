@@ -98,6 +98,11 @@ class Compiled:
             return self._dispatcher
         return self._dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
 
+    def bound(self, *args: Any) -> Any:
+        """Call the function as `bind` would, for callers who all pass the same types, ranks and layouts."""
+        call = vars(self)["bound"] = self.bind(*args)  # it takes this method's place in later calls
+        return call(*args)
+
     @cached_property
     def _dispatcher(self) -> Any:
         source = self._function

@@ -5,15 +5,13 @@ that know of one agent only, `agent_batch` serves leagues and servers, and `agen
 another program runs.
 """
 
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from envs.core.agent import Agent
 from envs.core.batch import Batch
-from envs.core.batch.base import NO_ACTIONS
 from envs.core.batch.episodes import DRAWN_SEAT
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled
@@ -85,25 +83,20 @@ class Match(Batch):
             rows = opponent.look(self.state, self.episodes, commands)
             if len(rows.info):
                 chosen = self.numbered(opponent.act(self.sight, rows, bool(self.external_agents)), rows)
-                self._store_actions(self.storage.tracked.units, rows.info, chosen)
+                _store_actions.bound(self.storage.tracked.units, rows.info, chosen)
         return tables
 
     def arrays(self) -> dict[str, Array]:
         arrays = super().arrays()
-        for owner, opponent in self._seated.items():
-            arrays |= {f"{owner}.{name}": array for name, array in opponent.arrays().items()}
+        for prefix, opponent in self._seated.items():
+            arrays |= {prefix + name: array for name, array in opponent.arrays().items()}
         return arrays
 
     def load(self, arrays: Mapping[str, Array]) -> None:
-        own: dict[str, Array] = {}
-        theirs: dict[str, dict[str, Array]] = {owner: {} for owner in self._seated}
-        for name, array in arrays.items():
-            owner, _, field = name.partition(".")
-            if owner in theirs:
-                theirs[owner][field] = array
-            else:
-                own[name] = array
-        restorers = [opponent.restorer(theirs[owner]) for owner, opponent in self._seated.items()]
+        own, restorers = dict(arrays), []
+        for prefix, opponent in self._seated.items():
+            theirs = {name.removeprefix(prefix): own.pop(name) for name in arrays if name.startswith(prefix)}
+            restorers += opponent.restorers(theirs)
         super().load(own)
         for restore in restorers:
             restore()
@@ -131,9 +124,5 @@ class Match(Batch):
         for index, agent in enumerate({id(agent): agent for agent in opponents}.values()):
             seats = np.tile([False, *(other is agent for other in opponents)], (self.games, 1))
             label = f"the opponent {type(agent).__name__}"
-            self._seated[f"opponent{index}"] = SeatedAgent(agent, self.scenario, seats, label)
+            self._seated[f"opponent{index}."] = SeatedAgent(agent, self.scenario, seats, label)
             self.invite(agent)
-
-    @cached_property
-    def _store_actions(self) -> Callable[[Array, Array, Array], None]:
-        return _store_actions.bind(self.storage.tracked.units, self.rows.info, NO_ACTIONS)

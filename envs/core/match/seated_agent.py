@@ -6,7 +6,7 @@ from functools import cached_property
 from envs.core.agent import Agent
 from envs.core.batch.actions import Actions
 from envs.core.batch.base import NO_ACTIONS
-from envs.core.batch.snapshot import check_known, misfit
+from envs.core.batch.snapshot import check_names
 from envs.core.errors import InputError
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
@@ -49,19 +49,10 @@ class SeatedAgent:
         """Return views of all that the agent and its view remember, by their stored names."""
         return self._observer.arrays() | memory_of(self.agent)
 
-    def restorer(self, arrays: Mapping[str, Array]) -> Callable[[], None]:
-        """Check a copy of what `arrays` returned, and return a function that goes back to it."""
-        known = self.arrays().keys()
-        if missing := known - arrays.keys():
-            raise misfit(min(missing))
-        check_known(arrays, known)
-        restore_memory, restore_view = memory_restorer(self.agent, arrays), self._observer.restorer(arrays)
-
-        def restore() -> None:
-            restore_view()
-            restore_memory()
-
-        return restore
+    def restorers(self, arrays: Mapping[str, Array]) -> list[Callable[[], None]]:
+        """Check a copy of what `arrays` returned, and return the functions that go back to it."""
+        check_names(arrays, self.arrays().keys())
+        return [memory_restorer(self.agent, arrays), self._observer.restorer(arrays)]
 
     @cached_property
     def _observer(self) -> Observer:

@@ -5,6 +5,7 @@ read users' files within limits.
 """
 
 import dataclasses
+import inspect
 import os
 import re
 import reprlib
@@ -61,9 +62,9 @@ def build(kind: type[T], values: Mapping[str, Any]) -> T:
         if name not in names:
             raise unknown("setting", name, names)
         checked[name] = check(name, value, hints[name])
-    for field in dataclasses.fields(kind):  # type: ignore[arg-type]
-        if field.init and _is_required(field) and field.name not in values:
-            raise InputError(f"the setting {field.name} is missing")
+    for name, parameter in inspect.signature(kind).parameters.items():
+        if parameter.default is parameter.empty and name not in values:
+            raise InputError(f"the setting {name} is missing")
     return kind(**checked)
 
 
@@ -129,10 +130,6 @@ def flat_array(name: str, values: Any) -> np.ndarray[Any, Any]:
         return np.asarray(values)
     except ValueError:
         raise InputError(f"{name} must be a flat list") from None
-
-
-def _is_required(field: dataclasses.Field[Any]) -> bool:
-    return field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
 
 
 def _hints(kind: type) -> dict[str, Any]:

@@ -24,14 +24,14 @@ def machine(tmp_path, monkeypatch):
         for name, text in {"memberships": memberships, **dict(files)}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
-        threads._quotas.cache_clear()
+        threads.cpu_quotas.cache_clear()
 
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(384)), raising=False)
-    monkeypatch.setattr(threads, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(threads, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(threads, "CGROUPS", tmp_path)
+    monkeypatch.setattr(threads, "MEMBERSHIPS", tmp_path / "memberships")
     describe()
     yield describe
-    threads._quotas.cache_clear()
+    threads.cpu_quotas.cache_clear()
 
 
 def version_1(folder, quota):

@@ -38,6 +38,7 @@ GAME = Game(
     wire=Wire(Host, Client, needs={"repeat": 1}),
     keyboard=_KEYBOARD,
     keyframes=50,
+    ranks_by_score=True,
     score_unit=10.0,
     large={"ticks": 25_000, "repeat": 1},
     map_measure=("speed factor", lambda state: state.rules["speed_factor"].copy()),

@@ -21,6 +21,7 @@ GAME = Game(
     agents="agents.ants:AGENTS",
     overview=overview.overview,
     units=defaults.units_in("ants"),
+    ranks_by_score=True,
     score_unit=RAZING_GAIN,
     map_measure=("water, % of the map", overview.water_shares),
     map_kinds={kind: {"maps": kind, "map": None} for kind in GENERATORS[:MIXED]},

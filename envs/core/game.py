@@ -181,6 +181,8 @@ class GameExperiments:
     """A name, and a function that gives one number for each game's map. Reports plot scores against it."""
     map_kinds: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The settings that choose each kind of map, by name. A league plays all kinds unless one is set."""
+    ranks_by_score: bool = False
+    """Whether a rank is always 1 plus the number of higher scores. A league then checks its stored ranks."""
     large: Mapping[str, Any] = field(default_factory=dict)
     """The settings of the contest's largest kind of game, for benchmarks."""
 

@@ -22,6 +22,7 @@ GAME = Game(
     keyboard=Keyboard(
         {way: way for way in ARROWS} | {"space": "split"}, "Arrow keys steer, Space splits", waits=False
     ),
+    ranks_by_score=True,
     score_unit=5.0,
     server="envs.snake.host:Server",
     client="envs.snake.client:play_games",

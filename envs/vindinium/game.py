@@ -22,6 +22,7 @@ GAME = Game(
     keyboard=COMPASS,
     one_unit_each=True,
     in_rounds={"rounds": True},
+    ranks_by_score=True,
     score_unit=300.0,
     map_measure=("mines on the board", lambda state: state.games["mines"]),
     map_kinds={

@@ -113,22 +113,23 @@ class LeagueFile:
     def results(self) -> dict[ScheduledGame, GameResult]:
         """Read and check all games. One whose row, seat or entrant was deleted counts as unplayed."""
         setup, seats_of = self.read_setup(), defaultdict(list)
-        seat_count = envs.scenario(setup.scenario).seats
+        scenario = envs.scenario(setup.scenario)
         query = "SELECT game, seat, entrant, score, rank, fault, stderr FROM seats"
         query += " WHERE game IN (SELECT id FROM games) ORDER BY game, seat"
         row = tuple[int, int, str, int, int, str | None, str | None]
         for game, seat, entrant, *seat_result in self._rows(query, row):
-            _check(0 <= seat < seat_count, game, "seat")
+            _check(0 <= seat < scenario.seats, game, "seat")
             if entrant in setup.entrants:
                 seats_of[game].append((entrant, SeatResult(*seat_result)))
         results: dict[ScheduledGame, GameResult] = {}
         query = "SELECT id, kind, seed, turns FROM games"
         for game, kind, seed, turns in self._rows(query, tuple[int, str, int, int]):
-            if len(seats_of[game]) == seat_count:
+            if len(seats_of[game]) == scenario.seats:
                 seating, seats = zip(*seats_of[game], strict=True)
-                # Ranks are not held against scores: a game may rank by other things, such as survival.
-                ranks, result = sorted(seat.rank for seat in seats), GameResult(turns, seats)
-                _check(all(rank == 1 + ranks.index(rank) for rank in ranks), game, "rank")
+                ranks, result = [seat.rank for seat in seats], GameResult(turns, seats)
+                # Where a game ranks by more than the scores, the ranks must at least fit each other.
+                merits = [seat.score if scenario.game.ranks_by_score else -seat.rank for seat in seats]
+                _check(ranks == [1 + sum(other > own for other in merits) for own in merits], game, "rank")
                 _check(kind in setup.kinds, game, "kind of map")
                 _check(0 <= seed <= LAST_SEED, game, "seed")
                 _check(turns >= 0, game, "number of turns")

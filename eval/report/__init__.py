@@ -80,9 +80,11 @@ def write(
     with _optional("the pages of single games"):
         shown = highlights.write(result, folder, loaded) if games else {}
     with _optional("the figures"):
-        page = _page(result, summary, sections, title, shown, _plots(result))
+        page = render_page(result, summary, sections, title, shown, _plots(result))
     if page is None:
-        page = _page(result, summary, [replace(part, figure=None) for part in sections], title, shown, [])
+        page = render_page(
+            result, summary, [replace(part, figure=None) for part in sections], title, shown, []
+        )
     write_atomically(folder / PAGE, page.encode())
     return folder / PAGE
 
@@ -110,7 +112,7 @@ def _csv_rows(result: Comparison) -> Iterator[tuple[object, ...]]:
             yield from zip(itertools.repeat(name), *(column.ravel().tolist() for column in columns))
 
 
-def _page(
+def render_page(
     result: Comparison,
     summary: dict[str, Any],
     extra: Sequence[Section],

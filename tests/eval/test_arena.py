@@ -103,13 +103,14 @@ def test_a_kind_of_map_may_not_contradict_the_scenario():
 
 def test_a_league_survives_kill_9():
     script = f"""
-import os, signal, sys
+import os, signal, sqlite3, sys
 from pathlib import Path
 from eval import arena, league_file
 add = league_file.LeagueFile.add
 def add_or_die(file, results):
     if file.results():
-        file._database.execute("INSERT INTO games VALUES (NULL, 'half written', 0, 0)")
+        database = sqlite3.connect(Path(sys.argv[1], "league.sqlite"))
+        database.execute("INSERT INTO games VALUES (NULL, 'half written', 0, 0)")
         os.kill(os.getpid(), signal.SIGKILL)
     add(file, results)
 league_file.LeagueFile.add = add_or_die
@@ -269,6 +270,17 @@ def test_a_stored_rank_need_not_follow_the_scores():
     edit("league", "UPDATE seats SET score = rank")
     with league_file.opened(Path("league")) as file:
         assert {seat[:2] for result in file.results().values() for seat in result.seats} == {(1, 1), (2, 2)}
+
+
+@pytest.mark.parametrize("env", ["agario:turns=5", "ants:turns=5", "snake:turns=5", "vindinium:turns=8"])
+def test_true_ranks_follow_the_scores_despite_faults_and_others_are_refused(env):
+    crashing = ["crash=exec:exit 3"] if envs.scenario(env).game.wire else []
+    first = play("league", "rule", "random", *crashing, env=env, seeds="1")
+    assert ("exited with status 3" in first[0]) == bool(crashing)
+    assert play("league", resume=True) == first
+    edit("league", "UPDATE seats SET rank = 1 + seat, score = seat WHERE game = 1")
+    with pytest.raises(envs.InputError, match="game 1 has an impossible rank"):
+        play("league", resume=True)
 
 
 def edit(folder, change):

@@ -39,7 +39,7 @@ def seeds_played(monkeypatch):
     """The report's page is left out, as it takes longest."""
     played, play = [], games.play
     monkeypatch.setattr(games, "play", lambda *args, **more: played.extend(args[2]) or play(*args, **more))
-    monkeypatch.setattr(report, "_page", lambda *_: "")
+    monkeypatch.setattr(report, "render_page", lambda *_: "")
     return played
 
 
@@ -106,7 +106,7 @@ def test_a_test_that_is_resumed_with_another_batch_size_plays_no_game_twice(tmp_
 def test_a_fault_is_reported_once(seeds_played, tmp_path, monkeypatch):
     waiting = [Failure("exec:bot", 0, 1, 0, 3, "crashed", "oops")]
     monkeypatch.setattr(faults, "take", lambda agents: [waiting.pop()] if waiting else [])
-    with mock.patch.object(report, "_page", side_effect=KeyboardInterrupt):
+    with mock.patch.object(report, "render_page", side_effect=KeyboardInterrupt):
         assert commands.run("eval.compare", [*compare("rule"), "--out", str(OUT)], tmp_path) == 130
     assert commands.run("eval.compare", RESUME, tmp_path) == 0
     assert (tmp_path / OUT / faults.LOG).read_text().count("oops") == 1

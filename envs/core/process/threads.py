@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 MAX_THREADS = 256
 
-_CGROUPS, _MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+CGROUPS, MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 _share: int | None = None
 
@@ -20,7 +20,7 @@ _share: int | None = None
 def available_cores(most: int = MAX_THREADS) -> int:
     """Return how many cores this process's affinity, CPU quota and share allow it, from 1 to `most`."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, most, _share or most, *_quotas()))
+    return max(1, min(cores, most, _share or most, *cpu_quotas()))
 
 
 def keep_to(cores: int) -> None:
@@ -30,7 +30,7 @@ def keep_to(cores: int) -> None:
 
 
 @cache
-def _quotas() -> list[int]:
+def cpu_quotas() -> list[int]:
     """In whole cores. joblib reads only the topmost cgroup, and so misses systemd's and a scheduler's."""
     quotas = []
     for folder in _cgroups():
@@ -45,12 +45,12 @@ def _quotas() -> list[int]:
 def _cgroups() -> Iterator[Path]:
     """This process's cgroups and those above them. A container has its own at the top."""
     with suppress(OSError, ValueError):
-        for line in _MEMBERSHIPS.read_text().splitlines():
+        for line in MEMBERSHIPS.read_text().splitlines():
             _, controllers, path = line.split(":", 2)
             if not controllers or "cpu" in controllers.split(","):
                 own = PurePosixPath(path.lstrip("/"))
-                yield from (_CGROUPS / controllers / group for group in (own, *own.parents))
-    yield from (_CGROUPS, _CGROUPS / "cpu")
+                yield from (CGROUPS / controllers / group for group in (own, *own.parents))
+    yield from (CGROUPS, CGROUPS / "cpu")
 
 
 @cache

@@ -76,7 +76,7 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
                 log_policy = masked(logits, masks & ~kept).log_softmax(1)
                 rollout.step(sampled, log_policy.gather(1, tensor(sampled)[:, None])[:, 0].cpu().numpy())
 
-            # Estimate the advantages.
+            # Estimate the advantages by GAE, which is in train/learners/buffer.py.
             indices, advantages, returns, old_log_probabilities = rollout.finish(
                 config.gamma, config.gae_lambda
             )

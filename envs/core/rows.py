@@ -1,4 +1,7 @@
-"""The tables that a step of a batch returns: `Rows` of units, and `Results` of finished games."""
+"""The tables that a step of a batch returns: `Rows` of units, and `Results` of finished games.
+
+The kernels that fill them are in `batch/engine_kernels.py`.
+"""
 
 from typing import NamedTuple
 

@@ -1,6 +1,7 @@
 """The parts from which `train.ppo`, `train.dqn` and `train.imitate` are put together.
 
 Read one of those three first, since the algorithms are there. Here, `learner` holds the network and its
-`optimiser`, `collector` plays games into a `buffer`, `rollout` is an on-policy stretch of that buffer, and
-`loop` does the logging, `validation` and checkpoints around each iteration.
+`optimiser`, and `collector` plays games into a `buffer`, which computes GAE and n-step returns. `rollout` is
+an on-policy stretch of that buffer, `opponent_pool` is the opponent of self-play, and `loop` does the
+logging, `validation` and checkpoints around each iteration.
 """

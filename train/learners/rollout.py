@@ -49,7 +49,7 @@ class Rollout:
         self._collector.step(actions, labels)
 
     def finish(self, gamma: float, gae_lambda: float) -> tuple[Array, Array, Array, Array]:
-        """Bootstrap from the newest rows, and estimate advantages by GAE.
+        """Bootstrap from the newest rows, and estimate advantages by the GAE of `buffer.py`.
 
         Returns:
             For each row whose reward is known: its index in the buffer, its advantage, its return (the

@@ -1,7 +1,8 @@
 """Defaults that depend on the scenario, the reward schedule, the preset and the run to start from.
 
-Begin with `configure`. A game's package of agents may hold a table `RECIPES`. Under a scenario's name, it
-has settings for a trainer, for a preset and for "preset/trainer", which are applied in that order.
+Begin with `configure`. A game's own values are not here, but in the table `RECIPES` of
+`agents/GAME/__init__.py`, if it has one. Under a scenario's name, that has settings for a trainer, for a
+preset and for "preset/trainer", which are applied in that order, over the defaults in `train.config`.
 """
 
 from collections.abc import Collection, Mapping

@@ -1,4 +1,9 @@
-"""A trainer's whole state as named arrays, and the checkpoint file that holds it."""
+"""A trainer's whole state as named arrays, and the checkpoint file that holds it.
+
+`TrainingLoop` in `train/learners/loop.py` chooses the content: the network, the optimiser, the collector with
+its games and buffer, the networks of self-play, its own counters, and the trainer's extras, such as a target
+network.
+"""
 
 import zlib
 from collections.abc import Mapping

@@ -1,7 +1,8 @@
 """The packed batch: many games that one compiled call steps. Every other interface wraps it.
 
 Begin with `Batch` here and the methods that it has from `base`, and then read `driver`, the compiled loop.
-`storage` allocates the arrays, `episodes` tracks rewards, and `shards` splits a step between threads.
+`storage` allocates the arrays, `engine_kernels` writes rows, `episodes` holds rewards back until they are
+due, and `shards` splits a step between threads.
 """
 
 from collections.abc import Collection, Mapping

@@ -10,7 +10,7 @@ from envs.core.rows import ROW
 def with_new_game(arrays: dict[str, Array]) -> dict[str, Array]:
     """Add the rows' last column, `new_game`, to each snapshot among these arrays that lacks it.
 
-    Such a snapshot also does not note whether a player has acted. Records are cast by position, because
+    Such a snapshot also does not record whether a player has acted. Records are cast by position, because
     the stored names of their fields may differ from ours.
     """
     columns = list(ROW.names or ())

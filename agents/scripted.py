@@ -94,7 +94,7 @@ class ScriptedBot(ABC):
         """Return the range of each parameter that declares a `Search`."""
         hints = get_type_hints(cls.Parameters, include_extras=True)
         return {
-            name: note for name, hint in hints.items() for note in get_args(hint) if isinstance(note, Search)
+            name: meta for name, hint in hints.items() for meta in get_args(hint) if isinstance(meta, Search)
         }
 
     @property

@@ -102,7 +102,7 @@ def train(config: DQNConfig, callback: Callback | None = None) -> Path:
                     next_values = values + advantages_of(best_actions, logits, masks, temperature)
                 targets = tensor(sample.rewards) + tensor(sample.discounts) * next_values
 
-                # Move the Q-values towards them. The lerp changes no number, and only scales the gradient.
+                # Move the Q-values towards them. The lerp keeps the values, and only scales the gradient.
                 network.train()
                 observations, masks, actions = learner.minibatch(*buffer.take(sample.indices), rng)
                 logits, values = network(observations)

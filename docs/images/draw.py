@@ -46,14 +46,14 @@ def side_by_side(frames):
 
 def main():
     strip = Image.new("RGB", (GAP + len(GAMES) * (SIDE + GAP), GAP + SIDE + LABEL), DARK)
-    for place, (name, (title, *game)) in enumerate(GAMES.items()):
+    for index, (name, (title, *game)) in enumerate(GAMES.items()):
         scene, names = position(*game)
         frames = [paint(scene, names)]
         if name == "halite":
             frames.insert(0, paint(*position("halite-solo", ["ppo"], 3, 141)))
         side_by_side(frames).save(FOLDER / f"{name}.png", optimize=True)
 
-        board, left = paint_board(scene, 2 * SIDE), GAP + place * (SIDE + GAP)
+        board, left = paint_board(scene, 2 * SIDE), GAP + index * (SIDE + GAP)
         square = board.crop((0, 0, min(board.size), min(board.size)))
         strip.paste(square.resize((SIDE, SIDE), Image.Resampling.LANCZOS), (left, GAP))
         middle = left + SIDE // 2, GAP + SIDE + LABEL // 2

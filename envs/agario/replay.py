@@ -175,7 +175,7 @@ class _World:
                 piece.speed, piece.flying = THROW_SPEED, True
 
 
-class Replay(Recording):
+class AgarioRecording(Recording):
     """The game in a log, as `read` returns it. Its `config.ticks` is the number of ticks played."""
 
     def __init__(self, path: Path, text: str) -> None:
@@ -227,11 +227,11 @@ class Replay(Recording):
         yield world
 
 
-def read(path: Path) -> Replay:
+def read(path: Path) -> AgarioRecording:
     """Read a game log, plain or gzipped. Raises `InputError` if it is no complete log."""
     text = read_text(path := Path(path), "game log", MAX_BYTES)
     with naming(path):
-        return Replay(path, text)
+        return AgarioRecording(path, text)
 
 
 def _config(head: str) -> Config:

@@ -18,7 +18,7 @@ from envs.core.settings import validated
 _FAULTS = {STATUSES[status]: status for status in (TIMEOUT, CRASHED)}
 
 
-class Draws(NamedTuple):
+class RecordedDraws(NamedTuple):
     """The random draws of one turn of a recorded game. A cell is a pair of row and column."""
 
     cards: Sequence[Sequence[int]] = ()
@@ -61,7 +61,7 @@ class Referee:
         seed: int = 0,
         *,
         faults: Mapping[int, str] = {},
-        draws: Draws | None = None,
+        draws: RecordedDraws | None = None,
         strict: bool = False,
     ) -> None:
         # Whatever reads a replay or a message into a `GivenConfig` has checked it.
@@ -88,7 +88,10 @@ class Referee:
         return [bool(ending.is_alive(self.state, 0, player)) for player in range(self.config.players)]
 
     def play_turn(
-        self, answers: Sequence[Sequence[str]], faults: Mapping[int, str] = {}, draws: Draws | None = None
+        self,
+        answers: Sequence[Sequence[str]],
+        faults: Mapping[int, str] = {},
+        draws: RecordedDraws | None = None,
     ) -> list[tuple[int, int]]:
         """Play one turn.
 
@@ -120,10 +123,10 @@ class Referee:
         self.state.players["last_turn"][0, self.alive] = self.state.games[0].turn + 1
         self._drop(faults)
 
-    def end_turn(self, draws: Draws | None = None) -> None:
+    def end_turn(self, draws: RecordedDraws | None = None) -> None:
         """Do the second half of `play_turn`, which carries out the orders."""
         if self.state.games[0].scripted:
-            self._script(draws or Draws())
+            self._script(draws or RecordedDraws())
         self._advance(plays=True)
 
     def _drop(self, faults: Mapping[int, str]) -> None:
@@ -133,7 +136,7 @@ class Referee:
             if self.alive[player]:
                 ending.drop(self.state, 0, player, _FAULTS[fault])
 
-    def _script(self, draws: Draws) -> None:
+    def _script(self, draws: RecordedDraws) -> None:
         state = self.state = self.state._replace(script=self._cell_indices(draws.cards)[None])
         status, hills, cells = state.games[0], state.hills[0], state.cells[0].reshape(-1)
         status.script_at, hills["tie_break"] = 0, len(draws.hills)

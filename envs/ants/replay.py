@@ -14,7 +14,7 @@ import numpy as np
 from envs.ants.config import MAX_TURNS, RADII, GivenConfig, Rules
 from envs.ants.export import MOVES, REVISION
 from envs.ants.fixed_map import ANT, ANT_ON_HILL, FOOD, HILL, LAND, MAX_HILLS, MAX_SIDE, WATER, FixedMap
-from envs.ants.referee import Draws, Referee
+from envs.ants.referee import RecordedDraws, Referee
 from envs.ants.rules.orders import give_order
 from envs.ants.state import ALIVE, STAY, State
 from envs.core.errors import InputError, naming
@@ -83,7 +83,7 @@ class _File(msgspec.Struct):
     game_length: _Turn | None = None
 
 
-class Replay(RefereedRecording):
+class AntsRecording(RefereedRecording):
     """The game in a replay file, as `read` returns it. A `Turn.sight` has every player's sight."""
 
     def __init__(self, path: Path, file: _File) -> None:
@@ -107,7 +107,7 @@ class Replay(RefereedRecording):
         self.length = max(played, default=0) if file.game_length is None else file.game_length
 
     def _start(self) -> Referee:
-        return Referee(self.config, faults=self._faults(0), draws=Draws())
+        return Referee(self.config, faults=self._faults(0), draws=RecordedDraws())
 
     def _play_again(self, referee: Referee) -> Iterator[tuple[Array, Array]]:
         """Check the ants and the scores after every turn."""
@@ -127,7 +127,7 @@ class Replay(RefereedRecording):
             referee.begin_turn(self._faults(turn + 1))
             _give_orders(referee.state, orders)
             favoured = [(ant.y, ant.x) for ant in births[turn + 1]]
-            referee.end_turn(Draws(hills=favoured, food=food[turn + 1]))
+            referee.end_turn(RecordedDraws(hills=favoured, food=food[turn + 1]))
             living = self._follow(referee.state, turn + 1, living, births[turn + 1])
             yield orders, np.zeros(self.config.players, np.bool_)
         players = referee.state.players[0]
@@ -161,12 +161,12 @@ class Replay(RefereedRecording):
         return living
 
 
-def read(path: Path) -> Replay:
+def read(path: Path) -> AntsRecording:
     """Read a replay file, plain or gzipped. A damaged one raises an `InputError` that names the file."""
     path = Path(path)
     text = read_json(path, "replay", MAX_BYTES)
     with naming(path):
-        return Replay(path, decoded(text, _File, "an Ants replay"))
+        return AntsRecording(path, decoded(text, _File, "an Ants replay"))
 
 
 @Compiled

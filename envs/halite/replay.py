@@ -100,7 +100,7 @@ class _Version(_Part):
     REPLAY_FILE_VERSION: int
 
 
-class Replay(RefereedRecording):
+class HaliteRecording(RefereedRecording):
     """The game in an `.hlt` file, as `read` returns it."""
 
     def __init__(self, path: Path, file: _File) -> None:
@@ -148,7 +148,7 @@ class Replay(RefereedRecording):
         expect("ranks", self.ranks, list(ranks))
 
 
-def read(path: Path) -> Replay:
+def read(path: Path) -> HaliteRecording:
     """Read an `.hlt` file, which may be compressed.
 
     Raises:
@@ -157,7 +157,7 @@ def read(path: Path) -> Replay:
     path = Path(path)
     text = read_json(path)
     with naming(path):
-        return Replay(path, _parse(text))
+        return HaliteRecording(path, _parse(text))
 
 
 def read_json(path: Path) -> bytes:

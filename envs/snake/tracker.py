@@ -12,7 +12,7 @@ from envs.snake.rules.lists import add_snake, new_segment
 from envs.snake.state import END, FOOD, State, as_grid, cell_at, new_state
 
 
-class Entry(NamedTuple):
+class TrackedSnake(NamedTuple):
     """A snake in the server's list, with the slot and the unit id that the tracker has given it."""
 
     snake: Snake
@@ -26,7 +26,7 @@ class Tracker:
     def __init__(self, config: Config) -> None:
         self._config, self._born = config, 0
         self._board = np.zeros((config.height, config.width), np.int8)
-        self.entries: list[Entry] = []
+        self.entries: list[TrackedSnake] = []
         """The last list that it was shown."""
 
     def show(self, data: Data) -> State:
@@ -57,10 +57,10 @@ class Tracker:
         chosen = dict(zip(slots, actions, strict=True))
         return "".join(KEEP if snake.dead else COMMANDS[chosen[slot]] for snake, slot, _ in self.entries)
 
-    def _identified(self, listed: Sequence[Snake]) -> list[Entry]:
+    def _identified(self, listed: Sequence[Snake]) -> list[TrackedSnake]:
         """Match a new list to the last one. Survivors keep their order, and new halves come last."""
         before = self.entries
-        known: list[Entry] = []
+        known: list[TrackedSnake] = []
         taken = {slot for _, slot, _ in before}
         free = (slot for slot in range(len(before) + len(listed)) if slot not in taken)
         for snake in listed:
@@ -70,7 +70,7 @@ class Tracker:
                 known.append(before[0]._replace(snake=snake))
                 before = before[1:]
             else:
-                known.append(Entry(snake, next(free), self._born))
+                known.append(TrackedSnake(snake, next(free), self._born))
                 self._born += 1
         return known
 

@@ -43,7 +43,7 @@ class Server:
         self.routes = [
             web.post("/api/training", self._training),
             web.post("/api/arena", self._arena),
-            web.post("/api/{game}/{token}/play", self._play),
+            web.post("/api/{game}/{token}/play", self._move),
             web.get("/events/{game}", self._events, allow_head=False),
         ]
 
@@ -113,7 +113,7 @@ class Server:
             if self._lobby is hosted:  # it has hung up while waiting
                 hosted.remotes.remove(remote)
 
-    async def _play(self, request: web.Request) -> web.Response:
+    async def _move(self, request: web.Request) -> web.Response:
         if not (command := (await fields(request)).get("dir")):
             raise web.HTTPBadRequest(text="")
         hosted = self._game_of(request)

@@ -22,7 +22,7 @@ MAX_BYTES = 64 * 2**20
 """The largest replay that is read. An arena game on the largest board has about 3 MB."""
 
 
-class Replay(RefereedRecording):
+class VindiniumRecording(RefereedRecording):
     """The game in an event stream, as `read` returns it. It begins after the first move."""
 
     def __init__(self, path: Path, events: list[tuple[int, protocol.GameMessage]]) -> None:
@@ -62,11 +62,11 @@ class Replay(RefereedRecording):
             yield orders, np.zeros(HEROES, np.bool_)
 
 
-def read(path: Path) -> Replay:
+def read(path: Path) -> VindiniumRecording:
     """Read an event stream, plain or gzipped. Raises `InputError` if it is damaged or incomplete."""
     text = read_text(path := Path(path), "replay", MAX_BYTES)
     with naming(path):
-        return Replay(path, _parse(text))
+        return VindiniumRecording(path, _parse(text))
 
 
 def _parse(text: str) -> list[tuple[int, protocol.GameMessage]]:

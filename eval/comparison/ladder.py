@@ -96,7 +96,7 @@ def run_ladder(scenario: Scenario, names: Sequence[str], seeds: Any, **options: 
     entrants = agent_specs.load(scenario, names)
     for entrant in entrants:
         if len(entrant.agents) > 1:
-            raise InputError(f"{entrant.name} names {len(entrant.agents)} agents: a rung takes one")
+            raise InputError(f"{entrant.name} names {len(entrant.agents)} agents: a ladder takes no groups")
     if len(entrants) < 2:
         raise InputError("a ladder needs at least two agents")
 

@@ -20,7 +20,7 @@ _MOST_BLOCKS, _SHUFFLE_SEED, _PAIRS_AT_ONCE = 200, 0, 1_000_000
 
 
 @dataclass(frozen=True)
-class Record:
+class WinLossRecord:
     """An entrant's results against one other entrant, or on one kind of map against all others."""
 
     wins: int
@@ -30,8 +30,8 @@ class Record:
     @property
     def share(self) -> float | None:
         """The fraction of the points that it took, where a draw is half a win. `None` if they never met."""
-        meetings = self.wins + self.draws + self.losses
-        return (self.wins + self.draws / 2) / meetings if meetings else None
+        games = self.wins + self.draws + self.losses
+        return (self.wins + self.draws / 2) / games if games else None
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ class Standing:
     """The fraction of those in which it came first without a tie."""
     faults: int
     """How often a fault put it out of a game."""
-    against: dict[str, Record]
+    against: dict[str, WinLossRecord]
     """Its record against each other entrant."""
-    by_kind: dict[str, Record]
+    by_kind: dict[str, WinLossRecord]
     """Its record on each kind of map."""
     score_by_kind: dict[str, float]
     """Its mean score on each kind of map."""
@@ -103,7 +103,7 @@ def table(setup: LeagueSetup, results: LeagueResults) -> list[Standing]:
     blocks = np.unique(contests.seeds, return_inverse=True)[1] % _MOST_BLOCKS
     by_block, by_kind = (_tallies(contests, groups, len(names)) for groups in (blocks, contests.kinds))
     points = by_block[..., 0] + by_block[..., 1] / 2
-    elos, meetings = ratings.fit(points.sum(axis=0)), by_kind.sum(axis=0)
+    elos, by_pair = ratings.fit(points.sum(axis=0)), by_kind.sum(axis=0)
     resamples = ratings.bootstrap(points)
     varies, rank_intervals = np.ptp(resamples, axis=0) > 0, ratings.rank_intervals(resamples).tolist()
     skills = ratings.open_skill(len(names), _shuffled(contests)).tolist()
@@ -123,8 +123,12 @@ def table(setup: LeagueSetup, results: LeagueResults) -> list[Standing]:
             mean_score=float(contests.scores[own].mean()),
             win_rate=float(won[own].mean()),
             faults=faulty.count(names[at]),
-            against={name: Record(*meetings[at, to].tolist()) for to, name in enumerate(names) if to != at},
-            by_kind={kind: Record(*by_kind[on, at].sum(axis=0).tolist()) for on, kind in enumerate(kinds)},
+            against={
+                name: WinLossRecord(*by_pair[at, to].tolist()) for to, name in enumerate(names) if to != at
+            },
+            by_kind={
+                kind: WinLossRecord(*by_kind[on, at].sum(axis=0).tolist()) for on, kind in enumerate(kinds)
+            },
             score_by_kind={
                 kind: float(contests.scores[own & (contests.kinds == on)[:, None]].mean())
                 for on, kind in enumerate(kinds)

@@ -27,13 +27,13 @@ def minigrid(repeats: int) -> PeerTiming:
     env = gymnasium.make("minigrid:MiniGrid-Empty-8x8-v0")
     actions = np.random.default_rng(0).integers(7, size=_MINIGRID_STEPS).tolist()
 
-    def play() -> None:
+    def step_all() -> None:
         for action in actions:
             _, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
                 env.reset()
 
-    seconds, row = median_seconds(play, repeats, lambda: env.reset(seed=0)), env.reset()[0]["image"]
+    seconds, row = median_seconds(step_all, repeats, lambda: env.reset(seed=0)), env.reset()[0]["image"]
     return PeerTiming("Minigrid Empty-8x8", "gym", 1, row.nbytes, len(actions) / seconds)
 
 

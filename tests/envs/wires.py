@@ -41,7 +41,7 @@ class Loopback:
             if (state := self.client.show(update, True)) is None:
                 answer = self.client.idle(update)
             else:
-                rows, actions = self.pilot.decide(state)
+                rows, actions = self.runner.decide(state)
                 answer = self.client.answer(rows.slot, actions)
         assert next(lines, None) is None
         *body, last = answer.splitlines()
@@ -54,7 +54,7 @@ class Loopback:
     def _greet(self, lines):
         self.client = client = self.scenario.game.wire.client(self.scenario.config, lines)
         told = self.scenario.with_config(client.config)
-        self.pilot = AgentRunner(told, agents.load(self.name, told), client.player, client.seed)
+        self.runner = AgentRunner(told, agents.load(self.name, told), client.player, client.seed)
         return client.hello(self.name)
 
 

@@ -114,14 +114,14 @@ def test_swapped_seats_cancel_the_advantage_of_a_seat():
     assert (finding.verdict, finding.candidate, finding.baseline) == ("same", 50, 50)
 
 
-def test_mixed_lineups_play_as_they_would_in_a_batch_of_their_own():
+def test_mixed_agents_play_as_they_would_in_a_batch_of_their_own():
     scenario, seeds = envs.scenario("toy:players=3"), np.arange(1, 5)
-    lineup = [toy.Counter(scenario, view="compact", frames=2), agents.load("random", scenario)]
+    players = [toy.Counter(scenario, view="compact", frames=2), agents.load("random", scenario)]
     seating = np.repeat([[0, 1, 1], [1, 0, 0]], 4, axis=0)
     _, scores, _ = gather(
-        play_matches(scenario, lineup, np.tile(seeds, 2), seating, Runner(batch_size=5))
+        play_matches(scenario, players, np.tile(seeds, 2), seating, Runner(batch_size=5))
     ).columns
-    for first, (own, other) in zip((0, 4), (lineup, lineup[::-1]), strict=True):
+    for first, (own, other) in zip((0, 4), (players, players[::-1]), strict=True):
         alone = games.play(scenario, own, seeds, opponents=other)
         assert np.array_equal(scores[first : first + 4, 0], alone.scores[:, 0])
         assert np.array_equal(scores[first : first + 4, 1:], alone.opponent_scores[:, 0])

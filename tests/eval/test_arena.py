@@ -44,10 +44,10 @@ def stored_games(folder):
 def test_every_scenario_has_a_league_with_equal_games_seats_and_kinds(name):
     scenario = envs.scenario(name)
     results, summary, _ = play("league", "random", "rule", env=f"{name}:turns=24", seeds="1-2")
-    places = Counter((row["agent"], row["seat"], row["kind"]) for row in csv.DictReader(results.splitlines()))
-    assert len(places) == 2 * scenario.seats * max(1, len(scenario.game.map_kinds))
-    assert len(set(places.values())) == 1
-    assert {line["games"] for line in json.loads(summary)["entrants"]} == {places.total() // 2}
+    counts = Counter((row["agent"], row["seat"], row["kind"]) for row in csv.DictReader(results.splitlines()))
+    assert len(counts) == 2 * scenario.seats * max(1, len(scenario.game.map_kinds))
+    assert len(set(counts.values())) == 1
+    assert {line["games"] for line in json.loads(summary)["entrants"]} == {counts.total() // 2}
 
 
 @pytest.mark.parametrize("env", [SOLO, "toy:players=2", "toy:players=3,in_turn=true"])
@@ -83,8 +83,8 @@ def test_a_league_goes_on_without_an_entrant_that_is_withdrawn(env):
 
 def test_the_csv_of_a_one_seat_league_ranks_by_score():
     results = play("league", "rule", "again=rule", "random", seeds="1")[0]
-    places = {row["agent"]: (row["rank"], row["won"]) for row in csv.DictReader(results.splitlines())}
-    assert places == {"again": ("1", "0"), "rule": ("1", "0"), "random": ("3", "0")}
+    ranks = {row["agent"]: (row["rank"], row["won"]) for row in csv.DictReader(results.splitlines())}
+    assert ranks == {"again": ("1", "0"), "rule": ("1", "0"), "random": ("3", "0")}
 
 
 def test_a_pattern_that_matches_more_runs_later_enters_none_twice():

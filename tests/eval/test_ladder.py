@@ -91,7 +91,7 @@ def test_results_are_those_of_the_games_in_any_batch():
     ("flags", "cause"),
     [
         ("--agents rule", "at least two agents"),
-        ("--agents a=rule a=random online", "a rung takes one"),
+        ("--agents a=rule a=random online", "a ladder takes no groups"),
         ("--agents random rul", "did you mean 'rule'"),
         ("--env toy:players=3", "two players"),
         ("--seeds 5-1", "runs backwards"),

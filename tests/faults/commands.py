@@ -45,10 +45,10 @@ FLAGS = {
 }
 
 
-def run(module, words, place):
-    """Run a command in this process and in the folder `place`, and return its exit status."""
-    place.mkdir(exist_ok=True)
-    with mock.patch.object(sys, "argv", [module, *words]), chdir(place):
+def run(module, words, cwd):
+    """Run a command in this process and in the folder `cwd`, and return its exit status."""
+    cwd.mkdir(exist_ok=True)
+    with mock.patch.object(sys, "argv", [module, *words]), chdir(cwd):
         try:
             runpy.run_path(find_spec(module).origin, run_name="__main__")
         except SystemExit as stop:
@@ -60,18 +60,18 @@ def start_words(module):
     return [*FLAGS[module].split(), "--out", str(OUT)]
 
 
-def words_to_go_on(module, place):
+def words_to_go_on(module, cwd):
     """What the manual says: --resume, or the same command if the folder has no file yet."""
-    has_begun = any((place / OUT).glob("[!.]*"))
+    has_begun = any((cwd / OUT).glob("[!.]*"))
     return ["--resume", str(OUT)] if has_begun else start_words(module)
 
 
-def forked(module, words, place, prepare=lambda: None):
+def forked(module, words, cwd, prepare=lambda: None):
     """Start a command in a copy of this process, which has imported and compiled it before."""
 
     def main():
         prepare()
-        os._exit(run(module, words, place))
+        os._exit(run(module, words, cwd))
 
     process = multiprocessing.get_context("fork").Process(target=main)
     process.start()

@@ -26,11 +26,9 @@ def unbroken(tmp_path_factory):
 
     def run(module):
         if module not in known:
-            place, started = tmp_path_factory.mktemp(module), time.monotonic()
-            status = commands.run(module, commands.start_words(module), place)
-            known[module] = Unbroken(
-                status, commands.results(place / commands.OUT), time.monotonic() - started
-            )
+            cwd, started = tmp_path_factory.mktemp(module), time.monotonic()
+            status = commands.run(module, commands.start_words(module), cwd)
+            known[module] = Unbroken(status, commands.results(cwd / commands.OUT), time.monotonic() - started)
             assert known[module].results
         return known[module]
 

@@ -24,7 +24,7 @@ def fill_the_disk(room):
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
 
-def run_with_room(module, words, place, room):
+def run_with_room(module, words, cwd, room):
     """Return the exit status and stderr. A pipe, unlike pytest's files, is not subject to the limit."""
     reader, writer = multiprocessing.Pipe(duplex=False)
 
@@ -33,7 +33,7 @@ def run_with_room(module, words, place, room):
         mock.patch.multiple("sys", stdout=mock.Mock(isatty=bool, encoding="utf-8"), stderr=errors).start()
         fill_the_disk(room)
 
-    process = commands.forked(module, words, place, prepare)
+    process = commands.forked(module, words, cwd, prepare)
     process.join()
     printed = ""
     while reader.poll():

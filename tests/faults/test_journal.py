@@ -21,17 +21,17 @@ RESUME = ["--resume", str(OUT)]
 SOLO = ["--env", "halite-solo:turns=30"]
 
 
-def interrupt(module, words, place, after):
+def interrupt(module, words, cwd, after):
     """Press Ctrl-C once the journal has this many lines of games."""
     add, left = journal.ResultCache.add, iter(range(after - 1, -1, -1))
 
-    def adding(shelf, part):
-        add(shelf, part)
+    def adding(cache, part):
+        add(cache, part)
         if not next(left):
             raise KeyboardInterrupt
 
     with mock.patch.object(journal.ResultCache, "add", adding):
-        assert commands.run(module, [*words, "--out", str(OUT)], place) == 130
+        assert commands.run(module, [*words, "--out", str(OUT)], cwd) == 130
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_a_test_that_is_resumed_with_another_batch_size_plays_no_game_twice(tmp_
     words = ["rule", "rule:mine_at=50", *SOLO, "--seeds", "1-60", "--margin", "0", "--error-rate", "1e-6"]
     add, played = journal.ResultCache.add, []
     monkeypatch.setattr(
-        journal.ResultCache, "add", lambda shelf, part: played.extend(part.games) or add(shelf, part)
+        journal.ResultCache, "add", lambda cache, part: played.extend(part.games) or add(cache, part)
     )
     interrupt("eval.ab", [*words, "--batch-size", "4"], tmp_path, after=10)
     assert commands.run("eval.ab", RESUME, tmp_path) == 3  # undecided

@@ -26,28 +26,28 @@ def has_ended(module, folder):
 
 @pytest.mark.parametrize("module", commands.FLAGS)
 def test_a_killed_command_loses_nothing_and_ends_like_an_unbroken_one(module, unbroken, tmp_path, request):
-    whole, chance = unbroken(module), random.Random(module)
+    whole, rng = unbroken(module), random.Random(module)
     left, longest = request.config.getoption("--kills"), whole.seconds / 4
-    for place in (tmp_path / str(number) for number in itertools.count()):
+    for cwd in (tmp_path / str(number) for number in itertools.count()):
         done = {}
-        while not has_ended(module, place / OUT):
+        while not has_ended(module, cwd / OUT):
             is_timed = left % 2 == 1
-            change = int(2 ** chance.uniform(1, 7))
+            change = int(2 ** rng.uniform(1, 7))
             prepare = partial(commands.die_at_change, change) if left and not is_timed else lambda: None
             started = time.monotonic()
-            process = commands.forked(module, commands.words_to_go_on(module, place), place, prepare)
-            process.join(chance.uniform(0, longest) if is_timed else None)
+            process = commands.forked(module, commands.words_to_go_on(module, cwd), cwd, prepare)
+            process.join(rng.uniform(0, longest) if is_timed else None)
             process.kill()
             process.join()
             if process.exitcode != -signal.SIGKILL:
                 assert process.exitcode == whole.status
                 longest = min(longest, time.monotonic() - started) if is_timed else longest
                 break
-            left, before, done = left - 1, done, commands.finished_work(place / OUT)
-            if not has_ended(module, place / OUT):
+            left, before, done = left - 1, done, commands.finished_work(cwd / OUT)
+            if not has_ended(module, cwd / OUT):
                 assert not {path for path in before if done.get(path, -1) < before[path]}
-        (place / OUT / ".lock").unlink(missing_ok=True)
-        assert commands.results(place / OUT) == whole.results
+        (cwd / OUT / ".lock").unlink(missing_ok=True)
+        assert commands.results(cwd / OUT) == whole.results
         if not left:
             break
 

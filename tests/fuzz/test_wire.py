@@ -193,7 +193,7 @@ def answers(game):
     return json.loads(msgspec.json.encode(said))
 
 
-def visit(scenario, bodies):
+def play_as_client(scenario, bodies):
     """Play as a client until the server has no more to say."""
     bodies = iter(bodies)
 
@@ -221,9 +221,9 @@ def no_pause(monkeypatch):
 @pytest.mark.parametrize("game", SERVED)
 def test_the_servers_answers_are_good(game, no_pause):
     bodies = list(map(as_json, answers(game)))
-    visit(envs.scenario(SERVED[game]), bodies)
+    play_as_client(envs.scenario(SERVED[game]), bodies)
     with pytest.raises(InputError):
-        visit(envs.scenario(SERVED[game]), [*bodies[:-1], b"{}"])
+        play_as_client(envs.scenario(SERVED[game]), [*bodies[:-1], b"{}"])
 
 
 @cache
@@ -238,7 +238,7 @@ def changed_answers(game):
 def test_a_servers_changed_answers_are_played_or_refused(game, no_pause, data):
     scenario, bodies = data.draw(viewed(SERVED[game])), data.draw(changed_answers(game))
     with may_refuse():
-        visit(scenario, bodies)
+        play_as_client(scenario, bodies)
 
 
 @fuzzed(30)
@@ -255,7 +255,7 @@ def test_any_position_from_a_vindinium_server_is_played_or_refused(data, size, s
         own = {key: st.sampled_from(values) for key, values in own.items()}
         hero |= data.draw(st.fixed_dictionaries(own | {"pos": place, "spawnPos": place}))
     with may_refuse():
-        visit(scenario, [as_json(answer)])
+        play_as_client(scenario, [as_json(answer)])
 
 
 def test_a_snake_has_no_more_energy_than_the_scenario_gives():

@@ -10,7 +10,7 @@ from envs.ants import bits, protocol, replay, symmetry
 from envs.ants.config import GivenConfig, Rules
 from envs.ants.export import ReplayWriter
 from envs.ants.fixed_map import FixedMap
-from envs.ants.referee import Draws, Referee
+from envs.ants.referee import RecordedDraws, Referee
 from envs.ants.state import ALIVE, DEAD, FOOD, NOBODY, REASONS, STATUSES, THE_FOOD
 from tests.parity.halite import expect, read
 
@@ -26,9 +26,9 @@ def draws_of(line, given, board):
     cards = [cells[0] for cells in draws.get("start_sets", []) + draws.get("sets", [])]
     hills = [given["hills"][index][:2] for index in draws.get("hill_order", [])]
     if "symmetry" not in draws:
-        return Draws(cards, hills)
+        return RecordedDraws(cards, hills)
     drawn = tuple(symmetry.placement(board, *placed) for placed in draws["symmetry"])
-    return Draws(cards, hills, symmetry=symmetry.of_map(board).index(drawn))
+    return RecordedDraws(cards, hills, symmetry=symmetry.of_map(board).index(drawn))
 
 
 def ants(state, status):

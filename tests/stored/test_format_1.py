@@ -140,7 +140,7 @@ def test_a_journals_games_are_not_played_again(sample, monkeypatch):
 
 
 def stored_verdict():
-    """Without the figures that depend on where the test stops, which is now later."""
+    """Without the values that depend on where the test stops, which is now later."""
     record = read(SAMPLES / "ab-halite-solo" / "verdict.json")
     del record["seed_count"], record["games"], record["difference"]
     del record["candidate"]["mean"], record["baseline"]["mean"]

@@ -13,7 +13,7 @@ from eval import workers
 from train import recipes
 from train.config.studies import SweepConfig
 from train.runs.run import Run, flag_words, open_run
-from train.sweeps.trials import FIRST_SEED, TRIALS, Sweep, Trial
+from train.sweeps.trials import FIRST_SEED, TRIALS, Sweep, SweepTrial
 
 SHOWN = 10
 
@@ -62,7 +62,7 @@ def _conclude(run: Run[SweepConfig], sweep: Sweep) -> None:
     run.finish(sweep.validation_opponents)
 
 
-def _values(trial: Trial) -> str:
+def _values(trial: SweepTrial) -> str:
     return " ".join(f"{name}={shlex.quote(str(value))}" for name, value in trial.values.items())
 
 

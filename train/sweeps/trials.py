@@ -38,7 +38,7 @@ FIRST_SEED = seeds.FIRST_VALIDATION_SEED + 100_000
 RANDOM_TRIALS, UNPRUNED_TRIALS = 8, 4
 
 
-class Trial(msgspec.Struct):
+class SweepTrial(msgspec.Struct):
     """One set of values and its results. The fields' names are the keys in `TRIALS`."""
 
     values: dict[str, Value]
@@ -54,7 +54,7 @@ class Trial(msgspec.Struct):
 
 class _File(msgspec.Struct):
     format: int
-    trials: list[Trial]
+    trials: list[SweepTrial]
 
 
 class Sweep:
@@ -78,7 +78,7 @@ class Sweep:
                     raise unknown("network", last.network, networks)
                 self.validation_opponents = last.validation_opponents
         load_opponents(self.validation_opponents or None, self.scenario)
-        self.trials: list[Trial] = []
+        self.trials: list[SweepTrial] = []
 
     def run_config(self, values: dict[str, Value], run: int) -> Any:
         """Return the trainer's config for a trial's values and its run number `run`."""
@@ -93,7 +93,7 @@ class Sweep:
     def run_folder(self, folder: Path, number: int, run: int) -> Path:
         return folder / "runs" / f"trial-{number}-seed-{self.config.seed + run}"
 
-    def run_trials(self, folder: Path, workers: Workers) -> Iterator[tuple[int, Trial]]:
+    def run_trials(self, folder: Path, workers: Workers) -> Iterator[tuple[int, SweepTrial]]:
         """Run the trials that `folder` still lacks, and yield each one with its number as it ends."""
         config, path = self.config, folder / TRIALS
         self.trials = self._read(path) if path.exists() else []
@@ -123,16 +123,16 @@ class Sweep:
             trainers.begin_unchecked(config, folder)
         return config, folder, self.validation_opponents, self.config.validation_games
 
-    def _draw(self, numbers: range) -> list[Trial]:
+    def _draw(self, numbers: range) -> list[SweepTrial]:
         """Ask a new Optuna study, which is shown the trials so far and seeded by their number."""
         seed = int(np.random.SeedSequence([self.config.seed, numbers.start]).generate_state(1)[0])
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS)
         study = optuna.create_study(direction="maximize", sampler=sampler)
         study.add_trials(map(self._frozen, self.trials))
-        return [Trial(self.space.rounded(study.ask(self.space.distributions).params)) for _ in numbers]
+        return [SweepTrial(self.space.rounded(study.ask(self.space.distributions).params)) for _ in numbers]
 
-    def _record(self, trial: Trial, outcome: float | str, first: int) -> None:
+    def _record(self, trial: SweepTrial, outcome: float | str, first: int) -> None:
         if isinstance(outcome, str):
             trial.state, trial.error = "failed", outcome
             return
@@ -142,7 +142,7 @@ class Sweep:
         elif self.config.prune and _lags(trial, self.trials[:first]):
             trial.state = "pruned"
 
-    def _frozen(self, trial: Trial) -> FrozenTrial:
+    def _frozen(self, trial: SweepTrial) -> FrozenTrial:
         """A failed trial passes as pruned, which the sampler keeps away from. It would ignore a failure."""
         return create_trial(
             state=TrialState.PRUNED if trial.state == "failed" else TrialState[trial.state.upper()],
@@ -152,7 +152,7 @@ class Sweep:
             intermediate_values={run: fmean(trial.scores[: run + 1]) for run in range(len(trial.scores))},
         )
 
-    def _read(self, path: Path) -> list[Trial]:
+    def _read(self, path: Path) -> list[SweepTrial]:
         config, saved = self.config, read_stored(path, _File, "a sweep's trials", FORMAT)
         try:
             if (count := len(saved.trials)) != min(count + -count % config.together, config.trials):
@@ -164,7 +164,7 @@ class Sweep:
         return saved.trials
 
 
-def _lags(trial: Trial, earlier: list[Trial]) -> bool:
+def _lags(trial: SweepTrial, earlier: list[SweepTrial]) -> bool:
     """Optuna's `MedianPruner` would judge a trial's best mean so far, and so keep one for a lucky run."""
     means = [fmean(other.scores[: len(trial.scores)]) for other in earlier if other.state == "complete"]
     return len(means) >= UNPRUNED_TRIALS and trial.score < median(means)

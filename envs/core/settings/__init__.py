@@ -143,10 +143,10 @@ def _path(kind: type, value: Any) -> Path:
 def _expectation(value: Any, hint: Any, error: msgspec.ValidationError) -> str:
     if get_args(hint)[1:] == (type(None),):
         hint = get_args(hint)[0]
-    base, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
-    for note in notes:
-        if isinstance(note, msgspec.Meta) and note.ge is not None and note.le is not None:
-            return f"expected {'a whole' if base is int else 'a'} number from {note.ge:,} to {note.le:,}"
+    base, *metadata = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+    for meta in metadata:
+        if isinstance(meta, msgspec.Meta) and meta.ge is not None and meta.le is not None:
+            return f"expected {'a whole' if base is int else 'a'} number from {meta.ge:,} to {meta.le:,}"
     choices = get_args(base)
     if choices and all(isinstance(choice, str | int) for choice in choices):
         return offer(value if isinstance(value, str | int) else "", list(map(str, choices)))

@@ -79,9 +79,9 @@ def test_arrays_keep_their_values_however_they_lie_in_memory(tmp_path):
 def test_a_file_with_any_bit_changed_is_refused(tmp_path):
     store.save(path := tmp_path / "changed.safetensors", STORED)
     content = path.read_bytes()
-    for place in range(len(content)):
+    for index in range(len(content)):
         changed = bytearray(content)
-        changed[place] ^= 1 << place % 8
+        changed[index] ^= 1 << index % 8
         path.write_bytes(changed)
         with pytest.raises(InputError, match=r"changed\.safetensors"):
             store.load(path)

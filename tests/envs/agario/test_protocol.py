@@ -85,9 +85,9 @@ def test_an_agent_that_decides_every_fourth_tick_scores_the_same_over_the_wire()
         if client is None:
             client = Client(turns.config, lines)
             told = turns.with_config(client.config)
-            pilot = AgentRunner(told, agents.load("rule", told), 0, seed=2)
+            runner = AgentRunner(told, agents.load("rule", told), 0, seed=2)
         state = client.show(message := client.read(lines), True)
-        answer = client.idle(message) if state is None else client.answer(None, pilot.decide(state)[1])
+        answer = client.idle(message) if state is None else client.answer(None, runner.decide(state)[1])
         batch.step(host.actions(batch.state, [answer], batch.rows.slot))
     assert batch.finished.score == games.play(turns, agents.load("rule", turns), [2]).scores > 0
 

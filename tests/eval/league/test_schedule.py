@@ -12,8 +12,8 @@ def test_every_entrant_has_every_seat_equally_often_on_every_seed(entrants, seat
     names = [f"bot{number}" for number in range(entrants)]
     for seed in range(5):
         games = schedule.seatings(names, seats, seed)
-        places = Counter(place for game in games for place in enumerate(game))
-        assert len(places) == entrants * seats and len(set(places.values())) == 1
+        counts = Counter(seated for game in games for seated in enumerate(game))
+        assert len(counts) == entrants * seats and len(set(counts.values())) == 1
         assert {len(set(game)) for game in games} == {min(entrants, seats)}
         assert games == schedule.seatings(names[::-1], seats, seed)
         assert len(games) == len(set(games)) == len(schedule.seatings(names, seats, 0))

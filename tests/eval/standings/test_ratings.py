@@ -31,8 +31,8 @@ def simulated(strengths, seats, seeds, random):
         form = {name: strength + random.normal() for name, strength in strengths.items()}
         for kind, seating in itertools.product(setup.kinds, schedule.seatings(strengths, seats, seed)):
             scores = [round(100 * (form[name] + random.normal(0, 0.3))) for name in seating]
-            places = tuple(SeatResult(own, 1 + sum(other > own for other in scores)) for own in scores)
-            results[ScheduledGame(kind, seed, seating)] = GameResult(1, places)
+            seat_results = tuple(SeatResult(own, 1 + sum(other > own for other in scores)) for own in scores)
+            results[ScheduledGame(kind, seed, seating)] = GameResult(1, seat_results)
     return setup, results
 
 

@@ -9,7 +9,7 @@ import envs
 from agents.halite.labels import fleet_actions
 from envs.core.errors import InputError
 from envs.core.observer import Observer
-from envs.halite.replay import Replay
+from envs.halite.replay import HaliteRecording
 from envs.halite.replay import read as read_replay
 from tests import ROOT
 from tests.train import runs
@@ -108,13 +108,13 @@ def test_changed_or_damaged_replays_are_refused(tmp_path):
     "change", [{"width": 8}, {"height": 9}, {"width": 66}, {"height": 128}, {"players": 8}], ids=str
 )
 def test_a_game_that_the_view_cannot_show_is_refused(change, monkeypatch):
-    read = Replay.__init__
+    read = HaliteRecording.__init__
 
     def read_changed(replay, *arguments):
         read(replay, *arguments)
         replay.config = replace(replay.config, **change)
 
-    monkeypatch.setattr(Replay, "__init__", read_changed)
+    monkeypatch.setattr(HaliteRecording, "__init__", read_changed)
     with pytest.raises(
         InputError, match=r"melee-4p\.hlt: the compact view takes sides of 10 to 64 and up to 4"
     ):

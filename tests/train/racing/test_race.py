@@ -31,8 +31,8 @@ def test_the_clock_stands_still_during_validations(monkeypatch):
         for steps in range(1, 10):
             now.seconds += 0.25
             timer.tick(steps, scenario, slow_agent)
-    laps = [(lap.steps, lap.cpu_seconds, lap.wall_seconds) for lap in timer.measurements]
-    assert laps == [(2, 0.5, 1), (4, 1, 2), (5, 1.25, 2.5)]
+    measured = [(one.steps, one.cpu_seconds, one.wall_seconds) for one in timer.measurements]
+    assert measured == [(2, 0.5, 1), (4, 1, 2), (5, 1.25, 2.5)]
 
 
 def test_a_race_ends_at_the_score_and_reports_every_entrant(tmp_path, monkeypatch, capsys):

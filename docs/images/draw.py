@@ -5,7 +5,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 import envs
-from envs.core.scene.painter import paint, paint_board
+from envs.core.painter import paint, paint_board
 from envs.core.shapes import DARK
 from eval.viewer import Playback
 

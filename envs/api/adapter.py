@@ -88,7 +88,7 @@ class Adapter:
         rules = self.batch.scenario.game
         if mode == "ansi":
             return rules.describe(self.batch.state, game)
-        from envs.core.scene.painter import paint
+        from envs.core.painter import paint
 
         picture = paint(rules.scene(self.batch.state, game))
         if mode != "human":

@@ -7,9 +7,10 @@ import time
 
 from aiohttp import web
 
+from envs.core import painter
 from envs.core.hosting import Service
 from envs.core.scenario import Scenario
-from envs.core.scene import Scene, painter
+from envs.core.scene import Scene
 from eval import pages
 
 _CACHE_SECONDS = 1

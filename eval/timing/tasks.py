@@ -15,8 +15,8 @@ from agents.loading import built_in
 from envs.core.batch import Batch
 from envs.core.errors import InputError
 from envs.core.match import Match
+from envs.core.painter import paint
 from envs.core.scenario import Scenario
-from envs.core.scene.painter import paint
 from eval import viewer
 from eval.games import play
 from eval.timing.clock import median_seconds

@@ -11,9 +11,9 @@ from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.keyboard import ARROWS
+from envs.core.painter import paint
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
-from envs.core.scene.painter import paint
 from eval.viewer.playback import Playback
 from eval.viewer.players import HUMAN, Occupant, PlayerSpec, seat_players
 from eval.viewer.replay import Replay

@@ -14,7 +14,7 @@ from PIL import Image
 
 from envs.core.game import Game, State
 from envs.core.kernel import Array
-from envs.core.scene.painter import BOARD_PIXELS, paint
+from envs.core.painter import BOARD_PIXELS, paint
 
 FPS = 20
 MAX_FRAMES = {".gif": 400, ".mp4": 2400}

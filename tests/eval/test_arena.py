@@ -106,11 +106,11 @@ def test_a_league_survives_kill_9():
 import os, signal, sqlite3, sys
 from pathlib import Path
 from eval import arena, league_file
-add = league_file.LeagueFile.add
+add, connect, connections = league_file.LeagueFile.add, sqlite3.connect, []
+sqlite3.connect = lambda *args, **more: connections.append(connect(*args, **more)) or connections[-1]
 def add_or_die(file, results):
     if file.results():
-        database = sqlite3.connect(Path(sys.argv[1], "league.sqlite"))
-        database.execute("INSERT INTO games VALUES (NULL, 'half written', 0, 0)")
+        connections[-1].execute("INSERT INTO games VALUES (NULL, 'half written', 0, 0)")
         os.kill(os.getpid(), signal.SIGKILL)
     add(file, results)
 league_file.LeagueFile.add = add_or_die

@@ -1,4 +1,4 @@
-// Draws a scene as envs/core/scene/painter.py does, with zoom, a selected unit and its agent's overlays.
+// Draws a scene as envs/core/painter/__init__.py does, with zoom, a selected unit and its agent's overlays.
 
 const MIDDLE = board.ground ? 0.5 : 0;
 const MAX_ZOOM = 24;

@@ -14,8 +14,8 @@ from playwright.sync_api import sync_playwright
 import envs
 from agents import loading
 from envs.core.agent import Explanation
-from envs.core.scene.fog import Vision
-from envs.core.scene.painter import paint_board
+from envs.core.painter import paint_board
+from envs.core.painter.fog import Vision
 from eval.viewer import Playback, official_replays, page, rerun
 from eval.viewer.details import describe_layout
 from eval.viewer.players import Occupant

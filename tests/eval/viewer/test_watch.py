@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 
 import envs
 from envs.api.window import pygame
-from envs.core.scene.painter import paint
+from envs.core.painter import paint
 from eval.viewer import Playback, Replay, record, video
 from tests import ROOT
 

@@ -4,6 +4,7 @@ import pytest
 import agents
 import envs
 from envs.core.grid import EAST, NORTH, SOUTH, WEST
+from envs.core.rows import Rows
 from envs.halite.state import STAY
 from eval.games import play
 
@@ -27,7 +28,7 @@ def decide(name, cells, *, at=(3, 0), cargo=0, turn=101):
         sight.cells["halite"][0, home.y + dy, home.x + dx] = halite
     ship.x, ship.y, ship.cargo = home.x + at[0], home.y + at[1], cargo
     sight.games["turn"] = turn - 1
-    rows = batch.rows[np.array([0])]
+    rows = Rows(batch.rows.info.copy(), batch.rows.observation, batch.rows.mask)
     rows.first[:] = False
     for array in (*sight, rows.info):
         array.flags.writeable = False

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from envs.core.kernel import Array
+from envs.core.painter.fog import Vision
 from envs.core.scene import BACKGROUND, PLAYER_COLOURS, Kind, Marks, Ramp, Scene, Tiles, player_colour
-from envs.core.scene.fog import Vision
 from envs.core.shapes import DARK, OWN, Circle, Gauge, Link, Number, Polygon, box
 
 BOARD_PIXELS = 512

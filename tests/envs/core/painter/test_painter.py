@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import envs
-from envs.core.scene import Kind, Marks, Scene, painter
+from envs.core import painter
+from envs.core.scene import Kind, Marks, Scene
 from envs.core.shapes import Circle, Gauge, Link
 
 BOARDS = [

@@ -1,6 +1,8 @@
-import runpy
+import json
 import socket
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
@@ -114,10 +116,23 @@ def test_a_wrong_address_is_refused_at_once(cluster):
             pass
 
 
+RLLIB = """
+import json, pathlib, runpy, sys
+from eval import cluster
+
+with cluster.connected(sys.argv[2]):
+    # At their real price, ships do not pay in so short a game.
+    scores = runpy.run_path(sys.argv[1])["train"](16, {"reward_scale": 0.001})
+pathlib.Path("scores.json").write_text(json.dumps(scores))
+"""
+
+
 def test_rllib_learns_through_pettingzoo_to_keep_its_bank(address, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))  # RLlib makes a folder there
-    train = runpy.run_path(ROOT / "docs" / "examples" / "rllib_fleet.py")["train"]
-    scores = train(16, {"reward_scale": 0.001})  # at their real price, ships do not pay in so short a game
+    monkeypatch.setenv("PYTHONHASHSEED", "0")  # or RLlib's seeded runs differ from process to process
+    command = [sys.executable, "-c", RLLIB, ROOT / "docs" / "examples" / "rllib_fleet.py", address]
+    subprocess.run(command, check=True)
+    scores = json.loads(Path("scores.json").read_text())
     assert fmean(scores[:2]) < 2000 and fmean(scores[-4:]) > 3000
 
 

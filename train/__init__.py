@@ -1,9 +1,9 @@
 """The training commands. Each module here is one, and most write a run folder that loads as an agent.
 
-Begin with `ppo.py` or `dqn.py`, which hold their losses and update loops. They are built from `learners`, take their
-settings from `config` and `recipes`, and write their folders through `runs`. The other folders serve the
-other commands: `imitation` (imitate and svm), `evolution` (ga), `studies` (paper and suite), `sweeps` and
-`racing`.
+Begin with `ppo.py` or `dqn.py`, which hold their losses and update loops. They are built from `learners`,
+take their settings from `config` and `recipes`, and write their folders through `runs`. The other folders
+serve the other commands: `imitation` (imitate and svm), `evolution` (ga), `studies` (paper and suite),
+`sweeps` and `racing`.
 """
 
 from pathlib import Path

@@ -47,6 +47,8 @@ class SB3VecEnv(VecEnv):
         self._actions: Any = None
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._created = time.time()
+        # A truncation pays a delayed reward whole, and SB3's bootstrapping would count it a second time.
+        self._bootstraps = self.batch.scenario.options.reward != "delayed"
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Choose the games of the next `reset`, and return their seeds."""
@@ -82,7 +84,7 @@ class SB3VecEnv(VecEnv):
             for index, game in enumerate(closed.game.tolist()):
                 infos[game] |= {name: column[index].item() for name, column in results.items()} | {
                     "terminal_observation": last[index],
-                    "TimeLimit.truncated": closed.truncated[index].item(),
+                    "TimeLimit.truncated": closed.truncated[index].item() and self._bootstraps,
                     "episode": {"r": self._returns[game].item(), "l": self._lengths[game].item(), "t": now},
                 }
                 self.reset_infos[game] = {"game_seed": next_seeds[game].item()}

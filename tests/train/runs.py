@@ -1,5 +1,6 @@
 """Tiny training runs, and ways to break them off."""
 
+import importlib
 import runpy
 import signal
 import sys
@@ -87,7 +88,7 @@ def command(trainer, *flags):
     name = f"train.{trainer}"
     with mock.patch.object(sys, "argv", [name, *map(str, flags)]):
         try:
-            runpy.run_path(sys.modules[name].__file__, run_name="__main__")
+            runpy.run_path(importlib.import_module(name).__file__, run_name="__main__")
         except SystemExit as stop:
             return stop.code
     return 0

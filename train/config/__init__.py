@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
+from envs.core.errors import InputError
 from envs.core.settings import Fraction, Widths, between, parse_spec
 from envs.core.settings.options import Schedule
 from eval.cli.resuming import Resumable
@@ -35,11 +36,17 @@ SCHEDULES: dict[str, dict[str, Any]] = {
 every step whatever the schedule. The later a reward comes, the further a return has to look ahead."""
 
 
-class _UnlessLate(float):
-    """A default that gives way to that of a late reward. Its type tells it from a value that was given."""
-
-
-_SHAPING, _GAMMA = _UnlessLate(0.9), _UnlessLate(0.99)
+_REWARD_SETTINGS = [
+    "reward",
+    "interval",
+    "team_share",
+    "win_reward",
+    "bonuses",
+    "bonus",
+    "shaping",
+    "gamma",
+    "reward_scale",
+]
 
 
 @dataclass(frozen=True)
@@ -69,14 +76,20 @@ class RunConfig(Resumable):
     def check_used(self, named: Collection[str] = ()) -> None:
         """Refuse a setting that the run would ignore, if it is among `named` or differs from its default."""
 
+    def check_no_reward(self) -> None:
+        """Refuse the settings of rewards in `env`, for a trainer that goes by the game's score alone."""
+        for name in parse_spec(self.env)[1]:
+            if name in _REWARD_SETTINGS:
+                raise InputError(f"{name}= in --env has no effect: train.{self.TRAINER} uses no rewards")
+
 
 @dataclass(frozen=True)
 class NetworkConfig(RunConfig):
     """The settings of the trainers that fit a network.
 
     Make one with `train.recipes.configure`, which applies the defaults of the scenario, preset and `init`.
-    The plain constructor gives the defaults below, except that a late reward sets `shaping` and `gamma`.
-    It applies no preset, so the trainers refuse such a config if it names one.
+    The plain constructor gives the defaults below, so the trainers refuse such a config if it names a
+    preset, an `init` or a late reward.
     """
 
     AGENTS = ("opponents", "init", "teacher")
@@ -104,11 +117,11 @@ class NetworkConfig(RunConfig):
     reward: Schedule | None = None
     """When the score is paid; by default immediately. `interval` and `delayed` also apply the preset of
     their name, which turns shaping off and makes returns look far enough ahead to see the reward."""
-    shaping: Annotated[float, between(0, 100)] = _SHAPING
+    shaping: Annotated[float, between(0, 100)] = 0.9
     """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
     bonuses: Annotated[float, between(0, 1000)] = 0.0
     """The weight of the game's training bonuses, if it has any (in Ants: food, kills and losses)."""
-    gamma: Fraction = _GAMMA
+    gamma: Fraction = 0.99
     """The discount factor."""
     network: str = "auto"
     """mlp, cnn, paper or a plugin's; by default mlp for a flat view and cnn for planes."""
@@ -136,13 +149,6 @@ class NetworkConfig(RunConfig):
     """By default a GPU, if there is one, for convolutions, and the CPU for the small MLPs."""
     threads: Annotated[int, between(1, 256)] = 1
     """CPU threads for the games and for torch."""
-
-    def __post_init__(self) -> None:
-        for name in "shaping", "gamma":
-            if isinstance(default := getattr(self, name), _UnlessLate):
-                reward = self.reward or parse_spec(self.env)[1].get("reward")
-                late = SCHEDULES[reward] if reward in ("interval", "delayed") and not self.resume else {}
-                object.__setattr__(self, name, late.get(name, float(default)))
 
     @property
     def validation_opponents(self) -> tuple[str, ...]:

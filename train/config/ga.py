@@ -46,6 +46,7 @@ class GAConfig(RunConfig):
     ray: workers.RayAddress = None
 
     def check_used(self, named: Collection[str] = ()) -> None:
+        self.check_no_reward()
         is_given = "tournament" in named or self.tournament != GAConfig.tournament
         if is_given and self.selection != "tournament":
             raise InputError(f"--tournament has no effect with --selection {self.selection}")

@@ -28,8 +28,8 @@ class ConfigFile(config_file.RunFile, omit_defaults=True):
 
 def write_config(folder: Path, config: RunConfig, script: str | None = None) -> None:
     settings = {name: value for name, value in vars(config).items() if name not in ("out", "jobs", "ray")}
-    if preset := settings.get("preset"):
-        settings["preset"] = str(preset)  # `configure` gives it a type of its own
+    # `configure` gives some strings a type of their own, which msgspec would not encode.
+    settings |= {name: str(value) for name, value in settings.items() if isinstance(value, str)}
     file = ConfigFile(config_file.FORMAT, config.TRAINER, settings, DEFAULTS_VERSION, script)
     write_json(folder / CONFIG, file)
 

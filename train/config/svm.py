@@ -40,6 +40,7 @@ class SvmConfig(RunConfig):
     """Games on validation seeds, whose score is the one to choose these flags by."""
 
     def check_used(self, named: Collection[str] = ()) -> None:
+        self.check_no_reward()
         if self.replays is not None and self.teacher is not None:
             raise InputError("give either --replays or --teacher, not both")
         if self.replays is None and self.player is not None:

@@ -13,7 +13,7 @@ import envs
 from agents import loading
 from envs.core.errors import InputError, unknown
 from envs.core.scenario import Scenario
-from envs.core.settings import build, field_names, validated
+from envs.core.settings import as_name, build, field_names, parse_spec, validated
 from train.config import (
     NETWORK_CONFIGS,
     OPTIONS,
@@ -34,11 +34,18 @@ R = TypeVar("R", bound=RunConfig)
 DECISIVE = ("env", "preset", "init", "teacher", "reward", "bonuses", "opponents")
 """The settings that `configure` reads to find the defaults of the others."""
 
+_APPLIED = ("preset", "init", "reward")
 _SCHEDULE_SETTINGS = ("reward", "shaping", "gamma", "n_steps", "gae_lambda")
 
 
 class _Applied(str):
-    """The name of a preset whose settings `configure` has filled in. The type survives `replace`."""
+    """A value whose effect on the other settings `configure` has filled in. The type survives `replace`."""
+
+
+def as_applied(config: C) -> C:
+    """Mark a config as one whose other settings follow its preset, its `init` and its reward."""
+    marked: Any = {name: _Applied(value) for name in _APPLIED if (value := getattr(config, name))}
+    return replace(config, **marked)
 
 
 def configure(kind: type[C], /, **given: Any) -> C:
@@ -54,6 +61,7 @@ def configure(kind: type[C], /, **given: Any) -> C:
     Returns:
         A config for the trainer's `train` function.
     """
+    given |= {name: as_name(given[name]) for name in ("init", "teacher") if name in given}
     if given.get("resume"):
         config: Any = build(kind, given)
         return resumed_config(config, config.resume, given)
@@ -73,25 +81,27 @@ def configure(kind: type[C], /, **given: Any) -> C:
     if (schedule := reward or inherited.get("reward")) not in (None, "immediate"):
         settings |= _preset(kind, scenario, schedule)
     config = build(kind, settings | inherited | _preset(kind, scenario, preset) | named | {"env": env})
-    return replace(config, preset=config.preset and _Applied(config.preset))
+    return as_applied(config)
 
 
 def configure_with_first_defaults(kind: type[C], /, **given: Any) -> C:
     """Like `configure`, for the remaining runs of work that `train.config.stored.has_first_defaults`."""
     scenario = envs.scenario(given["env"])
     settings = vars(kind()) | _recipe(kind, scenario, given) | _preset(kind, scenario, given.get("preset"))
-    return build(kind, settings | _options_in(scenario) | given)
+    return as_applied(build(kind, settings | _options_in(scenario) | given))
 
 
 def checked(config: R) -> R:
     """Check a config that a `train` function was given. With `resume`, return that run's own config."""
-    config, preset = validated(config), getattr(config, "preset", None)
+    given, config = config, validated(config)
     if config.resume:
         return resumed_config(config, config.resume)
-    if preset and not isinstance(preset, _Applied):
-        call = f"configure({type(config).__name__}, preset={preset!r})"
-        raise InputError(f"the preset would have no effect: make the config with train.recipes.{call}")
     check_used(config)
+    for name in _APPLIED if isinstance(config, NetworkConfig) else ():
+        value = getattr(given, name) or parse_spec(config.env)[1].get(name)
+        if value and not isinstance(value, _Applied) and (name, value) != ("reward", "immediate"):
+            call = f"train.recipes.configure({type(config).__name__}, {name}={str(value)!r})"
+            raise InputError(f"{name} decides other settings' defaults, so make the config with {call}")
     return config
 
 
@@ -120,7 +130,7 @@ def check_used(config: RunConfig, named: Collection[str] = ()) -> None:
         value, flag = getattr(config, name), name.replace("_", "-")
         if name in named or value not in (getattr(plain, name), getattr(recipe, name)):
             if name in unused:
-                raise InputError(f"--{flag} has no effect {unused[name]}")
+                raise InputError(f"--{'no-' * (value is False)}{flag} has no effect {unused[name]}")
             if value != _options_in(scenario).get(name, value):
                 raise InputError(f"--{flag} {value} contradicts --env {config.env}")
     if isinstance(config, DQNConfig) and (first := config.learning_starts) >= config.steps:

@@ -34,15 +34,18 @@ def parse(kind: type[C], description: str | None) -> C:
 
         if config.resume is not None:
             return resumed_config(config, config.resume, line.named)
+        is_of_run = line.file.is_of_run
         if has_recipes:
             # Of a run's file, keep only the flags that made it, so that another --preset has an effect.
-            if line.file.is_of_run:
+            if is_of_run:
                 line.file = Settings(recipes.flags_of(kind(**line.file.values)))
                 config = line.parse(may_help=False)
             decisive = {name: getattr(config, name) for name in recipes.DECISIVE if name in line.named}
             defaults = recipes.configure(line.kind, **decisive)
-            config = replace(line.parse(defaults), env=defaults.env, preset=defaults.preset)
-        recipes.check_used(config, line.flagged if line.file.is_of_run else line.named)
+            config = recipes.as_applied(
+                replace(line.parse(defaults), env=defaults.env, preset=defaults.preset)
+            )
+        recipes.check_used(config, line.flagged if is_of_run else line.named)
         return config
 
 

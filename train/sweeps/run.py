@@ -1,6 +1,7 @@
 """Running a sweep from start to finish, and what it prints."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,9 @@ from agents import store
 from agents.store.atomic import write_atomically
 from eval import workers
 from train import recipes
+from train.config import NETWORK_CONFIGS
 from train.config.studies import SweepConfig
+from train.recipes.inheritance import inherited_settings
 from train.runs.run import Run, flag_words, open_run
 from train.sweeps.trials import FIRST_SEED, TRIALS, Sweep, SweepTrial
 
@@ -21,7 +24,7 @@ SHOWN = 10
 def run_sweep(config: SweepConfig) -> Path:
     """Start or resume a sweep, and return its folder."""
     config = recipes.checked(config)
-    sweep = Sweep(config)
+    sweep = Sweep(config := _with_inherited_env(config))
     with workers.started(config.jobs, config.ray) as pool, open_run(config, sweep.scenario) as run:
         for number, trial in sweep.run_trials(run.folder, pool):
             outcome = f"failed: {trial.error}" if trial.error else _format_score(sweep, trial.score)
@@ -30,6 +33,17 @@ def run_sweep(config: SweepConfig) -> Path:
             run.console.print(f"Trial {number} ({_values(trial)}): {outcome}")
         _conclude(run, sweep)
     return run.folder
+
+
+def _with_inherited_env(config: SweepConfig) -> SweepConfig:
+    """A new sweep whose trials all start from one run plays that run's scenario, unless it names another."""
+    held = {name.strip().lower(): value for name, _, value in (text.partition("=") for text in config.set)}
+    if config.resume or config.env != SweepConfig.env or config.trainer not in NETWORK_CONFIGS:
+        return config
+    given = {"init": held.get("init", "").strip(), "opponents": config.opponents}
+    return replace(
+        config, env=inherited_settings(NETWORK_CONFIGS[config.trainer], given).get("env", config.env)
+    )
 
 
 def _conclude(run: Run[SweepConfig], sweep: Sweep) -> None:

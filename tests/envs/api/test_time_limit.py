@@ -8,7 +8,7 @@ import gymnasium as gym
 import pytest
 from gymnasium.envs.registration import EnvSpec
 
-import envs  # noqa: F401
+import envs
 from eval.conformance.random_play import assert_same
 from eval.conformance.test_gymnasium import episode, run
 
@@ -63,3 +63,11 @@ def test_a_snapshot_holds_the_count_of_steps():
 
 def test_minus_one_lifts_a_specs_limit():
     assert episode(gym.make(limited(7).spec, max_episode_steps=-1, turns=20), 1)[-1][2:4] == (True, False)
+
+
+@pytest.mark.parametrize(("reward", "bootstraps"), [("immediate", True), ("delayed", False)])
+def test_sb3_does_not_bootstrap_on_top_of_a_delayed_reward(reward, bootstraps):
+    games = envs.sb3_vec_env("halite-solo", 1, max_episode_steps=1, reward=reward)
+    games.reset()
+    _, _, dones, infos = games.step([0])
+    assert dones[0] and infos[0]["TimeLimit.truncated"] is bootstraps

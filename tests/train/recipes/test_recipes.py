@@ -113,13 +113,36 @@ def test_the_command_of_an_inheriting_run_makes_it_again(first, settings, tmp_pa
     assert files(run) == files(tmp_path / "again") == files(tmp_path / "copy")
 
 
-@pytest.mark.parametrize("settings", [{"reward": "delayed"}, {"env": f"{SOLO},reward=delayed"}], ids=str)
-def test_a_config_made_without_configure_does_not_shape_a_late_reward(settings, tmp_path):
-    tiny = {"env": SOLO, "steps": 64, "games": 4, "validations": 1, "validation_games": 1, "final_games": 0}
-    run = runs.ppo.train(PPOConfig(**tiny | settings, quiet=True, out=tmp_path))
-    saved = json.loads((run / "config.json").read_text())["config"]
-    assert (saved["shaping"], saved["gamma"]) == (0, 1)
-    assert PPOConfig(**settings, shaping=0.9).shaping == PPOConfig().shaping == 0.9
+def test_a_late_reward_or_an_init_that_configure_did_not_apply_is_refused(first, tmp_path):
+    late = PPOConfig(reward="delayed"), replace(configure(PPOConfig), reward="interval")
+    for config in (*late, PPOConfig(env=f"{SOLO},reward=delayed"), PPOConfig(init=first)):
+        with pytest.raises(InputError, match=r"train\.recipes\.configure\(PPOConfig, (reward|init)="):
+            runs.ppo.train(replace(config, out=tmp_path / "run"))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_path_passes_on_its_runs_task_as_its_name_does(first):
+    assert configure(PPOConfig, init=first) == configure(PPOConfig, init=str(first))
+    assert configure(PPOConfig, init=first).reward == "interval"
+
+
+def test_a_runs_config_file_is_not_refused_for_an_interval_that_it_inherited(first, parsed, tmp_path):
+    run = train("ppo", tmp_path, env=f"{SOLO},interval=5", init=first, reward="delayed", steps=128)
+    assert task(parsed("--config", run / "config.json"))[:3] == (f"{SOLO},interval=5", "delayed", 0)
+
+
+def test_a_sweep_that_starts_from_a_run_plays_its_scenario(first, tmp_path):
+    held = f"init={first}", "games=2", "rollout=64", "validations=1", "validation_games=1", "steps=64"
+    short = "--trials", 1, "--runs", 1, "--validation-games", 1, "--search", "clip=0.1,0.2"
+    assert runs.command("sweep", "--set", *held, *short, "--out", tmp_path) == 0
+    saved = json.loads((tmp_path / "runs" / "trial-0-seed-0" / "config.json").read_text())["config"]
+    assert (saved["env"], saved["reward"]) == (f"{SOLO},interval=5", "interval")
+
+
+@pytest.mark.parametrize("trainer", ["ga", "svm"])
+def test_a_trainer_that_uses_no_rewards_refuses_their_settings(trainer, tmp_path, capsys):
+    assert runs.command(trainer, "--env", f"{SOLO},reward=delayed", "--out", tmp_path / "run") == 2
+    assert "reward= in --env has no effect" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("trainer", runs.TRAINERS)

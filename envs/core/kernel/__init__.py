@@ -8,6 +8,7 @@ for inner loops.
 
 from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
@@ -86,8 +87,7 @@ class Compiled:
         self._label = label
         self._name = ".".join(filter(None, [function.__name__, variant]))
 
-    def __call__(self, *args: Any) -> Any:
-        return self._dispatcher(*args)
+    __call__: Any = property(attrgetter("_dispatcher"))  # a method would add a Python frame to every call
 
     def bind(self, *args: Any) -> Callable[..., Any]:
         """Return a faster callable that skips Numba's look-up of types.

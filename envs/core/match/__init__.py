@@ -80,9 +80,11 @@ class Match(Batch):
     def run(self, commands: Array, actions: Array) -> Tables:
         tables = Batch.run(self, commands, actions)
         for opponent in self._seated.values():
-            rows = opponent.look(self.state, self.episodes, commands)
+            rows = opponent.observer.look(self.state, self.episodes, opponent.seats, commands)
             if len(rows.info):
-                chosen = self.numbered(opponent.act(self.sight, rows, bool(self.external_agents)), rows)
+                chosen = opponent.act(self.sight, rows, len(self.external_agents) > 0)
+                if chosen.ndim > 1:
+                    chosen = self.numbered(chosen, rows)
                 _store_actions.bound(self.storage.tracked.units, rows.info, chosen)
         return tables
 

@@ -34,7 +34,7 @@ class SeatedAgent:
 
     def look(self, state: State, episodes: Array, commands: Array | None = None) -> Rows:
         """Return the rows of the agent's units. Call it once after each step. See `Observer.look`."""
-        return self._observer.look(state, episodes, self.seats, commands)
+        return self.observer.look(state, episodes, self.seats, commands)
 
     def act(self, sight: Sight, rows: Rows, allow_no_answer: bool = False) -> Array:
         """Return the agent's actions for these rows, as `Actions.checked` returns them."""
@@ -47,13 +47,13 @@ class SeatedAgent:
 
     def arrays(self) -> dict[str, Array]:
         """Return views of all that the agent and its view remember, by their stored names."""
-        return self._observer.arrays() | memory_of(self.agent)
+        return self.observer.arrays() | memory_of(self.agent)
 
     def restorers(self, arrays: Mapping[str, Array]) -> list[Callable[[], None]]:
         """Check a copy of what `arrays` returned, and return the functions that go back to it."""
         check_names(arrays, self.arrays().keys())
-        return [memory_restorer(self.agent, arrays), self._observer.restorer(arrays)]
+        return [memory_restorer(self.agent, arrays), self.observer.restorer(arrays)]
 
     @cached_property
-    def _observer(self) -> Observer:
+    def observer(self) -> Observer:
         return Observer(self._scenario, len(self.seats), observe=bool(self.agent.options))

@@ -1,7 +1,6 @@
 """What the adapters share: a batch's spaces, its observations as copies, and its rendering."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -12,6 +11,7 @@ from envs.api.spaces import Box, Discrete, observation_box
 from envs.core.batch.base import BaseBatch
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
+from envs.core.kernel.lazy import lazy_attribute
 from envs.core.view import scale_observations
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Adapter:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_convert"} | {"_window": None}
 
-    @cached_property
+    @lazy_attribute
     def _convert(self) -> Any:
         observations = np.zeros(1, self.batch.scenario.layout.dtype)
         return scale_observations.bind(observations, self._scale, np.zeros(1, np.float32))

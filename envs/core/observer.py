@@ -1,7 +1,7 @@
 """Writes the rows of games that are stepped elsewhere, for an opponent with its own view or for a replay."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled, kernel
 from envs.core.kernel.arrays import copy_into, read_only
 from envs.core.kernel.indices import as_index
+from envs.core.kernel.lazy import lazy_attribute
 from envs.core.kernel.packed import PackedArguments
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
@@ -183,7 +184,7 @@ class Observer:
         vars(self).update(saved)
         self._use(self._seen)
 
-    @cached_property
+    @lazy_attribute
     def _look(self) -> Callable[..., int]:
         look = _look_kernel(self.scenario.engine, self.scenario.view, self._frame_size > 0)
         return look.bind(self._packed, self._all_play)
@@ -196,7 +197,7 @@ class Observer:
         self._seen, self._buffers = seen, new_row_buffers(self.scenario, seen.ids.size, self._frame_size)
         self._views, self._packed_state = row_views(self._buffers, self.scenario), None
 
-    @cached_property
+    @lazy_attribute
     def _samples(self) -> list[State]:
         return [self.scenario.engine.new_state(self.scenario.config, self.games, slots) for slots in (1, 2)]
 

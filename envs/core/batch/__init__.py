@@ -6,7 +6,7 @@ due, and `shards` splits a step between threads.
 """
 
 from collections.abc import Collection, Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from envs.core.batch.shards import Driver, Shards
 from envs.core.batch.snapshot import check_fit, check_names, copy_by_name
 from envs.core.batch.storage import Storage, check_memory
 from envs.core.kernel import Array
+from envs.core.kernel.lazy import lazy_attribute
 from envs.core.process.threads import MAX_THREADS, available_cores
 from envs.core.rows import Tables
 from envs.core.scenario import Scenario
@@ -104,7 +105,7 @@ class Batch(BaseBatch):
 
     _assemble: Any = __init__
 
-    @cached_property
+    @lazy_attribute
     def _driver(self) -> Driver:
         game, options = self.scenario.game, self.scenario.options
         bonuses = game.engine if options.bonus is None else game.bonuses[options.bonus]

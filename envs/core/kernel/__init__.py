@@ -7,7 +7,6 @@ for inner loops.
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from types import FunctionType
@@ -22,6 +21,7 @@ from envs.core.kernel import packed
 from envs.core.kernel.cache import DiskCache
 from envs.core.kernel.diagnosis import diagnosed
 from envs.core.kernel.digest import digest, source_hash
+from envs.core.kernel.lazy import lazy_attribute
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -100,10 +100,11 @@ class Compiled:
 
     def bound(self, *args: Any) -> Any:
         """Call the function as `bind` would, for callers who all pass the same types, ranks and layouts."""
-        call = vars(self)["bound"] = self.bind(*args)  # it takes this method's place in later calls
+        call = self.bind(*args)
+        setattr(self, "bound", call)  # noqa: B010 (it takes the place of this method in later calls)
         return call(*args)
 
-    @cached_property
+    @lazy_attribute
     def _dispatcher(self) -> Any:
         source = self._function
         if numba.config.DISABLE_JIT:

@@ -1,7 +1,6 @@
 """Seats an agent: gives it rows in its own view, asks it to act, and checks its actions."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 
 from envs.core.agent import Agent
 from envs.core.batch.actions import Actions
@@ -10,6 +9,7 @@ from envs.core.batch.snapshot import check_names
 from envs.core.errors import InputError
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
+from envs.core.kernel.lazy import lazy_attribute
 from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.observer import Observer
 from envs.core.rows import Rows
@@ -54,6 +54,6 @@ class SeatedAgent:
         check_names(arrays, self.arrays().keys())
         return [memory_restorer(self.agent, arrays), self.observer.restorer(arrays)]
 
-    @cached_property
+    @lazy_attribute
     def observer(self) -> Observer:
         return Observer(self._scenario, len(self.seats), observe=bool(self.agent.options))

@@ -1,7 +1,7 @@
 """A match with exactly one row for each game, for libraries that know of one agent only."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from envs.core.errors import InputError
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Compiled, record
 from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.lazy import lazy_attribute
 from envs.core.kernel.packed import PackedArguments
 from envs.core.match import Match
 from envs.core.match.opponents import Opponents, load_opponents
@@ -199,7 +200,7 @@ class SequentialUnits(BaseBatch):
             self._use(self.match.storage)
         self._show()
 
-    @cached_property
+    @lazy_attribute
     def _advance(self) -> Callable[..., tuple[int, int]]:
         advance = _advance_kernel(self.scenario.engine, self.scenario.view)
         return advance.bind(self._packed, self._all_play, NO_ACTIONS, True)

@@ -200,7 +200,7 @@ def test_self_play_meets_newer_versions(tmp_path, monkeypatch):
         ("ppo", "--env halite-solo --init {clone}", "made for the scenario 'halite'"),
         ("ppo", "--env halite --init {clone} --view planes", "trained with view=compact"),
         ("ppo", "--env halite --init {clone} --hidden 256 128", "--hidden has no effect with --init"),
-        ("ppo", "--env halite --init {clone} --no-follow-advice", "--follow-advice has no effect"),
+        ("ppo", "--env halite --init {clone} --no-follow-advice", "--no-follow-advice has no effect"),
         ("ppo", "--env halite --init {clone} --network mlp", "--network has no effect"),
         ("ppo", "--env halite --init {clone} --symmetry none", "--symmetry has no effect"),
         ("ppo", "--env halite --init {clone} --symmetry augment", "sees a standard pose"),

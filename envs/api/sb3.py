@@ -47,8 +47,7 @@ class SB3VecEnv(VecEnv):
         self._actions: Any = None
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._created = time.time()
-        # A truncation pays a delayed reward whole, and SB3's bootstrapping would count it a second time.
-        self._bootstraps = self.batch.scenario.options.reward != "delayed"
+        self._bootstraps = self.batch.scenario.options.bootstraps
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Choose the games of the next `reset`, and return their seeds."""

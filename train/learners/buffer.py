@@ -55,8 +55,7 @@ class ExperienceBuffer:
         self.oldest = 0
         """The first serial number that is still stored."""
         self._latest = np.full((games, scenario.seats, 1), WAITING)
-        # A delayed reward is paid in full at a truncation, so bootstrapping would count it twice.
-        self._bootstraps = scenario.options.reward != "delayed"
+        self._bootstraps = scenario.options.bootstraps
 
     @property
     def capacity(self) -> int:

@@ -40,3 +40,8 @@ class Options:
     """The factor by which every reward is multiplied."""
     max_episode_steps: Annotated[int, between(1, 2**31 - 1)] | None = None
     """Truncate a game after this many steps."""
+
+    @property
+    def bootstraps(self) -> bool:
+        """Whether a learner should bootstrap at a truncation, which pays a delayed reward whole."""
+        return self.reward != "delayed"

@@ -4,7 +4,7 @@ from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
-from agents.networks import convolutions
+from agents.networks.bodies import convolutions
 from envs.api.spaces import ChannelsFirst
 
 

@@ -24,6 +24,7 @@ def check_game(game: object) -> None:
         "first_slot",
         "bonus",
         "is_time_up",
+        *["own_gain", "own_potential"] * (not hasattr(game.engine, "own_gain")),
         *["steer"] * (not game.controls),
         *["player_potential"] * game.lone_unit,
     ]

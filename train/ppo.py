@@ -32,7 +32,6 @@ from train.learners.learner import Learner, training_scenario
 from train.learners.loop import Callback, TrainingLoop
 from train.learners.rollout import Rollout, shuffled_batches
 
-MAX_ADVANTAGE = 5.0
 KEEP_WEIGHT = 10.0
 
 
@@ -80,7 +79,7 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
             indices, advantages, returns, old_log_probabilities = rollout.finish(
                 config.gamma, config.gae_lambda
             )
-            advantages = normalised(advantages)
+            advantages = normalised(advantages, config.max_advantage)
 
             # Learn from the rollout.
             network.train()
@@ -113,13 +112,13 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
     return folder
 
 
-def normalised(advantages: Array) -> Array:
+def normalised(advantages: Array, limit: float) -> Array:
     """Centre, scale and clip, so that a few rows, such as a shipyard's among ships, cannot drown the rest."""
     if not len(advantages):
         return advantages
     centred = advantages - advantages.mean()
     deviation = np.abs(centred).mean() * np.sqrt(np.pi / 2)  # of normal data, the standard deviation
-    return (centred / (deviation + 1e-8)).clip(-MAX_ADVANTAGE, MAX_ADVANTAGE).astype(np.float32)
+    return (centred / (deviation + 1e-8)).clip(-limit, limit).astype(np.float32)
 
 
 def kept_actions(config: PPOConfig, names: Sequence[str]) -> Array:

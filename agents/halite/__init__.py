@@ -11,6 +11,7 @@ from agents.halite import paper
 _SHIPPED = Path(__file__).parent / "shipped"
 
 SOLO = {
+    "idle": "agents.idle:IdleAgent",
     "rule": "agents.halite.solo.rule:RuleBot",
     "genetic": "agents.halite.solo.genetic:GeneticBot",
     "ga": _SHIPPED / "halite-solo" / "ga.safetensors",
@@ -22,6 +23,7 @@ SOLO = {
 """The agents of `halite-solo` by name: a bot's class, or a file of weights."""
 
 FLEET = {
+    "idle": "agents.idle:IdleAgent",
     "rule": "agents.halite.rule.bot:RuleBot",
     "ga": _SHIPPED / "halite" / "ga.safetensors",
     "clone": _SHIPPED / "halite" / "clone.safetensors",

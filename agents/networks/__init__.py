@@ -1,22 +1,22 @@
 """The neural network that DQN, PPO and imitation share, and the agent that plays it.
 
-Begin with `Network` below. `agent` plays and stores a trained network, `pose` applies a view's symmetries
-to observations and actions, and `sampling` draws actions from their probabilities.
+Begin with `Network` below. `bodies` holds its first layers, `agent` plays and stores a trained network, `pose`
+applies a view's symmetries to observations and actions, and `sampling` draws actions.
 """
 
 import copy
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from numbers import Integral
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from agents.networks.bodies import BODIES, CENTRED, Centred, Convolutions
+from agents.networks.bodies import register_body as register_body
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from envs.core.settings import Widths
@@ -35,48 +35,8 @@ class NetworkSpec:
     """The widths of the dense layers."""
     follows_advice: bool = True
     """Whether an action that the view advises against gets so low a logit that it is a last resort."""
-
-
-class _Convolutions(nn.Sequential):
-    def forward(self, input: Tensor) -> Tensor:
-        """With the channels last in memory, the backward pass is two to three times as fast on a CPU."""
-        return super().forward(input.contiguous(memory_format=torch.channels_last))
-
-
-def convolutions(body: str, shape: tuple[int, ...]) -> tuple[nn.Sequential, int]:
-    """Return the layers of the body `cnn` or `paper` for planes of this shape, and their output's width."""
-    if len(shape) != 3:
-        raise InputError(f"the {body} network needs a view of planes, not one of shape {shape}")
-    # (filters, side, stride, padding). The paper's are those of the Atari DQN, padded to fit.
-    plan = (
-        [(32, 8, 4, 4), (64, 4, 2, 2), (64, 3, 1, 1)] if body == "paper" else [(16, 3, 3, 0), (16, 3, 2, 0)]
-    )
-    layers: list[nn.Module] = []
-    channels, *sides = shape
-    for filters, side, stride, padding in plan:
-        layers += [nn.Conv2d(channels, filters, side, stride, padding), nn.ReLU(inplace=True)]
-        channels, sides = filters, [(size + 2 * padding - side) // stride + 1 for size in sides]
-    return _Convolutions(*layers, nn.Flatten()), channels * math.prod(sides)
-
-
-Body: TypeAlias = Callable[[tuple[int, ...]], tuple[nn.Module, int]]
-
-BODIES: dict[str, Body | None] = {"mlp": None} | {
-    name: partial(convolutions, name) for name in ("cnn", "paper")
-}
-
-
-def register_body(name: str, body: Body) -> None:
-    """Add a choice to `--network`. Call it again before you load an agent that was trained with it.
-
-    Args:
-        name: The value for `--network`.
-        body: A function that takes the shape of one observation and returns `(module, features)`. The module
-            maps scaled float observations of shape `(rows, *shape)` to shape `(rows, features)`. It is in
-            training mode during gradient steps, and in evaluation mode whenever it plays.
-    """
-    if BODIES.setdefault(name, body) is not body:
-        raise InputError(f"there is a network {name!r} already")
+    scales_planes: bool = False
+    """Whether each plane is scaled by its own range, where the view states those."""
 
 
 class Network(nn.Module):
@@ -97,7 +57,15 @@ class Network(nn.Module):
         features = layout.size
         if spec.body not in BODIES:
             raise unknown("network", spec.body, BODIES)
-        if make_body := BODIES[spec.body]:
+        ranges = layout.ranges if spec.scales_planes else ()
+        self._plane_scales = [1 / high for high in ranges]
+        if spec.body == CENTRED:
+            self.body = Centred(layout)
+            features, self._plane_scales = (
+                self.body.features,
+                self._plane_scales or [layout.scale] * layout.shape[0],
+            )
+        elif make_body := BODIES[spec.body]:
             match make_body(layout.shape):
                 case (nn.Module() as body, count) if isinstance(count, Integral):
                     self.body, features = body, int(count)
@@ -118,9 +86,7 @@ class Network(nn.Module):
         Returns:
             The unmasked logits, of shape `(rows, actions)`, and the values, of shape `(rows,)`.
         """
-        features = observations.to(self.head.weight.dtype, copy=True).mul_(self._scale)
-        if self.body is not None:
-            features = self.body(features.view(-1, *self._shape))
+        features = self._inputs(observations)
         for layer in self.dense:
             features = layer(features).relu_()
         outputs = self.head(features)
@@ -130,6 +96,18 @@ class Network(nn.Module):
             outputs = outputs.sub(penalties, alpha=_ADVICE_PENALTY)
         logits, values = outputs.split_with_sizes([outputs.shape[1] - 1, 1], 1)
         return logits, values.squeeze(1)
+
+    def _inputs(self, observations: Tensor) -> Tensor:
+        """Scale observations, and pass them through the body."""
+        weight = self.head.weight
+        if isinstance(self.body, Centred):
+            return self.body(observations, weight.new_tensor(self._plane_scales))
+        inputs = observations.to(weight.dtype, copy=True)
+        if self._plane_scales:
+            inputs.view(-1, *self._shape).mul_(weight.new_tensor(self._plane_scales)[:, None, None])
+        else:
+            inputs.mul_(self._scale)
+        return inputs if self.body is None else self.body(inputs.view(-1, *self._shape))
 
     def train(self, mode: bool = True) -> Self:
         """Switch only the body, which alone can depend on the mode. DQN switches at every gradient step."""
@@ -147,7 +125,7 @@ class Network(nn.Module):
 
     def check_body(self) -> None:
         """Refuse a body whose output has another width than it declares."""
-        if self.body is not None:
+        if self.body is not None and not isinstance(self.body, Centred):
             wanted = 2, (*self.dense, self.head)[0].in_features
             found = tuple(copy.deepcopy(self.body)(torch.zeros(2, *self._shape)).shape)
             if found != wanted:
@@ -160,7 +138,8 @@ class Network(nn.Module):
 
         A user's own body keeps the weights that it came with.
         """
-        for layer in (*(self.body if isinstance(self.body, _Convolutions) else ()), *self.dense, self.head):
+        body = self.body.modules() if isinstance(self.body, Convolutions | Centred) else ()
+        for layer in (*body, *self.dense, self.head):
             if isinstance(layer, nn.Linear | nn.Conv2d):
                 nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else gain, generator)
                 if layer.bias is not None:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
@@ -26,6 +26,7 @@ class _StoredSpec(TypedDict):
     body: str
     hidden: Widths
     follows_advice: NotRequired[bool]
+    scales_planes: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,8 @@ class NetworkAgent:
 
     def to_stored(self, steps: int) -> tuple[dict[str, Any], dict[str, Array]]:
         """Return the settings and float32 arrays of a weights file, after `steps` of training."""
-        spec = self.network.spec
         settings = {
-            "design": {"body": spec.body, "hidden": spec.hidden, "follows_advice": spec.follows_advice},
+            "design": asdict(self.network.spec),
             **self.options,
             "shape": self.scenario.layout.shape,
             "standard_pose": self.standard_pose,
@@ -130,11 +130,9 @@ class NetworkAgent:
         scenario = scenario.replace(view=header.view, frames=header.frames)
         if header.shape != scenario.layout.shape:
             raise InputError(f"it reads a view of shape {header.shape}, not {scenario.layout.shape}")
-        design = header.design
-        spec = NetworkSpec(design["body"], design["hidden"], design.get("follows_advice", True))
         return cls(
             scenario,
-            _network_with(stored.arrays, spec, scenario),
+            _network_with(stored.arrays, NetworkSpec(**header.design), scenario),
             header.standard_pose,
             temperature=header.temperature if header.choice == "sample" else None,
             has_q_values=header.has_q_values,

@@ -30,9 +30,9 @@ class Engine(Hashable, Protocol):
     When a unit ends, its slot keeps its last gain and position until the next `play`. A new unit may take the
     slot only in that `play` or a later one.
 
-    `first_slot`, `steer`, `bonus` and `is_time_up` are optional. An engine whose number of seats never varies
-    may state it as `SEATS`, which compiles to faster code. An engine whose sight does not show the time left
-    sets `HIDES_TIME = True`, which then holds for all its views.
+    `first_slot`, `steer`, `bonus`, `is_time_up` and the pair `own_gain` and `own_potential` are optional. An
+    engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code. An engine
+    whose sight does not show the time left sets `HIDES_TIME = True`, which then holds for all its views.
     """
 
     def seats(self, config: Any) -> int:
@@ -85,6 +85,12 @@ class Engine(Hashable, Protocol):
 
     def potential(self, state: State, game: int, player: int, slot: int) -> float:
         """Return the score that a unit is about to earn, for potential-based reward shaping."""
+
+    def own_gain(self, state: State, game: int, player: int, slot: int) -> float:
+        """Replace `gain` while the engine's bonuses are on, if some unit's `gain` is that of its team."""
+
+    def own_potential(self, state: State, game: int, player: int, slot: int) -> float:
+        """Replace `potential` whenever `own_gain` replaces `gain`."""
 
     def player_potential(self, state: State, game: int, player: int) -> float:
         """Return the score that a player is about to earn. A game with a `lone_unit` may leave this out."""

@@ -45,6 +45,10 @@ class Layout:
     """
     low: float = 0
     """The smallest stored value."""
+    ranges: tuple[float, ...] = ()
+    """The largest stored value of each plane, if they differ so much that `scale` would hide some."""
+    uniform: tuple[int, ...] = ()
+    """The planes that hold one number in all their cells, which a network need not convolve."""
 
     @property
     def size(self) -> int:
@@ -66,7 +70,9 @@ class Layout:
             for name, indices in self.parts.items()
         }
         shape = (frames * self.shape[0], *self.shape[1:])
-        return replace(self, shape=shape, symmetries=symmetries, advice=advice, parts=parts)
+        uniform = tuple(frame * self.shape[0] + plane for frame in range(frames) for plane in self.uniform)
+        stack = replace(self, shape=shape, symmetries=symmetries, advice=advice, parts=parts)
+        return replace(stack, ranges=self.ranges * frames, uniform=uniform)
 
 
 def in_a_row(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:

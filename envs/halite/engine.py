@@ -7,7 +7,7 @@ from envs.core import defaults
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, kernel
 from envs.core.wire import NO_ANSWER
-from envs.halite.features import units
+from envs.halite.features import units, worth
 from envs.halite.rules import ending, opening, orders, turn
 from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 from envs.halite.state import new_state as new_state
@@ -88,6 +88,20 @@ def potential(state: State, game: int, player: int, slot: int) -> float:
     if slot == SHIPYARD:
         return player_potential(state, game, player)
     return float(state.ships[game, player, slot - FIRST_SHIP].cargo)
+
+
+bonus = worth.bonus
+
+
+@kernel
+def own_gain(state: State, game: int, player: int, slot: int) -> float:
+    """A shipyard only pays for its ships. The income of a whole fleet would drown that one decision."""
+    return -float(worth.spent(state, game, player)) if slot == SHIPYARD else gain(state, game, player, slot)
+
+
+@kernel
+def own_potential(state: State, game: int, player: int, slot: int) -> float:
+    return 0.0 if slot == SHIPYARD else float(state.ships[game, player, slot - FIRST_SHIP].cargo)
 
 
 @kernel

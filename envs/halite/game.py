@@ -9,12 +9,12 @@ from envs.halite import client, engine, export, host, render, replay, solo_engin
 from envs.halite.config import FleetConfig, SoloConfig
 from envs.halite.features import units
 from envs.halite.rules import maps
-from envs.halite.views import compact, overview, planes, solo_compact, solo_planes
+from envs.halite.views import compact, grid, overview, planes, solo_compact, solo_grid, solo_planes
 
 GAME = Game(
     config=FleetConfig,
     engine=engine,
-    views={"compact": compact, "planes": planes},
+    views={"compact": compact, "grid": grid, "planes": planes},
     actions=("north", "south", "east", "west", "stay", "construct", "spawn"),
     scene=render.scene,
     describe=render.describe,
@@ -33,7 +33,7 @@ GAME = Game(
 SOLO_GAME = Game(
     config=SoloConfig,
     engine=solo_engine,
-    views={"compact": solo_compact, "planes": solo_planes},
+    views={"compact": solo_compact, "grid": solo_grid, "planes": solo_planes},
     actions=("north", "south", "east", "west", "stay"),
     scene=render.solo_scene,
     describe=render.solo_describe,

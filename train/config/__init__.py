@@ -124,15 +124,19 @@ class NetworkConfig(RunConfig):
     gamma: Fraction = 0.99
     """The discount factor."""
     network: str = "auto"
-    """mlp, cnn, paper or a plugin's; by default mlp for a flat view and cnn for planes."""
+    """mlp, gru, centred, cnn, paper or a plugin's; by default one that suits the view."""
+    scale_planes: bool = False
+    """Scale each plane of the view by its own range."""
     hidden: Widths = (128, 128)
     """The widths of the dense layers."""
     symmetry: Literal["standard", "augment", "none"] = "standard"
     """Rotate and mirror each observation into a standard pose, or at random in training, or not at all."""
     follow_advice: bool = True
     """Rule out actions that the view advises against, such as moves of a Halite ship without right of way."""
+    optimiser: Literal["adam", "muon"] = "adam"
+    """Muon orthogonalises the steps of the hidden layers' weights, and leaves the rest to Adam."""
     learning_rate: Annotated[float, between(1e-9, 1)] = 1.5e-3
-    """Adam's learning rate at the start. It falls linearly to 0."""
+    """The learning rate at the start. It falls linearly to 0."""
     batch_size: Annotated[int, between(2, 1_000_000)] = 512
     """Rows in each gradient step."""
     max_gradient_norm: Annotated[float, between(1e-6, 1e6)] = 10.0
@@ -206,6 +210,8 @@ class PPOConfig(RolloutConfig):
     """The length of the run. A step is one decision of one of the learner's units, which is one row."""
     clip: Annotated[float, between(1e-3, 1)] = 0.2
     """The ratio of an action's new probability to its old one is clipped to 1 plus or minus this."""
+    max_advantage: Annotated[float, between(0.1, 1000)] = 5.0
+    """Normalised advantages are clipped to this on either side."""
     entropy_weight: Weight = 0.01
     """The weight of the entropy bonus at the start. It falls linearly to 0."""
     keep: tuple[str, ...] = ()

@@ -55,7 +55,7 @@ class Learner:
         if config.init is None:
             layout = scenario.layout
             body = config.network if config.network != "auto" else "cnn" if len(layout.shape) == 3 else "mlp"
-            spec = NetworkSpec(body, config.hidden, config.follow_advice)
+            spec = NetworkSpec(body, config.hidden, config.follow_advice, config.scale_planes)
             self.network = _new_network(spec, scenario, config.seed)
             self.network.initialise(gain, torch.Generator().manual_seed(config.seed))
             self.standard_pose = config.symmetry == "standard" and layout.symmetries is not None
@@ -74,7 +74,11 @@ class Learner:
         self.validation_opponents = load_opponents(config.validation_opponents or None, scenario)
         self.device = _device(config.device, self.network.spec.body)
         self.network.to(self.device).eval()
-        self.optimiser = Optimiser(self.network.stored_layers().parameters(), config.max_gradient_norm)
+        layers = self.network.stored_layers()
+        hidden = [p for p in layers.parameters() if p.ndim > 1 and p is not self.network.head.weight]
+        self.optimiser = Optimiser(
+            layers.parameters(), config.max_gradient_norm, hidden * (config.optimiser == "muon")
+        )
         self._augmentation = pose.symmetries_of(scenario.layout) if config.symmetry == "augment" else None
 
     def agent(self, samples: bool = False) -> NetworkAgent:

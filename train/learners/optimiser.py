@@ -1,6 +1,6 @@
-"""Adam with gradient clipping."""
+"""Adam and Muon, with gradient clipping."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -14,23 +14,35 @@ _SETTINGS |= {"weight_decay": 0.0, "amsgrad": False, "maximize": False, "fused":
 _STORED_NAMES = ("exp_avg", "exp_avg_sq", "step")
 
 
+MOMENTUM = 0.9
+_NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
+"""The coefficients that Muon's authors give. They move all singular values close to 1 in five steps."""
+
+
 class Optimiser:
     """Does what `clip_grad_norm_`, `torch.optim.Adam(fused=True).step` and `zero_grad` do, bit for bit.
 
     It calls torch's Adam as a function, because the class is slower. Measured with torch 2.13 on one CPU
     thread, the class takes 1.0 s to import torch's compiler. It also adds 0.16 ms to each gradient step of
     the default network, which takes 1.5 ms with DQN's batch size and 2.5 ms with PPO's.
+
+    Args:
+        parameters: All that is trained.
+        max_norm: The norm to which the gradient is clipped.
+        by_muon: Those of the parameters that Muon updates in place of Adam. `torch.optim.Muon` computes in
+            bfloat16, which many CPUs only emulate.
     """
 
     learning_rate = 0.0
 
-    def __init__(self, parameters: Iterable[Tensor], max_norm: float) -> None:
-        self._max_norm, self._parameters = max_norm, list(parameters)
+    def __init__(self, parameters: Iterable[Tensor], max_norm: float, by_muon: Sequence[Tensor] = ()) -> None:
+        self._max_norm, self._parameters, self._by_muon = max_norm, list(parameters), set(by_muon)
         for parameter in self._parameters:
             # The fused step walks through memory, so a parameter must be laid out as its moments are.
             if parameter.stride() != torch.empty_like(parameter).stride():
                 parameter.data = parameter.data.clone()
-        self._largest_norm = torch.zeros((), device=self._parameters[0].device)
+        self.gradient_norm = self._largest_norm = torch.zeros((), device=self._parameters[0].device)
+        """The norm of the latest gradient, before clipping."""
         self._moments = [
             (torch.zeros_like(parameter), torch.zeros_like(parameter), torch.zeros_like(self._largest_norm))
             for parameter in self._parameters
@@ -43,14 +55,21 @@ class Optimiser:
             for parameter, moments in zip(self._parameters, self._moments, strict=True)
             if parameter.grad is not None
         ]
-        parameters, gradients, means, squares, steps = map(list, zip(*rows, strict=True))
-        norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
+        gradients = [row[1] for row in rows]
+        self.gradient_norm = norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
         self._largest_norm = torch.maximum(self._largest_norm, norm)
         torch._foreach_mul_(gradients, (self._max_norm / (norm + 1e-6)).clamp_(max=1))
         with torch.no_grad():
+            by_adam = (row for row in rows if row[0] not in self._by_muon)
+            parameters, gradients, means, squares, steps = map(list, zip(*by_adam, strict=True))
             adam(parameters, gradients, means, squares, [], steps, lr=self.learning_rate, **_SETTINGS)
-        for parameter in parameters:
-            parameter.grad = None
+            for parameter, gradient, mean, *_ in rows:
+                if parameter in self._by_muon:
+                    ahead = gradient.lerp(mean.lerp_(gradient, 1 - MOMENTUM), MOMENTUM).flatten(1)
+                    # With this factor a step is as large as Adam's, so both take the same learning rates.
+                    size = 0.2 * max(ahead.shape) ** 0.5 * self.learning_rate
+                    parameter.sub_(orthogonalised(ahead).view_as(parameter), alpha=size)
+                parameter.grad = None
 
     @property
     def has_diverged(self) -> bool:
@@ -72,3 +91,15 @@ class Optimiser:
             for index, moments in enumerate(self._moments)
             for name, tensor in zip(_STORED_NAMES, moments, strict=True)
         }
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """Return a matrix with the same singular vectors, whose singular values are all about 1."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalised(matrix.T).T.contiguous()
+    a, b, c = _NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix

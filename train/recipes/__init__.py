@@ -1,8 +1,9 @@
 """Defaults that depend on the scenario, the reward schedule, the preset and the run to start from.
 
 Begin with `configure`. A game's own values are not here, but in the table `RECIPES` of
-`agents/GAME/__init__.py`, if it has one. Under a scenario's name, that has settings for a trainer, for a
-preset and for "preset/trainer", which are applied in that order, over the defaults in `train.config`.
+`agents/GAME/__init__.py`, if it has one. Under a scenario's name, that has settings for a trainer, for
+"view=NAME" and "view=NAME/trainer", and for a preset and "preset/trainer". They are applied in that order,
+over the defaults in `train.config`.
 """
 
 from collections.abc import Collection, Mapping
@@ -31,7 +32,7 @@ from train.recipes.inheritance import inherited_settings
 C = TypeVar("C", bound=NetworkConfig)
 R = TypeVar("R", bound=RunConfig)
 
-DECISIVE = ("env", "preset", "init", "teacher", "reward", "bonuses", "opponents")
+DECISIVE = ("env", "preset", "init", "teacher", "reward", "bonuses", "opponents", "view")
 """The settings that `configure` reads to find the defaults of the others."""
 
 _APPLIED = ("preset", "init", "reward")
@@ -72,6 +73,8 @@ def configure(kind: type[C], /, **given: Any) -> C:
     if preset is not None and preset not in presets(scenario):
         raise unknown(f"{scenario.name} preset", preset, presets(scenario))
     settings, named = _recipe(kind, scenario, given), _options_in(scenario) | given
+    if not given.get("init"):
+        settings |= _for_view(kind, scenario, (_preset(kind, scenario, preset) | named).get("view"))
 
     reward = build(kind, {"reward": named.get("reward")}).reward
     if preset in SCHEDULES:
@@ -141,7 +144,9 @@ def check_used(config: RunConfig, named: Collection[str] = ()) -> None:
 
 def presets(scenario: Scenario) -> set[str]:
     """Return the names that `--preset` takes in this scenario."""
-    return {name for name in (*SCHEDULES, *_recipes(scenario)) if "/" not in name} - NETWORK_CONFIGS.keys()
+    return {
+        name for name in (*SCHEDULES, *_recipes(scenario)) if not {"/", "="} & set(name)
+    } - NETWORK_CONFIGS.keys()
 
 
 def _recipes(scenario: Scenario) -> Any:
@@ -160,6 +165,17 @@ def _preset(kind: type[C], scenario: Scenario, preset: str | None) -> dict[str, 
     names = (preset, f"{preset}/{kind.TRAINER}") if preset else ()
     parts = [table.get(name, {}) for table in (SCHEDULES, _recipes(scenario)) for name in names]
     return {name: value for part in parts for name, value in part.items()}
+
+
+def _for_view(kind: type[C], scenario: Scenario, view: object) -> dict[str, Any]:
+    """The settings that suit a view which was asked for, beginning with those that its layout suggests."""
+    if not isinstance(view, str):
+        return {}
+    layout = scenario.replace(view=view).layout
+    settings: dict[str, Any] = {"scale_planes": True} if layout.ranges else {}
+    if view == "grid" and layout.uniform:
+        settings["network"] = "centred"
+    return settings | _preset(kind, scenario, f"view={view}")
 
 
 def _options_in(scenario: Scenario) -> dict[str, Any]:
@@ -182,6 +198,8 @@ def _decisive(config: NetworkConfig) -> dict[str, Any]:
         flags["opponents"] = config.opponents
     if configure(type(config), **flags).reward != config.reward:
         flags["reward"] = config.reward
+    if configure(type(config), **flags).view != config.view:
+        flags["view"] = config.view
     return flags
 
 
@@ -196,7 +214,7 @@ def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
     if config.init is None:
         unused |= _unused_on_the_view(config, scenario)
     else:
-        taken = ["network", "hidden", "follow_advice"]
+        taken = ["network", "scale_planes", "hidden", "follow_advice"]
         taken += [] if "augment" in (config.symmetry, default.symmetry) else ["symmetry"]
         unused |= dict.fromkeys(taken, "with --init, whose network is taken over as it is")
     if isinstance(config, ImitateConfig) and config.replays is None:
@@ -214,6 +232,8 @@ def _unused_on_the_view(config: NetworkConfig, scenario: Scenario) -> dict[str, 
     layout, unused = scenario.replace(view=view).layout, {}
     if layout.symmetries is None and config.symmetry != "none":
         unused["symmetry"] = f"on the view {view}, which has no symmetries"
+    if not layout.ranges:
+        unused["scale_planes"] = f"on the view {view}, whose planes need no scales of their own"
     if not layout.advice:
         unused["follow_advice"] = f"on the view {view}, which gives no advice"
     return unused

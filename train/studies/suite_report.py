@@ -15,7 +15,7 @@ from train.studies.plan import Plan
 
 FORMAT = 1
 TEXT, SHEET, NUMBERS = "suite.md", "suite.csv", "suite.json"
-BASELINES = ("random", "rule", "ga")
+BASELINES = ("random", "idle", "rule", "ga")
 """The built-in agents that the learners are compared with, where a scenario has them."""
 
 _RECORDED = ("steps", "shaping", "bonuses", "gamma", "n_steps", "gae_lambda")
@@ -72,7 +72,10 @@ def _sheet_rows(result: Comparison) -> Iterator[list[object]]:
 
 def _markdown(result: Comparison) -> str:
     digits = decimals([standing.score for standing in result.standings])
-    rows = [["agent", "score", "won", *(f"against `{name}`" for name in BASELINES)], ["---"] * 6]
+    rows = [
+        ["agent", "score", "won", *(f"against `{name}`" for name in BASELINES)],
+        ["---"] * (3 + len(BASELINES)),
+    ]
     for standing in result.standings:
         name = standing.entry.name
         cells = [(standing.score, f"z,.{digits}f"), (standing.win_rate, ".0%")]

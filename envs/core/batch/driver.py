@@ -29,6 +29,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
     # Numba sees these as constants, and drops the branches that they rule out.
     fixed_seats = getattr(engine, "SEATS", 0)
     has_bonuses, skips_slots = hasattr(bonuses, "bonus"), hasattr(engine, "first_slot")
+    has_own_gains = hasattr(bonuses, "own_gain")
     write_row, write_result = row_writer(engine, view), result_writer(engine)
     give_order, is_cut_off = order_giver(engine), cutoff_test(engine)
 
@@ -68,7 +69,11 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
             return row
 
         def potential_of(game: int, player: int, slot: int) -> float:
-            return engine.potential(state, game, player, slot) if options.shaping else 0.0
+            if not options.shaping:
+                return 0.0
+            if has_own_gains and options.bonuses:
+                return bonuses.own_potential(state, game, player, slot)
+            return engine.potential(state, game, player, slot)
 
         def used_slots(game: int, player: int) -> range:
             first = engine.first_slot(state, game, player) if skips_slots else 0
@@ -142,7 +147,10 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                     if plays and unit.id != NO_UNIT:
                         is_gone = unit_id != unit.id
                         ends = is_gone or not live
-                        gain = engine.gain(state, game, player, slot)
+                        if has_own_gains and options.bonuses:
+                            gain = bonuses.own_gain(state, game, player, slot)
+                        else:
+                            gain = engine.gain(state, game, player, slot)
                         gain += options.team_share * (team_gain - gain)
                         if has_bonuses and options.bonuses:
                             bonus = options.bonuses * bonuses.bonus(state, game, player, slot)

@@ -1,5 +1,7 @@
 """The view `planes` of `halite`: nine 33x33 planes centred on the unit, for convolutional networks."""
 
+from dataclasses import replace
+
 from envs.core import grid
 from envs.core.grid import DX, DY
 from envs.core.grid.layouts import planes_layout, turned_actions
@@ -20,7 +22,8 @@ SHIPYARD_MARK, DROPOFF_MARK = 255, 192
 
 def layout(config: Config) -> Layout:
     compass = range(STRUCTURES * AREA, STRUCTURES * AREA + AREA // 2)  # as in `solo_planes`
-    return planes_layout(_NAMES.split(", "), SIDE, turned_actions(SPAWN + 1), compass)
+    planes = planes_layout(_NAMES.split(", "), SIDE, turned_actions(SPAWN + 1), compass)
+    return replace(planes, uniform=(TURNS_LEFT, BANK, IS_SHIPYARD))
 
 
 new_canvas = solo_planes.new_canvas

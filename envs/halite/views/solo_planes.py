@@ -1,5 +1,6 @@
 """The view `planes` of `halite-solo`, as in the paper: halite, cargo and the shipyard around the ship."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from envs.core.kernel import Array, Record, kernel
 from envs.core.stored import stored_as
 from envs.core.view import Layout
 from envs.halite.config import Physics
-from envs.halite.features.encoding import halite_byte, new_planes, paint_map, share_byte
+from envs.halite.features.encoding import FULL, halite_byte, new_planes, paint_map, share_byte
 from envs.halite.state import STAY, State
 
 HIDES_TIME = True
@@ -29,7 +30,8 @@ class Canvas(NamedTuple):
 
 def layout(config: Physics) -> Layout:
     compass = SHIPYARD * AREA + np.arange(AREA // 2)  # the shipyard comes as early as it can in reading order
-    return planes_layout(("halite", "cargo", "shipyard"), SIDE, turned_actions(STAY + 1), compass)
+    planes = planes_layout(("halite", "cargo", "shipyard"), SIDE, turned_actions(STAY + 1), compass)
+    return replace(planes, ranges=(255, FULL, 1))
 
 
 def new_canvas(config: Physics, games: int) -> Canvas:

@@ -1,7 +1,8 @@
 """The neural network that DQN, PPO and imitation share, and the agent that plays it.
 
-Begin with `Network` below. `bodies` holds its first layers, `agent` plays and stores a trained network, `pose`
-applies a view's symmetries to observations and actions, and `sampling` draws actions.
+Begin with `Network` below. `bodies` holds its first layers, and `memory` what a recurrent one remembers.
+`agent` plays and stores a trained network, `pose` applies a view's symmetries to observations and actions,
+and `sampling` draws actions from their probabilities.
 """
 
 import copy

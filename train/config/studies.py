@@ -41,6 +41,8 @@ class SuiteConfig(RunConfig):
     """Every agent plays evaluation seeds 1 to this, from every seat."""
     runs: Annotated[int, between(2, 100)] = 3
     """Training seeds for each learner and reward schedule, from --seed on."""
+    rewards: tuple[Schedule, ...] = get_args(Schedule)
+    """The reward schedules to train under."""
     budget: Annotated[float, between(1e-6, 1000)] = 0.3
     """Each run's steps, as a multiple of those of the trainer's default run in that scenario."""
     quick: bool = False

@@ -56,7 +56,8 @@ class Plan:
         """The config of each run, by the name of its folder."""
         self.groups: dict[str, list[str]] = {}
         """The names of the runs of each "LEARNER-SCHEDULE"."""
-        for learner, schedule, run in product(LEARNERS, SCHEDULES, range(config.runs)):
+        schedules = [name for name in SCHEDULES if name in getattr(config, "rewards", SCHEDULES)]
+        for learner, schedule, run in product(LEARNERS, schedules, range(config.runs)):
             group, seed = f"{learner}-{schedule}", config.seed + run
             self.runs[f"{group}-{seed}"] = run_config(learner, preset=schedule, seed=seed)
             self.groups.setdefault(group, []).append(f"{group}-{seed}")

@@ -41,6 +41,8 @@ def planned(config: SuiteConfig) -> list[Plan]:
     """Check a config, and return a plan for each of its scenarios."""
     if config.quick and config.budget != SuiteConfig.budget:
         raise InputError("--budget has no effect with --quick")
+    if not config.rewards:
+        raise InputError("--rewards needs at least one schedule")
     names = envs.registry.names() if config.env == ALL else [config.env]
     return [Plan(config, env, {name: _settings(config, env, name) for name in LEARNERS}) for env in names]
 

@@ -15,7 +15,7 @@ from train.studies.plan import Plan
 
 FORMAT = 1
 TEXT, SHEET, NUMBERS = "suite.md", "suite.csv", "suite.json"
-BASELINES = ("random", "idle", "rule", "ga")
+BASELINES = ("random", "rule", "ga", "idle")
 """The built-in agents that the learners are compared with, where a scenario has them."""
 
 _RECORDED = ("steps", "shaping", "bonuses", "gamma", "n_steps", "gae_lambda")

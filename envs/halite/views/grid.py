@@ -100,7 +100,7 @@ def _write_inspired(sight: State, game: int, player: int, x: int, y: int, out: A
 
 @kernel
 def _write_ships(sight: State, game: int, player: int, x: int, y: int, out: Array) -> None:
-    """A cell is booked if an own ship is sure to be there after this turn, by its order or for lack of cargo."""
+    """A cell is booked if an own ship has been ordered to it, or cannot pay to leave it."""
     (_, height, width), home = sight.cells.shape, sight.players[game, player]
     out[FRIENDS * AREA : FIRST_NUMBER * AREA] = 0
     for owner in range(sight.players.shape[1]):

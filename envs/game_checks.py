@@ -9,7 +9,7 @@ import numpy as np
 
 from envs.core import defaults
 from envs.core.errors import InputError
-from envs.core.game import Engine, Game, View
+from envs.core.game import Boards, Engine, Game, View
 from envs.core.settings import field_names
 from envs.core.settings.options import Options
 
@@ -36,6 +36,8 @@ def check_game(game: object) -> None:
         check_view(name, view)
     for name, bonus in game.bonuses.items():
         check_bonus(name, bonus)
+    if game.boards is not None:
+        _check_functions("`boards`", game.boards, Boards)
 
 
 def check_view(name: str, view: ModuleType) -> None:

@@ -33,6 +33,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.agario:AGENTS",
     overview=overview.overview,
+    boards=overview,
     units=units.of_rows,
     replays=ReplayFormat(".log", replay.read),
     wire=Wire(Host, Client, needs={"repeat": 1}),

@@ -20,6 +20,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.ants:AGENTS",
     overview=overview.overview,
+    boards=overview,
     units=defaults.units_in("ants"),
     ranks_by_score=True,
     score_unit=RAZING_GAIN,

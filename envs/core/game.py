@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Protocol, TypeAlias
 
+from envs.core.grid.drawing import Drawing
 from envs.core.kernel import Array
 from envs.core.keyboard import Keyboard
 from envs.core.recording import Export, ReplayFormat
@@ -31,8 +32,9 @@ class Engine(Hashable, Protocol):
     slot only in that `play` or a later one.
 
     `first_slot`, `steer`, `bonus`, `is_time_up` and the pair `own_gain` and `own_potential` are optional. An
-    engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code. An engine
-    whose sight does not show the time left sets `HIDES_TIME = True`, which then holds for all its views.
+    engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code. An
+    engine whose sight does not show the time left sets `HIDES_TIME = True`, which then holds for all its
+    views.
     """
 
     def seats(self, config: Any) -> int:
@@ -131,6 +133,30 @@ class View(Hashable, Protocol):
         """Write a unit's whole observation into `out`, which has the shape `(layout.size,)`."""
 
 
+class Boards(Hashable, Protocol):
+    """A module that draws whole games as planes. All functions except the two layouts are kernels.
+
+    The two that draw put the planes of `player` first, and write with the kernels of
+    `envs.core.grid.drawing`. If `follows` is true, `out` holds the drawing of the game's previous step, with
+    its marks erased. Otherwise it is all zeros.
+    """
+
+    def board_layout(self, config: Any) -> Layout:
+        """Return the names and the shape of the planes that `draw_board` draws."""
+
+    def state_layout(self, config: Any) -> Layout:
+        """Return the names and the shape of the planes that `draw_state` draws."""
+
+    def draw_board(self, sight: Sight, game: int, player: int, out: Drawing, follows: bool) -> None:
+        """Draw all that a player may know of a game."""
+
+    def draw_state(self, state: State, game: int, player: int, out: Drawing, follows: bool) -> None:
+        """Draw a game with nothing hidden."""
+
+    def cell(self, sight: Sight, game: int, player: int, slot: int) -> tuple[int, int]:
+        """Return the y and the x of a living unit on those planes."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class GameRules:
     """How a game is played: all that a batch needs."""
@@ -149,6 +175,8 @@ class GameRules:
     """Modules whose `bonus` kernel can replace the engine's, by name."""
     units: Callable[[Sight, Rows], Array] | None = None
     """Copies the record of each row's unit from a sight. `envs.core.defaults.units_in` fits most games."""
+    boards: ModuleType | None = None
+    """The module that fulfils the `Boards` protocol, which a batch's `boards`, `states` and `cells` need."""
     lone_unit: bool = False
     """Whether there is one player, whose one unit decides at every step until the game ends."""
     one_unit_each: bool = False

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from envs.core.errors import InputError, unknown
-from envs.core.game import Engine, Game, Sight, View
+from envs.core.game import Boards, Engine, Game, Sight, View
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.settings import build, check_kept, field_names
@@ -112,6 +112,13 @@ class Scenario:
         return cast(View, self.game.views[self.options.view])
 
     @property
+    def boards(self) -> Boards:
+        """The module that draws whole games as planes."""
+        if self.game.boards is None:
+            raise InputError(f"{self.name} does not draw whole boards: give its Game the field `boards`")
+        return cast(Boards, self.game.boards)
+
+    @property
     def hides_time(self) -> bool:
         """Whether observations lack the time left, so that the game's turn limit truncates."""
         return any(getattr(module, "HIDES_TIME", False) for module in (self.engine, self.view))
@@ -130,3 +137,13 @@ class Scenario:
     def layout(self) -> Layout:
         """The layout of the units' observations, with frames stacked."""
         return self.view.layout(self.config).stacked(self.options.frames)
+
+    @cached_property
+    def board_layout(self) -> Layout:
+        """The layout of one player's board in `Batch.boards`. Its `parts` name the planes."""
+        return self.boards.board_layout(self.config)
+
+    @cached_property
+    def state_layout(self) -> Layout:
+        """The layout of one game in `Batch.states`. Its `parts` name the planes."""
+        return self.boards.state_layout(self.config)

@@ -9,7 +9,16 @@ from envs.halite import client, engine, export, host, render, replay, solo_engin
 from envs.halite.config import FleetConfig, SoloConfig
 from envs.halite.features import units
 from envs.halite.rules import maps
-from envs.halite.views import compact, grid, overview, planes, solo_compact, solo_grid, solo_planes
+from envs.halite.views import (
+    compact,
+    grid,
+    overview,
+    planes,
+    solo_compact,
+    solo_grid,
+    solo_overview,
+    solo_planes,
+)
 
 GAME = Game(
     config=FleetConfig,
@@ -20,6 +29,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.halite:FLEET",
     overview=overview.overview,
+    boards=overview,
     units=units.of_rows,
     score_unit=1000.0,
     map_measure=("mean halite per cell", maps.mean_halite),
@@ -39,6 +49,7 @@ SOLO_GAME = Game(
     describe=render.solo_describe,
     agents="agents.halite:SOLO",
     overview=overview.overview,
+    boards=solo_overview,
     units=defaults.units_in("ships"),
     lone_unit=True,
     keyboard=COMPASS,

@@ -17,6 +17,7 @@ GAME = Game(
     agents="agents.snake:AGENTS",
     large={"width": 80, "height": 60, "walls": 300, "balance": 1000, "snakes": 20},
     overview=overview.overview,
+    boards=overview,
     units=defaults.units_in("snakes"),
     pace=8,
     keyboard=Keyboard(

@@ -17,6 +17,7 @@ GAME = Game(
     describe=render.describe,
     agents="agents.vindinium:AGENTS",
     overview=overview.overview,
+    boards=overview,
     units=defaults.units_in("heroes"),
     pace=20,
     keyboard=COMPASS,

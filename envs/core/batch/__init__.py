@@ -2,21 +2,24 @@
 
 Begin with `Batch` here and the methods that it has from `base`, and then read `driver`, the compiled loop.
 `storage` allocates the arrays, `engine_kernels` writes rows, `episodes` holds rewards back until they are
-due, and `shards` splits a step between threads.
+due, `shards` splits a step between threads, and `boards` draws whole games.
 """
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 
 from envs.core.batch.base import NO_ACTIONS, BaseBatch
+from envs.core.batch.boards import LEARNER, Planes, cell_finder
 from envs.core.batch.driver import driver
-from envs.core.batch.episodes import START, step_options
+from envs.core.batch.episodes import START, TEAM, Teams, step_options
 from envs.core.batch.shards import Driver, Shards
 from envs.core.batch.snapshot import check_fit, check_names, copy_by_name
 from envs.core.batch.storage import Storage, check_memory
+from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.kernel.lazy import lazy_attribute
 from envs.core.process.threads import MAX_THREADS, available_cores
@@ -25,6 +28,7 @@ from envs.core.scenario import Scenario
 from envs.core.settings import between, check
 
 MAX_GAMES = 100_000
+_TEAMS = "teams"
 
 Games = Annotated[int, between(1, MAX_GAMES)]
 Threads = Annotated[int, between(1, MAX_THREADS)]
@@ -60,6 +64,11 @@ class Batch(BaseBatch):
         super().__init__(scenario, check("games", games, Games), autoreset)
         self.threads: int = available_cores() if threads is None else check("threads", threads, Threads)
         self.observe, self.writes_rows = observe, writes_rows
+        self._teams: dict[str, Array] = {}
+        """Once teams are tracked, their `TEAM` records under the name that the driver and snapshots use."""
+        self._planes: dict[int | None, Planes] = {}
+        """The states by the seat that they are drawn for, and the boards under `None`."""
+        self._cells = np.zeros((0, 2), np.int64)
         self._shards = Shards(self.games, self.threads)
         frame_size = scenario.frame_size if observe else 0
         self._new_storage = partial(Storage, scenario, frame_size=frame_size, has_rows=writes_rows)
@@ -83,19 +92,87 @@ class Batch(BaseBatch):
             self._tell_external({*self.finished.game.tolist(), *np.flatnonzero(commands == START).tolist()})
         return self.rows, self.closed, self.finished
 
+    def reset(self, seed: Any = None, which: Any = None) -> Tables:
+        self._forget_planes()
+        return super().reset(seed, which)
+
+    def boards(self) -> Array:
+        """Return each player's whole board, with only what that player may know and its own planes first.
+
+        The result is read-only, and the next call overwrites it: uint8, shape
+        `(games, seats, *scenario.board_layout.shape)`.
+        """
+        if None not in self._planes:
+            draw, layout = self.scenario.boards.draw_board, self.scenario.board_layout
+            self._planes[None] = Planes(draw, layout, self.games, [*range(self.scenario.seats)], False)
+        return self._drawn(None)
+
+    def states(self, seat: int | None = None) -> Array:
+        """Return each game with nothing hidden, for a centralised critic.
+
+        The result is read-only, and the next call for the same `seat` overwrites it: uint8, shape
+        `(games, *scenario.state_layout.shape)`.
+
+        Args:
+            seat: The player whose planes come first. By default it is the learner in each game of a `Match`,
+                and otherwise player 0.
+        """
+        key = (
+            LEARNER
+            if seat is None
+            else check("seat", seat, Annotated[int, between(0, self.scenario.seats - 1)])
+        )
+        if key not in self._planes:
+            draw, layout = self.scenario.boards.draw_state, self.scenario.state_layout
+            self._planes[key] = Planes(draw, layout, self.games, [key], True)
+        return self._drawn(key)
+
+    def cells(self) -> Array:
+        """Return the y and the x of each row's unit on `boards` and `states`: int64, shape `(rows, 2)`.
+
+        The next call overwrites the result.
+        """
+        find_cells = cell_finder(self.scenario.boards)
+        if len(self._cells) < len(self.rows):
+            self._cells = np.zeros((2 * len(self.rows), 2), np.int64)
+        find_cells(self.sight, self.rows.info, self._cells)
+        return self._cells[: len(self.rows)]
+
+    def track_teams(self) -> None:
+        """Make every step from now on fill `teams`. Snapshots and copies of the batch then do so too."""
+        if not self._teams:
+            self._teams = {_TEAMS: np.zeros((self.games, self.scenario.seats), TEAM)}
+            self._use(self.storage)
+            with suppress(AttributeError):  # no step has needed it yet
+                del self._driver
+
+    @property
+    def teams(self) -> Teams:
+        """Each player's reward for the last step, and whether its game ended. Call `track_teams` first."""
+        if not self._teams:
+            raise InputError("call track_teams() before the first step whose teams you read")
+        return Teams(*(self._teams[_TEAMS][column] for column in Teams._fields))
+
     def arrays(self) -> dict[str, Array]:
         sizes = np.array([self.games, self.storage.slots, *self._lengths])
-        return self.storage.arrays(self._lengths) | {"sizes": sizes}
+        return self.storage.arrays(self._lengths) | {"sizes": sizes} | self._teams
 
     def load(self, arrays: Mapping[str, Array]) -> None:
         games, slots, *lengths = arrays["sizes"].tolist()
         storage = self.storage if slots == self.storage.slots else self._new_storage(games, slots)
         targets = storage.arrays(lengths)
+        teams = np.zeros((games, self.scenario.seats), TEAM)
+        if _TEAMS in arrays:
+            targets[_TEAMS] = teams
         check_fit(arrays, targets)
         check_names(arrays, {*targets, "sizes"})
         copy_by_name(targets, arrays)
         if storage is not self.storage:
             self._use(storage)
+        if self._teams or _TEAMS in arrays:
+            self.track_teams()
+            self._teams[_TEAMS][:] = teams
+        self._forget_planes()
         self._show(*lengths)
         self._tell_external(range(self.games))
 
@@ -109,13 +186,13 @@ class Batch(BaseBatch):
     def _driver(self) -> Driver:
         game, options = self.scenario.game, self.scenario.options
         bonuses = game.engine if options.bonus is None else game.bonuses[options.bonus]
-        step = driver(game.engine, game.views[options.view], bonuses)
+        step = driver(game.engine, game.views[options.view], bonuses, bool(self._teams))
         return step.bind(self._packed, self._all_play, NO_ACTIONS, 0, 0, 0)
 
     def _use(self, storage: Storage) -> None:
         super()._use(storage)
         options = step_options(self.scenario, self.autoreset, self.writes_rows)
-        self._packed = storage.packed(storage.buffers, options=options)
+        self._packed = storage.packed(storage.buffers, options=options, **self._teams)
         self._shards.use(storage.buffers, self.scenario.seats * storage.slots)
 
     def _grow(self, slots: int) -> None:
@@ -123,6 +200,15 @@ class Batch(BaseBatch):
         copy_by_name(larger.arrays(), self.storage.arrays(self._lengths))
         self._use(larger)
         self._show(*self._lengths)
+
+    def _drawn(self, key: int | None) -> Array:
+        if not self.started:
+            raise InputError("call reset() before boards() or states()")
+        return self._planes[key].of(self.storage)
+
+    def _forget_planes(self) -> None:
+        for planes in self._planes.values():
+            planes.forget()
 
     def _show(self, *lengths: int) -> None:
         self._lengths = lengths

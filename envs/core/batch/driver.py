@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from envs.core.batch.engine_kernels import cutoff_test, order_giver, result_writer, row_writer
+from envs.core.batch.engine_kernels import cutoff_test, order_giver, result_writer, row_writer, team_payer
 from envs.core.batch.episodes import (
     EVERY_SEAT,
     HOLD,
@@ -24,7 +24,7 @@ from envs.core.rows import RowBuffers
 
 
 @cache
-def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
+def driver(engine: Any, view: Any, bonuses: Any, pays_teams: bool = False) -> Compiled:
     """Return the step function for an `Engine`, a `View` and the module that may have a `bonus` kernel."""
     # Numba sees these as constants, and drops the branches that they rule out.
     fixed_seats = getattr(engine, "SEATS", 0)
@@ -32,6 +32,7 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
     has_own_gains = hasattr(bonuses, "own_gain")
     write_row, write_result = row_writer(engine, view), result_writer(engine)
     give_order, is_cut_off = order_giver(engine), cutoff_test(engine)
+    prepare_teams, pay_teams = team_payer(engine)
 
     def step(
         packed: PackedArguments,
@@ -84,6 +85,8 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
         while next_game < end_game:
             game = as_index(next_game)
             episode, command = tracked.episodes[game], START if restarts else commands[game]
+            if pays_teams and not restarts:
+                prepare_teams(state, tracked, options, packed.teams, game)
             next_game, restarts = next_game + 1, False
             if command == HOLD and not options.writes_rows:
                 continue
@@ -184,6 +187,8 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
                         row_at += 1
                     unit.has_row = True
 
+            if pays_teams and plays:
+                pay_teams(state, tracked, options, packed.teams, game, over)
             if options.autoreset and not live:
                 advance_seed(episode)
                 next_game, restarts = next_game - 1, True
@@ -191,4 +196,5 @@ def driver(engine: Any, view: Any, bonuses: Any) -> Compiled:
         return row_at, closed_at, finished_at, slots_needed
 
     names = [engine.__name__, view.__name__] + ([] if bonuses is engine else [bonuses.__name__])
+    names += ["teams"] if pays_teams else []
     return Compiled(step, " with ".join(names), ".".join(names))

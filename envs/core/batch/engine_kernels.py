@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from envs.core.batch.episodes import STEER
+from envs.core.batch.episodes import STEER, EpisodeState, add_gain, take_reward
 from envs.core.game import Canvas, Sight, State
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.arrays import copy_items
@@ -118,3 +118,42 @@ def cutoff_test(engine: Any) -> Callable[..., bool]:
         return False
 
     return is_cut_off
+
+
+@cache
+def team_payer(engine: Any) -> tuple[Callable[..., None], Callable[..., None]]:
+    """Return the kernels that fill a game's `TEAM` records: one for before its turn, and one for after it."""
+    is_cut_off, has_fleets = cutoff_test(engine), hasattr(engine, "player_potential")
+
+    @kernel
+    def potential_of(state: State, options: Record, game: int, player: int) -> float:
+        if not options.shaping:
+            return 0.0
+        if has_fleets:
+            return engine.player_potential(state, game, player)
+        return engine.potential(state, game, player, 0)
+
+    @kernel
+    def prepare_teams(state: State, tracked: EpisodeState, options: Record, teams: Array, game: int) -> None:
+        """Clear the records. Rewards begin here for a new game, and for one that was not tracked so far."""
+        for player in range(teams.shape[1]):
+            team, account = teams[game, player], tracked.teams[game, player]
+            team.reward, team.terminated, team.truncated = 0.0, False, False
+            if tracked.episodes[game].live and not account.had_row:
+                take_reward(account, options, potential_of(state, options, game, player))
+                account.had_row = True
+
+    @kernel
+    def pay_teams(
+        state: State, tracked: EpisodeState, options: Record, teams: Array, game: int, over: bool
+    ) -> None:
+        ends, terminated = not tracked.episodes[game].live, over and not is_cut_off(state, options, game)
+        for player in range(teams.shape[1]):
+            team, account = teams[game, player], tracked.teams[game, player]
+            add_gain(account, 0.0, ends)
+            team.reward = take_reward(
+                account, options, 0.0 if over else potential_of(state, options, game, player)
+            )
+            team.terminated, team.truncated = terminated, ends and not terminated
+
+    return prepare_teams, pay_teams

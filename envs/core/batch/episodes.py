@@ -49,6 +49,11 @@ UNIT = record(
     had_row=np.bool_,  # the learner has seen it
     has_acted=np.bool_,  # for a team: any of its units has acted
 )
+TEAM = record(
+    reward=np.float64,  # what the last step paid the team
+    terminated=np.bool_,
+    truncated=np.bool_,
+)
 STEP_OPTIONS = record(
     flush_every=np.int64,
     step_limit=np.int64,
@@ -76,6 +81,21 @@ class EpisodeState(NamedTuple):
     """By game, player and slot: the stacked observations of the unit's last row, if frames are stacked."""
     controls: Array
     """By game, player and slot: the unit's continuous action in the next turn."""
+
+
+class Teams(NamedTuple):
+    """What the last step brought each player as a whole. The next step overwrites these arrays.
+
+    A team's episode is the whole game, even if all its units die earlier.
+    """
+
+    reward: Array
+    """The change of the player's score and its units' bonuses, on the scenario's schedule and with its win
+    reward, shaping and scale: float64, shape `(games, seats)`."""
+    terminated: Array
+    """Whether the game came to its own end: bool, shape `(games, seats)`."""
+    truncated: Array
+    """Whether a limit that the view does not show cut the game off: bool, shape `(games, seats)`."""
 
 
 def new_episode_state(scenario: Scenario, games: int, slots: int, frame_size: int) -> EpisodeState:

@@ -1,14 +1,18 @@
-"""A whole Halite game as planes, for centralised critics."""
+"""A whole Halite game as planes, as `envs.core.game.Boards`. Nothing is hidden, so a board is the state."""
 
-import numpy as np
-
-from envs.core.kernel import Array
-from envs.halite.state import State, afloat
+from envs.core.grid.drawing import Drawing, as_floats, fill, mark, named_planes, owners, put, seats_after
+from envs.core.kernel import Array, kernel, rare_kernel
+from envs.core.kernel.indices import as_index
+from envs.core.view import Layout
+from envs.halite.config import Config
+from envs.halite.state import AFLOAT, FIRST_SHIP, NOBODY, SHIPYARD, State
 
 HALITE, PROGRESS, FIRST_PLAYER = range(3)
-SHIPS, CARGO, STRUCTURES, BANK = OWN_PLANES = range(4)
+SHIPS, CARGO, STRUCTURES, BANK = range(4)
+OWN_PLANES = 4
 
 _BANK_IN_HOLDS = 100
+_TOP_BANK = 2.55  # one step of a byte is then one hold
 
 
 def overview(state: State, game: int) -> Array:
@@ -26,14 +30,61 @@ def overview(state: State, game: int) -> Array:
     - Structures: 1 on its shipyard and its dropoffs.
     - Bank: everywhere, its bank divided by `100 * max_cargo`.
     """
-    rules, cells, players = state.rules[game], state.cells[game], state.players[game]
-    out = np.zeros((FIRST_PLAYER + len(players) * len(OWN_PLANES), *cells.shape), np.float32)
-    out[HALITE] = cells["halite"] / rules.max_cargo
-    out[PROGRESS] = state.games[game].turn / rules.turn_limit
-    for owner, own in enumerate(np.split(out[FIRST_PLAYER:], len(players))):
-        ships = afloat(state, game, owner)
-        own[SHIPS, ships["y"], ships["x"]] = 1
-        own[CARGO, ships["y"], ships["x"]] = ships["cargo"] / rules.max_cargo
-        own[STRUCTURES] = cells["owner"] == owner
-        own[BANK] = players[owner].bank / (_BANK_IN_HOLDS * rules.max_cargo)
-    return out
+    planes = FIRST_PLAYER + state.players.shape[1] * OWN_PLANES
+    return as_floats(draw_state, state, game, (planes, *state.cells.shape[1:]))
+
+
+def state_layout(config: Config) -> Layout:
+    own = [
+        f"{who} {what}" for who in owners(config.players) for what in ("ships", "cargo", "structures", "bank")
+    ]
+    return named_planes(["halite", "progress", *own], config.height, config.width, ("progress", "bank"))
+
+
+@kernel
+def draw_state(state: State, game: int, player: int, out: Drawing, follows: bool) -> None:
+    rules, status, players = state.rules[game], state.games[game], state.players.shape[1]
+    if follows:
+        for index in range(status.touched):
+            position = state.touched[game, index]
+            _draw_cell(state, game, player, out, position.y, position.x)
+    else:
+        _draw_map(state, game, player, out)
+    fill(out, PROGRESS, status.turn / rules.turn_limit)
+    for owner in range(players):
+        first = FIRST_PLAYER + OWN_PLANES * seats_after(player, owner, players)
+        fill(
+            out, first + BANK, state.players[game, owner].bank / (_BANK_IN_HOLDS * rules.max_cargo), _TOP_BANK
+        )
+        for index in range(state.players[game, owner].slots):
+            ship = state.ships[game, owner, index]
+            if ship.status == AFLOAT:
+                mark(out, first + SHIPS, ship.y, ship.x, 1.0)
+                mark(out, first + CARGO, ship.y, ship.x, ship.cargo / rules.max_cargo)
+
+
+@rare_kernel
+def _draw_map(state: State, game: int, player: int, out: Drawing) -> None:
+    for y in range(state.cells.shape[1]):
+        for x in range(state.cells.shape[2]):
+            _draw_cell(state, game, player, out, y, x)
+
+
+@kernel
+def _draw_cell(state: State, game: int, player: int, out: Drawing, y: int, x: int) -> None:
+    cell = state.cells[game, as_index(y), as_index(x)]
+    put(out, HALITE, y, x, cell.halite / state.rules[game].max_cargo)
+    if cell.owner != NOBODY:
+        first = FIRST_PLAYER + OWN_PLANES * seats_after(player, cell.owner, state.players.shape[1])
+        put(out, first + STRUCTURES, y, x, 1.0)
+
+
+board_layout, draw_board = state_layout, draw_state
+
+
+@kernel
+def cell(sight: State, game: int, player: int, slot: int) -> tuple[int, int]:
+    if slot == SHIPYARD:
+        return sight.players[game, player].y, sight.players[game, player].x
+    ship = sight.ships[game, player, slot - FIRST_SHIP]
+    return ship.y, ship.x

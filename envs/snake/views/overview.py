@@ -1,12 +1,32 @@
-"""A whole Snake Master game as planes, for centralised critics."""
+"""A whole Snake Master game as planes, as `envs.core.game.Boards`."""
 
 import numpy as np
 
-from envs.core.kernel import Array
-from envs.snake.state import ALIVE, FOOD, WALL, State, as_grid, body, place_of
+from envs.core.grid.drawing import (
+    Drawing,
+    add,
+    as_floats,
+    fill,
+    mark,
+    named_planes,
+    owners,
+    put_row,
+    seats_after,
+)
+from envs.core.kernel import Array, Record, kernel
+from envs.core.kernel.indices import as_index, signed
+from envs.core.view import Layout
+from envs.snake.config import Config
+from envs.snake.state import ALIVE, BODY, FOOD, HEAD, WALL, Sight, State, cell_at
 
 FOODS, WALLS, PROGRESS, FIRST_PLAYER = range(4)
-SEGMENTS, HEADS, ENERGY = OWN_PLANES = range(3)
+SEGMENTS, HEADS, ENERGY = range(3)
+OWN_PLANES = 3
+
+OWN_SNAKES, BODY_MARKS, HEAD_MARKS = 2, 5, 6  # where a player's board differs from the state
+
+_TOP_SEGMENTS = 3.0
+_SHARED, _OWN = ("food", "walls"), ("segments", "heads", "energy")
 
 
 def overview(state: State, game: int) -> Array:
@@ -21,14 +41,66 @@ def overview(state: State, game: int) -> Array:
     - 4 + 3p: 1 on the heads of player p.
     - 5 + 3p: on those heads, the snake's energy as a share of the full amount.
     """
-    rules = state.rules[game]
-    marks = as_grid(rules, state.board[game])
-    out = np.zeros((FIRST_PLAYER + state.players.shape[1] * len(OWN_PLANES), *marks.shape), np.float32)
-    out[FOODS], out[WALLS], out[PROGRESS] = marks == FOOD, marks == WALL, state.games[game].tick / rules.turns
-    for player, own in enumerate(np.split(out[FIRST_PLAYER:], state.players.shape[1])):
-        snakes = state.snakes[game, player, : state.players[game, player].slots]
-        for snake in snakes[snakes["status"] == ALIVE]:
-            x, y = place_of(rules, body(state, game, snake))
-            np.add.at(own[SEGMENTS], (y, x), 1)
-            own[[HEADS, ENERGY], y[0], x[0]] = 1, snake.energy / rules.energy
-    return out
+    rules, planes = state.rules[game], FIRST_PLAYER + state.players.shape[1] * OWN_PLANES
+    return as_floats(draw_state, state, game, (planes, rules.height, rules.width))
+
+
+def state_layout(config: Config) -> Layout:
+    own = [f"{who} {what}" for who in owners(config.players) for what in _OWN]
+    return named_planes([*_SHARED, "progress", *own], config.height, config.width, ("progress",))
+
+
+def board_layout(config: Config) -> Layout:
+    names = [*_SHARED, *(f"own {what}" for what in _OWN), "all bodies", "all heads"]
+    return named_planes(names, config.height, config.width)
+
+
+@kernel
+def draw_state(state: State, game: int, player: int, out: Drawing, follows: bool) -> None:
+    players = state.players.shape[1]
+    _put_marks(state, game, out, FOODS, FOOD)
+    _put_marks(state, game, out, WALLS, WALL)
+    fill(out, PROGRESS, state.games[game].tick / state.rules[game].turns)
+    for owner in range(players):
+        _mark_snakes(state, game, owner, out, FIRST_PLAYER + OWN_PLANES * seats_after(player, owner, players))
+
+
+@kernel
+def draw_board(sight: Sight, game: int, player: int, out: Drawing, follows: bool) -> None:
+    """The server tells a player the marks and its own snakes, but not the time or who owns the others."""
+    for plane, kind in ((FOODS, FOOD), (WALLS, WALL), (BODY_MARKS, BODY), (HEAD_MARKS, HEAD)):
+        _put_marks(sight, game, out, plane, kind)
+    _mark_snakes(sight, game, player, out, OWN_SNAKES)
+
+
+@kernel
+def _put_marks(sight: Sight | State, game: int, out: Drawing, plane: int, kind: int) -> None:
+    for y in range(out.height):
+        put_row(out, plane, y, sight.board[game, cell_at(sight.rules[game], 0, y) :], kind)
+
+
+@kernel
+def _mark_snakes(sight: Sight | State, game: int, owner: int, out: Drawing, first: int) -> None:
+    rules, segments = sight.rules[game], sight.segments[game]
+    for slot in range(sight.players[game, owner].lowest, sight.players[game, owner].slots):
+        snake = sight.snakes[game, owner, as_index(slot)]
+        if snake.status == ALIVE:
+            segment = segments[as_index(snake.head)]
+            y, x = _place(rules, segment.cell)
+            mark(out, first + HEADS, y, x, 1.0)
+            mark(out, first + ENERGY, y, x, snake.energy / rules.energy)
+            for _ in range(snake.length):
+                y, x = _place(rules, segment.cell)
+                add(out, first + SEGMENTS, y, x, 1.0, _TOP_SEGMENTS)
+                segment = segments[as_index(segment.next)]
+
+
+@kernel
+def _place(rules: Record, cell: int) -> tuple[int, int]:
+    y = signed(np.uint32(cell - rules.origin) // np.uint32(rules.stride))
+    return y, cell - rules.origin - y * rules.stride
+
+
+@kernel
+def cell(sight: Sight, game: int, player: int, slot: int) -> tuple[int, int]:
+    return _place(sight.rules[game], sight.snakes[game, player, slot].cell)

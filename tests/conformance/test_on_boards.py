@@ -1,0 +1,1 @@
+from eval.conformance.test_boards import *  # noqa: F403

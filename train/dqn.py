@@ -22,9 +22,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from agents.networks import masked
+from agents.networks import RULED_OUT, masked
+from agents.networks.memory import Recall
 from agents.networks.sampling import sample_actions
+from envs.core.kernel import Array
 from train import recipes
+from train.learners import sequences
+from train.learners.buffer import ExperienceBuffer, NStepSample
 from train.learners.collector import Collector
 from train.learners.learner import Learner, training_scenario
 from train.learners.loop import Callback, TrainingLoop
@@ -76,10 +80,11 @@ def train(config: DQNConfig, callback: Callback | None = None) -> Path:
             optimiser.learning_rate = config.learning_rate * (1 - loop.progress)
 
             # Play one step of every game. Exploration is the probability of not playing the best action.
-            with learner.no_grad():
-                logits, _ = network(tensor(collector.waiting.observations))
-                masks = tensor(collector.waiting.masks)
-                probabilities = policy(logits, masks, temperature_at(config, loop.progress)).cpu().numpy()
+            logits, masks = collector.predict(learner)[0], tensor(collector.waiting.masks)
+            probabilities = policy(logits, masks, temperature_at(config, loop.progress)).cpu().numpy()
+            if config.epsilon:
+                is_open = (masked(logits, masks).log_softmax(1) > RULED_OUT).cpu().numpy()
+                probabilities = with_epsilon(probabilities, is_open, config.epsilon * (1 - loop.progress))
             collector.step(sample_actions(probabilities, rng.random(len(probabilities))))
             metrics: dict[str, Tensor | float] = {}
             if len(probabilities):
@@ -90,30 +95,43 @@ def train(config: DQNConfig, callback: Callback | None = None) -> Path:
                 if updates.item() % config.target_every == 0:
                     target_network.load_state_dict(network.state_dict())
                 updates[0] += 1
-                sample = buffer.sample(rng, config.batch_size, config.n_steps, config.gamma)
+                sample, recall = draw(config, buffer, rng, learner.device)
                 if not len(sample.indices):
                     continue
 
                 # Compute the targets: the network picks the next action, and the target network values it.
                 with learner.no_grad():
                     observations, masks, _ = learner.minibatch(*buffer.take(sample.next_indices), rng)
-                    best_actions = masked(network(observations)[0], masks).argmax(1)
-                    logits, values = target_network(observations)
+                    memories = tensor(buffer.memories[sample.next_indices])  # empty unless it is recurrent
+                    best_actions = masked(network(observations, Recall(memories))[0], masks).argmax(1)
+                    logits, values = target_network(observations, Recall(memories))
                     next_values = values + advantages_of(best_actions, logits, masks, temperature)
                 targets = tensor(sample.rewards) + tensor(sample.discounts) * next_values
 
                 # Move the Q-values towards them. The lerp keeps the values, and only scales the gradient.
                 network.train()
                 observations, masks, actions = learner.minibatch(*buffer.take(sample.indices), rng)
-                logits, values = network(observations)
+                logits, values = network(observations, recall)
                 advantages = advantages_of(actions, logits, masks, temperature)
                 advantages = torch.lerp(advantages.detach(), advantages, config.advantage_weight)
-                metrics["loss"] = loss = functional.huber_loss(values + advantages, targets)
+                metrics["loss"] = loss = functional.huber_loss(q_values := values + advantages, targets)
+                metrics["mean_q"] = q_values.detach().mean()
                 loss.backward()
                 optimiser.step()
                 network.eval()
             loop.end_iteration(metrics)
     return folder
+
+
+def draw(
+    config: DQNConfig, buffer: ExperienceBuffer, rng: np.random.Generator, device: torch.device
+) -> tuple[NStepSample, Recall | None]:
+    """Draw a batch of rows. A recurrent network gets sequences, with the memories stored at their starts."""
+    if not buffer.memories.size:
+        return buffer.sample(rng, config.batch_size, config.n_steps, config.gamma), None
+    firsts = rng.integers(buffer.oldest, buffer.count, max(1, config.batch_size // config.sequence_length))
+    serials, recall = sequences.starting_at(buffer, firsts, config.sequence_length, device)
+    return buffer.n_step_returns(serials, config.n_steps, config.gamma), recall
 
 
 def temperature_at(config: DQNConfig, progress: float) -> float:
@@ -128,6 +146,15 @@ def updates_due(config: DQNConfig, steps: int) -> float:
 def policy(logits: Tensor, masks: Tensor, temperature: float) -> Tensor:
     """The probabilities with which it explores. No gradient flows through them."""
     return (masked(logits.detach(), masks) / temperature).softmax(1)
+
+
+def with_epsilon(probabilities: Array, is_open: Array, epsilon: float) -> Array:
+    """Mix in a uniform choice, so often that each action is tried equally, however seldom it is open."""
+    rarity = len(is_open) / is_open.sum(0).clip(min=1)
+    shares = (epsilon * (is_open * rarity).max(1, keepdims=True)).clip(max=0.5).astype(np.float32)
+    return probabilities + shares * (
+        is_open / is_open.sum(1, keepdims=True, dtype=np.float32) - probabilities
+    )
 
 
 def advantages_of(actions: Tensor, logits: Tensor, masks: Tensor, temperature: float) -> Tensor:

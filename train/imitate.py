@@ -27,7 +27,7 @@ from train.imitation.teacher import TeacherMemory, load_teacher, with_view_of
 from train.learners.collector import Collector
 from train.learners.learner import Learner, training_scenario
 from train.learners.loop import Callback, TrainingLoop
-from train.learners.rollout import Rollout, shuffled_batches
+from train.learners.rollout import Rollout
 
 RARE_SHARE, RARE_WEIGHT = 0.01, 5.0
 
@@ -78,9 +78,9 @@ def clone_teacher(config: ImitateConfig, callback: Callback | None) -> Path:
             # Learn from the rollout.
             network.train()
             metrics = {}
-            for batch in shuffled_batches(len(indices), config.batch_size, config.epochs, rng):
+            for batch, recall in rollout.batches(config.batch_size, config.epochs, rng):
                 observations, masks, labels = learner.minibatch(*collector.buffer.take(indices[batch]), rng)
-                logits, values = network(observations)
+                logits, values = network(observations, recall)
                 policy_loss, accuracy = cloning_loss(logits, masks, labels, tensor(weights[batch]))
                 value_loss = 2 * functional.huber_loss(values, tensor(returns[batch]))
                 loss = policy_loss + config.value_weight * value_loss
@@ -97,6 +97,10 @@ def clone_replays(config: ImitateConfig, callback: Callback | None) -> Path:
     """Behaviour cloning from a player's recorded decisions. It learns no value."""
     learner = Learner(config, training_scenario(config))
     network, optimiser = learner.network, learner.optimiser
+    if network.is_recurrent:
+        raise InputError(
+            "the network gru cannot learn from --replays, whose decisions are sampled one by one"
+        )
     dataset = ReplayDataset(config, learner)
     digest = dataset.digest.copy()  # a checkpoint overwrites it with that of the run's own replays
     loop = TrainingLoop(learner, None, __file__, {"replays": digest}, dataset.held_out_metrics, callback)

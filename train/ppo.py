@@ -22,15 +22,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from agents.networks import Network, masked
+from agents.networks import RULED_OUT, Network, masked
 from agents.networks.sampling import sample_actions
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from train import recipes
+from train.learners.central_critic import CentralCritic
 from train.learners.collector import Collector
 from train.learners.learner import Learner, training_scenario
 from train.learners.loop import Callback, TrainingLoop
-from train.learners.rollout import Rollout, shuffled_batches
+from train.learners.metrics import Averages, explained_variance
+from train.learners.rollout import Rollout
+from train.runs.checkpoint import Parts
 
 KEEP_WEIGHT = 10.0
 
@@ -44,6 +47,8 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
     - The value loss is a Huber loss, doubled so that it equals the squared error near 0. It is not clipped.
     - Advantages are normalised once for each rollout, by their mean absolute deviation, and then clipped.
     - The entropy bonus falls linearly to 0, as the learning rate does.
+    - `--barrier-weight` adds a log barrier that keeps every action possible.
+    - `--critic central` mixes the advantage of each unit with that of its team, as MAPPO estimates it.
     - Actions named by `--keep` get no policy gradient, and a second loss holds their probabilities fixed.
 
     Args:
@@ -58,8 +63,12 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
     network, optimiser, tensor = learner.network, learner.optimiser, learner.tensor
     collector = Collector.for_learner(learner, capacity=2 * config.rollout)
     kept = tensor(kept_actions(config, learner.scenario.game.actions))
+    if config.keep and network.is_recurrent:
+        raise InputError("--keep does not work with the network gru")
     initial_network = copy.deepcopy(network).requires_grad_(False)
-    loop = TrainingLoop(learner, collector, __file__, {"first": initial_network}, callback=callback)
+    critic = CentralCritic(config, learner, collector) if config.critic == "central" else None
+    checkpointed: Parts = {"first": initial_network, **({"critic": critic} if critic else {})}
+    loop = TrainingLoop(learner, collector, __file__, checkpointed, callback=callback)
 
     with loop.running() as folder:
         while not loop.is_finished:
@@ -73,20 +82,27 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
                 probabilities = masked(logits, masks).softmax(1).cpu().numpy()
                 sampled = sample_actions(probabilities, rng.random(len(probabilities)))
                 log_policy = masked(logits, masks & ~kept).log_softmax(1)
+                if critic:
+                    critic.watch()
                 rollout.step(sampled, log_policy.gather(1, tensor(sampled)[:, None])[:, 0].cpu().numpy())
 
             # Estimate the advantages by GAE, which is in train/learners/buffer.py.
             indices, advantages, returns, old_log_probabilities = rollout.finish(
                 config.gamma, config.gae_lambda
             )
+            fit = explained_variance(returns, advantages)
             advantages = normalised(advantages, config.max_advantage)
+            if critic:
+                of_teams, team_fit = critic.learn(indices, loop.progress, rng)
+                advantages += config.team_weight * (normalised(of_teams, config.max_advantage) - advantages)
+                fit |= team_fit
 
             # Learn from the rollout.
             network.train()
-            metrics = {}
-            for batch in shuffled_batches(len(indices), config.batch_size, config.epochs, rng):
+            metrics = Averages()
+            for batch, recall in rollout.batches(config.batch_size, config.epochs, rng):
                 observations, masks, actions = learner.minibatch(*collector.buffer.take(indices[batch]), rng)
-                logits, values = network(observations)
+                logits, values = network(observations, recall)
 
                 log_policy = masked(logits, masks & ~kept).log_softmax(1)
                 log_probabilities = log_policy.gather(1, actions[:, None])[:, 0]
@@ -94,10 +110,12 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
                 ratios = log_ratios.where(~kept[actions], 0).exp()
                 clipped_ratios = ratios.clamp(1 - config.clip, 1 + config.clip)
                 advantage = tensor(advantages[batch])
-                policy_loss = -torch.minimum(ratios * advantage, clipped_ratios * advantage).mean()
+                gradient_loss = -torch.minimum(ratios * advantage, clipped_ratios * advantage).mean()
 
                 entropy = -(log_policy.exp() * log_policy).sum(1).mean()
-                policy_loss -= config.entropy_weight * (1 - loop.progress) * entropy
+                policy_loss = gradient_loss - config.entropy_weight * (1 - loop.progress) * entropy
+                if config.barrier_weight:
+                    policy_loss += config.barrier_weight * (1 - loop.progress) * log_barrier(log_policy)
                 if config.keep:
                     policy_loss += keep_loss(initial_network, observations, logits, masks, kept)
 
@@ -105,10 +123,12 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
                 loss = policy_loss + config.value_weight * value_loss
                 loss.backward()
                 optimiser.step()
-                metrics = {"loss": loss, "policy_loss": policy_loss, "value_loss": value_loss}
-                metrics["exploration"] = entropy
+
+                metrics.add(loss=loss, policy_loss=policy_loss, value_loss=value_loss, exploration=entropy)
+                metrics.add(policy_gradient_loss=gradient_loss, entropy_loss=-entropy)
+                metrics.add(approx_kl=ratios - 1 - ratios.log(), clip_fraction=ratios != clipped_ratios)
             network.eval()
-            loop.end_iteration(metrics)
+            loop.end_iteration(metrics.means() | fit)
     return folder
 
 
@@ -119,6 +139,21 @@ def normalised(advantages: Array, limit: float) -> Array:
     centred = advantages - advantages.mean()
     deviation = np.abs(centred).mean() * np.sqrt(np.pi / 2)  # of normal data, the standard deviation
     return (centred / (deviation + 1e-8)).clip(-limit, limit).astype(np.float32)
+
+
+def log_barrier(log_policy: Tensor) -> Tensor:
+    """Sum over the actions the mean of `-log(p) - log(1 - p)` in the rows where each is a real choice.
+
+    The entropy's gradient vanishes once a policy is sure. A shipyard that learns early that ships pay would
+    then never try to stop buying them.
+    """
+    with torch.no_grad():  # only the likeliest action can be near 1
+        is_open = log_policy > RULED_OUT
+        is_open &= is_open.sum(1, keepdim=True) > 1
+        weights = is_open / is_open.sum(0).clamp(min=1)
+        likeliest = log_policy.argmax(1, keepdim=True)
+    others = log_policy.scatter(1, likeliest, -1e9).logsumexp(1, keepdim=True)
+    return -(weights * log_policy).sum() - (weights.gather(1, likeliest) * others).sum()
 
 
 def kept_actions(config: PPOConfig, names: Sequence[str]) -> Array:

@@ -15,15 +15,20 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
 
-from agents.networks.bodies import BODIES, CENTRED, Centred, Convolutions
+from agents.networks import memory
+from agents.networks.bodies import BODIES, CENTRED, RECURRENT, Centred, Convolutions
 from agents.networks.bodies import register_body as register_body
+from agents.networks.memory import Recall
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from envs.core.settings import Widths
 from envs.core.view import Layout
 
 _ADVICE_PENALTY = 30.0
+RULED_OUT = -18.0
+"""An action whose log-probability is below this is illegal, or goes against the advice."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,8 @@ class NetworkSpec:
 class Network(nn.Module):
     """An optional body, dense layers, and one head that gives a logit for each action and a value.
 
-    DQN reads the logits as the advantages of a dueling network.
+    DQN reads the logits as the advantages of a dueling network. The network `gru` has a gated recurrent unit
+    after its dense layers. Its head reads both, so that learning what needs no memory is not slowed down.
 
     Args:
         spec: The architecture.
@@ -76,13 +82,17 @@ class Network(nn.Module):
         self._advised, self._flags = list(advice), list(advice.values())
         widths = [features, *spec.hidden]
         self.dense = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
-        self.head = nn.Linear(widths[-1], actions + 1)
+        self.is_recurrent = spec.body == RECURRENT
+        if self.is_recurrent:
+            self.gru = nn.GRU(widths[-1], memory.WIDTH)
+        self.head = nn.Linear(widths[-1] + memory.WIDTH * self.is_recurrent, actions + 1)
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Tensor, recall: Recall | None = None) -> tuple[Tensor, Tensor]:
         """Compute logits and values.
 
         Args:
             observations: Shape `(rows, layout.size)`, unscaled and in the view's dtype.
+            recall: For a recurrent network, the units' memories.
 
         Returns:
             The unmasked logits, of shape `(rows, actions)`, and the values, of shape `(rows,)`.
@@ -90,6 +100,8 @@ class Network(nn.Module):
         features = self._inputs(observations)
         for layer in self.dense:
             features = layer(features).relu_()
+        if self.is_recurrent:
+            features = torch.cat([features, self._remember(features, recall)], 1)
         outputs = self.head(features)
         if self._advised:
             penalties = torch.zeros_like(outputs)
@@ -110,9 +122,22 @@ class Network(nn.Module):
             inputs.mul_(self._scale)
         return inputs if self.body is None else self.body(inputs.view(-1, *self._shape))
 
+    def _remember(self, features: Tensor, recall: Recall | None) -> Tensor:
+        """Return the memory after each row."""
+        if recall is None:
+            raise InputError("the network gru needs each unit's memory beside its observations")
+        if not len(features):
+            return recall.memories
+        counts = torch.tensor([len(features)]) if recall.counts is None else recall.counts
+        after_each, after_all = self.gru(PackedSequence(features, counts), recall.memories[None])
+        recall.memories = after_all[0]
+        return after_each.data
+
     def train(self, mode: bool = True) -> Self:
-        """Switch only the body, which alone can depend on the mode. DQN switches at every gradient step."""
+        """Switch only the layers that can depend on the mode, because DQN switches at every gradient step."""
         self.training = mode
+        if self.is_recurrent:
+            self.gru.train(mode)
         if self.body is not None:
             self.body.train(mode)
         return self
@@ -145,11 +170,15 @@ class Network(nn.Module):
                 nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else gain, generator)
                 if layer.bias is not None:
                     nn.init.zeros_(layer.bias)
+        if self.is_recurrent:
+            for weight in self.gru.parameters():
+                nn.init.orthogonal_(weight, 1, generator) if weight.ndim > 1 else nn.init.zeros_(weight)
 
     def stored_layers(self) -> nn.Module:
         """Return the layers under the names, and in the order, that weights files and checkpoints use."""
         body = {} if self.body is None else {"planes": self.body}
-        return nn.ModuleDict(body | {"dense": self.dense, "head": self.head})
+        gru = {"gru": self.gru} if self.is_recurrent else {}
+        return nn.ModuleDict(body | {"dense": self.dense, "head": self.head} | gru)
 
     def state(self) -> dict[str, Array]:
         """Return the weights by their stored names. On the CPU the arrays share the network's memory."""

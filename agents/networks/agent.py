@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 import numpy as np
 import torch
 
-from agents.networks import Network, NetworkSpec, masked, pose
+from agents.networks import Network, NetworkSpec, masked, memory, pose
 from agents.networks.sampling import sample_actions
 from agents.store import Stored
 from envs.core.agent import Explanation
@@ -58,6 +58,9 @@ class NetworkAgent:
         has_q_values: Whether the logits are DQN's advantages, which `explain` then shows as Q-values.
     """
 
+    memory: Array
+    """Only with a recurrent network: each unit's memory, by game, player and slot."""
+
     def __init__(
         self,
         scenario: Scenario,
@@ -73,13 +76,23 @@ class NetworkAgent:
         self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
         self.network = copy.deepcopy(network).to("cpu", torch.float64 if exact else torch.float32)
         self.network.requires_grad_(False).eval()
+        self._recalled: Array | None = None  # the memories with which it last decided
 
     def start(self, games: int) -> None:
-        pass
+        if self.network.is_recurrent:
+            self.memory = memory.new_memories(
+                games, self.scenario.seats, self.network.head.bias.numpy().dtype.type
+            )
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         posed = pose.Posed(self.scenario.layout, rows, self.standard_pose)
-        logits = masked(self.network(torch.from_numpy(posed.observations))[0], torch.from_numpy(posed.masks))
+        if self.network.is_recurrent:
+            self._recalled = memory.recalled(self.memory, rows)
+        recall = self._recall()
+        logits, _ = self.network(torch.from_numpy(posed.observations), recall)
+        if recall:
+            self.memory = memory.remembered(self.memory, rows, recall.memories.numpy())
+        logits = masked(logits, torch.from_numpy(posed.masks))
         if self.temperature is None:
             return posed.real_actions(logits.numpy().argmax(1))
         probabilities = (logits / self.temperature).softmax(1).numpy()
@@ -87,7 +100,7 @@ class NetworkAgent:
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
         posed = pose.Posed(self.scenario.layout, rows, self.standard_pose)
-        logits, values = self.network(torch.from_numpy(posed.observations))
+        logits, values = self.network(torch.from_numpy(posed.observations), self._recall())
         order = [posed.posed_actions(np.full(len(rows), action)) for action in range(logits.shape[1])]
         logits = masked(logits.gather(1, torch.tensor(np.column_stack(order))), torch.tensor(rows.mask))
         if self.has_q_values:
@@ -101,6 +114,9 @@ class NetworkAgent:
             Explanation(f"{text} {measure}.", row, measure)
             for row in np.where(rows.mask, numbers.numpy(), np.nan)
         ]
+
+    def _recall(self) -> memory.Recall | None:
+        return None if self._recalled is None else memory.Recall(torch.from_numpy(self._recalled))
 
     def to_stored(self, steps: int) -> tuple[dict[str, Any], dict[str, Array]]:
         """Return the settings and float32 arrays of a weights file, after `steps` of training."""

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from envs.core.errors import InputError
 from envs.core.view import Layout
 
-CENTRED = "centred"
+CENTRED, RECURRENT = "centred", "gru"
 FILTERS = 16
 NEAREST = 2
 """The cells within this many rows and columns of the unit skip the convolutions of the body `centred`."""
@@ -62,7 +62,7 @@ class Centred(nn.Module):
 
 Body: TypeAlias = Callable[[tuple[int, ...]], tuple[nn.Module, int]]
 
-BODIES: dict[str, Body | None] = dict.fromkeys(["mlp", "gru", CENTRED]) | {
+BODIES: dict[str, Body | None] = dict.fromkeys(["mlp", RECURRENT, CENTRED]) | {
     name: partial(convolutions, name) for name in ("cnn", "paper")
 }
 """Each choice of `--network`, with the function that makes its body. `Network` itself sets up the others."""

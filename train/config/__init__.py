@@ -98,6 +98,9 @@ class NetworkConfig(RunConfig):
 
     resume: Path | None = None
     """Go on with this run, with its own settings. More --steps extend it, even if it has ended."""
+    mix: tuple[str, ...] = ()
+    """More settings of the scenario, which share the games evenly with --env's. `--env A B` is short for
+    `--env A --mix B`."""
     init: str | None = None
     """Start from this agent's network, with its view and architecture. If the agent is a run, its scenario,
     reward and opponents become the defaults."""
@@ -129,6 +132,8 @@ class NetworkConfig(RunConfig):
     """Scale each plane of the view by its own range."""
     hidden: Widths = (128, 128)
     """The widths of the dense layers."""
+    sequence_length: Annotated[int, between(1, 10_000)] = 16
+    """For the network gru: the number of a unit's consecutive rows through which gradients flow."""
     symmetry: Literal["standard", "augment", "none"] = "standard"
     """Rotate and mirror each observation into a standard pose, or at random in training, or not at all."""
     follow_advice: bool = True
@@ -182,6 +187,9 @@ class DQNConfig(NetworkConfig):
     """Gradient steps between copies to the target network."""
     temperature: Annotated[float, between(1e-6, 1000)] = 0.06
     """Actions are sampled from a softmax of the Q-values at this temperature, which falls to a fifth."""
+    epsilon: Fraction = 0.0
+    """The probability of a uniformly random action. It is higher where an action that is seldom legal can be
+    played, such as buying a ship, and falls linearly to 0."""
     advantage_weight: Weight = 5.0
     """The gradient of the dueling advantages is multiplied by this, and that of the value is not."""
 
@@ -210,10 +218,17 @@ class PPOConfig(RolloutConfig):
     """The length of the run. A step is one decision of one of the learner's units, which is one row."""
     clip: Annotated[float, between(1e-3, 1)] = 0.2
     """The ratio of an action's new probability to its old one is clipped to 1 plus or minus this."""
+    critic: Literal["local", "central"] = "local"
+    """`central` adds MAPPO's critic, which values the whole team from the state with nothing hidden."""
+    team_weight: Fraction = 0.25
+    """With a central critic: the weight of the team's advantage. The unit's own advantage gets the rest."""
     max_advantage: Annotated[float, between(0.1, 1000)] = 5.0
     """Normalised advantages are clipped to this on either side."""
     entropy_weight: Weight = 0.01
     """The weight of the entropy bonus at the start. It falls linearly to 0."""
+    barrier_weight: Weight = 0.0
+    """The weight of a log barrier that keeps each action's probability off 0 and 1. It is stronger for an
+    action that is seldom legal, such as buying a ship, and falls linearly to 0."""
     keep: tuple[str, ...] = ()
     """Keeps these actions' probabilities close to those of the --init network. It suits actions whose
     reward comes too late for the discount, such as building a ship."""

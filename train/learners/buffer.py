@@ -41,20 +41,23 @@ class ExperienceBuffer:
 
     Args:
         scenario: The scenario that is played.
-        games: The number of games in the batch.
+        players: The number of games, and the most seats in one.
         capacity: The number of rows to keep. It grows so that it always holds eight steps of all games.
+        memory: The length of a recurrent network's memory, if there is one.
     """
 
-    def __init__(self, scenario: Scenario, games: int, capacity: int) -> None:
+    def __init__(self, scenario: Scenario, players: tuple[int, int], capacity: int, memory: int = 0) -> None:
         self.observations = np.zeros((capacity, scenario.layout.size), scenario.layout.dtype)
         self.masks = np.zeros((capacity, len(scenario.game.actions)), np.bool_)
+        self.memories = np.zeros((capacity, memory), np.float32)
+        """For each row: what a recurrent network remembered of the unit before it."""
         self.links = np.zeros(capacity, LINK)
         """For each row: the action taken, the reward that followed, and the next row's serial number."""
         self.count = 0
         """The number of rows ever added, which is the next serial number."""
         self.oldest = 0
         """The first serial number that is still stored."""
-        self._latest = np.full((games, scenario.seats, 1), WAITING)
+        self._latest = np.full((*players, 1), WAITING)
         self._bootstraps = scenario.options.bootstraps
 
     @property
@@ -70,7 +73,7 @@ class ExperienceBuffer:
         actions = self.links["action"][indices].astype(np.int64)
         return self.observations.take(indices, 0), self.masks.take(indices, 0), actions
 
-    def add(self, rows: Rows, posed: Posed) -> None:
+    def add(self, rows: Rows, posed: Posed, memories: Array | None = None) -> None:
         """Add a step's table of `rows` or `closed`. A terminated row only completes its unit's last link."""
         slots = int(rows.slot.max(initial=0)) + 1
         if slots > self._latest.shape[2]:
@@ -82,13 +85,19 @@ class ExperienceBuffer:
         if not self._bootstraps and rows.truncated.any():
             info = info.copy()
             info["terminated"] |= info["truncated"]
+        first = self.count
         self.count = _add(info, posed.observations, posed.masks, ring, self._latest, self.oldest, self.count)
         self.oldest = max(self.oldest, self.count - self.capacity)
+        if memories is not None:
+            self.memories[self.indices_from(first)] = memories[~info["terminated"]]
 
     def sample(self, rng: np.random.Generator, size: int, n_steps: int, gamma: float) -> NStepSample:
         """Draw `size` rows uniformly, and leave out those whose reward is not known yet."""
-        serials = rng.integers(self.oldest, self.count, size)
-        columns = [np.empty(size, dtype) for dtype in (np.int64, np.int64, np.float32, np.float32)]
+        return self.n_step_returns(rng.integers(self.oldest, self.count, size), n_steps, gamma)
+
+    def n_step_returns(self, serials: Array, n_steps: int, gamma: float) -> NStepSample:
+        """Follow the links from these rows, and leave out those whose reward is not known yet."""
+        columns = [np.empty(len(serials), dtype) for dtype in (np.int64, np.int64, np.float32, np.float32)]
         kept = _n_step_returns(self.links, serials, n_steps, gamma, *columns)
         return NStepSample(*(column[:kept] for column in columns))
 
@@ -103,20 +112,26 @@ class ExperienceBuffer:
         return advantages
 
     def state(self) -> State:
-        return {name: array[: self.count] for name, array in self._stored_ring().items()} | {
+        """Only the rows from `oldest` on are stored, in the order of their serial numbers."""
+        indices = self.indices_from(self.oldest)
+        return {name: array.take(indices, 0) for name, array in self._stored_ring().items()} | {
             "latest": self._latest,
             "sizes": np.array([self.capacity, self.oldest, self.count]),
+            "in_order": np.ones(1, np.bool_),
         }
 
     def restore(self, state: State) -> None:
+        """Older checkpoints hold the ring as it lay in memory."""
         capacity, oldest, count = state["sizes"].tolist()
         self._resize(capacity)
         self.oldest, self.count, self._latest = oldest, count, state["latest"].copy()
+        where = self.indices_from(oldest) if "in_order" in state else slice(count)
         for name, array in self._stored_ring().items():
-            array[:count] = state[name]
+            array[where] = state[name]
 
     def _stored_ring(self) -> State:
-        return {"codes": self.observations, "masks": self.masks, "links": self.links}
+        ring = {"codes": self.observations, "masks": self.masks, "links": self.links}
+        return ring | ({"memories": self.memories} if self.memories.size else {})
 
     def _resize(self, capacity: int) -> None:
         serials = np.arange(self.oldest, self.count)
@@ -126,7 +141,8 @@ class ExperienceBuffer:
             new[serials % capacity] = old[serials % len(old)]
             return new
 
-        self.observations, self.masks, self.links = map(resized, (self.observations, self.masks, self.links))
+        self.observations, self.masks = resized(self.observations), resized(self.masks)
+        self.memories, self.links = resized(self.memories), resized(self.links)
 
 
 @kernel

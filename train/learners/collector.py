@@ -1,10 +1,15 @@
 """Playing training games, and adding every row to a buffer."""
 
 from collections import deque
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Self
 
 import numpy as np
+from torch import Tensor
 
+import agents
+from agents.networks import memory
 from agents.networks.pose import Posed
 from envs.core import seeds
 from envs.core.agent import Agent
@@ -12,9 +17,11 @@ from envs.core.batch.snapshot import Snapshot
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match
-from envs.core.rows import Rows
+from envs.core.match.opponents import DEFAULT
+from envs.core.rows import Results, Rows
 from train.config import SELF
 from train.learners.buffer import ExperienceBuffer
+from train.learners.head_start import give_head_starts
 from train.learners.learner import Learner
 from train.learners.opponent_pool import OpponentPool
 from train.runs.checkpoint import State, nested, part
@@ -30,80 +37,94 @@ class Collector:
         match: The games, with their opponents.
         capacity: The number of rows in the buffer.
         standard_pose: Whether the network sees observations in their standard pose.
+        others: More games, with other settings but the same view. They are numbered after those of `match`.
+        remembers: Whether to keep a recurrent network's memory of each unit, and store it with each row.
     """
 
+    rows: Rows
+    """The rows that await actions. They are the last rows in the buffer."""
     waiting: Posed
-    """The observations and masks of the rows that await actions. They are the last rows in the buffer."""
+    """Their observations and masks, as the network sees them."""
 
-    def __init__(self, match: Match, capacity: int, standard_pose: bool) -> None:
-        self.match, self._standard_pose = match, standard_pose
-        self.buffer = ExperienceBuffer(match.scenario, match.games, capacity)
+    def __init__(
+        self,
+        match: Match,
+        capacity: int,
+        standard_pose: bool,
+        others: Sequence[Match] = (),
+        remembers: bool = False,
+    ) -> None:
+        self.match, self.matches, self._standard_pose = match, [match, *others], standard_pose
+        *self._first_games, games = accumulate((each.games for each in self.matches), initial=0)
+        seats = max(each.scenario.seats for each in self.matches)
+        self.buffer = ExperienceBuffer(match.scenario, (games, seats), capacity, memory.WIDTH * remembers)
         self.steps = 0
         """The number of rows that have been acted on."""
         self.recent: deque[tuple[float, float, float, float]] = deque(maxlen=RECENT_GAMES)
         """The score, victory, return and turns of the latest games that the learner played from the start."""
-        self._returns = np.zeros(match.games)  # NaN in a game that another agent began
+        self._returns = np.zeros(games)  # NaN in a game that another agent began
+        self._memories = memory.new_memories(games, seats, np.float32) if remembers else None
 
     @classmethod
     def for_learner(cls, learner: Learner, capacity: int) -> Self:
         """Set up the games and opponents of a learner's config, with a buffer of `capacity` rows."""
-        config, scenario = learner.config, learner.scenario
-        if (size := capacity * scenario.layout.size) > MAX_BUFFER_BYTES:
+        config, mixed = learner.config, learner.scenarios
+        if (size := capacity * learner.scenario.layout.size) > MAX_BUFFER_BYTES:
             raise InputError(
                 f"{capacity:,} rows need {size >> 30} GiB: the limit is {MAX_BUFFER_BYTES >> 30}"
             )
-        pool = OpponentPool(learner, config.pool_size if SELF in config.opponents else 0)
-        opponents: list[str | Agent] = [pool if name == SELF else name for name in config.opponents]
-        match = Match(scenario, config.games, opponents or None, threads=config.threads)
-        return cls(match, capacity, learner.standard_pose)
+        matches = []
+        for index, scenario in enumerate(mixed):
+            pool = OpponentPool(learner, scenario, config.pool_size if SELF in config.opponents else 0)
+            opponents: list[str | Agent] = [pool if name == SELF else name for name in config.opponents]
+            games = len(range(index, config.games, len(mixed)))
+            matches.append(Match(scenario, games, opponents or None, threads=config.threads))
+        return cls(matches[0], capacity, learner.standard_pose, matches[1:], learner.network.is_recurrent)
 
-    def start(self, seed: int, agent: Agent) -> None:
-        """Start games on the training seeds of the stream `seed`, and let `agent` give each a head start.
-
-        The head starts are spread evenly over the length of a game. Games that start together also end
-        together, so the learner would otherwise see one phase of the game at a time.
-        """
-        match, games = self.match, np.arange(self.match.games)
-        game_seeds = seeds.training_seeds(seed, match.games, self.steps)  # an extended run gets new games
-
-        def advance(hold: Array) -> int:
-            actions, moving = match.rows.mask.argmax(axis=1), ~hold[match.rows.game]
-            if moving.any():  # a planner would search again each time that it saw a game on hold
-                rows = match.rows[moving]
-                chosen = match.checked(agent.act(match.sight, rows), len(rows))
-                if chosen.ndim > 1:
-                    actions = np.zeros((len(moving), chosen.shape[1]))
-                actions[moving] = chosen
-            return len(match.step(actions, hold)[2])
-
-        agent.start(match.games)
-        match.reset(game_seeds)
-        length = 1
-        while not advance(games > 0):
-            length += 1
-        match.reset(game_seeds)
-        head_starts = games * length // match.games
-        for step in range(head_starts.max()):
-            advance(head_starts <= step)
-        self._returns[head_starts > 0] = np.nan
-        self.waiting = self._add(match.rows)
+    def start(self, seed: int, agent: Agent | None = None) -> None:
+        """Start games on the training seeds of the stream `seed`, with head starts by `agent` or `rule`."""
+        game_seeds = seeds.training_seeds(seed, len(self._returns), self.steps)  # new for an extended run
+        for match, first in zip(self.matches, self._first_games, strict=True):
+            games, player = slice(first, first + match.games), agent or agents.load(DEFAULT, match.scenario)
+            self._returns[games][give_head_starts(match, game_seeds[games], player) > 0] = np.nan
+        self.rows = self._joined([match.rows for match in self.matches])
+        self.waiting = self._add(self.rows)
 
     def step(self, actions: Array, labels: Array | None = None) -> None:
         """Play one action for each waiting row. Any `labels` are stored in place of the actions."""
         indices = self.buffer.indices_from(self.buffer.count - len(actions))
         self.buffer.links["action"][indices] = actions if labels is None else labels
-        rows, closed, finished = self.match.step(self.waiting.real_actions(actions))
-        self.steps += len(actions)
-        if len(closed):
-            self._add(closed)
-            np.add.at(self._returns, closed.game, closed.reward)
-        if len(finished):
-            returns = self._returns[finished.game] / self.match.scenario.options.reward_scale
-            columns = (finished.score, finished.won, returns, finished.turns)
-            self.recent.extend(map(tuple, np.column_stack(columns)[~np.isnan(returns)].tolist()))
-            self._returns[finished.game] = 0
-        self._returns += np.bincount(rows.game, rows.reward, len(self._returns))
-        self.waiting = self._add(rows)
+        self.steps, actions = self.steps + len(actions), self.waiting.real_actions(actions)
+        spans = pairwise([0, *accumulate(len(match.rows) for match in self.matches)])
+        tables = [match.step(actions[slice(*span)]) for match, span in zip(self.matches, spans, strict=True)]
+        rows, closed, finished = zip(*tables, strict=True)
+        if any(closed):
+            self._add(ended := self._joined(closed))
+            np.add.at(self._returns, ended.game, ended.reward)
+        for results, first in zip(finished, self._first_games, strict=True):
+            if len(results):
+                self._note(results, first + results.game)
+        self.rows = self._joined(rows)
+        self._returns += np.bincount(self.rows.game, self.rows.reward, len(self._returns))
+        self.waiting = self._add(self.rows)
+
+    def predict(self, learner: Learner, first: int | None = None) -> tuple[Tensor, Tensor]:
+        """Return the network's unmasked logits and values, and keep its new memory of the waiting units.
+
+        They are for the waiting rows, or for all rows in the buffer from the serial number `first` on.
+        """
+        waiting, observations, recall = len(self.rows), self.waiting.observations, None
+        first = self.buffer.count - waiting if first is None else first
+        if first < self.buffer.count - waiting:
+            observations = self.buffer.observations.take(self.buffer.indices_from(first), 0)
+        if self._memories is not None:
+            recall = memory.Recall(learner.tensor(self.buffer.memories[self.buffer.indices_from(first)]))
+        with learner.no_grad():
+            outputs = learner.network(learner.tensor(observations), recall)
+        if recall and self._memories is not None:
+            new = recall.memories[len(observations) - waiting :].cpu().numpy()
+            self._memories = memory.remembered(self._memories, self.rows, new)
+        return outputs
 
     def actions_of(self, teacher: Agent) -> Array:
         """Return what another agent would do in the waiting rows."""
@@ -122,22 +143,46 @@ class Collector:
         return metrics | ({"score/train_win_rate": won} if self.match.opponents else {})
 
     def state(self) -> State:
-        return {
+        state = {
             "steps": np.array([self.steps]),
             "recent": np.array(self.recent, np.float64).reshape(-1, 4),
             "returns": self._returns,
-            **nested("games", self.match.snapshot().arrays),
             **nested("experience", self.buffer.state()),
         }
+        for index, match in enumerate(self.matches):
+            state |= nested(f"games{index or ''}", match.snapshot().arrays)
+        return state if self._memories is None else state | {"memories": self._memories}
 
     def restore(self, state: State) -> None:
-        self.match.restore(Snapshot(self.match.scenario.spec, part("games", state)))
+        for index, match in enumerate(self.matches):
+            match.restore(Snapshot(match.scenario.spec, part(f"games{index or ''}", state)))
         self.buffer.restore(part("experience", state))
         self.steps, self._returns = int(state["steps"][0]), state["returns"].copy()
         self.recent.extend(map(tuple, state["recent"].tolist()))
-        self.waiting = Posed(self.match.scenario.layout, self.match.rows, self._standard_pose)
+        if self._memories is not None:
+            self._memories = state["memories"].copy()
+        self.rows = self._joined([match.rows for match in self.matches])
+        self.waiting = Posed(self.match.scenario.layout, self.rows, self._standard_pose)
+
+    def _joined(self, tables: Sequence[Rows]) -> Rows:
+        """Make one table of those of all matches."""
+        if len(tables) == 1:
+            return tables[0]
+        columns = zip(*((rows.info, rows.observation, rows.mask) for rows in tables), strict=True)
+        info, observation, mask = map(np.concatenate, columns)
+        info = info.astype(tables[0].info.dtype)  # concatenating drops a record's padding
+        info["game"] += np.repeat(self._first_games, list(map(len, tables)))
+        return Rows(info, observation, mask)
 
     def _add(self, rows: Rows) -> Posed:
         posed = Posed(self.match.scenario.layout, rows, self._standard_pose)
-        self.buffer.add(rows, posed)
+        self.buffer.add(
+            rows, posed, None if self._memories is None else memory.recalled(self._memories, rows)
+        )
         return posed
+
+    def _note(self, results: Results, games: Array) -> None:
+        returns = self._returns[games] / self.match.scenario.options.reward_scale
+        columns = (results.score, results.won, returns, results.turns)
+        self.recent.extend(map(tuple, np.column_stack(columns)[~np.isnan(returns)].tolist()))
+        self._returns[games] = 0

@@ -24,10 +24,12 @@ REWARD_PER_SCORE_UNIT = 5.0
 """This makes values a few units large, so that their errors neither starve nor swamp the shared layers."""
 
 
-def training_scenario(config: NetworkConfig) -> Scenario:
-    """Return the scenario with the config's view and reward settings, and rewards scaled for learning."""
+def training_scenario(config: NetworkConfig, env: str | None = None) -> Scenario:
+    """Return the scenario, or `env`, with the config's view and rewards, which are scaled for learning."""
     named = {name: value for name in OPTIONS if (value := getattr(config, name)) is not None}
-    scenario = envs.scenario(config.env, **named)
+    if env and (own := envs.scenario(env)).given & OPTIONS:
+        named = {name: value for name, value in named.items() if name not in own.given}
+    scenario = envs.scenario(env or config.env, **named)
     scale = scenario.options.reward_scale * REWARD_PER_SCORE_UNIT / scenario.game.score_unit
     return scenario.replace(reward_scale=scale)
 
@@ -69,9 +71,18 @@ class Learner:
             self.network = _new_network(initial.network.spec, scenario, config.seed)
             self.network.restore(initial.network.state())
         self.config, self.scenario, self.has_q_values = config, scenario, has_q_values
+        self.scenarios = [scenario, *(_alike(training_scenario(config, env), scenario) for env in config.mix)]
+        """The scenario of `--env`, and those that are mixed with it."""
+        if self.network.is_recurrent and config.symmetry == "augment":
+            raise InputError("--symmetry augment would turn the board under the memory of the network gru")
+        if config.games < len(self.scenarios):
+            raise InputError(f"--games {config.games} is too few for {len(self.scenarios)} scenarios")
         for name in config.opponents:
             check_name(name, scenario, [SELF])
-        self.validation_opponents = load_opponents(config.validation_opponents or None, scenario)
+        self.validation_opponents = [
+            load_opponents(config.validation_opponents or None, played) for played in self.scenarios
+        ]
+        """For each of `scenarios`, the agents in the other seats."""
         self.device = _device(config.device, self.network.spec.body)
         self.network.to(self.device).eval()
         layers = self.network.stored_layers()
@@ -100,7 +111,7 @@ class Learner:
         source = source.replace("{reward}", f"{reward}, gamma {options.gamma:g}")
         view = options.view + f" with {options.frames} frames" * (options.frames > 1)
         opponents = opponent_names(self.config.opponents, self.scenario)
-        return f"{self.config.env}: {source}, view {view}, opponents {opponents}"
+        return f"{' and '.join([self.config.env, *self.config.mix])}: {source}, view {view}, opponents {opponents}"
 
     def tensor(self, array: Array) -> Tensor:
         """Move an array to the device. On the CPU the tensor shares the array's memory."""
@@ -136,6 +147,19 @@ def torch_settings(threads: int, convolutions: bool) -> Iterator[None]:
     finally:
         torch.set_num_threads(before[0])
         torch.backends.mkldnn.enabled = before[1]
+
+
+def _alike(other: Scenario, first: Scenario) -> Scenario:
+    """Give a scenario the view of the first one, and refuse it if one network cannot learn from both."""
+    if other.name != first.name:
+        raise InputError(f"one run can mix settings of {first.name}, but not another scenario: {other.name}")
+    other = other.replace(**{name: getattr(first.options, name) for name in {"view", "frames"} - other.given})
+    if other.options != first.options:
+        raise InputError("mixed scenarios may differ in their rules, but not in rewards or views")
+    if other.layout.shape != first.layout.shape:
+        shapes = f"{first.layout.shape} and {other.layout.shape}"
+        raise InputError(f"the view {first.options.view} has the shapes {shapes} in the mixed scenarios")
+    return other
 
 
 def _new_network(spec: NetworkSpec, scenario: Scenario, seed: int) -> Network:

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,12 +15,10 @@ import torch
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from torch import Tensor
 
-import agents
 from agents import store
 from agents.networks.agent import KIND, NetworkAgent
 from envs.core.agent import Agent, ExternalAgent
 from envs.core.errors import InputError, naming
-from envs.core.match.opponents import DEFAULT
 from eval.games import faults
 from train.learners.collector import Collector
 from train.learners.learner import Learner, torch_settings
@@ -30,6 +29,10 @@ from train.runs.run import format_score, open_run
 
 LOGS = 200
 """How many times a run logs its metrics."""
+FIRST_LINE_SECONDS, LINE_SECONDS = 2.0, 30.0
+"""A run prints its progress this long after its start, and then at least this often."""
+VERSIONS = "versions"
+"""The folder in which a run of self-play keeps the network of each validation."""
 
 Callback: TypeAlias = Callable[["TrainingLoop"], object]
 
@@ -66,13 +69,16 @@ class TrainingLoop:
     ) -> None:
         self.learner, self.collector, self.config = learner, collector, learner.config
         self._script, self._validation_metrics, self._callback = script, validation_metrics, callback
-        opponents = [*(collector.match.opponents if collector else ()), *learner.validation_opponents]
+        playing = [match.opponents for match in collector.matches] if collector else []
+        opponents = list(
+            {id(agent): agent for agent in chain(*playing, *learner.validation_opponents)}.values()
+        )
         self._external_agents: list[Any] = [agent for agent in opponents if isinstance(agent, ExternalAgent)]
-        self._pool = next((agent for agent in opponents if isinstance(agent, OpponentPool)), None)
+        self._pools = [agent for agent in opponents if isinstance(agent, OpponentPool)]
         self._parts = {"network": learner.network, "optimiser": learner.optimiser, **checkpointed}
         if collector:
             self._parts["collector"] = collector
-        self._pool_networks = [member.network for member in self._pool.members] if self._pool else []
+        self._pool_networks = [member.network for pool in self._pools for member in pool.members]
         self._parts |= {f"pool{index}": network for index, network in enumerate(self._pool_networks)}
         self._iterations, self._validations, self._best_score = 0, 0, -np.inf
         self._samples = False  # whether sampling beat the best action in the latest validation
@@ -117,7 +123,7 @@ class TrainingLoop:
                 if last.exists():
                     self._load_weights(last)
                 if self.collector:
-                    self.collector.start(config.seed, teacher or agents.load(DEFAULT, learner.scenario))
+                    self.collector.start(config.seed, teacher)
             with nullcontext() if self._was_finished else self._training():
                 yield folder
             self._run.finish(config.validation_opponents)
@@ -137,6 +143,8 @@ class TrainingLoop:
         if optimiser.has_diverged:
             raise InputError(f"training diverged at step {self.steps:,}: try a lower --learning-rate")
         self._iterations += 1
+        if "loss" in metrics:
+            metrics = {**metrics, "gradient_norm": optimiser.gradient_norm}
         for name, value in {**metrics, "learning_rate": optimiser.learning_rate}.items():
             self._metrics[f"train/{name}"] = value.item() if isinstance(value, Tensor) else value
         if self._callback:
@@ -146,6 +154,8 @@ class TrainingLoop:
             self._log(now)
         if self.progress * config.validations >= self._validations + 1:
             self._validate()
+        elif now >= self._next_line:
+            self._print(self._status())
         faults.write(faults.take(self._external_agents), self._run.folder)
         is_due = self._interrupt.is_set() or now - self._saved_at >= config.checkpoint_seconds
         if is_due and not self.is_finished:
@@ -167,6 +177,7 @@ class TrainingLoop:
         self._validations = int(self.progress * self.config.validations)
         self._logged_steps, run.resumed_at = self.steps, self.steps + 1
         self._saved_at = self._logged_at = time.monotonic()
+        self._next_line = self._saved_at + FIRST_LINE_SECONDS
         run.console.print(f"Training in {run.folder}" + f", from step {self.steps:,}" * (self.steps > 0))
         status = TextColumn("{task.percentage:3.0f}% {task.description}")
         self._bar = Progress(BarColumn(), status, TimeRemainingColumn(), console=run.console, transient=True)
@@ -183,7 +194,7 @@ class TrainingLoop:
             raise KeyboardInterrupt
 
     def _log(self, now: float) -> None:
-        speed = (self.steps - self._logged_steps) / max(now - self._logged_at, 1e-9)
+        speed = self._speed(now)
         self._logged_at, self._logged_steps = now, self.steps
         self._metrics |= self.collector.metrics() if self.collector else {}
         self._metrics["speed/steps_per_second"] = speed
@@ -193,8 +204,15 @@ class TrainingLoop:
                 raise InputError(f"training diverged at step {self.steps:,}: {name} is {value}")
         self._bar.update(self._bar_task, completed=self.steps, description=self._status())
 
+    def _print(self, text: str) -> None:
+        self._run.console.print(f"step {self.steps:>11,}: {text}")
+        self._next_line = time.monotonic() + LINE_SECONDS
+
+    def _speed(self, now: float) -> float:
+        return (self.steps - self._logged_steps) / max(now - self._logged_at, 1e-9)
+
     def _status(self) -> str:
-        speed = f"{self._metrics.get('speed/steps_per_second', 0):,.0f} steps/s"
+        speed = f"{self._metrics.get('speed/steps_per_second') or self._speed(time.monotonic()):,.0f} steps/s"
         score = self._metrics.get("score/train")
         return speed if score is None else f"training score {format_score(score)}, {speed}"
 
@@ -202,13 +220,16 @@ class TrainingLoop:
         validation = Validation(self.learner, self._validation_metrics())
         self._samples = validation.samples
         self._run.log(self.steps, validation.metrics)
-        self._run.console.print(f"step {self.steps:>11,}: {validation.text} ({self._status()})")
+        self._print(f"{validation.text} ({self._status()})")
         if validation.score > self._best_score:
             self._best_score = validation.score
             self._save_agent(store.BEST)
         self._validations = int(self.progress * self.config.validations)
-        if self._pool:
-            self._pool.admit(self.learner.network, self._validations)
+        for pool in self._pools:
+            pool.admit(self.learner.network, self._validations)
+        if self._pools:
+            (self._run.folder / VERSIONS).mkdir(exist_ok=True)
+            self._save_agent(f"{VERSIONS}/{self.steps:011}.safetensors")
 
     def _save_agent(self, name: str) -> None:
         self._run.save_agent(name, KIND, *self.learner.agent(self._samples).to_stored(self.steps))
@@ -250,7 +271,7 @@ class TrainingLoop:
         self._samples, self.started_from_weights = last.temperature is not None, True
         if (path := path.with_name(store.BEST)).exists():
             best = NetworkAgent.from_stored(learner.scenario, store.load(path))
-            self._best_score, _ = play_validation(learner, best)
+            self._best_score = play_validation(learner, best).merit
 
 
 @contextmanager

@@ -7,21 +7,33 @@ from agents.networks.agent import NetworkAgent
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
+from envs.core.scenario import Scenario
 from train.learners.learner import Learner
 
 
 class OpponentPool:
     """An agent made of `size` past versions of the learner's network, which share a batch's games evenly."""
 
-    def __init__(self, learner: Learner, size: int) -> None:
-        scenario = learner.scenario
+    def __init__(self, learner: Learner, scenario: Scenario, size: int) -> None:
         self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
         self.members = [
             NetworkAgent(scenario, learner.network, learner.standard_pose, exact=False) for _ in range(size)
         ]
 
+    @property
+    def memory(self) -> dict[str, Array]:
+        """What recurrent members remember, for snapshots."""
+        members = enumerate(self.members)
+        return {str(index): member.memory for index, member in members if member.network.is_recurrent}
+
+    @memory.setter
+    def memory(self, memories: dict[str, Array]) -> None:
+        for index, table in memories.items():
+            self.members[int(index)].memory = table
+
     def start(self, games: int) -> None:
-        pass
+        for member in self.members:
+            member.start(games)
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         actions = np.empty(len(rows), np.int64)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from torch import Tensor
 
+from agents.networks.memory import Recall
 from envs.core.kernel import Array
+from train.learners import sequences
 from train.learners.buffer import WAITING
 from train.learners.collector import Collector
 from train.learners.learner import Learner
@@ -14,7 +16,7 @@ from train.learners.learner import Learner
 class Rollout:
     """The collector's buffer from the rows that now await actions onwards, with the value of each row.
 
-    Call `predict` and then `step` until it `is_full`, and then call `finish`.
+    Call `predict` and then `step` until it `is_full`, then call `finish`, and learn from `batches`.
     """
 
     def __init__(self, learner: Learner, collector: Collector, size: int) -> None:
@@ -34,12 +36,10 @@ class Rollout:
 
         The other new rows come first. They are the final observations of truncated units.
         """
-        observations = self._buffer.observations.take(self._buffer.indices_from(self._next), 0)
-        with self._learner.no_grad():
-            logits, values = self._learner.network(self._learner.tensor(observations))
+        logits, values = self._collector.predict(self._learner, self._next)
         self._values.append(values.cpu().numpy())
         self._next = self._buffer.count
-        truncated = len(observations) - len(self._collector.waiting.masks)
+        truncated = len(logits) - len(self._collector.waiting.masks)
         self._extras.append(np.zeros(truncated, np.float32))
         return logits[truncated:]
 
@@ -60,10 +60,31 @@ class Rollout:
         advantages = self._buffer.advantages(self._first, values, gamma, gae_lambda)
         indices = self._buffer.indices_from(self._first)
         known = self._buffer.links["next"][indices] != WAITING
+        self._known = self._first + np.flatnonzero(known)
+        self._buffer.oldest = self._buffer.count - len(self._collector.rows)  # no checkpoint needs the others
         return indices[known], advantages[known], (advantages + values)[known], extras[known]
 
+    def batches(
+        self, size: int, epochs: int, rng: np.random.Generator
+    ) -> Iterator[tuple[Array, Recall | None]]:
+        """For each epoch, shuffle the rows of `finish`, and split them into batches of about `size`.
 
-def shuffled_batches(rows: int, batch_size: int, epochs: int, rng: np.random.Generator) -> Iterator[Array]:
-    """For each epoch, shuffle the numbers below `rows` and split them into batches of about `batch_size`."""
-    for _ in range(epochs if rows else 0):
-        yield from np.array_split(rng.permutation(rows), max(1, rows // batch_size))
+        A recurrent network gets whole sequences of a unit's rows, and the memories with which they began.
+
+        Yields:
+            Positions in the arrays that `finish` returned, and the `recall` to give to the network.
+        """
+        serials, length = self._known, self._learner.config.sequence_length
+        is_recurrent = self._learner.network.is_recurrent
+        firsts = sequences.split(self._buffer, serials, length) if is_recurrent else serials
+        for _ in range(epochs if len(serials) else 0):
+            for batch in np.array_split(
+                rng.permutation(len(firsts)), np.clip(len(serials) // size, 1, len(firsts))
+            ):
+                if is_recurrent:
+                    rows, recall = sequences.starting_at(
+                        self._buffer, firsts[batch], length, self._learner.device
+                    )
+                    yield serials.searchsorted(rows), recall
+                else:
+                    yield batch, None

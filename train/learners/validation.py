@@ -1,13 +1,26 @@
 """Playing the validation games with the network that is being trained."""
 
+import copy
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
 
 from agents.networks.agent import NetworkAgent
 from envs.core import seeds
-from eval.games import Outcomes, play
+from eval.games import play
 from train.learners.learner import Learner
 from train.runs.run import format_score
+
+
+class Means(NamedTuple):
+    """The means of the validation games. Mixed scenarios count equally."""
+
+    merit: float
+    """What decides between networks: the score, or against opponents the share of all scores."""
+    score: float
+    won: float
 
 
 class Validation:
@@ -20,18 +33,17 @@ class Validation:
 
     def __init__(self, learner: Learner, fractions: Mapping[str, float]) -> None:
         best, sampled = (play_validation(learner, learner.agent(samples)) for samples in (False, True))
-        self.samples = sampled[0] > best[0]
+        self.samples = sampled.merit > best.merit
         """Whether sampling did better. All else is about the better way to play."""
-        self.score, outcomes = sampled if self.samples else best
-        score, won = outcomes.scores.mean(), outcomes.won.mean()
+        self.score, score, won = sampled if self.samples else best
         self.metrics = {
             "score/validation": score,
-            "score/validation_best_action": best[1].scores.mean(),
-            "score/validation_sampled": sampled[1].scores.mean(),
+            "score/validation_best_action": best.score,
+            "score/validation_sampled": sampled.score,
         }
         choice = "sampled actions" if self.samples else "its best action"
         self.text = f"validation score {format_score(score)} with {choice}"
-        if learner.validation_opponents:
+        if learner.validation_opponents[0]:
             self.metrics |= {"score/validation_share": self.score, "score/validation_win_rate": won}
             self.text += f", {self.score:.1%} of all scores, {won:.0%} won"
         for name, fraction in fractions.items():
@@ -39,9 +51,13 @@ class Validation:
             self.text += f", {re.sub('[/_]', ' ', name)} {fraction:.1%}"
 
 
-def play_validation(learner: Learner, agent: NetworkAgent) -> tuple[float, Outcomes]:
-    """Return the mean score, or against opponents the mean share of all scores, and the games."""
-    config, opponents = learner.config, learner.validation_opponents
+def play_validation(learner: Learner, agent: NetworkAgent) -> Means:
+    config, means = learner.config, []
     games = seeds.validation_seeds(config.validation_games)
-    outcomes = play(learner.scenario, agent, games, opponents=opponents, threads=config.threads)
-    return float((outcomes.shares if opponents else outcomes.scores).mean()), outcomes
+    for scenario, opponents in zip(learner.scenarios, learner.validation_opponents, strict=True):
+        player = copy.copy(agent)
+        player.scenario = scenario
+        outcomes = play(scenario, player, games, opponents=opponents, threads=config.threads)
+        merits = outcomes.shares if opponents else outcomes.scores
+        means.append([merits.mean(), outcomes.scores.mean(), outcomes.won.mean()])
+    return Means(*np.mean(means, axis=0).tolist())

@@ -23,6 +23,7 @@ from train.config import (
     DQNConfig,
     ImitateConfig,
     NetworkConfig,
+    PPOConfig,
     RunConfig,
     with_bonus_weight,
 )
@@ -209,6 +210,12 @@ def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
 
     scenario = envs.scenario(config.env)
     unused = {} if SELF in config.opponents else {"pool_size": "without --opponents self"}
+    if config.init is None and config.network != "gru":
+        unused["sequence_length"] = "without --network gru"
+    if isinstance(config, PPOConfig) and config.critic != "central":
+        unused["team_weight"] = "without --critic central"
+    if isinstance(config, ImitateConfig):
+        unused["mix"] = "in train.imitate, whose teacher plays one scenario"
     if config.shaping and scenario.engine.potential is potential:
         unused["shaping"] = f"in {scenario.name}, which has no potential"
     if config.init is None:

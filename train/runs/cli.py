@@ -25,7 +25,8 @@ def parse(kind: type[C], description: str | None) -> C:
     with command.reporting_errors():
         if has_recipes := issubclass(kind, NetworkConfig):
             description = f"{description}\n{_DEFAULTS_HELP}"
-        line = command.CommandLine[Any](kind, f"train.{kind.TRAINER}", description, sys.argv[1:])
+        args = _with_mix(sys.argv[1:]) if has_recipes else sys.argv[1:]
+        line = command.CommandLine[Any](kind, f"train.{kind.TRAINER}", description, args)
         line.program = shlex.join(program_words(kind, users_copy(kind, sys.argv[0])))
         config = line.parse(may_help=not has_recipes or "resume" in line.named)
 
@@ -47,6 +48,14 @@ def parse(kind: type[C], description: str | None) -> C:
             )
         recipes.check_used(config, line.flagged if is_of_run else line.named)
         return config
+
+
+def _with_mix(args: list[str]) -> list[str]:
+    """Read `--env A B` as `--env A --mix B`."""
+    for at, (flag, _, third) in enumerate(zip(args, args[1:], args[2:], strict=False)):
+        if flag == "--env" and not third.startswith("-"):
+            return [*args[: at + 2], "--mix", *args[at + 2 :]]
+    return args
 
 
 def run(config: C, train: Callable[[C], object]) -> None:

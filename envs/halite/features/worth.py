@@ -9,7 +9,7 @@ import math
 
 from envs.core import grid
 from envs.core.kernel import Record, kernel, rare_kernel
-from envs.halite.state import CONVERTED, FIRST_SHIP, SHIPYARD, SUNK, State
+from envs.halite.state import CONVERTED, FIRST_SHIP, FREE, SHIPYARD, SUNK, State
 
 MINING_RATE = 0.1
 """What a ship takes from the map in a turn, travel included, as a share of the mean cell's halite."""
@@ -44,7 +44,7 @@ def spent(state: State, game: int, player: int) -> int:
         return 0
     delivered = 0
     for ship in state.ships[game, player, : home.slots]:
-        delivered += ship.delivered
+        delivered += ship.delivered * (ship.status != FREE)
     return home.before + delivered - home.bank
 
 

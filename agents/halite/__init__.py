@@ -41,21 +41,73 @@ STUDIES = {"halite-solo": paper.STUDY}
 """By scenario, the published experiment that `train.paper` reproduces."""
 
 _FLEETS = {"games": 32, "gamma": 0.98, "validation_games": 32, "validations": 5, "final_games": 100}
+_SCRATCH = _FLEETS | {"bonuses": 1.0, "optimiser": "muon", "validation_games": 16, "validations": 4}
+_MUON = {"optimiser": "muon", "validations": 4, "validation_games": 128}
 
 RECIPES = {
     "halite-solo": {
         "ppo": {"games": 1024, "rollout": 32_768, "gae_lambda": 0.85},
-        "paper": {"view": "planes", "network": "paper", "hidden": (256,), "shaping": 0.0, "symmetry": "none"},
-        "paper/dqn": {"steps": 1_000_000, "learning_rate": 1e-3, "buffer_size": 50_000},
-        "paper/ppo": {"steps": 1_000_000, "learning_rate": 1e-3, "games": 256, "rollout": 8192},
+        "view=grid": _MUON,
+        "view=grid/ppo": {"steps": 5_000_000, "batch_size": 2048, "learning_rate": 6e-3},
+        "view=grid/dqn": {"steps": 2_000_000, "batch_size": 1024, "learning_rate": 3e-3, "target_every": 16},
+        "view=planes": _MUON | {"network": "centred", "games": 256, "gamma": 0.98},
+        "view=planes/ppo": {"steps": 2_000_000, "rollout": 8192, "batch_size": 1024, "learning_rate": 4e-3},
+        "view=planes/dqn": {
+            "steps": 1_000_000,
+            "batch_size": 512,
+            "learning_rate": 2e-3,
+            "target_every": 25,
+            "buffer_size": 50_000,
+        },
+        "paper": {
+            "view": "planes",
+            "network": "paper",
+            "hidden": (256,),
+            "shaping": 0.0,
+            "steps": 1_000_000,
+            "validation_games": 32,
+            "validations": 10,
+        },
         **paper.SCHEDULES,
     },
     "halite": {
-        "dqn": _FLEETS | {"steps": 2_000_000},
-        "ppo": _FLEETS | {"steps": 4_000_000, "rollout": 32_768, "batch_size": 1024},
+        "dqn": _SCRATCH
+        | {
+            "steps": 4_000_000,
+            "batch_size": 1024,
+            "learning_rate": 3e-3,
+            "target_every": 16,
+            "n_steps": 5,
+            "epsilon": 3e-4,
+        },
+        "ppo": _SCRATCH
+        | {
+            "steps": 10_000_000,
+            "rollout": 16_384,
+            "batch_size": 2048,
+            "learning_rate": 6e-3,
+            "gae_lambda": 0.8,
+            "barrier_weight": 0.003,
+        },
         "imitate": _FLEETS | {"steps": 4_000_000, "rollout": 32_768, "learning_rate": 3e-3},
-        "fine-tune": {"learning_rate": 3e-4},
-        "fine-tune/ppo": {"keep": ("construct", "spawn"), "entropy_weight": 0.0, "value_weight": 0.3},
+        "fine-tune": _FLEETS | {"learning_rate": 3e-4, "optimiser": "adam", "bonuses": 0.0},
+        "fine-tune/dqn": {
+            "steps": 2_000_000,
+            "batch_size": 256,
+            "n_steps": 10,
+            "target_every": 50,
+            "epsilon": 0.0,
+        },
+        "fine-tune/ppo": {
+            "keep": ("construct", "spawn"),
+            "entropy_weight": 0.0,
+            "value_weight": 0.3,
+            "barrier_weight": 0.0,
+            "steps": 4_000_000,
+            "rollout": 32_768,
+            "batch_size": 1024,
+            "gae_lambda": 0.9,
+        },
     },
 }
 """By scenario, the settings that replace the defaults of a trainer or of one of its presets."""

@@ -111,7 +111,8 @@ class Learner:
         source = source.replace("{reward}", f"{reward}, gamma {options.gamma:g}")
         view = options.view + f" with {options.frames} frames" * (options.frames > 1)
         opponents = opponent_names(self.config.opponents, self.scenario)
-        return f"{' and '.join([self.config.env, *self.config.mix])}: {source}, view {view}, opponents {opponents}"
+        played = " and ".join([self.config.env, *self.config.mix])
+        return f"{played}: {source}, view {view}, opponents {opponents}"
 
     def tensor(self, array: Array) -> Tensor:
         """Move an array to the device. On the CPU the tensor shares the array's memory."""

@@ -69,8 +69,10 @@ def restless(tmp_path):
 def test_a_game_does_not_depend_on_the_others_in_its_batch_or_on_earlier_ones(restless):
     games = seeds.validation_seeds(6)
     together = play(restless.scenario, restless, games).scores
-    assert [play(restless.scenario, restless, [seed]).scores[0] for seed in games] == together.tolist()
-    assert len(set(together)) > 1
+    assert [
+        play(restless.scenario, restless, [seed]).scores[0].tolist() for seed in games
+    ] == together.tolist()
+    assert len(np.unique(together)) > 1
 
 
 def test_a_snapshot_holds_an_opponents_memory(restless):

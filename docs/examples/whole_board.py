@@ -94,4 +94,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", help="where torch computes, such as cuda")
     torch.set_num_threads(1)
-    print("Scores while learning:", np.round(train(device=parser.parse_args().device), 1))
+    print("Scores while learning:", np.round(train(device=parser.parse_args().device)[::5], 1))

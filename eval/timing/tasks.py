@@ -19,10 +19,11 @@ from envs.core.painter import paint
 from envs.core.scenario import Scenario
 from eval import viewer
 from eval.games import play
-from eval.timing.clock import median_seconds
+from eval.timing.clock import Work, median_seconds
 from eval.timing.recorded import OPPONENTS, first_seeds, record
 
 _BOT_GAMES, _EVALUATION_GAMES, _TRAINING_STEPS = 4, 16, 100_000
+_BOARD_GAMES, _BOARD_STEPS = 64, 100
 _TRAINING_FLAGS = f"--steps {_TRAINING_STEPS} --validations 1 --validation-games 1 --final-games 0".split()
 
 
@@ -36,7 +37,7 @@ class TaskTiming:
 
 
 def in_process(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
-    """Yield the CPU times of each built-in agent, of an evaluation, of drawing and of loading a replay."""
+    """Yield the CPU times of each built-in agent, of an evaluation, of drawing, of a replay and of boards."""
     spec, seeds = scenario.spec, first_seeds(_EVALUATION_GAMES)
     for name in built_in(scenario):
         yield TaskTiming(spec, f"{name}, one turn of one player", _turn_seconds(scenario, name))
@@ -56,6 +57,32 @@ def in_process(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
         viewer.record(scenario, seed=int(seeds[0])).save(path := Path(folder, "game.cgr"))
         seconds = median_seconds(lambda: viewer.Replay.load(path), repeats)
     yield TaskTiming(spec, "loading and verifying a replay", seconds)
+    if scenario.game.boards is not None:
+        yield from with_boards(scenario, repeats)
+
+
+def with_boards(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
+    """Yield the CPU time of a batch's step in mid-game, alone and with each call that draws whole games."""
+    batch, actions = Batch(scenario, _BOARD_GAMES, threads=1), record(scenario, _BOARD_GAMES).actions
+    batch.reset(first_seeds(_BOARD_GAMES))
+    for step in actions[: len(actions) // 2]:
+        batch.step(step)
+    middle, later = batch.snapshot(), actions[len(actions) // 2 :][:_BOARD_STEPS]
+
+    def seconds(draw: Work) -> float:
+        def run() -> None:
+            for step in later:
+                batch.step(step)
+                draw()
+
+        return median_seconds(run, repeats, lambda: (batch.restore(middle), draw())) / len(later)
+
+    for name, draw in {
+        "alone": lambda: None,
+        "with states()": batch.states,
+        "with boards()": batch.boards,
+    }.items():
+        yield TaskTiming(scenario.spec, f"a step of {_BOARD_GAMES} games in mid-game, {name}", seconds(draw))
 
 
 def in_new_processes(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:

@@ -120,6 +120,11 @@ def test_a_loop_in_one_file_learns(one_torch_thread):
     assert second > 1.5 * first
 
 
+def test_a_whole_board_policy_learns(one_torch_thread):
+    scores = runpy.run_path(EXAMPLES / "whole_board.py")["train"](30)
+    assert np.mean(scores[-3:]) > 1.3 * np.mean(scores[:2])
+
+
 def test_an_sb3_model_scores_in_our_harness_what_it_does_in_gymnasium(
     score, tmp_path, monkeypatch, one_torch_thread
 ):

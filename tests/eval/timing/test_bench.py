@@ -10,6 +10,7 @@ from envs.api.gym import GymEnv
 from eval import report
 from eval.bench import BenchConfig, main
 from eval.timing import growth, interfaces, leaks, recorded
+from eval.timing.tasks import with_boards
 from tests.envs import toy
 
 INTERFACES = ("batch", "make_vec", "sb3", "gym", "parallel", "aec")
@@ -33,6 +34,15 @@ def test_every_interface_is_timed_with_its_own_observation_size(tmp_path, capsys
     ]
     assert all(row["peak_bytes"] > row["games"] * 32 * 32 for row in timings)
     assert "make_vec" in capsys.readouterr().out
+
+
+def test_a_step_is_timed_alone_and_with_whole_boards():
+    timings = list(with_boards(envs.scenario("halite-solo:turns=20"), repeats=1))
+    assert [timing.task.partition(", ")[2] for timing in timings] == [
+        "alone",
+        "with states()",
+        "with boards()",
+    ]
 
 
 def test_fleets_replay_games_in_which_ships_sail(tmp_path):

@@ -70,19 +70,21 @@ def with_boards(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:
     middle, later = batch.snapshot(), actions[len(actions) // 2 :][:_BOARD_STEPS]
 
     def seconds(draw: Work) -> float:
+        def prepare() -> None:
+            batch.restore(middle)
+            draw()
+
         def run() -> None:
             for step in later:
                 batch.step(step)
                 draw()
 
-        return median_seconds(run, repeats, lambda: (batch.restore(middle), draw())) / len(later)
+        return median_seconds(run, repeats, prepare) / len(later)
 
-    for name, draw in {
-        "alone": lambda: None,
-        "with states()": batch.states,
-        "with boards()": batch.boards,
-    }.items():
-        yield TaskTiming(scenario.spec, f"a step of {_BOARD_GAMES} games in mid-game, {name}", seconds(draw))
+    task = f"a step of {_BOARD_GAMES} games in mid-game"
+    yield TaskTiming(scenario.spec, f"{task}, alone", seconds(lambda: None))
+    for draw in batch.states, batch.boards:
+        yield TaskTiming(scenario.spec, f"{task}, with {draw.__name__}()", seconds(draw))
 
 
 def in_new_processes(scenario: Scenario, repeats: int) -> Iterator[TaskTiming]:

@@ -74,7 +74,7 @@ class Planes:
             }
 
         check_memory(games, arrays(1).values())
-        self._arrays = arrays(games) | {"seats": np.array(seats, np.int64)}
+        self._arrays: dict[str, Array] = arrays(games) | {"seats": np.array(seats, np.int64)}
         self._drawer, self._sees_all = _drawer(draw), sees_all
         self._storage: Storage | None = None
         # A caller's writes would stay, since a drawing changes only what the step changed.

@@ -59,7 +59,8 @@ def board_layout(config: Config) -> Layout:
 def draw_state(state: State, game: int, player: int, out: Drawing, follows: bool) -> None:
     players = state.players.shape[1]
     _put_marks(state, game, out, FOODS, FOOD)
-    _put_marks(state, game, out, WALLS, WALL)
+    if not follows:
+        _put_marks(state, game, out, WALLS, WALL)
     fill(out, PROGRESS, state.games[game].tick / state.rules[game].turns)
     for owner in range(players):
         _mark_snakes(state, game, owner, out, FIRST_PLAYER + OWN_PLANES * seats_after(player, owner, players))
@@ -68,7 +69,9 @@ def draw_state(state: State, game: int, player: int, out: Drawing, follows: bool
 @kernel
 def draw_board(sight: Sight, game: int, player: int, out: Drawing, follows: bool) -> None:
     """The server tells a player the marks and its own snakes, but not the time or who owns the others."""
-    for plane, kind in ((FOODS, FOOD), (WALLS, WALL), (BODY_MARKS, BODY), (HEAD_MARKS, HEAD)):
+    if not follows:
+        _put_marks(sight, game, out, WALLS, WALL)
+    for plane, kind in ((FOODS, FOOD), (BODY_MARKS, BODY), (HEAD_MARKS, HEAD)):
         _put_marks(sight, game, out, plane, kind)
     _mark_snakes(sight, game, player, out, OWN_SNAKES)
 

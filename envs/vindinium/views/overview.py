@@ -42,7 +42,7 @@ def draw_state(state: State, game: int, player: int, out: Drawing, follows: bool
     """The view draws a game in full, and this kernel then follows what a step can change."""
     status = state.games[game]
     if not follows:
-        board.observe(state, None, game, player, 0, out.values)
+        board.observe(state, board.Canvas(out.values), game, player, 0, out.values)  # it reads no canvas
     elif status.mines_changed > status.turn - (HEROES if status.rounds else 1):
         _put_mines(state, game, player, out)
     for offset in range(HEROES):

@@ -5,6 +5,7 @@ from pathlib import Path
 _SHIPPED = Path(__file__).parent / "shipped" / "vindinium"
 
 AGENTS = {
+    "idle": "agents.idle:IdleAgent",
     "rule": "agents.vindinium.rule:RuleBot",
     "field": "agents.vindinium.field:FieldBot",
     "ga": _SHIPPED / "ga.safetensors",

@@ -6,12 +6,12 @@ from envs.core.keyboard import COMPASS
 from envs.core.recording import Export, ReplayFormat
 from envs.vindinium import engine, export, render, replay
 from envs.vindinium.config import ARENA_SIZES, Config
-from envs.vindinium.views import board, compact, graph, overview, planes
+from envs.vindinium.views import board, compact, graph, grid, overview, planes
 
 GAME = Game(
     config=Config,
     engine=engine,
-    views={"compact": compact, "planes": planes, "board": board, "graph": graph},
+    views={"compact": compact, "planes": planes, "board": board, "graph": graph, "grid": grid},
     actions=("north", "south", "east", "west", "stay"),
     scene=render.scene,
     describe=render.describe,

@@ -15,7 +15,7 @@ from envs.core.kernel.arrays import prefetch
 from envs.core.kernel.indices import as_index, signed, unsigned
 from envs.core.kernel.simd import COUNT, Vector
 from envs.core.stored import stored_as
-from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN
+from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
 from envs.vindinium.config import Config
 from envs.vindinium.features.simd_neighbours import Neighbours
 from envs.vindinium.state import State, after, cell_at
@@ -30,7 +30,7 @@ _STEP_COSTS = np.repeat(np.where(np.arange(OWNED + HEROES) == AIR, 1, TOUCH).ast
 
 @stored_as("nearness taverns mines tiles notes air")
 class Distances(NamedTuple):
-    """The canvas of the `compact` view."""
+    """The canvas of the views `compact` and `grid`."""
 
     nearness: Array
     """Shape (games, cells * goals), uint8. A game packs the blocks that it uses, and leaves the rest."""
@@ -88,9 +88,22 @@ def around(distances: Distances, game: int, block: int, cell: int, stride: int) 
 
 
 @kernel
+def at_cell(distances: Distances, game: int, block: int, cell: int) -> Vector:
+    """Return a block's nearness at one cell."""
+    return simd.load(distances.nearness[game], (cell * blocks(distances, game) + block) * COUNT)
+
+
+@kernel
 def tiles_of(distances: Distances, game: int, block: int) -> Vector:
     """Return the tiles of a block's goals. A goal that is no mine has a wall."""
     return simd.load(distances.tiles[game], block * COUNT)
+
+
+@kernel
+def other_goals(tiles: Vector, player: int) -> tuple[Vector, Vector]:
+    """Given a block's tiles, flag with 255 the goals that are no targets, and those that no enemy owns."""
+    no_target = simd.maximum(simd.equal(tiles, simd.full(OWNED + player)), simd.equal(tiles, simd.full(WALL)))
+    return no_target, simd.maximum(no_target, simd.equal(tiles, simd.full(MINE)))
 
 
 @kernel

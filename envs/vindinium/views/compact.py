@@ -5,15 +5,16 @@ Enemies come nearest first. Distances are walking distances, and ignore the hero
 
 import numpy as np
 
-from envs.core.grid import EAST, NORTH, SOUTH, WEST, turned_directions
+from envs.core.grid import turned_directions
 from envs.core.kernel import Array, Record, kernel, simd
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import as_index, signed, unsigned
+from envs.core.kernel.indices import as_index, signed
 from envs.core.view import Layout, Symmetries, in_a_row, starts
-from envs.vindinium.boards import AIR, HEROES, MINE, OWNED, TAVERN, WALL
+from envs.vindinium.boards import AIR, HEROES, OWNED, TAVERN
 from envs.vindinium.config import Config
 from envs.vindinium.features import mine_distances
-from envs.vindinium.features.mine_distances import PAD, TOUCH, Distances, blocks, tavern_nearness
+from envs.vindinium.features.enemies import REACH, nearest_first
+from envs.vindinium.features.mine_distances import TOUCH, Distances, blocks, tavern_nearness
 from envs.vindinium.features.simd_neighbours import Neighbours, add, largest, less, maximum
 from envs.vindinium.rules.turn import BEER_COST, MINE_DAMAGE, hits_to_kill
 from envs.vindinium.state import STAY, State, after, beside, is_target, xy_of
@@ -21,8 +22,6 @@ from envs.vindinium.views.encoding import ACTIONS
 
 ONE = 64
 """The value of a flag that is set."""
-REACH = 7
-"""Enemies within this many steps show their walking distance, and the others their Manhattan distance."""
 NEAR, WIDE = 6, 16
 """The two pulls add up, over all mines that the hero could take, this much less the mine's distance."""
 
@@ -62,8 +61,6 @@ PARTS = in_a_row(
     ITS_MINES, IS_LEADER, ITS_TAVERN_CLOSENESS, IS_AT_TAVERN, TAVERN_LEAD, ITS_SPAWN_CLOSENESS,
 ) = starts(PARTS)  # fmt: skip
 SIZE = sum(indices.size for indices in PARTS.values())
-
-_NOT_WEST, _NOT_EAST = unsigned(0xFEFEFEFEFEFEFEFE), unsigned(0x7F7F7F7F7F7F7F7F)
 
 
 def _effect(hero: int, tile: int) -> int:
@@ -185,8 +182,7 @@ def _by_kind(
     """Return a block's nearness around a cell for the hero's targets, enemies' mines and the leader's."""
     neighbours = mine_distances.around(distances, game, block, cell, stride)
     tiles = mine_distances.tiles_of(distances, game, block)
-    no_target = simd.maximum(simd.equal(tiles, simd.full(OWNED + player)), simd.equal(tiles, simd.full(WALL)))
-    no_enemys = simd.maximum(no_target, simd.equal(tiles, simd.full(MINE)))
+    no_target, no_enemys = mine_distances.other_goals(tiles, player)
     not_leaders = simd.equal(simd.equal(tiles, simd.full(OWNED + leader)), simd.zeros())
     return (less(neighbours, no_target), less(neighbours, no_enemys), less(neighbours, not_leaders))
 
@@ -222,11 +218,7 @@ def _write_enemies(
     heroes, stride = sight.heroes[game], sight.games[game].stride
     hero, air = heroes[player], distances.air[game]
     x, y = xy_of(stride, hero.cell)
-    first = _approach(air, stride, x, y, heroes[after(player, 1)].cell) | 1 << 4
-    second = _approach(air, stride, x, y, heroes[after(player, 2)].cell) | 2 << 4
-    third = _approach(air, stride, x, y, heroes[after(player, 3)].cell) | 3 << 4
-    nearest, furthest = min(first, second, third), max(first, second, third)
-    in_order = nearest, first + second + third - nearest - furthest, furthest
+    in_order = nearest_first(heroes, air, stride, player, x, y)
     tavern, occupied = tavern_nearness(distances, game, hero.cell), 0
     hits, hits_later = signed(_HITS[hero.life & 0xFF]), signed(_HITS[hero.life - 1 & 0xFF])
 
@@ -250,37 +242,3 @@ def _write_enemies(
         out[TAVERN_LEAD + order] = _TAVERN_LEADS[as_index(TOUCH + tavern - its_tavern)]
         out[ITS_SPAWN_CLOSENESS + order] = _SPAWN_CLOSENESS[as_index(abs(spawn_x - x) + abs(spawn_y - y))]
     return occupied & 15
-
-
-@kernel
-def _approach(air: Array, stride: int, x: int, y: int, enemy: int) -> int:
-    """Return the steps to an enemy times 256, plus a bit for each direction that leads towards it."""
-    its_x, its_y = xy_of(stride, enemy)
-    dx, dy = its_x - x, its_y - y
-    steps = abs(dx) + abs(dy)
-    if 0 < steps <= REACH:
-        # Every way of up to `REACH` steps lies in this window of 8x8 cells, which is one word.
-        detour = (REACH - steps) // 2
-        left, top, window = min(x, its_x) - detour, min(y, its_y) - detour, unsigned(0)
-        for row in range(8):
-            bits = air[as_index(top + PAD + row)] >> unsigned(left + PAD) & unsigned(0xFF)
-            window |= bits << unsigned(8 * row)
-        own = unsigned(1) << unsigned(8 * (y - top) + x - left)
-        seen = unsigned(1) << unsigned(8 * (its_y - top) + its_x - left)
-        one, eight = unsigned(1), unsigned(8)
-        north, south, east, west = own >> eight, own << eight, own << one & _NOT_WEST, own >> one & _NOT_EAST
-        around = north | south | east | west
-        steps, met = 1, seen & around
-        for _ in range(REACH - 1):  # to the end, since an early exit would be mispredicted
-            sideways = seen >> one & _NOT_EAST | seen << one & _NOT_WEST
-            seen |= (seen << eight | seen >> eight | sideways) & window
-            steps, met = steps + (met == 0), met if met else seen & around
-        if met:
-            return steps << 8 | _ways(met & north > 0, met & south > 0, met & east > 0, met & west > 0)
-        steps = REACH + 1
-    return steps << 8 | _ways(dy < 0, dy > 0, dx > 0, dx < 0)
-
-
-@kernel
-def _ways(north: bool, south: bool, east: bool, west: bool) -> int:
-    return north << NORTH | south << SOUTH | east << EAST | west << WEST

@@ -42,7 +42,7 @@ def turn_board(state, game, symmetry):
         state.heroes[name][game] = cell_at(stride, moved % size, moved // size)
 
 
-@pytest.mark.parametrize("view", ["compact", "planes", "board", "graph"])
+@pytest.mark.parametrize("view", ["compact", "planes", "board", "graph", "grid"])
 def test_a_turned_world_gives_the_turned_observation_and_mask(view):
     batch = played(view)
     scenario, symmetries = batch.scenario, batch.scenario.layout.symmetries

@@ -48,8 +48,8 @@ RECIPES = {
     "halite-solo": {
         "ppo": {"games": 1024, "rollout": 32_768, "gae_lambda": 0.85},
         "view=grid": _MUON,
-        "view=grid/ppo": {"steps": 5_000_000, "batch_size": 2048, "learning_rate": 6e-3},
-        "view=grid/dqn": {"steps": 2_000_000, "batch_size": 1024, "learning_rate": 3e-3, "target_every": 16},
+        "view=grid/ppo": {"steps": 4_000_000, "batch_size": 2048, "learning_rate": 6e-3},
+        "view=grid/dqn": {"steps": 1_000_000, "batch_size": 1024, "learning_rate": 3e-3, "target_every": 16},
         "view=planes": _MUON | {"network": "centred", "games": 256, "gamma": 0.98},
         "view=planes/ppo": {"steps": 2_000_000, "rollout": 8192, "batch_size": 1024, "learning_rate": 4e-3},
         "view=planes/dqn": {
@@ -73,7 +73,7 @@ RECIPES = {
     "halite": {
         "dqn": _SCRATCH
         | {
-            "steps": 4_000_000,
+            "steps": 3_000_000,
             "batch_size": 1024,
             "learning_rate": 3e-3,
             "target_every": 16,
@@ -82,7 +82,7 @@ RECIPES = {
         },
         "ppo": _SCRATCH
         | {
-            "steps": 10_000_000,
+            "steps": 8_000_000,
             "rollout": 16_384,
             "batch_size": 2048,
             "learning_rate": 6e-3,
@@ -90,7 +90,13 @@ RECIPES = {
             "barrier_weight": 0.003,
         },
         "imitate": _FLEETS | {"steps": 4_000_000, "rollout": 32_768, "learning_rate": 3e-3},
-        "fine-tune": _FLEETS | {"learning_rate": 3e-4, "optimiser": "adam", "bonuses": 0.0},
+        "fine-tune": {
+            "validation_games": 32,
+            "validations": 5,
+            "learning_rate": 3e-4,
+            "optimiser": "adam",
+            "bonuses": 0.0,
+        },
         "fine-tune/dqn": {
             "steps": 2_000_000,
             "batch_size": 256,

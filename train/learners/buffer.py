@@ -112,22 +112,21 @@ class ExperienceBuffer:
         return advantages
 
     def state(self) -> State:
-        """Only the rows from `oldest` on are stored, in the order of their serial numbers."""
-        indices = self.indices_from(self.oldest)
+        """Only the rows from `oldest` on are stored, in the order in which they lie in the ring."""
+        indices = np.sort(self.indices_from(self.oldest))
         return {name: array.take(indices, 0) for name, array in self._stored_ring().items()} | {
             "latest": self._latest,
             "sizes": np.array([self.capacity, self.oldest, self.count]),
-            "in_order": np.ones(1, np.bool_),
         }
 
     def restore(self, state: State) -> None:
-        """Older checkpoints hold the ring as it lay in memory."""
         capacity, oldest, count = state["sizes"].tolist()
         self._resize(capacity)
         self.oldest, self.count, self._latest = oldest, count, state["latest"].copy()
-        where = self.indices_from(oldest) if "in_order" in state else slice(count)
+        indices = np.sort(self.indices_from(oldest))
         for name, array in self._stored_ring().items():
-            array[where] = state[name]
+            # An older checkpoint of a ring that had just grown also holds its unused rows.
+            array[indices] = state[name][indices] if len(state[name]) > len(indices) else state[name]
 
     def _stored_ring(self) -> State:
         ring = {"codes": self.observations, "masks": self.masks, "links": self.links}

@@ -168,3 +168,14 @@ def test_gae_follows_each_unit_through_births_deaths_and_truncations(gae_lambda,
         expected[serials[: len(trajectory) - 1]] = reference_gae(trajectory, gamma, gae_lambda)
     found = buffer.advantages(first, np.float32(values), gamma, gae_lambda)
     np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-4)
+
+
+def test_a_checkpoint_that_holds_the_unused_rows_of_a_grown_ring_is_restored():
+    collector = started("toy", 4, 2)
+    for _ in range(10):
+        collector.step(legal(collector.match.rows))
+    buffer, copy = collector.buffer, started("toy", 4, 2).buffer
+    buffer.oldest += 3
+    copy.restore(buffer.state() | {"links": buffer.links[: buffer.count]})
+    kept = buffer.indices_from(buffer.oldest)
+    assert (copy.links[kept] == buffer.links[kept]).all()

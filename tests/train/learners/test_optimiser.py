@@ -1,8 +1,9 @@
 import copy
 
+import pytest
 import torch
 
-from train.learners.optimiser import Optimiser
+from train.learners.optimiser import MOMENTUM, Optimiser
 
 
 def test_the_steps_are_those_of_torchs_adam_with_clipping():
@@ -31,3 +32,17 @@ def test_a_nan_gradient_is_remembered():
         (weight.sum() * factor).backward()
         optimiser.step()
     assert optimiser.has_diverged
+
+
+@pytest.mark.parametrize("shape", [(8, 30), (30, 8), (6, 2, 3, 3)])
+def test_muons_steps_are_those_of_torchs_muon(shape):
+    ours, bias = torch.zeros(shape, requires_grad=True), torch.zeros(1, requires_grad=True)
+    theirs = torch.zeros_like(ours.flatten(1), requires_grad=True)
+    optimiser = Optimiser([ours, bias], max_norm=1e6, by_muon=[ours])
+    optimiser.learning_rate = 0.01
+    muon = torch.optim.Muon([theirs], 0.01, 0, MOMENTUM, adjust_lr_fn="match_rms_adamw")
+    for gradient in torch.randn(3, *shape, generator=torch.Generator().manual_seed(0)):
+        ours.grad, bias.grad, theirs.grad = gradient.clone(), torch.ones(1), gradient.flatten(1).clone()
+        optimiser.step()
+        muon.step()
+    assert (ours.flatten(1) - theirs).norm() < 0.03 * theirs.norm()  # theirs computes in bfloat16

@@ -10,6 +10,7 @@ AGENTS = {
     "field": "agents.vindinium.field:FieldBot",
     "ga": _SHIPPED / "ga.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",
+    "ppo-grid": _SHIPPED / "ppo-grid.safetensors",
 }
 
 LABELS = {"vindinium": "agents.vindinium.labels:hero_actions"}

@@ -3,6 +3,7 @@ import pytest
 
 import agents
 import envs
+from agents import loading, store
 from eval.games import play
 from tests.envs.vindinium.staging import rows_of, staged
 
@@ -82,7 +83,8 @@ def test_a_bot_takes_only_legal_actions_and_refuses_more_games_than_it_has_room_
 
 
 @pytest.mark.parametrize(
-    ("name", "opponents", "least"), [("rule", "random", 0.9), ("rule", "field", 0.3), ("ppo", "rule", 0.4)]
+    ("name", "opponents", "least"),
+    [("rule", "random", 0.9), ("rule", "field", 0.3), ("ppo", "rule", 0.4), ("ppo-grid", "rule", 0.35)],
 )
 def test_a_baseline_wins_more_than_its_share(name, opponents, least):
     outcomes = play(SCENARIO, agents.load(name, SCENARIO), SEEDS, opponents=opponents, threads=1)
@@ -93,3 +95,10 @@ def test_the_tuned_bot_earns_more_than_rule():
     seeds = 500_000 + np.arange(200)
     tuned, plain = (play(SCENARIO, agents.load(name, SCENARIO), seeds, threads=1) for name in ("ga", "rule"))
     assert tuned.scores.mean() > 1.02 * plain.scores.mean()
+
+
+@pytest.mark.parametrize(("name", "trainer"), [("ga", "ga"), ("ppo", "ppo"), ("ppo-grid", "ppo")])
+def test_a_shipped_agent_is_small_and_names_its_command(name, trainer):
+    file = loading.built_in(SCENARIO)[name]
+    assert file.stat().st_size < 500_000
+    assert store.load(file).command.startswith(f"python -m train.{trainer} --env vindinium")

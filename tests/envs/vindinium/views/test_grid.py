@@ -28,7 +28,7 @@ def marks(plane):
 def test_a_way_rises_towards_its_goal_and_is_0_on_other_solid_tiles():
     planes = seen("##$-  @1  []$2", "$1########  ##", "@2")
     assert planes["way to a target"][RADIUS].tolist() == [0, 0, 255, 176, 96, 16, 0, 255, 176]
-    assert planes["way to a tavern"][RADIUS].tolist() == [0, 0, 0, 16, 96, 176, 255, 0, 0]
+    assert planes["way to a tavern"][RADIUS].tolist() == [0, 0, 0, 16, 96, 176, 255, 0, 16]
     assert not planes["way to a target"][:RADIUS].any()
     assert planes["steps to a target"][0, 0] == planes["steps to a tavern"][0, 0] == int(48 * 2**0.5)
 

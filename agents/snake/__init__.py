@@ -10,6 +10,7 @@ _SHIPPED = Path(__file__).parent / "shipped" / "snake"
 
 AGENTS = {
     "random": "agents.snake.random:RandomBot",
+    "idle": "agents.snake.idle:IdleBot",
     "rule": "agents.snake.rule:RuleBot",
     "online": "agents.snake.online.bot:OnlineBot",
     "ga": _SHIPPED / "ga.safetensors",

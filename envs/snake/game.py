@@ -5,12 +5,12 @@ from envs.core.game import Game
 from envs.core.keyboard import ARROWS, Keyboard
 from envs.snake import engine, render
 from envs.snake.config import Config
-from envs.snake.views import compact, overview, paths, planes
+from envs.snake.views import compact, grid, overview, paths, planes
 
 GAME = Game(
     config=Config,
     engine=engine,
-    views={"compact": compact, "paths": paths, "planes": planes},
+    views={"compact": compact, "paths": paths, "planes": planes, "grid": grid},
     actions=("left", "right", "up", "down", "split"),
     scene=render.scene,
     describe=render.describe,

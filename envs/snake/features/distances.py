@@ -1,7 +1,7 @@
 """Breadth-first searches that find what lies each way from a head, and which head gets there first.
 
-The view `paths` and the bot `rule` use them. Call `find_heads` once a tick, `find_foes` once for each player,
-and then `search_from_head` for each snake.
+The views `paths` and `grid` and the bot `rule` use them. Call `find_heads` once a tick, `find_foes` once for
+each player, and then `search_from_head` for each snake.
 
 The marks on the board have no owner, so a foe is any head that is not one of the player's own snakes.
 """
@@ -132,6 +132,12 @@ def steps_of(visit: int) -> int:
     return (visit >> _LABEL_BITS) - 1 if visit > _LEFT_OUT else FAR
 
 
+@kernel
+def is_nearest(visit: int, head: int) -> bool:
+    """Return whether the head on this cell, and no other, is the nearest in a visit of `find_heads`."""
+    return visit & _LABELS == _label(head)
+
+
 @rare_kernel
 def search_from_head(
     rules: Record, board: Array, maps: DistanceMaps, entry: int, head: int, reach: int
@@ -179,9 +185,37 @@ def search_from_head(
 
     for move in range(MOVES):
         ways[move].ground, ways[move].front = ground >> 15 * move & 0x7FFF, front >> 15 * move & 0x7FFF
-    for at in range(end):
-        visits[as_index(queue[at])] = 0
+    clear_visits(maps, entry, end)
     return count, distance
+
+
+@kernel
+def search_from_food(
+    rules: Record, board: Array, maps: DistanceMaps, entry: int, count: int, claim: int
+) -> tuple[int, int]:
+    """Search back from those of the first `count` `foods` that have this claim or a better one.
+
+    It fills `visits` to one step further than the head is from them. Call `clear_visits` afterwards.
+
+    Returns:
+        The head's steps to the nearest such food, or `FAR`, and the number of cells that were visited.
+    """
+    visits, queue = maps.visits[entry], maps.queue[entry]
+    start, end, steps = 0, 0, FAR
+    for food in maps.foods[entry, :count]:
+        if food.claim <= claim:
+            visits[food.cell], queue[end] = _visit(0), food.cell
+            end, steps = end + 1, min(steps, food.distance)
+    for distance in range(1, steps + 2 if end else 0):
+        start, end = end, _spread(rules, board, visits, queue, start, end, distance)
+    return steps, end
+
+
+@kernel
+def clear_visits(maps: DistanceMaps, entry: int, visited: int) -> None:
+    visits, queue = maps.visits[entry], maps.queue[entry]
+    for at in range(visited):
+        visits[as_index(queue[at])] = 0
 
 
 @kernel

@@ -1,0 +1,19 @@
+"""The bot `idle`, whose snakes never move."""
+
+from dataclasses import dataclass
+
+from agents.snake.base import SnakeBot
+from envs.core.kernel import Array
+from envs.core.rows import Rows
+from envs.snake.state import SPLIT, Sight
+
+
+class IdleBot(SnakeBot):
+    """Always splits, which is the only action that never moves a snake. So its snakes starve where they are."""
+
+    @dataclass(frozen=True)
+    class Parameters:
+        pass
+
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
+        actions[:] = SPLIT

@@ -7,7 +7,7 @@ from envs.core.grid.centred import AREA, BLOCK, RADIUS, SIDE
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.indices import as_index
 from envs.core.view import Layout
-from envs.snake.config import Config
+from envs.snake.config import FIT_TO_SPLIT, Config
 from envs.snake.features.distances import (
     FIRST,
     LATE,
@@ -36,7 +36,7 @@ CELL_PLANES = (
 FOODS, GROUND, HEADS, FOES, WAY_TO_OWN_FOOD, WAY_TO_FOOD, FAR_FOOD, FAR_FRIENDS, FAR_FOES, FIRST_NUMBER = (
     range(len(CELL_PLANES) + 1)
 )
-NUMBERS = ("length", "one segment", "energy", "own food", "nearest food", "snakes")
+NUMBERS = ("length", "one segment", "six segments", "energy", "own food", "nearest food", "snakes")
 COMPASS = np.concatenate(
     [centred.nearest_first(WAY_TO_OWN_FOOD)[:4], *map(centred.nearest_first, (WAY_TO_FOOD, GROUND))]
 )
@@ -68,6 +68,7 @@ def observe(sight: Sight, canvas: DistanceMaps, game: int, player: int, slot: in
     numbers = (
         min(24 * snake.length, FULL),
         FULL if snake.length == 1 else 0,
+        FULL if snake.length >= FIT_TO_SPLIT else 0,
         FULL * snake.energy // rules.energy,
         _nearness(own_steps - 1),
         _nearness(steps - 1),

@@ -65,6 +65,17 @@ def test_random_splits_only_above_eight_segments(length, actions):
     assert set(bot.act(batch.sight, batch.rows)) == actions
 
 
+def test_idle_never_moves_and_starves_down_to_one_segment():
+    batch = crowded(2, 0, snakes=1, turns=40, autoreset=False)
+    bot, cells = agents.load("idle", batch.scenario), batch.state.snakes["cell"][:, :, 0].copy()
+    bot.start(batch.games)
+    while len(rows := batch.rows):
+        heads = batch.state.snakes["cell"][rows.game, rows.player, rows.slot]
+        assert np.array_equal(heads, cells[rows.game, rows.player])
+        batch.step(bot.act(batch.sight, rows))
+    assert (batch.state.players["score"] == 1).all()
+
+
 @pytest.mark.parametrize("name", ["random", "rule", "ga", "online"])
 def test_a_bot_reads_nothing_of_another_players_snakes(name):
     batch = crowded(4, 12)

@@ -9,7 +9,7 @@ from envs.snake.state import ALIVE, FOOD, HEAD, MOVES, WALL, State, as_grid, cel
 from envs.snake.views import paths, planes
 from tests.envs.snake.boards import bodies, crowded, game
 
-VIEWS = ["compact", "paths", "planes"]
+VIEWS = ["compact", "paths", "planes", "grid"]
 
 
 def observe(state, scenario, player, slot):

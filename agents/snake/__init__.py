@@ -1,7 +1,7 @@
 """The built-in agents of Snake Master, and the trainers' default settings for the game.
 
-The bots are `idle.py`, `random.py`, `rule.py` and `online/`, and their base class is in `base.py`. The evolved and
-trained agents are files in `shipped/`.
+The bots are `idle.py`, `random.py`, `rule.py` and `online/`, and their base class is in `base.py`. The
+evolved and trained agents are files in `shipped/`.
 """
 
 from pathlib import Path

@@ -9,7 +9,7 @@ from envs.snake.state import SPLIT, Sight
 
 
 class IdleBot(SnakeBot):
-    """Always splits, which is the only action that never moves a snake. So its snakes starve where they are."""
+    """Always splits, which is the only action that never moves a snake."""
 
     @dataclass(frozen=True)
     class Parameters:

@@ -12,7 +12,7 @@ import numpy as np
 
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.kernel.arrays import find_byte
-from envs.core.kernel.indices import as_index
+from envs.core.kernel.indices import as_index, signed
 from envs.core.stored import stored_as
 from envs.snake.config import Config
 from envs.snake.rules.maps import NOWHERE
@@ -205,7 +205,7 @@ def search_from_food(
     for food in maps.foods[entry, :count]:
         if food.claim <= claim:
             visits[food.cell], queue[end] = _visit(0), food.cell
-            end, steps = end + 1, min(steps, food.distance)
+            end, steps = end + 1, min(steps, signed(food.distance))
     for distance in range(1, steps + 2 if end else 0):
         start, end = end, _spread(rules, board, visits, queue, start, end, distance)
     return steps, end

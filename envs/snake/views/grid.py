@@ -5,7 +5,7 @@ import numpy as np
 from envs.core.grid import centred
 from envs.core.grid.centred import AREA, BLOCK, RADIUS, SIDE
 from envs.core.kernel import Array, Record, kernel, rare_kernel
-from envs.core.kernel.indices import as_index
+from envs.core.kernel.indices import as_index, signed
 from envs.core.view import Layout
 from envs.snake.config import FIT_TO_SPLIT, Config
 from envs.snake.features.distances import (
@@ -47,6 +47,8 @@ REACH = 20
 """The most steps that are searched for food."""
 
 _BY_CLAIM = np.array([FULL, 160, 64])
+_IN_BLOCK = 64
+"""What each food or head adds to its block, up to `FULL`."""
 _FAR = RADIUS * BLOCK + BLOCK // 2
 
 new_canvas, refresh = paths.new_canvas, paths.refresh
@@ -79,6 +81,7 @@ def observe(sight: Sight, canvas: DistanceMaps, game: int, player: int, slot: in
 
 @kernel
 def _nearness(steps: int) -> int:
+    """Return `FULL` for no steps, and 0 from eight steps on."""
     return max(FULL - 32 * steps, 0)
 
 
@@ -91,6 +94,7 @@ def _cell_under(rules: Record, head: int, row: int, column: int) -> int:
 def _write_cells(
     rules: Record, board: Array, maps: DistanceMaps, game: int, head: int, count: int, out: Array
 ) -> None:
+    """Write the first four planes. Food that the search from the head did not reach counts as `LATE`."""
     nearest, foes = maps.nearest[game], maps.foes[game]
     for row in range(SIDE):
         for column in range(SIDE):
@@ -147,4 +151,4 @@ def _write_blocks(rules: Record, board: Array, foes: Array, head: int, out: Arra
                 heads = FAR_FOES if steps_of(foes[cell]) == 0 else FAR_FRIENDS
                 plane = FAR_FOOD if board[cell] == FOOD else heads
                 at = as_index(plane * AREA + (dy + _FAR) // BLOCK * SIDE + (dx + _FAR) // BLOCK)
-                out[at] = min(out[at] + 64, FULL)
+                out[at] = min(signed(out[at]) + _IN_BLOCK, FULL)

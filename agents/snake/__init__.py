@@ -16,6 +16,7 @@ AGENTS = {
     "ga": _SHIPPED / "ga.safetensors",
     "dqn": _SHIPPED / "dqn.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",
+    "ppo-grid": _SHIPPED / "ppo-grid.safetensors",
 }
 
 _FORAGING = {

@@ -108,6 +108,7 @@ def test_a_bot_refuses_games_that_it_was_not_started_for(name):
         ("rule", "random", 0.95),
         ("ga", "rule", 0.65),
         ("ppo", "rule", 0.65),
+        ("ppo-grid", "rule", 0.65),
         ("ppo", "online", 0.95),
         ("dqn", "online", 0.95),
     ],
@@ -117,8 +118,8 @@ def test_an_agent_takes_most_of_the_board_from_a_weaker_one(name, opponent, shar
     assert play(scenario, agents.load(name, scenario), SEEDS, opponents=opponent).shares.mean() > share
 
 
-@pytest.mark.parametrize("name", ["ga", "dqn", "ppo"])
+@pytest.mark.parametrize("name", ["ga", "dqn", "ppo", "ppo-grid"])
 def test_a_shipped_agent_is_small_and_names_its_command(name):
     file = loading.built_in(envs.scenario("snake"))[name]
     assert file.stat().st_size < 1_000_000
-    assert store.load(file).command.startswith(f"python -m train.{name} --env snake")
+    assert store.load(file).command.startswith(f"python -m train.{name.split('-')[0]} --env snake")

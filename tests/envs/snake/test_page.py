@@ -8,7 +8,7 @@ import envs
 from agents.snake.online import network
 from agents.snake.online.bot import TARGETS
 from envs.snake import state
-from envs.snake.views import paths
+from envs.snake.views import grid, paths
 from tests.envs.pages import Page, written_defaults, written_scale, written_shape
 
 PAGE = Page("games/snake")
@@ -34,6 +34,7 @@ def test_the_views():
         assert getattr(state, mark) * state.MARK_SCALE == pytest.approx(float(value))
     starts = np.cumsum([0, *(int(size) for _, size, _ in PAGE.table_of("part"))])
     assert starts.tolist() == [*(getattr(paths, part) for part, *_ in PAGE.table_of("part")), paths.PER_MOVE]
+    assert [row[0] for row in PAGE.table_of("plane")] == [*grid.CELL_PLANES, *grid.NUMBERS]
 
 
 def test_the_learners_targets_and_schedules():

@@ -88,7 +88,9 @@ RECIPES = {
             "learning_rate": 6e-3,
             "gae_lambda": 0.8,
             "barrier_weight": 0.003,
+            "max_advantage": 20.0,
         },
+        "interval/ppo": {"games": 8, "gamma": 0.98, "gae_lambda": 0.95, "barrier_weight": 0.001},
         "imitate": _FLEETS | {"steps": 4_000_000, "rollout": 32_768, "learning_rate": 3e-3},
         "fine-tune": {
             "validation_games": 32,
@@ -109,6 +111,7 @@ RECIPES = {
             "entropy_weight": 0.0,
             "value_weight": 0.3,
             "barrier_weight": 0.0,
+            "max_advantage": 5.0,
             "steps": 4_000_000,
             "rollout": 32_768,
             "batch_size": 1024,

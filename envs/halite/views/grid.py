@@ -18,9 +18,17 @@ from envs.halite.features.surroundings import COMPASS, HALITE, Canvas, root
 from envs.halite.rules import costs, inspiration, orders
 from envs.halite.state import AFLOAT, CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 
-_OWN_PLANES = ("inspired halite", "friends", "rivals", "booked", "far friends", "far rivals")
+_OWN_PLANES = (
+    "inspired halite",
+    "friends",
+    "rivals",
+    "friends' reach",
+    "rivals' reach",
+    "far friends",
+    "far rivals",
+)
 CELL_PLANES = (*surroundings.CELL_PLANES, *_OWN_PLANES)
-INSPIRED, FRIENDS, RIVALS, BOOKED, FAR_FRIENDS, FAR_RIVALS, FIRST_NUMBER = range(
+INSPIRED, FRIENDS, RIVALS, FRIENDS_REACH, RIVALS_REACH, FAR_FRIENDS, FAR_RIVALS, FIRST_NUMBER = range(
     len(surroundings.CELL_PLANES), len(CELL_PLANES) + 1
 )
 NUMBERS = (
@@ -34,6 +42,8 @@ NUMBERS = (
 )
 IS_SHIPYARD = FIRST_NUMBER + len(surroundings.NUMBERS)
 
+BOOKED, IN_REACH = 255, 192
+"""Another own ship is sure to be on the cell after this turn, or a heavier one could move there."""
 SHIP_IN_BLOCK = 64
 """What each ship adds to its block, up to 255."""
 _FAR = RADIUS * BLOCK + BLOCK // 2
@@ -59,7 +69,7 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     dx, dy, structures = _nearest_structure(sight, game, player, x, y)
     surroundings.write_cells(sight, canvas, game, x, y, dx, dy, out)
     _write_inspired(sight, game, player, x, y, out)
-    _write_ships(sight, game, player, x, y, out)
+    _write_ships(sight, game, player, slot, cargo, x, y, out)
     surroundings.write_numbers(sight, game, cargo, abs(dx) + abs(dy), out, FIRST_NUMBER)
     numbers = (
         255 * (slot == SHIPYARD),
@@ -99,29 +109,49 @@ def _write_inspired(sight: State, game: int, player: int, x: int, y: int, out: A
 
 
 @kernel
-def _write_ships(sight: State, game: int, player: int, x: int, y: int, out: Array) -> None:
-    """A cell is booked if an own ship has been ordered to it, or cannot pay to leave it."""
+def _write_ships(
+    sight: State, game: int, player: int, slot: int, cargo: int, x: int, y: int, out: Array
+) -> None:
+    """Of two own ships with the same cargo, the one in the lower slot counts as the heavier."""
     (_, height, width), home = sight.cells.shape, sight.players[game, player]
     out[FRIENDS * AREA : FIRST_NUMBER * AREA] = 0
     for owner in range(sight.players.shape[1]):
         near, far = (FRIENDS, FAR_FRIENDS) if owner == player else (RIVALS, FAR_RIVALS)
-        for ship in sight.ships[game, owner, : sight.players[game, owner].slots]:
+        for index in range(sight.players[game, owner].slots):
+            ship = sight.ships[game, owner, index]
             dx, dy = grid.offset(x, ship.x, width), grid.offset(y, ship.y, height)
             if ship.status != AFLOAT or max(abs(dx), abs(dy)) > _FAR:
                 continue
             block = as_index(far * AREA + (dy + _FAR) // BLOCK * SIDE + (dx + _FAR) // BLOCK)
             out[block] = min(out[block] + SHIP_IN_BLOCK, 255)
-            _mark(out, near, dx, dy, load_of(sight.rules[game], ship.cargo))
-            if owner == player and ship.order != CONSTRUCT:
-                if not orders.can_move(sight, game, ship):
-                    _mark(out, BOOKED, dx, dy, 255)
-                elif ship.order != STAY:
-                    _mark(out, BOOKED, dx + DX[ship.order], dy + DY[ship.order], 255)
+            if max(abs(dx), abs(dy)) > RADIUS + 1:
+                continue
+            load, can_move = load_of(sight.rules[game], ship.cargo), orders.can_move(sight, game, ship)
+            _mark(out, near, dx, dy, load)
+            if owner != player:
+                _mark(out, RIVALS_REACH, dx, dy, 256 - load)
+                _mark_beside(out, RIVALS_REACH, dx, dy, (256 - load) * can_move)
+            elif ship.order == CONSTRUCT or FIRST_SHIP + index == slot:
+                continue
+            elif not can_move:
+                _mark(out, FRIENDS_REACH, dx, dy, BOOKED)
+            elif ship.order != STAY:
+                _mark(out, FRIENDS_REACH, dx + DX[ship.order], dy + DY[ship.order], BOOKED)
+            elif ship.cargo + (FIRST_SHIP + index < slot) > cargo:
+                _mark_beside(out, FRIENDS_REACH, dx, dy, IN_REACH)
     if home.spawns:
-        _mark(out, BOOKED, grid.offset(x, home.x, width), grid.offset(y, home.y, height), 255)
+        _mark(out, FRIENDS_REACH, grid.offset(x, home.x, width), grid.offset(y, home.y, height), BOOKED)
+
+
+@kernel
+def _mark_beside(out: Array, plane: int, dx: int, dy: int, value: int) -> None:
+    for way in range(STAY):
+        _mark(out, plane, dx + DX[way], dy + DY[way], value)
 
 
 @kernel
 def _mark(out: Array, plane: int, dx: int, dy: int, value: int) -> None:
+    """Raise the cell at an offset from the centre to a value, if the view shows that cell."""
     if max(abs(dx), abs(dy)) <= RADIUS:
-        out[as_index(plane * AREA + (dy + RADIUS) * SIDE + dx + RADIUS)] = value
+        at = as_index(plane * AREA + (dy + RADIUS) * SIDE + dx + RADIUS)
+        out[at] = max(signed(out[at]), value)

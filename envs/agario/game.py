@@ -5,7 +5,7 @@ from envs.agario.client import Client
 from envs.agario.config import Config
 from envs.agario.features import units
 from envs.agario.host import Host
-from envs.agario.views import compact, entities, overview, planes
+from envs.agario.views import compact, entities, grid, overview, planes
 from envs.core.game import Game
 from envs.core.keyboard import Keyboard
 from envs.core.recording import ReplayFormat
@@ -26,7 +26,7 @@ _KEYBOARD = Keyboard(
 GAME = Game(
     config=Config,
     engine=engine,
-    views={"compact": compact, "planes": planes, "entities": entities},
+    views={"compact": compact, "planes": planes, "entities": entities, "grid": grid},
     actions=orders.ACTIONS,
     controls=orders.CONTROLS,
     scene=render.scene,

@@ -1,4 +1,4 @@
-"""How views encode values as bytes, and the 21 numbers that every view holds.
+"""How views encode values as bytes, and the 21 numbers that the views choose from.
 
 Those numbers are the player's size and speed, the time, and the game's constants.
 """
@@ -8,6 +8,7 @@ import math
 from envs.agario.config import MAX_FRAGMENTS, START_MASS
 from envs.agario.orders import abilities
 from envs.agario.rules.bodies import top_speed
+from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
 from envs.agario.state import Sight
 from envs.core.kernel import Array, kernel
 
@@ -53,8 +54,21 @@ def velocity(sight: Sight, game: int, player: int, mass: float) -> tuple[float, 
 
 
 @kernel
-def write_numbers(sight: Sight, game: int, player: int, mass: float, out: Array, at: int, step: int) -> None:
-    """Write the numbers of `NAMES` into `out`, at every `step`-th index from `at`."""
+def extent(
+    sight: Sight, game: int, player: int, x: float, y: float, mass: float
+) -> tuple[float, float, float]:
+    """Return how far from its centre a player sees along an axis, and its heaviest and lightest masses."""
+    count, reach, heaviest, lightest = sight.counts[game, player].own, 1.0, 0.0, mass
+    for own in sight.own[game, player, :count]:
+        away = max(abs(own.x - x), abs(own.y - y))
+        reach = max(reach, away + SIGHT_OFFSET + sight_radius(own.radius, count))
+        heaviest, lightest = max(heaviest, own.mass), min(lightest, own.mass)
+    return reach, heaviest, lightest
+
+
+@kernel
+def numbers(sight: Sight, game: int, player: int, mass: float) -> tuple[int, ...]:
+    """Return the bytes of `NAMES`."""
     rules, counts = sight.rules[game], sight.counts[game, player]
     heaviest, lightest, first_timer, last_timer = 0.0, mass, LONGEST_TIMER, 0
     for index in range(counts.own):
@@ -63,7 +77,7 @@ def write_numbers(sight: Sight, game: int, player: int, mass: float, out: Array,
         first_timer, last_timer = min(first_timer, own.timer), max(last_timer, own.timer)
     typical, (u, v) = mass / counts.own if counts.own else START_MASS, velocity(sight, game, player, mass)
     top, splits = top_speed(rules, typical), abilities(sight, game, player)[0]
-    values = (
+    return (
         mass_byte(mass),
         mass_byte(heaviest),
         mass_byte(lightest),
@@ -86,5 +100,11 @@ def write_numbers(sight: Sight, game: int, player: int, mass: float, out: Array,
         to_byte(rules.inertia_factor * (1 / 20)),
         to_byte(rules.speed_factor * (1 / 100)),
     )
+
+
+@kernel
+def write_numbers(sight: Sight, game: int, player: int, mass: float, out: Array, at: int, step: int) -> None:
+    """Write the numbers of `NAMES` into `out`, at every `step`-th index from `at`."""
+    values = numbers(sight, game, player, mass)
     for index in range(COUNT):
         out[at + index * step] = values[index]

@@ -10,10 +10,9 @@ from envs.agario.features.food_estimate import cell_at
 from envs.agario.features.memory import Canvas, track_of
 from envs.agario.orders import centre
 from envs.agario.rules.bodies import outweighs
-from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
 from envs.agario.state import Sight
 from envs.agario.views import encoding
-from envs.agario.views.encoding import FASTEST, mass_byte, signed_byte, to_byte, write_numbers
+from envs.agario.views.encoding import FASTEST, extent, mass_byte, signed_byte, to_byte, write_numbers
 from envs.core.kernel import Array, Record, kernel, rare_kernel, simd
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.indices import as_index
@@ -50,11 +49,7 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
     _fill(out, VX * AREA, 2 * AREA, STILL)
     _fill(out, _UNUSED, (NUMBERS + 1) * AREA - _UNUSED, 0)
 
-    reach, heaviest, lightest = 1.0, 0.0, mass
-    for own in sight.own[game, player, : counts.own]:
-        away = max(abs(own.x - x), abs(own.y - y))
-        reach = max(reach, away + SIGHT_OFFSET + sight_radius(own.radius, counts.own))
-        heaviest, lightest = max(heaviest, own.mass), min(lightest, own.mass)
+    reach, heaviest, lightest = extent(sight, game, player, x, y, mass)
     zoom = SIDE / (2 * reach)  # cells for each unit of length
     frame = (x - reach, y - reach, zoom)
 

@@ -4,11 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from envs.agario.orders import DIRECTIONS, command_of_action
+from agents.networks.pose import Posed
+from envs.agario.orders import COS, DIRECTIONS, SIN, command_of_action, direction_of
 from envs.agario.position import Position
 from envs.agario.referee import Referee
-from envs.agario.views import compact, entities, planes
-from tests.envs.agario.worlds import CONFIG, Watcher, fragment
+from envs.agario.views import compact, entities, grid, planes
+from envs.core.rows import Rows
+from tests.envs.agario.worlds import CONFIG, Watcher, fragment, shown
 
 EAST, SOUTH, WEST, NORTH = 0, 4, 8, 12
 
@@ -86,6 +88,90 @@ def test_planes_show_walls_and_a_wide_disc_cell_for_cell(x, y):
     assert np.array_equal(parts["larger enemies"] > 0, np.hypot(across - 7, down + 11) < 2 * math.sqrt(700))
 
 
+CELL = (10 + 4 * 20) / grid.CELLS_IN_SIGHT  # for one fragment of mass 100
+
+
+def cells(plane):
+    """The bytes that are not 0, by their cells' offsets to the right and downwards."""
+    return {(int(x) - 4, int(y) - 4): int(plane[y, x]) for y, x in np.argwhere(plane)}
+
+
+def near(across, down):
+    return 500 + across * CELL, 500 + down * CELL
+
+
+def test_the_grid_shares_a_thing_between_the_cells_around_it():
+    food, viruses = [(1, *near(1.75, 0)), (2, *near(-1, -1))], [(3, *near(-4.25, 2.75), 40, 0, 0, 0)]
+    me = fragment(0, 500, 500, 100, speed=1.25, angle=math.pi / 2)
+    parts = Watcher(grid).parts(Position([me], food=food, viruses=viruses).state(CONFIG))
+    assert cells(parts["food"]) == {(1, 0): 128, (2, 0): 255, (-1, -1): 255}
+    assert cells(parts["viruses"]) == {(-4, 2): 48, (-4, 3): 143}
+    assert cells(parts["heading"]) == {(0, 0): 191, (0, 1): 64}
+    assert cells(parts["own"]) == {(0, 0): 255} and not parts["walls"].any()
+
+
+@pytest.mark.parametrize(
+    ("mass", "heavier", "lighter"),
+    [(41, 0, 255), (42, 0, 192), (84, 0, 48), (100, 48, 48), (120, 48, 0), (121, 192, 0), (241, 255, 0)],
+)
+def test_the_grid_tells_who_can_eat_whom(mass, heavier, lighter):
+    position = Position([fragment(0, 500, 500, 100), fragment(1, *near(2, 0), mass)])
+    parts = Watcher(grid).parts(position.state(CONFIG))
+    assert (parts["heavier enemies"][4, 6], parts["lighter enemies"][4, 6]) == (heavier, lighter)
+
+
+def test_the_grid_shows_an_enemy_where_its_velocity_takes_it_in_four_ticks():
+    watcher = Watcher(grid)
+    for tick in range(2):
+        fragments = [fragment(0, 500, 500, 100), fragment(1, *near(2, (1 - tick) / 4), 40)]
+        parts = watcher.parts(Position(fragments, tick=tick).state(CONFIG))
+    assert cells(parts["lighter enemies"]) == {(2, -1): 255}
+
+
+def test_the_grid_shows_a_wide_enemy_on_its_edge():
+    position = Position([fragment(0, 500, 500, 100), fragment(1, *near(-8, 4), 20_000)])
+    assert cells(Watcher(grid).parts(position.state(CONFIG))["heavier enemies"]) == {(-4, 2): 255}
+
+
+def test_the_grid_shows_the_nearest_point_of_each_wall_and_no_food_out_of_reach():
+    position = Position([fragment(0, CELL, 600 - 1.25 * CELL, 100)], food=[(1, 3, 597)])
+    config = replace(CONFIG, height=600)
+    state = position.state(config)
+    parts = Watcher(grid, config).parts(state)
+    assert cells(parts["walls"]) == {(-1, 0): 255, (0, 1): 191, (0, 2): 64}
+    assert state.counts[0, 0].food == 1 and not parts["food"].any()
+
+
+def test_the_grids_pasture_is_bare_where_the_player_has_been_and_beyond_the_walls():
+    watcher = Watcher(grid)
+    for step in range(21):
+        position = Position([fragment(0, 100 + 40 * step, 495, 200)], tick=2920 + 4 * step)
+        parts = watcher.parts(position.state(CONFIG))
+    pasture = parts["pasture"]
+    assert pasture[4, :5].max() < 10 and not pasture[:, 6:].any()
+    assert pasture[0, :6].tolist() == [255] * 5 + [128]
+    assert (parts["clock"] == 191).all() and (parts["mass"] == 128).all()
+
+
+def test_the_grid_has_one_standard_pose_in_which_actions_keep_their_meaning():
+    poses = []
+    for turn, heading in (
+        (lambda x, y: (x, y), 0.3),
+        (lambda x, y: (990 - y, x), math.pi / 2 + 0.3),
+        (lambda x, y: (990 - x, y), math.pi - 0.3),
+        (lambda x, y: (y, x), math.pi / 2 - 0.3),
+    ):
+        watcher, state = Watcher(grid), crowd(turn=turn, heading=heading)
+        rows = Rows(shown(state)[1].info, watcher(state)[None], np.ones((1, 48), bool))
+        posed = Posed(watcher.layout, rows, standard_pose=True)
+        poses.append(posed.observations.astype(int))
+        for action in range(48):
+            (real,) = posed.real_actions(np.array([action]))
+            x, y = turn(495 + COS[action % DIRECTIONS], 495 + SIN[action % DIRECTIONS])
+            assert divmod(real, DIRECTIONS) == (action // DIRECTIONS, direction_of(x - 495, y - 495))
+    assert np.ptp(poses, axis=0).max() <= 1
+
+
 def test_entities_are_the_nearest_in_order():
     distances = np.random.default_rng(0).permutation(np.arange(30, 110, 2))
     food = [(number, 500, 500 + distance) for number, distance in enumerate(distances)]
@@ -95,12 +181,12 @@ def test_entities_are_the_nearest_in_order():
     assert enemies[:2, entities.COS].tolist() == [255, 1] and not enemies[2:].any()
 
 
-@pytest.mark.parametrize("view", [compact, planes, entities])
+@pytest.mark.parametrize("view", [compact, planes, entities, grid])
 def test_the_dead_have_a_view_with_every_byte_written(view):
     assert 77 not in Watcher(view, player=3)(crowd())
 
 
-@pytest.mark.parametrize("view", [compact, entities, planes])
+@pytest.mark.parametrize("view", [compact, entities, planes, grid])
 def test_a_fragment_that_is_wider_than_the_world_is_shown_and_steered(view):
     """The walls then push its centre out of the world."""
     config = replace(CONFIG, width=110, height=110, virus_radius=5)

@@ -9,6 +9,7 @@ AGENTS = {
     "rule": "agents.agario.rule:RuleBot",
     "ga": _SHIPPED / "ga.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",
+    "ppo-grid": _SHIPPED / "ppo-grid.safetensors",
     "planner": "agents.agario.planner.bot:PlannerBot",
 }
 
@@ -24,23 +25,17 @@ _LEARNERS = {
     "final_games": 100,
 }
 
-_PPO = {
-    "optimiser": "muon",
-    "learning_rate": 6e-3,
-    "batch_size": 2048,
-    "rollout": 8192,
+_PPO = {"optimiser": "muon", "learning_rate": 6e-3, "batch_size": 2048, "rollout": 16_384}
+
+# These two learn to feed from weak signals, such as sparse planes or a late reward. On `compact` with the
+# immediate reward, they end lower than the defaults do.
+_QUICK_PPO = {"gamma": 0.97, "rollout": 8192, "entropy_weight": 0.005, "value_weight": 0.3}
+_QUICK_DQN = {
     "gamma": 0.97,
-    "gae_lambda": 0.85,
-    "entropy_weight": 0.005,
-    "value_weight": 0.3,
-    "validations": 2,
-}
-_MUON_DQN = {
     "optimiser": "muon",
     "learning_rate": 3e-3,
     "batch_size": 1024,
     "target_every": 12,
-    "gamma": 0.97,
 }
 
 RECIPES = {
@@ -48,11 +43,11 @@ RECIPES = {
         "dqn": _LEARNERS | {"steps": 1_500_000, "n_steps": 5, "temperature": 0.02},
         "ppo": _LEARNERS | _PPO | {"steps": 2_000_000},
         "imitate": _LEARNERS | {"steps": 2_000_000, "rollout": 16_384, "learning_rate": 3e-3},
-        "view=grid/dqn": _MUON_DQN | {"steps": 1_000_000, "temperature": 0.05, "validations": 2},
+        "view=grid/dqn": _QUICK_DQN | {"steps": 1_000_000, "temperature": 0.05, "validations": 2},
+        "view=grid/ppo": _QUICK_PPO | {"gae_lambda": 0.85, "validations": 2},
         "immediate": {"validation_games": 16},
-        # A food is eaten a few turns after it is seen, so looking far beyond one interval only adds noise.
-        "interval": {"gamma": 0.97, "validation_games": 16},
-        "interval/dqn": _MUON_DQN | {"temperature": 0.035},
-        "interval/ppo": {"games": 128},
+        "interval": {"validation_games": 16},
+        "interval/dqn": _QUICK_DQN | {"temperature": 0.035},
+        "interval/ppo": _QUICK_PPO | {"games": 128},
     },
 }

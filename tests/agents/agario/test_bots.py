@@ -31,12 +31,21 @@ def test_rule_flees_before_it_chases_and_chases_before_it_feeds(position, action
     assert bot.explain(sight, rows, actions)[0].text.startswith(reason)
 
 
-@pytest.mark.parametrize("name", ["ga", "ppo"])
+@pytest.mark.parametrize("name", ["ga", "ppo", "ppo-grid"])
 def test_a_shipped_agent_is_small_names_its_command_and_outscores_rule(name):
     file = loading.built_in(SCENARIO)[name]
     assert file.stat().st_size < 1_000_000 and store.load(file).command.startswith("python -m train.")
     outcomes = play(SCENARIO, agents.load(name, SCENARIO), validation_seeds(16))
     assert outcomes.scores.mean() > 1.15 * outcomes.opponent_scores.mean()
+
+
+def test_idle_stays_where_it_starts():
+    batch, bot = envs.batch("agario", seed=500_000), agents.load("idle", SCENARIO)
+    bot.start(1)
+    start = SCENARIO.units(batch.sight, batch.rows)[["x", "y"]].tolist()
+    for _ in range(20):
+        batch.step(bot.act(batch.sight, batch.rows))
+    assert SCENARIO.units(batch.sight, batch.rows)[["x", "y"]].tolist() == start
 
 
 @pytest.mark.parametrize("name", ["rule", "planner"])

@@ -6,7 +6,7 @@ import envs
 from agents.agario.planner.parameters import Parameters
 from envs.agario import orders
 from envs.agario.config import CONTEST_RANGES, Config
-from envs.agario.views import compact, planes
+from envs.agario.views import compact, grid, planes
 from tests.envs.pages import Page, written_defaults, written_scale, written_shape
 
 PAGE = Page("games/agario")
@@ -29,6 +29,7 @@ def test_the_views_and_controls():
         view: [written_shape(layout), written_scale(layout)] for view, layout in layouts.items()
     }
     assert (tuple(table("compact")), tuple(table("planes"))) == (compact.RINGS, planes.NAMES)
+    assert tuple(table("grid")) == grid.NAMES
     assert tuple(table("Continuous actions")) == orders.CONTROLS
 
 

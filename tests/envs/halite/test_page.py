@@ -36,6 +36,9 @@ def test_the_views_and_their_parts(name):
         scenario, offset = envs.scenario(name, view=view), 0
         assert shape == written_shape(scenario.layout)
         assert scale == written_scale(scenario.layout)
+        if view == "grid":
+            assert [row[0] for row in PAGE.table(f"{name}, {view}")] == list(scenario.layout.parts)
+            continue
         for part, *rest in PAGE.table(f"{name}, {view}"):
             assert getattr(scenario.view, part) == offset
             offset += int(rest[0]) if view == "compact" else 1

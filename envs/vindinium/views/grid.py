@@ -93,7 +93,7 @@ def _write_nearness(
     for v in range(max(y - RADIUS, 0), min(y + RADIUS + 1, side)):
         for u in range(max(x - RADIUS, 0), min(x + RADIUS + 1, side)):
             cell, at = cell_at(stride, u, v), CENTRE + (v - y) * SIDE + u - x
-            is_air = np.uint8(sight.tiles[game, as_index(cell)] == AIR)
+            is_air = signed(sight.tiles[game, as_index(cell)] == AIR)
             targets = enemys = simd.full(is_air)
             for block in range(mine_distances.blocks(distances, game)):
                 nearness = mine_distances.at_cell(distances, game, block, cell)

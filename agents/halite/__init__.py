@@ -18,6 +18,7 @@ SOLO = {
     "svm": _SHIPPED / "halite-solo" / "svm.safetensors",
     "dqn": _SHIPPED / "halite-solo" / "dqn.safetensors",
     "ppo": _SHIPPED / "halite-solo" / "ppo.safetensors",
+    "ppo-grid": _SHIPPED / "halite-solo" / "ppo-grid.safetensors",
     "planner": "agents.halite.solo.planner.bot:PlannerBot",
 }
 """The agents of `halite-solo` by name: a bot's class, or a file of weights."""

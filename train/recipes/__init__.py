@@ -6,8 +6,10 @@ Begin with `configure`. A game's own values are not here, but in the table `RECI
 over the defaults in `train.config`.
 """
 
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import envs
@@ -36,6 +38,8 @@ R = TypeVar("R", bound=RunConfig)
 DECISIVE = ("env", "preset", "init", "teacher", "reward", "bonuses", "opponents", "view")
 """The settings that `configure` reads to find the defaults of the others."""
 
+_FIRST_RECIPES = Path(__file__).with_name("first_recipes.json")
+"""The `RECIPES` of version 0.2, with which its unfinished sweeps and suites go on."""
 _APPLIED = ("preset", "init", "reward")
 _SCHEDULE_SETTINGS = ("reward", "shaping", "gamma", "n_steps", "gae_lambda")
 
@@ -73,9 +77,10 @@ def configure(kind: type[C], /, **given: Any) -> C:
     scenario, preset = envs.scenario(env), given.get("preset")
     if preset is not None and preset not in presets(scenario):
         raise unknown(f"{scenario.name} preset", preset, presets(scenario))
-    settings, named = _recipe(kind, scenario, given), _options_in(scenario) | given
+    table = _recipes(scenario)
+    settings, named = _recipe(kind, scenario, table, given), _options_in(scenario) | given
     if not given.get("init"):
-        settings |= _for_view(kind, scenario, (_preset(kind, scenario, preset) | named).get("view"))
+        settings |= _for_view(kind, scenario, (_preset(kind, table, preset) | named).get("view"))
 
     reward = build(kind, {"reward": named.get("reward")}).reward
     if preset in SCHEDULES:
@@ -83,15 +88,18 @@ def configure(kind: type[C], /, **given: Any) -> C:
     if reward and reward != (inherited.get("reward") or "immediate"):
         inherited = {name: value for name, value in inherited.items() if name not in _SCHEDULE_SETTINGS}
     if (schedule := reward or inherited.get("reward")) not in (None, "immediate"):
-        settings |= _preset(kind, scenario, schedule)
-    config = build(kind, settings | inherited | _preset(kind, scenario, preset) | named | {"env": env})
+        settings |= _preset(kind, table, schedule)
+    config = build(kind, settings | inherited | _preset(kind, table, preset) | named | {"env": env})
     return as_applied(config)
 
 
 def configure_with_first_defaults(kind: type[C], /, **given: Any) -> C:
     """Like `configure`, for the remaining runs of work that `train.config.stored.has_first_defaults`."""
     scenario = envs.scenario(given["env"])
-    settings = vars(kind()) | _recipe(kind, scenario, given) | _preset(kind, scenario, given.get("preset"))
+    table = json.loads(_FIRST_RECIPES.read_bytes()).get(scenario.name, _recipes(scenario))
+    settings = (
+        vars(kind()) | _recipe(kind, scenario, table, given) | _preset(kind, table, given.get("preset"))
+    )
     return as_applied(build(kind, settings | _options_in(scenario) | given))
 
 
@@ -154,17 +162,19 @@ def _recipes(scenario: Scenario) -> Any:
     return loading.scenario_entry("RECIPES", scenario) or {}
 
 
-def _recipe(kind: type[C], scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Any]:
+def _recipe(
+    kind: type[C], scenario: Scenario, table: Mapping[str, Any], given: Mapping[str, Any]
+) -> dict[str, Any]:
     """The scenario's settings for a trainer, without its view if another agent brings one."""
-    settings = dict(_recipes(scenario).get(kind.TRAINER, {}))
+    settings = dict(table.get(kind.TRAINER, {}))
     if "view" in settings and (given.get("init") or _teachers_view(scenario, given.get("teacher"))):
         del settings["view"]
     return settings
 
 
-def _preset(kind: type[C], scenario: Scenario, preset: str | None) -> dict[str, Any]:
+def _preset(kind: type[C], table: Mapping[str, Any], preset: str | None) -> dict[str, Any]:
     names = (preset, f"{preset}/{kind.TRAINER}") if preset else ()
-    parts = [table.get(name, {}) for table in (SCHEDULES, _recipes(scenario)) for name in names]
+    parts = [source.get(name, {}) for source in (SCHEDULES, table) for name in names]
     return {name: value for part in parts for name, value in part.items()}
 
 
@@ -176,7 +186,7 @@ def _for_view(kind: type[C], scenario: Scenario, view: object) -> dict[str, Any]
     settings: dict[str, Any] = {"scale_planes": True} if layout.ranges else {}
     if view == "grid" and layout.uniform:
         settings["network"] = "centred"
-    return settings | _preset(kind, scenario, f"view={view}")
+    return settings | _preset(kind, _recipes(scenario), f"view={view}")
 
 
 def _options_in(scenario: Scenario) -> dict[str, Any]:

@@ -50,7 +50,8 @@ class Plan:
             raise InputError(f"the experiment chooses its own {name}: leave it out of --env")
 
         def run_config(trainer: str, **own: Any) -> Any:
-            return trainers.configure(trainer, **{"env": env, **own, **settings.get(trainer, {})})
+            flags = {"env": env, **own, **settings.get(trainer, {})}
+            return trainers.configure(trainer, first_defaults=has_first_defaults(config), **flags)
 
         self.runs = {trainer: run_config(trainer, seed=config.seed) for trainer in others}
         """The config of each run, by the name of its folder."""

@@ -48,7 +48,7 @@ def planned(config: SuiteConfig) -> list[Plan]:
 
 
 def _settings(config: SuiteConfig, env: str, learner: str) -> dict[str, Any]:
-    default = trainers.configure(learner, env=env)
+    default = trainers.configure(learner, first_defaults=has_first_defaults(config), env=env)
     steps = max(1, round(config.budget * default.steps))
     # A run is judged by its last weights, so its one validation only chooses how they are played.
     settings = {"steps": steps, "opponents": (), "validations": 1, "checkpoint_seconds": 60.0}

@@ -107,8 +107,12 @@ def test_a_file_without_a_checksum_opens_unless_it_ends_in_zeros(run, count, tmp
 
 
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: f"{file.parent.name}/{file.stem}")
-def test_a_shipped_agent_is_known_by_the_sha256_of_its_file_without_the_checksum(file):
+def test_a_shipped_agent_is_known_by_the_sha256_of_the_file_that_was_first_shipped(file):
     header = {"format": 1} | vars(store.load(file))
     bare = safetensors.numpy.save(header.pop("arrays"), {"contestgym": msgspec.json.encode(header).decode()})
     assert bare != file.read_bytes()
-    assert store.sha256(file) == hashlib.sha256(bare).hexdigest()
+    is_older_than_checksums = file.stem not in ("ppo-grid", "ppo-scratch")
+    assert (
+        store.sha256(file)
+        == hashlib.sha256(bare if is_older_than_checksums else file.read_bytes()).hexdigest()
+    )

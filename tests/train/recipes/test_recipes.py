@@ -9,15 +9,16 @@ from dataclasses import replace
 import pytest
 
 import envs
-from agents import store
+from agents import loading, store
 from envs.core.errors import InputError
 from envs.snake import engine
 from tests.train import runs
 from tests.train.runs import FLEETS, SOLO, files, train
 from train.config import DQNConfig, PPOConfig
+from train.config.studies import SuiteConfig
 from train.recipes import configure
 from train.runs import cli
-from train.studies import trainers
+from train.studies import suite, trainers
 
 
 @pytest.fixture
@@ -45,8 +46,11 @@ def task(config):
 @pytest.mark.parametrize(("reward", "gamma", "n_steps"), [("interval", 0.99, 25), ("delayed", 1, 15)])
 def test_a_late_reward_is_unshaped_with_long_returns_everywhere(env, kind, reward, gamma, n_steps):
     config = configure(kind, env=env, reward=reward)
-    assert (config.reward, config.shaping, config.gamma) == (reward, 0, gamma)
-    assert config.n_steps == n_steps if kind is DQNConfig else config.gae_lambda == 0.98
+    assert (config.reward, config.shaping) == (reward, 0)
+    table = loading.scenario_entry("RECIPES", envs.scenario(env))
+    expected = {"gamma": gamma} | ({"n_steps": n_steps} if kind is DQNConfig else {"gae_lambda": 0.98})
+    expected |= table.get(reward, {}) | table.get(f"{reward}/{kind.TRAINER}", {})
+    assert {name: getattr(config, name) for name in expected} == expected
     assert replace(configure(kind, env=env, preset=reward), preset=None) == config
     assert replace(configure(kind, env=f"{env}:reward={reward}"), env=env) == config
 
@@ -159,3 +163,10 @@ def test_an_applied_preset_may_be_overridden_and_its_config_copied(parsed, tmp_p
     config = replace(parsed(*flags), validations=1, validation_games=1, final_games=0, out=tmp_path)
     saved = json.loads((runs.ppo.train(config) / "config.json").read_text())["config"]
     assert (saved["preset"], saved["shaping"]) == ("immediate", 0.9)
+
+
+def test_an_unfinished_suite_of_the_first_release_goes_on_with_that_releases_recipes(tmp_path):
+    (tmp_path / "config.json").write_text('{"format": 1, "trainer": "suite", "config": {}}')
+    (plan,) = suite.planned(SuiteConfig(resume=tmp_path, env="halite"))
+    config = plan.runs["ppo-immediate-0"]
+    assert (config.steps, config.optimiser, config.bonuses, config.rollout) == (1_200_000, "adam", 0, 32_768)

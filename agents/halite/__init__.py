@@ -51,8 +51,8 @@ RECIPES = {
         "view=grid": _MUON,
         "view=grid/ppo": {"steps": 4_000_000, "batch_size": 2048, "learning_rate": 6e-3},
         "view=grid/dqn": {"steps": 1_000_000, "batch_size": 1024, "learning_rate": 3e-3, "target_every": 16},
-        "view=planes": _MUON | {"network": "centred", "games": 256, "gamma": 0.98},
-        "view=planes/ppo": {"steps": 2_000_000, "rollout": 8192, "batch_size": 1024, "learning_rate": 4e-3},
+        "view=planes": _MUON | {"validations": 2, "network": "centred", "games": 256, "gamma": 0.98},
+        "view=planes/ppo": {"steps": 1_000_000, "rollout": 8192, "batch_size": 1024, "learning_rate": 4e-3},
         "view=planes/dqn": {
             "steps": 1_000_000,
             "batch_size": 512,

@@ -29,6 +29,7 @@ FLEET = {
     "ga": _SHIPPED / "halite" / "ga.safetensors",
     "clone": _SHIPPED / "halite" / "clone.safetensors",
     "ppo": _SHIPPED / "halite" / "ppo.safetensors",
+    "ppo-scratch": _SHIPPED / "halite" / "ppo-scratch.safetensors",
 }
 """The agents of `halite`, in the same form."""
 

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from agents.networks import Network, NetworkSpec, masked, memory, pose
+from agents.networks.memory import Recall
 from agents.networks.sampling import sample_actions
 from agents.store import Stored
 from envs.core.agent import Explanation
@@ -115,8 +116,8 @@ class NetworkAgent:
             for row in np.where(rows.mask, numbers.numpy(), np.nan)
         ]
 
-    def _recall(self) -> memory.Recall | None:
-        return None if self._recalled is None else memory.Recall(torch.from_numpy(self._recalled))
+    def _recall(self) -> Recall | None:
+        return None if self._recalled is None else Recall(torch.from_numpy(self._recalled))
 
     def to_stored(self, steps: int) -> tuple[dict[str, Any], dict[str, Array]]:
         """Return the settings and float32 arrays of a weights file, after `steps` of training."""

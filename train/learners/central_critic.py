@@ -67,19 +67,20 @@ class CentralCritic:
         self._states: list[Tensor] = []
         self._outcomes: list[Array] = []
         self._places: list[Array] = []
+        self._seats: list[Array] = []
         for match in collector.matches:
             match.track_teams()
 
     def watch(self) -> None:
         """Note the state of every game, what the last step paid, and where the waiting rows belong."""
         collector, states, outcomes = self._collector, [], []
-        for match in collector.matches:
+        for index, match in enumerate(collector.matches):
             planes = torch.tensor(match.states(), dtype=torch.float32, device=self._learner.device)
             states.append(functional.adaptive_avg_pool2d(planes, POOLED).flatten(1))
             # A game that has restarted may have given the learner another seat since the step.
             if self._states:
-                outcomes.append(np.array(match.teams)[:, np.arange(match.games), self._seats[len(outcomes)]])
-        self._seats: list[Array] = [match.seats for match in collector.matches]
+                outcomes.append(np.array(match.teams)[:, np.arange(match.games), self._seats[index]])
+        self._seats = [match.seats for match in collector.matches]
         indices = collector.buffer.indices_from(collector.buffer.count - len(collector.rows))
         self._places.append(
             np.array([indices, np.full(len(indices), len(self._states)), collector.rows.game])

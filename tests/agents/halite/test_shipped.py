@@ -31,12 +31,12 @@ def test_a_shipped_agent_is_small_and_names_its_command(scenario, name, file):
     assert stored.command.startswith("python -m train.")
 
 
-@pytest.mark.parametrize("name", ["dqn", "ppo"])
+@pytest.mark.parametrize("name", ["dqn", "ppo", "ppo-grid"])
 def test_the_networks_are_far_ahead_of_the_papers_best_bot(name):
     ours, papers = (outcomes("halite-solo", agent, 50).scores.mean() for agent in (name, "genetic"))
     assert ours > 1.1 * papers
 
 
-@pytest.mark.parametrize("name", ["clone", "ppo"])
+@pytest.mark.parametrize("name", ["clone", "ppo", "ppo-scratch"])
 def test_the_fleets_beat_the_scripted_one(name):
     assert outcomes("halite", name, 8).won.mean() > 0.5

@@ -52,7 +52,7 @@ class Config:
     radius: Annotated[int, between(1, 32)] = 4
     """How far the view `compact` sees. A radius of 4 gives the article's 9x9 cells."""
     split_bonus: Bonus = 1.0
-    """The training bonus for a split of six segments or more. A shorter snake that could move pays it."""
+    """The training bonus for a split of six segments or more."""
     raid_bonus: Bonus = 1.0
     """The training bonus for eating where the nearest other snake is another player's."""
     size: Side | None = None

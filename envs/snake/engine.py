@@ -52,24 +52,14 @@ def order(state: State, game: int, player: int, slot: int, action: int) -> None:
 
 @kernel
 def bonus(state: State, game: int, player: int, slot: int) -> float:
-    """The bonuses pay a snake for what helps its player but not itself: a split, or taking a foe's food.
-
-    A short snake that splits without need is charged, because only the new half bears the loss.
-    """
+    """The bonuses pay a snake for what helps its player but not itself: a split, or taking a foe's food."""
     rules, players, snakes = state.rules[game], state.players[game], state.snakes[game]
     snake = snakes[player, slot]
-    if snake.event == HALVED:
-        if snake.length - snake.gain >= FIT_TO_SPLIT // 2:  # its length before it hungered
-            return float(rules.split_bonus)
-        return -float(rules.split_bonus) if _can_move(rules, state.board[game], snake.cell) else 0.0
+    if snake.event == HALVED and snake.length >= FIT_TO_SPLIT // 2:
+        return float(rules.split_bonus)
     if snake.event == ATE and _is_among_foes(players, snakes, rules.stride, player, snake):
         return float(rules.raid_bonus)
     return 0.0
-
-
-@kernel
-def _can_move(rules: Record, board: Array, cell: int) -> bool:
-    return max(board[cell - 1], board[cell + 1], board[cell - rules.stride], board[cell + rules.stride]) > 0
 
 
 @rare_kernel

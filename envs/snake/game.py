@@ -3,7 +3,7 @@
 from envs.core import defaults
 from envs.core.game import Game
 from envs.core.keyboard import ARROWS, Keyboard
-from envs.snake import engine, render
+from envs.snake import engine, render, split_cost
 from envs.snake.config import Config
 from envs.snake.views import compact, grid, overview, paths, planes
 
@@ -18,6 +18,7 @@ GAME = Game(
     large={"width": 80, "height": 60, "walls": 300, "balance": 1000, "snakes": 20},
     overview=overview.overview,
     boards=overview,
+    bonuses={"split_cost": split_cost},
     units=defaults.units_in("snakes"),
     pace=8,
     keyboard=Keyboard(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import envs
-from envs.snake import engine
+from envs.snake import engine, split_cost
 from envs.snake.config import Config
 from envs.snake.protocol import COMMANDS
 from envs.snake.referee import Referee
@@ -151,22 +151,29 @@ def test_the_batch_plays_the_referees_game():
     assert batch.state.games["born"] > 10
 
 
-@pytest.mark.parametrize(("length", "paid"), [(1, 0.0), (2, -1.0), (5, -1.0), (6, 1.0)])
-@pytest.mark.parametrize("energy", [1, 10])
-def test_a_split_earns_its_bonus_from_six_segments_and_costs_it_before(length, paid, energy):
-    referee = game(".......", [[(x, 1) for x in range(length, 0, -1)]], energy=energy)
+@pytest.mark.parametrize(("length", "paid"), [(5, 0.0), (6, 1.0)])
+def test_a_split_earns_its_bonus_if_both_halves_are_fit(length, paid):
+    referee = game("......", [[(x, 1) for x in range(length, 0, -1)]])
     play(referee, "/")
     assert [engine.bonus(referee.state, 0, 0, slot) for slot in range(2)] == [paid, 0]
+
+
+@pytest.mark.parametrize(("length", "paid"), [(1, 0.0), (2, -1.0), (5, -1.0), (6, 1.0)])
+@pytest.mark.parametrize("energy", [1, 10])
+def test_split_cost_pays_from_six_segments_and_charges_before(length, paid, energy):
+    referee = game(".......", [[(x, 1) for x in range(length, 0, -1)]], energy=energy)
+    play(referee, "/")
+    assert [split_cost.bonus(referee.state, 0, 0, slot) for slot in range(2)] == [paid, 0]
 
 
 def test_a_trapped_snake_splits_free_of_charge():
     referee = game("....", [[(x, 1) for x in range(4, 0, -1)]])
     play(referee, "/")
-    assert referee.state.players[0, 0].alive == 2 and engine.bonus(referee.state, 0, 0, 0) == 0
+    assert referee.state.players[0, 0].alive == 2 and split_cost.bonus(referee.state, 0, 0, 0) == 0
 
 
 @pytest.mark.parametrize(("kin", "foe", "paid"), [(4, 6, 0.0), (6, 4, 1.0)])
 def test_a_meal_earns_its_bonus_among_foes(kin, foe, paid):
     referee = game(".*....", [[(1, 1)], [(kin, 1)]], [[(foe, 1)]])
     play(referee, "ru u")
-    assert engine.bonus(referee.state, 0, 0, 0) == paid
+    assert engine.bonus(referee.state, 0, 0, 0) == split_cost.bonus(referee.state, 0, 0, 0) == paid

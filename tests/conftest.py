@@ -36,6 +36,7 @@ SLOW = (
     "tests/train/evolution",
     "tests/train/studies",
     "tests/train/sweeps",
+    "tests/train/test_learning.py",
     "tests/train/test_network_trainers.py",
     "tests/train/test_resume.py",
 )

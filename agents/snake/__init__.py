@@ -35,6 +35,7 @@ _FROM_SCRATCH = _FORAGING | {
     "games": 48,
     "gamma": 0.85,
     "bonuses": 3.0,
+    "bonus": "split_cost",
     "hidden": (64, 64),
     "optimiser": "muon",
 }

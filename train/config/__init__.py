@@ -19,6 +19,8 @@ Weight = Annotated[float, between(0, 1000)]
 
 SELF = "self"
 """The opponent that stands for self-play."""
+GAMES_BONUS = "game"
+"""The value of `--bonus` that stands for the game's own bonuses."""
 BASELINE = "rule"
 """The agent that a run is compared with at its end."""
 OPTIONS = frozenset({"view", "frames", "reward", "shaping", "bonuses", "gamma"})
@@ -124,6 +126,8 @@ class NetworkConfig(RunConfig):
     """The weight of the game's potential (in Halite, the cargo); 0 is the unshaped reward."""
     bonuses: Annotated[float, between(0, 1000)] = 0.0
     """The weight of the game's training bonuses, if it has any (in Ants: food, kills and losses)."""
+    bonus: str | None = None
+    """The name of a rule for those bonuses, or `game` for the game's own. One in --env comes first."""
     gamma: Fraction = 0.99
     """The discount factor."""
     network: str = "auto"

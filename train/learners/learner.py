@@ -16,7 +16,8 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match.opponents import load_opponents
 from envs.core.scenario import Scenario
-from train.config import OPTIONS, SELF, NetworkConfig
+from envs.core.settings import parse_spec
+from train.config import GAMES_BONUS, OPTIONS, SELF, NetworkConfig
 from train.learners.optimiser import Optimiser
 from train.runs.run import opponent_names
 
@@ -27,8 +28,10 @@ REWARD_PER_SCORE_UNIT = 5.0
 def training_scenario(config: NetworkConfig, env: str | None = None) -> Scenario:
     """Return the scenario, or `env`, with the config's view and rewards, which are scaled for learning."""
     named = {name: value for name in OPTIONS if (value := getattr(config, name)) is not None}
-    if env and (own := envs.scenario(env)).given & OPTIONS:
-        named = {name: value for name, value in named.items() if name not in own.given}
+    if config.bonuses and config.bonus not in (None, GAMES_BONUS):
+        named["bonus"] = config.bonus
+    own = parse_spec(env or config.env)[1].keys() & ({"bonus", *OPTIONS} if env else {"bonus"})
+    named = {name: value for name, value in named.items() if name not in own}
     scenario = envs.scenario(env or config.env, **named)
     scale = scenario.options.reward_scale * REWARD_PER_SCORE_UNIT / scenario.game.score_unit
     return scenario.replace(reward_scale=scale)
@@ -106,7 +109,8 @@ class Learner:
         """Return a run's first line. `source` is what is learnt from, with `{reward}` for the reward."""
         options = self.scenario.options
         every = f" (every {options.interval} steps)" * (options.reward == "interval")
-        bonuses = f", bonuses {options.bonuses:g}" * (options.bonuses > 0)
+        rule = f" of {options.bonus}" * (options.bonus is not None)
+        bonuses = f", bonuses {options.bonuses:g}{rule}" * (options.bonuses > 0)
         reward = f"reward {options.reward}{every}, shaping {options.shaping:g}{bonuses}"
         source = source.replace("{reward}", f"{reward}, gamma {options.gamma:g}")
         view = options.view + f" with {options.frames} frames" * (options.frames > 1)

@@ -220,6 +220,8 @@ def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
 
     scenario = envs.scenario(config.env)
     unused = {} if SELF in config.opponents else {"pool_size": "without --opponents self"}
+    if "bonus" in scenario.given or not config.bonuses:
+        unused["bonus"] = "beside a bonus in --env" if config.bonuses else "without --bonuses"
     if config.init is None and config.network != "gru":
         unused["sequence_length"] = "without --network gru"
     if isinstance(config, PPOConfig) and config.critic != "central":
@@ -238,7 +240,7 @@ def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
         unused |= dict.fromkeys(["player", "hold_out", "megabytes"], "without --replays")
     elif isinstance(config, ImitateConfig):
         playing = ["teacher", "teacher_fraction", "games", "rollout", "epochs", "pool_size"]
-        valuing = ["reward", "shaping", "bonuses", "gamma", "gae_lambda", "value_weight"]
+        valuing = ["reward", "shaping", "bonuses", "bonus", "gamma", "gae_lambda", "value_weight"]
         unused |= dict.fromkeys(playing + valuing, "with --replays")
     return unused
 

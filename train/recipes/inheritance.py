@@ -12,7 +12,7 @@ from eval.cli import config_file
 from train.config import NETWORK_CONFIGS, OPTIONS, NetworkConfig, format_spec
 from train.config.stored import CONFIG, read_config, read_file
 
-_TASK = ("reward", "shaping", "bonuses", "gamma", "opponents")
+_TASK = ("reward", "shaping", "bonuses", "bonus", "gamma", "opponents")
 _METHOD = ("n_steps", "gae_lambda", "pool_size", "symmetry", "keep")
 """These are only inherited from a run of the same trainer."""
 

@@ -16,6 +16,7 @@ from tests.train import runs
 from tests.train.runs import FLEETS, SOLO, files, train
 from train.config import DQNConfig, PPOConfig
 from train.config.studies import SuiteConfig
+from train.learners.learner import training_scenario
 from train.recipes import configure
 from train.runs import cli
 from train.studies import suite, trainers
@@ -170,3 +171,10 @@ def test_an_unfinished_suite_of_the_first_release_goes_on_with_that_releases_rec
     (plan,) = suite.planned(SuiteConfig(resume=tmp_path, env="halite"))
     config = plan.runs["ppo-immediate-0"]
     assert (config.steps, config.optimiser, config.bonuses, config.rollout) == (1_200_000, "adam", 0, 32_768)
+
+
+@pytest.mark.parametrize(
+    ("flags", "rule"), [({}, "split_cost"), ({"bonus": "game"}, None), ({"bonuses": 0}, None)], ids=str
+)
+def test_a_recipe_may_choose_the_rule_of_the_bonuses(flags, rule):
+    assert training_scenario(configure(PPOConfig, env="snake", **flags)).options.bonus == rule

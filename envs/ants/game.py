@@ -1,10 +1,10 @@
 """The `Game` record of `ants`, which the registry points to."""
 
-from envs.ants import client, engine, export, host, render, replay
+from envs.ants import client, colony_bonus, engine, export, host, render, replay
 from envs.ants.config import Config
 from envs.ants.rules.ending import RAZING_GAIN
 from envs.ants.state import GENERATORS, MIXED
-from envs.ants.views import compact, fields, overview, planes
+from envs.ants.views import compact, fields, grid, overview, planes
 from envs.core import defaults
 from envs.core.game import Game
 from envs.core.keyboard import COMPASS
@@ -14,12 +14,13 @@ from envs.core.wire import Wire
 GAME = Game(
     config=Config,
     engine=engine,
-    views={"compact": compact, "fields": fields, "planes": planes},
+    views={"compact": compact, "fields": fields, "grid": grid, "planes": planes},
     actions=("north", "south", "east", "west", "stay"),
     scene=render.scene,
     describe=render.describe,
     agents="agents.ants:AGENTS",
     overview=overview.overview,
+    bonuses={"colony": colony_bonus},
     boards=overview,
     units=defaults.units_in("ants"),
     ranks_by_score=True,

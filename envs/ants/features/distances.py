@@ -1,4 +1,4 @@
-"""Breadth-first searches over what one player knows, for the view `fields` and for the bots.
+"""Breadth-first searches over what one player knows, for the views and for the bots.
 
 Call `prepare` first, and then `find_enemies`, `find_frontier` or `assign_cells` as needed. Each fills planes
 of one entry of a `DistanceMaps`.

@@ -82,12 +82,7 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
     ant = sight.ants[game, player, slot]
     if ant.status != ALIVE:
         return
-    maps = DistanceMaps(
-        canvas.neighbours, canvas.approaches, canvas.counts, canvas.planes, canvas.lists, canvas.pulls
-    )
-    if canvas.measured_for[game] != player:  # only for the players whose rows are wanted
-        canvas.measured_for[game] = player
-        _prepare(sight, maps, game, player, canvas.ages[game, player], canvas.nearest_home[game])
+    maps = measured(sight, canvas, game, player)
     planes, cell = maps.planes[game], ant.y * sight.rules[game].cols + ant.x
     pulls = maps.pulls[game, cell]
     strongest = distances.strongest(pulls)
@@ -108,8 +103,31 @@ def observe(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out
             x, y = ant.x + STEP_X[order], ant.y + STEP_Y[order]
             _count_help(sight, maps, game, player, x, y, cell, out[order:])
     out[STRONGEST_PULL] = int(FLAG * strongest / (strongest + 10))
-    out[ALARM] = max(FLAG - 8 * canvas.nearest_home[game, 0], 0)
-    out[GUARD] = max(FLAG - 32 * (planes[distances.HOME, cell] - canvas.nearest_home[game, 1]), 0)
+    out[ALARM], out[GUARD] = alarm(canvas, game), guard(canvas, game, cell)
+
+
+@kernel
+def alarm(canvas: Canvas, game: int) -> int:
+    """Return a byte that rises as an enemy nears a hill of the player who was last `measured`."""
+    return max(FLAG - 8 * canvas.nearest_home[game, 0], 0)
+
+
+@kernel
+def guard(canvas: Canvas, game: int, cell: int) -> int:
+    """Return a byte that is largest for the cell of that player's ant which is nearest to home."""
+    return max(FLAG - 32 * (canvas.planes[game, distances.HOME, cell] - canvas.nearest_home[game, 1]), 0)
+
+
+@kernel
+def measured(sight: Sight, canvas: Canvas, game: int, player: int) -> DistanceMaps:
+    """Return the maps with a player's distances in the entry `game`. They are searched once in a turn."""
+    maps = DistanceMaps(
+        canvas.neighbours, canvas.approaches, canvas.counts, canvas.planes, canvas.lists, canvas.pulls
+    )
+    if canvas.measured_for[game] != player:  # only for the players whose rows are wanted
+        canvas.measured_for[game] = player
+        _prepare(sight, maps, game, player, canvas.ages[game, player], canvas.nearest_home[game])
+    return maps
 
 
 @kernel

@@ -116,6 +116,8 @@ def test_explaining_changes_no_later_move():
         ("field", "greedy", 0.7),
         ("ppo", "greedy", 0.65),
         ("ga", "rule", 0.5),
+        ("ppo-scratch", "rule", 0.4),
+        ("ppo-grid", "rule", 0.3),
     ],
 )
 def test_the_baselines_keep_their_order(name, opponent, least):

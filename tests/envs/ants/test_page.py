@@ -17,6 +17,8 @@ def test_the_views_and_their_parts():
     shapes = {view: written_shape(layout) for view, layout in layouts.items()}
     assert {view: shape for view, shape, _ in PAGE.table("Sights and views")} == shapes
     assert PAGE.table("Sights and views")[-1][-1].split(", ") == list(layouts["planes"].parts)
+    grid = [name for names, _ in PAGE.table("grid") for name in names.split(", ")]
+    assert grid == list(layouts["grid"].parts)
     for view, rows in (
         ("compact", PAGE.table("compact")),
         ("fields", PAGE.table("compact") + PAGE.table("fields")),

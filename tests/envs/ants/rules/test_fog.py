@@ -16,7 +16,7 @@ from envs.core.kernel.arrays import read_only
 from envs.core.observer import Observer
 
 BOTS = ("greedy", "rule", "field")
-VIEWS = ("compact", "fields", "planes")
+VIEWS = ("compact", "fields", "grid", "planes")
 ROWS, COLUMNS, TURNS = 20, 70, 3
 
 

@@ -48,6 +48,7 @@ def test_threads_do_not_change_a_small_mlp(tmp_path):
         ("dqn", {"env": "toy:max_episode_steps=11", "network": "gru", "epsilon": 0.01}),
         ("ppo", {"env": "toy:turns=4", "mix": ("toy:players=3",), "opponents": ("self",), "network": "gru"}),
         ("ppo", {"env": FLEETS, "critic": "central", "games": 4}),
+        ("ppo", {"env": "toy:turns=4,players=3,in_turn=true", "opponents": ("self",), "pool_size": 0}),
         ("imitate", {"env": "toy", "network": "gru"}),
         ("imitate", {"teacher": "genetic"}),
         ("imitate", {"teacher": "planner:width=5", "teacher_fraction": 1.0}),

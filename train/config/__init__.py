@@ -150,8 +150,9 @@ class NetworkConfig(RunConfig):
     """Rows in each gradient step."""
     max_gradient_norm: Annotated[float, between(1e-6, 1e6)] = 10.0
     """Gradients are clipped to this norm."""
-    pool_size: Annotated[int, between(1, 64)] = 4
-    """For self-play: how many past versions are kept. Each validation replaces the oldest."""
+    pool_size: Annotated[int, between(0, 64)] = 4
+    """For self-play: how many past versions are opponents. Each validation replaces the oldest. With 0, the
+    network itself plays every seat, and learns from all of them."""
     validations: Annotated[int, between(1, 10_000)] = 10
     """How many times the network plays the validation games. The run keeps the version that did best."""
     validation_games: Annotated[int, between(1, 100_000)] = 256

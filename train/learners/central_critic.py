@@ -7,6 +7,7 @@ from torch.nn import functional
 
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.match import Match
 from train.config import PPOConfig
 from train.learners.collector import Collector
 from train.learners.learner import Learner
@@ -53,6 +54,11 @@ class CentralCritic:
         scenario, self._config = learner.scenario, config
         if scenario.game.lone_unit or scenario.game.one_unit_each:
             raise InputError(f"--critic central needs teams, and in {scenario.name} a player has one unit")
+        self._matches = [match for match in collector.matches if isinstance(match, Match)]
+        if not self._matches:
+            raise InputError(
+                "--critic central follows one team in each game, so it needs a --pool-size above 0"
+            )
         planes, *others = {played.state_layout.shape[0] for played in learner.scenarios}
         if others:
             raise InputError("--critic central needs the same number of players in all mixed scenarios")
@@ -68,19 +74,19 @@ class CentralCritic:
         self._outcomes: list[Array] = []
         self._places: list[Array] = []
         self._seats: list[Array] = []
-        for match in collector.matches:
+        for match in self._matches:
             match.track_teams()
 
     def watch(self) -> None:
         """Note the state of every game, what the last step paid, and where the waiting rows belong."""
         collector, states, outcomes = self._collector, [], []
-        for index, match in enumerate(collector.matches):
+        for index, match in enumerate(self._matches):
             planes = torch.tensor(match.states(), dtype=torch.float32, device=self._learner.device)
             states.append(functional.adaptive_avg_pool2d(planes, POOLED).flatten(1))
             # A game that has restarted may have given the learner another seat since the step.
             if self._states:
                 outcomes.append(np.array(match.teams)[:, np.arange(match.games), self._seats[index]])
-        self._seats = [match.seats for match in collector.matches]
+        self._seats = [match.seats for match in self._matches]
         indices = collector.buffer.indices_from(collector.buffer.count - len(collector.rows))
         self._places.append(
             np.array([indices, np.full(len(indices), len(self._states)), collector.rows.game])

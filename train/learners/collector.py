@@ -13,12 +13,14 @@ from agents.networks import memory
 from agents.networks.pose import Posed
 from envs.core import seeds
 from envs.core.agent import Agent
+from envs.core.batch import Batch
 from envs.core.batch.snapshot import Snapshot
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match import Match
 from envs.core.match.opponents import DEFAULT
 from envs.core.rows import Results, Rows
+from envs.core.scenario import Scenario
 from train.config import SELF
 from train.learners.buffer import ExperienceBuffer
 from train.learners.head_start import give_head_starts
@@ -34,7 +36,7 @@ class Collector:
     """Steps a batch of games. It takes and stores actions in the pose that the network sees.
 
     Args:
-        match: The games, with their opponents.
+        match: The games: a `Match` with its opponents, or a `Batch` if the learner plays every seat.
         capacity: The number of rows in the buffer.
         standard_pose: Whether the network sees observations in their standard pose.
         others: More games, with other settings but the same view. They are numbered after those of `match`.
@@ -48,10 +50,10 @@ class Collector:
 
     def __init__(
         self,
-        match: Match,
+        match: Batch,
         capacity: int,
         standard_pose: bool,
-        others: Sequence[Match] = (),
+        others: Sequence[Batch] = (),
         remembers: bool = False,
     ) -> None:
         self.match, self.matches, self._standard_pose = match, [match, *others], standard_pose
@@ -73,12 +75,8 @@ class Collector:
             raise InputError(
                 f"{capacity:,} rows need {size >> 30} GiB: the limit is {MAX_BUFFER_BYTES >> 30}"
             )
-        matches = []
-        for index, scenario in enumerate(mixed):
-            pool = OpponentPool(learner, scenario, config.pool_size if SELF in config.opponents else 0)
-            opponents: list[str | Agent] = [pool if name == SELF else name for name in config.opponents]
-            games = len(range(index, config.games, len(mixed)))
-            matches.append(Match(scenario, games, opponents or None, threads=config.threads))
+        games = [len(range(index, config.games, len(mixed))) for index in range(len(mixed))]
+        matches = [_new_games(learner, *pair) for pair in zip(mixed, games, strict=True)]
         return cls(matches[0], capacity, learner.standard_pose, matches[1:], learner.network.is_recurrent)
 
     def start(self, seed: int, agent: Agent | None = None) -> None:
@@ -140,7 +138,7 @@ class Collector:
             return {}
         score, won, total, turns = np.mean(self.recent, axis=0).tolist()
         metrics = {"score/train": score, "rollout/ep_rew_mean": total, "rollout/ep_len_mean": turns}
-        return metrics | ({"score/train_win_rate": won} if self.match.opponents else {})
+        return metrics | ({"score/train_win_rate": won} if opponents_in(self.match) else {})
 
     def state(self) -> State:
         state = {
@@ -182,7 +180,23 @@ class Collector:
         return posed
 
     def _note(self, results: Results, games: Array) -> None:
-        returns = self._returns[games] / self.match.scenario.options.reward_scale
+        seats = 1 if isinstance(self.match, Match) else results.scores.shape[1]
+        returns = self._returns[games] / (seats * self.match.scenario.options.reward_scale)
         columns = (results.score, results.won, returns, results.turns)
         self.recent.extend(map(tuple, np.column_stack(columns)[~np.isnan(returns)].tolist()))
         self._returns[games] = 0
+
+
+def opponents_in(games: Batch) -> list[Agent]:
+    return games.opponents if isinstance(games, Match) else []
+
+
+def _new_games(learner: Learner, scenario: Scenario, games: int) -> Batch:
+    config = learner.config
+    if SELF in config.opponents and not config.pool_size:
+        if set(config.opponents) != {SELF}:
+            raise InputError("--pool-size 0 gives the network every seat, so --opponents must be self alone")
+        return Batch(scenario, games, threads=config.threads)
+    pool = OpponentPool(learner, scenario, config.pool_size if SELF in config.opponents else 0)
+    opponents: list[str | Agent] = [pool if name == SELF else name for name in config.opponents]
+    return Match(scenario, games, opponents or None, threads=config.threads)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from envs.core.agent import Agent
+from envs.core.batch import Batch
 from envs.core.kernel import Array
-from envs.core.match import Match
 
 
-def give_head_starts(match: Match, seeds: Array, agent: Agent) -> Array:
+def give_head_starts(match: Batch, seeds: Array, agent: Agent) -> Array:
     """Start games on these seeds, let `agent` play each for a while, and return their numbers of steps.
 
     The head starts are spread evenly over the length of a game. Games that start together also end

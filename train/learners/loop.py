@@ -20,7 +20,8 @@ from agents.networks.agent import KIND, NetworkAgent
 from envs.core.agent import Agent, ExternalAgent
 from envs.core.errors import InputError, naming
 from eval.games import faults
-from train.learners.collector import Collector
+from train.config import SELF
+from train.learners.collector import Collector, opponents_in
 from train.learners.learner import Learner, torch_settings
 from train.learners.opponent_pool import OpponentPool
 from train.learners.validation import Validation, play_validation
@@ -69,7 +70,7 @@ class TrainingLoop:
     ) -> None:
         self.learner, self.collector, self.config = learner, collector, learner.config
         self._script, self._validation_metrics, self._callback = script, validation_metrics, callback
-        playing = [match.opponents for match in collector.matches] if collector else []
+        playing = [opponents_in(match) for match in collector.matches] if collector else []
         opponents = list(
             {id(agent): agent for agent in chain(*playing, *learner.validation_opponents)}.values()
         )
@@ -227,7 +228,7 @@ class TrainingLoop:
         self._validations = int(self.progress * self.config.validations)
         for pool in self._pools:
             pool.admit(self.learner.network, self._validations)
-        if self._pools:
+        if SELF in self.config.opponents:
             (self._run.folder / VERSIONS).mkdir(exist_ok=True)
             self._save_agent(f"{VERSIONS}/{self.steps:011}.safetensors")
 

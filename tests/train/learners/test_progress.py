@@ -7,6 +7,7 @@ import torch
 import agents
 import envs
 from agents import store
+from tests.train import runs
 from tests.train.runs import SOLO, curve, stopped, train
 from train import dqn, ppo
 from train.learners import loop
@@ -78,3 +79,13 @@ def test_a_new_network_scales_each_plane_by_its_own_range(network, tmp_path):
     first.register_forward_pre_hook(lambda _, given: inputs.append(given[0].amax((0, 2, 3))))
     agent.network(torch.tensor([255, 250, 1], dtype=torch.uint8).repeat_interleave(33 * 33)[None])
     assert inputs[0] == pytest.approx(inputs[0][0].item())
+
+
+def test_without_a_pool_self_play_learns_from_every_seat(tmp_path):
+    seats = set()
+    config = runs.config("ppo", env="toy:players=3", opponents=("self",), pool_size=0, out=tmp_path)
+    ppo.train(
+        config, lambda run: seats.update(zip(run.collector.rows.game, run.collector.rows.player, strict=True))
+    )
+    assert len(seats) == 3 * config.games
+    assert len(list((tmp_path / loop.VERSIONS).iterdir())) == config.validations

@@ -30,6 +30,7 @@ FLEET = {
     "clone": _SHIPPED / "halite" / "clone.safetensors",
     "ppo": _SHIPPED / "halite" / "ppo.safetensors",
     "ppo-scratch": _SHIPPED / "halite" / "ppo-scratch.safetensors",
+    "ppo-grid": _SHIPPED / "halite" / "ppo-grid.safetensors",
 }
 """The agents of `halite`, in the same form."""
 

@@ -32,7 +32,8 @@ _LEARNER = {
     "validations": 4,
     "final_games": 100,
 }
-_FROM_SCRATCH = _LEARNER | {"gamma": 0.97, "hidden": (64, 64), "validation_games": 16}
+# Without the bonus `colony`, ants learn to stand on their hill, since a new ant is a rival for food.
+_FROM_SCRATCH = _LEARNER | {"bonus": "colony", "gamma": 0.97, "hidden": (64, 64), "validation_games": 16}
 
 # With long returns, noise hides the small gaps between the Q-values of an ant that has no food near it.
 _DQN = {"steps": 2_400_000, "n_steps": 2, "batch_size": 512, "target_every": 10, "temperature": 0.04}
@@ -57,7 +58,6 @@ RECIPES = {
         "view=grid": {"steps": 1_500_000, "validations": 2},
         "interval/ppo": {"gamma": 0.97, "gae_lambda": 0.9},
         "scratch": {"opponents": ("rule",)},
-        # It is made for the bonus `colony`. Without that, returns this short teach ants to block their hill.
         "scratch/ppo": {
             "steps": 3_000_000,
             "games": 64,

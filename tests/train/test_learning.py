@@ -19,6 +19,7 @@ SHORT = {
         "batch_size": 512,
     },
     "halite:size=16,turns=150": {"steps": 250_000, "rollout": 4096, "batch_size": 512},
+    "ants:turns=60": {"steps": 30_000, "rollout": 2048, "batch_size": 512},
     "vindinium": {"steps": 20_000, "games": 128, "rollout": 2048, "batch_size": 512},
     "snake:turns=200": {"steps": 50_000, "games": 16, "rollout": 4096, "batch_size": 512},
     "agario": {"steps": 100_000, "games": 64, "rollout": 4096, "batch_size": 1024},
@@ -32,8 +33,11 @@ def test_a_short_run_beats_chance_and_doing_nothing(env, tmp_path):
         ppo.train(configure(PPOConfig, env=env, out=tmp_path, **quick, **SHORT[env])),
         envs.scenario(env),
     )
+    opponents = "idle" if scenario.name == "ants" else None  # no hill of `rule` falls in so short a game
     learnt, *baselines = (
-        play(scenario, agents.load(name, scenario), seeds.validation_seeds(4)).scores.mean()
+        play(
+            scenario, agents.load(name, scenario), seeds.validation_seeds(8), opponents=opponents
+        ).scores.mean()
         for name in (run, "random", "idle")
     )
     assert learnt > 1.5 * max(baselines)

@@ -1,6 +1,7 @@
 """Play a league in which everybody gets the same games, seats and kinds of map, and rate its entrants.
 
-Games go to league.sqlite as they end. Then it writes leaderboard.html, standings.json and results.csv.
+Games go to league.sqlite as they end. Then it writes leaderboard.html, standings.json, results.csv, and
+times.csv with each entrant's CPU time a turn.
 
 Examples:
     python -m eval.arena --env halite --agents random rule ga ppo --out runs/league
@@ -50,7 +51,9 @@ def main(config: ArenaConfig) -> None:
     from eval.cli import folders
     from eval.cli.console import counting_bar, plain_console
     from eval.games.runner import Runner
+    from eval.league import cpu_times
     from eval.standings import leaderboard
+    from eval.statistics.text import print_table
 
     Runner(config.batch_size, config.threads)  # it refuses bad values, before any entrant is withdrawn
     if config.withdraw and config.resume is None:
@@ -94,7 +97,9 @@ def main(config: ArenaConfig) -> None:
         bar.update(task, description="Rating")
         table = standings.table(setup, results)
         page = leaderboard.write(setup, results, table, folder)
+        cpu_times.write(times := file.cpu_times(), folder)
     leaderboard.show(setup, results, table, console)
+    print_table(cpu_times.table(times, [row.name for row in table]), console)
     console.print(f"\nThe leaderboard is {page}.")
 
 

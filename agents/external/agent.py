@@ -56,7 +56,11 @@ class _Seat:
         self.turn = -1
         """The game's turn when the bot was last asked."""
         self.actions: Array = np.zeros(0, np.int64)
+        self.cpu_time = 0.0, 0
+        """Once the seat is closed: the bot's CPU seconds after its first turn, and those turns' number."""
         self._spent: float | None = None
+        self._answers = 0
+        self._cpu_at_start: float | None = None
 
     def decide(self, state: State, slots: Array) -> Fault | None:
         """Ask the bot and set `actions`, one for each slot. A fault closes the seat and is returned."""
@@ -72,10 +76,15 @@ class _Seat:
         except Fault as fault:
             self.close()
             return fault
+        if not self._answers:
+            self._cpu_at_start = self.link.cpu_seconds()
+        self._answers += 1
         return None
 
     def close(self, farewell: str = "") -> None:
         if self.link and self.is_open:
+            if self._cpu_at_start is not None and (used := self.link.cpu_seconds()) is not None:
+                self.cpu_time = max(used - self._cpu_at_start, 0.0), self._answers - 1
             self.link.close(farewell)
         self.is_open = False
 
@@ -113,6 +122,8 @@ class ContestBot:
                 )
         self.scenario, self.name, self._connect = scenario, name, connect
         self.settings = build(BotSettings, settings)
+        self.cpu_times: dict[tuple[int, int], tuple[float, int]] = {}
+        """By game and player, for games that have ended: the bot's CPU seconds, and the turns they cover."""
         self._new_host = scenario.game.wire.host
         self._seats: dict[tuple[int, int], _Seat] = {}
         self._failures: list[Failure] = []
@@ -148,6 +159,7 @@ class ContestBot:
         if games > MAX_BOTS:
             raise InputError(f"{games:,} games at once are too many for {self.name}: the limit is {MAX_BOTS}")
         self.close()
+        self.cpu_times.clear()
 
     def close(self) -> None:
         while self._seats:
@@ -160,6 +172,7 @@ class ContestBot:
                 seat.close(farewell)
             if game in ended:
                 self._seats.pop((game, player)).close()
+                self.cpu_times[game, player] = seat.cpu_time
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         if sight is not self._sight:

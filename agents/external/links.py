@@ -56,6 +56,10 @@ class BotLink:
         """The end of the bot's standard error, where that can be read."""
         return ""
 
+    def cpu_seconds(self) -> float | None:
+        """Return the CPU time that the bot has used so far, where that can be read."""
+        return None
+
     def ask(self, message: str, ends_answer: Callable[[str], bool] | None, seconds: float) -> list[str]:
         """Send a message, and return the lines of the answer.
 
@@ -134,6 +138,14 @@ class BotProcess(BotLink):
     @property
     def stderr(self) -> str:
         return self._stderr[-KEPT_STDERR_BYTES:].decode(errors="replace")
+
+    def cpu_seconds(self) -> float | None:
+        """The sum over the bot's processes, with the children that they have waited for."""
+        if self._bot.returncode is None:
+            with suppress(psutil.Error):
+                shell = psutil.Process(self._bot.pid)
+                return sum(sum(one.cpu_times()[:4]) for one in [shell, *shell.children(recursive=True)])
+        return None
 
     def close(self, farewell: str = "") -> None:
         super().close(farewell)

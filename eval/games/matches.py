@@ -17,6 +17,7 @@ from eval.games import faults
 from eval.games.journal import FinishedGames
 from eval.games.runner import GameList, Runner
 from eval.games.stepping import step_to_end
+from eval.games.timed_batch import TimedBatch
 
 
 def play_matches(
@@ -28,6 +29,7 @@ def play_matches(
     *,
     identity: tuple[Any, ...] = (),
     count_units: bool = False,
+    timed: bool = False,
 ) -> Iterator[FinishedGames]:
     """Yield the games as they end, or from workers as their batch ends. `gather` joins them.
 
@@ -39,15 +41,17 @@ def play_matches(
         runner: How they are played. Games with contest bots may get smaller batches than it asks for.
         identity: What `Journal.cache` knows this list by.
         count_units: Whether to count each player's units at the end.
+        timed: Whether to measure the agents' CPU time.
 
     Yields:
-        Games whose columns are the turns played, with shape (games,), and then the scores, the ranks and any
-        counts of units, each with shape (games, seats). A failure's `game` is its index in the list.
+        Games whose columns are the turns played, with shape (games,), and then the scores, the ranks, any
+        counts of units and any `TimedBatch.cpu_times`, each with shape (games, seats). A failure's `game` is
+        its index in the list.
     """
     is_external = np.array([isinstance(agent, ExternalAgent) for agent in agents])
     has_bot = is_external[seating].any(axis=1)
     batch_sizes = np.where(has_bot, batch_limit(agents, runner.batch_size), runner.batch_size)
-    play_batch = partial(_play_batch, scenario, agents, runner.threads, count_units)
+    play_batch = partial(_play_batch, scenario, agents, runner.threads, count_units, timed)
     games = GameList(play_batch, (seeds, seating), batch_sizes, identity)
     for _, finished, _ in runner.run(scenario, [games]):
         if runner.progress:
@@ -69,12 +73,13 @@ def _play_batch(
     agents: Sequence[Agent],
     threads: int | None,
     count_units: bool,
+    timed: bool,
     games: Array,
     seeds: Array,
     seating: Array,
 ) -> Iterator[FinishedGames]:
-    failures = []
-    with closing(AgentBatch(scenario, agents, seating, threads=threads)) as batch:
+    failures, kind = [], TimedBatch if timed else AgentBatch
+    with closing(kind(scenario, agents, seating, threads=threads)) as batch:
         batch.reset(seeds)
         for ended in step_to_end(batch, lambda: batch.step_unchecked(batch.decide())[2]):
             failures += faults.take(agents)
@@ -82,6 +87,8 @@ def _play_batch(
             columns = [ended.turns.copy(), ended.scores.copy(), ended.ranks.copy()]
             if count_units:
                 columns.append(_count_units(batch, ended.game))
+            if isinstance(batch, TimedBatch):
+                columns += batch.cpu_times(ended.game)
             yield FinishedGames(games[ended.game], columns, theirs)
 
 

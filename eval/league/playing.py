@@ -59,9 +59,9 @@ def play(
     for scenario, pending, names, agents in sessions:
         seeds = np.array([game.seed for game in pending])
         seating = np.array([[names.index(name) for name in game.seating] for game in pending])
-        for finished in play_matches(scenario, agents, seeds, seating, runner):
+        for finished in play_matches(scenario, agents, seeds, seating, runner, timed=True):
             new = {pending[game]: _result(finished, row) for row, game in enumerate(finished.games)}
-            file.add(new)
+            file.add(new, np.stack(finished.columns[3:], axis=-1).tolist())
             results |= new
             done += len(new)
             if progress:
@@ -70,7 +70,7 @@ def play(
 
 
 def _result(finished: FinishedGames, row: int) -> GameResult:
-    turns, scores, ranks = (column[row].tolist() for column in finished.columns)
+    turns, scores, ranks = (column[row].tolist() for column in finished.columns[:3])
     seats = list(map(SeatResult, scores, ranks))
     for failure in finished.failures:
         if failure.game == finished.games[row]:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from envs.core.seeds import LAST_SEED
 from eval.cli.terminal import NOT_TEXT
 from eval.games.agent_specs import Origin
 from eval.league_file.records import (
+    CpuTime,
     GameResult,
     LeagueResults,
     LeagueSetup,
@@ -40,6 +41,13 @@ CREATE TABLE seats (
     score INTEGER NOT NULL, rank INTEGER NOT NULL, fault TEXT, stderr TEXT, PRIMARY KEY (game, seat)
 );
 PRAGMA user_version = {FORMAT};
+"""
+# Times differ from run to run, and results do not. A league is whole without this table.
+_TIMES = """
+CREATE TABLE IF NOT EXISTS times (
+    game INTEGER NOT NULL REFERENCES games, seat INTEGER NOT NULL, seconds REAL NOT NULL,
+    turns INTEGER NOT NULL, PRIMARY KEY (game, seat)
+)
 """
 
 
@@ -78,6 +86,7 @@ class LeagueFile:
         with self._database as database:
             if is_new:
                 database.executescript(_SCHEMA)
+            database.execute(_TIMES)
             # Where rows were deleted by hand, a new game or entrant must not inherit what is left of them.
             known = {name for (name,) in database.execute("SELECT name FROM entrants")}
             self._delete_games_of(setup.entrants.keys() - known)
@@ -137,13 +146,22 @@ class LeagueFile:
                 _check(first == result, game, "second result for its seed and seating")
         return results
 
-    def add(self, results: LeagueResults) -> None:
-        """Store finished games."""
+    def cpu_times(self) -> list[CpuTime]:
+        """Return the entrants' CPU time in all stored games that were timed."""
+        self._database.execute(_TIMES)
+        query = "SELECT entrant, kind, total(seconds), sum(times.turns) FROM times"
+        query += " JOIN seats USING (game, seat) JOIN games ON id = game"
+        return self._rows(query + " WHERE times.turns > 0 GROUP BY entrant, kind", CpuTime)
+
+    def add(self, results: LeagueResults, times: Sequence[Sequence[Sequence[float]]]) -> None:
+        """Store finished games. `times` holds the CPU seconds and the timed turns of each game's seats."""
         with self._database as database:
-            for (kind, seed, seating), (turns, seats) in results.items():
+            for ((kind, seed, seating), (turns, seats)), timed in zip(results.items(), times, strict=True):
                 game = database.execute("INSERT INTO games VALUES (NULL, ?, ?, ?)", (kind, seed, turns))
                 rows = [(game.lastrowid, seat, seating[seat], *own) for seat, own in enumerate(seats)]
                 database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+                spent = [(game.lastrowid, seat, *own) for seat, own in enumerate(timed)]
+                database.executemany("REPLACE INTO times VALUES (?, ?, ?, ?)", spent)
 
     def _rows(self, query: str, row: Any) -> list[Any]:
         """SQLite lets any column hold any type, so each is checked."""

@@ -53,6 +53,16 @@ class GameResult(NamedTuple):
     seats: tuple[SeatResult, ...]
 
 
+class CpuTime(NamedTuple):
+    """The CPU time that one entrant took on one kind of map."""
+
+    entrant: str
+    kind: str
+    seconds: float
+    turns: int
+    """The number of its turns that were timed."""
+
+
 LeagueResults = Mapping[ScheduledGame, GameResult]
 
 

@@ -1,5 +1,6 @@
 import contextlib
 import csv
+import itertools
 import json
 import shutil
 import signal
@@ -8,6 +9,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -21,6 +23,17 @@ from tests.envs import toy
 
 FILES = ("results.csv", "standings.json", "leaderboard.html")
 SOLO = "halite-solo:turns=60"
+BUSY_BOT = """
+import sys, time
+print("bot", flush=True)
+for line in sys.stdin:
+    if line.split() == ["0", "0", "0", "5000"]:  # player 0's line of each turn
+        until = time.process_time() + 0.05
+        while sys.argv[1] == "work" and time.process_time() < until:
+            pass
+        time.sleep(0.05)
+        print(flush=True)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -108,11 +121,11 @@ from pathlib import Path
 from eval import arena, league_file
 add, connect, connections = league_file.LeagueFile.add, sqlite3.connect, []
 sqlite3.connect = lambda *args, **more: connections.append(connect(*args, **more)) or connections[-1]
-def add_or_die(file, results):
+def add_or_die(file, *games):
     if file.results():
         connections[-1].execute("INSERT INTO games VALUES (NULL, 'half written', 0, 0)")
         os.kill(os.getpid(), signal.SIGKILL)
-    add(file, results)
+    add(file, *games)
 league_file.LeagueFile.add = add_or_die
 arena.main(arena.ArenaConfig({SOLO!r}, seeds="1-10", out=Path(sys.argv[1]), batch_size=7))
 """
@@ -181,6 +194,27 @@ def test_a_bot_that_fails_loses_and_its_faults_and_stderr_are_kept():
     assert "<pre>&lt;b&gt;oh no" in page and play("league", resume=True)[2] == page
     with pytest.raises(envs.InputError, match="the league would run exec:echo"):
         play("league", resume=True, seeds="1-2")
+
+
+def cpu_times(folder):
+    with Path(folder, "times.csv").open() as file:
+        return {row["agent"]: (int(row["turns"]), float(row["ms_per_turn"])) for row in csv.DictReader(file)}
+
+
+def test_an_agents_time_is_shared_between_its_seats_and_leaves_out_its_first_turn(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr("eval.games.timed_batch.time", SimpleNamespace(process_time=lambda: next(ticks)))
+    play("league", "rule", "random", env="toy:players=2,turns=5", seeds="1-2")
+    assert cpu_times("league") == {"rule": (4 * 4, 1000 / 4), "random": (4 * 4, 1000 / 4)}
+
+
+def test_a_contest_bot_is_charged_for_the_work_of_its_processes_and_not_for_waiting():
+    Path("bot.py").write_text(BUSY_BOT)
+    bots = [f"{name}=exec:patience=50:{sys.executable} -I bot.py {name}; true" for name in ("work", "wait")]
+    play("league", *bots, env="halite:turns=3,size=32", seeds="1")
+    times = cpu_times("league")
+    assert times["work"][0] == times["wait"][0] == 2 * 2
+    assert times["work"][1] >= 35 > times["wait"][1]
 
 
 def test_an_entrant_whose_weights_changed_is_refused(save_run):

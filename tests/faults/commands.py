@@ -17,6 +17,7 @@ from agents import store
 from eval import league_file
 from eval.cli.resuming import JOURNAL
 from eval.games import journal
+from eval.league import cpu_times
 from tests.train import runs
 from train.evolution import tuning
 from train.runs import checkpoint
@@ -124,6 +125,6 @@ def results(folder):
             log = runs.events(path.parent)
             tags = [tag for tag in log.Tags()["scalars"] if tag.startswith("score/")]
             found[name.parent] = {tag: [(one.step, one.value) for one in log.Scalars(tag)] for tag in tags}
-        else:
+        elif path.name != cpu_times.FILE:
             found[name] = finished_work(folder)[path] if path.name == league_file.NAME else path.read_bytes()
     return found

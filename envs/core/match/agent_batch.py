@@ -7,6 +7,7 @@ import numpy as np
 
 from envs.core.agent import Agent
 from envs.core.batch import Batch
+from envs.core.batch.base import NO_ACTIONS
 from envs.core.batch.episodes import HOLD, PLAY
 from envs.core.kernel import Array
 from envs.core.match.seated_agent import SeatedAgent
@@ -49,10 +50,15 @@ class AgentBatch(Batch):
         actions = np.zeros(len(deciders), np.int64)
         for index, seated, only_its_games in self._seated:
             own = np.flatnonzero(deciders == index)
-            if seated.agent.options:
-                rows = seated.look(self.state, self.episodes, only_its_games)
-            else:  # it needs no view, so the batch's rows will do
-                rows = self.rows if len(own) == len(self.rows) else self.rows[own]
-            if len(rows):
-                actions[own] = self.numbered(seated.act(self.sight, rows, bool(self.external_agents)), rows)
+            actions[own] = self._ask(seated, own, only_its_games)
         return actions
+
+    def _ask(self, seated: SeatedAgent, own: Array, only_its_games: Array) -> Array:
+        """Return one agent's actions for the rows whose indices are `own`."""
+        if seated.agent.options:
+            rows = seated.look(self.state, self.episodes, only_its_games)
+        else:  # it needs no view, so the batch's rows will do
+            rows = self.rows if len(own) == len(self.rows) else self.rows[own]
+        if not len(rows):
+            return NO_ACTIONS
+        return self.numbered(seated.act(self.sight, rows, bool(self.external_agents)), rows)

@@ -27,6 +27,7 @@ from agents.networks.memory import Recall
 from agents.networks.sampling import sample_actions
 from envs.core.kernel import Array
 from train import recipes
+from train.config import OnLog
 from train.learners import sequences
 from train.learners.buffer import ExperienceBuffer, NStepSample
 from train.learners.collector import Collector
@@ -40,7 +41,7 @@ COOLING = 0.8
 """The share of the temperature that is lost by the end of the run."""
 
 
-def train(config: DQNConfig, callback: Callback | None = None) -> Path:
+def train(config: DQNConfig, callback: Callback | None = None, on_log: OnLog | None = None) -> Path:
     """Train with DQN, or resume `config.resume`. To change the algorithm, copy this file and run the copy.
 
     A row is one decision of one unit, and all units share the network. This is double, dueling DQN with
@@ -55,6 +56,7 @@ def train(config: DQNConfig, callback: Callback | None = None) -> Path:
     Args:
         config: The settings. `train.recipes.configure` makes them with the scenario's defaults.
         callback: Called with the `TrainingLoop` after every iteration.
+        on_log: Called with the metrics and the step, whenever the run logs any.
 
     Returns:
         The run's folder, which loads as an agent.
@@ -67,7 +69,7 @@ def train(config: DQNConfig, callback: Callback | None = None) -> Path:
     target_network = copy.deepcopy(network).requires_grad_(False)
     updates = np.zeros(1, np.int64)  # an array, so that a checkpoint can restore it in place
     checkpointed: Parts = {"target": target_network, "updates": updates}
-    loop = TrainingLoop(learner, collector, __file__, checkpointed, callback=callback)
+    loop = TrainingLoop(learner, collector, __file__, checkpointed, callback=callback, on_log=on_log)
 
     with loop.running() as folder:
         if loop.started_from_weights:  # the buffer is empty, so learning waits for new rows as at first

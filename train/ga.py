@@ -10,15 +10,16 @@ Examples:
 
 from pathlib import Path
 
+from train.config import OnLog
 from train.config.ga import GAConfig
 from train.runs import cli
 
 
-def train(config: GAConfig) -> Path:
+def train(config: GAConfig, on_log: OnLog | None = None) -> Path:
     """Evolve a bot's parameters, or resume `config.resume`, and return the run's folder."""
     from train.evolution.tuning import tune  # only now, so that --help is quick
 
-    return tune(config)
+    return tune(config, on_log)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from agents.networks import masked
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from train import recipes
+from train.config import OnLog
 from train.imitation.replays import ReplayDataset
 from train.imitation.teacher import TeacherMemory, load_teacher, with_view_of
 from train.learners.collector import Collector
@@ -32,21 +33,22 @@ from train.learners.rollout import Rollout
 RARE_SHARE, RARE_WEIGHT = 0.01, 5.0
 
 
-def train(config: ImitateConfig, callback: Callback | None = None) -> Path:
+def train(config: ImitateConfig, callback: Callback | None = None, on_log: OnLog | None = None) -> Path:
     """Train a clone, or resume `config.resume`. To change the algorithm, copy this file and run the copy.
 
     Args:
         config: The settings. `train.recipes.configure` makes them with the scenario's defaults.
         callback: Called with the `TrainingLoop` after every iteration.
+        on_log: Called with the metrics and the step, whenever the run logs any.
 
     Returns:
         The run's folder, which loads as an agent.
     """
     config = recipes.checked(config)
-    return clone_teacher(config, callback) if config.replays is None else clone_replays(config, callback)
+    return (clone_teacher if config.replays is None else clone_replays)(config, callback, on_log)
 
 
-def clone_teacher(config: ImitateConfig, callback: Callback | None) -> Path:
+def clone_teacher(config: ImitateConfig, callback: Callback | None, on_log: OnLog | None) -> Path:
     """DAgger: the teacher labels every row, while the clone takes over the games one by one.
 
     Unlike standard DAgger, it learns only from the latest rollout, and gives rare labels more weight. It
@@ -58,7 +60,7 @@ def clone_teacher(config: ImitateConfig, callback: Callback | None) -> Path:
     network, optimiser, tensor = learner.network, learner.optimiser, learner.tensor
     collector = Collector.for_learner(learner, capacity=2 * config.rollout)
     memory = TeacherMemory(teacher, config.games)
-    loop = TrainingLoop(learner, collector, __file__, {"teacher": memory}, callback=callback)
+    loop = TrainingLoop(learner, collector, __file__, {"teacher": memory}, callback=callback, on_log=on_log)
 
     with loop.running(teacher, f"teacher {config.teacher}, {{reward}}") as folder:
         while not loop.is_finished:
@@ -93,7 +95,7 @@ def clone_teacher(config: ImitateConfig, callback: Callback | None) -> Path:
     return folder
 
 
-def clone_replays(config: ImitateConfig, callback: Callback | None) -> Path:
+def clone_replays(config: ImitateConfig, callback: Callback | None, on_log: OnLog | None) -> Path:
     """Behaviour cloning from a player's recorded decisions. It learns no value."""
     learner = Learner(config, training_scenario(config))
     network, optimiser = learner.network, learner.optimiser
@@ -103,7 +105,9 @@ def clone_replays(config: ImitateConfig, callback: Callback | None) -> Path:
         )
     dataset = ReplayDataset(config, learner)
     digest = dataset.digest.copy()  # a checkpoint overwrites it with that of the run's own replays
-    loop = TrainingLoop(learner, None, __file__, {"replays": digest}, dataset.held_out_metrics, callback)
+    loop = TrainingLoop(
+        learner, None, __file__, {"replays": digest}, dataset.held_out_metrics, callback, on_log
+    )
 
     with loop.running(source=f"orders in {config.replays}, reward none, shaping 0") as folder:
         if not np.array_equal(digest, dataset.digest):

@@ -27,6 +27,7 @@ from agents.networks.sampling import sample_actions
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
 from train import recipes
+from train.config import OnLog
 from train.learners.central_critic import CentralCritic
 from train.learners.collector import Collector
 from train.learners.learner import Learner, training_scenario
@@ -38,7 +39,7 @@ from train.runs.checkpoint import Parts
 KEEP_WEIGHT = 10.0
 
 
-def train(config: PPOConfig, callback: Callback | None = None) -> Path:
+def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | None = None) -> Path:
     """Train with PPO, or resume `config.resume`. To change the algorithm, copy this file and run the copy.
 
     A row is one decision of one unit, and all units share the policy. It departs from standard PPO thus:
@@ -54,6 +55,7 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
     Args:
         config: The settings. `train.recipes.configure` makes them with the scenario's defaults.
         callback: Called with the `TrainingLoop` after every iteration.
+        on_log: Called with the metrics and the step, whenever the run logs any.
 
     Returns:
         The run's folder, which loads as an agent.
@@ -68,7 +70,7 @@ def train(config: PPOConfig, callback: Callback | None = None) -> Path:
     initial_network = copy.deepcopy(network).requires_grad_(False)
     critic = CentralCritic(config, learner, collector) if config.critic == "central" else None
     checkpointed: Parts = {"first": initial_network, **({"critic": critic} if critic else {})}
-    loop = TrainingLoop(learner, collector, __file__, checkpointed, callback=callback)
+    loop = TrainingLoop(learner, collector, __file__, checkpointed, callback=callback, on_log=on_log)
 
     with loop.running() as folder:
         while not loop.is_finished:

@@ -8,15 +8,16 @@ Examples:
 
 from pathlib import Path
 
+from train.config import OnLog
 from train.config.svm import SvmConfig
 from train.runs import cli
 
 
-def train(config: SvmConfig) -> Path:
+def train(config: SvmConfig, on_log: OnLog | None = None) -> Path:
     """Fit the classifier and measure it, or resume `config.resume`, and return the run's folder."""
     from train.imitation.svm_fitting import fit_svm  # only now, so that --help is quick
 
-    return fit_svm(config)
+    return fit_svm(config, on_log)
 
 
 if __name__ == "__main__":

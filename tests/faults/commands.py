@@ -21,6 +21,7 @@ from eval.league import cpu_times
 from tests.train import runs
 from train.evolution import tuning
 from train.runs import checkpoint
+from train.runs.progress import PROGRESS
 
 OUT = Path("runs/out")
 
@@ -117,7 +118,7 @@ def finished_work(folder):
 
 
 def results(folder):
-    """Every file's content. Of a TensorBoard log, which holds times, the curves."""
+    """Every file's content. Of the logs, which hold times, the curves."""
     found = {}
     for path in filter(Path.is_file, folder.rglob("*")):
         name = path.relative_to(folder)
@@ -125,6 +126,8 @@ def results(folder):
             log = runs.events(path.parent)
             tags = [tag for tag in log.Tags()["scalars"] if tag.startswith("score/")]
             found[name.parent] = {tag: [(one.step, one.value) for one in log.Scalars(tag)] for tag in tags}
+        elif path.name == PROGRESS:
+            found[name] = runs.scores(path.parent)
         elif path.name != cpu_times.FILE:
             found[name] = finished_work(folder)[path] if path.name == league_file.NAME else path.read_bytes()
     return found

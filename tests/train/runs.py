@@ -1,5 +1,6 @@
 """Tiny training runs, and ways to break them off."""
 
+import csv
 import importlib
 import runpy
 import signal
@@ -81,6 +82,18 @@ def events(folder):
 
 def curve(folder, tag):
     return [(event.step, event.value) for event in events(folder).Scalars(tag)]
+
+
+def progress(folder):
+    """The rows of progress.csv, without their empty cells."""
+    with (folder / "progress.csv").open(newline="") as file:
+        return [{tag: float(cell) for tag, cell in row.items() if cell} for row in csv.DictReader(file)]
+
+
+def scores(folder):
+    return [
+        (row["step"], tag, row[tag]) for row in progress(folder) for tag in row if tag.startswith("score/")
+    ]
 
 
 def command(trainer, *flags):

@@ -4,10 +4,10 @@ This module has those that all commands share, and those of DQN, PPO and imitati
 `svm` and `studies`, and `stored` reads and writes a run's config.json.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from envs.core.errors import InputError
 from envs.core.settings import Fraction, Widths, between, parse_spec
@@ -16,6 +16,8 @@ from eval.cli.resuming import Resumable
 
 Count = Annotated[int, between(1, 10**12)]
 Weight = Annotated[float, between(0, 1000)]
+OnLog: TypeAlias = Callable[[dict[str, float], int], object]
+"""A function that takes metrics by their tags, and the step, as `wandb.log` does."""
 
 SELF = "self"
 """The opponent that stands for self-play."""

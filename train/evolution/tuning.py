@@ -25,6 +25,7 @@ from eval import workers
 from eval.cli.console import progress_bar
 from eval.games import faults
 from train import recipes
+from train.config import OnLog
 from train.config.ga import GAConfig
 from train.evolution.fitness import fitness
 from train.evolution.genes import Genome, breed, founders
@@ -45,13 +46,13 @@ class _Checkpoint(msgspec.Struct):
     best: list[Annotated[float, between(0, 1)]] = []
 
 
-def tune(config: GAConfig) -> Path:
+def tune(config: GAConfig, on_log: OnLog | None = None) -> Path:
     """Evolve a bot's parameters, or resume `config.resume`, and return the run's folder."""
     config = recipes.checked(config)
     scenario = envs.scenario(config.env)
     bot, genome = _load_bot(config.bot, scenario)
     opponents = load_opponents(config.opponents or None, scenario)
-    with workers.started(config.jobs, config.ray) as pool, open_run(config, scenario) as run:
+    with workers.started(config.jobs, config.ray) as pool, open_run(config, scenario, on_log=on_log) as run:
         measure = "share of all scores" if opponents else "score"
         against = opponent_names(config.opponents, scenario)
         run.console.print(f"{config.env}: fitness {measure}, opponents {against}")

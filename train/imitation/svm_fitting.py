@@ -14,6 +14,7 @@ from envs.core import seeds
 from eval.cli.console import plain_console, progress_bar
 from eval.games import play
 from train import recipes
+from train.config import OnLog
 from train.config.svm import SvmConfig
 from train.imitation.svm_examples import DEFAULT_TEACHER, Examples, ExampleSample
 from train.runs.run import Run, format_score, open_run, opponent_names
@@ -21,7 +22,7 @@ from train.runs.run import Run, format_score, open_run, opponent_names
 FIT = "fit.json"
 
 
-def fit_svm(config: SvmConfig) -> Path:
+def fit_svm(config: SvmConfig, on_log: OnLog | None = None) -> Path:
     """Fit the classifier and measure it, or do what `config.resume` still lacks. Return the run's folder."""
     config = recipes.checked(config)
     scenario, examples = envs.scenario(config.env), None
@@ -33,7 +34,7 @@ def fit_svm(config: SvmConfig) -> Path:
     if not (config.resume and (config.resume / FIT).exists()):
         with progress_bar(console) as progress:
             examples = Examples(config, scenario, progress)
-    with open_run(config, scenario) as run:
+    with open_run(config, scenario, on_log=on_log) as run:
         if examples is not None:
             if not (run.folder / store.BEST).exists():
                 with console.status("Fitting"):

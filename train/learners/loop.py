@@ -20,7 +20,7 @@ from agents.networks.agent import KIND, NetworkAgent
 from envs.core.agent import Agent, ExternalAgent
 from envs.core.errors import InputError, naming
 from eval.games import faults
-from train.config import SELF
+from train.config import SELF, OnLog
 from train.learners.collector import Collector, opponents_in
 from train.learners.learner import Learner, torch_settings
 from train.learners.opponent_pool import OpponentPool
@@ -54,6 +54,7 @@ class TrainingLoop:
         checkpointed: By its key in the checkpoint, all else that the trainer needs in order to resume.
         validation_metrics: Returns fractions, by TensorBoard tag, to log and print with each validation.
         callback: Called with the loop after every iteration.
+        on_log: Called with the metrics and the step, whenever the run logs any.
     """
 
     started_from_weights = False
@@ -67,9 +68,11 @@ class TrainingLoop:
         checkpointed: checkpoint.Parts,
         validation_metrics: Callable[[], dict[str, float]] = dict,
         callback: Callback | None = None,
+        on_log: OnLog | None = None,
     ) -> None:
         self.learner, self.collector, self.config = learner, collector, learner.config
         self._script, self._validation_metrics, self._callback = script, validation_metrics, callback
+        self._on_log = on_log
         playing = [opponents_in(match) for match in collector.matches] if collector else []
         opponents = list(
             {id(agent): agent for agent in chain(*playing, *learner.validation_opponents)}.values()
@@ -110,7 +113,7 @@ class TrainingLoop:
         """
         config, learner = self.config, self.learner
         with (
-            open_run(config, learner.scenario, self._script) as self._run,
+            open_run(config, learner.scenario, self._script, self._on_log) as self._run,
             torch_settings(config.threads, convolutions=learner.network.body is not None),
         ):
             folder = self._run.folder

@@ -1,4 +1,4 @@
-"""A run's folder: its config, its TensorBoard log, its agents and its final evaluation."""
+"""A run's folder: its config, its logs, its agents and its final evaluation."""
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,9 +25,10 @@ from eval.games import faults
 from eval.statistics import Estimate
 from eval.statistics.text import decimals
 from train import recipes
-from train.config import BASELINE, RunConfig
+from train.config import BASELINE, OPTIONS, OnLog, RunConfig
 from train.config.stored import read_config, read_file, write_config
 from train.runs.cli import program_words, users_copy
+from train.runs.progress import ProgressFile
 from train.runs.tensorboard import EventFile
 
 EVALUATION = "evaluation.json"
@@ -39,24 +40,35 @@ class Run(Generic[C]):
     """A run's folder while one process holds it. `open_run` makes one."""
 
     resumed_at: int | None = None
-    """TensorBoard drops what an earlier process logged from this step on. Set it before logging."""
+    """What an earlier process logged from this step on is dropped. Set it before logging."""
 
-    def __init__(self, config: C, scenario: Scenario, folder: Path, command: str) -> None:
+    def __init__(
+        self, config: C, scenario: Scenario, folder: Path, command: str, on_log: OnLog | None = None
+    ) -> None:
         self.config, self.scenario, self.folder = config, scenario, folder
         self.command = command
         """The command that makes this run again, followed by any that extended it."""
         self.console = plain_console(config.quiet)
-        self._step = 0
+        self._step, self._on_log = 0, on_log
 
     @cached_property
     def _events(self) -> EventFile:
         settings = {name: value for name, value in vars(self.config).items() if name not in self.config.FREE}
-        return EventFile(self.folder, settings, self.resumed_at)
+        implied = {name for name in OPTIONS & settings.keys() if settings[name] is None}
+        settings |= {name: self.scenario.settings[name] for name in implied}
+        return EventFile(self.folder, {"trainer": self.config.TRAINER, **settings}, self.resumed_at)
+
+    @cached_property
+    def _progress(self) -> ProgressFile:
+        return ProgressFile(self.folder, self.resumed_at)
 
     def log(self, step: int, metrics: Mapping[str, float]) -> None:
-        """Write numbers to TensorBoard, by their tags."""
+        """Give numbers, by their tags, to TensorBoard, progress.csv and `on_log`."""
         self._step = step
         self._events.add_metrics(step, metrics)
+        self._progress.add(step, metrics)
+        if self._on_log:
+            self._on_log({tag: float(value) for tag, value in metrics.items()}, int(step))
 
     def save_agent(self, name: str, kind: str, settings: dict[str, Any], arrays: dict[str, Array]) -> None:
         """Write the weights file `store.BEST`, which the folder loads as, or `store.LAST`."""
@@ -96,7 +108,9 @@ class Run(Generic[C]):
 
 
 @contextmanager
-def open_run(config: C, scenario: Scenario, script: str | None = None) -> Iterator[Run[C]]:
+def open_run(
+    config: C, scenario: Scenario, script: str | None = None, on_log: OnLog | None = None
+) -> Iterator[Run[C]]:
     """Hold the folder of `config.resume`, or a new one. Check all input first, so that errors leave nothing.
 
     Args:
@@ -104,6 +118,7 @@ def open_run(config: C, scenario: Scenario, script: str | None = None) -> Iterat
         scenario: The scenario that the run's agents play.
         script: The trainer's `__file__`. If it is a user's copy, the run's commands name that file, and only
             a file of that name can resume the run.
+        on_log: Called with all that the run logs.
     """
     copy = users_copy(type(config), script)
     program = program_words(type(config), copy)
@@ -122,7 +137,7 @@ def open_run(config: C, scenario: Scenario, script: str | None = None) -> Iterat
             write_config(folder, config, copy_name)
         elif config.ADJUSTABLE:
             command = _adjust(folder, config, copy_name, program) or command
-        run = Run(config, scenario, folder, command)
+        run = Run(config, scenario, folder, command, on_log)
         try:
             yield run
         except (KeyboardInterrupt, OSError, MemoryError):

@@ -5,6 +5,7 @@ when the process is killed, and print a traceback when the disk is full.
 """
 
 import io
+import socket
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,26 +14,27 @@ from typing import Any
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.plugins.hparams import summary_v2 as hparams
+from tensorboard.summary.writer import event_file_writer
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from agents.store.atomic import append
 
-_METRICS = ("score/train", "score/validation")
+_IGNORED = ".profile-empty"
+"""TensorBoard and W&B pass over an event file with this suffix."""
 
 
 class EventFile:
     def __init__(self, folder: Path, settings: Mapping[str, Any], first_step: int | None) -> None:
         """TensorBoard drops what earlier files hold from `first_step` on. It reads them in order of name."""
-        self._path = folder / f"events.out.tfevents.{time.time():.6f}"
+        seconds, microseconds = divmod(time.time_ns() // 1000, 10**6)
+        # W&B reads only files that are named after the time and the host.
+        self._path = folder / f"events.out.tfevents.{seconds}.{socket.gethostname()}.{microseconds:06}"
         self._write(file_version="brain.Event:2")
         if first_step is not None:
             self._write(step=first_step, session_log=SessionLog(status=SessionLog.START))
-        values = {
-            name: value if isinstance(value, int | float) else str(value) for name, value in settings.items()
-        }
-        names, metrics = map(hparams.HParam, values), map(hparams.Metric, _METRICS)
-        self.add(0, hparams.hparams_config_pb(names, metrics))
-        self.add(0, hparams.hparams_pb(values))
+        # If any run declared the columns, TensorBoard would show only those. An empty id is the run's name.
+        self.add(0, hparams.hparams_pb({name: _cell(value) for name, value in settings.items()}, trial_id=""))
+        _announce(folder)
 
     def add(self, step: int, summary: Summary) -> None:
         self._write(step=step, summary=summary)
@@ -45,3 +47,17 @@ class EventFile:
         record = io.BytesIO()
         RecordWriter(record).write(Event(wall_time=time.time(), **fields).SerializeToString())
         append(self._path, record.getvalue())
+
+
+def _cell(value: object) -> float | str:
+    """Numbers and flags keep their type, and all else is written as on the command line."""
+    if isinstance(value, int | float):
+        return value
+    return "" if value is None else " ".join(map(str, value if isinstance(value, tuple) else [value]))
+
+
+def _announce(folder: Path) -> None:
+    """W&B finds a log by replacing TensorBoard's writer with its own, so open one in the folder."""
+    event_file_writer.EventFileWriter(str(folder), filename_suffix=_IGNORED).close()
+    for path in folder.glob(f"*{_IGNORED}"):
+        path.unlink()

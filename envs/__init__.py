@@ -87,11 +87,11 @@ def sb3_vec_env(name: str = "halite-solo", num_envs: int = 1, **settings: Any) -
 
 
 def parallel_env(name: str, **settings: Any) -> ParallelGame:
-    """Return a PettingZoo `ParallelEnv` whose agents are the game's units.
+    """Return a PettingZoo `ParallelEnv` whose agents are the game's units, or fixed places for them.
 
     Args:
         name: A scenario's name, which may carry settings.
-        **settings: `render_mode`, `opponents`, `seat` and the scenario's settings.
+        **settings: `max_units`, the other keywords of `ParallelGame`, and the scenario's settings.
     """
     from envs.api.parallel import ParallelGame
 
@@ -99,11 +99,11 @@ def parallel_env(name: str, **settings: Any) -> ParallelGame:
 
 
 def aec_env(name: str, **settings: Any) -> AECGame:
-    """Return a PettingZoo `AECEnv` whose agents are the game's units.
+    """Return a PettingZoo `AECEnv` whose agents are the game's units, or fixed places for them.
 
     Args:
         name: A scenario's name, which may carry settings.
-        **settings: `render_mode`, `opponents`, `seat` and the scenario's settings.
+        **settings: `max_units`, the other keywords of `ParallelGame`, and the scenario's settings.
     """
     from envs.api.aec import AECGame
 

@@ -29,6 +29,7 @@ GAME = Game(
     views={"compact": compact, "planes": planes, "entities": entities, "grid": grid},
     actions=orders.ACTIONS,
     controls=orders.CONTROLS,
+    one_mortal_unit_each=True,
     scene=render.scene,
     describe=render.describe,
     agents="agents.agario:AGENTS",

@@ -3,7 +3,7 @@
 from envs.ants import client, colony_bonus, engine, export, host, render, replay
 from envs.ants.config import Config
 from envs.ants.rules.ending import RAZING_GAIN
-from envs.ants.state import GENERATORS, MIXED
+from envs.ants.state import GENERATORS, MIXED, STAY
 from envs.ants.views import compact, fields, grid, overview, planes
 from envs.core import defaults
 from envs.core.game import Game
@@ -16,6 +16,7 @@ GAME = Game(
     engine=engine,
     views={"compact": compact, "fields": fields, "grid": grid, "planes": planes},
     actions=("north", "south", "east", "west", "stay"),
+    idle=STAY,
     scene=render.scene,
     describe=render.describe,
     agents="agents.ants:AGENTS",

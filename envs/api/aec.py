@@ -8,20 +8,21 @@ from pettingzoo import AECEnv
 from envs.api.adapter import ResetNeeded
 from envs.api.agent_ids import Step
 from envs.api.parallel import ParallelGame, PettingZooGame
+from envs.api.places import Places
 from envs.core.errors import InputError
-from envs.core.kernel import Array
 
 
 class _InTurn(ParallelGame):
     _plays_rounds = False
 
 
-class AECGame(PettingZooGame, AECEnv[str, Array, Any]):
-    """One game in PettingZoo's AEC API, in which each unit is an agent.
+class AECGame(PettingZooGame, AECEnv[str, Any, Any]):
+    """One game in PettingZoo's AEC API. The arguments and the agents are those of `ParallelGame`.
 
-    Only the agents that must decide are selected, and the turn is played when the last of them has.
+    The agents that must decide are selected, and the turn is played when the last of them has. Unless the
+    game is played in turn, empty places are selected too, so that fixed agents always act in the same cycle.
     PettingZoo's own conversion from the Parallel API would also ask the agents that wait, and it needs
-    `possible_agents`. The arguments are those of `ParallelGame`.
+    `possible_agents`.
     """
 
     agent_selection: str
@@ -30,24 +31,27 @@ class AECGame(PettingZooGame, AECEnv[str, Array, Any]):
 
     def __init__(self, scenario: str, render_mode: str | None = None, **settings: Any) -> None:
         self._game = _InTurn(scenario, render_mode, **settings)
-        self.adapter, self.batch = self._game.adapter, self._game.batch
+        self.adapter, self.batch, self.roster = self._game.adapter, self._game.batch, self._game.roster
+        self.mask_in_observation = self._game.mask_in_observation
         self.metadata, self.render_mode = self._game.metadata, render_mode
         self.agents: list[str] = []
         self.rewards: dict[str, float] = {}
         game = self.batch.scenario.game
         self.metadata["is_parallelizable"] = not game.in_rounds
-        if game.one_unit_each:
-            self.possible_agents = self._game.possible_agents
+        self._selects_all = isinstance(self.roster, Places) and not game.in_rounds
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         observations, infos = self._game.reset(seed, options)
         self._cumulative_rewards: dict[str, float] = {}
-        flags = dict.fromkeys(observations, False)
-        self._begin_turn((observations, dict.fromkeys(observations, 0.0), flags, flags.copy(), infos))
+        is_over = not self._game.agents  # the shortest games can end before the learner's first move
+        columns = (dict.fromkeys(observations, value) for value in (0.0, is_over, False))
+        self._begin_turn((observations, *columns, infos))  # type: ignore[arg-type]
 
-    def observe(self, agent: str) -> Array:
+    def observe(self, agent: str) -> Any:
         if agent not in self.rewards:
             raise InputError(f"{agent!r} is no living agent")
+        if self.mask_in_observation:
+            return {key: array.copy() for key, array in self._observations[agent].items()}
         return self._observations[agent].copy()
 
     def step(self, action: Any) -> None:
@@ -78,6 +82,7 @@ class AECGame(PettingZooGame, AECEnv[str, Array, Any]):
         ended = [name for name in self.agents if self.terminations[name] or self.truncations[name]]
         earlier = self._cumulative_rewards
         self._cumulative_rewards = {name: earlier.get(name, 0.0) + self.rewards[name] for name in self.agents}
-        self._queue = deque(ended + self._game.deciding)
+        self._queue = deque(ended + (self._game.agents if self._selects_all else self._game.deciding))
         self._actions: dict[str, Any] = {}
-        self.agent_selection = self._queue[0]
+        if self._queue:
+            self.agent_selection = self._queue[0]

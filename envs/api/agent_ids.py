@@ -1,5 +1,7 @@
 """Turns rows into PettingZoo's dicts by agent id. Python's cost for each agent limits that API's speed."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -9,10 +11,11 @@ from envs.api.adapter import Adapter
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 
-Infos: TypeAlias = dict[str, dict[str, Any]]
-Step: TypeAlias = tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]
+Info: TypeAlias = dict[str, Any]
+Infos: TypeAlias = dict[str, Info]
+Step: TypeAlias = tuple[dict[str, Any], dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
-_CACHE_SIZE = 16  # enough for players who move in turn
+NO_RANK = 0
 
 
 @lru_cache(4096)
@@ -20,50 +23,64 @@ def name_of(player: int, unit: int) -> str:
     return f"player_{player}_unit_{unit}"
 
 
-class AgentIds:
-    """The agent ids of a table's rows, with blank dicts that are keyed by them."""
+class Roster(ABC):
+    """Says which PettingZoo agent plays which unit of one game.
 
-    def __init__(self, names: list[str], infos: list[dict[str, Any]]) -> None:
-        self.names, self._infos = names, infos
-        # Copying a dict takes a tenth of the time of filling one.
-        self.all_false = dict.fromkeys(names, False)
-        self._zero_rewards = dict.fromkeys(self.all_false, 0.0)
+    After each step of the batch it gets the `closed` rows, if there are any, and is then asked to `show`.
+    """
 
-    def read(self, rows: Rows, adapter: Adapter, decides: bool) -> Step:
-        """Return rows as the five dicts of a step. `decides` says whether these units must act now."""
-        names, blank = self.names, self.all_false
-        step: Any = blank.copy(), self._zero_rewards.copy(), blank.copy(), blank.copy(), blank.copy()
-        observations, rewards, terminations, truncations, infos = step
-        columns = self._infos, adapter.export(rows.observation), rows.mask.astype(np.int8)
+    living: dict[str, bool]
+    """The agents, each with the value false. Copying a dict takes a tenth of the time of filling one."""
+    deciding: list[str]
+    """The agents whose actions the next step needs, in the order of their rows."""
+
+    def __init__(self, adapter: Adapter) -> None:
+        self.adapter, self.batch = adapter, adapter.batch
+        self.living, self.deciding = {}, []
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Begin the game that the batch has just started."""
+
+    @abstractmethod
+    def close(self, closed: Rows) -> None:
+        """Note the units that have ended."""
+
+    @abstractmethod
+    def show(self) -> Step:
+        """Return the five dicts of the step, and bring `living` and `deciding` up to date."""
+
+    def play(self, actions: Any) -> None:
+        """Step the batch with an action for each of `deciding`."""
+        self.batch.step(actions)
+
+    def new_info(self, player: int, decides: bool) -> Info:
+        """Return an agent's `info` with every key that it will ever have."""
+        # A continuous game has no mask. PettingZoo would pass it to `sample`, which a Box refuses.
+        info: Info = {} if self.adapter.continuous else {"action_mask": None}
+        seed = self.batch.episodes["seed"].item()
+        return info | {"player": player, "decides": decides, "score": 0, "rank": NO_RANK, "game_seed": seed}
+
+    def note_results(self, infos: Iterable[Info]) -> None:
+        """Write the players' scores so far into these infos, and their ranks if the game is over."""
+        if len(self.batch.finished):
+            scores, ranks = self.batch.finished.scores[0].tolist(), self.batch.finished.ranks[0].tolist()
+            for info in infos:
+                info["score"], info["rank"] = scores[info["player"]], ranks[info["player"]]
+        else:
+            scores = self.batch.storage.tracked.teams["score"].tolist()[0]
+            for info in infos:
+                info["score"] = scores[info["player"]]
+
+    def fill(self, step: Step, names: list[str], infos: list[Info], observation: Array, mask: Array) -> None:
+        """Give each named agent a copy of its info, of its observation and of its mask."""
+        observations, _, _, _, own_infos = step
         # A strict `zip` would run into each array's end, where NumPy takes the time to word an error.
-        for name, info, observation, mask in zip(names, *columns, strict=False):
-            infos[name] = own = info.copy()
-            observations[name], own["action_mask"] = observation, mask
-        for row in rows.reward.nonzero()[0].tolist():
-            rewards[names[row]] = rows.reward.item(row)
-        if not decides:
-            for name, terminated, truncated in zip(names, rows.terminated, rows.truncated, strict=False):
-                terminations[name], truncations[name] = bool(terminated), bool(truncated)
-                infos[name]["decides"] = False
-        for info in infos.values() if adapter.continuous else ():
-            del info["action_mask"]  # PettingZoo would pass it to `sample`, which a Box refuses
-        return step
-
-
-class AgentIdCache:
-    """Keeps the `AgentIds` of one game's latest tables, since the same units mostly act again."""
-
-    def __init__(self, seats: int) -> None:
-        self._infos = np.array(
-            [{"action_mask": None, "player": seat, "decides": True} for seat in range(seats)]
-        )
-        self._latest: dict[bytes, AgentIds] = {}
-
-    def of(self, rows: Rows) -> AgentIds:
-        units = rows.id.tobytes() + rows.player.tobytes()
-        if (ids := self._latest.get(units)) is None:
-            if len(self._latest) == _CACHE_SIZE:
-                self._latest.clear()
-            names = list(map(name_of, rows.player.tolist(), rows.id.tolist()))
-            ids = self._latest[units] = AgentIds(names, self._infos[rows.player].tolist())
-        return ids
+        columns = zip(names, infos, self.adapter.export(observation), mask.astype(np.int8), strict=False)
+        if self.adapter.continuous:
+            for name, info, own_observation, _ in columns:
+                observations[name], own_infos[name] = own_observation, info.copy()
+        else:
+            for name, info, own_observation, own_mask in columns:
+                own_infos[name] = own = info.copy()
+                observations[name], own["action_mask"] = own_observation, own_mask

@@ -1,4 +1,4 @@
-"""`envs.parallel_env`: one game in PettingZoo's Parallel API. An agent is a unit."""
+"""`envs.parallel_env`: one game in PettingZoo's Parallel API. An agent is a unit, or a place for one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,28 +9,52 @@ from pettingzoo import ParallelEnv
 
 import envs.registry
 from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
-from envs.api.agent_ids import AgentIdCache, Infos, Step, name_of
+from envs.api.agent_ids import Infos, Roster, Step
+from envs.api.places import Places
+from envs.api.unit_agents import UnitAgents
 from envs.core.batch import Batch
 from envs.core.errors import InputError
-from envs.core.glance import Glance
 from envs.core.kernel import Array
+from envs.core.kernel.lazy import lazy_attribute
 from envs.core.match import new_batch
-from envs.core.rows import Rows
+from envs.core.settings import check
 
 
 class PettingZooGame:
-    """The methods that PettingZoo's two APIs have in common."""
+    """The members that PettingZoo's two APIs have in common."""
 
     adapter: Adapter
     batch: Batch
+    roster: Roster
     render_mode: str | None
+    mask_in_observation: bool
 
-    @property
+    @lazy_attribute
+    def possible_agents(self) -> list[str]:
+        """The agents of every game. A game whose units come and go has them only with `max_units`."""
+        if not isinstance(self.roster, Places):
+            raise AttributeError(
+                f"{self.batch.scenario.name} has no possible_agents, as its units come and go: pass max_units"
+            )
+        return self.roster.names.copy()
+
+    @lazy_attribute
+    def observation_spaces(self) -> dict[str, spaces.Space[Any]]:
+        """The observation space of each of `possible_agents`."""
+        return {name: self.observation_space(name) for name in self.possible_agents}
+
+    @lazy_attribute
+    def action_spaces(self) -> dict[str, spaces.Space[Any]]:
+        """The action space of each of `possible_agents`."""
+        return {name: self.action_space(name) for name in self.possible_agents}
+
+    @lazy_attribute
     def state_space(self) -> spaces.Box:
+        """The space of `state()`."""
         return spaces.Box(0, np.finfo(np.float32).max, self._overview().shape, np.float32)
 
-    def observation_space(self, agent: str) -> spaces.Box:
-        return self.adapter.observation_space
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self._masked_space if self.mask_in_observation else self.adapter.observation_space
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.adapter.action_space
@@ -46,16 +70,22 @@ class PettingZooGame:
     def close(self) -> None:
         self.adapter.close()
 
+    @lazy_attribute
+    def _masked_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self.batch.actions.count,), np.int8)
+        return spaces.Dict({"observation": self.adapter.observation_space, "action_mask": mask})
+
     def _overview(self) -> Array:
         return self.batch.scenario.game.overview(self.batch.state, 0)
 
 
-class ParallelGame(PettingZooGame, ParallelEnv[str, Array, Any]):
-    """One game in PettingZoo's Parallel API, in which each unit is an agent.
+class ParallelGame(PettingZooGame, ParallelEnv[str, Any, Any]):
+    """One game in PettingZoo's Parallel API.
 
-    A unit joins `agents` with its first decision, under the id "player_P_unit_ID". No id is reused within a
-    game. In a turn-based game, a step plays a full round. If `opponents` or `seat` is given, only the
-    learner's units are agents.
+    By default a unit joins `agents` with its first decision, under the id "player_P_unit_ID", and leaves when
+    it ends. With `max_units`, and in a game where each player has one unit, the agents are the same from
+    reset to end. In a turn-based game, a step plays a full round. If `opponents` or `seat` is given, only the
+    learner has agents.
 
     Args:
         scenario: A scenario's name, which may carry settings.
@@ -63,6 +93,10 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Array, Any]):
         opponents: An agent or its name for all other seats, or a list with one for each seat after the
             learner's.
         seat: The learner's seat. By default each game's seed draws it.
+        max_units: How many places each player has. A place is an agent that holds one unit at a time. A unit
+            without a place gets no order until one is free.
+        mask_in_observation: Whether the mask moves from `info` into the observation, which is then a dict
+            with the keys "observation" and "action_mask".
         **settings: The scenario's settings, such as `view` or the fields of the game's config.
     """
 
@@ -75,59 +109,57 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Array, Any]):
         render_mode: str | None = None,
         opponents: Any = None,
         seat: Any = None,
+        *,
+        max_units: int | None = None,
+        mask_in_observation: bool = False,
         **settings: Any,
     ) -> None:
         chosen = envs.registry.scenario(scenario, **settings)
-        plays_all = opponents is None and seat is None
-        if plays_all and self._plays_rounds:
+        self.mask_in_observation = check("mask_in_observation", mask_in_observation, bool)
+        if self.mask_in_observation and chosen.options.continuous:
+            raise InputError("continuous actions have no mask: leave out mask_in_observation")
+        if opponents is None and seat is None and self._plays_rounds:
             rounds = chosen.game.in_rounds
             chosen = chosen.replace(**{name: rounds[name] for name in rounds.keys() - chosen.given})
         self.batch = new_batch(chosen, 1, opponents, seat, threads=1, autoreset=False)
         self.adapter = Adapter(self.batch, render_mode, self.metadata["render_modes"])
         self.metadata = self.metadata | {"name": chosen.name, "is_parallelizable": True}
         self.render_mode = render_mode
+        game = chosen.game
+        is_fixed = max_units is not None or game.lone_unit or game.one_unit_each or game.one_mortal_unit_each
+        self.roster = Places(self.adapter, max_units) if is_fixed else UnitAgents(self.adapter)
         self.agents: list[str] = []
-        if chosen.game.one_unit_each:
-            players = range(chosen.seats) if seat is None else np.ravel(seat).tolist()
-            self.possible_agents = [name_of(player, player) for player in players]
-        self._glance = Glance(self.batch) if plays_all and chosen.game.one_unit_each else None
         self.deciding: list[str] = []
-        """The agents whose actions the next step needs. In a game played in turn, the others wait."""
-        self._id_cache = AgentIdCache(chosen.seats)
-        self._deciding_ids = self._id_cache.of(self.batch.rows)
-        self._living: dict[str, bool] = {}
-        """The agents, from the oldest on."""
-        self._latest: tuple[dict[str, Array], Infos] = {}, {}
+        """The agents whose actions the next step needs. The others wait for their turn, or have no unit."""
 
-    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Array], Infos]:
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], Infos]:
         """Start the game of `seed`, or the next training game. `options` is ignored, as PettingZoo asks."""
         self.batch.reset(None if seed is None else [seed])
-        self._id_cache, self._living = AgentIdCache(self.batch.scenario.seats), {}
+        self.roster.reset()
         observations, _, _, _, infos = self._gather()
-        for info in infos.values():
-            info["game_seed"] = int(self.batch.seeds[0])
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         """Play an action for each deciding agent, and return PettingZoo's five dicts by agent id."""
         if not self.agents:
             raise ResetNeeded("no game is under way: call reset() before step()")
-        self.batch.step(self._listed(actions))
+        self.roster.play(self._listed(actions))
         return self._gather()
 
     def _listed(self, actions: Mapping[str, Any]) -> Any:
         """The deciding agents' actions, by row."""
-        names = self._deciding_ids.names
-        if type(actions) is dict and len(actions) == len(names) and not self.adapter.continuous:
+        names, living = self.roster.deciding, self.roster.living
+        if type(actions) is dict and not self.adapter.continuous:
             try:
-                in_order = actions.values() if list(actions) == names else map(actions.__getitem__, names)
-                return np.frombuffer(bytes(in_order), np.uint8)
+                if len(actions) == len(names) or actions.keys() <= living.keys():
+                    in_order = actions.values() if list(actions) == names else map(actions.__getitem__, names)
+                    return np.frombuffer(bytes(in_order), np.uint8)
             except (KeyError, TypeError, ValueError):
                 pass  # not all are whole numbers below 256: the checks below take them or name the cause
         if not isinstance(actions, Mapping):
             raise InputError(f"expected a dict of actions by agent, got {type(actions).__name__}")
         for name in actions:
-            if name not in self._living:
+            if name not in living:
                 raise InputError(f"{name!r} is no living agent")
         for name in names:
             if name not in actions:
@@ -135,60 +167,25 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Array, Any]):
         return [self.adapter.action(actions[name]) for name in names]
 
     def _gather(self) -> Step:
-        """Read the tables, and play on through turns in which no agent decides."""
-        batch, others = self.batch, []
-        if self._glance and len(batch.rows.info) + len(batch.closed.info) < len(self.possible_agents):
-            others.append(self._read(self._glance()))
+        """Read the tables, and play on through turns in which no unit decides."""
+        batch, roster = self.batch, self.roster
         while True:
             if len(batch.closed.info):
-                others.append(self._read(batch.closed))
+                roster.close(batch.closed)
             if len(batch.rows.info) or len(batch.finished):
                 break
             batch.step([])
-        before, self._deciding_ids = self._deciding_ids, self._id_cache.of(batch.rows)
-        step = self._deciding_ids.read(batch.rows, self.adapter, decides=True)
-        if self._deciding_ids is not before or others or len(self._living) > len(step[0]):
-            self._add(others, step)
-        if self._glance and others:
-            step = self._by_seat(step)
-        self.agents, self.deciding = list(self._living), self._deciding_ids.names.copy()
-        self._latest = step[0].copy(), step[4].copy()
+        step = roster.show()
+        self.agents, self.deciding = list(roster.living), roster.deciding.copy()
+        if self.mask_in_observation:
+            _move_masks(step[0], step[4])
         if self.render_mode == "human":
             self.render()
         return step
 
-    def _by_seat(self, step: Step) -> Any:
-        """Users stack a dict's values, so a player keeps its position whoever moves."""
-        return tuple({name: by_name[name] for name in self.possible_agents} for by_name in step)
 
-    def _read(self, table: Rows) -> Step:
-        return self._id_cache.of(table).read(table, self.adapter, decides=False)
-
-    def _add(self, others: list[Step], step: Step) -> None:
-        """Complete a step with the agents that have ended or wait, and note births and deaths."""
-        living, deciding, finished = self._living, self._deciding_ids.all_false, self.batch.finished
-        observations, rewards, terminations, truncations, infos = step
-        ended = []
-        for other in others:
-            for name in other[0]:
-                living[name] = False
-                if name not in deciding:
-                    observations[name], rewards[name] = other[0][name], other[1][name]
-                    terminations[name], truncations[name] = other[2][name], other[3][name]
-                    infos[name] = other[4][name]
-                    if terminations[name] or truncations[name]:
-                        ended.append(name)
-        living.update(deciding)
-        for name in [name for name in living if name not in infos] if len(living) > len(infos) else ():
-            observations[name], rewards[name] = self._latest[0][name].copy(), 0.0
-            terminations[name] = truncations[name] = False
-            info = self._latest[1][name]
-            infos[name] = {"player": info["player"], "decides": False}
-            if "action_mask" in info:
-                infos[name]["action_mask"] = info["action_mask"].copy()
-        for info in infos.values() if len(finished) else ():
-            info["score"], info["rank"] = (
-                int(by[0, info["player"]]) for by in (finished.scores, finished.ranks)
-            )
-        for name in ended:
-            living.pop(name, None)
+def _move_masks(observations: dict[str, Any], infos: Infos) -> None:
+    """TorchRL fails on a mask that is in both. The roster may have kept an info, so each is copied."""
+    for name, observation in observations.items():
+        infos[name] = info = infos[name].copy()
+        observations[name] = {"observation": observation, "action_mask": info.pop("action_mask")}

@@ -181,6 +181,10 @@ class GameRules:
     """Whether there is one player, whose one unit decides at every step until the game ends."""
     one_unit_each: bool = False
     """Whether each player has one unit for the whole game, in slot 0 and with the player's seat as its id."""
+    one_mortal_unit_each: bool = False
+    """Like `one_unit_each`, for a unit that may die before the game ends."""
+    idle: int = 0
+    """What the engine's `order` gets for a unit that nobody plays. It need not be one of `actions`."""
     in_rounds: Mapping[str, Any] = field(default_factory=dict)
     """For a turn-based game, the settings that make one step a full round, as the Parallel API needs."""
 

@@ -9,6 +9,7 @@ from envs.halite import client, engine, export, host, render, replay, solo_engin
 from envs.halite.config import FleetConfig, SoloConfig
 from envs.halite.features import units
 from envs.halite.rules import maps
+from envs.halite.state import STAY
 from envs.halite.views import (
     compact,
     grid,
@@ -25,6 +26,7 @@ GAME = Game(
     engine=engine,
     views={"compact": compact, "grid": grid, "planes": planes},
     actions=("north", "south", "east", "west", "stay", "construct", "spawn"),
+    idle=STAY,
     scene=render.scene,
     describe=render.describe,
     agents="agents.halite:FLEET",

@@ -5,6 +5,7 @@ from envs.core.game import Game
 from envs.core.keyboard import ARROWS, Keyboard
 from envs.snake import engine, render, split_cost
 from envs.snake.config import Config
+from envs.snake.state import NO_COMMAND
 from envs.snake.views import compact, grid, overview, paths, planes
 
 GAME = Game(
@@ -12,6 +13,7 @@ GAME = Game(
     engine=engine,
     views={"compact": compact, "paths": paths, "planes": planes, "grid": grid},
     actions=("left", "right", "up", "down", "split"),
+    idle=NO_COMMAND,
     scene=render.scene,
     describe=render.describe,
     agents="agents.snake:AGENTS",

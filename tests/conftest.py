@@ -25,6 +25,7 @@ SLOW = (
     "tests/envs/core/kernel/test_cache.py",
     "tests/envs/test_game_checks.py",
     "tests/eval/cluster",
+    "tests/eval/pages",
     "tests/eval/remote/test_cold_start.py",
     "tests/eval/sequential",
     "tests/eval/timing",

@@ -30,7 +30,8 @@ def compare(
         names: The agents, as `--agents` takes them. "LABEL=AGENT" renames one, and agents under one label or
             matched by one pattern form a group of runs.
         seeds: A sequence of distinct whole numbers, such as `range(1, 501)`.
-        opponents: One name for all other seats, or one for each. The default is `rule`.
+        opponents: One name for all other seats, or one for each. They may have labels. The default is
+            `rule`.
         **options: The fields of `eval.games.runner.Runner`, none of which changes a result: `batch_size`,
             `threads`, `progress`, `workers` and `journal`.
 
@@ -100,7 +101,9 @@ def play_entrants(
         failures += [failure for run in own for failure in run.failures]
     failures.sort(key=lambda failure: (failure.agent, failure.seed, failure.seat, failure.turn))
     map_measures = measures[0][0].astype(float) if measures else None
-    return Comparison(scenario, seeds, tuple(entries), map_measures, opponents.origins, tuple(failures))
+    return Comparison(
+        scenario, seeds, tuple(entries), map_measures, opponents.origins, tuple(failures), opponents.labels
+    )
 
 
 def _play_batch(

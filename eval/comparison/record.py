@@ -26,7 +26,7 @@ def summary(result: Comparison) -> dict[str, Any]:
         "seed_count": len(result.seeds),
         "confidence": statistics.CONFIDENCE,
         "agents": [_describe(standing) for standing in result.standings],
-        "opponents": [asdict(origin) for origin in result.opponents],
+        "opponents": [{"name": name} | asdict(origin) for name, origin in result.named_opponents],
         "pairs": [asdict(pair) for pair in result.pairs],
         "faults": faults.summary(result.failures),
         "versions": versions(),

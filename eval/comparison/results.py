@@ -96,6 +96,14 @@ class Comparison:
     """The agents in the other seats."""
     failures: tuple[Failure, ...] = ()
     """The faults of contest bots, opponents included."""
+    opponent_labels: tuple[str, ...] = ()
+    """What reports call each of `opponents`. By default they have the names that load them."""
+
+    @property
+    def named_opponents(self) -> list[tuple[str, Origin]]:
+        """Each of `opponents`, after what reports call it."""
+        labels = self.opponent_labels or [origin.agent for origin in self.opponents]
+        return list(zip(labels, self.opponents, strict=True))
 
     @cached_property
     def standings(self) -> list[EntryStanding]:
@@ -116,14 +124,10 @@ class Comparison:
     @property
     def command(self) -> str:
         """The command that plays these games again. It names every run that a pattern matched."""
-        agents = [
-            origin.agent if origin.agent == entry.name else f"{entry.name}={origin.agent}"
-            for entry in self.entries
-            for origin in entry.origins
-        ]
+        agents = [_argument(entry.name, origin) for entry in self.entries for origin in entry.origins]
         flags = ["--env", self.scenario.spec, "--agents", *agents, "--seeds", self.seed_list]
         if self.opponents:
-            flags += ["--opponents", *(origin.agent for origin in self.opponents)]
+            flags += ["--opponents", *itertools.starmap(_argument, self.named_opponents)]
         return shlex.join(["python", "-m", "eval.compare", *flags])
 
     @cached_property
@@ -149,6 +153,10 @@ class Comparison:
             resamples = self._resamples[first] - self._resamples[second]
             difference = statistics.from_resamples(difference.value, resamples)
         return Pair(first.name, second.name, difference, *counts)
+
+
+def _argument(label: str, origin: Origin) -> str:
+    return origin.agent if origin.agent == label else f"{label}={origin.agent}"
 
 
 def _bounded(values: Array, least: float, most: float) -> Estimate:

@@ -70,7 +70,7 @@ def title(result: Comparison) -> str:
     """Name the scenario, the opponents and the seeds."""
     games = result.scenario.spec
     if result.opponents:
-        games += f" against {' and '.join(origin.agent for origin in result.opponents)}"
+        games += f" against {' and '.join(name for name, _ in result.named_opponents)}"
     if len(result.seeds) == 1:
         return f"{games}, seed {result.seed_list}"
     if "," in result.seed_list:
@@ -97,7 +97,7 @@ def notes(result: Comparison) -> list[str]:
         for entry in result.entries
         for one in entry.origins
     ]
-    lines += sampling_notes(agents + [(origin.agent, origin) for origin in result.opponents])
+    lines += sampling_notes(agents + result.named_opponents)
     return lines + seed_notes(result.seeds) + faults.notes(result.failures)
 
 

@@ -1,14 +1,15 @@
 """The plots of a report, each a matplotlib `Figure` that needs no pyplot and no display.
 
 `distributions`, `score_against_map` and `moving_average` take a `Comparison`, and `learning_curves` takes
-`Curve`s. `svg` and `png` turn any of them into a file's content.
+`Curve`s. `svg` and `png` turn any of them into a file's content. `lettering.py` sets the names in them.
 """
 
 import io
 import math
-import textwrap
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from envs.core.kernel import Array
 from eval import statistics
 from eval.comparison import Comparison
 from eval.comparison.tables import best_first
+from eval.figures import lettering
 
 WINDOW = 16
 MOST_POINTS = 1000
@@ -35,9 +37,22 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _MARKERS = "os^DvPX"
 _DASHES = ("solid", "dashed", "dotted", "dashdot")
 _WIDTH, _HEIGHT, _LINE_HEIGHT = 9.0, 4.4, 0.2  # inches
-_ROW_WIDTH, _LABEL_WIDTH, _KEY_WIDTH = 105, 40, 9  # characters
+_LABEL_WIDTH, _KEY_WIDTH, _AXIS_WIDTH = 3.2, 0.7, 0.9  # inches
+_BOLD = 0.8  # plain letters are at least this share of the width of bold ones
+_FOOTNOTE = "No installed font can write these in full:"
 
-_styled = matplotlib.style.context(["default", Path(__file__).with_name("figures.mplstyle")])
+
+@contextmanager
+def _in_our_style() -> Iterator[None]:
+    with (
+        matplotlib.style.context(["default", Path(__file__).with_name("figures.mplstyle")]),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # see `svg` and `png`
+        yield
+
+
+_styled = _in_our_style()
 """A decorator that runs a function in our style, whatever the user has set."""
 
 
@@ -76,26 +91,27 @@ def colour(index: int) -> str:
 
 @_styled
 def distributions(result: Comparison) -> Figure:
-    """Plot each entry's scores as a violin, with its quartiles and median."""
+    """Plot the scores of each entry's single games as a violin, with its quartiles and median."""
     entries = [standing.entry for standing in best_first(result)]
-    labels = [_wrapped(entry.name) for entry in entries]
+    labels = [lettering.wrapped(entry.name, _LABEL_WIDTH) for entry in entries]
     row_height = max(0.55, _LINE_HEIGHT * max(map(_lines, labels)))
     figure = Figure((_WIDTH, 0.8 + row_height * len(entries)))
     axes = figure.subplots()
     for index, entry in enumerate(entries):
-        scores = np.sort(entry.by_seed)
+        scores = np.sort(entry.scores, axis=None)
         if scores[0] < scores[-1]:
             quantiles = scores[_evenly(len(scores))]
             violin: Any = axes.violinplot(
                 quantiles, [index], orientation="horizontal", widths=0.85, showextrema=False
             )
             violin["bodies"][0].set(facecolor=colour(index), alpha=0.55)
-        low, median, high = np.quantile(scores, [0.25, 0.5, 0.75])
+        low, median, high = np.quantile(scores, [0.25, 0.5, 0.75], method="lower")
         (bar,) = axes.plot([low, high], [index, index], color="#222222", linewidth=3.5)
         (dot,) = axes.plot(median, index, "o", color="white", markeredgecolor="#222222")
-    axes.set_yticks(range(len(entries)), labels)
-    axes.set(xlabel="Score", ylim=(len(entries) - 0.4, -0.6))
-    axes.grid(False, axis="y")
+        # Unlike a tick's label, this text is not written anew when the figure is drawn, so `png` can edit it.
+        place: Any = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+        axes.annotate(labels[index], (0, index), (-6, 0), ha="right", va="center", **place)
+    axes.set(xlabel="Score of a single game", yticks=[], ylim=(len(entries) - 0.4, -0.6))
     axes.xaxis.set_major_formatter(_tick)
     _legend(figure, [dot, bar], ["median", "middle half"])
     return figure
@@ -103,7 +119,7 @@ def distributions(result: Comparison) -> Figure:
 
 @_styled
 def score_against_map(result: Comparison) -> Figure:
-    """Plot each score against its map's measure, for at most `MOST_POINTS` evenly spaced maps."""
+    """Plot each map's score against its measure, for at most `MOST_POINTS` evenly spaced maps."""
     figure, axes, measures, scores = _by_map(result)
     shown = _evenly(len(measures))
     handles = []
@@ -111,9 +127,16 @@ def score_against_map(result: Comparison) -> Figure:
         style: Any = {"color": colour(index), "marker": _MARKERS[index % len(_MARKERS)], "linestyle": "none"}
         axes.plot(measures[shown], values[shown], ms=3.6, mew=0, alpha=0.65, rasterized=True, **style)
         handles.append(Line2D([], [], **style))
-    axes.set_ylabel("Score")
+    mean = averaged_over(result)
+    axes.set_ylabel(f"Score, mean over {mean}" if mean else "Score")
     _legend(figure, handles, list(scores))
     return figure
+
+
+def averaged_over(result: Comparison) -> str:
+    """Name what an entry's score on one map is a mean over. It is empty if that is a single game's."""
+    seats, has_groups = result.scenario.seats, any(entry.is_group for entry in result.entries)
+    return " and ".join([f"the {seats} seats"] * (seats > 1) + ["a group's runs"] * has_groups)
 
 
 def window_for(maps: int) -> int:
@@ -176,7 +199,12 @@ def learning_curves(
                 axes.fill_between(curve.steps, curve.low, curve.high, color=colour(index), alpha=0.18, lw=0)
         for index, (name, level) in enumerate((levels or {}).items()):
             handles[name] = axes.axhline(level, color="#555555", lw=1, dashes=(6, 2, *(1, 2) * index))
-        axes.set(title=title, xlabel=x_label, ylabel="" if panel % columns else y_label)
+        room = (_WIDTH - _AXIS_WIDTH) / columns * _BOLD
+        axes.set(
+            title=lettering.wrapped(title, room, axes.title.get_fontsize()),
+            xlabel=x_label,
+            ylabel="" if panel % columns else y_label,
+        )
         axes.tick_params(labelleft=not panel % columns)
         axes.locator_params("x", nbins=5)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -189,16 +217,23 @@ def learning_curves(
 def svg(figure: Figure) -> bytes:
     """Return the figure as SVG, always with the same bytes. Text stays text, set in the reader's fonts."""
     file = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    lettering.choose_fonts(figure)
+    figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return file.getvalue()
 
 
 @_styled
 def png(figure: Figure) -> bytes:
-    """Return the figure as a PNG file that is 1,440 pixels wide."""
-    file = io.BytesIO()
+    """Return the figure as a PNG file that is 1,440 pixels wide.
+
+    Letters that no installed font has are replaced by a number, and a footnote gives their code points.
+    """
+    file, figure = io.BytesIO(), deepcopy(figure)
+    if notes := lettering.footnote_missing(figure):
+        lines = [lettering.wrapped(line, figure.get_figwidth()) for line in (_FOOTNOTE, *notes)]
+        figure.supxlabel(footnote := "\n".join(lines), x=0.01, ha="left", size="small")
+        figure.set_figheight(figure.get_figheight() + _LINE_HEIGHT * _lines(footnote))
+    lettering.choose_fonts(figure)
     figure.savefig(file, format="png")
     return file.getvalue()
 
@@ -219,11 +254,11 @@ def _by_map(result: Comparison) -> tuple[Figure, Axes, Array, dict[str, Array]]:
 
 def _legend(figure: Figure, handles: Sequence[Artist], names: Sequence[str]) -> None:
     """Put the names above the axes, in even rows, and make the figure taller by as much."""
-    labels = [_wrapped(name) for name in names]
-    widest = max(len(line) for label in labels for line in label.split("\n"))
-    rows = math.ceil(len(labels) / (_ROW_WIDTH // (widest + _KEY_WIDTH)))
+    labels = [lettering.wrapped(name, _LABEL_WIDTH) for name in names]
+    rows = math.ceil(len(labels) / (_WIDTH // (max(map(lettering.width, labels)) + _KEY_WIDTH)))
     figure.legend(handles, labels, loc="outside upper center", ncols=math.ceil(len(labels) / rows))
     figure.set_figheight(figure.get_figheight() + _LINE_HEIGHT * rows * max(map(_lines, labels)))
+    lettering.choose_fonts(figure)
 
 
 def _line(index: int) -> dict[str, Any]:
@@ -237,10 +272,6 @@ def _evenly(count: int) -> Array:
 def _averaged(values: Array, window: int) -> Array:
     totals = np.cumsum(np.r_[0.0, values])
     return (totals[window:] - totals[:-window]) / window
-
-
-def _wrapped(name: str) -> str:
-    return textwrap.fill(name, _LABEL_WIDTH)
 
 
 def _lines(label: str) -> int:

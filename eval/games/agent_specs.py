@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import os
+import re
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from agents import loading, store
+from agents.external.agent import ContestBot
 from envs.core.agent import Agent
 from envs.core.errors import InputError, naming
 from envs.core.match.opponents import DEFAULT, load_opponents
@@ -38,11 +40,13 @@ class Origin:
 
 @dataclass(frozen=True)
 class Entrant:
-    """One loaded agent, or a group of runs of one recipe. `origins` follows `agents`."""
+    """One loaded agent, or a group of runs of one recipe. `origins` and `labels` follow `agents`."""
 
     name: str
     agents: tuple[Agent, ...]
     origins: tuple[Origin, ...]
+    labels: tuple[str, ...] = ()
+    """What reports call each agent: its label or name, or in a group LABEL=RUN."""
 
 
 def with_bot_settings(scenario: Scenario, names: Sequence[str]) -> Scenario:
@@ -82,27 +86,68 @@ def load(scenario: Scenario, names: Sequence[str]) -> list[Entrant]:
 
 
 def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
-    """Load the agents of the other seats: one for all, one for each, or by default `rule`."""
+    """Load the agents of the other seats: one for all, one for each, or by default `rule`.
+
+    A name may have a label, as for `load`, but opponents form no groups.
+    """
     if isinstance(names, str | os.PathLike):
         raise InputError(f"expected a list of opponents, got {names!r}")
     names = [_printable(as_name(name)) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
-    agents = load_opponents(names, scenario)
-    origins = (_origin(scenario, name, agent) for name, agent in zip(names, agents, strict=False))
-    return Entrant(", ".join(names), tuple(agents), tuple(origins))
+    loaded = {name: _load_opponent(scenario, name) for name in dict.fromkeys(names)}
+    agents, origins, labels = (tuple(loaded[name][part] for name in names) for part in range(3))
+    return Entrant(", ".join(labels), tuple(load_opponents(agents, scenario)), origins, labels)
+
+
+def _load_opponent(scenario: Scenario, name: str) -> tuple[Agent, Origin, str]:
+    label, matches = _parse(name, scenario)
+    if len(matches) > 1:
+        raise InputError(f"{name} matches {len(matches)} runs, and an opponent is one agent")
+    agent = load_opponents(matches, scenario)[0]
+    return _labelled(agent, label), _origin(scenario, matches[0], agent), label
+
+
+def _labelled(agent: Agent, label: str) -> Agent:
+    """Let a contest bot report its faults under its label."""
+    if isinstance(agent, ContestBot):
+        agent.name = label
+    return agent
 
 
 def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
     """Return the label and the agents that one argument stands for."""
     labelled = loading.LABELLED.fullmatch(_printable(name))
+    if not _stands_for_agents(labelled[2] if labelled else name, scenario):
+        _check_label(name, scenario)
     if not labelled or loading.existing_path(name):
         return name, [name]
     label, agent = labelled.groups()
     if loading.is_command(agent) or loading.existing_path(agent) or glob.escape(agent) == agent:
         return label, [agent]
-    matches = sorted(glob.glob(os.path.expanduser(agent)))  # noqa: PTH111, PTH207 (may be absolute)
-    if not matches:
+    if not (matches := _matches(agent)):
         raise InputError(f"{agent} matches no run directory or weights file")
     return label, [_as_file(_printable(match), scenario) for match in matches]
+
+
+def _check_label(name: str, scenario: Scenario) -> None:
+    """Refuse an argument that would be LABEL=AGENT, but for the characters in its label."""
+    for sign in () if loading.existing_path(name) else re.finditer("=", name):
+        if _stands_for_agents(name[sign.end() :], scenario):
+            raise InputError(
+                f"{name} names no agent, and {name[: sign.start()]!r} cannot be a label: "
+                "a label has one or more characters, and none of : = /"
+            )
+
+
+def _stands_for_agents(name: str, scenario: Scenario) -> bool:
+    """Whether a name without a label has a form that loads, or is a pattern that matches something."""
+    with suppress(InputError):
+        loading.check_name(name, scenario)
+        return True
+    return bool(_matches(name))
+
+
+def _matches(pattern: str) -> list[str]:
+    return sorted(glob.glob(os.path.expanduser(pattern)))  # noqa: PTH111, PTH207 (may be absolute)
 
 
 def _as_file(path: str, scenario: Scenario) -> str:
@@ -121,8 +166,9 @@ def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
     """Load the agents of one label, and refuse any that appears twice."""
     agents, origins = [], []
     seen: list[object] = []
-    for name in names:
-        agent = loading.load(name, scenario)
+    labels = tuple(f"{label}={name}" if len(names) > 1 else label for name in names)
+    for name, shown in zip(names, labels, strict=True):
+        agent = _labelled(loading.load(name, scenario), shown)
         with naming(name):
             scenario.seen_by(agent.options)
         origin = _origin(scenario, name, agent)
@@ -133,7 +179,7 @@ def load_entrant(scenario: Scenario, label: str, names: list[str]) -> Entrant:
         seen.append(same)
         agents.append(agent)
         origins.append(origin)
-    return Entrant(label, tuple(agents), tuple(origins))
+    return Entrant(label, tuple(agents), tuple(origins), labels)
 
 
 def identity(origin: Origin, scenario: Scenario) -> object:

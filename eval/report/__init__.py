@@ -74,7 +74,9 @@ def write(
     write_json(folder / SUMMARY, summary)
     if result.failures:
         faults.write(result.failures, folder)
-        text = f"The end of each bot's stderr is in {faults.LOG}, beside this page."
+        text = f"Every fault is in {faults.LOG}, beside this page, with the end of the bot's stderr."
+        if len(result.failures) > faults.MOST_ROWS:
+            text = f"These are the first {faults.MOST_ROWS} of {len(result.failures):,}. {text}"
         sections = [Section("Faults", text, faults.rows(result.failures)), *sections]
     shown, page = {}, None
     with _optional("the pages of single games"):
@@ -150,15 +152,19 @@ def _bars(scores: Sequence[float]) -> list[float]:
 
 def _plots(result: Comparison) -> list[Section]:
     maps, plots = len(result.seeds), []
+    mean = f", as a mean over {over}" if (over := figures.averaged_over(result)) else ""
     if (measure := result.scenario.game.map_measure) and result.map_measures is not None:
         if maps > (window := figures.window_for(maps)):
             text = f"The maps are sorted by {measure[0]}, and each point averages {window:,} neighbours."
+            text += f" A map counts with its score{mean}." if mean else ""
             plots.append(Section("Moving average over maps", text, figure=figures.moving_average(result)))
-        text = "Each dot is an agent's score on one map."
+        text = f"Each dot is an agent's score on one map{mean}."
         if maps > figures.MOST_POINTS:
             text += f" Of the {maps:,} sorted maps, {figures.MOST_POINTS:,} are shown, at even steps."
         plots.append(Section(f"Score against {measure[0]}", text, figure=figures.score_against_map(result)))
-    text = "A shape is thickest at the scores that are most common."
+    text = (
+        "A shape reaches from an agent's worst game to its best, and is thickest at the most common scores."
+    )
     return [*plots, Section("Score distributions", text, figure=figures.distributions(result))]
 
 

@@ -60,9 +60,9 @@ def _highlight(
     run, index, seat = map(int, np.unravel_index(game, entry.scores.shape))
     scenario, seed = result.scenario, int(result.seeds[index])
     own, *others = (
-        players.get(origin.agent, origin.agent) for origin in (entry.origins[run], *result.opponents)
+        replace(load_player(scenario, players.get(origin.agent, origin.agent)), name=name)
+        for name, origin in ((entry.name, entry.origins[run]), *result.named_opponents)
     )
-    own = replace(load_player(scenario, own), name=entry.name)
     seated: list[PlayerSpec] = [own, *others * ((scenario.seats - 1) // max(len(others), 1))]
     again = OwnGame(Playback.start(scenario, seated[-seat:] + seated[:-seat], seed, observe=True))
     files = [folder / f"{stem}{suffix}" for suffix in (outputs.PAGE, SUFFIX)]

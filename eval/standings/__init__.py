@@ -21,7 +21,10 @@ _MOST_BLOCKS, _SHUFFLE_SEED, _PAIRS_AT_ONCE = 200, 0, 1_000_000
 
 @dataclass(frozen=True)
 class WinLossRecord:
-    """An entrant's results against one other entrant, or on one kind of map against all others."""
+    """An entrant's results against one other entrant, or on one kind of map against all others.
+
+    Each of its seats in a game counts once against each of theirs.
+    """
 
     wins: int
     draws: int
@@ -53,11 +56,15 @@ class Standing:
     conservative: float
     """`mu - 3 * sigma`."""
     games: int
-    """The number of seats that it had."""
+    """The number of games that it played in."""
+    seats: int
+    """The number of seats that it had in those. With fewer entrants than seats, some take several."""
     mean_score: float
-    """Its mean score in those."""
+    """The mean score of those seats."""
+    wins: int
+    """The number of games in which one of its seats came first without a tie."""
     win_rate: float
-    """The fraction of those in which it came first without a tie."""
+    """`wins / games`."""
     faults: int
     """How often a fault put it out of a game."""
     against: dict[str, WinLossRecord]
@@ -111,6 +118,7 @@ def table(setup: LeagueSetup, results: LeagueResults) -> list[Standing]:
 
     def standing(at: int) -> Standing:
         own, elo, (mu, sigma) = contests.entrants == at, float(elos[at]), skills[at]
+        games, wins = int(own.any(axis=1).sum()), int(won[own].sum())
         return Standing(
             name=names[at],
             rank=1 + int((elos > elo).sum()),
@@ -119,9 +127,11 @@ def table(setup: LeagueSetup, results: LeagueResults) -> list[Standing]:
             mu=mu,
             sigma=sigma,
             conservative=mu - 3 * sigma,
-            games=int(own.sum()),
+            games=games,
+            seats=int(own.sum()),
             mean_score=float(contests.scores[own].mean()),
-            win_rate=float(won[own].mean()),
+            wins=wins,
+            win_rate=wins / games,
             faults=faulty.count(names[at]),
             against={
                 name: WinLossRecord(*by_pair[at, to].tolist()) for to, name in enumerate(names) if to != at

@@ -50,6 +50,7 @@ def write(setup: LeagueSetup, results: LeagueResults, standings: Sequence[Standi
         spans=_spans([standing.elo for standing in standings]),
         digits=_score_digits(standings),
         notes=_notes(setup, standings),
+        seats=len(next(iter(results)).seating),
         faults=faults[:_MOST_FAULTS_SHOWN],
         fault_count=len(faults),
     )
@@ -81,17 +82,24 @@ def _rating_table(standings: Sequence[Standing]) -> TextTable:
 
 def _record_table(standings: Sequence[Standing]) -> TextTable:
     digits, has_faults = _score_digits(standings), any(row.faults for row in standings)
+    has_seats = _has_several_seats(standings)
     rows = [
         [
             row.name,
             *(f"{number:z.1f}" for number in (row.mu, row.sigma, row.conservative)),
-            *(f"{row.games:,}", f"{row.win_rate:.1%}", f"{row.mean_score:z,.{digits}f}"),
+            f"{row.games:,}",
+            *[f"{row.seats:,}"] * has_seats,
+            *(f"{row.win_rate:.1%}", f"{row.mean_score:z,.{digits}f}"),
             *[f"{row.faults:,}"] * has_faults,
         ]
         for row in standings
     ]
-    header = ["Entrant", "mu", "sigma", "mu - 3 sigma", "Games", "Won", "Mean score"]
+    header = ["Entrant", "mu", "sigma", "mu - 3 sigma", "Games", *["Seats"] * has_seats, "Won", "Mean score"]
     return TextTable(header + ["Faults"] * has_faults, rows)
+
+
+def _has_several_seats(standings: Sequence[Standing]) -> bool:
+    return any(row.seats > row.games for row in standings)
 
 
 def _score_digits(standings: Sequence[Standing]) -> int:
@@ -109,6 +117,11 @@ def _notes(setup: LeagueSetup, standings: Sequence[Standing]) -> list[str]:
     seeds, notes = seed_ranges.parse(setup.seeds), []
     if len(seeds) < _FEW_SEEDS:
         notes.append(f"With fewer than {_FEW_SEEDS} seeds, the intervals are too narrow.")
+    if _has_several_seats(standings):
+        notes.append(
+            "There are fewer entrants than seats, so some took several in a game. "
+            "Won is a share of games, and the mean score is that of one seat."
+        )
     for cut in range(1, len(standings)):
         if not any(low.against[high.name].share for low in standings[cut:] for high in standings[:cut]):
             notes.append(

@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from envs.core.agent import Agent
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.scenario import Scenario
@@ -50,6 +49,13 @@ class Trial:
     """The number of games that the finding rests on."""
     failures: tuple[Failure, ...]
     """The faults of contest bots in those games."""
+    labels: tuple[str, ...]
+    """What to call the candidate, the baseline and each opponent: its label, or else its name."""
+
+    @property
+    def named(self) -> list[tuple[str, Origin]]:
+        """The candidate, the baseline and each opponent, after what to call it."""
+        return list(zip(self.labels, (self.candidate, self.baseline, *self.opponents), strict=True))
 
 
 def run(
@@ -91,7 +97,8 @@ def run(
         raise InputError(f"{scenario.spec} has one seat, so it has no ranks to measure")
     tolerance = _margin(MARGINS[measured] if margin is None else margin)
     scenario = agent_specs.with_bot_settings(scenario, [candidate, baseline, *opponents])
-    agents, origins = map(list, zip(*(_load(scenario, name) for name in (candidate, baseline)), strict=True))
+    sides = [_load(scenario, name) for name in (candidate, baseline)]
+    agents, origins = [side.agents[0] for side in sides], [side.origins[0] for side in sides]
     others = agent_specs.opponents(scenario, opponents) if opponents else Entrant("", (), ())
     seating = _seating(scenario.seats, has_opponents=bool(opponents))
     agents += others.agents
@@ -125,6 +132,7 @@ def run(
         finding=finding,
         games=finding.pairs * len(seating),
         failures=tuple(failure for failure in failures if failure.seed in used),
+        labels=(*(side.name for side in sides), *others.labels),
     )
 
 
@@ -145,11 +153,11 @@ def _margin(text: str) -> Margin:
     return Margin(float(match[1]), bool(match[2]))
 
 
-def _load(scenario: Scenario, name: str) -> tuple[Agent, Origin]:
+def _load(scenario: Scenario, name: str) -> Entrant:
     (entrant,) = agent_specs.load(scenario, [name])
     if len(entrant.agents) > 1:
         raise InputError(f"{name} matches {len(entrant.agents)} runs: a test takes one on each side")
-    return entrant.agents[0], entrant.origins[0]
+    return entrant
 
 
 def _seating(seats: int, has_opponents: bool) -> Array:

@@ -23,14 +23,14 @@ def so_far(finding: Finding) -> str:
 
 def lines(trial: Trial) -> list[str]:
     """Return the lines that `eval.ab` prints."""
-    finding, candidate, baseline = trial.finding, trial.candidate.agent, trial.baseline.agent
+    finding, (candidate, baseline, *opponents) = trial.finding, trial.labels
     headline = {
         Verdict.BETTER: f"Better: {candidate} beats {baseline}",
         Verdict.WORSE: f"Worse: {baseline} beats {candidate}",
         Verdict.SAME: f"No difference larger than {trial.margin} between {candidate} and {baseline}",
         Verdict.UNDECIDED: f"Undecided: the seeds ran out before {candidate} and {baseline} were told apart",
     }[finding.verdict]
-    against = " against " + " and ".join(other.agent for other in trial.opponents) if trial.opponents else ""
+    against = " against " + " and ".join(opponents) if opponents else ""
     if trial.measure == "rank":
         means = f"Other seats outranked: {finding.candidate:.1f}% and {finding.baseline:.1f}%."
     else:
@@ -39,7 +39,7 @@ def lines(trial: Trial) -> list[str]:
         f"{headline} on {trial.scenario.spec}{against}.",
         f"{means} Difference: {so_far(finding)}, {trial.games:,} games.",
         f"The chance of a false verdict is at most {100 * trial.error_rate:g}%.",
-        *sampling_notes((one.agent, one) for one in (trial.candidate, trial.baseline, *trial.opponents)),
+        *sampling_notes(trial.named),
         *faults.notes(trial.failures),
     ]
 
@@ -47,6 +47,7 @@ def lines(trial: Trial) -> list[str]:
 def write(trial: Trial, folder: Path) -> Path:
     """Write the record as JSON and the log of any faults, and return the record's path."""
     finding = trial.finding
+    candidate, baseline, *opponents = ({"name": name} | asdict(origin) for name, origin in trial.named)
     summary = {
         "format": FORMAT,
         "verdict": finding.verdict,
@@ -57,9 +58,9 @@ def write(trial: Trial, folder: Path) -> Path:
         "error_rate": trial.error_rate,
         "seed_count": finding.pairs,
         "games": trial.games,
-        "candidate": asdict(trial.candidate) | {"mean": finding.candidate},
-        "baseline": asdict(trial.baseline) | {"mean": finding.baseline},
-        "opponents": trial.opponents,
+        "candidate": candidate | {"mean": finding.candidate},
+        "baseline": baseline | {"mean": finding.baseline},
+        "opponents": opponents,
         "difference": finding.difference,
         "faults": faults.summary(trial.failures),
         "versions": comparison.versions(),

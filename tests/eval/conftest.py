@@ -1,13 +1,29 @@
+import os
+import shutil
 import sys
 import types
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 import envs
 from agents import loading, store
 from eval.comparison import Comparison, Entry
 from eval.games.agent_specs import Origin
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    if not chromium:
+        pytest.skip("these tests need chromium on PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+        yield launched
+        launched.close()
 
 
 @pytest.fixture

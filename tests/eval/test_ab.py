@@ -77,14 +77,19 @@ def test_an_agents_exception_does_not_pass_for_a_verdict(run, monkeypatch, capsy
 
 
 def test_a_candidate_that_crashes_is_worse_and_its_stderr_is_kept(run, tmp_path, capsys):
-    assert run("'exec:echo oh no >&2; exit 3' rule --env halite:turns=6 --out test") == 1
+    assert (
+        run("'mine=exec:echo oh no >&2; exit 3' rule --opponents old=rule --env halite:turns=6 --out test")
+        == 1
+    )
     record = json.loads((tmp_path / "test" / "verdict.json").read_text())
     assert (
         len(record["faults"])
-        == record["games"]
+        == record["games"] / 2
         == (tmp_path / "test" / "faults.log").read_text().count("\noh no")
     )
-    assert f"put out by a fault {record['games']} times" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "rule beats mine on" in printed and "against old." in printed
+    assert f"mine was put out by a fault {len(record['faults'])} times" in printed
 
 
 def test_the_finding_is_the_same_for_any_batch_size(scenario):

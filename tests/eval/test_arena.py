@@ -60,7 +60,7 @@ def test_every_scenario_has_a_league_with_equal_games_seats_and_kinds(name):
     counts = Counter((row["agent"], row["seat"], row["kind"]) for row in csv.DictReader(results.splitlines()))
     assert len(counts) == 2 * scenario.seats * max(1, len(scenario.game.map_kinds))
     assert len(set(counts.values())) == 1
-    assert {line["games"] for line in json.loads(summary)["entrants"]} == {counts.total() // 2}
+    assert {line["seats"] for line in json.loads(summary)["entrants"]} == {counts.total() // 2}
 
 
 @pytest.mark.parametrize("env", [SOLO, "toy:players=2", "toy:players=3,in_turn=true"])

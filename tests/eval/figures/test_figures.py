@@ -2,10 +2,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from envs import InputError
 from eval import figures, statistics
-from eval.figures import Curve
+from eval.figures import Curve, lettering
 
 PLOTS = [figures.distributions, figures.score_against_map, figures.moving_average]
 
@@ -38,6 +41,52 @@ def test_names_stay_text_in_figures(made_up, plot):
     names = ["_hidden", r"$\nothing{$", "<b>&", "名前"]
     picture = figures.svg(plot(made_up({name: range(20) for name in names})))
     assert set(names) <= set(ElementTree.fromstring(picture).itertext())
+
+
+def test_a_violin_reaches_from_the_worst_game_to_the_best_and_means_say_that_they_are(made_up):
+    result = made_up({"a": [[[0, 90], [40, 50], [10, 20]]]})
+    (axes,) = figures.distributions(result).axes
+    outline = axes.collections[0].get_paths()[0].vertices[:, 0]
+    assert (outline.min(), axes.lines[1].get_xdata()[0], outline.max()) == (0, 20, 90)
+    assert figures.score_against_map(result).axes[0].get_ylabel() == "Score, mean over the 2 seats"
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """Pretend that only some of matplotlib's own fonts are installed."""
+
+    def only(*families):
+        files = [font_manager.findfont(font_manager.FontProperties(family=[name])) for name in families]
+        monkeypatch.setattr(lettering, "_font_files", lambda: files)
+        lettering.fonts_for.cache_clear()
+
+    yield only
+    lettering.fonts_for.cache_clear()
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """The texts of the figure that was last saved, by their content."""
+    texts, save = {}, Figure.savefig
+
+    def note(figure, *arguments, **options):
+        save(figure, *arguments, **options)
+        texts.clear()
+        texts.update({text.get_text(): text for text in figure.findobj(Text)})
+
+    monkeypatch.setattr(Figure, "savefig", note)
+    return texts
+
+
+@pytest.mark.parametrize("plot", [figures.distributions, figures.moving_average])
+def test_a_png_takes_letters_from_any_installed_font_and_spells_the_others(made_up, install, drawn, plot):
+    install("Last Resort High-Efficiency", "STIXGeneral")  # the first has only boxes, the second one kana
+    figure = plot(made_up({"の": range(20), "v2-名前": range(20)}))
+    figures.png(figure)
+    assert drawn["の"].get_fontfamily() == ["sans-serif", "STIXGeneral"]
+    assert "v2-[1]" in drawn and "No installed font can write these in full:\n[1] U+540D U+524D" in drawn
+    assert not set("名前") & set("".join(drawn))
+    assert "v2-名前" in figures.svg(figure).decode()
 
 
 def test_learning_curves_keep_a_colour_for_each_name_and_draw_bands():

@@ -55,6 +55,19 @@ def test_standings_do_not_depend_on_the_order_of_the_games(seats):
     )
 
 
+def test_an_entrant_with_several_seats_in_a_game_has_played_and_won_it_once():
+    setup, results = simulated({"a": 0, "b": 1, "c": 2}, 4, 2, np.random.default_rng(0))
+    winners = [
+        game.seating[seat]
+        for game, result in results.items()
+        for seat, own in enumerate(result.seats)
+        if [other.rank for other in result.seats].count(1) == own.rank == 1
+    ]
+    for row in standings.table(setup, results):
+        assert (row.games, row.seats, row.wins) == (len(results), 64, winners.count(row.name))
+        assert row.win_rate == row.wins / 48
+
+
 def test_intervals_hold_the_truth_although_a_seeds_games_are_alike():
     random = np.random.default_rng(0)
     tables = [standings.table(*simulated({"a": 0, "b": 0}, 2, 25, random)) for _ in range(60)]

@@ -54,7 +54,7 @@ def test_the_report_links_each_agents_best_median_and_worst_game(run, tmp_path):
             "<b>",
             int(row["score"]),
         )
-        assert (tmp_path / "a" / link).is_file()
+        assert (tmp_path / "a" / link.partition("#")[0]).is_file()
 
 
 def test_results_are_the_same_bytes_for_any_batch_size_and_thread_count(run, tmp_path, monkeypatch):

@@ -6,9 +6,9 @@ from typing import Any
 from pettingzoo import AECEnv
 
 from envs.api.adapter import ResetNeeded
-from envs.api.agent_ids import Step
 from envs.api.parallel import ParallelGame, PettingZooGame
 from envs.api.places import Places
+from envs.api.roster import Step
 from envs.core.errors import InputError
 
 

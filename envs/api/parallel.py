@@ -9,8 +9,8 @@ from pettingzoo import ParallelEnv
 
 import envs.registry
 from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
-from envs.api.agent_ids import Infos, Roster, Step
 from envs.api.places import Places
+from envs.api.roster import Infos, Roster, Step
 from envs.api.unit_agents import UnitAgents
 from envs.core.batch import Batch
 from envs.core.errors import InputError
@@ -128,6 +128,7 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Any, Any]):
         game = chosen.game
         is_fixed = max_units is not None or game.lone_unit or game.one_unit_each or game.one_mortal_unit_each
         self.roster = Places(self.adapter, max_units) if is_fixed else UnitAgents(self.adapter)
+        self._action_bytes = bytes(range(min(self.batch.actions.count, 256)))
         self.agents: list[str] = []
         self.deciding: list[str] = []
         """The agents whose actions the next step needs. The others wait for their turn, or have no unit."""
@@ -146,14 +147,17 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Any, Any]):
         self.roster.play(self._listed(actions))
         return self._gather()
 
-    def _listed(self, actions: Mapping[str, Any]) -> Any:
-        """The deciding agents' actions, by row."""
+    def _listed(self, actions: Mapping[str, Any]) -> Array:
+        """The deciding agents' checked actions, by row."""
         names, living = self.roster.deciding, self.roster.living
         if type(actions) is dict and not self.adapter.continuous:
             try:
                 if len(actions) == len(names) or actions.keys() <= living.keys():
-                    in_order = actions.values() if list(actions) == names else map(actions.__getitem__, names)
-                    return np.frombuffer(bytes(in_order), np.uint8)
+                    numbers = bytes(
+                        actions.values() if list(actions) == names else map(actions.__getitem__, names)
+                    )
+                    if not numbers.translate(None, self._action_bytes):
+                        return np.frombuffer(numbers, np.uint8).astype(np.int64)
             except (KeyError, TypeError, ValueError):
                 pass  # not all are whole numbers below 256: the checks below take them or name the cause
         if not isinstance(actions, Mapping):
@@ -164,7 +168,7 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Any, Any]):
         for name in names:
             if name not in actions:
                 raise InputError(f"there is no action for {name!r}")
-        return [self.adapter.action(actions[name]) for name in names]
+        return self.batch.checked([self.adapter.action(actions[name]) for name in names], len(names))
 
     def _gather(self) -> Step:
         """Read the tables, and play on through turns in which no unit decides."""
@@ -172,10 +176,11 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Any, Any]):
         while True:
             if len(batch.closed.info):
                 roster.close(batch.closed)
-            if len(batch.rows.info) or len(batch.finished):
+            is_over = len(batch.finished.game) > 0
+            if is_over or len(batch.rows.info):
                 break
             batch.step([])
-        step = roster.show()
+        step = roster.show(is_over)
         self.agents, self.deciding = list(roster.living), roster.deciding.copy()
         if self.mask_in_observation:
             _move_masks(step[0], step[4])

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 import numpy as np
 
 from envs.api.adapter import Adapter
-from envs.api.agent_ids import Roster, Step, name_of
+from envs.api.roster import Roster, Step, name_of
 from envs.core.batch.episodes import DRAWN_SEAT, EVERY_SEAT
 from envs.core.game import NO_UNIT
 from envs.core.glance import Glance
-from envs.core.rows import Rows
+from envs.core.kernel import Array
+from envs.core.rows import ROW, Rows
 from envs.core.settings import between, check
 
 MAX_UNITS = 4096
@@ -42,14 +43,19 @@ class Places(Roster):
         else:
             self.names = [f"player_{player}_place_{place}" for player in players for place in range(count)]
         self._count, self._seats = count, scenario.seats
-        self._blank, self._no_rewards = dict.fromkeys(self.names, False), dict.fromkeys(self.names, 0.0)
-        self._observation = np.zeros((len(self.names), *scenario.layout.shape), scenario.layout.dtype)
-        self._mask = np.zeros((len(self.names), self.batch.actions.count), np.bool_)
-        self._only_first_action = np.arange(self.batch.actions.count) == 0
+        self._blank: dict[str, Any] = dict.fromkeys(self.names, False)
+        self._no_rewards = dict.fromkeys(self.names, 0.0)
+        size, actions = len(self.names), self.batch.actions.count
+        observation = np.zeros((size, *scenario.layout.shape), scenario.layout.dtype)
+        self._table = Rows(np.zeros(size, ROW), observation, np.zeros((size, actions), np.bool_))
+        """The observation and the mask that each place shows."""
+        self._only_first_action = np.arange(actions) == 0
         glances = scenario.game.one_unit_each and seating == EVERY_SEAT
-        self._glance = Glance(self.batch) if glances else None  # type: ignore[arg-type]
+        self._glance = Glance(self.batch) if glances else None
+        self._is_always_full = count == 1 and (scenario.game.one_unit_each or scenario.game.lone_unit)
 
     def reset(self) -> None:
+        super().reset()
         seat, count = self.batch.episodes["seat"].item(), self._count
         players = range(self._seats) if seat == EVERY_SEAT else [seat]
         self._places_of = {player: range(at * count, (at + 1) * count) for at, player in enumerate(players)}
@@ -65,8 +71,10 @@ class Places(Roster):
         """The ids and players of the rows that were last given their places."""
         self._truncated, self._rewards, self.living = False, self._no_rewards.copy(), self._blank
         extra = {"unit": NO_UNIT, "unit_terminated": False, "unplaced_units": 0}
-        self._infos = [self.new_info(player, False) | extra for player in players for _ in range(count)]
-        self._observation[:], self._mask[:] = 0, self._only_first_action
+        self._templates = [
+            self._new_template(player, False) | extra for player in players for _ in range(count)
+        ]
+        self._table.observation[:], self._table.mask[:] = 0, self._only_first_action
         for player in players if self.batch.scenario.game.one_unit_each else ():
             self._find_place(player * self._seats + player)
 
@@ -74,49 +82,51 @@ class Places(Roster):
         self._units, self._truncated = None, bool(closed.truncated.any())
         for row, key in enumerate(self._keys(closed)):
             if (place := self._place_of.pop(key, None)) is not None:
-                self._observation[place], self._mask[place] = closed.observation[row], closed.mask[row]
+                self._table.observation[place], self._table.mask[place] = (
+                    closed.observation[row],
+                    closed.mask[row],
+                )
                 self._rewards[self.names[place]] += closed.reward.item(row)
-                self._infos[place]["unit_terminated"] = closed.terminated.item(row)
+                self._templates[place]["unit_terminated"] = closed.terminated.item(row)
                 self._vacated.append(place)
 
-    def show(self) -> Step:
-        batch, rows, rewards, blank = self.batch, self.batch.rows, self._rewards, self._blank
-        is_over = len(batch.finished) > 0
-        if self._glance and len(rows.info) + len(batch.closed.info) < self._seats:
-            self._show_waiting(self._glance())
-        if self._vacated and not is_over:
-            self._mask[self._vacated] = self._only_first_action
+    def show(self, is_over: bool) -> Step:
+        rows, rewards, blank, table = self.batch.rows, self._rewards, self._blank, self._table
         units = rows.id.tobytes() + rows.player.tobytes()
         newly_placed = () if units == self._units else self._assign(rows)
         self._units = units
-        self._observation[self._targets] = rows.observation[self._placed_rows]
-        self._mask[self._targets] = rows.mask[self._placed_rows]
+        if self._is_always_full and len(rows.info) == len(blank):
+            table = rows
+        else:
+            if self._glance and len(rows.info) + len(self._vacated) < self._seats:
+                self._show_waiting(self._glance())
+            if self._vacated and not is_over:
+                table.mask[self._vacated] = self._only_first_action
+            table.observation[self._targets] = rows.observation[self._placed_rows]
+            table.mask[self._targets] = rows.mask[self._placed_rows]
         for row in rows.reward.nonzero()[0].tolist():
             # What a unit earned while it had no place is not the reward of any agent's action.
             if (place := self._places[row]) != _NO_PLACE and (row not in newly_placed or rows.first[row]):
                 rewards[self.names[place]] += rows.reward.item(row)
-        self.note_results(self._infos)
-        step: Step = blank.copy(), rewards, blank.copy(), blank.copy(), blank.copy()  # type: ignore[assignment]
+        self._note_results(is_over)
+        step: Step = blank.copy(), rewards, blank.copy(), blank.copy(), blank.copy()
         if is_over:
             step[3 if self._truncated else 2].update(dict.fromkeys(blank, True))
             self.living = {}
-        self.fill(step, self.names, self._infos, self._observation, self._mask)
+        self._fill(step, self.names, self._templates, table)
         self._rewards = self._no_rewards.copy()
         while self._vacated:
             self._clear(self._vacated.pop())
         return step
 
-    def play(self, actions: Any) -> None:
+    def play(self, actions: Array) -> None:
         batch = self.batch
-        if len(self.deciding) == len(self._places):
-            batch.step(actions)
-            return
-        orders = np.full(len(self._places), batch.scenario.game.idle, np.int64)
-        checked = batch.checked(actions, len(self.deciding)) if self.deciding else orders[:0]
-        if checked.ndim > 1:
-            checked = batch.numbered(checked, batch.rows[self._placed_rows])
-        orders[self._placed_rows] = checked
-        batch.step_unchecked(orders)
+        if actions.ndim > 1:
+            actions = batch.numbered(actions, batch.rows[self._placed_rows])
+        if len(actions) < len(self._places):
+            chosen, actions = actions, np.full(len(self._places), batch.scenario.game.idle, np.int64)
+            actions[self._placed_rows] = chosen
+        batch.step_unchecked(actions)
 
     def _keys(self, rows: Rows) -> list[int]:
         """One number for each row's unit, which tells it from every other in the game."""
@@ -125,8 +135,11 @@ class Places(Roster):
     def _show_waiting(self, heroes: Rows) -> None:
         for key, place in self._place_of.items():
             player = key % self._seats
-            self._observation[place], self._mask[place] = heroes.observation[player], heroes.mask[player]
-            self._infos[place]["unit_terminated"] = heroes.terminated.item(player)
+            self._table.observation[place], self._table.mask[place] = (
+                heroes.observation[player],
+                heroes.mask[player],
+            )
+            self._templates[place]["unit_terminated"] = heroes.terminated.item(player)
 
     def _assign(self, rows: Rows) -> set[int]:
         """Find the place of each row. Return the rows that had none before and have one now."""
@@ -142,15 +155,16 @@ class Places(Roster):
         if any(unplaced.values()):
             self._placed_rows = np.flatnonzero(np.array(places) != _NO_PLACE)
             places = [place for place in places if place != _NO_PLACE]
-        self._targets = np.array(places, np.intp)
+        is_run = places and places == list(range(places[0], places[-1] + 1))  # a slice copies faster
+        self._targets = slice(places[0], places[-1] + 1) if is_run else np.array(places, np.intp)
         self.deciding = list(map(self.names.__getitem__, places))
 
         before, self._deciding_places = self._deciding_places, set(places)
         for place in before ^ self._deciding_places:
-            self._infos[place]["decides"] = place not in before
+            self._templates[place]["decides"] = place not in before
         for player, count in unplaced.items():
             for place in self._places_of[player] if count != self._unplaced[player] else ():
-                self._infos[place]["unplaced_units"] = count
+                self._templates[place]["unplaced_units"] = count
         self._unplaced = unplaced
         return newly_placed
 
@@ -164,17 +178,17 @@ class Places(Roster):
             untaken = (at for at in self._vacated if at in own and not self._is_held(at))
             if (place := min(untaken, default=_NO_PLACE)) == _NO_PLACE:
                 return _NO_PLACE
-        self._place_of[key], self._infos[place]["unit"] = place, unit
+        self._place_of[key], self._templates[place]["unit"] = place, unit
         return place
 
     def _is_held(self, place: int) -> bool:
-        info = self._infos[place]
+        info = self._templates[place]
         return info["unit"] * self._seats + info["player"] in self._place_of
 
     def _clear(self, place: int) -> None:
         """Remove what a place showed of its unit's end."""
-        info = self._infos[place]
+        info = self._templates[place]
         info["unit_terminated"] = False
         if not self._is_held(place):
-            info["unit"], self._observation[place] = NO_UNIT, 0
+            info["unit"], self._table.observation[place] = NO_UNIT, 0
             heappush(self._free[info["player"]], place)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import agents
-from envs.api.agent_ids import name_of
+from envs.api.roster import name_of
 from envs.core import seeds
 from envs.core.batch import Batch
 from envs.core.kernel import Array

@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 
 import envs
+from envs.api.roster import Info, name_of
 from envs.core.batch import Batch
 from envs.core.scenario import Scenario
 from envs.registry import gym_id
@@ -77,32 +78,48 @@ def single(scenario: Scenario, log: ActionLog) -> Workload:
     return _repeated(lambda: (env.reset(seed=seed), step_through()), steps, steps, env.observation_space)
 
 
-def parallel(scenario: Scenario, log: ActionLog) -> Workload:
+def parallel(scenario: Scenario, log: ActionLog, max_units: int | None = None) -> Workload:
     """PettingZoo's Parallel API."""
-    env, seed = envs.parallel_env(scenario.spec), int(first_seeds(1)[0])
-    waiting, turns = {name: iter(actions) for name, actions in log.by_agent().items()}, []
-    env.reset(seed)
+    env, seed = envs.parallel_env(scenario.spec, max_units=max_units), int(first_seeds(1)[0])
+    action_of, turns, infos = _recorded_agents(log), [], env.reset(seed)[1]
     space = env.observation_space(env.agents[0])
     while env.agents:
-        # In a game played in turn, a unit's last round may end before its move.
-        turns.append({name: next(waiting.get(name, iter(())), 0) for name in env.deciding})
-        env.step(turns[-1])
+        turns.append({name: action_of(name, infos[name]) for name in env.agents})
+        infos = env.step(turns[-1])[4]
     step_through = stepper(env.step, turns)
     return _repeated(lambda: (env.reset(seed), step_through()), len(turns), log.steps, space)
 
 
-def aec(scenario: Scenario, log: ActionLog) -> Workload:
+def aec(scenario: Scenario, log: ActionLog, max_units: int | None = None) -> Workload:
     """PettingZoo's AEC API."""
-    env, seed, actions = envs.aec_env(scenario.spec), int(first_seeds(1)[0]), log.by_agent()
+    env, seed = envs.aec_env(scenario.spec, max_units=max_units), int(first_seeds(1)[0])
+    action_of, actions = _recorded_agents(log), []
+    env.reset(seed)
+    space = env.observation_space(env.agents[0])
+    for name in env.agent_iter():
+        _, _, terminated, truncated, info = env.last()
+        actions.append(None if terminated or truncated else action_of(name, info))
+        env.step(actions[-1])
 
     def run() -> None:
-        waiting = {name: iter(own) for name, own in actions.items()}
         env.reset(seed)
-        for name in env.agent_iter():
-            _, _, terminated, truncated, _ = env.last()
-            env.step(None if terminated or truncated else next(waiting[name]))
+        for _, action in zip(env.agent_iter(), actions, strict=True):
+            env.last()
+            env.step(action)
 
-    return _repeated(run, log.steps, log.steps, env.observation_space(next(iter(actions))))
+    return _repeated(run, log.steps, log.steps, space)
+
+
+def _recorded_agents(log: ActionLog) -> Callable[[str, Info], int]:
+    """Return a function that takes a PettingZoo agent and its info, and gives its next recorded action."""
+    waiting = {name: iter(actions) for name, actions in log.by_agent().items()}
+
+    def action_of(name: str, info: Info) -> int:
+        unit = name_of(info["player"], info["unit"]) if "unit" in info else name
+        # In a game played in turn, a unit's last round may end before its move.
+        return next(waiting.get(unit, iter(())), 0) if info["decides"] else 0
+
+    return action_of
 
 
 def _repeated(play_game: Work, calls: int, steps: int, space: gymnasium.Space[Any]) -> Workload:

@@ -34,6 +34,11 @@ class ActionLog:
         """The number of decisions."""
         return sum(map(len, self.actions))
 
+    @property
+    def most_units(self) -> int:
+        """The most units of one player that decide in one step of a single game."""
+        return max(int(np.bincount(rows["player"], minlength=1).max()) for rows in self.rows)
+
     def repeated(self, copies: int) -> "ActionLog":
         """Return the actions for a batch that holds each game `copies` times."""
         return ActionLog([np.tile(actions.astype(np.int16), copies) for actions in self.actions], [])

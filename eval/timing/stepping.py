@@ -82,6 +82,8 @@ def measure(
     for name, one in ("parallel", interfaces.parallel), ("aec", interfaces.aec):
         if name in wanted:
             yield timing(own, name, 1, 1, partial(one, scenario, log(1)))
+            if (units := log(1).most_units) > 1:
+                yield timing(own, f"{name}, {units} places", 1, 1, partial(one, scenario, log(1), units))
 
 
 def usual_games(steps_per_game: int) -> int:

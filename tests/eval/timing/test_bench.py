@@ -9,7 +9,7 @@ from envs import InputError
 from envs.api.gym import GymEnv
 from eval import report
 from eval.bench import BenchConfig, main
-from eval.timing import growth, interfaces, leaks, recorded
+from eval.timing import growth, interfaces, leaks, recorded, stepping
 from eval.timing.tasks import with_boards
 from tests.envs import toy
 
@@ -120,3 +120,15 @@ def test_an_existing_file_is_not_overwritten(tmp_path):
 def test_a_flag_that_the_chosen_parts_would_ignore_is_refused(flags):
     with pytest.raises(envs.InputError, match="has no effect"):
         main(BenchConfig("snake", ("tasks",), **flags))
+
+
+@pytest.mark.parametrize("spec", ["toy", "toy:in_turn=true"])
+def test_fixed_agents_are_timed_on_the_same_games(spec, monkeypatch):
+    games = []
+    for name in "parallel_env", "aec_env":
+        make = getattr(envs, name)
+        monkeypatch.setattr(envs, name, lambda *a, make=make, **k: games.append(make(*a, **k)) or games[-1])
+    with toy.registered():
+        timings = list(stepping.measure(envs.scenario(spec), ("parallel", "aec"), 1, "random", 1))
+    assert [timing.interface.endswith(" places") for timing in timings] == [False, True, False, True]
+    assert len({game.state().tobytes() for game in games}) == 1

@@ -13,6 +13,7 @@ AGENTS = {
     "greedy": "agents.ants.greedy:GreedyBot",
     "rule": "agents.ants.rule:RuleBot",
     "field": "agents.ants.field:FieldBot",
+    "expert": "agents.ants.expert.bot:ExpertBot",
     "ga": _SHIPPED / "ga.safetensors",
     "clone": _SHIPPED / "clone.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",

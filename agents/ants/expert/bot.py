@@ -1,0 +1,112 @@
+"""The class of the bot `expert`, and the steps in which it plans a turn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agents.ants.expert import food, fronts, hills, scouts, squads, survey, symmetry, traffic
+from agents.ants.expert.memory import NEVER, SEEN, Memory, forget, new_memory, remember
+from agents.ants.expert.parameters import ExpertParameters
+from agents.ants.expert.plan import ANT_AT, ENEMY, HOME, NONE, TAKEN, TARGET, TASKS, Plan, new_plan
+from agents.scripted import CompiledBot
+from envs.ants.state import Sight
+from envs.core.agent import Explanation
+from envs.core.grid.paths import UNSEEN
+from envs.core.kernel import Array, Compiled, Record, kernel
+from envs.core.rows import Rows
+
+_STANCES = {1: "closes in", 0: "holds its distance", -1: "falls back"}
+_DISTANCES = {"steps home": HOME, "steps to an enemy hill": TARGET, "steps to an enemy": ENEMY}
+
+
+class ExpertBot(CompiledBot):
+    """Gathers and scouts with few ants, sends the others to the fronts, and searches each battle."""
+
+    Parameters = ExpertParameters
+
+    def start(self, games: int) -> None:
+        super().start(games)
+        config = self.scenario.config
+        self._allocate((config.players, *config.shape, config.attackradius2))
+
+    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
+        rules = sight.rules[0]
+        if (size := (sight.colonies.shape[1], rules.rows, rules.cols, rules.attackradius2)) != self._size:
+            self._allocate(size)
+        _decide(sight, rows.info, self.parameters, self.memory, self._plan, actions)
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
+        explanations = []
+        for game, player in dict.fromkeys(zip(rows.game.tolist(), rows.player.tolist(), strict=True)):
+            own = rows[(rows.game == game) & (rows.player == player)]
+            self.act(sight, own)  # the plan holds one player's turn at a time
+            fields = self._overlays(game, player)
+            for ant in sight.ants[game, player, own.slot]:
+                explanations.append(self._explanation(ant.y * self._size[2] + ant.x, fields))
+        return explanations
+
+    def _allocate(self, size: tuple[int, int, int, int]) -> None:
+        players, rows, columns, attackradius2 = self._size = size
+        self.memory = new_memory(len(self.parameters), players, rows * columns)
+        self._plan = new_plan(rows, columns, attackradius2)
+
+    def _overlays(self, game: int, player: int) -> dict[str, Array]:
+        planes, seen = self._plan.planes, self.memory.cells[game, player, SEEN]
+        overlays = {name: np.where(planes[at] < UNSEEN, planes[at], np.nan) for name, at in _DISTANCES.items()}
+        overlays["turns unseen"] = np.where(seen != NEVER, self._plan.totals[0].turn - seen, np.nan)
+        return {name: overlay.reshape(self._size[1:3]) for name, overlay in overlays.items()}
+
+    def _explanation(self, cell: int, fields: dict[str, Array]) -> Explanation:
+        plan = self._plan
+        number = plan.planes[ANT_AT, cell]
+        ant = plan.ants[number]
+        paths = [np.column_stack(np.divmod([cell, ant.goal], self._size[2])[::-1])] if ant.goal != NONE else []
+        if ant.in_danger:
+            return Explanation(f"{_STANCES[ant.stance]} in a battle, to {TASKS[ant.task]}", None, "", fields, paths)
+        values = np.where(np.isfinite(ant["values"]), ant["values"], np.nan)
+        is_denied = values > values[ant.order]
+        text = TASKS[ant.task] + (", but give way to a friend" if is_denied.any() else "")
+        return Explanation(text, np.where(is_denied, np.nan, values), "worth to the task", fields, paths)
+
+
+@Compiled
+def _decide(sight: Sight, rows: Array, parameters: Array, memory: Memory, plan: Plan, actions: Array) -> None:
+    """Plan once for each player in `rows`, and then look up the order of each row's ant."""
+    game = player = NONE
+    for index, row in enumerate(rows):
+        if row.game != game or row.player != player:
+            game, player = row.game, row.player
+            if row.new_game or sight.colonies[game, player].turn < memory.notes[game, player].turn:
+                forget(memory, game, player)
+            _plan(sight, memory, plan, game, player, parameters[game])
+        ant = sight.ants[game, player, row.slot]
+        actions[index] = plan.ants[plan.planes[ANT_AT, ant.y * sight.rules[game].cols + ant.x]].order
+
+
+@kernel
+def _plan(sight: Sight, memory: Memory, plan: Plan, game: int, player: int, bot: Record) -> None:
+    """Decide the orders of all of one player's ants. Planning a turn again changes nothing."""
+    colony, notes, cells = sight.colonies[game, player], memory.notes[game, player], memory.cells[game, player]
+    known_hills = sight.known_hills[game, player, : colony.hills]
+    survey.mark_water(sight, plan, game, player)
+    if notes.turn != colony.turn:
+        notes.turn = colony.turn
+        remember(sight, plan, cells, game, player)
+        if bot.evidence and len(known_hills) and not known_hills[0].owner:
+            is_wanted = colony.met > 0 and survey.list_targets(plan, notes, cells, known_hills) == 0
+            symmetry.update(plan, notes, cells, known_hills, bot.evidence, is_wanted)
+    survey.measure_hills(plan, notes, cells, known_hills)
+    survey.list_ants(plan, sight.layers[game, player], cells, bot)
+    fronts.find(plan, bot)
+
+    hills.guard(plan, bot)
+    hills.raid_near(plan, bot)
+    hills.post_sentries(plan, known_hills, bot)
+    food.fetch(plan, bot)
+    scouts.scout(plan, cells, bot)
+    fronts.reinforce(plan, cells, bot)
+
+    traffic.keep_hills_free(plan)
+    squads.fight(plan, cells, bot)
+    traffic.resolve(plan)
+    scouts.note_scouts(plan, cells)

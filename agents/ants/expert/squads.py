@@ -1,0 +1,179 @@
+"""Forming squads of the ants in danger, and setting up each squad's battle for the search.
+
+A battle also has the other own ants that face the squad's enemies, with their orders fixed, and their enemies.
+Enemies of several players count as one side, which errs towards caution.
+"""
+
+import numpy as np
+
+from agents.ants.expert import battle
+from agents.ants.expert.battle import ALL_CHARGE, ALL_STAY, CLOSED, EXPECTED, MAX_ANTS, ORDERS
+from agents.ants.expert.memory import STILL
+from agents.ants.expert.plan import (
+    ANT_AT,
+    FETCH,
+    FOE_AT,
+    HOME,
+    NONE,
+    TAKEN,
+    TARGET,
+    Plan,
+    squared_gap,
+)
+from agents.ants.expert.survey import is_open
+from envs.ants.features.distances import cell_at
+from envs.ants.state import STAY, STEP_X, STEP_Y
+from envs.core.grid import offset
+from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.kernel.indices import signed
+from envs.core.rng import derive
+
+_HILL, _CHARGE_WEIGHT, _NEARBY_RADIUS2 = 3.0, 0.05, 120
+_CAUTIOUS_TRADE, _CAUTIOUS_ADVANCE = 0.67, 0.002
+
+
+@rare_kernel
+def fight(plan: Plan, cells: Array, bot: Record) -> None:
+    """Give every ant that is in danger its order."""
+    totals, us, them = plan.totals[0], plan.sides[0], plan.sides[1]
+    ants, in_danger = plan.ants[: totals.ants], 0
+    for number, ant in enumerate(ants):
+        if ant.in_danger:
+            plan.planes[TAKEN, ant.cell], in_danger = number, in_danger + 1
+    for number, ant in enumerate(ants):
+        if not ant.in_danger or ant.order != NONE:
+            continue
+        budget = bot.simulations * _enlist(plan, number, bot.squad) // in_danger
+        key = derive(np.uint64(totals.turn), ant.cell)
+        _list_moves(plan, cells[STILL], bot.still_after)
+        _find_contacts(plan)
+        if bot.foresight:
+            _foresee(plan, key, budget // 4)
+        _appraise(plan, bot)
+        us.weights[EXPECTED], us.weights[ALL_STAY] = bot.foresight, bot.inertia
+        us.weights[ALL_CHARGE] = _CHARGE_WEIGHT
+        battle.solve(us, them, key, budget)
+        for member in range(us.ants):
+            own, order = ants[us.numbers[member]], us.best[member]
+            own.member, plan.planes[TAKEN, us.targets[member, order]] = NONE, us.numbers[member]
+            if us.is_free[member]:
+                own.order, own.stance = order, np.sign(us.exposure[member, order] - us.exposure[member, STAY])
+        for member in range(them.ants):
+            plan.foes[them.numbers[member]].member = NONE
+
+
+@kernel
+def _enlist(plan: Plan, first: int, size: int) -> int:
+    """Gather a battle around an ant, and return the size of its squad."""
+    totals, planes, us, them = plan.totals[0], plan.planes, plan.sides[0], plan.sides[1]
+    us.ants, us.numbers[0], plan.ants[first].member, them.ants, free = 1, first, 0, 0, 0
+    for is_squad in (True, False):
+        member = 0
+        while member < us.ants:
+            ant, member = plan.ants[us.numbers[member]], member + 1
+            if is_squad:
+                us.is_free[member - 1] = ant.order == NONE and free < size
+                free += us.is_free[member - 1]
+            if bool(us.is_free[member - 1]) != is_squad:
+                continue
+            for near in plan.approaches:
+                number = planes[FOE_AT, cell_at(totals.rows, totals.cols, ant.x + near.dx, ant.y + near.dy)]
+                if number != NONE and plan.foes[number].member == NONE and them.ants < MAX_ANTS:
+                    plan.foes[number].member, them.numbers[them.ants] = them.ants, number
+                    them.ants += 1
+                    if is_squad:
+                        _enlist_opponents(plan, plan.foes[number])
+    return free
+
+
+@kernel
+def _enlist_opponents(plan: Plan, foe: Record) -> None:
+    totals, us = plan.totals[0], plan.sides[0]
+    for near in plan.approaches:
+        number = plan.planes[ANT_AT, cell_at(totals.rows, totals.cols, foe.x + near.dx, foe.y + near.dy)]
+        if number != NONE and plan.ants[number].member == NONE and us.ants < MAX_ANTS:
+            plan.ants[number].member, us.numbers[us.ants] = us.ants, number
+            us.ants += 1
+
+
+@kernel
+def _list_moves(plan: Plan, still: Array, still_after: int) -> None:
+    planes, us, them = plan.planes, plan.sides[0], plan.sides[1]
+    for member in range(us.ants):
+        ant = plan.ants[us.numbers[member]]
+        us.given[member] = us.best[member] = STAY if ant.order == NONE else ant.order
+        planes[TAKEN, plan.neighbours[ant.cell, us.given[member]]] = NONE
+    for member in range(us.ants):
+        for order in range(ORDERS):
+            cell = plan.neighbours[plan.ants[us.numbers[member]].cell, order]
+            is_vacant = (order == STAY or is_open(planes, cell)) and planes[TAKEN, cell] == NONE
+            us.targets[member, order] = cell if is_vacant else CLOSED
+    for member in range(them.ants):
+        foe = plan.foes[them.numbers[member]]
+        them.given[member] = them.best[member] = STAY
+        them.is_free[member] = still[foe.cell] < still_after
+        for order in range(ORDERS):
+            cell = plan.neighbours[foe.cell, order]
+            is_possible = order == STAY or (them.is_free[member] and is_open(planes, cell))
+            them.targets[member, order] = cell if is_possible else CLOSED
+
+
+@kernel
+def _find_contacts(plan: Plan) -> None:
+    totals, us, them = plan.totals[0], plan.sides[0], plan.sides[1]
+    for side in plan.sides:
+        side.hits[: side.ants] = 0
+        side.exposure[: side.ants] = 0
+    reach2 = (np.sqrt(totals.attackradius2) + 2.01) ** 2
+    for member in range(us.ants):
+        ant = plan.ants[us.numbers[member]]
+        for enemy in range(them.ants):
+            foe = plan.foes[them.numbers[enemy]]
+            dx, dy = offset(ant.x, foe.x, totals.cols), offset(ant.y, foe.y, totals.rows)
+            for order in range(ORDERS if dx * dx + dy * dy <= reach2 else 0):
+                for reply in range(ORDERS if us.targets[member, order] != CLOSED else 0):
+                    x, y = dx + STEP_X[reply] - STEP_X[order], dy + STEP_Y[reply] - STEP_Y[order]
+                    if x * x + y * y <= totals.attackradius2 and them.targets[enemy, reply] != CLOSED:
+                        us.hits[member, order, reply] |= 1 << enemy
+                        them.hits[enemy, reply, order] |= 1 << member
+                        us.exposure[member, order] += 1
+                        them.exposure[enemy, reply] += 1
+
+
+@kernel
+def _foresee(plan: Plan, key: int, budget: int) -> None:
+    """Find what the enemies would do if they came as near as they can without risking an even trade."""
+    us, them = plan.sides[0], plan.sides[1]
+    for member in range(us.ants):
+        for order in range(ORDERS):
+            us.worth[member, order] = _CAUTIOUS_TRADE
+    for member in range(them.ants):
+        for order in range(ORDERS):
+            them.worth[member, order] = 1 + _CAUTIOUS_ADVANCE * them.exposure[member, order]
+    them.weights[EXPECTED] = them.weights[ALL_STAY] = them.weights[ALL_CHARGE] = 0.01
+    battle.solve(them, us, key, budget)
+
+
+@kernel
+def _appraise(plan: Plan, bot: Record) -> None:
+    """Set the worth of each ant of both sides on each cell that it can reach."""
+    totals, planes, us, them = plan.totals[0], plan.planes, plan.sides[0], plan.sides[1]
+    middle, lead = plan.ants[us.numbers[0]], 0
+    for ant in plan.ants[: totals.ants]:
+        lead += squared_gap(totals, middle.x, middle.y, ant.x, ant.y) <= _NEARBY_RADIUS2
+    first = plan.foes[them.numbers[0]]
+    for foe in plan.foes[: totals.foes]:
+        lead -= squared_gap(totals, first.x, first.y, foe.x, foe.y) <= _NEARBY_RADIUS2
+    trade = min(bot.trade + bot.boldness * (1 + bot.haste * totals.progress) * max(lead, 0), bot.boldest)
+    for member in range(us.ants):
+        ant = plan.ants[us.numbers[member]]
+        for order in range(ORDERS):
+            if us.targets[member, order] != CLOSED:
+                served = (bot.appetite if ant.task == FETCH else bot.advance) * max(ant.values[order], -5.0)
+                us.worth[member, order] = 1 + served + _HILL * (planes[TARGET, us.targets[member, order]] == 0)
+    for member in range(them.ants):
+        for order in range(ORDERS):
+            if them.targets[member, order] != CLOSED:
+                steps = signed(planes[HOME, them.targets[member, order]])
+                closeness = max(bot.alert - steps, 0) / max(bot.alert, 1)
+                them.worth[member, order] = trade + bot.menace * closeness**2 + _HILL * (steps == 0)

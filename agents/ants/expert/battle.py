@@ -1,7 +1,7 @@
 """The search of one battle, for the moves of one side whose worst outcome is best.
 
 It is a double-oracle search. A side improves its moves ant by ant against a small pool of the other side's
-replies. The other side then looks for its best reply in the same way, and that joins the pool if it hurts.
+replies. The other side then looks for its best reply by simulated annealing, and that joins the pool if it hurts.
 An outcome is the worth of the side's surviving ants, less that of the other side's.
 
 Ants are numbered within their side, so a set of ants is the bits of a word. Nothing here knows the map.
@@ -27,6 +27,10 @@ _CHARGE, _RETREAT = STAY + 1, STAY + 2
 _FIRST_STARTS = (_RETREAT, STAY, _CHARGE)
 _LATER_STARTS = (0, 1, 2, 3, STAY, _CHARGE, _CHARGE, _CHARGE, _RETREAT)
 _REPAIRS, _MAX_FOCUS, _NOBODY, _EVERYONE, _TINY = 4, 6, -1, -1, 1e-4
+_MARGIN = 0.02
+"""A reply counts as better only by this much, so that the pool does not fill with near copies."""
+_SLACK = 0.35 * np.log((np.arange(256) + 0.5) / 256)
+"""The losses that annealing accepts, each as likely as the others. The factor is the temperature."""
 
 SIDE = record(
     ants=np.int64,  # the number of its ants
@@ -38,6 +42,7 @@ SIDE = record(
     worth=(np.float64, (MAX_ANTS, ORDERS)),  # what the ant is worth there, if it survives
     hits=(np.int64, (MAX_ANTS, ORDERS, ORDERS)),  # by their order too, the other side's ants in range
     exposure=(np.int64, (MAX_ANTS, ORDERS)),  # the number of the other side's moves that end in range
+    attackers=(np.int64, MAX_ANTS),  # the free ants that can reach an enemy
     given=(np.uint8, MAX_ANTS),  # by ant, the order that it has before the search
     orders=(np.uint8, MAX_ANTS),  # the order that is being tried
     best=(np.uint8, MAX_ANTS),  # the order in the best set so far
@@ -54,7 +59,7 @@ SIDE = record(
 
 
 @rare_kernel
-def solve(us: Record, them: Record, key: Key, budget: int) -> None:
+def solve(us: Record, them: Record, key: Key, budget: int, trials: int) -> None:
     """Leave our best orders in `us.best`. The reply that we expect is in `them.best`.
 
     The first three attempts are always made. Others follow for as long as `budget` simulations last.
@@ -79,7 +84,7 @@ def solve(us: Record, them: Record, key: Key, budget: int) -> None:
             score = _climb(us)
             if score <= best + _TINY or us.replies == _MAX_REPLIES:
                 break
-            is_refuted = _refute(us, them)
+            is_refuted = _refute(us, them, derive(key, us.simulations), trials)
             if is_refuted:
                 best, score = _score(us, us.best) if best > -np.inf else best, _score(us, us.orders)
             if score > best:
@@ -90,28 +95,67 @@ def solve(us: Record, them: Record, key: Key, budget: int) -> None:
 
 
 @rare_kernel
-def _refute(us: Record, them: Record) -> bool:
+def _refute(us: Record, them: Record, key: Key, trials: int) -> bool:
     """Look for a reply to `us.orders` that is worse for us than all in the pool, and add it."""
     worst = 0
     for reply in range(us.replies):
         worst = reply if us.outcomes[reply] < us.outcomes[worst] else worst
-    known = us.outcomes[worst]
-    for ant in range(us.ants):
-        known += us.worth[ant, us.orders[ant]]
     them.replies = 0
     _add_reply(them, us, us.orders)
-    weight, them.weights[0] = them.weights[0], 0.0
-    least = known - _TINY
-    for start in range(2 if worst != ALL_CHARGE else 1):
-        _copy(them, us.reply_orders[worst if start else ALL_CHARGE], them.orders)
-        outcome = -_climb(them)
-        if outcome < least:
-            least = outcome
-            _copy(them, them.orders, them.best)
-    them.weights[0] = weight
-    if least < known - _TINY:
+    _copy(them, us.reply_orders[worst], them.orders)
+    is_refuted = _anneal(them, key, trials)
+    if is_refuted:
         _add_reply(us, them, them.best)
-    return least < known - _TINY
+    return is_refuted
+
+
+@kernel
+def _anneal(side: Record, key: Key, trials: int) -> bool:
+    """Improve `orders` against the pool's first reply into `best`, and return whether that succeeded.
+
+    It makes random changes, `trials` for each ant that can reach an enemy, and accepts some that are worse.
+    Climbing would miss most attacks, since an attack gains nothing until its second ant joins.
+    """
+    orders, count = side.orders, 0
+    for ant in range(side.ants):
+        enemies = 0
+        for order in range(ORDERS):
+            enemies |= side.contacts[0, ant, order]
+        side.attackers[count] = ant
+        count += side.is_free[ant] and enemies != 0
+    outcome = _simulate(side, 0, orders)
+    lead = best = 0.0
+    for trial in range(trials * count):
+        dice = signed(derive(key, trial) >> np.uint64(1))
+        ant = other = side.attackers[(dice & 0xFFFF) * count >> 16]
+        old = other_old = orders[ant]
+        order = aside = (old + 1 + (dice >> 16 & 3)) % ORDERS
+        if side.targets[ant, order] == CLOSED:
+            continue
+        gain, holder = side.worth[ant, order] - side.worth[ant, old], _holder(side, side.targets[ant, order])
+        if holder != _NOBODY:
+            other, other_old = holder, orders[holder]
+            aside = (other_old + 1 + (dice >> 18 & 3)) % ORDERS
+            if not _can_give_way(side, other, aside):
+                continue
+            gain += side.worth[other, aside] - side.worth[other, other_old]
+        orders[ant], orders[other] = order, aside
+        changed = _simulate(side, 0, orders)
+        gain += changed - outcome
+        if gain >= _SLACK[dice >> 20 & 255]:
+            lead, outcome = lead + gain, changed
+            if lead > best + _MARGIN:
+                best = lead
+                _copy(side, orders, side.best)
+        else:
+            orders[ant], orders[other] = old, other_old
+    return best > 0
+
+
+@kernel
+def _can_give_way(side: Record, ant: int, order: int) -> bool:
+    cell = side.targets[ant, order]
+    return side.is_free[ant] != 0 and cell != CLOSED and _holder(side, cell) == _NOBODY
 
 
 @rare_kernel
@@ -128,11 +172,11 @@ def _climb(side: Record) -> float:
                 continue
             holder = _holder(side, side.targets[ant, order])
             other = as_index(ant if holder == _NOBODY else holder)
-            for aside in range(1 if other == ant else ORDERS * side.is_free[other]):
+            for aside in range(1 if other == ant else ORDERS):
                 old, other_old = orders[ant], orders[other]
                 gain = side.worth[ant, order] - side.worth[ant, old]
                 if other != ant:
-                    if side.targets[other, aside] == CLOSED or _holder(side, side.targets[other, aside]) != _NOBODY:
+                    if not _can_give_way(side, other, aside):
                         continue
                     gain += side.worth[other, aside] - side.worth[other, other_old]
                 orders[other] = aside
@@ -148,7 +192,9 @@ def _climb(side: Record) -> float:
 
 
 @kernel
-def _score_change(side: Record, total: float, ant: int, old: int, other: int, other_old: int, bar: float) -> float:
+def _score_change(
+    side: Record, total: float, ant: int, old: int, other: int, other_old: int, bar: float
+) -> float:
     """Score `orders` after two ants have changed theirs. It gives up once the score cannot pass `bar`."""
     score, worst = total, np.inf
     for index in range(side.replies):
@@ -187,7 +233,14 @@ def _simulate(side: Record, reply: int, orders: Array) -> float:
         six, five, four = six | five & enemies, five | four & enemies, four | three & enemies
         three, two, one = three | two & enemies, two | one & enemies, one | enemies
         fighting |= signed(enemies != 0) << ant
-    at_least[1], at_least[2], at_least[3], at_least[4], at_least[5], at_least[6] = one, two, three, four, five, six
+    at_least[1], at_least[2], at_least[3], at_least[4], at_least[5], at_least[6] = (
+        one,
+        two,
+        three,
+        four,
+        five,
+        six,
+    )
     outcome, killed = -side.reply_total[reply], 0
     while fighting:
         ant, fighting = lowest_bit(fighting), fighting & (fighting - 1)
@@ -208,7 +261,10 @@ def _add_reply(us: Record, them: Record, orders: Array) -> None:
         for order in range(ORDERS):
             contacts[ant, order] = focus[ant, order] = 0
     for enemy in range(them.ants):
-        us.reply_orders[reply, enemy], us.reply_worth[reply, enemy] = orders[enemy], them.worth[enemy, orders[enemy]]
+        us.reply_orders[reply, enemy], us.reply_worth[reply, enemy] = (
+            orders[enemy],
+            them.worth[enemy, orders[enemy]],
+        )
         us.reply_total[reply] += us.reply_worth[reply, enemy]
         for order in range(ORDERS):
             ants = them.hits[enemy, orders[enemy], order]
@@ -230,7 +286,11 @@ def _start(side: Record, orders: Array, way: int, ants: int) -> None:
                 else:
                     more = side.exposure[ant, order] - side.exposure[ant, side.orders[ant]]
                     is_better = more > 0 if way == _CHARGE else more < 0
-                if is_better and side.targets[ant, order] != CLOSED and _holder(side, side.targets[ant, order]) == _NOBODY:
+                if (
+                    is_better
+                    and side.targets[ant, order] != CLOSED
+                    and _holder(side, side.targets[ant, order]) == _NOBODY
+                ):
                     side.orders[ant] = order
 
 

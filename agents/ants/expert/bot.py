@@ -52,7 +52,9 @@ class ExpertBot(CompiledBot):
 
     def _overlays(self, game: int, player: int) -> dict[str, Array]:
         planes, seen = self._plan.planes, self.memory.cells[game, player, SEEN]
-        overlays = {name: np.where(planes[at] < UNSEEN, planes[at], np.nan) for name, at in _DISTANCES.items()}
+        overlays = {
+            name: np.where(planes[at] < UNSEEN, planes[at], np.nan) for name, at in _DISTANCES.items()
+        }
         overlays["turns unseen"] = np.where(seen != NEVER, self._plan.totals[0].turn - seen, np.nan)
         return {name: overlay.reshape(self._size[1:3]) for name, overlay in overlays.items()}
 
@@ -60,9 +62,13 @@ class ExpertBot(CompiledBot):
         plan = self._plan
         number = plan.planes[ANT_AT, cell]
         ant = plan.ants[number]
-        paths = [np.column_stack(np.divmod([cell, ant.goal], self._size[2])[::-1])] if ant.goal != NONE else []
+        paths = (
+            [np.column_stack(np.divmod([cell, ant.goal], self._size[2])[::-1])] if ant.goal != NONE else []
+        )
         if ant.in_danger:
-            return Explanation(f"{_STANCES[ant.stance]} in a battle, to {TASKS[ant.task]}", None, "", fields, paths)
+            return Explanation(
+                f"{_STANCES[ant.stance]} in a battle, to {TASKS[ant.task]}", None, "", fields, paths
+            )
         values = np.where(np.isfinite(ant["values"]), ant["values"], np.nan)
         is_denied = values > values[ant.order]
         text = TASKS[ant.task] + (", but give way to a friend" if is_denied.any() else "")
@@ -86,7 +92,11 @@ def _decide(sight: Sight, rows: Array, parameters: Array, memory: Memory, plan: 
 @kernel
 def _plan(sight: Sight, memory: Memory, plan: Plan, game: int, player: int, bot: Record) -> None:
     """Decide the orders of all of one player's ants. Planning a turn again changes nothing."""
-    colony, notes, cells = sight.colonies[game, player], memory.notes[game, player], memory.cells[game, player]
+    colony, notes, cells = (
+        sight.colonies[game, player],
+        memory.notes[game, player],
+        memory.cells[game, player],
+    )
     known_hills = sight.known_hills[game, player, : colony.hills]
     survey.mark_water(sight, plan, game, player)
     if notes.turn != colony.turn:

@@ -89,7 +89,11 @@ def _find_frontiers(plan: Plan, seen: Array, gap: int) -> int:
     for last in range(first, first + _MAX_FRONTIERS):
         chosen, least = NONE, UNSEEN
         for cell in range(len(seen)):
-            if (seen[cell] == NEVER) & (planes[HOME, cell] < least) & (planes[REACH, cell] < planes[ENEMY, cell]):
+            if (
+                (seen[cell] == NEVER)
+                & (planes[HOME, cell] < least)
+                & (planes[REACH, cell] < planes[ENEMY, cell])
+            ):
                 is_apart = True
                 for index in range(last):
                     is_apart &= plan.routes[index, cell] > gap

@@ -66,13 +66,15 @@ class ExpertParameters:
     push: Annotated[Weight, Search(0, 1.5)] = 0.4
     """At a front, the value of a step towards an enemy hill. A step towards the enemies has the value 1."""
 
-    simulations: Annotated[int, between(0, 10**8)] = 30_000
+    simulations: Annotated[int, between(0, 10**8)] = 40_000
     """The battles that the search may simulate in a turn, beyond each squad's first three attempts."""
+    trials: Annotated[int, between(1, 10_000)] = 40
+    """The changes that are tried for each enemy, in looking for the enemies' best reply."""
     squad: Annotated[int, between(1, 30)] = 10
     """The most ants whose moves are searched together."""
     trade: Annotated[Weight, Search(0.6, 1.3)] = 1.0
     """The worth of an enemy ant where both sides are equally many."""
-    boldness: Annotated[Weight, Search(0, 0.1)] = 0.02
+    boldness: Annotated[Weight, Search(0, 0.1)] = 0.01
     """What each ant by which the colony outnumbers the enemies nearby adds to that worth."""
     haste: Annotated[Weight, Search(0, 4)] = 1.5
     """By the last turn, `boldness` has grown to `1 + haste` times its value."""
@@ -80,13 +82,15 @@ class ExpertParameters:
     """The most that an enemy is worth, away from the own hills."""
     menace: Annotated[Weight, Search(0, 3)] = 1.2
     """What an enemy is worth in addition beside an own hill. It falls to 0 at `alert` steps."""
-    advance: Annotated[Weight, Search(0.01, 0.2)] = 0.05
+    advance: Annotated[Weight, Search(0.01, 0.2)] = 0.03
     """The worth of a step that serves an ant's task."""
     appetite: Annotated[Weight, Search(0, 0.5)] = 0.12
     """The same for a step towards food."""
+    cornered: Annotated[Weight, Search(0, 0.5)] = 0.15
+    """The cost of ending a move near enemies on a cell from which no step leads away from them."""
     foresight: Annotated[Weight, Search(0, 2)] = 0.0
     """The weight of the outcome if the enemies play as a cautious player would. The worst outcome has 1."""
     inertia: Annotated[Weight, Search(0, 1)] = 0.15
     """The weight of the outcome if they all stay."""
-    still_after: Annotated[int, between(1, 10_000), Search(2, 10)] = 4
+    still_after: Annotated[int, between(1, 10_000), Search(4, 40)] = 25
     """An enemy that has stood still for this many turns, facing the same odds, is taken to stay."""

@@ -31,7 +31,10 @@ GROUND, HOME, TARGET, ENEMY, FLANK, REACH = range(6)
 NEAREST, WAYS = range(6, 8)
 # The index of the own ant here, of the visible enemy here, and of the own ant whose order leads here.
 ANT_AT, FOE_AT, TAKEN = range(8, 11)
-HAS_FOOD, PLANES = 11, 12
+# Whether food is here, and the fewest moves that put a visible enemy in battle range of here, up to SAFE.
+HAS_FOOD, MOVES = range(11, 13)
+PLANES = 13
+SAFE = 3
 
 NONE = -1
 FAR = UNSEEN - 1
@@ -139,7 +142,9 @@ def measure(neighbours: Array, ground: Array, steps: Array, queue: Array, source
 @kernel
 def search(plan: Plan, steps: Array, sources: int, limit: int) -> int:
     """Call `measure` on the plan's ground and queue."""
-    return measure(plan.neighbours, plan.planes[GROUND], steps, plan.queue, np.int64(sources), np.int64(limit))
+    return measure(
+        plan.neighbours, plan.planes[GROUND], steps, plan.queue, np.int64(sources), np.int64(limit)
+    )
 
 
 @kernel

@@ -57,7 +57,9 @@ def _add_pulls(plan: Plan, seen: Array, sources: int, reached: int, bot: Record)
             is_nearer = steps[before] == distance - 1
             number = nearest[before] if is_nearer & (number == NONE) else number
             # Directions come in opposite pairs.
-            first_steps |= (ways[before] | (distance == 1) << (order ^ 1)) * (is_nearer & (nearest[before] == number))
+            first_steps |= (ways[before] | (distance == 1) << (order ^ 1)) * (
+                is_nearer & (nearest[before] == number)
+            )
         nearest[cell], ways[cell] = number, first_steps
         if seen[cell] < turn:
             if seen[cell] == NEVER:

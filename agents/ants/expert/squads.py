@@ -14,6 +14,8 @@ from agents.ants.expert.plan import (
     FETCH,
     FOE_AT,
     HOME,
+    MOVES,
+    SAFE,
     NONE,
     TAKEN,
     TARGET,
@@ -48,11 +50,11 @@ def fight(plan: Plan, cells: Array, bot: Record) -> None:
         _list_moves(plan, cells[STILL], bot.still_after)
         _find_contacts(plan)
         if bot.foresight:
-            _foresee(plan, key, budget // 4)
+            _foresee(plan, key, budget // 4, bot.trials)
         _appraise(plan, bot)
         us.weights[EXPECTED], us.weights[ALL_STAY] = bot.foresight, bot.inertia
         us.weights[ALL_CHARGE] = _CHARGE_WEIGHT
-        battle.solve(us, them, key, budget)
+        battle.solve(us, them, key, budget, bot.trials)
         for member in range(us.ants):
             own, order = ants[us.numbers[member]], us.best[member]
             own.member, plan.planes[TAKEN, us.targets[member, order]] = NONE, us.numbers[member]
@@ -141,7 +143,7 @@ def _find_contacts(plan: Plan) -> None:
 
 
 @kernel
-def _foresee(plan: Plan, key: int, budget: int) -> None:
+def _foresee(plan: Plan, key: int, budget: int, trials: int) -> None:
     """Find what the enemies would do if they came as near as they can without risking an even trade."""
     us, them = plan.sides[0], plan.sides[1]
     for member in range(us.ants):
@@ -151,7 +153,7 @@ def _foresee(plan: Plan, key: int, budget: int) -> None:
         for order in range(ORDERS):
             them.worth[member, order] = 1 + _CAUTIOUS_ADVANCE * them.exposure[member, order]
     them.weights[EXPECTED] = them.weights[ALL_STAY] = them.weights[ALL_CHARGE] = 0.01
-    battle.solve(them, us, key, budget)
+    battle.solve(them, us, key, budget, trials)
 
 
 @kernel
@@ -170,10 +172,24 @@ def _appraise(plan: Plan, bot: Record) -> None:
         for order in range(ORDERS):
             if us.targets[member, order] != CLOSED:
                 served = (bot.appetite if ant.task == FETCH else bot.advance) * max(ant.values[order], -5.0)
-                us.worth[member, order] = 1 + served + _HILL * (planes[TARGET, us.targets[member, order]] == 0)
+                cell = us.targets[member, order]
+                served += _HILL * (planes[TARGET, cell] == 0) - bot.cornered * _is_corner(plan, cell)
+                us.worth[member, order] = 1 + served
     for member in range(them.ants):
         for order in range(ORDERS):
             if them.targets[member, order] != CLOSED:
                 steps = signed(planes[HOME, them.targets[member, order]])
                 closeness = max(bot.alert - steps, 0) / max(bot.alert, 1)
                 them.worth[member, order] = trade + bot.menace * closeness**2 + _HILL * (steps == 0)
+
+
+@kernel
+def _is_corner(plan: Plan, cell: int) -> bool:
+    """Return whether a cell is in danger, and no step from it leads further from the enemies."""
+    is_corner = plan.planes[MOVES, cell] < SAFE
+    for order in range(STAY):
+        beside = plan.neighbours[cell, order]
+        is_corner &= (
+            not is_open(plan.planes, beside) or plan.planes[MOVES, beside] <= plan.planes[MOVES, cell]
+        )
+    return is_corner

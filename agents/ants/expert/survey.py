@@ -14,7 +14,9 @@ from agents.ants.expert.plan import (
     HAS_FOOD,
     HOME,
     IDLE,
+    MOVES,
     NONE,
+    SAFE,
     TAKEN,
     TARGET,
     Plan,
@@ -53,7 +55,9 @@ def list_targets(plan: Plan, notes: Record, cells: Array, hills: Array) -> int:
         if hill.owner and hill.standing:
             plan.queue[count], count = hill.y * totals.cols + hill.x, count + 1
         for index in range(0 if hill.owner else notes.symmetries):
-            cell = symmetry.image(totals, hills[0], notes.copies[index], notes.orientations[index], hill.x, hill.y)
+            cell = symmetry.image(
+                totals, hills[0], notes.copies[index], notes.orientations[index], hill.x, hill.y
+            )
             if cells[SEEN, cell] == NEVER and count < len(plan.queue) - len(hills):
                 plan.queue[count], count = cell, count + 1
     return count
@@ -80,6 +84,7 @@ def list_ants(plan: Plan, layers: Array, cells: Array, bot: Record) -> None:
     totals, planes = plan.totals[0], plan.planes
     planes[ANT_AT] = planes[FOE_AT] = planes[TAKEN] = NONE
     planes[HAS_FOOD] = False
+    planes[MOVES] = SAFE
     totals.food = bits.list_cells(layers[FOOD], totals.cols, plan.food)
     for cell in plan.food[: totals.food]:
         planes[HAS_FOOD, cell] = True
@@ -87,7 +92,7 @@ def list_ants(plan: Plan, layers: Array, cells: Array, bot: Record) -> None:
     for number in range(totals.ants):
         ant, cell = plan.ants[number], plan.queue[number]
         ant.cell, ant.x, ant.y, planes[ANT_AT, cell] = cell, cell % totals.cols, cell // totals.cols, number
-        ant.task, ant.goal, ant.order, ant.member, ant.in_danger = IDLE, NONE, NONE, NONE, False
+        ant.task, ant.goal, ant.order, ant.member = IDLE, NONE, NONE, NONE
         for order in range(STAY + 1):
             ant.values[order] = 0.0 if is_open(planes, plan.neighbours[cell, order]) else -np.inf
     _list_foes(plan, cells, bot.recall)
@@ -99,7 +104,7 @@ def list_ants(plan: Plan, layers: Array, cells: Array, bot: Record) -> None:
         near = 0
         for foe in plan.foes[: totals.foes if planes[ENEMY, ant.cell] <= _NEAR_STEPS else 0]:
             near += squared_gap(totals, ant.x, ant.y, foe.x, foe.y) <= _NEAR_RADIUS2
-        ant.engaged = near >= bot.engage
+        ant.engaged, ant.in_danger = near >= bot.engage, planes[MOVES, ant.cell] < SAFE
         planes[FLANK, ant.cell] = BLOCKED if ant.in_danger else UNSEEN
     measure(plan.neighbours, planes[FLANK], planes[FLANK], plan.queue, totals.foes, signed(_FLANK_RANGE))
 
@@ -112,7 +117,7 @@ def is_open(planes: Array, cell: int) -> bool:
 
 @kernel
 def _list_foes(plan: Plan, cells: Array, recall: int) -> None:
-    """List the enemies, also in the queue, and mark the ants that the visible ones endanger."""
+    """List the enemies, also in the queue, and fill `FOE_AT` and `MOVES` with the visible ones."""
     totals, planes, count = plan.totals[0], plan.planes, 0
     earliest = max(totals.turn - recall, 0)
     for cell in range(planes.shape[1]):
@@ -123,8 +128,7 @@ def _list_foes(plan: Plan, cells: Array, recall: int) -> None:
             if cells[FOE_SEEN, cell] == totals.turn:
                 planes[FOE_AT, cell] = count
                 for near in plan.approaches:
-                    number = planes[ANT_AT, cell_at(totals.rows, totals.cols, foe.x + near.dx, foe.y + near.dy)]
-                    if number != NONE:
-                        plan.ants[number].in_danger = True
+                    at = cell_at(totals.rows, totals.cols, foe.x + near.dx, foe.y + near.dy)
+                    planes[MOVES, at] = min(planes[MOVES, at], near.moves)
             count += 1
     totals.foes = count

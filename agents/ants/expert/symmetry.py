@@ -35,7 +35,10 @@ def update(plan: Plan, notes: Record, cells: Array, hills: Array, evidence: int,
     shore, origin = _list_shore(plan, cells[SEEN]), hills[0]
     if due < notes.symmetries:
         copy, orientation = notes.copies[due], notes.orientations[due]
-        if _could_be_hill(totals, cells, hills, copy) and _fit(plan, cells, origin, copy, orientation, shore, signed(1)) > 0:
+        if (
+            _could_be_hill(totals, cells, hills, copy)
+            and _fit(plan, cells, origin, copy, orientation, shore, signed(1)) > 0
+        ):
             _guess_water(plan, cells, origin, copy, orientation)
         else:
             last = notes.symmetries = notes.symmetries - 1
@@ -83,7 +86,9 @@ def _list_shore(plan: Plan, seen: Array) -> int:
 
 
 @rare_kernel
-def _fit(plan: Plan, cells: Array, origin: Record, copy: int, orientation: int, shore: int, stride: int) -> int:
+def _fit(
+    plan: Plan, cells: Array, origin: Record, copy: int, orientation: int, shore: int, stride: int
+) -> int:
     """Count the cells of the shore whose image is another known cell, unless some image contradicts."""
     totals, ground, fitting = plan.totals[0], plan.planes[GROUND], 0
     for index in range(0, shore, stride):

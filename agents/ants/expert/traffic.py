@@ -31,7 +31,10 @@ def resolve(plan: Plan) -> None:
             if ant.order == NONE and plan.planes[ENEMY, ant.cell] <= tier:
                 best = -np.inf
                 for order in range(STAY + 1):
-                    if plan.planes[TAKEN, plan.neighbours[ant.cell, order]] == NONE and ant.values[order] > best:
+                    if (
+                        plan.planes[TAKEN, plan.neighbours[ant.cell, order]] == NONE
+                        and ant.values[order] > best
+                    ):
                         ant.order, best = order, ant.values[order]
                 if ant.order == NONE:
                     _hold_back(plan, number)

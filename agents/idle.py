@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.scripted import ScriptedBot
+from envs.core.agent import Explanation
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
@@ -19,3 +20,6 @@ class IdleAgent(ScriptedBot):
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         return np.full(len(rows), self.scenario.game.actions.index("stay"), np.int64)
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
+        return [Explanation("Stay, as it always does.")] * len(rows)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.scripted import ScriptedBot
+from envs.core.agent import Explanation
 from envs.core.game import Sight
 from envs.core.kernel import Array, Compiled, kernel
 from envs.core.rng import Key, below
@@ -40,3 +41,6 @@ class RandomAgent(ScriptedBot):
         actions = np.empty(len(rows), np.int64)
         _choose(rows.info, rows.mask, actions)
         return actions
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
+        return [Explanation("A legal action, drawn at random.")] * len(rows)

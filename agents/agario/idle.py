@@ -7,6 +7,7 @@ import numpy as np
 from agents.scripted import ScriptedBot
 from envs.agario.orders import COAST_FLAG, CONTROLS
 from envs.agario.state import Sight
+from envs.core.agent import Explanation
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 
@@ -22,3 +23,6 @@ class IdleBot(ScriptedBot):
         controls = np.zeros((len(rows), len(CONTROLS)))
         controls[:, COAST_FLAG] = 1
         return controls
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
+        return [Explanation("coast, as it always does")] * len(rows)

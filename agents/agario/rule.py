@@ -70,12 +70,26 @@ class RuleBot(AgarioBot):
         _decide(sight, rows.info, self.parameters, self.memory, actions)
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
-        explanations = []
-        for game, player in zip(rows.game, rows.player, strict=True):
-            memory = self.memory[game, player]
-            path = np.array([centre(sight, game, player)[:2], (memory.x, memory.y)])
-            explanations.append(Explanation(_REASONS[memory.reason], paths=[path]))
-        return explanations
+        return [self._reason(sight, row, action) for row, action in zip(rows.info, actions, strict=True)]
+
+    def _reason(self, sight: Sight, row: Record, action: int) -> Explanation:
+        game, player, (command, direction) = row.game, row.player, divmod(action, DIRECTIONS)
+        bot, memory, counts = self.parameters[game], self.memory[game, player], sight.counts[game, player]
+        text, (x, y, _) = _REASONS[memory.reason], centre(sight, game, player)
+        if memory.reason == FLEE and memory.flees_until < counts.tick + bot.flee_ticks:
+            text = "keep fleeing from a heavier enemy that was near"
+        elif memory.reason in (CHASE, FEED):
+            # The nearest fragment whose aim is this direction is taken to be the one that it steers.
+            own = sorted(sight.own[game, player, : counts.own], key=lambda at: squared_distance(at, memory))
+            aims = [_aim(sight.rules[game], bot, memory.copy(), each, memory.x, memory.y) for each in own]
+            x, y = own[aims.index(direction)][["x", "y"]]
+            if direction != direction_of(memory.x - x, memory.y - y):
+                text += ", aiming off to allow for its drift"
+        if command == SPLIT:
+            text += (
+                "; split at it" if memory.reason == CHASE else "; split, since no enemy has been seen of late"
+            )
+        return Explanation(text, paths=[np.array([(x, y), (memory.x, memory.y)])])
 
 
 @Compiled

@@ -107,14 +107,27 @@ class NetworkAgent:
         if self.has_q_values:
             measure, numbers = "Q-value", values[:, None] + logits - logits.amax(1, keepdim=True)
         else:
-            measure, numbers = "probability", logits.softmax(1)
-        text = (
-            "The legal action with the highest" if self.temperature is None else "A legal action drawn by its"
-        )
-        return [
-            Explanation(f"{text} {measure}.", row, measure)
-            for row in np.where(rows.mask, numbers.numpy(), np.nan)
-        ]
+            measure, numbers = "probability", (logits / (self.temperature or 1)).softmax(1)
+        advised = np.column_stack([self.network.allows(posed.observations, action) for action in order])
+        # Advice is a penalty, so it rules nothing out where the network has gone against it.
+        choices = rows.mask & (advised | ~advised[np.arange(len(rows)), actions, None])
+        shown, note = np.where(choices, numbers.numpy(), np.nan), self.scenario.layout.advice_note
+        explanations = []
+        for row, count, ruled_out in zip(shown, choices.sum(1), rows.mask & ~choices, strict=True):
+            notes = dict.fromkeys(np.flatnonzero(ruled_out).tolist(), note)
+            explanations.append(
+                Explanation(self._text(measure, count, bool(notes)), row, measure, notes=notes)
+            )
+        return explanations
+
+    def _text(self, measure: str, choices: int, is_advised: bool) -> str:
+        if choices == 1:
+            return (
+                "The only action that the view's advice leaves." if is_advised else "The only legal action."
+            )
+        how = "The highest" if self.temperature is None else "Drawn by its"
+        among = "actions that the view's advice leaves" if is_advised else "legal actions"
+        return f"{how} {measure} among the {among}."
 
     def _recall(self) -> Recall | None:
         return None if self._recalled is None else Recall(torch.from_numpy(self._recalled))

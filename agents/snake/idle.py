@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agents.snake.base import SnakeBot
+from envs.core.agent import Explanation
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.snake.state import SPLIT, Sight
@@ -17,3 +18,6 @@ class IdleBot(SnakeBot):
 
     def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         actions[:] = SPLIT
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
+        return [Explanation("split: no other action is sure to stand still")] * len(rows)

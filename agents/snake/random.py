@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from agents.snake.base import SnakeBot
+from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled
 from envs.core.rng import below
 from envs.core.rows import Rows
@@ -21,6 +22,10 @@ class RandomBot(SnakeBot):
 
     def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         _decide(sight.snakes, rows.info, self.parameters, actions)
+
+    def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
+        split, move = Explanation("split: too long"), Explanation("a random move, blocked or not")
+        return [split if action == SPLIT else move for action in actions]
 
 
 @Compiled

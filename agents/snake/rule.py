@@ -31,13 +31,14 @@ Weight = Annotated[float, between(0, 100)]
 
 FEED, ROAM, GROW, TOO_LONG, ESCAPE, WAIT = range(6)
 _REASONS = (
-    "feed: the most food that it can expect lies this way",
-    "roam: no food in reach this way",
+    "feed: this way is worth the most, and leads to food",
+    "roam: this way is worth the most, though no food is in reach on it",
     "split: there is food for two",
     "split: too long",
     "split: trapped",
-    "wait: trapped",
+    "wait: trapped, and a single segment stands still by splitting",
 )
+_SPLIT_NOTE = {SPLIT: "decided by length and food, and not by worth"}
 _DECISION = record(values=(np.float64, MOVES), target=np.int32, reason=np.int8)
 _NOISE = 1e-6
 
@@ -87,7 +88,9 @@ class RuleBot(SnakeBot):
             line = np.column_stack(place_of(sight.rules[game], np.array([head, decision.target])))
             paths = [line] if decision.reason == FEED else []
             values = np.append(decision["values"], np.nan)
-            explanations.append(Explanation(_REASONS[decision.reason], values, "worth", paths=paths))
+            notes = dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), "blocked") | _SPLIT_NOTE
+            text = _REASONS[decision.reason]
+            explanations.append(Explanation(text, values, "worth", paths=paths, notes=notes))
         return explanations
 
 

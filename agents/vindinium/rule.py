@@ -31,7 +31,7 @@ REASONS = (
     "rule 7: drink, to match the enemy with many mines",
     "rule 8: take a mine",
     "rule 8: drink, to take the next mine",
-    "rule 8: no mine is in reach, so wait at a tavern",
+    "rule 8: no mine is in reach",
 )
 (
     OFF_ITS_SPAWN, NO_FIGHT_AT_SPAWN, BRAWL, RUN, DIE_ON_NEUTRAL, DIE_ON_POOREST, LAST_STAND,
@@ -41,6 +41,7 @@ REASONS = (
 DECISION = record(action=np.int64, reason=np.int64, goal=np.int64)
 
 _NOWHERE = 0  # a cell of the rim
+_ASIDE = "it steps aside"
 _Life = between(0, 100)
 _Count = between(0, 1000)
 
@@ -96,10 +97,26 @@ class RuleBot(VindiniumBot):
         for index, (game, player) in enumerate(zip(rows.game, rows.player, strict=True)):
             decision = self.decide(sight, rows[index : index + 1])[0]
             line = places(sight, game, [sight.heroes[game, player].cell, decision.goal])
-            paths = [] if decision.goal == _NOWHERE else [np.array(line)]
-            fields = {"steps": self._steps(sight, game)}
-            explanations.append(Explanation(REASONS[decision.reason], fields=fields, paths=paths))
+            step = _step(sight, game, player, walk_in(self._scratch.walks[0]), decision)
+            paths = [] if decision.goal == _NOWHERE or step == _ASIDE else [np.array(line)]
+            text, fields = f"{REASONS[decision.reason]}; {step}", {"steps": self._steps(sight, game)}
+            explanations.append(Explanation(text, fields=fields, paths=paths))
         return explanations
+
+
+def _step(sight: State, game: int, player: int, walk: Walk, decision: Record) -> str:
+    """Say what a decision's action does about its goal, which is a tavern, a mine or an enemy."""
+    tile, is_beside = sight.tiles[game, decision.goal], walk.steps[decision.goal] == 1
+    goal = "tavern" if tile == TAVERN else "mine" if tile >= MINE else "enemy"
+    if decision.action == STAY:
+        return "it stands and hits the enemy" if is_beside and goal == "enemy" else "it waits"
+    if not walk.ways[decision.goal] >> decision.action & 1:
+        return _ASIDE
+    if not is_beside:
+        return f"it walks towards the {goal}"
+    if goal == "tavern":
+        return "it drinks"
+    return "it takes the mine" if sight.heroes[game, player].life > MINE_DAMAGE else "it dies on the mine"
 
 
 class _Situation(NamedTuple):

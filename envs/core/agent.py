@@ -75,7 +75,7 @@ class Explanation:
     """
 
     text: str = ""
-    """A few words, such as the rule that applied."""
+    """A few words on why it took this action, such as the rule that applied."""
     values: Array | None = None
     """A number for each action, of shape `(actions,)`. NaN marks an action that has none."""
     measure: str = "value"
@@ -87,6 +87,8 @@ class Explanation:
     """
     paths: Sequence[Array] = ()
     """Planned routes, each of shape `(points, 2)` with x and y. Two points make a line to a target."""
+    notes: Mapping[int, str] = field(default_factory=dict)
+    """A few words on single actions, by their numbers. Above all they say why a legal one has no value."""
 
 
 @runtime_checkable

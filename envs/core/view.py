@@ -49,6 +49,8 @@ class Layout:
     """The largest stored value of each plane, if they differ so much that `scale` would hide some."""
     uniform: tuple[int, ...] = ()
     """The planes that hold one number in all their cells, which a network need not convolve."""
+    advice_note: str = "the view advises against it"
+    """What the viewer says of an action that `advice` rules out."""
 
     @property
     def size(self) -> int:

@@ -10,8 +10,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from agents.ants.colony import crowds, goals, guards, minimax, traffic, value_field
-from agents.ants.colony.scratch import TACTICS, TASKS, Scratch, clear, destination, new_scratch
+from agents.ants.colony import crowds, goals, guards, minimax, reasons, traffic, value_field
+from agents.ants.colony.scratch import TACTICS, Scratch, clear, destination, new_scratch
 from agents.scripted import CompiledBot
 from envs.ants.features import distances
 from envs.ants.features.ages import UNKNOWN, new_ages, update_ages
@@ -60,13 +60,20 @@ class ColonyBot(CompiledBot):
         _decide(sight, rows.info, self._tactics, self.memory, self._maps, self._scratch, actions)
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
-        explanations = []
+        """Each player plans twice here, first for the tasks alone, to see what kept an ant from its task."""
+        explanations, for_tasks = [], self._tactics.copy()
+        for_tasks["fights"] = for_tasks["spacing"] = for_tasks["leave_hill"] = 0
         for game, player in dict.fromkeys(zip(rows.game.tolist(), rows.player.tolist(), strict=True)):
             own = rows[(rows.game == game) & (rows.player == player)]
+            ants = sight.ants[game, player, own.slot]
+            cells, orders = ants["y"] * self._size[2] + ants["x"], np.empty(len(own), np.int64)
+            _decide(sight, own.info, for_tasks, self.memory, self._maps, self._scratch, orders)
+            wishes = self._scratch.values[cells]
             self.act(sight, own)  # the scratch space holds one player's plan at a time
-            fields = self._overlays(game, player)
-            for ant in sight.ants[game, player, own.slot]:
-                explanations.append(self._explanation(ant.y * self._size[2] + ant.x, fields))
+            bot, fields = self._tactics[game], self._overlays(game, player)
+            explanations += reasons.of_ants(
+                self._maps, self._scratch, bot, self._size[2], cells, wishes, fields
+            )
         return explanations
 
     def _allocate(self, size: tuple[int, int, int, int]) -> None:
@@ -88,14 +95,6 @@ class ColonyBot(CompiledBot):
         if self._tactics[game].follows_fields:
             overlays["value"] = np.where(planes[distances.GROUND] == UNSEEN, self._scratch.field, np.nan)
         return {name: overlay.reshape(self._size[1:3]) for name, overlay in overlays.items()}
-
-    def _explanation(self, ant: int, fields: dict[str, Array]) -> Explanation:
-        entry, targets = self._scratch.cells[ant], np.append(self._maps.neighbours[ant], ant)
-        values = np.where(self._scratch.cells["blocked"][targets], np.nan, self._scratch.values[ant])
-        line = np.column_stack(np.divmod([ant, entry.goal], self._size[2])[::-1])
-        text = TASKS[entry.task] + (", by minimax" if entry.fought else "")
-        paths = [line] if entry.goal >= 0 else []
-        return Explanation(text, values, "worth apart from battles", fields, paths)
 
 
 @Compiled

@@ -15,16 +15,6 @@ TACTICS = record(
 )
 """The parameters of all three bots in one record, so that the bots share one compiled function."""
 
-TASKS = (
-    "explore",
-    "fetch food",
-    "raid a hill",
-    "cut off an intruder",
-    "join a fight",
-    "go to the frontier",
-    "climb the field",
-    "stand sentry",
-)
 EXPLORE, FETCH, RAID, GUARD, HUNT, ADVANCE, CLIMB, SENTRY = range(8)
 BACKWARDS = -0.3
 """The value of a step that does not lead to the ant's goal. A step that does has the value 1."""
@@ -37,7 +27,7 @@ MAX_FOES, MAX_HELPERS = 64, 24
 
 CELL = record(
     goal=np.int32,  # the cell that the ant here is heading for, or -1 if its goal is no single cell
-    task=np.int8,  # its task, as an index into TASKS
+    task=np.int8,  # its task, from EXPLORE to SENTRY
     order=np.int8,  # its order, or UNDECIDED
     fought=np.bool_,  # whether the minimax search gives it its order
     has_friend=np.bool_,  # whether an own ant stands here now

@@ -4,12 +4,16 @@ import numpy as np
 
 from agents.halite.reasons import line
 from agents.halite.rule import economy
-from agents.halite.rule.scratch import MINE, RETURN, Scratch
+from agents.halite.rule.routing import SAFE
+from agents.halite.rule.scratch import MINE, RETURN, SEEK, Scratch
 from envs.core.agent import Explanation
+from envs.core.grid import DX, DY
 from envs.core.kernel import Array, Record
 from envs.core.rows import Rows
-from envs.halite.features.right_of_way import Traffic
+from envs.halite.features.right_of_way import NOT_CLEARED, Traffic
 from envs.halite.state import CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
+
+_DANGER = "a rival ship can reach that cell"
 
 
 def of_fleet(sight: State, scratch: Scratch, params: Record, rows: Rows, actions: Array) -> list[Explanation]:
@@ -17,8 +21,10 @@ def of_fleet(sight: State, scratch: Scratch, params: Record, rows: Rows, actions
     game, player = rows.game[0], rows.player[0]
     threats, nearby = scratch.summary.threats[game, player], scratch.summary.cells["block_halite"][game]
     fields = {"danger": np.where(threats, threats, np.nan), "halite nearby": nearby}
+    builds = economy.wants_dropoff(sight, game, player, scratch.traffic.fleets[game, player], params)
+    no_dropoff = "another ship has the best site" if builds else "the fleet wants no dropoff now"
     explanations = []
-    for slot, action in zip(rows.slot, actions, strict=True):
+    for slot, mask, action in zip(rows.slot, rows.mask, actions.tolist(), strict=True):
         if slot == SHIPYARD:
             text = _shipyard(sight, scratch.traffic, game, player, params, action)
             explanations.append(Explanation(text, fields=fields))
@@ -27,21 +33,71 @@ def of_fleet(sight: State, scratch: Scratch, params: Record, rows: Rows, actions
         else:
             ship, aim = sight.ships[game, player, slot - FIRST_SHIP], scratch.aims[slot - FIRST_SHIP]
             course = scratch.traffic.courses[game, player, slot]
-            appeals = np.full(rows.mask.shape[1], np.nan)
-            cleared = [move for move in range(STAY + 1) if course.cleared >> move & 1]
+            appeals, cleared = np.full(len(mask), np.nan), _moves_in(course.cleared)
             appeals[cleared] = aim.appeals[cleared]
-            text, paths = _task(sight.rules[game], ship, course, aim)
-            explanations.append(Explanation(text, appeals, "appeal", fields, paths))
+            obstacles = {
+                move: _DANGER if move in cleared else NOT_CLEARED
+                for move in range(STAY + 1)
+                if mask[move] and not appeals[move] > SAFE
+            }
+            goal = _goal(sight.rules[game], ship, course, aim)
+            text = _ship(ship, course, aim, goal, obstacles, mask[:STAY].any(), action)
+            paths = [] if aim.task == MINE else line(ship, *goal)
+            notes = obstacles | ({CONSTRUCT: no_dropoff} if mask[CONSTRUCT] else {})
+            explanations.append(Explanation(text, appeals, "appeal", fields, paths, notes))
     return explanations
 
 
-def _task(rules: Record, ship: Record, course: Record, aim: Record) -> tuple[str, list[Array]]:
-    if aim.task == MINE:
-        return "Mine: this cell is worth the turn, or it cannot leave.", []
+def _moves_in(targets: int) -> list[int]:
+    return [move for move in range(STAY + 1) if targets >> move & 1]
+
+
+def _goal(rules: Record, ship: Record, course: Record, aim: Record) -> tuple[int, int]:
     way = course if aim.task == RETURN else aim
-    x, y = (ship.x + way.dx) % rules.width, (ship.y + way.dy) % rules.height
-    text = f"Bring {ship.cargo} home" if aim.task == RETURN else "Seek the best halite for the way"
-    return f"{text}, at {x}, {y}.", line(ship, x, y)
+    return (ship.x + way.dx) % rules.width, (ship.y + way.dy) % rules.height
+
+
+def _wishes(course: Record, aim: Record) -> list[int]:
+    """Return the moves that would serve a ship's task if nothing were in their way."""
+    if aim.task == SEEK:
+        return [move for move in range(STAY) if DX[move] * aim.dx + DY[move] * aim.dy > 0]
+    return _moves_in(course.homeward) if aim.task == RETURN else [STAY]
+
+
+def _ship(
+    ship: Record,
+    course: Record,
+    aim: Record,
+    goal: tuple[int, int],
+    obstacles: dict[int, str],
+    can_move: bool,
+    action: int,
+) -> str:
+    """Name a ship's task if its action serves that, and otherwise what kept it from its task."""
+    wishes, place = _wishes(course, aim), "{}, {}".format(*goal)
+    if not can_move:
+        return "Stay: it cannot pay for a move."
+    if course.cleared == 1 << STAY:
+        return "Stay: all cells beside it are kept free for other own ships."
+    if action in wishes:
+        texts = {
+            MINE: "Mine: this cell is worth the turn.",
+            SEEK: f"Seek the best halite for the way, at {place}.",
+            RETURN: f"Bring {ship.cargo} home, at {place}.",
+        }
+        return texts[aim.task]
+    if action != STAY and obstacles.get(STAY) == NOT_CLEARED:
+        return "Give way: its cell is kept free for another own ship."
+    if action != STAY and STAY in obstacles and action not in obstacles:
+        return "Flee: a rival ship can reach its cell, and it has too much to lose."
+    if wishes and all(move in obstacles for move in wishes):
+        causes = " or ".join(
+            sorted({"danger" if obstacles[move] == _DANGER else "an own ship" for move in wishes})
+        )
+        return f"{'Wait' if action == STAY else 'Detour'}: {causes} bars the way to {place}."
+    if action == STAY:
+        return "Wait: no halite in reach is worth a move."
+    return "Move on: the halite this way is about as good as the best."
 
 
 def _shipyard(sight: State, traffic: Traffic, game: int, player: int, params: Record, action: int) -> str:

@@ -11,6 +11,8 @@ from envs.halite.features.summaries import MapSummary, own_ships, rival_ships
 from envs.halite.state import FIRST_SHIP, NOBODY, STAY, State
 
 _DANGER = 10.0
+SAFE = -_DANGER / 2
+"""A move into danger has less appeal than this, and any other move has more."""
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from agents.halite.base import HaliteBot
-from agents.halite.reasons import going_home, line
+from agents.halite.reasons import CANNOT_PAY, going_home, line
 from agents.halite.solo.steering import step_towards, wander
 from agents.scripted import Search
 from envs.core.agent import Explanation
@@ -49,19 +49,23 @@ class GeneticBot(HaliteBot):
         _decide(sight, rows.info, self.parameters, self.memory, actions)
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
-        return [self._reason(sight, row) for row in rows.info]
+        return [self._reason(sight, row, action) for row, action in zip(rows.info, actions, strict=True)]
 
-    def _reason(self, sight: State, row: Record) -> Explanation:
+    def _reason(self, sight: State, row: Record, action: int) -> Explanation:
         genes, memory = self.parameters[row.game], self.memory[row.game, row.player]
         if memory.returning:
             rule = f"its hold was {genes.full:.0%} full, or {genes.late_full:.0%} late in the game"
-            return going_home(sight, row, rule)
+            return going_home(sight, row, action, rule)
         cells, ship = sight.cells[row.game], sight.ships[row.game, row.player, row.slot]
         scarce, halite = _scarce(cells, ship, genes, memory), cells["halite"]
         rich = scarce + genes.target_margin
         fields = {"rich enough to head for": np.where(halite >= rich, halite, np.nan)}
         if (here := halite[ship.y, ship.x]) > scarce:
             return Explanation(f"Mine: this cell holds {here}, and up to {scarce} is scarce.", fields=fields)
+        if action == STAY:
+            return Explanation(
+                f"Mine: this cell holds {rich}." if here == rich else CANNOT_PAY, fields=fields
+            )
         found, x, y = _nearest_with(cells, ship, rich, genes.scan_radius)
         if not found:
             return Explanation(f"Wander: no cell within {genes.scan_radius} holds {rich}.", fields=fields)

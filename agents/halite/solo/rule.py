@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from agents.halite.base import HaliteBot
-from agents.halite.reasons import going_home
+from agents.halite.reasons import CANNOT_PAY, going_home
 from agents.halite.solo.steering import step_towards, wander
 from agents.scripted import Search
 from envs.core.agent import Explanation
@@ -43,11 +43,11 @@ class RuleBot(HaliteBot):
         halite = sight.cells["halite"][row.game]
         if self.memory[row.game, row.player].returning:
             rule = f"its cargo passed {params.return_at}, or {params.late_return_at} late in the game"
-            return going_home(sight, row, rule)
+            return going_home(sight, row, action, rule)
         if (here := halite[ship.y, ship.x]) >= params.mine_at:
             text = f"Mine: this cell holds {here}, and {params.mine_at} is enough."
         elif action == STAY:
-            text = "Stay: it cannot pay for a move."
+            text = CANNOT_PAY
         else:
             text = f"Wander: this cell holds {here}, less than {params.mine_at}."
         return Explanation(text, fields={"worth mining": np.where(halite >= params.mine_at, halite, np.nan)})

@@ -22,7 +22,8 @@ TARGETS = (0.99, 0.01, 0.1, 0.2, 0.5)
 """The target of the network's output for each outcome. The first outcome that applies counts."""
 NEW = len(TARGETS)
 _OUTCOMES = ("ate", "stood still with one segment", "stood still", "lost a segment", "moved")
-_TEXTS = (*map("{}: corrected towards {}".format, _OUTCOMES, TARGETS), "first move")
+_LESSONS = (*map("last time it {}: corrected towards {}".format, _OUTCOMES, TARGETS), "its first move")
+_TEXTS = [f"the highest output; {lesson}" for lesson in _LESSONS]
 
 ACTIONS = SPLIT + 1
 _SIDE = 2 * ARTICLE_RADIUS + 1

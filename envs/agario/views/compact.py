@@ -54,6 +54,7 @@ def layout(config: Config) -> Layout:
         1 / 128,
         symmetries=Symmetries(cells, actions, compass),
         advice={EJECT * DIRECTIONS + direction: CAN_FEED_VIRUS for direction in range(DIRECTIONS)},
+        advice_note="it ejects only to drive a virus at a heavier enemy",
         parts=in_a_row(parts),
     )
 

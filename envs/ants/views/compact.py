@@ -56,7 +56,8 @@ def layout_of(shapes: dict[str, tuple[int, ...]], pointers: list[str]) -> Layout
     """Return the layout of this view or of an extension. The parts `pointers` decide the standard pose."""
     parts, advice = in_a_row(shapes), {way: CLEARED + way for way in range(STAY)}
     compass = [parts[name][way] for name in pointers for way in (NORTH, EAST)]
-    return grid_layout(parts, turned_actions(STAY + 1), compass, scale=1 / FLAG, advice=advice)
+    actions, note = turned_actions(STAY + 1), "an own ant is there, or has the right of way"
+    return grid_layout(parts, actions, compass, scale=1 / FLAG, advice=advice, advice_note=note)
 
 
 def new_canvas(config: Config, games: int) -> FlagPlanes:

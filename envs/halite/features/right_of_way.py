@@ -19,6 +19,8 @@ from envs.halite.state import FIRST_SHIP, NOBODY, SHIPYARD, STAY, State
 
 SITE_DISTANCE, FULL_SITE_DISTANCE = 7, 14
 """A site for a dropoff counts from the first distance to an own structure, and fully from the second."""
+NOT_CLEARED = "that cell is kept free for another own ship"
+"""What the viewer says of a target that a unit is not cleared for."""
 
 # A set of targets has one bit for each of the first five actions.
 _HERE = 1 << STAY

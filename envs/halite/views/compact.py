@@ -110,7 +110,8 @@ def layout(config: Config) -> Layout:
     parts = {name: np.append(at, -1)[diamond] if at.shape == (CELLS,) else at for name, at in _PARTS.items()}
     compass = [at + way for at in (HOME, FAR_PROSPECT, PROSPECT) for way in (NORTH, WEST)]
     advice = {target: CLEARED + target for target in range(TARGETS)} | {SPAWN: CLEARED + STAY}
-    return grid_layout(parts, turned_actions(SPAWN + 1), compass, scale=1 / 128, advice=advice)
+    actions, note = turned_actions(SPAWN + 1), right_of_way.NOT_CLEARED
+    return grid_layout(parts, actions, compass, scale=1 / 128, advice=advice, advice_note=note)
 
 
 def new_canvas(config: Config, games: int) -> Canvas:

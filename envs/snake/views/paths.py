@@ -44,8 +44,17 @@ def layout(config: Config) -> Layout:
     blocks = parts["by move"][:, 0]
     compass = np.concatenate([blocks + PLENTY, blocks + GROUND, compact.nearest_first(RADIUS)[1:]])
     advice = dict(enumerate((blocks + OPEN).tolist())) | {SPLIT: SPLITS}
+    note = "the way is blocked, or the snake is too short to split"
     return grid_layout(
-        parts, compact.ACTIONS, compass, scale=1 / UNIT, dtype=np.int8, high=HIGH, low=FOE_HEAD, advice=advice
+        parts,
+        compact.ACTIONS,
+        compass,
+        scale=1 / UNIT,
+        dtype=np.int8,
+        high=HIGH,
+        low=FOE_HEAD,
+        advice=advice,
+        advice_note=note,
     )
 
 

@@ -68,9 +68,9 @@ class PlannerBot(HaliteBot):
         _follow(sight, rows.info, self.memory.plans, self.memory.expected, actions)
 
     def explain(self, sight: State, rows: Rows, actions: Array) -> list[Explanation]:
-        return [self._trip(sight, row) for row in rows.info]
+        return [self._trip(sight, row, action) for row, action in zip(rows.info, actions, strict=True)]
 
-    def _trip(self, sight: State, row: Record) -> Explanation:
+    def _trip(self, sight: State, row: Record, chosen: int) -> Explanation:
         """Explain the plan up to the next delivery."""
         rules, ship, home = sight.rules[row.game], sight.ships[row.game, 0, 0], sight.players[row.game, 0]
         path, stays = [(ship.x, ship.y)], np.zeros((rules.height, rules.width))
@@ -84,7 +84,7 @@ class PlannerBot(HaliteBot):
                 break
         left = f"{len(path) - 1} moves, {stays.sum():.0f} turns of mining"
         fields = {"turns of mining": np.where(stays, stays, np.nan)}
-        text = f"Follow the plan. Left of this trip: {left}."
+        text = f"{'Mine' if chosen == STAY else 'Move'}, as planned. Left of this trip: {left}."
         return Explanation(text, fields=fields, paths=[np.array(path)])
 
     def plan(self, sight: State, games: list[int]) -> None:

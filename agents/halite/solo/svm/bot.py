@@ -52,7 +52,8 @@ class SvmBot(SvmAgent):
         rule = "its hold is full" + (", or time is short" if self.settings.late_return else "")
         mining = Explanation("The classifier chose this action.")
         return [
-            going_home(sight, row, rule) if self.memory[row.game, row.player] else mining for row in rows.info
+            going_home(sight, row, action, rule) if self.memory[row.game, row.player] else mining
+            for row, action in zip(rows.info, actions, strict=True)
         ]
 
     @staticmethod

@@ -29,6 +29,7 @@ SLOW = (
     "tests/eval/remote/test_cold_start.py",
     "tests/eval/sequential",
     "tests/eval/timing",
+    "tests/eval/viewer/test_controls.py",
     "tests/eval/viewer/test_page.py",
     "tests/eval/workers",
     "tests/faults",

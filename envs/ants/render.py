@@ -7,7 +7,7 @@ import numpy as np
 from envs.ants import bits, fixed_map
 from envs.ants.fixed_map import ANT, ANT_ON_HILL, HILL, LAND
 from envs.ants.rules import ending
-from envs.ants.state import ALIVE, DEAD, FOOD, REASONS, STATUSES, SURVIVED, WATER, State, hills_of
+from envs.ants.state import ALIVE, DEAD, EXPLORED, FOOD, REASONS, STATUSES, SURVIVED, WATER, State, hills_of
 from envs.core import shapes
 from envs.core.scene import VISION, Kind, Marks, Scene, Tiles
 
@@ -36,8 +36,9 @@ def scene(state: State, game: int) -> Scene:
     ]
     vision = Marks(VISION, living["x"], living["y"], owners, slots, 2 * math.sqrt(rules.viewradius2))
     caption, players = _caption(state, game), _statuses(state, game)
-    size = int(rules.cols), int(rules.rows)
-    return Scene(*size, marks, caption, players, water.view(np.uint8), _GROUND, wraps=True, vision=vision)
+    size, ground = (int(rules.cols), int(rules.rows)), water.view(np.uint8)
+    explored = bits.unpacked(state.layers[game, :, EXPLORED], rules.cols)
+    return Scene(*size, marks, caption, players, ground, _GROUND, True, vision, explored)
 
 
 def describe(state: State, game: int) -> str:

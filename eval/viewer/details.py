@@ -1,7 +1,7 @@
 """Observations and explanations, which are too many to keep for every step of a large game."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +17,7 @@ from eval.viewer.replay import Moves
 
 _DROPPED_BITS = 0xFFF  # of an overlay's float32 values. Whole numbers up to 4,096 stay exact
 _OVERLAY_SHARE = 0.3  # of the budget, where not everything fits
+_LASTING_NAMES = 8  # an agent may give its overlays new names in every turn
 
 
 class _ThinnedBlocks:
@@ -49,6 +50,8 @@ class Details:
 
     def __init__(self, budget: float) -> None:
         self.decisions, self.overlays = _ThinnedBlocks(), _ThinnedBlocks()
+        self.overlay_names: defaultdict[int, list[str]] = defaultdict(list)
+        """By seat: the overlays that the page offers in every step, whether or not that step has them."""
         self._budget = budget
         self._counts: Counter[int] = Counter()
         self._number = 0
@@ -67,6 +70,11 @@ class Details:
         if overlays.arrays and self._number % self.overlays.stride == 0:
             budget = max(self._budget - self.decisions.size, _OVERLAY_SHARE * self._budget)
             self.overlays.add(step, self._number, overlays.compress(), budget)
+        for decision in decisions:
+            for seat, why in zip(decision.rows.player.tolist(), decision.explanations, strict=False):
+                names = self.overlay_names[seat]
+                names += [name for name in map(str, why.fields) if name not in names]
+                del names[_LASTING_NAMES:]
 
     def fit(self, budget: float) -> None:
         """Drop steps until the rest fit in this many bytes, or only pinned ones are left."""
@@ -94,11 +102,14 @@ def _decision(block: Block, decision: Decision, played: Moves, overlays: "_Overl
     observations = rows.observation.reshape(len(rows), math.prod(rows.observation.shape[1:])).T
     kind, add = ("bytes", block.planes) if observations.dtype == np.uint8 else ("floats", block.floats)
     explanations = [_explanation(each, rows.mask.shape[1], overlays) for each in decision.explanations]
-    agrees = np.ones(0, np.bool_) if decision.chosen is None else decision.chosen.equal(played.of(indices))
+    instead = {}
+    if (chosen := decision.chosen) is not None:
+        differing = np.flatnonzero(~chosen.equal(played.of(indices)))
+        instead = dict(zip(differing.tolist(), chosen.numbers[differing].tolist(), strict=True))
     return {
         "rows": indices.tolist(),
         kind: add(observations),
-        "differs": np.flatnonzero(~agrees).tolist(),
+        "instead": instead,
         "explanations": explanations,
     }
 
@@ -133,6 +144,8 @@ def _explanation(explanation: Explanation, actions: int, overlays: _Overlays) ->
             raise InputError(f"an explanation needs {actions} values, not {np.shape(explanation.values)}")
         values = [float(f"{value:.5g}") for value in np.asarray(explanation.values, np.float64).tolist()]
         content |= {"values": values, "measure": str(explanation.measure)}
+    if explanation.notes:
+        content["notes"] = {int(action): str(note) for action, note in explanation.notes.items()}
     if explanation.fields:
         content["fields"] = [[str(key), overlays.number(key, f)] for key, f in explanation.fields.items()]
     if len(explanation.paths):

@@ -1,7 +1,7 @@
 """The two kinds of game that can be shown: our own, whose agents can be asked, and a contest engine's."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from envs.core.game import State
 from envs.core.recording import Recording
@@ -101,7 +101,8 @@ def own_game(
         seat = reruns.first_to_decide(replay, turn, seat)
         newcomer = load_player(replay.scenario, successor)
         replay = reruns.play_on(replay, turn, newcomer, seat, players)
-        players[seat] = replace(newcomer, name=replay.names[seat])
+        players[seat] = newcomer
+        players = replay.load_players(players)
     elif turn is not None:
         on_rerun(reruns.before_decision(replay, turn, seat, players))
     return OwnGame(Playback.of(replay, players, observe=True))

@@ -14,7 +14,6 @@ from envs.core.scenario import Scenario
 from eval import pages
 from eval.viewer import details
 from eval.viewer.playback import Playback
-from eval.viewer.replay import scores_of
 from eval.viewer.timeline import CONTROL_SCALE, STEPS_PER_BLOCK, DecisionTimeline, SceneTimeline
 
 MEGABYTES = 14.0
@@ -24,7 +23,17 @@ NEAR = 10
 Progress: TypeAlias = Callable[[int], None] | None
 
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("data.js", "board.js", "graph.js", "inspector.js", "main.js")
+_SCRIPTS = (
+    "data.js",
+    "board.js",
+    "graph.js",
+    "planes.js",
+    "inspector.js",
+    "address.js",
+    "pointer.js",
+    "keys.js",
+    "main.js",
+)
 _FIXED_BYTES = 150_000  # the page's own code and headings
 
 
@@ -41,11 +50,10 @@ def of_game(
     """
     game, batch = playback.scenario.game, playback.batch
     budget = (megabytes * 1e6 - _FIXED_BYTES) * 3 / 4  # base64 takes four bytes for three
-    scenes = SceneTimeline(game.scene(playback.state, 0))
-    decided, kept = DecisionTimeline(), details.Details(budget)
+    scenes, decided, kept = SceneTimeline(playback.scenario), DecisionTimeline(), details.Details(budget)
     while True:
         now, step = playback.turn, playback.steps
-        scenes.add(game.scene(playback.state, 0), now, playback.scores)
+        scenes.add(playback.state)
         if playback.is_over:
             break
         units, masks = batch.rows.info.copy(), batch.rows.mask.copy()
@@ -66,6 +74,8 @@ def of_game(
     content = {
         "board": board,
         "names": replay.names,
+        "reasoners": [player.reasoner for player in playback.players],
+        "overlays": [kept.overlay_names[seat] for seat in range(len(playback.players))],
         "ranks": replay.ranks,
         "turn": turn,
         "actions": game.actions,
@@ -82,12 +92,10 @@ def of_game(
 
 def of_recording(scenario: Scenario, recording: Recording, *, turn: int | None = None) -> str:
     """Return the page of a game that a contest's own engine recorded. It shows the board and scores."""
-    scenario, scenes = scenario.with_config(recording.config), None
+    scenario = scenario.with_config(recording.config)
+    scenes = SceneTimeline(scenario)
     for state in recording.states():
-        scene = scenario.game.scene(state, 0)
-        scenes = scenes or SceneTimeline(scene)
-        scenes.add(scene, int(scenario.engine.turns(state, 0)), scores_of(scenario, state))
-    assert scenes is not None
+        scenes.add(state)
     board, series = scenes.close()
     kept: dict[str, list[bytes]] = {"details": [], "overlays": []}
     content = {"board": board, "names": recording.names, "ranks": recording.ranks, "turn": turn, "kept": kept}

@@ -46,7 +46,8 @@ class Controller:
         if player.agent is not None:
             player.agent.start(1)
             batch.invite(player.agent)
-            self._seated = SeatedAgent(player.agent, batch.scenario, seats[None], f"the agent {player.name}")
+            self._name = f"the agent {player.reasoner}"
+            self._seated = SeatedAgent(player.agent, batch.scenario, seats[None], self._name)
 
     def rows(self) -> tuple[Array, Rows]:
         """Return the indices of these seats' rows among all rows, and a copy of those rows."""
@@ -68,7 +69,7 @@ class Controller:
         if not (explain and isinstance(agent, Explainer)):
             return Decision(indices, rows, moves)
         if len(explanations := agent.explain(sight, shown, actions)) != len(rows):
-            raise InputError(f"{self.player.name} gave {len(explanations)} explanations for {len(rows)} rows")
+            raise InputError(f"{self._name} gave {len(explanations)} explanations for {len(rows)} rows")
         return Decision(indices, rows, moves, explanations)
 
 

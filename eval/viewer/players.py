@@ -14,6 +14,7 @@ from eval.games import agent_specs
 
 HUMAN = "human"
 """The name of the agent that reads the keyboard."""
+_THEN = ", then "
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,17 @@ class Occupant:
     """`None` in a replay whose agent is not loaded."""
     source: str = ""
     """The name that `agents.load` takes for this agent, or empty if it has none."""
+    stand_in: str = ""
+    """In a replay, the name of `agent` if it is another than the one that played."""
+
+    @property
+    def reasoner(self) -> str:
+        """The name of the agent that decides and explains itself now."""
+        return self.stand_in or self.name.rpartition(_THEN)[2]
+
+    def succeeded_by(self, other: "Occupant") -> "Occupant":
+        """Return the player of this seat once `other` has taken it over."""
+        return Occupant(f"{self.name}{_THEN}{other.reasoner}", other.agent, other.source)
 
 
 PlayerSpec: TypeAlias = str | Agent | Occupant
@@ -65,8 +77,13 @@ def reload_players(
         if source and not loading.needs_consent(source, scenario):
             with suppress(InputError, OSError):  # its run directory may be on another machine
                 agents[source] = loading.load(source, scenario)
-    players = [replace(new, name=old.name) for new, old in zip(stand_ins, stored, strict=False)]
+    players = [_in_place_of(old, new) for old, new in zip(stored, stand_ins, strict=False)]
     return players + [replace(player, agent=agents.get(player.source)) for player in others]
+
+
+def _in_place_of(old: Occupant, new: Occupant) -> Occupant:
+    is_same = (new.source or new.name) == (old.source or old.name)
+    return replace(new, name=old.name, stand_in=new.stand_in if is_same else new.reasoner)
 
 
 def _check_count(scenario: Scenario, specs: Sequence[PlayerSpec]) -> None:

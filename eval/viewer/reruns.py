@@ -60,7 +60,11 @@ class Rerun:
         if not hasattr(self, "actions"):
             return f"Turn {self.turn}, seat {self.seat}: before the decision."
         verdict = "as recorded" if self.matches else "NOT as recorded"
-        lines = [f"Turn {self.turn}, seat {self.seat}, {self.playback.players[self.seat].name}: {verdict}."]
+        player = self.playback.players[self.seat]
+        who = (
+            player.name if player.reasoner == player.name else f"{player.reasoner} in place of {player.name}"
+        )
+        lines = [f"Turn {self.turn}, seat {self.seat}, {who}: {verdict}."]
         for row, unit in enumerate(self.rows.id):
             chosen, recorded = self._action_name(self.actions[row]), self._action_name(self.recorded[row])
             line = f"  unit {unit}: {chosen}" + ("" if chosen == recorded else f" (recorded: {recorded})")
@@ -74,12 +78,15 @@ class Rerun:
         return game.actions[action] if action >= 0 else "no answer"
 
     def _reasons(self, explanation: Explanation) -> str:
-        reasons = f". {explanation.text}" if explanation.text else ""
-        if explanation.values is None:
-            return reasons
-        pairs = zip(self.playback.scenario.game.actions, explanation.values, strict=True)
-        values = ", ".join(f"{name} {value:.4g}" for name, value in pairs if np.isfinite(value))
-        return f"{reasons}\n    {explanation.measure}: {values}"
+        names, lines = self.playback.scenario.game.actions, [explanation.text and f". {explanation.text}"]
+        if explanation.values is not None:
+            pairs = zip(names, explanation.values, strict=True)
+            values = ", ".join(f"{name} {value:.4g}" for name, value in pairs if np.isfinite(value))
+            lines.append(f"{explanation.measure}: {values}")
+        for note in dict.fromkeys(explanation.notes.values()):
+            noted = [names[action] for action, other in explanation.notes.items() if other == note]
+            lines.append(f"{', '.join(noted)}: {note}")
+        return "\n    ".join(lines)
 
 
 def rerun(replay: Replay, turn: int, seat: int | None = None, agents: Sequence[PlayerSpec] = ()) -> Rerun:
@@ -138,9 +145,10 @@ def play_on(
     """
     seat = first_to_decide(replay, turn, seat)
     players, new = replay.load_players(agents), load_player(replay.scenario, agent)
-    players[seat] = Occupant(f"{players[seat].name}, then {new.name}", new.agent, new.source)
     for other, player in enumerate(players):
-        _require_agent(player, other)
+        if other == seat or player.stand_in:
+            players[other] = player.succeeded_by(new if other == seat else player)
+        _require_agent(players[other], other)
     playback = Playback.of(replay, players)
     _advance(playback, turn, seat)
     playback.script = None  # from here on, the agents' own decisions are played

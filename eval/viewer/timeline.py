@@ -1,4 +1,4 @@
-"""What a page keeps of every step: the scene, the scores, and each unit's action, mask and reward."""
+"""What a page keeps of every step: the scene, the scores, the units, and their actions, masks and rewards."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,47 +7,77 @@ from typing import Any
 import numpy as np
 
 from envs.core import shapes
+from envs.core.game import NO_UNIT, Engine, State
 from envs.core.kernel import Array
 from envs.core.rows import Rows
-from envs.core.scene import BACKGROUND, COLUMNS, NEUTRAL, NONE, PLAYER_COLOURS, Marks, Ramp, Scene, Tiles
+from envs.core.scenario import Scenario
+from envs.core.scene import (
+    BACKGROUND,
+    COLUMNS,
+    NEUTRAL,
+    NONE,
+    PLAYER_COLOURS,
+    UNEXPLORED,
+    Marks,
+    Ramp,
+    Scene,
+    Tiles,
+)
 from eval.viewer.packing import Block, float_bits
-from eval.viewer.replay import Moves
+from eval.viewer.replay import Moves, scores_of
 
 STEPS_PER_BLOCK = 32
 CONTROL_SCALE = 1000
 """Continuous actions are multiplied by this and stored as integers."""
 
-_REWARD_ROW = 4  # in a table of decisions
+_REWARD_ROW = 3  # in a table of decisions
 _FINE_UP_TO = 256  # on a larger board, a tenth of a unit of length is less than a pixel
 
 
 class SceneTimeline:
     """The scenes of one game, in blocks that each unpack alone, so that the page can jump to any step."""
 
-    def __init__(self, first: Scene) -> None:
+    def __init__(self, scenario: Scenario) -> None:
         self.blocks: list[bytes] = []
+        self._scenario, self._units = scenario, _Units(scenario.engine)
         self._series: list[list[int]] = []
         self._pending: list[tuple[list[Array], Array | None, list[str]]] = []
-        length = 100 if max(first.width, first.height) <= _FINE_UP_TO else 10
-        scales = {"x": length, "y": length, "size": 100, "value": 10, "dx": 100, "dy": 100}
-        self._scales = np.array([scales.get(name, 1) for name in COLUMNS])
-        self._board = _board(first) | {"columns": COLUMNS, "scales": self._scales.tolist()}
 
-    def add(self, scene: Scene, turn: int, scores: Sequence[int]) -> None:
-        """Append the next step."""
+    def add(self, state: State) -> None:
+        """Append the next step, which is game 0 of `state`."""
+        scenario = self._scenario
+        scene = scenario.game.scene(state, 0)
+        if not self._series:
+            self._start(scene)
         tables = [marks.table() for marks in _layers(scene)]
         ground = None if scene.ground is None else scene.ground.astype(np.int32).ravel()
+        if scene.explored is not None:
+            self._unexplored_steps += ~scene.explored
+        self._units.add(len(self._series), state, tables[: len(scene.marks)])
         self._pending.append((tables, ground, [scene.caption, *scene.players]))
-        self._series.append([turn, *scores])
+        self._series.append([int(scenario.engine.turns(state, 0)), *scores_of(scenario, state)])
         if len(self._pending) == STEPS_PER_BLOCK:
             self._finish_block()
 
     def close(self) -> tuple[dict[str, Any], bytes]:
-        """Return the description of the board, and a block with every step's turn and scores."""
+        """Return the description of the board, and a block with all that spans the whole game."""
         if self._pending:
             self._finish_block()
-        block, series = Block(), np.transpose(self._series)
-        return self._board, block.compress([block.integers(np.diff(row, prepend=0)) for row in series])
+        block = Block()
+        tables = {
+            "series": np.transpose(self._series),
+            "units": self._units.table(),
+            "unexploredSteps": [cells.ravel() for cells in self._unexplored_steps],
+        }
+        content = {name: [block.integers(np.diff(row, prepend=0)) for row in tables[name]] for name in tables}
+        return self._board, block.compress(content)
+
+    def _start(self, first: Scene) -> None:
+        length = 100 if max(first.width, first.height) <= _FINE_UP_TO else 10
+        scales = {"x": length, "y": length, "size": 100, "value": 10, "dx": 100, "dy": 100}
+        self._scales = np.array([scales.get(name, 1) for name in COLUMNS])
+        self._board = _board(first) | {"columns": COLUMNS, "scales": self._scales.tolist()}
+        self._unexplored_steps = np.zeros(0 if first.explored is None else first.explored.shape, np.int32)
 
     def _finish_block(self) -> None:
         block, (steps, grounds, texts) = Block(), zip(*self._pending, strict=True)
@@ -63,6 +93,34 @@ class SceneTimeline:
         self._pending = []
 
 
+class _Units:
+    """Every unit of a game, since a mark names only a slot, which passes from one unit to another.
+
+    A slot is empty for at least one step in between, so the engine is asked only about newly filled ones.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._lives: dict[tuple[int, int], list[int]] = {}
+        """By owner and id: the unit's slot, and its first and its last step."""
+        self._present: dict[tuple[int, int], list[int]] = {}
+        """The same lists by owner and slot, for the units of the last step."""
+
+    def add(self, step: int, state: State, tables: Sequence[Array]) -> None:
+        """Note the units that a step's tables of marks show."""
+        before, self._present = self._present, {}
+        for owner, slot in {(int(o), int(s)) for table in tables for o, s in _owners_and_slots(table)}:
+            if (life := before.get((owner, slot))) is None:
+                if (unit := int(self._engine.unit_id(state, 0, owner, slot))) == NO_UNIT:
+                    continue
+                life = self._lives.setdefault((owner, unit), [slot, step, step])
+            life[-1], self._present[owner, slot] = step, life
+
+    def table(self) -> Array:
+        """Return the rows owner, id, slot, first step and last step, with the units in that order."""
+        return np.array(sorted([*unit, *life] for unit, life in self._lives.items()), int).reshape(-1, 5).T
+
+
 class DecisionTimeline:
     """Every decision of a game. A decision's reward is known once its unit decides again or ends."""
 
@@ -72,13 +130,13 @@ class DecisionTimeline:
 
     def add(self, units: Array, masks: Array, moves: Moves, closed: Rows) -> None:
         """Append a step, given its rows' `info`, masks and actions, and the units that it closed."""
-        head = [units["player"], units["slot"], units["id"], moves.numbers, np.zeros_like(moves.numbers)]
+        head = [units["player"], units["id"], moves.numbers, np.zeros_like(moves.numbers)]
         controls = np.rint(moves.controls.T * CONTROL_SCALE).astype(np.int64)
         self._tables.append(np.vstack([*head, np.packbits(masks, 1, "little").T, controls]))
         self._reward_rows += [(units, True), (closed.info.copy(), False)]
 
     def blocks(self) -> list[bytes]:
-        """Return the blocks. A step's table holds player, slot, id, action, reward, mask and controls."""
+        """Return the blocks. A step's table holds player, id, action, reward, mask and controls."""
         if not self._tables:
             return []
         rewards = np.split(self._rewards(), np.cumsum([table.shape[1] for table in self._tables])[:-1])
@@ -87,7 +145,7 @@ class DecisionTimeline:
         blocks = []
         for first in range(0, len(self._tables), STEPS_PER_BLOCK):
             block, tables = Block(), self._tables[first : first + STEPS_PER_BLOCK]
-            blocks.append(block.compress(block.tables(tables, lambda table: table[2] << 16 | table[0])))
+            blocks.append(block.compress(block.tables(tables, lambda table: table[1] << 16 | table[0])))
         return blocks
 
     def _rewards(self) -> Array:
@@ -107,6 +165,10 @@ def _layers(scene: Scene) -> list[Marks]:
     return [*scene.marks, *([] if scene.vision is None else [scene.vision])]
 
 
+def _owners_and_slots(table: Array) -> list[list[float]]:
+    return table[2:4, (table[2] != NONE) & (table[3] != NONE)].T.tolist()
+
+
 def _identify_marks(table: Array) -> Array:
     """Identify a unit's marks by its slot, a player's others by their order, and the rest by position."""
     x, y, owner, slot = table[:4]
@@ -120,7 +182,13 @@ def _board(scene: Scene) -> dict[str, Any]:
         "wraps": bool(scene.wraps),
         "fog": scene.vision is not None,
         "kinds": [_kind(marks) for marks in scene.marks],
-        "colours": {"players": PLAYER_COLOURS, "neutral": NEUTRAL, "board": BACKGROUND, "own": shapes.OWN},
+        "colours": {
+            "players": PLAYER_COLOURS,
+            "neutral": NEUTRAL,
+            "board": BACKGROUND,
+            "unexplored": UNEXPLORED,
+            "own": shapes.OWN,
+        },
     }
     match scene.palette:
         case Tiles(colours):

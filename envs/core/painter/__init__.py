@@ -9,7 +9,17 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from envs.core.kernel import Array
 from envs.core.painter.fog import Vision
-from envs.core.scene import BACKGROUND, PLAYER_COLOURS, Kind, Marks, Ramp, Scene, Tiles, player_colour
+from envs.core.scene import (
+    BACKGROUND,
+    PLAYER_COLOURS,
+    UNEXPLORED,
+    Kind,
+    Marks,
+    Ramp,
+    Scene,
+    Tiles,
+    player_colour,
+)
 from envs.core.shapes import DARK, OWN, Circle, Gauge, Link, Number, Polygon, box
 
 BOARD_PIXELS = 512
@@ -54,11 +64,13 @@ def paint_board(scene: Scene, pixels: int = BOARD_PIXELS, fog: int | None = None
     if scene.ground is None or scene.palette is None:
         board, middle = Image.new("RGB", size, BACKGROUND), 0.0
     else:
-        cells = Image.fromarray(_colours(scene.palette).take(scene.ground, axis=0, mode="clip"))
-        board, middle = cells.resize(size, Image.Resampling.NEAREST), 0.5
+        cells = _colours(scene.palette).take(scene.ground, axis=0, mode="clip")
+        if fog is not None and scene.explored is not None:
+            cells[~scene.explored[fog]] = ImageColor.getrgb(UNEXPLORED)
+        board, middle = Image.fromarray(cells).resize(size, Image.Resampling.NEAREST), 0.5
     vision = None if fog is None or scene.vision is None else Vision(scene, fog)
     if vision is not None:
-        board = Image.composite(board, board.point(lambda level: level // 3), _lit(vision, size, scale))
+        board = Image.composite(board, board.point(lambda level: level // 2), _lit(vision, size, scale))
     pen = ImageDraw.Draw(board)
     for marks in scene.marks:
         table = marks.table() if vision is None else vision.shown(marks)
@@ -127,7 +139,8 @@ def _header(scene: Scene, names: Sequence[str], width: int) -> Image.Image:
     for player, status in enumerate(shown):
         room = (width - _MARGIN) // columns
         x, y = _MARGIN + player % columns * room, (_MARGIN + _LINE) // 2 + _LINE * (1 + player // columns)
-        text = f"{_fitted(names[player], room // 3)}: {status}" if names else status
+        seat = f" ({player})" if len(set(names)) < len(names) else ""
+        text = f"{_fitted(names[player], room // 3)}{seat}: {status}" if names else status
         pen.text((x, y), _fitted(text, room - _MARGIN), player_colour(player), _font(_FONT), "lm")
     return header
 

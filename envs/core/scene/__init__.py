@@ -15,6 +15,7 @@ from envs.core.shapes import DOT, Shape
 
 NONE = -1
 BACKGROUND = "#172036"
+UNEXPLORED = "#000000"
 NEUTRAL = "#8A93A3"
 PLAYER_COLOURS = (
     *("#F5A623", "#56B4E9", "#E8508A", "#A8F5C0", "#7B62F7", "#F5F032"),
@@ -132,6 +133,11 @@ class Scene:
     """In a game with fog: discs of the kind `VISION`, in which their owners see.
 
     On a grid they see the cells whose middles are in or on a disc, and otherwise all that overlaps it.
+    """
+    explored: Array | None = None
+    """With `vision`, whether a player has ever seen a cell: bool, shape `(players, height, width)`.
+
+    A player's fog hides the ground of the other cells. Without this, every player knows all the ground.
     """
 
 

@@ -3,8 +3,9 @@
 const MIDDLE = board.ground ? 0.5 : 0;
 const MAX_ZOOM = 24;
 const MIN_READABLE = 7;
-const REACH = 9; // pixels within which a click finds a small mark
-const FOG = "rgb(3 5 10 / 0.66)";
+const REACH = 9; // pixels within which a click finds a small unit
+const LEAST_RADIUS = 4; // pixels within which a point is on a tiny mark
+const FOG = "rgb(0 0 0 / 0.5)";
 const VIRIDIS = ["#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725"];
 
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
@@ -14,6 +15,21 @@ const heatColours = Array.from({ length: 256 }, (_, level) => {
   const [low, high] = VIRIDIS.slice(Math.floor(position)).map(channels);
   return low.map((channel, at) => channel + (high[at] - channel) * (position % 1));
 });
+
+const middleOf = ({ x, y }) => [x + MIDDLE, y + MIDDLE];
+const cellAt = ([x, y]) => Math.floor(y) * board.width + Math.floor(x);
+const distanceTo = (mark, [x, y]) => Math.hypot(mark.x + MIDDLE - x, mark.y + MIDDLE - y);
+const isOnBoard = ([x, y]) => x >= 0 && y >= 0 && x < board.width && y < board.height;
+
+/** The marks that stand for a unit: those of its topmost kind, such as a snake's head or a player's fragments. */
+function partsOf(unit, marks) {
+  const own = marks.filter((mark) => mark.unit === unit);
+  return own.filter(({ kind }) => kind === own.at(-1).kind);
+}
+
+function nearestTo(point, marks) {
+  return marks.reduce((best, mark) => (distanceTo(mark, point) < distanceTo(best, point) ? mark : best), marks[0]);
+}
 
 /** A canvas with a pixel for each cell. Cells without a colour stay clear. */
 function cellCanvas(width, height, colourAt) {
@@ -52,7 +68,7 @@ function drawMark(context, mark, x, y, radius, scale) {
     } else if (part.type === "Polygon") {
       for (const point of part.points) context.lineTo(...at(...point));
     } else if (part.type === "Gauge") {
-      const share = Math.min(Math.max(mark.value / mark.kind.full, 0), 1);
+      const share = clamp(mark.value / mark.kind.full, 0, 1);
       context.moveTo(x, y);
       context.arc(x, y, part.radius * radius, -Math.PI / 2, Math.PI * (2 * share - 0.5));
     } else if (part.type === "Link") {
@@ -68,7 +84,7 @@ function drawMark(context, mark, x, y, radius, scale) {
   }
 }
 
-/** What a player sees: a test for marks, and on a grid a flag for each cell. */
+/** What a player sees: a test for marks, and on a grid a flag for each cell and a test for those that it has ever seen. */
 function sightOf(scene, player) {
   const discs = scene.vision.filter(({ owner }) => owner === player);
   const isKnown = (mark) => mark.kind.public || mark.owner === player;
@@ -89,13 +105,18 @@ function sightOf(scene, player) {
       }
     }
   }
-  return { cells, shows: (mark) => isKnown(mark) || cells[Math.round(mark.y) * width + Math.round(mark.x)] };
+  return {
+    cells,
+    shows: (mark) => isKnown(mark) || cells[cellAt(middleOf(mark))],
+    hasExplored: (cell) => scene.step >= (unexploredSteps[player]?.[cell] ?? 0),
+  };
 }
 
 class Board {
   zoom = 1;
   centre = [board.width / 2, board.height / 2];
   marks = [];
+  sight = null;
 
   constructor(canvas) {
     this.canvas = canvas;
@@ -119,26 +140,50 @@ class Board {
     const sides = [this.canvas.clientWidth, this.canvas.clientHeight];
     this.centre = [board.width, board.height].map((length, axis) => {
       const half = Math.min(sides[axis] / this.scale, length) / 2;
-      return Math.min(Math.max(this.centre[axis] - pixels[axis] / this.scale, half), length - half);
+      return this.scale ? clamp(this.centre[axis] - pixels[axis] / this.scale, half, length - half) : this.centre[axis];
     });
   }
 
-  zoomBy(factor, point = this.centre) {
-    const zoom = Math.min(Math.max(this.zoom * factor, 1), MAX_ZOOM);
-    this.centre = this.centre.map((old, axis) => point[axis] + ((old - point[axis]) * this.zoom) / zoom);
-    this.zoom = zoom;
+  look(zoom, centre) {
+    [this.zoom, this.centre] = [clamp(zoom, 1, MAX_ZOOM), centre];
     this.pan([0, 0]);
   }
 
-  /** The shown marks at a point, nearest first. */
-  marksAt([x, y]) {
-    const reach = REACH / this.scale;
-    const distance = (mark) => Math.hypot(mark.x + MIDDLE - x, mark.y + MIDDLE - y);
-    const near = this.marks.filter((mark) => distance(mark) <= Math.max(mark.size / 2, reach));
-    return near.reverse().sort((a, b) => distance(a) - distance(b));
+  /** Zooms, and keeps a point of the board where it is on the screen. */
+  zoomBy(factor, point = this.centre) {
+    const zoom = clamp(this.zoom * factor, 1, MAX_ZOOM);
+    this.look(zoom, this.centre.map((old, axis) => point[axis] + ((old - point[axis]) * this.zoom) / zoom));
   }
 
-  draw(scene, fog, isSelected, field, paths) {
+  /** Whether a point of the board is within this share of the screen. */
+  shows(point, share = 1) {
+    const sides = [this.canvas.clientWidth, this.canvas.clientHeight];
+    return sides.every((side, axis) => 2 * Math.abs(point[axis] - this.centre[axis]) * this.scale <= share * side);
+  }
+
+  /** Pans to a point that is off the screen or at its edge. */
+  reveal(point) {
+    if (!this.shows(point, 0.9)) this.look(this.zoom, point);
+  }
+
+  /** The shown marks that cover a point, or on a grid stand in its cell. The topmost comes last. */
+  marksAt(point) {
+    if (board.ground) return this.marks.filter((mark) => cellAt(middleOf(mark)) === cellAt(point));
+    return this.marks.filter((mark) => distanceTo(mark, point) <= Math.max(mark.size / 2, LEAST_RADIUS / this.scale));
+  }
+
+  /** The marks of the units that a click on a point can mean, topmost first: those at the point, or else the nearest. */
+  unitMarksAt(point) {
+    const isUnit = ({ unit }) => unit;
+    const covering = isOnBoard(point) ? this.marksAt(point).filter(isUnit) : [];
+    if (covering.length) return covering.reverse();
+    const nearest = nearestTo(point, this.marks.filter(isUnit));
+    const isInReach = nearest && distanceTo(nearest, point) <= Math.max(nearest.size / 2, REACH / this.scale);
+    return isInReach ? this.marksAt(middleOf(nearest)).filter(isUnit).reverse() : [];
+  }
+
+  /** `part` is the mark of the selected `unit` that the panel describes, and `cursor` the point that is being read. */
+  draw({ scene, fog, unit, part, field, decision, cursor }) {
     const context = freshContext(this.canvas);
     const { scale, corner } = this;
     const [width, height] = [board.width * scale, board.height * scale];
@@ -151,11 +196,13 @@ class Board {
     context.imageSmoothingEnabled = false;
     context.fillStyle = board.colours.board;
     context.fill();
+    const sight = (this.sight = fog === NONE ? null : sightOf(scene, fog));
     if (board.ground) {
-      const colourAt = (cell) => groundColours[Math.min(scene.ground[cell], groundColours.length - 1)];
+      const unexplored = channels(board.colours.unexplored);
+      const shade = (cell) => groundColours[Math.min(scene.ground[cell], groundColours.length - 1)];
+      const colourAt = (cell) => (sight && !sight.hasExplored(cell) ? unexplored : shade(cell));
       context.drawImage(cellCanvas(board.width, board.height, colourAt), 0, 0, width, height);
     }
-    const sight = fog === NONE ? null : sightOf(scene, fog);
     if (sight) this.drawFog(context, sight, width, height);
     if (field) {
       context.globalAlpha = 0.7;
@@ -174,10 +221,18 @@ class Board {
     }
 
     context.beginPath();
-    const selected = this.marks.filter(isSelected);
-    const ringed = selected.filter(({ kind }) => kind === selected.at(-1).kind);
-    for (const [x, y, radius] of ringed.map(inPixels)) circle(context, x, y, radius + (ringed.length > 1 ? 1 : 4));
-    for (const path of paths) this.trace(context, path);
+    const parts = unit ? partsOf(unit, this.marks) : [];
+    for (const mark of parts) {
+      const [x, y, radius] = inPixels(mark);
+      circle(context, x, y, radius + 4);
+      if (mark === part && parts.length > 1) circle(context, x, y, radius + 9);
+    }
+    for (const path of decision?.detail?.paths ?? []) this.trace(context, path);
+    if (cursor) {
+      const [x, y] = cursor.map((length) => (board.ground ? Math.floor(length) + MIDDLE : length) * scale);
+      const half = Math.max(MIDDLE * scale, LEAST_RADIUS);
+      context.rect(x - half, y - half, 2 * half, 2 * half);
+    }
     [context.lineCap, context.lineJoin] = ["round", "round"];
     for (const [colour, thickness] of [["#0b101b", 4.5], ["#ffffff", 2]]) {
       [context.strokeStyle, context.lineWidth] = [colour, thickness];
@@ -188,9 +243,8 @@ class Board {
   drawFog(context, { cells, discs }, width, height) {
     context.save();
     if (cells) {
-      const dark = channels("#03050a");
-      context.globalAlpha = 0.66;
-      context.drawImage(cellCanvas(board.width, board.height, (cell) => !cells[cell] && dark), 0, 0, width, height);
+      context.globalAlpha = 0.5;
+      context.drawImage(cellCanvas(board.width, board.height, (cell) => !cells[cell] && [0, 0, 0]), 0, 0, width, height);
     } else {
       for (const { x, y, size } of discs) {
         context.beginPath();
@@ -219,6 +273,10 @@ class Board {
     }
     if (path.length) circle(context, ...pixel(...path.slice(-2)), 2.5);
   }
+}
+
+function describeMark({ kind, value }, whose = "") {
+  return `${kind.name}${whose}${kind.measure && `, ${kind.measure} ${formatted(value)}`}`;
 }
 
 function colourScale(colours, low, high) {

@@ -75,15 +75,24 @@ function byStep(blocks) {
   return async (step) => (await blocks(Math.floor(step / content.stepsPerBlock)))(step % content.stepsPerBlock);
 }
 
-const [turns, ...scores] = await blockCache("series", (block) => block.content.map((row) => block.sums(row)))(0);
+const wholeGame = await blockCache("series", (block) => (name) => block.content[name].map((row) => block.sums(row)))(0);
+const [turns, ...scores] = wholeGame("series");
 const lastStep = turns.length - 1;
+/** By player and cell: the steps that pass before the player first sees the cell. */
+const unexploredSteps = wholeGame("unexploredSteps");
+const unitRows = wholeGame("units");
+/** Every unit of the game, sorted by owner and id. `first` and `last` are the steps between which it is on the board. */
+const units = Array.from(unitRows[0], (_, index) => {
+  const [owner, id, slot, first, last] = unitRows.map((row) => row[index]);
+  return { index, owner, id, slot, first, last };
+});
 
 function stepOfTurn(turn) {
   const step = turns.findIndex((each) => each >= turn);
   return step < 0 ? lastStep : step;
 }
 
-const sceneAt = byStep(blockCache("scenes", (block) => {
+const storedSceneAt = byStep(blockCache("scenes", (block) => {
   const layers = block.content.layers.map((references) => block.tables(references));
   const { columns, scales } = board;
   const [cells, changes] = board.ground
@@ -114,6 +123,15 @@ const sceneAt = byStep(blockCache("scenes", (block) => {
   };
 }));
 
+/** A step's scene. Each mark that is part of a unit has it as its `unit`. */
+async function sceneAt(step) {
+  const place = ({ owner, slot }) => slot * content.names.length + owner;
+  const present = new Map(units.filter(({ first, last }) => first <= step && step <= last).map((unit) => [place(unit), unit]));
+  const scene = await storedSceneAt(step);
+  for (const mark of scene.marks) if (mark.slot !== NONE) mark.unit = present.get(place(mark));
+  return { ...scene, step };
+}
+
 const decisionRowsAt = byStep(blockCache("decisions", (block) => block.tables(block.content)));
 
 /** Returns a function from a step to its block, or to null if the page left that step out. */
@@ -124,16 +142,21 @@ function thinnedBlocks(id) {
 
 const [detailBlockAt, overlayBlockAt] = ["details", "overlays"].map(thinnedBlocks);
 
+/** A unit's row among a step's decisions, or NONE if it did not decide. */
+async function rowOf(unit, step) {
+  if (!content.actions || step < unit.first || step > unit.last || step >= lastStep) return NONE;
+  const [owners, ids] = await decisionRowsAt(step);
+  return owners.findIndex((owner, at) => owner === unit.owner && ids[at] === unit.id);
+}
+
 /** What a unit did in a step, or null if it did not decide. */
-async function decisionAt(step, owner, slot) {
-  if (!content.actions || step < 0 || step >= lastStep) return null;
-  const [owners, slots, ids, actions, rewards, ...rest] = await decisionRowsAt(step);
-  const row = owners.findIndex((each, at) => each === owner && slots[at] === slot);
-  if (row < 0) return null;
+async function decisionAt(step, unit) {
+  const row = await rowOf(unit, step);
+  if (row === NONE) return null;
+  const [, , actions, rewards, ...rest] = await decisionRowsAt(step);
   const { names, steer, scale } = content.controls;
   return {
     step,
-    id: ids[row],
     action: actions[row],
     reward: new Float32Array(Int32Array.of(rewards[row]).buffer)[0],
     mask: content.actions.map((_, action) => Boolean((rest[action >> 3][row] >> (action & 7)) & 1)),
@@ -142,12 +165,33 @@ async function decisionAt(step, owner, slot) {
   };
 }
 
+/** Where players move in turn, a unit's latest decision may be a few steps old. */
+async function latestDecision(step, unit) {
+  for (let back = 0; back < content.names.length && step <= unit.last; back++) {
+    const decision = await decisionAt(step - back, unit);
+    if (decision) return decision;
+  }
+  return null;
+}
+
+/** The nearest steps before one step and after another in which the page has a unit's details, or its overlay. */
+function keptAround(before, after, unit, overlay) {
+  async function firstOf(steps) {
+    for (const step of steps) {
+      if (await rowOf(unit, step) === NONE) continue;
+      if (!overlay || (await decisionAt(step, unit)).detail.fields.has(overlay)) return step;
+    }
+  }
+  const kept = content.kept[overlay ? "overlays" : "details"];
+  return Promise.all([kept.filter((step) => step < before).reverse(), kept.filter((step) => step > after)].map(firstOf));
+}
+
 /** A row's observation and explanation, or null if the page does not have this step's. */
 async function detailAt(step, row) {
   const [block, overlays] = await Promise.all([detailBlockAt(step), overlayBlockAt(step)]);
   if (!block) return null;
   const agent = block.content.findIndex(({ rows }) => rows.includes(row));
-  const { rows, bytes, floats, differs, explanations } = block.content[agent];
+  const { rows, bytes, floats, instead, explanations } = block.content[agent];
   const at = rows.indexOf(row);
   const view = content.views[agent];
   const observations = bytes ? block.planes(bytes) : block.floats(floats);
@@ -156,7 +200,7 @@ async function detailAt(step, row) {
     ...explanation,
     view,
     observation: Array.from({ length: view.size }, (_, index) => observations[index * rows.length + at]),
-    differs: differs.includes(at),
+    instead: instead[at],
     fields: new Map(named.map(([name, field]) => [name, overlays && fieldOf(overlays, field)])),
   };
 }
@@ -190,11 +234,20 @@ function playerColour(player) {
   return player < 0 ? neutral : players[player % players.length];
 }
 
+const playerName = (player) => `${content.names[player]} (seat ${player})`;
+const clamp = (number, low, high) => Math.min(Math.max(number, low), high);
+
 /** Strings among the children become text, never markup. */
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter((child) => child || child === 0));
   return made;
+}
+
+/** Like `replaceChildren`, but children that stay are not touched, so that they keep the focus and get their clicks. */
+function keepChildren(parent, children) {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  children.forEach((child, at) => parent.children[at] === child || parent.insertBefore(child, parent.children[at] ?? null));
 }
 
 /** Gives a canvas a pixel for each of the screen's, and returns a cleared context that counts CSS pixels. */

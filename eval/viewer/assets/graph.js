@@ -16,6 +16,7 @@ class Graph {
   low = scores.reduce((least, row) => row.reduce((a, b) => Math.min(a, b), least), 0);
   high = scores.reduce((most, row) => row.reduce((a, b) => Math.max(a, b), most), 1);
   curves = element("canvas");
+  seat = NONE;
 
   constructor(canvas) {
     this.canvas = canvas;
@@ -54,12 +55,17 @@ class Graph {
       context.beginPath();
       for (let step = 0; step < lastStep; step += stride) context.lineTo(this.x(step), this.y(row[step]));
       context.lineTo(this.x(lastStep), this.y(row[lastStep]));
-      [context.strokeStyle, context.lineWidth, context.lineJoin] = [playerColour(player), 1.6, "round"];
+      [context.strokeStyle, context.lineWidth, context.lineJoin] = [playerColour(player), player === this.seat ? 3.5 : 1.6, "round"];
       context.stroke();
     });
   }
 
-  draw(step) {
+  /** The curve of `seat` is drawn thicker. */
+  draw(step, seat) {
+    if (seat !== this.seat) {
+      this.seat = seat;
+      this.resize();
+    }
     const context = freshContext(this.canvas);
     context.drawImage(this.curves, 0, 0, this.width, this.height);
     context.fillStyle = "#eef1f7";

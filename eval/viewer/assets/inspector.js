@@ -1,38 +1,74 @@
-// The panel of the selected unit: what it saw, what it did, and why.
+// The panel of the selected unit: what it did, and why. Its controls last from step to step, above all that changes.
 
 const MANY_ACTIONS = 10;
 
 const heading = (text) => element("h3", {}, text);
 const note = (text, className = "") => element("p", { className }, text);
-const button = (text, onclick, pressed = null) => element("button", { onclick, ariaPressed: pressed }, text);
+const overlayButtons = new Map();
 
-function describeMark({ kind, value }) {
-  return kind.measure ? `${kind.name}, ${kind.measure} ${formatted(value)}` : kind.name;
+/** The overlays on offer: those that a unit's agent has in any turn, and those of this decision. */
+function overlayNames({ unit, decision }) {
+  return [...new Set([...(content.overlays?.[unit?.owner] ?? []), ...(decision?.detail?.fields.keys() ?? [])])];
 }
 
-/** The steps before and after this one for which the page has "details", or "overlays". */
-function keptAround(step, what) {
-  return [content.kept[what].findLast((each) => each < step), content.kept[what].find((each) => each > step)];
+function showPanel(shown) {
+  const { unit, decision } = shown;
+  [byId("unit").hidden, byId("help").hidden] = [!unit, Boolean(unit)];
+  if (!unit) return;
+  Object.assign(byId("owner"), { textContent: playerName(unit.owner), style: `color: ${playerColour(unit.owner)}` });
+  showOverlayButtons(shown);
+  showThinning(shown);
+  byId("decision").replaceChildren(...[note(whereabouts(shown)), ...account(shown)].filter(Boolean));
+  showObservation(decision?.detail);
 }
 
-/** `callbacks` holds `step(number)` and `overlay(name)`, which the panel's buttons call. */
-function unitPanel(step, unit, mark, decision, overlay, callbacks) {
-  const title = element("h2", { style: `color: ${playerColour(unit.owner)}` }, content.names[unit.owner]);
-  const where = mark ? `${describeMark(mark)}, at ${formatted(mark.x)}, ${formatted(mark.y)}` : "not on the board";
-  const parts = [title, note(`Seat ${unit.owner}, ${decision ? `unit ${decision.id}: ` : ""}${where}`)];
-  if (!content.actions) return [...parts, note("A contest's own replay holds no observations or reasons.")];
-  if (!decision) return [...parts, note("It makes no decision in this turn.")];
+function showOverlayButtons(shown) {
+  const buttons = overlayNames(shown).map((name) => {
+    const onclick = () => show({ overlay: name === wanted.overlay ? null : name });
+    if (!overlayButtons.has(name)) overlayButtons.set(name, element("button", { onclick }, name));
+    return Object.assign(overlayButtons.get(name), { ariaPressed: name === shown.overlay });
+  });
+  keepChildren(byId("choices"), buttons);
+}
 
-  const { detail } = decision;
-  if (decision.step !== step) parts.push(note(`Its last decision, in turn ${turns[decision.step]}:`));
-  parts.push(facts(decision));
-  if (detail?.differs) parts.push(note("The reasons below are those of an agent that would have acted otherwise.", "warning"));
-  if (detail?.text) parts.push(element("p", { id: "why" }, detail.text));
-  if (detail?.fields.size) parts.push(heading("Overlays"), ...overlays(detail.fields, overlay, callbacks));
-  if (detail?.fields.get(overlay) === null) parts.push(...missing(step, "overlays", callbacks));
-  parts.push(heading(detail?.values ? `Mask and ${detail.measure}` : "Mask"), actionList(decision));
-  parts.push(heading("Observation"), ...(detail ? observation(detail) : missing(step, "details", callbacks)));
-  return parts;
+/** Says that the page left out some steps' details or overlays, with buttons to the nearest that have this unit's. */
+function showThinning({ overlay, kept }) {
+  const [things, stride] = overlay ? ["overlays", content.strides?.overlays] : ["reasons", content.strides?.details];
+  byId("thinning").hidden = !(stride > 1);
+  byId("stride").textContent = `To stay small, this page has ${things} for one decision in ${stride}.`;
+  ["earlier", "later"].forEach((id, way) => {
+    const text = kept[way] === undefined ? `No ${id} one` : `Go to turn ${turns[kept[way]]}`;
+    Object.assign(byId(id), { textContent: text, ariaDisabled: kept[way] === undefined });
+  });
+}
+
+function whereabouts({ scene, unit, part }) {
+  if (scene.step < unit.first) return `Unit ${unit.id} is not on the board until turn ${turns[unit.first]}.`;
+  if (scene.step > unit.last) return `Unit ${unit.id} was last on the board in turn ${turns[unit.last]}.`;
+  if (!part) return `Unit ${unit.id} is not on the board.`;
+  const count = partsOf(unit, scene.marks).length;
+  const mark = describeMark(part, count > 1 ? ` (one of ${count})` : "");
+  return `Unit ${unit.id}: ${mark}, at ${formatted(part.x)}, ${formatted(part.y)}`;
+}
+
+function account({ scene, unit, part, decision, overlay, field }) {
+  if (!content.actions) return [note("A contest's own replay holds no observations or reasons.")];
+  if (!decision) return [part && note("It makes no decision in this turn.")];
+  const { step, detail, mask, action } = decision;
+  const isLeftOut = !detail || field === null;
+  return [
+    step !== scene.step && note(`Its last decision, in turn ${turns[step]}:`),
+    facts(decision),
+    mask[action] === false && note("That action is illegal here, and does nothing.", "warning"),
+    detail && attribution(unit.owner, detail),
+    detail?.text && element("p", { id: "why" }, detail.text),
+    field && element("p", { className: "scale" }, `${overlay} `, ...colourScale(VIRIDIS, field.low, field.high)),
+    overlay && !field && !isLeftOut && note(`This decision has no overlay “${overlay}”.`),
+    isLeftOut && note(`This decision's ${detail ? "overlays" : "reasons"} are left out. To keep them, run eval.watch with --turn ${turns[step]}.`),
+    heading(detail?.values ? `Mask and ${detail.measure}` : "Mask"),
+    actionList(decision),
+    ...actionNotes(decision),
+  ];
 }
 
 function facts({ action, controls, reward }) {
@@ -43,13 +79,12 @@ function facts({ action, controls, reward }) {
   return element("dl", { className: "facts" }, fact("action", done), fact("reward", formatted(reward)));
 }
 
-function overlays(fields, overlay, callbacks) {
-  const choices = [...fields.keys()].map((name) => {
-    return button(name, () => callbacks.overlay(name === overlay ? null : name), name === overlay);
-  });
-  const field = fields.get(overlay);
-  const scale = field && element("p", { className: "scale" }, ...colourScale(VIRIDIS, field.low, field.high));
-  return [element("div", { className: "buttons", id: "choices" }, ...choices), scale];
+/** Says whose reasons follow and for which action, unless they are the player's own for the action that it took. */
+function attribution(owner, { instead }) {
+  const agent = content.reasoners[owner];
+  if (agent === content.names[owner] && instead === undefined) return null;
+  const choice = instead === undefined ? "the same action" : content.actions[instead] ?? "another action";
+  return element("p", { id: "attribution", className: "warning" }, `What follows is from ${agent}, which would choose ${choice}.`);
 }
 
 function actionList({ action: chosen, mask, detail }) {
@@ -69,38 +104,12 @@ function actionList({ action: chosen, mask, detail }) {
   return element("ul", { id: "actions", className }, ...items);
 }
 
-function observation({ view, observation: stored }) {
-  const [planes, numbers] = [element("div", { id: "planes" }), element("dl", { id: "numbers" })];
-  for (const [name, shape, indices] of view.parts) {
-    const values = indices.map((index) => stored[index] ?? NaN);
-    if (shape.length === 2) planes.append(plane(name, rasterOf(shape[1], shape[0], values)));
-    else numbers.append(element("dt", {}, name), element("dd", {}, values.map(formatted).join(" ")));
-  }
-  const scale = view.scale === 1 ? "as they are" : `divided by ${formatted(1 / view.scale)}`;
-  return [note(`The observation's stored values. A network reads them ${scale}.`), planes, numbers];
-}
-
-/** The caption gives the range, and while the pointer is on a cell, that cell's value. */
-function plane(name, raster) {
-  const { width, height, values, low, high } = raster;
-  const range = low === high ? `all ${formatted(low)}` : `${formatted(low)} to ${formatted(high)}`;
-  const [canvas, reading] = [heatCanvas(raster), element("div", { className: "reading" }, range)];
-  canvas.onpointermove = ({ offsetX, offsetY }) => {
-    const x = Math.min(Math.floor((offsetX / canvas.clientWidth) * width), width - 1);
-    const y = Math.min(Math.floor((offsetY / canvas.clientHeight) * height), height - 1);
-    reading.textContent = `${formatted(values[y * width + x])} at ${x}, ${y}`;
-  };
-  canvas.onpointerleave = () => (reading.textContent = range);
-  return element("figure", {}, canvas, element("figcaption", {}, name, reading));
-}
-
-/** Says that the page left out this step's "details" or "overlays", with buttons to the nearest steps that have them. */
-function missing(step, what, callbacks) {
-  const things = what === "details" ? "observations and reasons" : what;
-  const jumps = keptAround(step, what).filter((each) => each !== undefined);
-  return [
-    note(`To stay small, this page has ${things} for one decision in ${content.strides[what]}.`),
-    element("div", { className: "buttons" }, ...jumps.map((to) => button(`Go to turn ${turns[to]}`, () => callbacks.step(to)))),
-    note(`For all turns near this one, run eval.watch with --turn ${turns[step]}.`),
-  ];
+/** A line for each note, with the actions that share it. A legal action without a value always gets one. */
+function actionNotes({ mask, detail }) {
+  const lacksValue = (action) => mask[action] && detail?.values?.[action] === null;
+  const notes = mask.map((_, action) => detail?.notes?.[action] ?? (lacksValue(action) && "the agent gave no value"));
+  return [...new Set(notes.filter(Boolean))].map((text) => {
+    const names = content.actions.filter((_, action) => notes[action] === text);
+    return element("p", { className: "note" }, element("b", {}, names.join(", ")), `: ${text}`);
+  });
 }

@@ -1,11 +1,13 @@
 import runpy
 import shlex
 import sys
+from functools import cache
 
 import pytest
 
 import envs
 from tests.envs import toy
+from tests.eval.viewer.tabs import Tab
 
 SPECS = [f"{name}:turns=24" for name in envs.registry.names()] + ["toy:turns=24,players=3,in_turn=true"]
 
@@ -36,3 +38,31 @@ def watch(tmp_path, monkeypatch):
 
     run.opened = []
     return run
+
+
+@pytest.fixture(scope="module")
+def tabs(browser, tmp_path_factory):
+    """Return the one tab of the browser that has these settings."""
+
+    @cache
+    def tab_of(width, height, **settings):
+        opened = browser.new_page(viewport={"width": width, "height": height}, **settings)
+        return Tab(opened, tmp_path_factory.mktemp("pages"))
+
+    return tab_of
+
+
+def without_problems(tab):
+    tab.problems.clear()
+    yield tab
+    assert tab.problems == []
+
+
+@pytest.fixture
+def tab(tabs):
+    yield from without_problems(tabs(1280, 720))
+
+
+@pytest.fixture
+def phone(tabs):
+    yield from without_problems(tabs(390, 844, is_mobile=True, has_touch=True))

@@ -1,15 +1,10 @@
-"""The page in real headless Chromium."""
+"""What the page shows, in real headless Chromium."""
 
-import io
-import os
-import shutil
 from pathlib import Path
-from urllib.request import urlopen
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import envs
 from agents import loading
@@ -20,103 +15,10 @@ from eval.viewer import Playback, official_replays, page, rerun
 from eval.viewer.details import describe_layout
 from eval.viewer.players import Occupant
 from tests import ROOT
+from tests.eval.viewer.tabs import at_step, marks_of, played, scene_at
 
 HOSTILE = ["</script><script>alert(1)</script>", "<img src=x onerror=alert(1)>{{ 7*7 }}&amp;'\"<!--"]
 SAMPLES = ROOT / "tests" / "parity" / "sample"
-
-
-class Tab:
-    def __init__(self, tab, folder):
-        self.tab, self.folder, self.problems, self.opened = tab, folder, [], 0
-        tab.on("console", lambda message: self.problems.append(message.text))
-        tab.on("pageerror", lambda error: self.problems.append(error))
-        tab.on("dialog", lambda dialog: (self.problems.append(dialog.message), dialog.dismiss()))
-        tab.on(
-            "request", lambda request: request.is_navigation_request() or self.problems.append(request.url)
-        )
-
-    def open(self, html, link=""):
-        self.opened += 1
-        (path := self.folder / f"{self.opened}.html").write_text(html, "utf-8")
-        self.tab.goto(f"{path.as_uri()}#{link}")
-        self.settle()
-
-    def settle(self):
-        self.tab.wait_for_selector("body[aria-busy=false]")
-
-    def press(self, *keys):
-        for key in keys:
-            self.tab.keyboard.press(key)
-            self.settle()
-
-    def scrub(self, step):
-        self.tab.fill("#scrubber", str(step))
-        self.settle()
-
-    def pixel(self, scene, x, y):
-        box, middle = self.tab.locator("#board").bounding_box(), 0 if scene.ground is None else 0.5
-        scale = min(box["width"] / scene.width, box["height"] / scene.height)
-        return (
-            box["x"] + box["width"] / 2 + (x + middle - scene.width / 2) * scale,
-            box["y"] + box["height"] / 2 + (y + middle - scene.height / 2) * scale,
-        )
-
-    def click(self, scene, x, y):
-        self.tab.mouse.click(*self.pixel(scene, x, y))
-        self.settle()
-
-    def picture(self):
-        png = self.tab.evaluate("document.getElementById('board').toDataURL()")
-        with urlopen(png) as file:
-            return Image.open(io.BytesIO(file.read()))
-
-    def texts(self, selector):
-        return self.tab.locator(selector).all_text_contents()
-
-    def numbers(self, selector):
-        words = " ".join(self.texts(selector)).replace(",", "").replace("\N{EN DASH}", "nan").split()
-        return np.array(words, float)
-
-    @property
-    def link(self):
-        return self.tab.get_attribute("#link", "href")
-
-
-@pytest.fixture(scope="module")
-def browser_tab():
-    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    if not chromium:
-        pytest.skip("these tests need chromium on PATH, or its path in CHROMIUM")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
-        )
-        yield browser.new_page(viewport={"width": 1280, "height": 720})
-        browser.close()
-
-
-@pytest.fixture(scope="module")
-def one_tab(browser_tab, tmp_path_factory):
-    return Tab(browser_tab, tmp_path_factory.mktemp("pages"))
-
-
-@pytest.fixture
-def tab(one_tab):
-    one_tab.problems.clear()
-    yield one_tab
-    assert one_tab.problems == []
-
-
-def played(scenario, agents=(), **settings):
-    playback = Playback.start(scenario, agents, seed=3, observe=True)
-    return page.of_game(playback, **settings), playback.replay()
-
-
-def at_step(replay, step):
-    playback = Playback.of(replay, observe=True)
-    while playback.steps < step:
-        playback.play([])
-    return playback
 
 
 def difference(tab, scene, fog=None):
@@ -154,9 +56,9 @@ def check_clicked_unit(tab, scenario, agents):
     marks = np.hstack([marks.table() for marks in scene.marks])
     tab.open(html, f"turn={playback.turn}")
     for _ in range(2):  # another unit may be on top
-        if f"unit={unit.player}.{unit.slot}" not in tab.link:
+        if tab.address.get("id") != f"{unit.player}.{unit.id}":
             tab.click(scene, *marks[:2, (marks[2] == unit.player) & (marks[3] == unit.slot)][:, -1])
-    assert tab.link.endswith(f"unit={unit.player}.{unit.slot}")
+    assert tab.address["id"] == f"{unit.player}.{unit.id}"
 
     names, action = np.array(scenario.game.actions), moment.recorded[-1]
     if action.ndim:
@@ -166,7 +68,9 @@ def check_clicked_unit(tab, scenario, agents):
     assert tab.texts("#actions li:not(.masked) .action") == names[moment.rows.mask[-1]].tolist()
     assert tab.numbers("#reward") == pytest.approx([next_reward(playback, unit)], rel=1e-3)
     assert tab.texts("#why") == ([why.text] if why and why.text else [])
-    assert tab.texts("#choices button") == list(why.fields if why else ())
+    assert set(tab.texts("#choices button")) >= set(why.fields if why else ())
+    for action, note in why.notes.items() if why else ():
+        assert any(names[action] in line and line.endswith(f": {note}") for line in tab.texts(".note"))
     if why and why.values is not None:
         np.testing.assert_allclose(
             tab.numbers(".value"), np.where(np.isfinite(why.values), why.values, np.nan), 1e-3
@@ -200,7 +104,8 @@ def test_a_clicked_unit_shows_what_python_computed(tab, scenario):
     scene, why = check_clicked_unit(tab, scenario.replace(shaping=1.0), ["rule"] * scenario.seats)
     for name, field in list(why.fields.items() if why else ())[:1]:
         bare = tab.picture().tobytes()
-        tab.press("o")
+        tab.tab.get_by_role("button", name=name, exact=True).click()
+        tab.settle()
         y, x = np.unravel_index(np.where(np.isfinite(field), field, -np.inf).argmax(), field.shape)
         place = (np.array([x, y]) + 0.5) * [scene.width, scene.height] / field.shape[::-1]
         tab.tab.mouse.move(*tab.pixel(scene, *place - (scene.ground is not None) / 2))
@@ -231,46 +136,26 @@ def test_fog_hides_what_the_painter_hides(tab, scenario):
         assert tab.picture().tobytes() != clear
         assert difference(tab, scene, fog=0) < 20
         seen = np.hstack([Vision(scene, 0).shown(marks) for marks in scene.marks])
-        units = {f"{owner:.0f}.{slot:.0f}" for owner, slot in seen[2:4].T if slot >= 0}
+        state, places = at_step(replay, replay.steps).state, seen[2:4, seen[3] >= 0].T.astype(int)
+        units = {f"{owner}.{scenario.engine.unit_id(state, 0, owner, slot)}" for owner, slot in places}
         reached = set()
         for _ in range(len(units) + 1):
             tab.press("n")
-            reached.add(tab.link.partition("unit=")[2].partition("&")[0])
+            reached.add(tab.address["id"])
         assert reached == units
 
 
 def test_hostile_names_and_reasons_stay_text(tab, monkeypatch):
     scenario = envs.scenario("halite:turns=24")
     bot = loading.load("rule", scenario)
-    why = Explanation(HOSTILE[0], np.arange(7), HOSTILE[1], {HOSTILE[1]: np.eye(3)})
+    why = Explanation(HOSTILE[0], np.arange(7), HOSTILE[1], {HOSTILE[1]: np.eye(3)}, notes={0: HOSTILE[1]})
     monkeypatch.setattr(bot, "explain", lambda sight, rows, actions: [why] * len(rows))
-    tab.open(played(scenario, [Occupant(name, bot) for name in HOSTILE])[0], "unit=1.0")
+    tab.open(played(scenario, [Occupant(name, bot) for name in HOSTILE])[0], "unit=1.0&seat=1")
     assert tab.texts(".name") == HOSTILE
     assert tab.texts("h1") == [" vs ".join(HOSTILE)]
-    assert tab.texts("#unit h2, #why, #choices") == [HOSTILE[1], *HOSTILE]
+    assert tab.texts("#owner, #choices, #why") == [f"{HOSTILE[1]} (seat 1)", *HOSTILE[::-1]]
+    assert tab.texts(".note") == [f"north: {HOSTILE[1]}"]
     assert tab.tab.locator("img").count() == 0
-
-
-def test_keys_step_play_zoom_and_link(tab):
-    html = played(envs.scenario("halite-solo:turns=100"), turn=40)[0]
-    tab.open(html)
-    assert tab.link == "#turn=40"
-    tab.press("ArrowRight", "Shift+ArrowRight", "ArrowLeft", "ArrowLeft", "n")
-    assert (tab.link, tab.texts("#caption")) == ("#turn=49&unit=0.0", ["turn 49/100"])
-    whole = tab.picture().tobytes()
-    tab.press("+")
-    assert tab.picture().tobytes() != whole
-    tab.press("0")
-    assert tab.picture().tobytes() == whole
-    tab.tab.wait_for_url("**#turn=49&unit=0.0")
-    tab.tab.reload()
-    tab.settle()
-    assert tab.picture().tobytes() == whole
-    tab.press("Escape", "Home", *["ArrowUp"] * 9, " ")
-    tab.tab.wait_for_url("**#turn=100")
-    assert (tab.texts("#play"), tab.tab.input_value("#speed")) == (["Play"], "64")
-    tab.open(html, "turn=x&unit=9.y&fog=7&overlay=__proto__")
-    assert tab.texts("#caption") == ["turn 1/100"]
 
 
 def test_a_small_page_keeps_some_observations_and_all_near_its_turn(tab):
@@ -278,11 +163,145 @@ def test_a_small_page_keeps_some_observations_and_all_near_its_turn(tab):
     html = played(scenario, turn=150, megabytes=0.6)[0]
     assert len(html.encode()) <= 600_000
     tab.open(html, "turn=145&unit=0.0")
-    assert tab.texts("#planes")
+    assert tab.tab.is_visible("#planes")
     tab.scrub(41)
-    assert tab.texts("#action") and not tab.texts("#planes")
+    assert tab.texts("#action") and not tab.tab.is_visible("#planes")
     tab.press("]")
-    assert tab.texts("#planes")
+    assert tab.tab.is_visible("#planes")
+
+
+@pytest.mark.parametrize("overlay", ["", "&overlay=steps"])
+def test_where_players_move_in_turn_a_small_page_leads_to_each_ones_own_reasons(tab, overlay):
+    tab.open(played(envs.scenario("vindinium:turns=40"), megabytes=0.17)[0], f"turn=80&id=2.2{overlay}")
+    assert tab.tab.is_visible("#stride")
+    for button, key in ("#earlier", "["), ("#later", "]"):
+        target = tab.text(button).removeprefix("Go to turn ")
+        tab.tab.click(button)
+        tab.settle()
+        assert tab.address["turn"] == target and int(target) % 4 == 2
+        tab.press(key)
+        assert int(tab.address["turn"]) % 4 == 2
+        assert tab.texts("#why") and len(tab.texts(".scale")) == bool(overlay)
+
+
+def reused_slot(scenario, states):
+    """Find a slot that two units hold: the owner, the slot, and for each unit its id and a turn."""
+    firsts = {}
+    for state in states:
+        marks = np.hstack([marks.table() for marks in scenario.game.scene(state, 0).marks])
+        for place in map(tuple, marks[2:4, marks[3] >= 0].T.astype(int).tolist()):
+            unit = scenario.engine.unit_id(state, 0, *place), scenario.engine.turns(state, 0)
+            if firsts.setdefault(place, unit)[0] != unit[0]:
+                return *place, firsts[place], unit
+
+
+@pytest.mark.parametrize(
+    ("spec", "agent"),
+    [
+        ("halite:turns=60", "random"),
+        ("snake:turns=60", "random"),
+        ("ants:turns=150,rows=32,cols=32", "greedy"),
+    ],
+)
+def test_the_selection_and_the_address_keep_to_a_unit_whose_slot_is_reused(tab, spec, agent, watch):
+    scenario = envs.scenario(spec)
+    if export := scenario.game.export:  # a contest's replay has no rows to take ids from
+        watch(f"--env {spec} --agents {agent} --seed 3 --out game{export.suffix}")
+        scenario, recording = official_replays.read(Path(f"game{export.suffix}"))
+        html, states = page.of_recording(scenario, recording), recording.states()
+    else:
+        html, replay = played(scenario, [agent])
+        states = Playback.of(replay).states()
+    owner, slot, (first, born), (second, later) = reused_slot(scenario, states)
+    tab.open(html, f"turn={born}&unit={owner}.{slot}")
+    assert tab.text("#decision p").startswith(f"Unit {first}: ")
+    tab.scrub(later)
+    for _ in range(2):
+        assert tab.text("#decision p").startswith(f"Unit {first} was last on the board in turn")
+        tab.reload()
+    tab.open(html, f"turn={later}&unit={owner}.{slot}")
+    assert tab.address["id"] == f"{owner}.{second}"
+
+
+def test_a_click_on_a_fragment_describes_that_fragment(tab):
+    html, replay = played(envs.scenario("agario:turns=1200"), ["rule:split_above=120"] * 4)
+    for step, state in enumerate(Playback.of(replay).states()):  # noqa: B007
+        owners = (fragments := marks_of(scene := replay.scenario.game.scene(state, 0), "fragment"))[:, 2]
+        own = fragments[owners == np.bincount(owners.astype(int)).argmax()]
+        if len(own) > 1 and np.hypot(*own[0, :2] - own[1, :2]) > 2 * own[0, 4]:
+            break
+    tab.open(html)
+    for x, y, *_, mass in own:
+        tab.scrub(step)
+        tab.click(scene, x, y)
+        described = f"fragment (one of {len(own)}), mass {mass:.0f}, at {x:.1f}, {y:.1f}".replace(".0", "")
+        assert tab.text("#decision p").endswith(described)
+        tab.press("ArrowRight", "ArrowLeft")
+        tab.reload()
+        assert tab.text("#decision p").endswith(described)
+
+
+def test_the_pointer_reads_all_that_is_in_a_cell_now(tab):
+    html, replay = played(envs.scenario("halite:turns=200"))
+    scene = scene_at(replay, 150)
+    x, y = marks_of(scene, "inspired")[0, :2].astype(int)
+    *_, owner, _, _, cargo = next(ship for ship in marks_of(scene, "ship") if tuple(ship[:2]) == (x, y))
+    tab.open(html, "turn=150")
+    tab.tab.mouse.move(*tab.pixel(scene, x, y))
+    ship = f"ship of seat {owner:.0f}, cargo {cargo:,.0f}"
+    assert tab.text("#pointer") == f"{x}, {y} · halite {scene.ground[y, x]:,} · {ship} · inspired"
+    tab.press("Home")
+    assert tab.text("#pointer") == f"{x}, {y} · halite {scene_at(replay, 0).ground[y, x]:,}"
+
+
+def test_fog_hides_the_water_that_a_player_has_never_seen(tab):
+    html, replay = played(envs.scenario("ants:turns=60"))
+    seen, scenes = False, [replay.scenario.game.scene(state, 0) for state in Playback.of(replay).states()]
+    for scene in scenes:
+        seen |= (visible := Vision(scene, 1).cells)
+    water = scene.ground == 1
+    tab.open(html, "turn=99999&fog=1")
+    board = np.array(paint_board(scene, fog=1).resize(water.shape[::-1], Image.Resampling.NEAREST))
+    assert not board[water & ~seen].any() and board[water & seen].any(axis=1).all()
+    assert difference(tab, scene, fog=1) < 20
+    for cells, key, text in (
+        (~seen, "End", "unexplored"),
+        (seen & ~visible, "End", "water"),
+        (seen & ~Vision(scenes[0], 1).cells, "Home", "unexplored"),
+    ):
+        y, x = np.argwhere(water & cells)[0]
+        tab.press(key)
+        tab.tab.mouse.move(*tab.pixel(scene, x, y))
+        assert tab.text("#pointer") == f"{x}, {y} · {text}"
+
+
+def test_the_reasons_of_a_stand_in_bear_its_name(tab, watch, capsys):
+    watch("--env halite-solo:turns=24 --agents ppo --out a.cgr a.html")
+    watch("a.cgr --agents idle --out b.html")
+    watch("a.cgr --agents ppo --out same.html")
+    watch("a.cgr --rerun 12 --play-on idle --out c.html")
+    assert Path("same.html").read_bytes() == Path("a.html").read_bytes()
+    for file, name in ("b.html", "ppo"), ("c.html", "ppo, then idle"):
+        tab.open(Path(file).read_text("utf-8"), "turn=1&id=0.0")
+        assert tab.texts("#owner, #attribution") == [
+            f"{name} (seat 0)",
+            "What follows is from idle, which would choose stay.",
+        ]
+    tab.open(Path("a.html").read_text("utf-8"), "turn=1&id=0.0")
+    assert tab.texts("#why") and not tab.texts("#attribution")
+    watch("a.cgr --agents idle --rerun 1")
+    assert "seat 0, idle in place of ppo: NOT as recorded" in capsys.readouterr().out
+
+
+def test_players_of_one_name_differ_by_seat_and_the_address_marks_one(tab):
+    html = played(envs.scenario("vindinium:turns=24"))[0]
+    tab.open(html)
+    assert tab.texts(".seat") == ["0", "1", "2", "3"] and not tab.texts("[aria-current=true]")
+    tab.open(html, "seat=2")
+    tab.press("End", "n")
+    tab.reload()
+    assert tab.texts("[aria-current=true] .seat") == ["2"]
+    assert tab.texts("#about, #owner") == ["This link is about rule (seat 2).", "rule (seat 2)"]
 
 
 @pytest.mark.parametrize("name", envs.registry.names())

@@ -17,7 +17,7 @@ def test_every_built_in_agent_repeats_its_decision_and_explains_without_a_trace(
     moment = rerun(replay, turn=replay.steps // 2 + 1, seat=0)
     assert moment.matches and np.array_equal(moment.actions, moment.recorded)
     assert np.array_equal(moment.decide(), moment.recorded)
-    assert moment.explanations or agent == "random" or not scenario.source.startswith("envs.")
+    assert moment.explanations or not scenario.source.startswith("envs.")
 
     quiet, talkative = (Playback.start(scenario, [agent], seed=2) for _ in range(2))
     while not quiet.is_over:
@@ -66,6 +66,12 @@ def test_playing_on_keeps_the_past_and_changes_the_future(scenario):
     assert other.names[0] == "random, then rule" and other.actions != replay.actions
     pictures = [scenario.game.describe(rerun(game, turn, 0).playback.state, 0) for game in (replay, other)]
     assert pictures[0] == pictures[1]
+
+
+def test_a_rival_that_stands_in_while_playing_on_is_named():
+    replay = record(envs.scenario("halite:turns=24"), ["ga"])
+    assert play_on(replay, 9, "idle", 1, ["random"]).names == ["ga, then random", "rule, then idle"]
+    assert play_on(replay, 9, "idle", 1, ["ga"]).names == ["ga", "rule, then idle"]
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ SOLO = {
 FLEET = {
     "idle": "agents.idle:IdleAgent",
     "rule": "agents.halite.rule.bot:RuleBot",
+    "expert": "agents.halite.expert.bot:ExpertBot",
     "ga": _SHIPPED / "halite" / "ga.safetensors",
     "clone": _SHIPPED / "halite" / "clone.safetensors",
     "ppo": _SHIPPED / "halite" / "ppo.safetensors",

@@ -6,7 +6,7 @@ from agents.halite.expert.scratch import BUILD, HUNT, IDLE, MINE, MOVES, RETURN,
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Record
 from envs.core.rows import Rows
-from envs.halite.state import FIRST_SHIP, NOBODY, SHIPYARD, SPAWN, STAY
+from envs.halite.state import CONSTRUCT, FIRST_SHIP, NOBODY, SHIPYARD, SPAWN, STAY
 
 _MOVES = ("Go north", "Go south", "Go east", "Go west", "Stay")
 
@@ -23,7 +23,7 @@ def of_fleet(scratch: Scratch, rows: Rows, actions: Array) -> list[Explanation]:
     }
     indices = {FIRST_SHIP + slot: index for index, slot in enumerate(scratch.ships["slot"][: fleet.own])}
     explanations = []
-    for slot, action in zip(rows.slot, actions, strict=True):
+    for slot, mask, action in zip(rows.slot, rows.mask, actions, strict=True):
         if slot == SHIPYARD:
             explanations.append(Explanation(_shipyard(scratch, action), fields=fields))
             continue
@@ -31,12 +31,14 @@ def of_fleet(scratch: Scratch, rows: Rows, actions: Array) -> list[Explanation]:
         if ship.task == BUILD:
             explanations.append(Explanation("Build the planned dropoff.", fields=fields))
             continue
-        values = np.full(rows.mask.shape[1], np.nan)
+        values = np.full(len(mask), np.nan)
         values[:MOVES] = np.where(np.isfinite(costs), -costs, np.nan)
         goal = _end_of_way_home(scratch, ship) if ship.task == RETURN else ship.goal
         paths = [np.array([_place(scratch, ship.cell), _place(scratch, goal)])] if goal != ship.cell else []
         text = f"{_MOVES[action]}{_reason(ship, costs, action, _task(scratch, ship, goal))}."
-        explanations.append(Explanation(text, values, "worth in halite", fields, paths))
+        notes = {move: "its fleet needs that cell" for move in range(MOVES) if costs[move] < costs[action]}
+        notes |= {CONSTRUCT: "no dropoff is planned for this ship"} if mask[CONSTRUCT] else {}
+        explanations.append(Explanation(text, values, "worth in halite", fields, paths, notes))
     return explanations
 
 
@@ -69,7 +71,7 @@ def _reason(ship: Record, costs: Array, move: int, task: str) -> str:
     usual = ship.regrets.argmin()
     if ship.regrets[move] == ship.regrets[usual]:
         stops = move == STAY and ship.task == RETURN
-        return f" and mine {ship.gain:.0f} on the way to {task}" if stops else f" to {task}"
+        return f" and mine {ship.gain:.0f} on its way. Its task is to {task}" if stops else f" to {task}"
     if costs[move] > costs.min():
         cause = "to make way for its own fleet"
     elif ship.risks[move] - ship.risks[usual] < ship.regrets[move] - ship.regrets[usual]:

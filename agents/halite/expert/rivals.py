@@ -14,7 +14,7 @@ from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.kernel.indices import as_index
 from envs.halite.state import AFLOAT, NOBODY, STAY, State
 
-_HABITS = {
+HABITS = {
     "stays": -3.0,
     "stays on the best cell": 7.0,
     "stays on a rich cell": 3.0,
@@ -31,7 +31,7 @@ _HABITS = {
     "rams": -1.0,
     "rams for any gain": 1.0,
 }
-PRIOR = np.array(list(_HABITS.values()))
+PRIOR = np.array(list(HABITS.values()))
 """The habits that a rival is expected to have until it shows its own."""
 
 WATCHED = 32

@@ -82,6 +82,7 @@ def test_our_answer_leaves_out_the_orders_that_would_be_a_fault(position):
         ("halite-solo", "rule"),
         ("halite-solo:turns=80", "dqn"),
         ("halite:turns=260", "rule"),
+        ("halite:turns=260,players=4", "expert"),
         ("halite:turns=60,players=4,size=40", "random"),
         ("halite:turns=80", "ppo"),
     ],

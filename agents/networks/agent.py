@@ -108,7 +108,10 @@ class NetworkAgent:
             measure, numbers = "Q-value", values[:, None] + logits - logits.amax(1, keepdim=True)
         else:
             measure, numbers = "probability", (logits / (self.temperature or 1)).softmax(1)
-        advised = np.column_stack([self.network.allows(posed.observations, action) for action in order])
+        advised, advice = np.ones_like(rows.mask), self.scenario.layout.advice
+        if self.network.spec.follows_advice:
+            flags = list(advice.values())
+            advised[:, list(advice)] = rows.observation.reshape(posed.observations.shape)[:, flags] != 0
         # Advice is a penalty, so it rules nothing out where the network has gone against it.
         choices = rows.mask & (advised | ~advised[np.arange(len(rows)), actions, None])
         shown, note = np.where(choices, numbers.numpy(), np.nan), self.scenario.layout.advice_note

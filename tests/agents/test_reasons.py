@@ -67,6 +67,11 @@ class Choice:
         chosen = (owner == self.row.player) & (slot != self.row.slot) if is_own else owner != self.row.player
         return self.distance(self.marks[:2, chosen & (slot >= 0)].T, self.here).min(initial=999)
 
+    @property
+    def is_beside_a_structure(self):
+        structures = np.argwhere(self.state.cells["owner"][0].T == self.row.player)
+        return self.distance(structures, self.here).min() == 1
+
     def at(self, cells, place):
         return cells[int(place[1]), int(place[0])]
 
@@ -87,8 +92,6 @@ class Choice:
         dx, dy = np.diff(self.why.paths[0], axis=0)[0]
         error = math.atan2(dy, dx) - math.tau * self.action / DIRECTIONS
         return math.cos(error) > math.cos(math.pi / DIRECTIONS)
-            math.pi / DIRECTIONS
-        )
 
 
 # By game: a pattern for each thing that a reason can claim, and what must then be true.
@@ -100,9 +103,8 @@ HALITE = {
     "^Detour": lambda c: c.moves and not c.nears_its_goal,
     "^Give way": lambda c: c.moves and c.nearest(is_own=True) <= 1,
     "^Flee": lambda c: c.moves and c.nearest(is_own=False) <= 1,
-    "an own ship bars|beside it are kept free": lambda c: (
-        c.nearest(is_own=True) <= 2 or c.at(c.state.cells[0], c.why.paths[0][-1]).owner >= 0
-    ),
+    "kept free for other": lambda c: c.nearest(is_own=True) <= 2 or c.is_beside_a_structure,
+    "in a rival's reach": lambda c: c.nearest(is_own=False) <= 2,
     "^Build": lambda c: c.name == "construct",
     "^Spawn": lambda c: c.name == "spawn",
     "^The classifier": lambda c: True,
@@ -149,6 +151,7 @@ ANY_GAME = {
     "among the legal": lambda c: np.isfinite(c.why.values[c.mask]).all(),
 }
 
+CROWDED_AGARIO = "agario:turns=300,food_mass=4,width=500,height=500"
 # The scenario, the agents, their claims, and words that some of their reasons must have.
 GAMES = [
     ("halite:players=4,turns=200", "ga rule ppo idle", HALITE, ["Give way", "Flee", "Detour", "advice"]),
@@ -158,7 +161,7 @@ GAMES = [
     ("ants:players=4,turns=80", "rule field greedy ppo", ANTS, ["Give way", "Risk", "distance", "advice"]),
     ("vindinium:turns=400", "rule ga field ppo", VINDINIUM, ["it drinks", "it takes"]),
     ("snake:players=4,turns=40", "rule online random dqn", SNAKE, ["feed", "split", "advice"]),
-    ("agario:turns=1200", "rule ga rule:split_above=120 ppo", AGARIO, ["aiming off", "split", "advice"]),
+    (CROWDED_AGARIO, "rule ga rule:split_above=120 ppo", AGARIO, ["aiming off", "split", "advice"]),
 ]
 
 

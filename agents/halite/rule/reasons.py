@@ -14,6 +14,7 @@ from envs.halite.features.right_of_way import NOT_CLEARED, Traffic
 from envs.halite.state import CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY, State
 
 _DANGER = "a rival ship can reach that cell"
+_BARRED = {_DANGER: "in a rival's reach", NOT_CLEARED: "kept free for other own ships"}
 
 
 def of_fleet(sight: State, scratch: Scratch, params: Record, rows: Rows, actions: Array) -> list[Explanation]:
@@ -91,13 +92,11 @@ def _ship(
     if action != STAY and STAY in obstacles and action not in obstacles:
         return "Flee: a rival ship can reach its cell, and it has too much to lose."
     if wishes and all(move in obstacles for move in wishes):
-        causes = " or ".join(
-            sorted({"danger" if obstacles[move] == _DANGER else "an own ship" for move in wishes})
-        )
-        return f"{'Wait' if action == STAY else 'Detour'}: {causes} bars the way to {place}."
+        causes = " or ".join(dict.fromkeys(_BARRED[obstacles[move]] for move in wishes))
+        return f"{'Wait' if action == STAY else 'Detour'}: the way to {place} is {causes}."
     if action == STAY:
         return "Wait: no halite in reach is worth a move."
-    return "Move on: the halite this way is about as good as the best."
+    return "Move on: no open way leads to much better halite."
 
 
 def _shipyard(sight: State, traffic: Traffic, game: int, player: int, params: Record, action: int) -> str:

@@ -66,6 +66,7 @@ class Graph {
       this.seat = seat;
       this.resize();
     }
+    if (!this.curves.width) return; // it is not on the screen
     const context = freshContext(this.canvas);
     context.drawImage(this.curves, 0, 0, this.width, this.height);
     context.fillStyle = "#eef1f7";

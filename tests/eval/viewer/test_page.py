@@ -224,7 +224,9 @@ def test_the_selection_and_the_address_keep_to_a_unit_whose_slot_is_reused(tab, 
 
 
 def test_a_click_on_a_fragment_describes_that_fragment(tab):
-    html, replay = played(envs.scenario("agario:turns=1200"), ["rule:split_above=120"] * 4)
+    html, replay = played(
+        envs.scenario("agario:turns=300,food_mass=4,width=500,height=500"), ["rule:split_above=120"] * 4
+    )
     for step, state in enumerate(Playback.of(replay).states()):  # noqa: B007
         owners = (fragments := marks_of(scene := replay.scenario.game.scene(state, 0), "fragment"))[:, 2]
         own = fragments[owners == np.bincount(owners.astype(int)).argmax()]

@@ -1,6 +1,7 @@
 """Host a game for contest bots, by the contest's own protocol. Built-in bots take the empty seats.
 
 Vindinium and Snake Master are served over HTTP. The others speak their stdin protocol on a TCP socket.
+Every server has pages that show its games in the viewer.
 
 Examples:
     python -m eval.serve --env vindinium --port 9000
@@ -44,6 +45,7 @@ def main(config: ServeConfig) -> None:
         ) as url:
             signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stop.set))
             say(f"Serving {scenario.spec} at {url}")
+            say(f"Watch its games at {url.pages}")
             await stop.wait()
 
     asyncio.run(serve())

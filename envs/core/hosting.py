@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeAlias
+from enum import Enum
+from typing import Any, Protocol, TypeAlias, TypeVar
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -22,6 +25,12 @@ from envs.core.terms import MAX_PER_ADDRESS, MAX_PLAYERS, Terms
 
 STALL_SECONDS = 10
 """How long a client may take to send a request, or to take a part of an answer."""
+
+MAX_KEPT_GAMES, MAX_KEPT_BYTES = 200, 128 * 2**20
+"""How much of its finished games a server keeps."""
+
+_Step = TypeVar("_Step")
+_Game = TypeVar("_Game", bound="SpectatedGame")
 
 _FORM, _MOST_FIELDS = "application/x-www-form-urlencoded", 100
 
@@ -78,25 +87,75 @@ class ServerContext:
         return "Too many open games" if games > self.terms.max_games else None
 
 
-class SpectatedGame(NamedTuple):
-    """A game as the spectators' pages show it."""
+class Phase(Enum):
+    """How far a server's game has come."""
 
-    title: str
-    state: State
-    scores: Sequence[tuple[str, int]]
-    """The players' names and scores."""
+    WAITING = "waiting for players"
+    RUNNING = "running"
+    OVER = "over"
+
+
+class SpectatedGame(ABC):
+    """A server's game, as its pages need it. They hide what is under fog for as long as the game runs."""
+
+    phase = Phase.WAITING
+    config: Any
+    """The config of its states, which may differ from the scenario's."""
+    names: Sequence[str]
+    """The players by seat, or while the game waits, those who have come."""
+    scores: Sequence[int] = ()
+    """Their latest scores, once the game has begun."""
+    turn = 0
+    """The latest turn."""
+    size = 0
+    """About how many bytes it takes to keep the game."""
+    sequel: str | None = None
+    """For a part of an endless game, the name of the page that shows the latest part."""
+    replay_suffix = ""
+    """The end of the name of its replay file. It is empty while there is no replay."""
+    replay_has_seed = False
+
+    @abstractmethod
+    def states(self) -> Iterator[State | None]:
+        """Yield the first state and that after each step, or `None` while the next step has not been played.
+
+        Each state may overwrite the one before. Each must be quick to make, since the games wait meanwhile.
+        """
+
+    @abstractmethod
+    def replay(self) -> Iterator[bytes]:
+        """Yield the parts of a file that `eval.watch` opens. Each must be quick to make too."""
+
+    def _following(self, steps: Sequence[_Step]) -> Iterator[_Step | None]:
+        """Yield the items of a list that grows until the game is over, or `None` while it has no more."""
+        done = 0
+        while self.phase is not Phase.OVER or done < len(steps):
+            is_there = done < len(steps)
+            yield steps[done] if is_there else None
+            done += is_there
+
+
+def forget_oldest(games: dict[str, _Game]) -> None:
+    """Delete the earliest of the finished games, until the rest are within the limits. The latest stays."""
+    finished, size = [name for name, game in games.items() if game.phase is Phase.OVER], 0
+    for later, name in enumerate(reversed(finished)):
+        size += games[name].size
+        if later >= MAX_KEPT_GAMES or (later and size > MAX_KEPT_BYTES):
+            del games[name]
 
 
 class Service(Protocol):
     """A game's server. It is made from a `ServerContext`, and compiles its kernels before any request."""
 
     routes: Sequence[web.RouteDef]
+    rehearsal: State
+    """The state of any game that has begun. Its scene tells the pages whether there is fog."""
 
     def session(self, request: web.Request) -> str | None:
         """Return the secret of the present player who sent this request, if there is one."""
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
-        """Return the games that can be watched, by the names of their pages."""
+        """Return the games that have players, from the earliest on, by the names of their pages."""
 
     async def run(self) -> None:
         """Play games until the task is cancelled."""
@@ -122,6 +181,23 @@ Client: TypeAlias = Callable[[ClientContext], AsyncIterator[str]]
 
 def new_secret() -> str:
     return secrets.token_hex(16)
+
+
+async def stream(
+    request: web.Request, headers: Mapping[str, str], parts: AsyncIterable[bytes]
+) -> web.StreamResponse:
+    """Send an answer part by part, and hang up on a client that stops reading."""
+    answer = web.StreamResponse(headers=headers)
+    with suppress(TimeoutError, ConnectionError):
+        await answer.prepare(request)
+        async for part in parts:
+            async with asyncio.timeout(STALL_SECONDS):
+                await answer.write(part)
+            await asyncio.sleep(0)  # a long answer must not hold up the games
+        return answer
+    if request.transport:
+        request.transport.abort()
+    return answer
 
 
 async def fields(request: web.Request) -> dict[str, str]:

@@ -32,3 +32,7 @@ class Terms:
     """The most games that are open at once."""
     rate: Annotated[int, between(1, 100_000)] = 500
     """The most requests a second from each player, and from each address without a player's secret."""
+    pages_port: Annotated[int, between(0, 65535)] = 0
+    """On a TCP server, the port of the spectators' pages. 0 takes any free one."""
+    reveal_fog: bool = False
+    """Let spectators see through the fog of running games. The players can then look too."""

@@ -3,7 +3,8 @@
 from envs.core import defaults
 from envs.core.game import Game
 from envs.core.keyboard import ARROWS, Keyboard
-from envs.snake import engine, render, split_cost
+from envs.core.recording import ReplayFormat
+from envs.snake import engine, render, replay, split_cost
 from envs.snake.config import Config
 from envs.snake.state import NO_COMMAND
 from envs.snake.views import compact, grid, overview, paths, planes
@@ -28,6 +29,7 @@ GAME = Game(
     ),
     ranks_by_score=True,
     score_unit=5.0,
+    replays=ReplayFormat(replay.SUFFIX, replay.read),
     server="envs.snake.host:Server",
     client="envs.snake.client:play_games",
 )

@@ -18,12 +18,15 @@ from envs.core.hosting import ServerContext, SpectatedGame, new_secret
 from envs.core.kernel import Array
 from envs.core.match.agent_runner import AgentRunner
 from envs.snake import protocol
+from envs.snake.hosted_game import LATEST, Parts
 from envs.snake.protocol import COMMANDS, Data, Reply
 from envs.snake.referee import Referee
 from envs.snake.state import State
 
 # The original admits this many, though it then refuses every request until one of them has timed out.
 MAX_PLAYERS, MAX_PER_ADDRESS = 21, 6
+
+_NOBODY = "(empty)"
 
 
 @dataclass
@@ -51,14 +54,16 @@ class Server:
         self._referee = Referee(self._scenario.config, next(self._seeds))
         self._players: dict[str, _Player] = {}
         self._bots: dict[int, AgentRunner] = {}
+        self._parts = Parts()
         # The parts of the replies are cached until the game changes.
         self._area: msgspec.Raw | None = None
         self._lists: dict[int, list[protocol.Snake]] = {}
-        self.routes = [web.route("*", protocol.PATH, self._answer)]
+        self.routes = [web.route("*", protocol.PATH, self._answer), web.get(f"/{LATEST}", self._latest)]
 
         rehearsal = Referee(self._scenario.config)
         rehearsal.join(0)
         _decide({0: context.bots.runner(self._scenario, 0)}, rehearsal.state)
+        self.rehearsal = rehearsal.state
 
     def session(self, request: web.Request) -> str | None:
         player, given = self._players.get(request.query.get("user", "")), request.query.get("session", "")
@@ -66,16 +71,14 @@ class Server:
         return given if is_own else None
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
-        state, seats = self._referee.state, {name: player.seat for name, player in self._players.items()}
-        named = [*seats.items(), *((self._context.bots.name, seat) for seat in self._bots)]
-        scores = [(name, int(state.players[0, seat].score)) for name, seat in named]
-        return {"board": SpectatedGame(f"Tick {state.games[0].tick:,}", state, scores)}
+        return self._parts.by_name
 
     async def run(self) -> None:
         period, due = self._context.terms.tick or protocol.TICK_SECONDS, time.monotonic()
         while True:
             self._drop_the_silent()
             self._fill_empty_seats()
+            self._parts.add(self._referee.state, self._names())
             orders = await self._ask_bots() if self._bots else {}
             due = max(due + period, time.monotonic())  # after a stall, ticks do not race to catch up
             await asyncio.sleep(due - time.monotonic())
@@ -84,6 +87,16 @@ class Server:
                 self._referee.state.snakes["command"][0, seat, slots] = actions
             self._referee.tick()
             self._area, self._lists = None, {}
+
+    def _names(self) -> list[str]:
+        """Return the name in each seat, up to the last one that has a player or a snake."""
+        names = dict.fromkeys(self._bots, self._context.bots.name)
+        names |= {player.seat: name for name, player in self._players.items()}
+        last = max([0, *names, *self._referee.state.players["alive"][0].nonzero()[0]])
+        return [names.get(seat, _NOBODY) for seat in range(last + 1)]
+
+    async def _latest(self, request: web.Request) -> web.Response:
+        raise web.HTTPFound(f"/{self._parts.newest}")
 
     async def _ask_bots(self) -> dict[int, tuple[Array, Array]]:
         """The bots decide in a thread, on a copy of the game, so that requests are answered meanwhile."""

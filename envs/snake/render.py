@@ -61,4 +61,5 @@ def board_lines(state: State, game: int) -> list[str]:
 
 
 def _caption(state: State, game: int) -> str:
-    return f"tick {state.games[game].tick}/{state.rules[game].turns}"
+    limit = state.rules[game].turns  # a server's replay has none
+    return f"tick {state.games[game].tick}" + f"/{limit}" * bool(limit)

@@ -4,7 +4,6 @@ import asyncio
 import re
 import secrets
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import msgspec
 from aiohttp import web
 
 from envs.core.errors import InputError
-from envs.core.hosting import STALL_SECONDS, ServerContext, SpectatedGame, fields
+from envs.core.hosting import ServerContext, SpectatedGame, fields, forget_oldest, stream
 from envs.core.seeds import FIRST_TRAINING_SEED
 from envs.vindinium import boards, export, protocol
 from envs.vindinium.boards import HEROES, Board
@@ -22,7 +21,7 @@ from envs.vindinium.ratings import Ratings
 from envs.vindinium.referee import Referee
 from envs.vindinium.state import board_of
 
-MAX_TRAINING_TURNS, MAX_KEPT_GAMES, MAX_STREAMS, MAX_NAME_LENGTH = 600, 200, 64, 20
+MAX_TRAINING_TURNS, MAX_STREAMS, MAX_NAME_LENGTH = 600, 64, 20
 
 # Clients ask for the original's maps by name. Unless they are given, generated ones of their sizes stand in.
 _NAMED_SIZES = {"m1": 10, "m2": 12, "m3": 20, "m4": 18, "m5": 18, "m6": 16}
@@ -50,6 +49,7 @@ class Server:
         warm_up = Referee.from_seed(self._config, 0)
         context.bots.runner(self._context.scenario, 0).decide(warm_up.state)
         warm_up.play("Stay")
+        self.rehearsal = warm_up.state
 
     def session(self, request: web.Request) -> str | None:
         hosted = self._games.get(request.match_info.get("game", ""))
@@ -57,7 +57,7 @@ class Server:
         return token if hosted and not hosted.is_closed and _hero_of(hosted, token) is not None else None
 
     def spectated_games(self) -> Mapping[str, SpectatedGame]:
-        return {name: _spectated(game) for name, game in reversed(self._games.items()) if game.has_begun}
+        return {name: hosted for name, hosted in self._games.items() if hosted.remotes}
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as games:
@@ -71,16 +71,13 @@ class Server:
                 self._lobby = None if self._lobby is hosted else self._lobby
             if hosted.remotes:
                 await hosted.play_to_end()
-                spectated = _spectated(hosted)
-                self._ratings.rate(hosted.players, [gold for _, gold in spectated.scores])
-                scores = ", ".join(f"{name} {gold:,}" for name, gold in spectated.scores)
-                self._context.say(f"{spectated.title}, seed {hosted.seed}: {scores}")
+                self._ratings.rate(hosted.players, list(hosted.scores))
+                self._context.say(_result(hosted))
         except Exception as error:  # a bot that fails on one map must not end the other games
             self._context.say(f"Game {hosted.id} failed: {error!r}")
         finally:
             hosted.close()
-            for name in [name for name, kept in self._games.items() if kept.is_closed][:-MAX_KEPT_GAMES]:
-                del self._games[name]
+            forget_oldest(self._games)
 
     async def _training(self, request: web.Request) -> web.Response:
         form = await fields(request)
@@ -133,7 +130,8 @@ class Server:
         if self._streams.locked():
             raise _http_error("Too many event streams", web.HTTPServiceUnavailable)
         async with self._streams:
-            return await _stream(request, hosted)
+            events = (export.event(game) async for game in hosted.history())
+            return await stream(request, {"Content-Type": "text/event-stream"}, events)
 
     def _admit(self, request: web.Request, form: Mapping[str, str], opens_a_game: bool) -> RemotePlayer:
         name, address = form.get("name", ""), request.remote or ""
@@ -170,20 +168,6 @@ async def _turn_of(request: web.Request, hosted: HostedGame, remote: RemotePlaye
     return web.Response(body=msgspec.json.encode(answer), content_type="application/json", charset="utf-8")
 
 
-async def _stream(request: web.Request, hosted: HostedGame) -> web.StreamResponse:
-    stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
-    with suppress(TimeoutError, ConnectionError):
-        await stream.prepare(request)
-        async for game in hosted.history():
-            async with asyncio.timeout(STALL_SECONDS):
-                await stream.write(export.event(game))
-            await asyncio.sleep(0)  # a long history must not hold up the games
-        return stream
-    if request.transport:
-        request.transport.abort()
-    return stream
-
-
 def _hero_of(hosted: HostedGame, token: str) -> int | None:
     for hero, remote in enumerate(hosted.remotes):
         if token.isascii() and secrets.compare_digest(token, remote.token):
@@ -195,12 +179,10 @@ def _http_error(text: str, kind: type[web.HTTPError] = web.HTTPBadRequest) -> we
     return kind(text=f"Vindinium - {text}")
 
 
-def _spectated(hosted: HostedGame) -> SpectatedGame:
-    referee = hosted.referee
-    title = f"Game {hosted.id}, {'over after' if referee.finished else 'at'} move {referee.turn:,}"
-    heroes = zip(hosted.players, referee.crashed, referee.state.heroes["gold"][0].tolist(), strict=True)
-    scores = [(player.name + " (crashed)" * crashed, gold) for player, crashed, gold in heroes]
-    return SpectatedGame(title, referee.state, scores)
+def _result(hosted: HostedGame) -> str:
+    heroes = zip(hosted.names, hosted.referee.crashed, hosted.scores, strict=True)
+    scores = ", ".join(f"{name}{' (crashed)' * crashed} {gold:,}" for name, crashed, gold in heroes)
+    return f"Game {hosted.id}, over after move {hosted.turn:,}, seed {hosted.seed}: {scores}"
 
 
 def _named_maps(folder: Path | None) -> dict[str, Board]:

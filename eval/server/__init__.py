@@ -1,8 +1,8 @@
 """Host a scenario by its contest's protocol: over HTTP if the contest used that, and otherwise on TCP.
 
 Begin with `serving`. A game's HTTP routes are in its own folder under `envs`. Here, `guards` limits the
-clients, `spectators` adds pages for watching, and `sockets` serves the games that use standard input and
-output.
+clients, `sockets` serves the games that use standard input and output, and `spectators` adds pages that show
+the games in the viewer.
 """
 
 import asyncio
@@ -39,6 +39,13 @@ _LOG.addFilter(
 )
 
 
+class ServerUrl(str):
+    """The URL at which players join a server."""
+
+    pages: str
+    """The URL of its pages for spectators. On an HTTP server it is the same."""
+
+
 @asynccontextmanager
 async def serving(
     scenario: Scenario,
@@ -48,7 +55,7 @@ async def serving(
     host: str = LOOPBACK,
     port: int = 0,
     say: Callable[[str], None] = print,
-) -> AsyncIterator[str]:
+) -> AsyncIterator[ServerUrl]:
     """Serve games for as long as an `async with` block runs.
 
     Args:
@@ -60,7 +67,7 @@ async def serving(
         say: Called with a line about each event, such as a game's end.
 
     Yields:
-        The server's URL, such as `http://127.0.0.1:8080`.
+        The server's URL, such as `http://127.0.0.1:8080`. Its attribute `pages` is that of the pages.
     """
     game = scenario.game
     if not (game.server or game.wire):
@@ -70,16 +77,21 @@ async def serving(
     context = ServerContext(scenario, validated(terms or Terms()), AgentFactory(bots, agents.load), say)
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        address, port = listener.getsockname()[:2]
+        service: Service
         if game.server:
-            scheme, run_games = "http", (await stack.enter_async_context(_http(context, listener))).run
+            context.check_unset("pages_port")
+            service, pages_listener = resolve_name(game.server)(context), listener
         else:
-            scheme, run_games = "tcp", SocketServer(context, listener).run
+            pages_listener = stack.enter_context(_listen(host, context.terms.pages_port))
+            service = SocketServer(context, listener)
+        await stack.enter_async_context(_http(context, service, pages_listener))
+        url = ServerUrl(_url("http" if game.server else "tcp", listener))
+        url.pages = _url("http", pages_listener)
         # If the games fail, the block is cancelled and their error is raised in its place.
-        owner, games = asyncio.current_task(), asyncio.create_task(run_games())
+        owner, games = asyncio.current_task(), asyncio.create_task(service.run())
         games.add_done_callback(lambda _: games.cancelled() or (owner and owner.cancel()))
         try:
-            yield f"{scheme}://[{address}]:{port}" if ":" in address else f"{scheme}://{address}:{port}"
+            yield url
         finally:
             games.cancel()
             await asyncio.wait([games])
@@ -95,13 +107,17 @@ def _listen(host: str, port: int) -> socket.socket:
         raise InputError(f"cannot listen on {host!r}, port {port}: {error}") from None
 
 
+def _url(scheme: str, listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    return f"{scheme}://[{address}]:{port}" if ":" in address else f"{scheme}://{address}:{port}"
+
+
 @asynccontextmanager
-async def _http(context: ServerContext, listener: socket.socket) -> AsyncIterator[Service]:
-    """Answer HTTP requests with the game's own service, behind the guard."""
-    service: Service = resolve_name(context.scenario.game.server or "")(context)
+async def _http(context: ServerContext, service: Service, listener: socket.socket) -> AsyncIterator[None]:
+    """Answer HTTP requests with the game's own service and the spectators' pages, behind the guard."""
     guard = guards.Guard(service, context.terms.rate)
     application = web.Application(middlewares=[guard.check], client_max_size=guards.MAX_BODY_BYTES)
-    application.add_routes([*service.routes, *SpectatorPages(context.scenario, service).routes])
+    application.add_routes([*service.routes, *SpectatorPages(context, service).routes])
     runner = web.AppRunner(
         application,
         handler_cancellation=True,
@@ -121,7 +137,7 @@ async def _http(context: ServerContext, listener: socket.socket) -> AsyncIterato
         lambda: guards.GuardedProtocol(guard, handlers), sock=listener, backlog=_BACKLOG
     )
     try:
-        yield service
+        yield
     finally:
         server.close()
         await runner.cleanup()

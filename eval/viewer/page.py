@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,7 +15,7 @@ from envs.core.scenario import Scenario
 from eval import pages
 from eval.viewer import details
 from eval.viewer.playback import Playback
-from eval.viewer.timeline import CONTROL_SCALE, STEPS_PER_BLOCK, DecisionTimeline, SceneTimeline
+from eval.viewer.timeline import CONTROL_SCALE, STEPS_PER_BLOCK, DecisionTimeline, PackedScenes, SceneTimeline
 
 MEGABYTES = 14.0
 NEAR = 10
@@ -32,6 +33,7 @@ _SCRIPTS = (
     "address.js",
     "pointer.js",
     "keys.js",
+    "live.js",
     "main.js",
 )
 _FIXED_BYTES = 150_000  # the page's own code and headings
@@ -67,8 +69,12 @@ def of_game(
         if progress:
             progress(now)
 
-    replay, (board, series), decision_blocks = playback.replay(), scenes.close(), decided.blocks()
-    spare = budget - len(series) - sum(map(len, [*scenes.blocks, *decision_blocks]))
+    replay, (board, series, scene_blocks), decision_blocks = (
+        playback.replay(),
+        scenes.packed(),
+        decided.blocks(),
+    )
+    spare = budget - len(series) - sum(map(len, [*scene_blocks, *decision_blocks]))
     kept.fit(spare * 0.98)  # the rest is for the list of blocks
     sampled = {"details": kept.decisions.blocks, "overlays": kept.overlays.blocks}
     content = {
@@ -84,7 +90,7 @@ def of_game(
         "kept": {name: list(blocks) for name, blocks in sampled.items()},
         "strides": {"details": kept.decisions.stride, "overlays": kept.overlays.stride},
     }
-    blocks = {"scenes": scenes.blocks, "series": [series], "decisions": decision_blocks}
+    blocks = {"scenes": scene_blocks, "series": [series], "decisions": decision_blocks}
     blocks |= {name: list(by_step.values()) for name, by_step in sampled.items()}
     subtitle = f"{playback.scenario.spec.replace(':', ',', 1).replace(',', ', ')}, seed {replay.seed}"
     return _html(playback.scenario, subtitle, content, blocks)
@@ -96,17 +102,22 @@ def of_recording(scenario: Scenario, recording: Recording, *, turn: int | None =
     scenes = SceneTimeline(scenario)
     for state in recording.states():
         scenes.add(state)
-    board, series = scenes.close()
+    subtitle = f"{scenario.name}, {recording.path.name}"
+    return of_scenes(
+        scenario, subtitle, scenes.packed(), names=recording.names, ranks=recording.ranks, turn=turn
+    )
+
+
+def of_scenes(scenario: Scenario, subtitle: str, scenes: PackedScenes, **content: Any) -> str:
+    """Return a page that shows only the board and scores. Its script reads `content`."""
     kept: dict[str, list[bytes]] = {"details": [], "overlays": []}
-    content = {"board": board, "names": recording.names, "ranks": recording.ranks, "turn": turn, "kept": kept}
-    blocks = {"scenes": scenes.blocks, "series": [series], "decisions": [], **kept}
-    return _html(scenario, f"{scenario.name}, {recording.path.name}", content, blocks)
+    blocks = {"scenes": scenes.blocks, "series": [scenes.series], "decisions": [], **kept}
+    return _html(scenario, subtitle, {"board": scenes.board, "kept": kept} | content, blocks)
 
 
 def _html(scenario: Scenario, subtitle: str, content: dict[str, Any], blocks: dict[str, list[bytes]]) -> str:
-    assets = pages.templates().overlay(loader=jinja2.FileSystemLoader(_ASSETS))
-    script = "\n".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS)
-    return assets.get_template("page.html").render(
+    template, script = _assets()
+    return template.render(
         title=_title(content["names"]),
         subtitle=subtitle,
         content=content | {"stepsPerBlock": STEPS_PER_BLOCK, "speed": scenario.game.pace},
@@ -114,6 +125,13 @@ def _html(scenario: Scenario, subtitle: str, content: dict[str, Any], blocks: di
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
+
+
+@cache
+def _assets() -> tuple[jinja2.Template, str]:
+    """Return the page's template and its script."""
+    template = pages.templates().overlay(loader=jinja2.FileSystemLoader(_ASSETS)).get_template("page.html")
+    return template, "\n".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS)
 
 
 def _title(names: Sequence[str]) -> str:

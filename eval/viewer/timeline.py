@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,6 +34,16 @@ _REWARD_ROW = 3  # in a table of decisions
 _FINE_UP_TO = 256  # on a larger board, a tenth of a unit of length is less than a pixel
 
 
+class PackedScenes(NamedTuple):
+    """The scenes of a game, as a page holds them."""
+
+    board: dict[str, Any]
+    """The description of the board."""
+    series: bytes
+    """A block with all that spans the whole game."""
+    blocks: list[bytes]
+
+
 class SceneTimeline:
     """The scenes of one game, in blocks that each unpack alone, so that the page can jump to any step."""
 
@@ -57,12 +67,12 @@ class SceneTimeline:
         self._pending.append((tables, ground, [scene.caption, *scene.players]))
         self._series.append([int(scenario.engine.turns(state, 0)), *scores_of(scenario, state)])
         if len(self._pending) == STEPS_PER_BLOCK:
-            self._finish_block()
+            self.blocks.append(self._pending_block())
+            self._pending = []
 
-    def close(self) -> tuple[dict[str, Any], bytes]:
-        """Return the description of the board, and a block with all that spans the whole game."""
-        if self._pending:
-            self._finish_block()
+    def packed(self) -> PackedScenes:
+        """Return the steps so far. More may be added afterwards."""
+        last = [self._pending_block()] if self._pending else []
         block = Block()
         tables = {
             "series": np.transpose(self._series),
@@ -70,7 +80,7 @@ class SceneTimeline:
             "unexploredSteps": [cells.ravel() for cells in self._unexplored_steps],
         }
         content = {name: [block.integers(np.diff(row, prepend=0)) for row in tables[name]] for name in tables}
-        return self._board, block.compress(content)
+        return PackedScenes(self._board, block.compress(content), self.blocks + last)
 
     def _start(self, first: Scene) -> None:
         length = 100 if max(first.width, first.height) <= _FINE_UP_TO else 10
@@ -79,7 +89,7 @@ class SceneTimeline:
         self._board = _board(first) | {"columns": COLUMNS, "scales": self._scales.tolist()}
         self._unexplored_steps = np.zeros(0 if first.explored is None else first.explored.shape, np.int32)
 
-    def _finish_block(self) -> None:
+    def _pending_block(self) -> bytes:
         block, (steps, grounds, texts) = Block(), zip(*self._pending, strict=True)
         content: dict[str, Any] = {"texts": texts, "layers": []}
         for layer in zip(*steps, strict=True):
@@ -89,8 +99,7 @@ class SceneTimeline:
             changes = np.diff(grounds, axis=0, prepend=np.int32(0)).ravel()
             cells = np.flatnonzero(changes)
             content["ground"] = [block.integers(np.diff(cells, prepend=0)), block.integers(changes[cells])]
-        self.blocks.append(block.compress(content))
-        self._pending = []
+        return block.compress(content)
 
 
 class _Units:

@@ -62,37 +62,50 @@ class Block {
 function blockCache(id, read) {
   const texts = byId(id).textContent.split(" ");
   const kept = new Map();
-  return (number) => {
+  const blockAt = (number) => {
     const promise = kept.get(number) ?? Block.inflate(texts[number]).then(read);
     kept.delete(number);
     kept.set(number, promise);
     if (kept.size > CACHED_BLOCKS) kept.delete(kept.keys().next().value);
     return promise;
   };
+  blockAt.replaceFrom = (first, newer) => {
+    texts.splice(first, Infinity, ...newer);
+    kept.delete(first);
+  };
+  return blockAt;
 }
 
 function byStep(blocks) {
   return async (step) => (await blocks(Math.floor(step / content.stepsPerBlock)))(step % content.stepsPerBlock);
 }
 
-const wholeGame = await blockCache("series", (block) => (name) => block.content[name].map((row) => block.sums(row)))(0);
-const [turns, ...scores] = wholeGame("series");
-const lastStep = turns.length - 1;
+let turns, scores, lastStep;
 /** By player and cell: the steps that pass before the player first sees the cell. */
-const unexploredSteps = wholeGame("unexploredSteps");
-const unitRows = wholeGame("units");
+let unexploredSteps;
 /** Every unit of the game, sorted by owner and id. `first` and `last` are the steps between which it is on the board. */
-const units = Array.from(unitRows[0], (_, index) => {
-  const [owner, id, slot, first, last] = unitRows.map((row) => row[index]);
-  return { index, owner, id, slot, first, last };
-});
+let units;
+
+/** Reads the block that spans the whole game. A running game gets a longer one from time to time. */
+function readWholeGame(block) {
+  const table = (name) => block.content[name].map((row) => block.sums(row));
+  const unitRows = table("units");
+  [turns, ...scores] = table("series");
+  [lastStep, unexploredSteps] = [turns.length - 1, table("unexploredSteps")];
+  units = Array.from(unitRows[0], (_, index) => {
+    const [owner, id, slot, first, last] = unitRows.map((row) => row[index]);
+    return { index, owner, id, slot, first, last };
+  });
+}
+
+readWholeGame(await Block.inflate(byId("series").textContent));
 
 function stepOfTurn(turn) {
   const step = turns.findIndex((each) => each >= turn);
   return step < 0 ? lastStep : step;
 }
 
-const storedSceneAt = byStep(blockCache("scenes", (block) => {
+const sceneBlocks = blockCache("scenes", (block) => {
   const layers = block.content.layers.map((references) => block.tables(references));
   const { columns, scales } = board;
   const [cells, changes] = board.ground
@@ -121,7 +134,8 @@ const storedSceneAt = byStep(blockCache("scenes", (block) => {
     const [caption, ...statuses] = block.content.texts[step];
     return { marks: marks.flat(), vision, caption, statuses, ground: board.ground && groundAt(step) };
   };
-}));
+});
+const storedSceneAt = byStep(sceneBlocks);
 
 /** A step's scene. Each mark that is part of a unit has it as its `unit`. */
 async function sceneAt(step) {

@@ -13,8 +13,6 @@ function ticks(low, high, count) {
 }
 
 class Graph {
-  low = scores.reduce((least, row) => row.reduce((a, b) => Math.min(a, b), least), 0);
-  high = scores.reduce((most, row) => row.reduce((a, b) => Math.max(a, b), most), 1);
   curves = element("canvas");
   seat = NONE;
 
@@ -36,6 +34,8 @@ class Graph {
   }
 
   resize() {
+    this.low = scores.reduce((least, row) => row.reduce((a, b) => Math.min(a, b), least), 0);
+    this.high = scores.reduce((most, row) => row.reduce((a, b) => Math.max(a, b), most), 1);
     [this.width, this.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
     const context = freshContext(this.curves, this.width, this.height);
     [context.font, context.textBaseline, context.textAlign] = ["11px system-ui, sans-serif", "middle", "right"];

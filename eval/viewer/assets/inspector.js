@@ -52,7 +52,7 @@ function whereabouts({ scene, unit, part }) {
 }
 
 function account({ scene, unit, part, decision, overlay, field }) {
-  if (!content.actions) return [note("A contest's own replay holds no observations or reasons.")];
+  if (!content.actions) return [note(`${served ? "A server's page" : "A contest's own replay"} holds no observations or reasons.`)];
   if (!decision) return [part && note("It makes no decision in this turn.")];
   const { step, detail, mask, action } = decision;
   const isLeftOut = !detail || field === null;

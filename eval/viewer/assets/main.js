@@ -15,13 +15,13 @@ let stopPlaying = null;
 
 const playerLines = content.names.map((name, player) => {
   const [score, status] = [element("span", { className: "score" }), element("span", { className: "status" })];
-  const rank = element("span", { className: "rank" }, content.names.length > 1 && `ends #${content.ranks[player]}`);
+  const rank = element("span", { className: "rank" });
   const seat = element("span", { className: "seat", title: `Seat ${player}` }, player);
   const label = element("span", { className: "name", title: name }, name);
   const line = element("li", { style: `--own: ${playerColour(player)}` }, seat, label, score, status, rank);
   byId("players").append(line);
   byId("fog").append(new Option(`${player}: ${name}`, player));
-  return { line, score, status };
+  return { line, score, status, rank };
 });
 
 /** Applies changes to `wanted` and draws it. Changes that arrive during a drawing are merged into the next. */
@@ -68,7 +68,8 @@ function draw(loaded) {
   writeAddress(shown);
 
   [byId("caption").textContent, byId("scrubber").value] = [scene.caption, wanted.step];
-  playerLines.forEach(({ score, status }, player) => {
+  playerLines.forEach(({ score, status, rank }, player) => {
+    if (content.ranks?.length > 1) rank.textContent = `ends #${content.ranks[player]}`;
     [score.textContent, status.textContent] = [formatted(scores[player][step]), scene.statuses[player]];
   });
   if (fog !== before?.fog) byId("fog").value = fog;
@@ -89,13 +90,15 @@ function goTo(step) {
 
 function playOrPause() {
   if (stopPlaying) return stopPlaying();
-  let [position, before] = [wanted.step === lastStep ? 0 : wanted.step, null];
+  let [position, before] = [wanted.step === lastStep && !isLive() ? 0 : wanted.step, null];
   let request = requestAnimationFrame(function advance(now) {
     position += (Math.min(now - (before ?? now), 250) / 1000) * content.speed * byId("speed").value;
-    before = now;
+    [position, before] = [Math.min(position, lastStep), now];
     request = requestAnimationFrame(advance);
     if (Math.floor(position) !== wanted.step) show({ step: Math.floor(position) });
-    if (position >= lastStep) stopPlaying();
+    if (position < lastStep || isLive()) return;
+    stopPlaying();
+    if (wasLive) goLive();
   });
   [byId("play").textContent, byId("pointer").ariaLive] = ["Pause", "off"];
   stopPlaying = () => {
@@ -155,3 +158,4 @@ const sizes = new ResizeObserver(() => {
   show();
 });
 for (const id of ["stage", "graph"]) sizes.observe(byId(id));
+if (served) followGame();

@@ -100,7 +100,7 @@ def test_a_silent_player_leaves_and_a_bot_takes_its_place():
         alpha = join(site, "alpha")
         eventually(lambda: ask(site, **alpha, humanbot="true") == [])
         assert site.said[-1].startswith("alpha timed out")
-        eventually(lambda: site.get("/board")[1].count(">rule<") == 2)
+        eventually(lambda: site.get("/")[1].split("</section>")[0].count(">rule<") == 2)
         assert join(site, "alpha") != alpha
 
 

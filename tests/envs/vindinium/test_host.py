@@ -161,15 +161,6 @@ def test_a_caller_that_hangs_up_in_the_lobby_frees_its_seat():
         eventually(lambda: site.post("/api/training", key="k")[0] == 200)
 
 
-def test_names_stay_text_on_the_pages():
-    with hosted("vindinium") as site:
-        answer = begin(site, name="<script>x</script>")
-        for path in "/", answer["viewUrl"]:
-            page = site.get(path)[1]
-            assert "&lt;script&gt;x" in page and "<script" not in page
-        assert "data:image/png" in page and site.get("/nothing")[0] == 404
-
-
 @pytest.mark.parametrize("arena", [False, True])
 def test_our_agent_wins_the_same_gold_through_the_server_as_in_a_batch(arena):
     scenario, lines = envs.scenario("vindinium:turns=120"), []

@@ -163,6 +163,8 @@ def test_our_agent_plays_a_whole_game_over_tcp(name):
         *((name, "maps", ".") for name in envs.registry.SOURCES if name != "vindinium"),
         ("snake", "wait", 30),
         ("snake", "max_games", 2),
+        ("snake", "pages_port", 9),
+        ("vindinium", "reveal_fog", True),
     ],
 )
 def test_a_server_refuses_a_flag_that_it_would_ignore(name, flag, value):

@@ -69,7 +69,7 @@ class Choice:
 
     @property
     def is_beside_a_structure(self):
-        structures = np.argwhere(self.state.cells["owner"][0].T == self.row.player)
+        structures = np.argwhere(self.row.player == self.state.cells["owner"][0].T)
         return self.distance(structures, self.here).min() == 1
 
     def at(self, cells, place):

@@ -292,9 +292,9 @@ function legendEntries() {
     return [icon, kind.name];
   });
   const { table, tiles, amount } = board.ground ?? {};
-  tiles?.slice(1).forEach((name, at) => {
-    entries.push([element("span", { className: "tile", style: `background: ${table[at + 1]}` }), name]);
-  });
+  const tile = (colour, name) => entries.push([element("span", { className: "tile", style: `background: ${colour}` }), name]);
+  tiles?.slice(1).forEach((name, at) => tile(table[at + 1], name));
+  if (unexploredSteps.length) tile(board.colours.unexplored, "unexplored");
   if (amount) {
     const shades = [0, 0.25, 0.5, 0.75, 1].map((share) => table[Math.round(share * (table.length - 1))]);
     entries.push([`${amount} `, ...colourScale(shades, 0, table.length - 1)]);

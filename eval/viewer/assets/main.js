@@ -122,6 +122,12 @@ function zoom(factor, point = pointOfInterest()) {
   show();
 }
 
+/** It is not followed, since that would stop play. */
+function copyLink(event) {
+  event.preventDefault();
+  navigator.clipboard?.writeText(event.target.href).catch(() => {});
+}
+
 const BUTTONS = {
   play: KEYS[" "],
   back: KEYS.ArrowLeft,
@@ -134,7 +140,7 @@ const BUTTONS = {
   "previous-unit": () => nextUnit(-1),
   "next-unit": () => nextUnit(1),
   "no-unit": KEYS.Escape,
-  link: ({ target }) => void navigator.clipboard?.writeText(target.href).catch(() => {}),
+  link: copyLink,
 };
 for (const [id, onclick] of Object.entries(BUTTONS)) byId(id).onclick = onclick;
 for (const speed of SPEEDS) byId("speed").append(new Option(`${speed}×`, speed, speed === 1, speed === 1));

@@ -92,6 +92,8 @@ def test_a_control_keeps_the_focus_and_only_the_keys_that_it_needs(tab, colonies
     tab.tab.focus("#choices button")
     tab.press(" ", "ArrowRight")
     assert (tab.address["overlay"], tab.focus) == ("steps home", "steps home")
+    tab.press("o", "o", "Shift+O")
+    assert tab.address["overlay"] == "steps to an enemy hill"
     tab.tab.focus("#turn")
     tab.press("1", "0", "Enter", "ArrowRight", "Shift+F")
     assert (tab.tab.input_value("#turn"), tab.address["fog"], tab.focus) == ("11", "0", "turn")

@@ -150,6 +150,8 @@ class Service(Protocol):
     routes: Sequence[web.RouteDef]
     rehearsal: State
     """The state of any game that has begun. Its scene tells the pages whether there is fog."""
+    next_tick: float
+    """When a game that the clock drives is due next, by `time.monotonic`. It is infinite without one."""
 
     def session(self, request: web.Request) -> str | None:
         """Return the secret of the present player who sent this request, if there is one."""

@@ -54,7 +54,7 @@ class Server:
         self._referee = Referee(self._scenario.config, next(self._seeds))
         self._players: dict[str, _Player] = {}
         self._bots: dict[int, AgentRunner] = {}
-        self._parts = Parts()
+        self._parts, self.next_tick = Parts(), time.monotonic()
         # The parts of the replies are cached until the game changes.
         self._area: msgspec.Raw | None = None
         self._lists: dict[int, list[protocol.Snake]] = {}
@@ -76,6 +76,7 @@ class Server:
     async def run(self) -> None:
         period, due = self._context.terms.tick or protocol.TICK_SECONDS, time.monotonic()
         while True:
+            self.next_tick = due + period
             self._drop_the_silent()
             self._fill_empty_seats()
             self._parts.add(self._referee.state, self._names())

@@ -7,8 +7,8 @@ from envs.core.hosting import Phase, SpectatedGame, forget_oldest
 from envs.snake import replay
 from envs.snake.state import State
 
-MAX_TICKS = 2000
-"""The length of a part. At the usual pace, it is five minutes."""
+MAX_TICKS, MAX_BYTES = 1000, 4 * 2**20
+"""The size of a part, before compression. Its first spectator waits until all of it has been packed."""
 LATEST = "board"
 """The name of the page that leads to the latest part."""
 
@@ -27,7 +27,7 @@ class Part(SpectatedGame):
 
     @property
     def is_full(self) -> bool:
-        return len(self._lines) >= MAX_TICKS or self._unpacked_size > replay.MAX_BYTES // 2
+        return len(self._lines) >= MAX_TICKS or self._unpacked_size >= MAX_BYTES
 
     def add(self, state: State) -> None:
         self._lines.append(gzip.compress(line := replay.position_line(state), 1, mtime=0))

@@ -1,6 +1,7 @@
 """The server's end of the HTTP protocol: training games, the arena, moves and event streams."""
 
 import asyncio
+import math
 import re
 import secrets
 from collections.abc import Mapping
@@ -30,6 +31,8 @@ _NO_KEY = "Did you forget the key parameter?"
 
 class Server:
     """An `envs.core.hosting.Service`."""
+
+    next_tick = math.inf
 
     def __init__(self, context: ServerContext) -> None:
         self._context = replace(context, scenario=context.scenario.replace(rounds=False))

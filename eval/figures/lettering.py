@@ -1,5 +1,6 @@
 """Names in figures: the installed fonts that have their letters, and how wide they are in those fonts."""
 
+import os
 import re
 import textwrap
 from collections.abc import Iterator
@@ -38,16 +39,16 @@ def fonts_for(text: str) -> Fonts:
         if (rest := _lacked(font, missing)) != missing:
             families, missing = [*families, font.family_name], rest
             if font.family_name not in font_manager.get_font_names():  # its list dates from its first use
-                font_manager.fontManager.addfont(font.fname)
+                font_manager.fontManager.addfont(os.fsdecode(font.fname))
     return Fonts(families, missing)
 
 
-def width(text: str, size: float | None = None) -> float:
+def width(text: str) -> float:
     """Return the width in inches of a text's widest line. A letter that no font has counts as a wide one."""
-    return max(_widths(text.split("\n"), fonts_for(text), size))
+    return max(_widths(text.split("\n"), fonts_for(text), None))
 
 
-def wrapped(text: str, inches: float, size: float | None = None) -> str:
+def wrapped(text: str, inches: float, size: float | str | None = None) -> str:
     """Break a text into lines that are at most this wide."""
     fonts, letters = fonts_for(text), min(len(text), _LONGEST_LINE)
     while (
@@ -79,7 +80,7 @@ def footnote_missing(figure: Figure) -> list[str]:
     return [f"[{number}] {' '.join(f'U+{ord(one):04X}' for one in run)}" for run, number in numbers.items()]
 
 
-def _widths(lines: list[str], fonts: Fonts, size: float | None) -> list[float]:
+def _widths(lines: list[str], fonts: Fonts, size: float | str | None) -> list[float]:
     font = font_manager.FontProperties(family=fonts.families, size=size)
     return [text_to_path.get_text_width_height_descent(line, font, False)[0] / _POINTS for line in lines]
 

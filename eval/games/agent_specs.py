@@ -94,7 +94,7 @@ def opponents(scenario: Scenario, names: Sequence[str] = ()) -> Entrant:
         raise InputError(f"expected a list of opponents, got {names!r}")
     names = [_printable(as_name(name)) for name in names] or ([DEFAULT] if scenario.seats > 1 else [])
     loaded = {name: _load_opponent(scenario, name) for name in dict.fromkeys(names)}
-    agents, origins, labels = (tuple(loaded[name][part] for name in names) for part in range(3))
+    agents, origins, labels = zip(*map(loaded.__getitem__, names), strict=True) if names else ((), (), ())
     return Entrant(", ".join(labels), tuple(load_opponents(agents, scenario)), origins, labels)
 
 

@@ -44,14 +44,17 @@ class Client(NamedTuple):
 
 
 class SocketGame(SpectatedGame):
-    """A game in which clients have the first seats, and the server's bots have the others."""
+    """A game in which clients have the first seats, and the server's bots have the others.
+
+    `files` has the text of the scenario's files, such as a map, as they were when the server started.
+    """
 
     replay_has_seed = True
 
-    def __init__(self, context: ServerContext) -> None:
+    def __init__(self, context: ServerContext, files: dict[str, str]) -> None:
         self.config = context.scenario.config
         self.clients: list[Client] = []
-        self._context, self._seed, self._replay = context, 0, b""
+        self._context, self._files, self._seed, self._replay = context, files, 0, b""
         self._moves: list[Moves] = []
 
     @property
@@ -79,7 +82,7 @@ class SocketGame(SpectatedGame):
                 link = partial(BotLink, client.connection.recv, client.connection.send)
                 bot = ContestBot(scenario, client.name, link, patience=terms.patience)
                 remotes.append(Occupant(client.public_name, bot))
-            playback = stack.enter_context(started(self._context, remotes, seed))
+            playback = stack.enter_context(started(self._context, remotes, seed, self._files))
             self._seed, self.scores, self.phase = seed, playback.scores, Phase.RUNNING
             while not playback.is_over:
                 began = time.monotonic()
@@ -97,7 +100,9 @@ class SocketGame(SpectatedGame):
         return f"Game over after turn {self.turn:,}, seed {seed}: {scores}{causes}"
 
     def states(self) -> Iterator[State | None]:
-        again = Playback(self._context.scenario, list(map(Occupant, self.names)), self._seed)
+        again = Playback(
+            self._context.scenario, list(map(Occupant, self.names)), self._seed, files=self._files
+        )
         yield again.state
         for moves in self._following(self._moves):
             if moves is not None:
@@ -113,11 +118,13 @@ class SocketGame(SpectatedGame):
 
 
 @contextmanager
-def started(context: ServerContext, players: Sequence[Occupant], seed: int) -> Iterator[Playback]:
+def started(
+    context: ServerContext, players: Sequence[Occupant], seed: int, files: dict[str, str]
+) -> Iterator[Playback]:
     """Start a game with these players in the first seats, and the server's bots in the others."""
     scenario, name = context.scenario, context.bots.name
     bots = Occupant(name, context.bots.load(name, scenario), name)
-    playback = Playback(scenario, [*players, *[bots] * (scenario.seats - len(players))], seed)
+    playback = Playback(scenario, [*players, *[bots] * (scenario.seats - len(players))], seed, files=files)
     try:
         yield playback
     finally:

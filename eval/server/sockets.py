@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import socket
 import threading
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from contextlib import suppress
 from aiohttp import web
 
 from envs.core.hosting import Phase, ServerContext, SpectatedGame, forget_oldest
+from eval.games.stored_scenario import stored_files
 from eval.server.guards import RateLimit
 from eval.server.socket_game import Client, SocketGame, started
 from eval.viewer.players import Occupant
@@ -23,10 +25,11 @@ class SocketServer:
     """
 
     routes: Sequence[web.RouteDef] = ()
+    next_tick = math.inf
 
     def __init__(self, context: ServerContext, listener: socket.socket) -> None:
         context.check_unset("maps")
-        self._context, self._listener = context, listener
+        self._context, self._listener, self._files = context, listener, stored_files(context.scenario)
         self._seeds, self._limit = context.seeds(), RateLimit(context.terms.rate)
         self._games: dict[str, SocketGame] = {}
         self._numbers = itertools.count(1)
@@ -37,7 +40,7 @@ class SocketServer:
 
         # Compile before any client's clock runs. The bots may have another view than the clients.
         for players in [], [Occupant("")] * context.scenario.seats:
-            with started(context, players, 0) as warm_up:
+            with started(context, players, 0, self._files) as warm_up:
                 warm_up.play(warm_up.decide())
         self.rehearsal = warm_up.state
 
@@ -82,7 +85,7 @@ class SocketServer:
             return None
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if self._lobby is None:
-            self._lobby = self._games[str(next(self._numbers))] = SocketGame(self._context)
+            self._lobby = self._games[str(next(self._numbers))] = SocketGame(self._context, self._files)
             self._is_full = asyncio.Event()
         self._lobby.clients.append(Client(connection, address, port))
         return self._lobby if opens else None

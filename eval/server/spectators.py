@@ -32,7 +32,8 @@ class SpectatorPages:
         # Where seeds count up, the seed of one game gives away the maps of all later ones.
         self._keeps_seeds = self._keeps_fog and terms.seed is not None
         self._template = pages.templates().get_template("server.html")
-        self._pacer, self._answers, self._listing = Pacer(), asyncio.Semaphore(MAX_ANSWERS), asyncio.Lock()
+        self._pacer = Pacer(lambda: service.next_tick)
+        self._answers, self._listing = asyncio.Semaphore(MAX_ANSWERS), asyncio.Lock()
         self._broadcasts: dict[str, Broadcast] = {}
         self._list, self._listed_at = b"", -float("inf")
         self.routes = [
@@ -45,7 +46,7 @@ class SpectatorPages:
     async def _all_games(self, request: web.Request) -> web.StreamResponse:
         async with self._listing:
             if time.monotonic() > self._listed_at + _LIST_SECONDS:
-                games = dict(reversed(self._service.spectated_games().items()))
+                games = dict(reversed([*self._service.spectated_games().items()]))
                 self._list, self._listed_at = await self._render(games), time.monotonic()
         return await self._send(request, _HTML, _parts(self._list))
 
@@ -92,7 +93,7 @@ class SpectatorPages:
     async def _broadcast(self, name: str, game: SpectatedGame) -> Broadcast:
         """Bring a game's broadcast up to date, and forget those that were not asked for the longest."""
         kept = self._broadcasts
-        broadcast = kept[name] = kept.pop(name, None) or Broadcast(self._scenario, name, game)
+        broadcast = kept[name] = kept.pop(name) if name in kept else Broadcast(self._scenario, name, game)
         await self._pacer.finish(broadcast.catch_up())
         games = self._service.spectated_games()
         for other in list(kept):

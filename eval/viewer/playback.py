@@ -85,6 +85,7 @@ class Playback(Recorder):
         script: A replay whose actions are played in place of the agents'. The agents still decide, so that
             their memory becomes what it was, and a seat needs no agent.
         observe: Whether to write observations for all rows, even for agents that read none.
+        files: As for `Recorder`.
     """
 
     def __init__(
@@ -95,6 +96,7 @@ class Playback(Recorder):
         script: Replay | None = None,
         *,
         observe: bool = False,
+        files: dict[str, str] | None = None,
     ) -> None:
         observe = observe or any(player.agent and player.agent.options for player in players)
         batches: dict[tuple[str, int], Batch] = {}
@@ -106,7 +108,7 @@ class Playback(Recorder):
                 batches[view] = Batch(viewed, 1, threads=1, autoreset=False, observe=observe)
             seats = np.array([other.agent is agent for other in players])
             self.controllers.append(Controller(player, seats, batches[view]))
-        super().__init__(scenario, list(batches.values()), players, seed, script)
+        super().__init__(scenario, list(batches.values()), players, seed, script, files)
 
     @classmethod
     def start(

@@ -152,6 +152,7 @@ class Recorder:
         seed: The game's seed.
         script: A replay that this game repeats. The game ends where the replay does, and must then have
             the replay's result.
+        files: The text of the scenario's files, if they were read earlier and may have changed since.
     """
 
     def __init__(
@@ -161,10 +162,11 @@ class Recorder:
         players: Sequence[Occupant],
         seed: int,
         script: Replay | None = None,
+        files: dict[str, str] | None = None,
     ) -> None:
         self.scenario, self.players, self.seed, self.script = scenario, list(players), seed, script
         self.batches, self.batch, self.steps = batches, batches[0], 0
-        self._files = script.files if script else stored_files(scenario)
+        self._files = script.files if script else files or stored_files(scenario)
         self._actions, self._controls = bytearray(), bytearray()
         self._keyframes: dict[int, dict[str, bytes]] = {}
         self._checksum = hashlib.sha256()

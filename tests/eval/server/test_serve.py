@@ -1,11 +1,13 @@
 """What all servers share. Each HTTP protocol's own tests are with its game's."""
 
+import asyncio
 import json
 import signal
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from urllib.request import urlretrieve
 
 import pytest
 
@@ -13,7 +15,8 @@ import agents
 import envs
 from eval import games, remote
 from eval.serve import ServeConfig, main
-from eval.server import guards
+from eval.server import guards, pacing
+from eval.viewer import Replay
 from tests.envs.hosting import Site, hosted
 from tests.envs.wires import eventually
 
@@ -100,6 +103,35 @@ def test_a_rate_limit_allows_a_burst_and_then_the_rate(monkeypatch):
     assert sum(limit.allows("a") for _ in range(100)) == 16 and limit.allows("b")
     clock[0] += 1
     assert sum(limit.allows("a") for _ in range(100)) == 8
+
+
+def test_work_for_spectators_takes_half_the_time_and_keeps_clear_of_a_tick(monkeypatch):
+    clock, began = [0.0], []
+
+    async def sleep(seconds):
+        clock[0] += max(seconds, 0)
+
+    def job():
+        for item in range(4):
+            began.append(clock[0])
+            clock[0] += 0.02
+            yield item
+
+    monkeypatch.setattr(pacing, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    monkeypatch.setattr(asyncio, "sleep", sleep)
+    assert asyncio.run(pacing.Pacer(lambda: 0.15).finish(job())) == [0, 1, 2, 3]
+    assert began == pytest.approx([0, 0.04, 0.153, 0.193])
+
+
+def test_an_ants_server_keeps_the_map_that_it_started_with(tmp_path):
+    rows = "".join(f"m {row}\n" for row in ["0" + "." * 9, *["." * 10] * 4, "....1.....", *["." * 10] * 4])
+    (path := tmp_path / "tiny.map").write_text(text := f"rows 10\ncols 10\nplayers 2\n{rows}")
+    with hosted(f"ants:map={path},turns=5", wait=0, seed=None) as site:
+        path.unlink()
+        remote.play(envs.scenario("ants"), "rule", site.url, patience=1000, say=[].append)
+        eventually(lambda: site.said)
+        urlretrieve(f"{site.url.pages}/1/replay", tmp_path / "game.cgr")
+    assert Replay.load(tmp_path / "game.cgr").files == {"tiny.map": text}
 
 
 def test_connections_are_bounded_and_stalled_ones_are_dropped(monkeypatch):

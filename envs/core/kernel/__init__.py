@@ -1,12 +1,14 @@
 """All that touches Numba: its options, and every use of its private API.
 
 Begin here. A `@kernel` is a plain function that compiled code can call. Python enters compiled code through a
-`Compiled` function, which `cache` keeps on disk under a `digest` of all that can be compiled into it. With
-`NUMBA_DISABLE_JIT=1` both run as ordinary Python. `arrays`, `bits`, `indices` and `simd` have fast operations
-for inner loops.
+`Compiled` function. `pipeline` compiles both kinds, and `cache` keeps each on disk under a `digest` of all that
+can be compiled into it. With `NUMBA_DISABLE_JIT=1` both run as ordinary Python. `arrays`, `bits`, `indices` and
+`simd` have fast operations for inner loops.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import lru_cache, partial
 from operator import attrgetter
 from pathlib import Path
 from types import FunctionType
@@ -14,10 +16,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
-from llvmlite.binding.newpassmanagers import FunctionPassManager, ModulePassManager, NewPassManager
-from numba.extending import register_jitable
 
-from envs.core.kernel import packed
+from envs.core.kernel import packed, pipeline, progress
 from envs.core.kernel.cache import DiskCache
 from envs.core.kernel.diagnosis import diagnosed
 from envs.core.kernel.digest import digest, source_hash
@@ -28,15 +28,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Record: TypeAlias = Any  # one element of a record array; its fields are attributes
 
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 INLINED = {"_nrt": False, "forceinline": True}
 """The options of a `kernel`, and of an overload that kernels call."""
 _KERNELS: dict[Callable[..., Any], dict[str, object]] = {}
-_COMPILER_HASH = source_hash(packed.__file__)[:4]  # it shapes all compiled code
-
-# In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
-# compiled would leak its optimisation passes: half a megabyte.
-FunctionPassManager._dispose = ModulePassManager._dispose = NewPassManager._dispose
+_COMPILER_HASH = source_hash(packed.__file__)[:4] + source_hash(pipeline.__file__)[:4]  # they shape all code
 
 
 def kernel(function: F) -> F:
@@ -59,7 +55,21 @@ def allocating_kernel(function: F) -> F:
 
 def _register(function: F, **options: bool) -> F:
     _KERNELS[function] = _OPTIONS | options
-    return register_jitable(**_OPTIONS, **options)(function)
+    inner = {"no_cpython_wrapper": True, "pipeline_class": pipeline.KernelCompiler}
+    make = partial(_dispatcher, function, function.__name__, **options, **inner)
+    pipeline.register(function, lru_cache(lambda: make()[0]))
+    return function
+
+
+def _dispatcher(source: Any, name: str, **options: Any) -> tuple[Any, list[Any]]:
+    """Return a dispatcher that keeps its code on disk, and all the functions that it can reach."""
+    code_hash, reached = digest(source, _KERNELS)
+    tagged = FunctionType(source.__code__, source.__globals__, None, source.__defaults__, source.__closure__)
+    # The name goes into the code's symbols, which must differ wherever the code does.
+    tagged.__qualname__ = f"{name}.{code_hash}{_COMPILER_HASH}{pipeline.HASHED}"
+    dispatcher = numba.njit(**_OPTIONS, **options)(tagged)
+    dispatcher._cache = DiskCache(tagged.__qualname__, Path(source.__code__.co_filename))
+    return dispatcher, reached
 
 
 def record(**fields: Any) -> np.dtype[Any]:
@@ -109,10 +119,15 @@ class Compiled:
         source = self._function
         if numba.config.DISABLE_JIT:
             return np.errstate(over="ignore")(source)  # hashes wrap around on purpose
-        # The name goes into the machine code's symbols, which must differ wherever the code does.
-        tagged = FunctionType(source.__code__, source.__globals__, source.__name__, None, source.__closure__)
-        tagged.__qualname__ = f"{self._name}.{digest(source, _KERNELS)}{_COMPILER_HASH}"
-        dispatcher = numba.njit(**_OPTIONS, _nrt=False)(tagged)
-        dispatcher.compile = diagnosed()(dispatcher.compile)
-        dispatcher._cache = DiskCache(tagged.__qualname__, Path(source.__code__.co_filename), self._label)
+        dispatcher, reached = _dispatcher(
+            source, self._name, _nrt=False, pipeline_class=pipeline.EntryCompiler
+        )
+        numba_compile = dispatcher.compile
+
+        def compile_for(signature: Any) -> Any:
+            reporting = progress.reported(self._label, reached) if self._label else nullcontext()
+            with diagnosed(), reporting, pipeline.without_collecting():
+                return numba_compile(signature)
+
+        dispatcher.compile = compile_for
         return dispatcher

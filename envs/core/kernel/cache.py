@@ -16,6 +16,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +55,10 @@ class DiskCache(NullCache):
     Args:
         name: The function's name, with a digest of its code.
         source: The file that defines the function.
-        label: If not empty, what to call a compilation on stderr.
     """
 
-    def __init__(self, name: str, source: Path, label: str) -> None:
-        self._name, self._source, self._label = name, source, label
+    def __init__(self, name: str, source: Path) -> None:
+        self._name, self._source = name, source
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
@@ -67,10 +67,7 @@ class DiskCache(NullCache):
             with suppress(Exception):  # unpickling may raise anything
                 return _load(folder / name, signature, context)
         if not _may_compile.get():
-            raise NotCompiled(self._label or self._name)
-        if self._label:
-            with suppress(OSError):
-                print(f"Compiling {self._label}; later runs load it from disk.", file=sys.stderr)
+            raise NotCompiled(self._name)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -128,7 +125,9 @@ def _save(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+@cache
 def _delete_unused(folder: Path) -> None:
+    """A process does this once for each folder."""
     for path in folder.glob("*.nbc"):
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - UNUSED_SECONDS:

@@ -19,8 +19,8 @@ import numpy as np
 from numba.extending import is_jitted
 
 
-def digest(function: Any, kernels: Mapping[Any, Any]) -> str:
-    """Hash a function and every kernel that it can reach. `kernels` has the options of each kernel."""
+def digest(function: Any, kernels: Mapping[Any, Any]) -> tuple[str, list[Any]]:
+    """Hash a function and every kernel that it can reach, and list them. `kernels` has each one's options."""
     reached = [function]
 
     def described(value: Any) -> Any:
@@ -32,12 +32,12 @@ def digest(function: Any, kernels: Mapping[Any, Any]) -> str:
             return getattr(value, "_fields", None), [described(part) for part in value]
         return _constant(value)
 
-    whole = hashlib.sha256()
+    whole = hashlib.sha256(repr(kernels.get(function)).encode())
     for current in reached:
         current = getattr(current, "py_func", current)
         named = [(name, described(value)) for name, value in _references(current)]
         whole.update(repr((_code(current), described(current.__defaults__), named)).encode())
-    return whole.hexdigest()[:16]
+    return whole.hexdigest()[:16], reached
 
 
 @cache

@@ -47,6 +47,22 @@ def first(array):
 array = np.array([255], np.uint8).view(os.environ["KIND"])
 print(int(first.bind(array)(array)))
 """
+SHARED = """
+import os
+import numba
+from numba.core import event
+import callee
+from envs.core.kernel import Compiled, progress
+
+OFFSET, progress.SECONDS = int(os.environ["OFFSET"]), 0
+
+def answer():
+    return callee.add(OFFSET + 0)
+
+with event.install_recorder("numba:compile") as compiled:
+    assert Compiled(answer, "the answer")() == numba.njit(answer)() == OFFSET + 1
+print(sum(step.is_start and step.data["dispatcher"].py_func.__name__ == "add" for _, step in compiled.buffer))
+"""
 GROWTH = """
 import psutil
 from envs.core.kernel import Compiled
@@ -59,15 +75,19 @@ print((sizes[-1] - sizes[0]) // 20)
 """
 
 
-def run(folder, **environment):
+def started(folder, **environment):
     environment = {name: value for name, value in os.environ.items() if "NUMBA" not in name} | environment
-    done = subprocess.run(
+    return subprocess.run(
         [sys.executable, "-B", folder / "caller.py"],
         env=environment | {"PYTHONPATH": str(ROOT)},
         capture_output=True,
         text=True,
         check=True,
     )
+
+
+def run(folder, **environment):
+    done = started(folder, **environment)
     return int(done.stdout), "Compiling the answer" in done.stderr
 
 
@@ -84,6 +104,28 @@ def test_the_cache_is_used_and_never_stale(tmp_path):
     assert run(tmp_path) == (6, True)
     (tmp_path / "callee.py").write_text(CALLEE.replace("+", "-"))
     assert run(tmp_path) == (-4, True)
+
+
+def test_a_kernel_is_compiled_once_for_all_its_callers_and_processes(tmp_path):
+    write(tmp_path)
+    (tmp_path / "caller.py").write_text(SHARED)
+    assert [run(tmp_path, OFFSET=offset) for offset in "12"] == [(1, True), (0, True)]
+
+
+def test_a_wait_shows_its_progress(tmp_path):
+    write(tmp_path)
+    (tmp_path / "caller.py").write_text(SHARED)
+    assert "Compiling the answer: 1 of at most 2 kernels are done." in started(tmp_path, OFFSET="1").stderr
+
+
+def test_a_stored_kernel_can_print(tmp_path):
+    write(tmp_path)
+    (tmp_path / "callee.py").write_text(
+        CALLEE.replace("    return", "    print('adding', number)\n    return")
+    )
+    for number in 1, 1, 2:
+        (tmp_path / "caller.py").write_text(CALLER.replace("add(1)", f"add({number})"))
+        assert started(tmp_path).stdout == f"adding {number}\n{number + 1}\n"
 
 
 def test_a_new_comment_compiles_nothing(tmp_path):
@@ -118,8 +160,8 @@ def test_tuples_that_differ_only_in_the_order_of_their_fields_get_their_own_code
 def test_a_damaged_entry_is_compiled_again(damage, tmp_path):
     write(tmp_path)
     run(tmp_path)
-    (entry,) = tmp_path.rglob("*.nbc")
-    entry.write_bytes(damage(entry.read_bytes()))
+    for entry in tmp_path.rglob("*.nbc"):
+        entry.write_bytes(damage(entry.read_bytes()))
     assert [run(tmp_path), run(tmp_path)] == [(2, True), (2, False)]
 
 
@@ -166,7 +208,7 @@ def test_without_a_home_code_is_kept_only_in_a_private_folder(mode, tmp_path):
     temporary.mkdir() if mode else temporary.touch()
     temporary.chmod(mode or 0o700)
     assert run(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked), TMPDIR=str(tmp_path)) == (2, True)
-    assert len(list(tmp_path.rglob("*.nbc"))) == (mode == 0o700)
+    assert any(tmp_path.rglob("*.nbc")) == (mode == 0o700)
 
 
 def test_a_user_whom_the_system_does_not_know_gets_no_folder_named_tilde(tmp_path, monkeypatch):

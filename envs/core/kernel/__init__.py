@@ -8,7 +8,6 @@ can be compiled into it. With `NUMBA_DISABLE_JIT=1` both run as ordinary Python.
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import lru_cache, partial
 from operator import attrgetter
 from pathlib import Path
 from types import FunctionType
@@ -56,8 +55,7 @@ def allocating_kernel(function: F) -> F:
 def _register(function: F, **options: bool) -> F:
     _KERNELS[function] = _OPTIONS | options
     inner = {"no_cpython_wrapper": True, "pipeline_class": pipeline.KernelCompiler}
-    make = partial(_dispatcher, function, function.__name__, **options, **inner)
-    pipeline.register(function, lru_cache(lambda: make()[0]))
+    pipeline.register(function, lambda: _dispatcher(function, function.__name__, **options, **inner)[0])
     return function
 
 

@@ -5,6 +5,7 @@ kernel stays LLVM code, which is linked into its callers, and only the outermost
 """
 
 import gc
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -88,13 +89,14 @@ class KernelCompiler(EntryCompiler):
     library = _KernelLibrary
 
 
-def register(function: Callable[..., Any], dispatcher: Callable[[], Any]) -> None:
-    """Let compiled code call `function`. `dispatcher` returns its one dispatcher, when a caller needs that.
+def register(function: Callable[..., Any], new_dispatcher: Callable[[], Any]) -> None:
+    """Let compiled code call `function`, through one dispatcher for each list of argument types.
 
-    Numba's `register_jitable` would make one for each kind of caller, and compile the function in each.
+    Numba's `register_jitable` would compile the function again for each kind of caller.
     """
+    dispatchers: dict[Any, Any] = defaultdict(new_dispatcher)
     template = make_overload_template(function, lambda *args, **keywords: function, {}, False, "never")
-    template._get_impl = lambda self, args, keywords: (dispatcher(), args)
+    template._get_impl = lambda self, args, keywords: (dispatchers[(*args, *keywords.items())], args)
     infer_global(function, types.Function(infer(template)))
 
 

@@ -6,11 +6,13 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from agents import store
+from agents.adapters.function import from_function
 from agents.external.agent import ContestBot
 from envs.core.agent import Agent
 from envs.core.errors import InputError, naming, unknown
@@ -26,6 +28,8 @@ KINDS = {
 """The class that plays each `Stored.kind`."""
 LABELLED = re.compile(r"([^:=/]+)=(.+)", re.DOTALL)
 """LABEL=AGENT, which commands take to show an agent under another name."""
+SB3 = "sb3:"
+"""The prefix of a saved Stable-Baselines3 model. Loading one runs its pickles, so no bare path does that."""
 _IMPORT = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
 
 
@@ -46,12 +50,26 @@ def is_command(name: str) -> bool:
 
 def is_import(name: str) -> bool:
     """Return whether a name has the form `module:attribute`."""
-    return _IMPORT.fullmatch(name) is not None
+    return _IMPORT.fullmatch(name) is not None and not name.startswith(SB3)
+
+
+def runs_code(name: str) -> bool:
+    """Return whether a name has a form that runs a command, imports a module or unpickles a file."""
+    return is_command(name) or is_import(name) or name.startswith(SB3)
 
 
 def needs_consent(name: str, scenario: Scenario) -> bool:
-    """Return whether loading a name may run a command or import a module, which no file may ask for."""
-    return is_command(name) or (is_import(name) and base_name(name) not in built_in(scenario))
+    """Return whether loading a name may run code that is not ours, which no file may ask for."""
+    return runs_code(name) and not (is_import(name) and base_name(name) in built_in(scenario))
+
+
+def model_file(name: str) -> Path | None:
+    """Return the file of a name that stands for an SB3 or ONNX model, if there is one."""
+    if name.startswith(SB3):  # SB3 adds the suffix when it saves
+        paths = (existing_path(name.removeprefix(SB3) + suffix) for suffix in ("", ".zip"))
+        return next((path for path in paths if path and path.is_file()), None)
+    path = existing_path(name) if name.endswith(".onnx") and not is_command(name) else None
+    return path if path and path.is_file() else None
 
 
 def existing_path(name: str) -> Path | None:
@@ -70,7 +88,10 @@ def load(name: str | os.PathLike[str], scenario: Scenario) -> Agent:
 
             - a built-in agent with optional settings, such as `"rule:return_at=900"`;
             - a run directory or a weights file;
-            - the `"module:attribute"` of an agent, or of a class or function that takes the scenario;
+            - a file of `eval.export`, whose name ends in `.onnx`;
+            - `"sb3:FILE"`, for a saved Stable-Baselines3 model;
+            - the `"module:attribute"` of an agent, of a class or function that takes the scenario, or of a
+              function that takes observations and masks;
             - `"exec:COMMAND"`, for a bot that speaks the contest's protocol on standard input and output.
         scenario: The scenario that the agent will play, from `envs.scenario`.
 
@@ -92,13 +113,22 @@ def load(name: str | os.PathLike[str], scenario: Scenario) -> Agent:
         if isinstance(source, Path):
             return _load_stored(source, scenario, settings)
         return resolve_name(source)(scenario, **settings)
+    if model := model_file(name):
+        with naming(model):
+            return _load_model(model, scenario, name.startswith(SB3))
     path = existing_path(name)
+    if path and path.suffix == ".zip" and path.is_file():
+        raise InputError(f"{name} holds pickles if it is an SB3 model: if you trust it, name it {SB3}{name}")
     return _load_stored(path, scenario, {}) if path else _load_imported(name, scenario)
 
 
 def check_name(name: str, scenario: Scenario, others: Iterable[str] = ()) -> None:
     """Refuse a name that has none of the forms of `load`, and is none of the caller's `others`."""
     known = [*built_in(scenario), *others]
+    if name.startswith(SB3):
+        if not model_file(name):
+            raise InputError(f"{name.removeprefix(SB3)!r} is no file, as {SB3}FILE needs")
+        return
     if base_name(name) in known or is_command(name) or is_import(name) or existing_path(name):
         return
     if is_import(imported := name.rpartition(":")[0]):
@@ -130,6 +160,14 @@ def _load_stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) ->
         return resolve_name(KINDS[stored.kind]).from_stored(scenario, stored, **settings)
 
 
+def _load_model(path: Path, scenario: Scenario, is_pickled: bool) -> Agent:
+    if is_pickled:
+        return resolve_name("agents.adapters.sb3:SB3Agent")(path, scenario)
+    if find_spec("onnxruntime") is None:
+        raise InputError("playing it needs onnxruntime, of the extra [onnx]")
+    return resolve_name("agents.adapters.onnx:OnnxAgent").from_file(path, scenario)
+
+
 def _load_imported(name: str, scenario: Scenario) -> Agent:
     try:
         found = resolve_name(name)
@@ -153,9 +191,17 @@ def _copied(name: str, agent: Agent) -> Agent:
 
 def _call_factory(name: str, factory: Callable[..., Any], scenario: Scenario) -> Any:
     """Check the signature first, so that an error inside the user's own code keeps its traceback."""
+    if _takes(factory, 1):
+        return factory(scenario)
+    if _takes(factory, 2) and not isinstance(factory, type):
+        return from_function(factory, scenario)
+    raise InputError(f"{name!r} must take the scenario as its one argument, or else observations and masks")
+
+
+def _takes(function: Callable[..., Any], arguments: int) -> bool:
     try:
         with suppress(ValueError):  # some built-ins have no signature
-            inspect.signature(factory).bind(scenario)
+            inspect.signature(function).bind(*range(arguments))
     except TypeError:
-        raise InputError(f"{name!r} must take the scenario as its one argument") from None
-    return factory(scenario)
+        return False
+    return True

@@ -6,6 +6,7 @@ import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the cores go to pytest's workers
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Ray reads this when it is imported. It then binds loopback, and seeks no route to the internet.
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 

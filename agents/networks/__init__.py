@@ -2,7 +2,7 @@
 
 Begin with `Network` below. `bodies` holds its first layers, and `memory` what a recurrent one remembers.
 `agent` plays and stores a trained network, `pose` applies a view's symmetries to observations and actions,
-and `sampling` draws actions from their probabilities.
+`sampling` draws actions from their probabilities, and `export` writes all that as an ONNX graph.
 """
 
 import copy

@@ -10,7 +10,7 @@ import torch
 
 from agents.networks import Network, NetworkSpec, masked, memory, pose
 from agents.networks.memory import Recall
-from agents.networks.sampling import sample_actions
+from agents.networks.sampling import draws_from, sample_actions
 from agents.store import Stored
 from envs.core.agent import Explanation
 from envs.core.errors import InputError, unknown
@@ -97,7 +97,7 @@ class NetworkAgent:
         if self.temperature is None:
             return posed.real_actions(logits.numpy().argmax(1))
         probabilities = (logits / self.temperature).softmax(1).numpy()
-        return posed.real_actions(sample_actions(probabilities, (rows.dice >> np.uint64(11)) / 2.0**53))
+        return posed.real_actions(sample_actions(probabilities, draws_from(rows.dice)))
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
         posed = pose.Posed(self.scenario.layout, rows, self.standard_pose)

@@ -20,6 +20,11 @@ def sample_actions(probabilities: Array, draws: Array) -> Array:
     return actions
 
 
+def draws_from(dice: Array) -> Array:
+    """Turn `rows.dice` into uniform random numbers in [0, 1)."""
+    return (dice >> np.uint64(11)) / 2.0**53
+
+
 @Compiled
 def _sample(probabilities: Array, draws: Array, actions: Array) -> None:
     for row in range(len(probabilities)):

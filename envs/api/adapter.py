@@ -7,12 +7,10 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from envs.api.spaces import Box, Discrete, observation_box
+from envs.api.observations import Observations
+from envs.api.spaces import Box, Discrete
 from envs.core.batch.base import BaseBatch
 from envs.core.errors import InputError, unknown
-from envs.core.kernel import Array
-from envs.core.kernel.lazy import lazy_attribute
-from envs.core.view import scale_observations
 
 if TYPE_CHECKING:
     from envs.api.window import Window
@@ -37,9 +35,8 @@ class Adapter:
         self._render_modes = render_modes
         self._check_mode(render_mode)
         self.batch = batch
-        layout, dtype = batch.scenario.layout, batch.scenario.options.dtype
-        self._as_floats = dtype == "float32" or (dtype == "auto" and len(layout.shape) != 3)
-        self._scale = float(layout.scale)
+        observations = Observations(batch.scenario)
+        self.observation_space, self.export = observations.space, observations.export
         self._window: Window | None = None
         self.continuous = batch.scenario.options.continuous
         self.action_space: spaces.Space[Any] = (
@@ -47,28 +44,9 @@ class Adapter:
             if self.continuous
             else Discrete(batch.actions.count)
         )
-        low, high = (float(np.float32(end) * np.float32(layout.scale)) for end in (layout.low, layout.high))
-        self.observation_space = (
-            observation_box(low, high, layout.shape, np.float32)
-            if self._as_floats
-            else observation_box(layout.low, layout.high, layout.shape, layout.dtype)
-        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_convert"} | {"_window": None}
-
-    @lazy_attribute
-    def _convert(self) -> Any:
-        observations = np.zeros(1, self.batch.scenario.layout.dtype)
-        return scale_observations.bind(observations, self._scale, np.zeros(1, np.float32))
-
-    def export(self, observations: Array) -> Array:
-        """Copy some of the batch's observations into a new array of the space's dtype."""
-        if not self._as_floats:
-            return observations.copy()
-        floats = np.empty(observations.shape, np.float32)
-        self._convert(observations.ravel(), self._scale, floats.ravel())
-        return floats
+        return vars(self) | {"_window": None}
 
     def action(self, action: Any) -> Any:
         """Check one action of the action space."""

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 
 from envs.api.adapter import RENDER_FPS, Adapter, ResetNeeded
+from envs.api.pending import PendingReader
 from envs.api.seat import one_seat, result_columns
 from envs.core import seeds
 from envs.core.batch.snapshot import Snapshot
@@ -35,6 +36,8 @@ class GymEnv(gymnasium.Env[Array, Any]):
         self.action_space = self._adapter.action_space
         self.render_mode = render_mode
         self._action = np.zeros(1, np.int64)
+        self.pending = PendingReader(self.batch)
+        """What `agents.policy` calls through a library's own vector environment."""
 
     def limit_steps(self, steps: int) -> None:
         """Replace the setting `max_episode_steps`, for `gym.make` and before the first reset."""

@@ -119,6 +119,9 @@ class Places(Roster):
             self._clear(self._vacated.pop())
         return step
 
+    def deciding_rows(self) -> Rows:
+        return self.batch.rows[self._placed_rows] if self.deciding else self.batch.rows[:0]
+
     def play(self, actions: Array) -> None:
         batch = self.batch
         if actions.ndim > 1:

@@ -49,6 +49,10 @@ class Roster(ABC):
     def show(self, is_over: bool) -> Step:
         """Return the five dicts of the step, and bring `living` and `deciding` up to date."""
 
+    def deciding_rows(self) -> Rows:
+        """Return the row of each of `deciding`."""
+        return self.batch.rows
+
     def play(self, actions: Array) -> None:
         """Step the batch with a checked action for each of `deciding`."""
         batch = self.batch

@@ -32,7 +32,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 _FILE_HELP = "Read settings from a TOML file, or from a run's config.json. Flags override them."
 _TRUST_HELP = (
-    "Let that file name exec: bots, module:attribute agents and a Ray cluster, all of which run code."
+    "Let that file name exec:, sb3: and module:attribute agents and a Ray cluster, which all run code."
 )
 _FILE_FLAGS = [
     ("config", Annotated[Path | None, tyro.conf.arg(metavar="FILE", help=_FILE_HELP)], None),

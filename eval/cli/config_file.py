@@ -69,7 +69,7 @@ def read_run(path: Path, text: str, module: str) -> dict[str, Any]:
 
 
 def code_named(values: Iterable[Any]) -> list[str]:
-    """Find the agents in these settings that run a command or import a module, even after "NAME="."""
+    """Find the agents in these settings that run code, even after "NAME="."""
     from agents import loading
 
     found = []
@@ -78,7 +78,7 @@ def code_named(values: Iterable[Any]) -> list[str]:
             if isinstance(text, str):
                 labelled = loading.LABELLED.fullmatch(text)
                 names = [labelled[2], *re.split(r"[,\s]", labelled[2])] if labelled else [text]
-                found += [name for name in names if loading.is_command(name) or loading.is_import(name)]
+                found += [name for name in names if loading.runs_code(name)]
     return found
 
 

@@ -121,10 +121,13 @@ def _parse(name: str, scenario: Scenario) -> tuple[str, list[str]]:
     if not labelled or loading.existing_path(name):
         return name, [name]
     label, agent = labelled.groups()
-    if loading.is_command(agent) or loading.existing_path(agent) or glob.escape(agent) == agent:
+    is_file = loading.existing_path(agent) or loading.model_file(agent)
+    if loading.is_command(agent) or is_file or glob.escape(agent) == agent:
         return label, [agent]
-    if not (matches := _matches(agent)):
+    if not (matches := _matches(agent.removeprefix(loading.SB3))):
         raise InputError(f"{agent} matches no run directory or weights file")
+    if agent.startswith(loading.SB3):
+        return label, [loading.SB3 + _printable(match) for match in matches]
     return label, [_as_file(_printable(match), scenario) for match in matches]
 
 
@@ -214,6 +217,8 @@ def code_checksum(name: str) -> str:
 def _origin(scenario: Scenario, name: str, agent: Agent) -> Origin:
     if loading.is_command(name):
         return Origin(name, {})
+    if model := loading.model_file(name):
+        return Origin(name, dict(agent.options), sha256=store.sha256(model))
     source = loading.built_in(scenario).get(loading.base_name(name)) or loading.existing_path(name)
     own: Any = getattr(agent, "settings", None) if source else None
     settings = asdict(own) if is_dataclass(type(own)) else {}

@@ -12,8 +12,8 @@ from pkgutil import resolve_name
 from typing import Any
 
 from agents import store
-from agents.adapters.function import from_function
 from agents.external.agent import ContestBot
+from agents.models.function import from_function
 from envs.core.agent import Agent
 from envs.core.errors import InputError, naming, unknown
 from envs.core.scenario import Scenario
@@ -162,10 +162,10 @@ def _load_stored(path: Path, scenario: Scenario, settings: Mapping[str, Any]) ->
 
 def _load_model(path: Path, scenario: Scenario, is_pickled: bool) -> Agent:
     if is_pickled:
-        return resolve_name("agents.adapters.sb3:SB3Agent")(path, scenario)
+        return resolve_name("agents.models.sb3:SB3Agent")(path, scenario)
     if find_spec("onnxruntime") is None:
         raise InputError("playing it needs onnxruntime, of the extra [onnx]")
-    return resolve_name("agents.adapters.onnx:OnnxAgent").from_file(path, scenario)
+    return resolve_name("agents.models.onnx:OnnxAgent").from_file(path, scenario)
 
 
 def _load_imported(name: str, scenario: Scenario) -> Agent:

@@ -17,7 +17,9 @@ from eval.cli import command
 
 FORMAT = 1
 
-Part = Literal["batch", "make_vec", "sb3", "gym", "parallel", "aec", "tasks", "commands", "growth", "leaks"]
+Part = Literal[
+    "batch", "make_vec", "sb3", "gym", "parallel", "aec", "policies", "tasks", "commands", "growth", "leaks"
+]
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,9 @@ class BenchConfig:
     env: str | None = None
     """One scenario, with any settings. By default all run, with their default and their large settings."""
     parts: tuple[Part, ...] = get_args(Part)[:-2]
-    """What to time. Beside the interfaces, tasks is bots, evaluation, drawing and replays, and commands is
-    start-up and training. Two parts run only if named: growth tries ten times the games, units, turns and
-    seeds, and leaks watches the memory in long runs."""
+    """What to time. Beside the interfaces, policies is agents.policy and models from outside, tasks is bots,
+    evaluation, drawing and replays, and commands is start-up and training. Two parts run only if named:
+    growth tries ten times the games, units, turns and seeds, and leaks watches the memory in long runs."""
     games: Annotated[int, between(1, 100_000)] | None = None
     """Games in a batch. By default 4 to 256, enough for a million steps, and a large batch is timed too."""
     player: str = "rule"
@@ -65,7 +67,9 @@ def main(config: BenchConfig) -> None:
         planned += plan.of_scenario(scenario, large, config.parts, config.games, config.player, repeats)
 
     console = plain_console()
-    results: dict[str, list[Any]] = {"timings": [], "tasks": [], "peers": [], "growth": [], "leaks": []}
+    results: dict[str, list[Any]] = {
+        kind: [] for kind in ("timings", "policies", "tasks", "peers", "growth", "leaks")
+    }
     for kind, title, pending in planned:
         with console.status(f"Timing {title}"):
             rows = list(pending)
@@ -80,9 +84,9 @@ def _check_flags(config: BenchConfig) -> None:
     if config.large and not config.env:
         raise InputError("--large needs --env")
     unused_by = {
-        "games": {"tasks", "commands", "leaks"},
-        "large": {"tasks", "commands", "leaks"},
-        "player": {"tasks", "commands"},
+        "games": {"policies", "tasks", "commands", "leaks"},
+        "large": {"policies", "tasks", "commands", "leaks"},
+        "player": {"policies", "tasks", "commands"},
         "repeats": set() if config.peers else {"leaks"},
     }
     for name, parts in unused_by.items():

@@ -37,7 +37,7 @@ def main(config: ExportConfig) -> None:
 
     import agents
     import envs
-    from agents.adapters.onnx import FORMAT, OnnxAgent
+    from agents.models.onnx import OnnxAgent
     from agents.networks.agent import NetworkAgent
     from agents.networks.export import to_onnx
     from agents.store.atomic import write_atomically
@@ -47,11 +47,9 @@ def main(config: ExportConfig) -> None:
     agent = agents.load(config.agent, scenario)
     if not isinstance(agent, NetworkAgent):
         raise InputError(f"{config.agent} is no network of train.ppo, train.dqn or train.imitate")
-    settings = {name: str(value) for name, value in agent.options.items()}
-    metadata = {"contestgym": FORMAT, "scenario": scenario.name, "actions": " ".join(scenario.game.actions)}
     with naming(config.agent):
         try:
-            model = to_onnx(agent, metadata | settings, torch.float32 if config.float32 else torch.float64)
+            model = to_onnx(agent, torch.float32 if config.float32 else torch.float64)
         except torch.onnx.OnnxExporterError as error:
             cause = str(error.__cause__ or error).splitlines()[0]
             raise InputError(f"torch cannot export its network: {cause}") from None
@@ -60,7 +58,7 @@ def main(config: ExportConfig) -> None:
         except InputError as error:
             raise InputError(f"{error}{'' if config.float32 else '; try --float32'}") from None
     write_atomically(config.out, model)
-    view = ", ".join(f"{name}={value}" for name, value in settings.items())
+    view = ", ".join(f"{name}={value}" for name, value in agent.options.items())
     plain_console().print(f"Wrote {config.out}, which reads the observations of {scenario.name} with {view}.")
 
 

@@ -21,6 +21,7 @@ SLOW = (
     "tests/docs/test_examples.py",
     "tests/docs/test_manual.py::test_python_blocks",
     "tests/docs/test_manual.py::test_shell_blocks",
+    "tests/docs/test_notebook.py",
     "tests/envs/ants/rules/test_maps.py::test_generated_maps",
     "tests/envs/api/test_sb3_learning.py",
     "tests/envs/core/kernel/test_cache.py",

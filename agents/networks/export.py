@@ -13,12 +13,13 @@ from torch.nn import functional
 from agents.networks import Network, masked, memory, pose
 from agents.networks.agent import NetworkAgent
 from agents.networks.memory import Recall
+from agents.store import ONNX_FORMAT
 from envs.api.observations import Observations
 
 OPSET = 18
 
 
-def to_onnx(agent: NetworkAgent, metadata: dict[str, str], dtype: torch.dtype = torch.float64) -> bytes:
+def to_onnx(agent: NetworkAgent, dtype: torch.dtype = torch.float64) -> bytes:
     """Return the content of an ONNX file that takes any number of rows, and computes in `dtype`."""
     decision = _Decision(agent, dtype).eval()
     inputs = {
@@ -42,7 +43,9 @@ def to_onnx(agent: NetworkAgent, metadata: dict[str, str], dtype: torch.dtype = 
             optimize=False,  # ONNX Runtime does that itself, and much faster
             verbose=False,
         )
-    program.model.metadata_props.update(metadata)
+    described = {"contestgym": ONNX_FORMAT, "scenario": agent.scenario.name, **agent.options}
+    described["actions"] = ",".join(agent.scenario.game.actions)
+    program.model.metadata_props.update({name: str(value) for name, value in described.items()})
     for node in program.model.graph:
         node.metadata_props.clear()  # stack traces, with the paths of this machine
     return program.model_proto.SerializeToString()

@@ -19,6 +19,8 @@ from envs.core.kernel import Array
 from envs.core.settings.decoding import decoded, versioned
 
 FORMAT = 1
+ONNX_FORMAT = "1"
+"""The version in the metadata of a file of `eval.export`."""
 BEST = "best.safetensors"
 """In a run directory, the agent that did best in validation."""
 LAST = "last.safetensors"

@@ -12,6 +12,11 @@ from envs.core.scenario import Scenario
 from envs.core.view import scale_observations
 
 
+def view_of(scenario: Scenario) -> dict[str, Any]:
+    """Return the `options` of an agent that reads this scenario's observations."""
+    return {"view": scenario.options.view, "frames": scenario.options.frames}
+
+
 class Observations:
     """Converts between the observations in rows and those of a scenario's observation space."""
 

@@ -6,7 +6,7 @@ from typing import Any
 from rich import box
 from rich.table import Column, Table
 
-_WORDS = ("peer", "task", "view", "interface")
+_WORDS = ("peer", "task", "agent", "view", "interface")
 _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     **{name: (name.capitalize(), str) for name in _WORDS},
     "games": ("Games", "{:,}".format),

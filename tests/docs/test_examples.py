@@ -131,12 +131,12 @@ def test_an_sb3_model_scores_in_our_harness_what_it_does_in_gymnasium(
     monkeypatch.chdir(tmp_path)
     example = runpy.run_path(EXAMPLES / "sb3_in_harness.py")
     example["train"](100_000)
-    model = example["Saved"](envs.scenario("halite-solo")).model
+    model = example["DQN"].load(example["FILE"])
     games = gymnasium.make_vec("contestgym/HaliteSolo-v0", len(SEEDS))
     observations = games.reset(seed=SEEDS[0])[0]
     for _ in range(299):
         observations, _, _, _, info = games.step(model.predict(observations, deterministic=True)[0])
-    assert score("sb3_in_harness:Saved") == info["score"].mean() > 0
+    assert score("sb3:sb3_dqn.zip") == info["score"].mean() > 0
 
 
 def test_a_deeper_search_delivers_more():

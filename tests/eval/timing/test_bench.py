@@ -9,7 +9,7 @@ from envs import InputError
 from envs.api.gym import GymEnv
 from eval import report
 from eval.bench import BenchConfig, main
-from eval.timing import growth, interfaces, leaks, recorded, stepping
+from eval.timing import growth, interfaces, leaks, policies, recorded, stepping
 from eval.timing.tasks import with_boards
 from tests.envs import toy
 
@@ -34,6 +34,13 @@ def test_every_interface_is_timed_with_its_own_observation_size(tmp_path, capsys
     ]
     assert all(row["peak_bytes"] > row["games"] * 32 * 32 for row in timings)
     assert "make_vec" in capsys.readouterr().out
+
+
+def test_a_policy_is_timed_in_its_interfaces_and_each_kind_of_model_in_a_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(policies, "find_spec", lambda _: None)  # an export takes seconds
+    monkeypatch.setattr(policies, "_CALLS", 30)
+    rows = measured(tmp_path, "halite-solo:turns=20", ("policies",))["policies"]
+    assert [row["interface"] for row in rows] == ["batch", "make_vec", "gym", "parallel", "batch", "batch"]
 
 
 def test_a_step_is_timed_alone_and_with_whole_boards():

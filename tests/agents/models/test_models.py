@@ -20,7 +20,7 @@ from eval import export
 from eval.cli.command import CommandLine
 from eval.compare import CompareConfig
 from eval.comparison import compare
-from tests.agents.adapters.games import SEEDS, SPECS, evaluated, network_agent, opponents
+from tests.agents.policies.games import SEEDS, SPECS, evaluated, network_agent, opponents
 
 SOLO = SPECS["halite-solo"]
 

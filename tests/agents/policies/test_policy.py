@@ -14,7 +14,7 @@ from envs import InputError
 from envs.core.seeds import training_seeds
 from envs.registry import gym_id
 from eval.comparison import compare
-from tests.agents.adapters.games import SEEDS, SPECS, Recorded, evaluated, network_agent, opponents
+from tests.agents.policies.games import SEEDS, SPECS, Recorded, evaluated, network_agent, opponents
 
 SOLO = SPECS["halite-solo"]
 
@@ -75,7 +75,7 @@ def in_parallel(spec, agent, **settings):
     for seed in SEEDS:
         observations, _ = env.reset(seed=seed)
         while env.agents:
-            actions, _ = policy.predict({name: observations[name] for name in reversed(env.agents)})
+            actions, _ = policy.predict(dict(reversed(observations.items())))
             observations, *_ = env.step(actions)
         scores.append(env.batch.finished.score[0])
     return scores

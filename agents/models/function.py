@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from agents.adapters.environments import view_of
-from envs.api.observations import Observations
+from envs.api.observations import Observations, view_of
 from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array

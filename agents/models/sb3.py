@@ -10,8 +10,7 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from agents.adapters.environments import view_of
-from envs.api.observations import Observations
+from envs.api.observations import Observations, view_of
 from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from envs.api.observations import view_of
 from envs.api.pending import Pending, PendingReader, joined
 from envs.core.errors import InputError
 from envs.core.scenario import Scenario
@@ -41,11 +42,6 @@ def pending_of(game: Any, names: Sequence[str]) -> Pending:
     positions = [at for at, name in enumerate(names) if name in row_of]
     rows = game.roster.deciding_rows()[np.array([row_of[names[at]] for at in positions], np.intp)]
     return Pending(np.array(positions, np.intp), rows, rows, rows[:0])
-
-
-def view_of(scenario: Scenario) -> dict[str, Any]:
-    """Return the `options` of an agent that reads this scenario's observations."""
-    return {"view": scenario.options.view, "frames": scenario.options.frames}
 
 
 def _gathered(call: Callable[[str], Sequence[Pending]]) -> Pending:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from envs.api.observations import Observations
+from agents.store import ONNX_FORMAT
+from envs.api.observations import Observations, view_of
 from envs.core.errors import InputError
 from envs.core.game import Sight
 from envs.core.kernel import Array
@@ -21,7 +22,6 @@ import onnxruntime
 from agents.networks import memory
 from agents.networks.sampling import draws_from
 
-FORMAT = "1"
 MAX_BYTES = 2**30
 
 
@@ -34,12 +34,15 @@ class OnnxAgent:
     def __init__(self, model: bytes, scenario: Scenario) -> None:
         self._model, self._seats = model, scenario.seats
         described = self._session.get_modelmeta().custom_metadata_map
-        if described.get("contestgym") != FORMAT or not {"scenario", "view", "frames"} <= described.keys():
+        if (
+            described.get("contestgym") != ONNX_FORMAT
+            or not {"scenario", "view", "frames"} <= described.keys()
+        ):
             raise InputError("it was not written by this version of eval.export")
         if described["scenario"] != scenario.name:
             raise InputError(f"it was made for the scenario {described['scenario']!r}, not {scenario.name!r}")
         scenario = scenario.replace(view=described["view"], frames=described["frames"], dtype="auto")
-        self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
+        self.options = view_of(scenario)
         self._observations = Observations(scenario)
         self._inputs = {each.name: each.shape for each in self._session.get_inputs()}
         if (shape := tuple(self._inputs["observation"][1:])) != scenario.layout.shape:

@@ -1,4 +1,7 @@
-"""`agents.policy`: an agent that acts on the observations of a Gymnasium, SB3 or PettingZoo environment."""
+"""`agents.policy`: an agent that acts on the observations of a Gymnasium, SB3 or PettingZoo environment.
+
+Begin with `Policy.predict`. `environments` finds out what the observations leave out.
+"""
 
 import os
 from collections.abc import Mapping
@@ -7,8 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from agents.adapters.environments import games_in, pending_of
 from agents.loading import load
+from agents.policies.environments import games_in, pending_of
 from envs.api.observations import Observations
 from envs.api.pending import Pending
 from envs.core.agent import Agent
@@ -99,7 +102,9 @@ class Policy:
             return actions[name], state
         if not isinstance(observation, Mapping) or "observation" in observation:
             raise InputError("in the Parallel API, predict takes a dict of observations by agent")
-        return self._predict_named(game, observation, state, masks or {})
+        living = set(self._env.agents)  # a step also returns the last observations of the agents that ended
+        observations = {name: each for name, each in observation.items() if name in living}
+        return self._predict_named(game, observations, state, masks or {})
 
     def _predict_named(
         self, game: Any, observations: Mapping[str, Any], state: State, masks: Mapping[str, Any]

@@ -26,7 +26,8 @@ class SpectatorPages:
 
     def __init__(self, context: ServerContext, service: Service) -> None:
         self._scenario, self._service, terms = context.scenario, service, context.terms
-        if not (has_fog := self._scenario.game.scene(service.rehearsal, 0).vision is not None):
+        has_fog = self._scenario.game.scene(service.rehearsal, 0).vision is not None
+        if not has_fog:
             context.check_unset("reveal_fog")
         self._keeps_fog = has_fog and not terms.reveal_fog
         # Where seeds count up, the seed of one game gives away the maps of all later ones.
@@ -39,8 +40,8 @@ class SpectatorPages:
         self.routes = [
             web.get("/", self._all_games),
             web.get("/{game}", self._game),
-            web.get(r"/{game}/steps/{block:\d{1,9}}", self._steps, allow_head=False),
-            web.get("/{game}/replay", self._replay, allow_head=False),
+            web.get(r"/{game}/steps/{block:\d{1,9}}", self._steps),
+            web.get("/{game}/replay", self._replay),
         ]
 
     async def _all_games(self, request: web.Request) -> web.StreamResponse:
@@ -94,20 +95,18 @@ class SpectatorPages:
         """Bring a game's broadcast up to date, and forget those that were not asked for the longest."""
         kept = self._broadcasts
         broadcast = kept[name] = kept.pop(name) if name in kept else Broadcast(self._scenario, name, game)
-        await self._pacer.finish(broadcast.catch_up())
-        games = self._service.spectated_games()
-        for other in list(kept):
-            is_crowded = (
-                len(kept) > MAX_BROADCASTS or sum(each.size for each in kept.values()) > MAX_BROADCAST_BYTES
-            )
-            if other not in games or (is_crowded and other != name):
-                del kept[other]
+        while len(kept) > 1 and (
+            len(kept) > MAX_BROADCASTS or sum(each.size for each in kept.values()) > MAX_BROADCAST_BYTES
+        ):
+            del kept[next(iter(kept))]
+        await self._pacer.finish(broadcast.catch_up())  # last, since a spectator who hangs up cancels it
         return broadcast
 
     async def _send(
         self, request: web.Request, kind: str, parts: Iterable[bytes], headers: dict[str, str] | None = None
     ) -> web.StreamResponse:
-        paced = (part async for stretch in self._pacer.stretches(parts) for part in stretch)
+        stretches = self._pacer.stretches(() if request.method == "HEAD" else parts)
+        paced = (part async for stretch in stretches for part in stretch)
         return await stream(
             request, {"Content-Type": kind, "Cache-Control": "no-store", **(headers or {})}, paced
         )

@@ -80,6 +80,14 @@ def test_malformed_requests_are_refused_quietly_and_the_game_goes_on(caplog):
     assert not caplog.records
 
 
+def test_a_pages_head_comes_without_its_body():
+    with hosted("vindinium") as site:
+        connection = site.connect()
+        connection.sendall(b"HEAD / HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")
+        head, _, body = rest_of(connection).partition(b"\r\n\r\n")
+    assert b" 200 " in head and body == b""
+
+
 def test_a_request_cannot_choose_the_codec_of_its_form():
     with hosted("vindinium") as site:
         connection = site.connect()

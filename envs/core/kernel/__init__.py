@@ -1,9 +1,9 @@
 """All that touches Numba: its options, and every use of its private API.
 
 Begin here. A `@kernel` is a plain function that compiled code can call. Python enters compiled code through a
-`Compiled` function. `pipeline` compiles both kinds, and `cache` keeps each on disk under a `digest` of all that
-can be compiled into it. With `NUMBA_DISABLE_JIT=1` both run as ordinary Python. `arrays`, `bits`, `indices` and
-`simd` have fast operations for inner loops.
+`Compiled` function. `pipeline` compiles both kinds, and `cache` keeps each on disk under a `digest` of all
+that can be compiled into it. With `NUMBA_DISABLE_JIT=1` both run as ordinary Python. `arrays`, `bits`,
+`indices` and `simd` have fast operations for inner loops.
 """
 
 from collections.abc import Callable

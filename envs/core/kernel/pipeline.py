@@ -1,7 +1,7 @@
 """Makes machine code only for the functions that Python calls.
 
-Numba would optimise each kernel and make machine code for it, and do both again in each of its callers. Here a
-kernel stays LLVM code, which is linked into its callers, and only the outermost function is optimised.
+Numba would optimise each kernel and make machine code for it, and do both again in each of its callers. Here
+a kernel stays LLVM code, which is linked into its callers, and only the outermost function is optimised.
 """
 
 import gc
@@ -20,7 +20,7 @@ from numba.core.typing.templates import infer, infer_global, make_overload_templ
 HASHED = "_hashed"
 """Ends the name of a function whose name holds a digest of its code."""
 _FUNCTION, _ENVIRONMENT = "_ZN", "_ZN08NumbaEnv"
-"""How Numba's symbols begin. An environment holds the Python objects of a function, such as what it prints."""
+"""How Numba's symbols begin. An environment holds a function's Python objects, such as what it prints."""
 
 # In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
 # compiled would leak its optimisation passes: half a megabyte.

@@ -30,6 +30,8 @@ FunctionPassManager._dispose = ModulePassManager._dispose = NewPassManager._disp
 class _Library(JITCodeLibrary):
     """The code of a function that Python calls."""
 
+    _final_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

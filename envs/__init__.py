@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from envs.api.sb3 import SB3VecEnv
     from envs.core.batch import Batch
     from envs.core.match.opponents import Opponents
+    from envs.core.simulator import Simulator
 
 __all__ = [
     "InputError",
@@ -30,6 +31,7 @@ __all__ = [
     "register_view",
     "sb3_vec_env",
     "scenario",
+    "simulator",
 ]
 
 packages.explain_failures()
@@ -45,6 +47,7 @@ def batch(
     seat: Any = None,
     threads: int | None = None,
     autoreset: bool = True,
+    position: Any = None,
     **settings: Any,
 ) -> Batch:
     """Start some games and return them as a packed batch, which is the fastest interface.
@@ -58,6 +61,7 @@ def batch(
         seat: The learner's seat. By default each game's seed draws it.
         threads: The most threads that a step may use. By default it is the number of available cores.
         autoreset: Whether a game that ends is replaced within the same step.
+        position: Where the first games start, as for `reset`.
         **settings: The scenario's settings, such as `view` or the fields of the game's config.
 
     Returns:
@@ -69,8 +73,21 @@ def batch(
     started = new_batch(
         scenario(name, **settings), games, opponents, seat, threads=threads, autoreset=autoreset
     )
-    started.reset(seed)
+    started.reset(seed, position=position)
     return started
+
+
+def simulator(name: str = "halite-solo", games: int = 1, **settings: Any) -> Simulator:
+    """Return empty games for a search to play in.
+
+    Args:
+        name: A scenario's name, which may carry settings.
+        games: How many games it holds.
+        **settings: The fields of the game's config.
+    """
+    from envs.core.simulator import Simulator
+
+    return Simulator(scenario(name, **settings), games)
 
 
 def sb3_vec_env(name: str = "halite-solo", num_envs: int = 1, **settings: Any) -> SB3VecEnv:

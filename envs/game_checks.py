@@ -9,7 +9,7 @@ import numpy as np
 
 from envs.core import defaults
 from envs.core.errors import InputError
-from envs.core.game import Boards, Engine, Game, View
+from envs.core.game import Boards, Contents, Engine, Game, View
 from envs.core.settings import field_names
 from envs.core.settings.options import Options
 
@@ -24,6 +24,8 @@ def check_game(game: object) -> None:
         "first_slot",
         "bonus",
         "is_time_up",
+        "determinize",
+        "copy_game",
         *["own_gain", "own_potential"] * (not hasattr(game.engine, "own_gain")),
         *["steer"] * (not game.controls),
         *["player_potential"] * game.lone_unit,
@@ -38,6 +40,8 @@ def check_game(game: object) -> None:
         check_bonus(name, bonus)
     if game.boards is not None:
         _check_functions("`boards`", game.boards, Boards)
+    if game.contents is not None:
+        _check_functions("`contents`", game.contents, Contents)
 
 
 def check_view(name: str, view: ModuleType) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from envs.core.errors import InputError
+from envs.core.kernel import kernel
 from envs.core.settings import between
 from envs.core.settings.size import apply_size
 
@@ -121,6 +122,7 @@ class Config:
         return CONTEST_RANGES[constant] if fixed is None else (fixed, fixed)
 
 
+@kernel
 def food_to_come(ticks: int) -> int:
     """Return the most food that can appear in a game of this many ticks."""
     return SET * (FIRST_FOOD_SETS + FOOD_SETS * (ticks // FOOD_PERIOD))

@@ -1,6 +1,6 @@
 """Agario as an `envs.core.game.Engine`. A player is one unit, and a turn is `repeat` ticks."""
 
-from envs.agario import orders
+from envs.agario import copies, hidden, orders
 from envs.agario import state as arrays
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, SET
 from envs.agario.orders import DIRECTIONS
@@ -24,6 +24,7 @@ must_act = defaults.must_act
 reset = opening.new_game
 play = turn.play_turn
 is_over, is_time_up, score, rank = ending.is_over, ending.is_time_up, ending.score, ending.rank
+determinize, copy_game = hidden.determinize, copies.copy_game
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The `Game` record of Agario, which the registry points to."""
 
-from envs.agario import engine, orders, render, replay
+from envs.agario import contents, engine, orders, render, replay
 from envs.agario.client import Client
 from envs.agario.config import Config
 from envs.agario.features import units
@@ -35,6 +35,7 @@ GAME = Game(
     agents="agents.agario:AGENTS",
     overview=overview.overview,
     boards=overview,
+    contents=contents,
     units=units.of_rows,
     replays=ReplayFormat(".log", replay.read),
     wire=Wire(Host, Client, needs={"repeat": 1}),

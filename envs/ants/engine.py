@@ -1,5 +1,6 @@
 """Ants as an `envs.core.game.Engine`. A unit is an ant, and the rules are in `rules/`."""
 
+from envs.ants import hidden
 from envs.ants import state as arrays
 from envs.ants.rules import ending, opening, orders, turn
 from envs.ants.rules.ending import RAZING_GAIN
@@ -16,6 +17,7 @@ seats, must_act = defaults.seats, defaults.must_act
 new_state, sight = arrays.new_state, arrays.sight
 reset, mask, play = opening.new_game, orders.legal_orders, turn.play_turn
 is_over, is_time_up, score, rank = ending.is_over, ending.is_time_up, ending.score, ending.rank
+determinize = hidden.determinize
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The `Game` record of `ants`, which the registry points to."""
 
-from envs.ants import client, colony_bonus, engine, export, host, render, replay
+from envs.ants import client, colony_bonus, contents, engine, export, host, render, replay
 from envs.ants.config import Config
 from envs.ants.rules.ending import RAZING_GAIN
 from envs.ants.state import GENERATORS, MIXED, STAY
@@ -23,6 +23,7 @@ GAME = Game(
     overview=overview.overview,
     bonuses={"colony": colony_bonus},
     boards=overview,
+    contents=contents,
     units=defaults.units_in("ants"),
     ranks_by_score=True,
     score_unit=RAZING_GAIN,

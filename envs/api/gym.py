@@ -48,11 +48,14 @@ class GymEnv(gymnasium.Env[Array, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Start the game of `seed`, or without one the next game from the training range."""
-        if options:
-            raise InputError(f"reset() takes no options, got {options!r}: pass settings to gym.make")
+        """Start the game of `seed`, or without one the next game from the training range.
+
+        With the option `position`, the game starts there, as in `Batch.reset`.
+        """
+        if wrong := sorted((options or {}).keys() - {"position"}, key=str):
+            raise InputError(f"reset() takes no option but position, got {wrong}: pass settings to gym.make")
         super().reset(seed=None if seed is None else int(seeds.checked([seed])[0]))
-        rows = self.batch.reset(seed)[0]
+        rows = self.batch.reset(seed, position=(options or {}).get("position"))[0]
         if self.render_mode == "human":
             self.render()
         info = self._info(rows) | {"game_seed": int(self.batch.seeds[0])}

@@ -134,8 +134,12 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Any, Any]):
         """The agents whose actions the next step needs. The others wait for their turn, or have no unit."""
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], Infos]:
-        """Start the game of `seed`, or the next training game. `options` is ignored, as PettingZoo asks."""
-        self.batch.reset(None if seed is None else [seed])
+        """Start the game of `seed`, or the next training game.
+
+        With the option `position`, it starts there, as in `Batch.reset`. Other options are ignored, as
+        PettingZoo asks.
+        """
+        self.batch.reset(None if seed is None else [seed], position=(options or {}).get("position"))
         self.roster.reset()
         observations, _, _, _, infos = self._gather()
         return observations, infos

@@ -73,11 +73,12 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
     ) -> tuple[Array, dict[str, Any]]:
         """Start games on the seeds `seed`, `seed + 1`, ..., on a list of seeds, or on new training seeds.
 
-        With the option `reset_mask`, only the games that it marks start anew.
+        With the option `reset_mask`, only the games that it marks start anew. The option `position` says
+        where they start, as in `Batch.reset`.
         """
         chosen = self._chosen(options or {})
         given, named = seeds.for_games(seed, self.num_envs)
-        self.batch.reset(seed, chosen)
+        self.batch.reset(seed, chosen, (options or {}).get("position"))
         if (seeded := chosen & named).any():
             super().reset(seed=int(given[seeded][0]))
             self._single_seeds[seeded] = given[seeded]
@@ -192,9 +193,9 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _chosen(self, options: Mapping[str, Any]) -> Array:
         """The games that a reset starts."""
-        if options.keys() - {"reset_mask"}:
+        if wrong := sorted(options.keys() - {"reset_mask", "position"}, key=str):
             raise InputError(
-                f"reset() takes no option but reset_mask, got {options!r}: pass settings to gym.make_vec"
+                f"reset() takes only reset_mask and position, got {wrong}: pass settings to gym.make_vec"
             )
         chosen = self.batch.flags("reset_mask", options.get("reset_mask", self._everyone))
         if not chosen.any():

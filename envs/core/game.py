@@ -1,6 +1,6 @@
 """The game contract: all that the core, the adapters, the trainers and the reports know of a game."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Protocol, TypeAlias
@@ -9,6 +9,7 @@ from envs.core.grid.drawing import Drawing
 from envs.core.kernel import Array
 from envs.core.keyboard import Keyboard
 from envs.core.recording import Export, ReplayFormat
+from envs.core.rng import Key
 from envs.core.rows import Rows
 from envs.core.scene import Scene
 from envs.core.view import Layout
@@ -31,10 +32,10 @@ class Engine(Hashable, Protocol):
     When a unit ends, its slot keeps its last gain and position until the next `play`. A new unit may take the
     slot only in that `play` or a later one.
 
-    `first_slot`, `steer`, `bonus`, `is_time_up` and the pair `own_gain` and `own_potential` are optional. An
-    engine whose number of seats never varies may state it as `SEATS`, which compiles to faster code. An
-    engine whose sight does not show the time left sets `HIDES_TIME = True`, which then holds for all its
-    views.
+    `first_slot`, `steer`, `bonus`, `is_time_up`, `determinize`, `copy_game` and the pair `own_gain` and
+    `own_potential` are optional. An engine whose number of seats never varies may state it as `SEATS`, which
+    compiles to faster code. An engine whose sight does not show the time left sets `HIDES_TIME = True`, which
+    then holds for all its views.
     """
 
     def seats(self, config: Any) -> int:
@@ -112,6 +113,16 @@ class Engine(Hashable, Protocol):
     def rank(self, state: State, game: int, player: int) -> int:
         """Return a player's rank, where 1 is first. Tied players share the better rank."""
 
+    def determinize(self, sight: Sight, game: int, player: int, state: State, into: int, key: Key) -> bool:
+        """Make game `into` of `state` one that agrees with what `player` knows, and draw the rest from `key`.
+
+        It reads no other player's part of `sight`. It returns False if `state` has too few slots. Without
+        this kernel, a simulator starts a game from a drawn seed and copies the whole sight over it.
+        """
+
+    def copy_game(self, target: State, into: int, source: State, game: int) -> None:
+        """Copy a game between states with the same slots, faster than by copying all of every array."""
+
 
 class View(Hashable, Protocol):
     """A module that turns sights into observations. `refresh` and `observe` are kernels.
@@ -157,6 +168,21 @@ class Boards(Hashable, Protocol):
         """Return the y and the x of a living unit on those planes."""
 
 
+class Contents(Protocol):
+    """A module that turns a game into plain values and back, so that users can write their own positions."""
+
+    def read(self, state: State) -> dict[str, Any]:
+        """Return what is on the board in game 0, as new lists, arrays, texts and numbers by name."""
+
+    def write(self, config: Any, state: State, contents: Mapping[str, Any], given: Collection[str]) -> State:
+        """Return a state of one game with these contents, or raise `InputError` if they are impossible.
+
+        `state` holds a new game, and may be changed and returned. `contents` has every entry of `read`:
+        those named in `given` are the user's, and the others are that game's. Later games are reset in the
+        result, so its settings must stay as they are.
+        """
+
+
 @dataclass(frozen=True, kw_only=True)
 class GameRules:
     """How a game is played: all that a batch needs."""
@@ -177,6 +203,8 @@ class GameRules:
     """Copies the record of each row's unit from a sight. `envs.core.defaults.units_in` fits most games."""
     boards: ModuleType | None = None
     """The module that fulfils the `Boards` protocol, which a batch's `boards`, `states` and `cells` need."""
+    contents: ModuleType | None = None
+    """The module that fulfils the `Contents` protocol, which a position of the user's own needs."""
     lone_unit: bool = False
     """Whether there is one player, whose one unit decides at every step until the game ends."""
     one_unit_each: bool = False

@@ -5,7 +5,7 @@ from envs.core.game import Game
 from envs.core.keyboard import COMPASS
 from envs.core.recording import Export, ReplayFormat
 from envs.core.wire import Wire
-from envs.halite import client, engine, export, host, render, replay, solo_engine
+from envs.halite import client, contents, engine, export, host, render, replay, solo_contents, solo_engine
 from envs.halite.config import FleetConfig, SoloConfig
 from envs.halite.features import units
 from envs.halite.rules import maps
@@ -32,6 +32,7 @@ GAME = Game(
     agents="agents.halite:FLEET",
     overview=overview.overview,
     boards=overview,
+    contents=contents,
     units=units.of_rows,
     score_unit=1000.0,
     map_measure=("mean halite per cell", maps.mean_halite),
@@ -52,6 +53,7 @@ SOLO_GAME = Game(
     agents="agents.halite:SOLO",
     overview=overview.overview,
     boards=solo_overview,
+    contents=solo_contents,
     units=defaults.units_in("ships"),
     lone_unit=True,
     keyboard=COMPASS,

@@ -3,6 +3,7 @@
 from envs.core import defaults
 from envs.core.game import NO_UNIT
 from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.snake import hidden
 from envs.snake import state as arrays
 from envs.snake.config import FIT_TO_SPLIT, MAX_SIDE
 from envs.snake.rules import ending, opening, turn
@@ -15,6 +16,7 @@ seats, must_act = defaults.seats, defaults.must_act
 new_state, sight = arrays.new_state, arrays.sight
 reset, play = opening.new_game, turn.play_turn
 is_over, is_time_up, score, rank = ending.is_over, ending.is_time_up, ending.score, ending.rank
+determinize = hidden.determinize
 
 
 @kernel

@@ -4,7 +4,7 @@ from envs.core import defaults
 from envs.core.game import Game
 from envs.core.keyboard import ARROWS, Keyboard
 from envs.core.recording import ReplayFormat
-from envs.snake import engine, render, replay, split_cost
+from envs.snake import contents, engine, render, replay, split_cost
 from envs.snake.config import Config
 from envs.snake.state import NO_COMMAND
 from envs.snake.views import compact, grid, overview, paths, planes
@@ -21,6 +21,7 @@ GAME = Game(
     large={"width": 80, "height": 60, "walls": 300, "balance": 1000, "snakes": 20},
     overview=overview.overview,
     boards=overview,
+    contents=contents,
     bonuses={"split_cost": split_cost},
     units=defaults.units_in("snakes"),
     pace=8,

@@ -4,7 +4,7 @@ from envs.core import defaults
 from envs.core.game import Game
 from envs.core.keyboard import COMPASS
 from envs.core.recording import Export, ReplayFormat
-from envs.vindinium import engine, export, render, replay
+from envs.vindinium import contents, engine, export, render, replay
 from envs.vindinium.config import ARENA_SIZES, Config
 from envs.vindinium.views import board, compact, graph, grid, overview, planes
 
@@ -18,6 +18,7 @@ GAME = Game(
     agents="agents.vindinium:AGENTS",
     overview=overview.overview,
     boards=overview,
+    contents=contents,
     units=defaults.units_in("heroes"),
     pace=20,
     keyboard=COMPASS,

@@ -9,12 +9,13 @@ from agents.agario.planner import search
 from agents.agario.planner.fields import FIELD_CELLS, MAX_KNOWN_FOOD, paint_fields
 from agents.agario.planner.forecast import FIRST_GUESS, MAX_GUESSES, NEVER, PATH_STEP
 from agents.agario.planner.parameters import Parameters
-from envs.agario.config import Config
+from envs.agario.config import FOOD_PERIOD, FOOD_SETS, SET, Config
 from envs.agario.orders import CONTROLS
-from envs.agario.state import OWN, Sight, new_state
+from envs.agario.state import OWN, Sight
 from envs.core.agent import Explanation
 from envs.core.kernel import Array
 from envs.core.rows import Rows
+from envs.core.simulator import Simulator
 
 
 class PlannerBot(AgarioBot):
@@ -26,7 +27,10 @@ class PlannerBot(AgarioBot):
         super().start(games)
         seats, forecasts = self.scenario.seats, FIRST_GUESS + MAX_GUESSES
         self.memory = search.new_memory(games, seats)
-        self._forecasts = new_state(Config(players=seats, ticks=1), forecasts, 1, MAX_KNOWN_FOOD)
+        roomy = Config(
+            players=seats, ticks=MAX_KNOWN_FOOD * FOOD_PERIOD // (FOOD_SETS * SET)
+        )  # for that food
+        self._forecasts = Simulator(self.scenario.with_config(roomy), forecasts)
         self._scratch = search.new_scratch()
 
     def act(self, sight: Sight, rows: Rows) -> Array:
@@ -39,7 +43,7 @@ class PlannerBot(AgarioBot):
     def _decide(self, sight: Sight, info: Array, is_new_turn: bool) -> Array:
         self.check(sight)
         controls, actions = np.empty((len(info), len(CONTROLS))), np.empty(len(info), np.int64)
-        workings = self.memory, self._forecasts, self._scratch
+        workings = self.memory, self._forecasts.state, self._scratch
         search.decide(sight, info, self.parameters, *workings, is_new_turn, controls, actions)
         return actions if self.settings.numbered else controls
 

@@ -7,7 +7,7 @@ import numpy as np
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, SPLIT_SPEED, THROW_SPEED
 from envs.agario.orders import share_inside
 from envs.agario.rules.bodies import clamp, squared_distance, top_speed
-from envs.agario.rules.fog import SIGHT_OFFSET, sight_radius
+from envs.agario.rules.fog import is_in_sight
 from envs.agario.state import NONE, Sight
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 
@@ -28,22 +28,6 @@ TRACK = record(
 
 _RENAME_RADII = 2.0  # a fragment renamed by a split, burst or merge is within this many radii of its old self
 _FLIGHT_TOLERANCE = 0.05  # of the speed lost
-
-
-@kernel
-def is_in_sight(sight: Sight, game: int, player: int, body: Record, radius: float) -> bool:
-    """Whether the player would see a body there.
-
-    A fragment at rest does not show its direction, so its circle of sight is made smaller by the offset.
-    """
-    count, is_seen = sight.counts[game, player].own, False
-    for own in sight.own[game, player, :count]:
-        speed, reach = math.sqrt(own.vx * own.vx + own.vy * own.vy), sight_radius(own.radius, count) + radius
-        ahead = SIGHT_OFFSET / speed if speed > 0 else 0.0
-        reach -= 0 if speed > 0 else SIGHT_OFFSET
-        dx, dy = own.x + own.vx * ahead - body.x, own.y + own.vy * ahead - body.y
-        is_seen |= dx * dx + dy * dy < reach * reach
-    return is_seen
 
 
 @rare_kernel

@@ -1,7 +1,7 @@
 """Builds simulated games from what the planner knows, and values a plan by playing it in them.
 
-They are the games of one `State`. Each game from `FIRST_GUESS` on holds one guess at what the enemies will
-do, and is copied into the game `PLAYED` to be simulated.
+They are the games of one `Simulator`. Each game from `FIRST_GUESS` on holds one guess at what the enemies
+will do, and is copied into the game `PLAYED` to be simulated.
 """
 
 import math
@@ -10,18 +10,17 @@ import numpy as np
 
 from agents.agario.planner.enemies import inferred_target
 from agents.agario.planner.fields import corner_cost, potential_at, proximity_worth
+from envs.agario.copies import copy_game
+from envs.agario.hidden import add_fragment, begin_from_sight
 from envs.agario.rules import turn
 from envs.agario.rules.bodies import (
-    append_fragment,
     append_virus,
     outweighs,
-    set_mass,
     set_velocity,
     squared_distance,
 )
 from envs.agario.rules.eating import FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
-from envs.agario.rules.food import append_food, clear_food
-from envs.agario.rules.opening import clear
+from envs.agario.rules.food import append_food
 from envs.agario.state import MOVE, SPLIT, Sight, State
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 
@@ -48,26 +47,11 @@ def start_guess(
     sight: Sight, game: int, player: int, games: State, guess: int, tracks: Array, count: int
 ) -> None:
     """Start a guess with the known fragments. In it, enemies coast and have their least possible timers."""
-    games.rules[guess] = sight.rules[game]
-    clear(games, guess)
-    rules, counts, progress = games.rules[guess], sight.counts[game, player], games.games[guess]
-    progress.tick, progress.is_forecast = counts.tick, True
-    for own in sight.own[game, player, : counts.own]:
-        fragment = games.fragments[guess, append_fragment(games, guess, player)]
-        _copy_fragment(rules, fragment, own, player)
-        fragment.timer, fragment.flying = own.timer, fragment.speed > fragment.top_speed * (1 + 1e-9)
+    begin_from_sight(sight, game, player, games, guess, True)
     for track in tracks[:count]:
-        fragment = games.fragments[guess, append_fragment(games, guess, track.owner)]
-        _copy_fragment(rules, fragment, track, track.owner)
+        fragment = add_fragment(games, guess, track.owner, track, track.vx, track.vy)
         fragment.timer = track.least_timer
         fragment.flying = track.flying and fragment.speed > fragment.top_speed
-
-
-@kernel
-def _copy_fragment(rules: Record, fragment: Record, known: Record, owner: int) -> None:
-    fragment.x, fragment.y, fragment.owner, fragment.number = known.x, known.y, owner, known.number
-    set_mass(rules, fragment, known.mass)
-    set_velocity(fragment, known.vx, known.vy, True)
 
 
 @rare_kernel
@@ -100,27 +84,6 @@ def _is_near(sight: Sight, game: int, player: int, body: Record, reach: float) -
 
 
 @rare_kernel
-def copy_game(games: State, target: int, source: int, with_food: bool) -> None:
-    """Copy one simulated game onto another. Without `with_food`, the target must have the same food."""
-    games.rules[target], games.games[target] = games.rules[source], games.games[source]
-    progress = games.games[source]
-    for player in range(games.players.shape[1]):
-        games.players[target, player] = games.players[source, player]
-        for member in range(games.players[source, player].fragments):
-            games.members[target, player, member] = games.members[source, player, member]
-    for index in range(progress.fragments):
-        games.fragments[target, index] = games.fragments[source, index]
-    for index in range(progress.ejections):
-        games.ejections[target, index] = games.ejections[source, index]
-    for index in range(progress.viruses):
-        games.viruses[target, index] = games.viruses[source, index]
-    if with_food:
-        clear_food(games, target)
-        for index in range(progress.food):
-            append_food(games, target, games.food[source, index].x, games.food[source, index].y, index)
-
-
-@rare_kernel
 def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: int, depth: int) -> int:
     """Add copies of the first guess with other enemy timers and targets. Return the number of guesses."""
     guesses, first_enemy, is_open = 1, games.players[FIRST_GUESS, player].fragments, False
@@ -128,7 +91,7 @@ def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: in
         has_siblings = games.players[FIRST_GUESS, track.owner].fragments > 1
         is_open |= has_siblings and track.least_timer < min(depth, track.greatest_timer)
     if is_open:
-        copy_game(games, FIRST_GUESS + 1, FIRST_GUESS, True)
+        copy_game(games, FIRST_GUESS + 1, games, FIRST_GUESS)
         for index in range(count):
             games.fragments[FIRST_GUESS + 1, first_enemy + index].timer = tracks[index].greatest_timer
         guesses = 2
@@ -138,7 +101,7 @@ def add_guesses(games: State, player: int, bot: Record, tracks: Array, count: in
         is_known, x, y = inferred_target(games.rules[FIRST_GUESS], tracks, count, owner)
         for guess in range(FIRST_GUESS + guesses, FIRST_GUESS + 2 * guesses if is_known else 0):
             if not steering:
-                copy_game(games, guess, guess - guesses, True)
+                copy_game(games, guess, games, guess - guesses)
             turn.give_command(games, guess, owner, x, y, MOVE)
         steering += is_known
     return 2 * guesses if steering else guesses
@@ -162,7 +125,7 @@ def simulate(
     receives the player's centre every `PATH_STEP` ticks.
     """
     progress, rules, me = games.games[PLAYED], games.rules[PLAYED], games.players[PLAYED, player]
-    copy_game(games, PLAYED, guess, progress.food != games.games[guess].food)
+    copy_game(games, PLAYED, games, guess)
     turn.give_command(games, PLAYED, player, plan.x, plan.y, MOVE)
     discount = bot.horizon_worth ** (1 / depth) if bot.sooner_is_better else 1.0
     x, y, mass = _centre(games, player)

@@ -10,6 +10,7 @@ from agents.agario.planner.enemies import MAX_TRACKS, TRACK, update_tracks
 from agents.agario.planner.fields import FIELD_CELLS, KNOWN_FOOD, MAX_KNOWN_FOOD
 from agents.agario.planner.forecast import FIRST_GUESS, NEVER, PATH_STEP, PLAN, PLAYED, TICK_COST
 from agents.agario.planner.parameters import MAX_DEPTH
+from envs.agario.copies import copy_game
 from envs.agario.features.food_estimate import reset_estimate, update_estimate
 from envs.agario.orders import abilities, centre, nearest_action, share_inside, write_control
 from envs.agario.rules.bodies import outweighs, top_speed
@@ -173,7 +174,7 @@ def _search(sight: Sight, row: Record, bot: Record, memory: Memory, games: State
     forecast.start_guess(sight, game, player, games, FIRST_GUESS, tracks, counters.tracks)
     forecast.add_objects(sight, game, player, games, FIRST_GUESS, food, counters.food, 2 * bot.reach)
     guesses = forecast.add_guesses(games, player, bot, tracks, counters.tracks, int(full_depth))
-    forecast.copy_game(games, PLAYED, FIRST_GUESS, True)
+    copy_game(games, PLAYED, games, FIRST_GUESS)
     fields.spread_estimate(memory.food_estimates[game, player], counts.tick, scratch.field, scratch.line)
 
     can_split = abilities(sight, game, player)[0]

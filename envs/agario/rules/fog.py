@@ -4,7 +4,7 @@ import math
 
 from envs.agario.config import EJECTION_RADIUS, FOOD_RADIUS
 from envs.agario.rules.food import MARKED_CELLS, MARKED_SLOTS, columns_near, grid_index
-from envs.agario.state import NONE, WORD, State
+from envs.agario.state import NONE, WORD, Sight, State
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.bits import lowest_bit
 from envs.core.kernel.indices import as_index
@@ -17,6 +17,22 @@ SIGHT_OFFSET = 10
 def sight_radius(radius: float, fragments: int) -> float:
     """Return how far a fragment of this radius sees, if its player has this many fragments."""
     return radius * 4 if fragments == 1 else radius * 2.5 * math.sqrt(fragments)
+
+
+@kernel
+def is_in_sight(sight: Sight, game: int, player: int, body: Record, radius: float) -> bool:
+    """Whether the player would see a body there.
+
+    A fragment at rest does not show its direction, so its circle of sight is made smaller by the offset.
+    """
+    count, is_seen = sight.counts[game, player].own, False
+    for own in sight.own[game, player, :count]:
+        speed, reach = math.sqrt(own.vx * own.vx + own.vy * own.vy), sight_radius(own.radius, count) + radius
+        ahead = SIGHT_OFFSET / speed if speed > 0 else 0.0
+        reach -= 0 if speed > 0 else SIGHT_OFFSET
+        dx, dy = own.x + own.vx * ahead - body.x, own.y + own.vy * ahead - body.y
+        is_seen |= dx * dx + dy * dy < reach * reach
+    return is_seen
 
 
 @rare_kernel

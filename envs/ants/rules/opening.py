@@ -6,7 +6,7 @@ from envs.ants.rules import food, maps
 from envs.ants.rules.draws import draw
 from envs.ants.rules.turn import add_ant, conclude
 from envs.ants.state import FIXED_MAP, FOOD, FREE, NOBODY, SURVIVED, UNDER_WAY, WATER, State
-from envs.core.kernel import allocating_kernel, kernel
+from envs.core.kernel import Array, allocating_kernel, kernel
 from envs.core.kernel.indices import signed
 from envs.core.rng import derive
 
@@ -34,6 +34,32 @@ def set_up(state: State, game: int, seed: int) -> None:
     food.draw_settings(settings, status)
     if settings.food:
         food.deal_first(state, game)
+
+
+@allocating_kernel
+def stage(state: State, game: int, glyphs: Array) -> None:
+    """Like `set_up`, with the water, hills, ants and food of `glyphs`: uint8, shape (rows, columns).
+
+    The game keeps its random numbers and its symmetry, and a later `new_game` still finds its own map.
+    """
+    status, settings = state.games[game], state.settings[game]
+    is_staged, settings.staged = settings.staged, True
+    _clear(state, game)
+    _swap_glyphs(state.cells[game], glyphs)
+    _lay_out(state, game)
+    _swap_glyphs(state.cells[game], glyphs)
+    settings.staged = is_staged
+    food.draw_settings(settings, status)
+    status.food_start = status.food_visible = 0
+    if settings.food:
+        food.deal_first(state, game)
+
+
+@kernel
+def _swap_glyphs(cells: Array, glyphs: Array) -> None:
+    for y in range(cells.shape[0]):
+        for x, cell in enumerate(cells[y]):
+            cell.glyph, glyphs[y, x] = glyphs[y, x], cell.glyph
 
 
 @kernel

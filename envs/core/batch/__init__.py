@@ -15,13 +15,16 @@ import numpy as np
 from envs.core.batch.base import NO_ACTIONS, BaseBatch
 from envs.core.batch.boards import LEARNER, Planes, cell_finder
 from envs.core.batch.driver import driver
-from envs.core.batch.episodes import START, TEAM, Teams, step_options
+from envs.core.batch.episodes import RESUME, START, TEAM, EpisodeState, Teams, begin_episode, step_options
 from envs.core.batch.shards import Driver, Shards
 from envs.core.batch.snapshot import check_fit, check_names, copy_by_name
 from envs.core.batch.storage import Storage, check_memory
 from envs.core.errors import InputError
-from envs.core.kernel import Array
+from envs.core.game import State
+from envs.core.kernel import Array, Compiled
 from envs.core.kernel.lazy import lazy_attribute
+from envs.core.position.slots import Shapes
+from envs.core.position.starts import slots_for
 from envs.core.process.threads import MAX_THREADS, available_cores
 from envs.core.rows import Tables
 from envs.core.scenario import Scenario
@@ -32,6 +35,12 @@ _TEAMS = "teams"
 
 Games = Annotated[int, between(1, MAX_GAMES)]
 Threads = Annotated[int, between(1, MAX_THREADS)]
+
+
+@Compiled
+def _begin_episodes(tracked: EpisodeState, options: Array, games: Array) -> None:
+    for game in games:
+        begin_episode(tracked, options[0], game)
 
 
 class Batch(BaseBatch):
@@ -69,6 +78,8 @@ class Batch(BaseBatch):
         self._planes: dict[int | None, Planes] = {}
         """The states by the seat that they are drawn for, and the boards under `None`."""
         self._cells = np.zeros((0, 2), np.int64)
+        self._staged_states: dict[int, State] = {}
+        self._staged_slots = 0
         self._shards = Shards(self.games, self.threads)
         frame_size = scenario.frame_size if observe else 0
         self._new_storage = partial(Storage, scenario, frame_size=frame_size, has_rows=writes_rows)
@@ -78,11 +89,12 @@ class Batch(BaseBatch):
         self._show(0, 0, 0)
 
     def run(self, commands: Array, actions: Array) -> Tables:
+        given = self._place_staged(commands) if self._staged_states else commands
         if next(self._shards.is_small, False):
-            rows, closed, finished, slots = self._driver(self._packed, commands, actions, 0, self.games, 0)
+            rows, closed, finished, slots = self._driver(self._packed, given, actions, 0, self.games, 0)
         else:
             rows, closed, finished, slots = self._shards.step(
-                self._driver, self._packed, commands, actions, self.rows.game
+                self._driver, self._packed, given, actions, self.rows.game
             )
         if (rows, closed, finished) != self._lengths:
             self._show(rows, closed, finished)
@@ -92,9 +104,16 @@ class Batch(BaseBatch):
             self._tell_external({*self.finished.game.tolist(), *np.flatnonzero(commands == START).tolist()})
         return self.rows, self.closed, self.finished
 
-    def reset(self, seed: Any = None, which: Any = None) -> Tables:
+    def reset(self, seed: Any = None, which: Any = None, position: Any = None) -> Tables:
         self._forget_planes()
-        return super().reset(seed, which)
+        return super().reset(seed, which, position)
+
+    def stage(self, states: Mapping[int, State]) -> None:
+        shapes, distinct = Shapes(self.scenario), {id(state): state for state in states.values()}
+        slots = max((slots_for(shapes, state) for state in distinct.values()), default=0)
+        if slots > self.storage.slots:
+            check_memory(self.games, self._new_storage(1, slots).arrays().values())
+        self._staged_states, self._staged_slots = dict(states), slots
 
     def boards(self) -> Array:
         """Return each player's whole board, with only what that player may know and its own planes first.
@@ -194,6 +213,18 @@ class Batch(BaseBatch):
         options = step_options(self.scenario, self.autoreset, self.writes_rows)
         self._packed = storage.packed(storage.buffers, options=options, **self._teams)
         self._shards.use(storage.buffers, self.scenario.seats * storage.slots)
+
+    def _place_staged(self, commands: Array) -> Array:
+        """Begin the staged games' episodes, and return the commands that leave their states as they are."""
+        states, self._staged_states, shapes = self._staged_states, {}, Shapes(self.scenario)
+        if self._staged_slots > self.storage.slots:
+            self._grow(self._staged_slots)
+        for game, state in states.items():
+            shapes.put(self.storage.state, [game], state, self.storage.slots)
+        _begin_episodes(self.storage.tracked, self._packed.options, np.array(list(states)))
+        commands = commands.copy()
+        commands[list(states)] = RESUME
+        return commands
 
     def _grow(self, slots: int) -> None:
         larger = self._new_storage(self.games, slots)

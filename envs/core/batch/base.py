@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -13,11 +13,14 @@ from envs.core.batch.episodes import HOLD, PLAY, START, STEER, advance_seed
 from envs.core.batch.snapshot import Snapshot, check_fit, parts
 from envs.core.batch.storage import Storage
 from envs.core.errors import InputError
+from envs.core.game import State
 from envs.core.kernel import Array, Compiled
 from envs.core.kernel.arrays import read_only
+from envs.core.position import Position, starts
+from envs.core.position.slots import Shapes
 from envs.core.rows import Results, Rows, Tables
 from envs.core.scenario import Scenario
-from envs.core.settings import flat_array
+from envs.core.settings import between, check, flat_array
 from envs.core.wire import NO_ANSWER
 
 NO_ACTIONS = np.zeros(0, np.int64)
@@ -74,6 +77,10 @@ class BaseBatch(ABC):
         """
 
     @abstractmethod
+    def stage(self, states: Mapping[int, State]) -> None:
+        """Make the next `run` start some games, given by index, from these checked states of one game."""
+
+    @abstractmethod
     def arrays(self) -> dict[str, Array]:
         """Return views of all arrays that a snapshot copies, by their stored names."""
 
@@ -91,7 +98,7 @@ class BaseBatch(ABC):
         """Whether each game is under way: bool, shape `(games,)`."""
         return self.episodes["live"].copy()
 
-    def reset(self, seed: Any = None, which: Any = None) -> Tables:
+    def reset(self, seed: Any = None, which: Any = None, position: Any = None) -> Tables:
         """Start new games.
 
         Args:
@@ -99,6 +106,8 @@ class BaseBatch(ABC):
                 `seed + i`. A game without a seed, or whose entry is `None`, takes its next automatic one.
             which: Booleans of shape `(games,)` that mark the games to start, while the others wait.
                 By default all games start.
+            position: Where these games start, in place of the seed's opening: a `Position`, or a dict of
+                contents that replace those of the opening. A list has one, or `None`, for every game.
 
         Returns:
             The tables `rows`, `closed` and `finished`.
@@ -107,12 +116,14 @@ class BaseBatch(ABC):
         given, named = seeds.for_games(seed, self.games)
         if not self.started:
             chosen[:] = named[:] = True
-        episodes, seeded = self.episodes, chosen & named
+        episodes, seeded = self.episodes.copy(), chosen & named
         episodes["seed"][seeded] = episodes["first_seed"][seeded] = given[seeded]
         episodes["number"][seeded] = 0
         if (automatic := chosen & ~named).any():
             _advance_seeds(episodes, automatic)
-        self.started = True
+        if position is not None:
+            self.stage(self._staged(position, chosen, episodes["seed"]))
+        self.episodes[:], self.started = episodes, True
         return self.run(np.where(chosen, START, HOLD).astype(np.uint8), NO_ACTIONS)
 
     def step(self, actions: Any, hold: Any = None) -> Tables:
@@ -190,6 +201,14 @@ class BaseBatch(ABC):
         for agent in self.external_agents:
             agent.close()
 
+    def position(self, game: int = 0) -> Position:
+        """Return a copy of one game, from which `reset` or a simulator can start any other."""
+        if not self.started:
+            raise InputError("call reset() before position()")
+        return Position(
+            self.scenario, self.state, check("game", game, Annotated[int, between(0, self.games - 1)])
+        )
+
     def snapshot(self) -> Snapshot:
         """Copy all games, with their pending rewards, their tables and any opponents' memory."""
         if not self.started:
@@ -224,6 +243,20 @@ class BaseBatch(ABC):
         """The keywords from which `_assemble` makes a copy of this batch, as it was before any reset."""
 
     _assemble: Any
+
+    def _staged(self, position: Any, chosen: Array, seeds: Array) -> dict[int, State]:
+        if self.external_agents:
+            raise InputError(
+                "a contest bot cannot start from a position: its protocol begins with an opening"
+            )
+        listed = starts.for_games(position, self.games)
+        given = {
+            game: start for game in np.flatnonzero(chosen).tolist() if (start := listed[game]) is not None
+        }
+        states = starts.states_of(Shapes(self.scenario), list(given.values()), seeds[list(given)].tolist())
+        if any(self.scenario.engine.is_over(state, 0) for state in states):
+            raise InputError("the position's game is over")
+        return dict(zip(given, states, strict=True))
 
     def _use(self, storage: Storage) -> None:
         self.storage, self.episodes = storage, storage.tracked.episodes

@@ -17,6 +17,8 @@ from envs.core.stored import stored_as
 
 # The commands that say what a step does with each game: play a turn, leave it, or start a new game.
 PLAY, HOLD, START = range(3)
+RESUME = 3
+"""For the driver alone: a new game whose state and episode are in place needs its canvas and its rows."""
 
 # In place of the learner's seat: the caller plays all seats, or each game's seed draws the seat.
 EVERY_SEAT, DRAWN_SEAT = -1, -2

@@ -12,7 +12,7 @@ from envs.core.batch.episodes import HOLD, PLAY, START, add_gain, advance_seed, 
 from envs.core.batch.snapshot import check_fit, copy_by_name, flattened
 from envs.core.batch.storage import Storage, check_memory, new_buffers
 from envs.core.errors import InputError
-from envs.core.game import NO_UNIT
+from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled, record
 from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.lazy import lazy_attribute
@@ -188,6 +188,9 @@ class SequentialUnits(BaseBatch):
         if ended or self._shows_copies:
             self._show()
         return self.rows, self.closed, self.finished
+
+    def stage(self, states: Mapping[int, State]) -> None:
+        self.match.stage(states)
 
     def arrays(self) -> dict[str, Array]:
         return self.match.arrays() | self._own_arrays

@@ -1,0 +1,1 @@
+from eval.conformance.test_simulator import *  # noqa: F403

@@ -18,8 +18,9 @@ from eval.cli import command
 FORMAT = 1
 
 Part = Literal[
-    "batch", "make_vec", "sb3", "gym", "parallel", "aec", "policies", "tasks", "commands", "growth", "leaks"
-]
+    "batch", "make_vec", "sb3", "gym", "parallel", "aec",
+    "policies", "simulator", "tasks", "commands", "growth", "leaks",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,10 @@ class BenchConfig:
     env: str | None = None
     """One scenario, with any settings. By default all run, with their default and their large settings."""
     parts: tuple[Part, ...] = get_args(Part)[:-2]
-    """What to time. Beside the interfaces, policies is agents.policy and models from outside, tasks is bots,
-    evaluation, drawing and replays, and commands is start-up and training. Two parts run only if named:
-    growth tries ten times the games, units, turns and seeds, and leaks watches the memory in long runs."""
+    """What to time. Beside the interfaces and the simulator, policies is agents.policy and models from
+    outside, tasks is bots, evaluation, drawing and replays, and commands is start-up and training. Two parts
+    run only if named: growth tries ten times the games, units, turns and seeds, and leaks watches the memory
+    in long runs."""
     games: Annotated[int, between(1, 100_000)] | None = None
     """Games in a batch. By default 4 to 256, enough for a million steps, and a large batch is timed too."""
     player: str = "rule"
@@ -68,7 +70,7 @@ def main(config: BenchConfig) -> None:
 
     console = plain_console()
     results: dict[str, list[Any]] = {
-        kind: [] for kind in ("timings", "policies", "tasks", "peers", "growth", "leaks")
+        kind: [] for kind in ("timings", "policies", "simulator", "tasks", "peers", "growth", "leaks")
     }
     for kind, title, pending in planned:
         with console.status(f"Timing {title}"):
@@ -85,7 +87,7 @@ def _check_flags(config: BenchConfig) -> None:
         raise InputError("--large needs --env")
     unused_by = {
         "games": {"policies", "tasks", "commands", "leaks"},
-        "large": {"policies", "tasks", "commands", "leaks"},
+        "large": {"policies", "simulator", "tasks", "commands", "leaks"},
         "player": {"policies", "tasks", "commands"},
         "repeats": set() if config.peers else {"leaks"},
     }

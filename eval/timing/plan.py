@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from envs.core.scenario import Scenario
-from eval.timing import growth, leaks, peers, policies, stepping, tasks
+from eval.timing import growth, leaks, peers, policies, simulating, stepping, tasks
 
 PlannedTable: TypeAlias = tuple[str, str, Iterable[Any]]
 """A key of the JSON file, a title, and rows of dataclasses that are each measured only when asked for."""
@@ -33,11 +33,13 @@ def of_scenario(
         player: The scripted bot whose recorded games are played.
         repeats: The number of timed passes, of which the median counts.
     """
-    if {*parts} - {"policies", "growth", "leaks"}:
+    if {*parts} - {"policies", "simulator", "growth", "leaks"}:
         for sized in filter(None, (scenario, large)):
             yield "timings", sized.spec, stepping.measure(sized, parts, games, player, repeats)
     if "policies" in parts:
         yield "policies", scenario.spec, policies.measure(scenario, repeats)
+    if "simulator" in parts:
+        yield "simulator", f"{scenario.spec}, simulator", simulating.measure(scenario, games, player, repeats)
     if "tasks" in parts:
         yield "tasks", scenario.spec, tasks.in_process(scenario, repeats)
     if "commands" in parts:

@@ -14,6 +14,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "rows": ("Rows", "{:,.0f}".format),
     "row_bytes": ("Bytes", "{:,}".format),
     "steps_per_second": ("Steps/s", "{:,.0f}".format),
+    "games_per_second": ("Games/s", "{:,.0f}".format),
     "times_copy": ("x copy", lambda ratio: "" if ratio is None else f"{ratio:.1f}"),
     "work": ("x work", "{:.1f}".format),
     "time_over_work": ("Time / work", "{:.2f}".format),

@@ -140,7 +140,7 @@ def test_an_sb3_model_scores_in_our_harness_what_it_does_in_gymnasium(
 
 
 def test_a_deeper_search_delivers_more():
-    search = runpy.run_path(EXAMPLES / "tree_search.py")["play"]
+    search = runpy.run_path(EXAMPLES / "tree_search.py")["score"]
     assert search(500_000, 6, 5) > search(500_000, 6, 1)
 
 

@@ -72,6 +72,12 @@ def test_one_decision_at_a_time_plays_the_recorded_games(spec):
         assert interfaces.aec(scenario, recorded.record(scenario, 1, "random")).steps > 0
 
 
+def test_the_simulator_is_timed(tmp_path):
+    with toy.registered():
+        rows = measured(tmp_path, "toy", ("simulator",), games=4)["simulator"]
+    assert [row["games"] for row in rows] == [4] * 4 and "rollout(40)" in rows[2]["task"]
+
+
 def test_each_bot_is_timed(tmp_path):
     with toy.registered():
         tasks = measured(tmp_path, "toy", ("tasks",))["tasks"]

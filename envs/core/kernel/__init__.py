@@ -93,7 +93,8 @@ class Compiled:
     def __init__(self, function: Callable[..., Any], label: str = "", variant: str = "") -> None:
         self._function: Any = function
         self._label = label
-        self._name = ".".join(filter(None, [function.__name__, variant]))
+        # A kernel is stored under its plain name, and without machine code.
+        self._name = ".".join(filter(None, [function.__name__, variant, "entry" * (function in _KERNELS)]))
 
     __call__: Any = property(attrgetter("_dispatcher"))  # a method would add a Python frame to every call
 

@@ -112,6 +112,12 @@ def test_a_kernel_is_compiled_once_for_all_its_callers_and_processes(tmp_path):
     assert [run(tmp_path, OFFSET=offset) for offset in "12"] == [(1, True), (0, True)]
 
 
+def test_python_may_also_call_a_kernel_that_is_stored_for_its_callers(tmp_path):
+    write(tmp_path)
+    (tmp_path / "caller.py").write_text(CALLER.replace("bind()()", "bind()() + Compiled(callee.add)(5)"))
+    assert [run(tmp_path)[0] for _ in range(2)] == [8, 8]
+
+
 def test_a_wait_shows_its_progress(tmp_path):
     write(tmp_path)
     (tmp_path / "caller.py").write_text(SHARED)

@@ -187,14 +187,10 @@ class ParallelGame(PettingZooGame, ParallelEnv[str, Any, Any]):
         step = roster.show(is_over)
         self.agents, self.deciding = list(roster.living), roster.deciding.copy()
         if self.mask_in_observation:
-            _move_masks(step[0], step[4])
+            observations, infos = step[0], step[4]
+            for name, observation in observations.items():
+                mask = infos[name].pop("action_mask")  # TorchRL fails on a mask that is in both
+                observations[name] = {"observation": observation, "action_mask": mask}
         if self.render_mode == "human":
             self.render()
         return step
-
-
-def _move_masks(observations: dict[str, Any], infos: Infos) -> None:
-    """TorchRL fails on a mask that is in both. The roster may have kept an info, so each is copied."""
-    for name, observation in observations.items():
-        infos[name] = info = infos[name].copy()
-        observations[name] = {"observation": observation, "action_mask": info.pop("action_mask")}

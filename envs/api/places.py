@@ -2,12 +2,13 @@
 
 from heapq import heappop, heappush
 from itertools import repeat
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 
 from envs.api.adapter import Adapter
 from envs.api.roster import Roster, Step, name_of
+from envs.core.batch import Batch
 from envs.core.batch.episodes import DRAWN_SEAT, EVERY_SEAT
 from envs.core.game import NO_UNIT
 from envs.core.glance import Glance
@@ -15,7 +16,7 @@ from envs.core.kernel import Array
 from envs.core.rows import ROW, Rows
 from envs.core.settings import between, check
 
-MAX_UNITS = 4096
+MaxUnits = Annotated[int, between(1, 4096)]
 _NO_PLACE = -1
 
 
@@ -32,9 +33,7 @@ class Places(Roster):
     def __init__(self, adapter: Adapter, max_units: int | None) -> None:
         super().__init__(adapter)
         scenario, seating = self.batch.scenario, self.batch.episodes["seating"].item()
-        count = check(
-            "max_units", 1 if max_units is None else max_units, Annotated[int, between(1, MAX_UNITS)]
-        )
+        count = 1 if max_units is None else check("max_units", max_units, MaxUnits)
         players = range(scenario.seats) if seating == EVERY_SEAT or scenario.seats == 1 else [seating]
         if players == [DRAWN_SEAT]:
             self.names = [f"learner_{place}" for place in range(count)]
@@ -51,7 +50,7 @@ class Places(Roster):
         """The observation and the mask that each place shows."""
         self._only_first_action = np.arange(actions) == 0
         glances = scenario.game.one_unit_each and seating == EVERY_SEAT
-        self._glance = Glance(self.batch) if glances else None
+        self._glance = Glance(cast(Batch, self.batch)) if glances else None
         self._is_always_full = count == 1 and (scenario.game.one_unit_each or scenario.game.lone_unit)
 
     def reset(self) -> None:
@@ -82,12 +81,8 @@ class Places(Roster):
         self._units, self._truncated = None, bool(closed.truncated.any())
         for row, key in enumerate(self._keys(closed)):
             if (place := self._place_of.pop(key, None)) is not None:
-                self._table.observation[place], self._table.mask[place] = (
-                    closed.observation[row],
-                    closed.mask[row],
-                )
+                self._copy_row(closed, row, place)
                 self._rewards[self.names[place]] += closed.reward.item(row)
-                self._templates[place]["unit_terminated"] = closed.terminated.item(row)
                 self._vacated.append(place)
 
     def show(self, is_over: bool) -> Step:
@@ -99,7 +94,9 @@ class Places(Roster):
             table = rows
         else:
             if self._glance and len(rows.info) + len(self._vacated) < self._seats:
-                self._show_waiting(self._glance())
+                glanced = self._glance()
+                for key, place in self._place_of.items():
+                    self._copy_row(glanced, key % self._seats, place)
             if self._vacated and not is_over:
                 table.mask[self._vacated] = self._only_first_action
             table.observation[self._targets] = rows.observation[self._placed_rows]
@@ -111,7 +108,8 @@ class Places(Roster):
         self._note_results(is_over)
         step: Step = blank.copy(), rewards, blank.copy(), blank.copy(), blank.copy()
         if is_over:
-            step[3 if self._truncated else 2].update(dict.fromkeys(blank, True))
+            flags = step[3] if self._truncated else step[2]
+            flags.update(dict.fromkeys(blank, True))
             self.living = {}
         self._fill(step, self.names, self._templates, table)
         self._rewards = self._no_rewards.copy()
@@ -135,14 +133,9 @@ class Places(Roster):
         """One number for each row's unit, which tells it from every other in the game."""
         return (rows.id * self._seats + rows.player).tolist()
 
-    def _show_waiting(self, heroes: Rows) -> None:
-        for key, place in self._place_of.items():
-            player = key % self._seats
-            self._table.observation[place], self._table.mask[place] = (
-                heroes.observation[player],
-                heroes.mask[player],
-            )
-            self._templates[place]["unit_terminated"] = heroes.terminated.item(player)
+    def _copy_row(self, rows: Rows, row: int, place: int) -> None:
+        self._table.observation[place], self._table.mask[place] = rows.observation[row], rows.mask[row]
+        self._templates[place]["unit_terminated"] = rows.terminated.item(row)
 
     def _assign(self, rows: Rows) -> set[int]:
         """Find the place of each row. Return the rows that had none before and have one now."""

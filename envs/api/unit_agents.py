@@ -1,16 +1,24 @@
 """PettingZoo agents that come and go with the units."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from envs.api.roster import Infos, Roster, Step, name_of
+from envs.api.roster import Roster, Step, name_of
 from envs.core import defaults
+from envs.core.kernel import Array
 from envs.core.rows import Rows
+
+_Shown: TypeAlias = tuple[int, Array, Array]
+"""A unit's player, observation and mask."""
 
 
 class UnitAgents(Roster):
-    """Makes each unit an agent from its first decision to its end. `living` lists them from the oldest on."""
+    """Makes each unit an agent from its first decision to its end.
+
+    `living` lists them from the oldest on. In a game whose units may wait, it holds what each was last shown.
+    """
 
     def reset(self) -> None:
         super().reset()
@@ -20,17 +28,14 @@ class UnitAgents(Roster):
         self._templates = [*self._deciding_templates, *self._other_templates]
         self._names = np.empty((len(seats), 0), object)
         """By player and slot, so that only a birth costs the time to write a name."""
-        self._ended: list[tuple[str, int, float, bool, Any, Any]] = []
+        self._ended: list[tuple[str, _Shown, float, bool]] = []
         self._units_may_wait = self.batch.scenario.engine.must_act is not defaults.must_act
         self.living, self.deciding = {}, []
 
     def close(self, closed: Rows) -> None:
-        players, names = closed.player.tolist(), self._names
-        ended = [names[unit] for unit in zip(players, closed.slot.tolist(), strict=True)]
-        arrays = self.adapter.export(closed.observation), closed.mask.astype(np.int8)
-        self._ended += zip(
-            ended, players, closed.reward.tolist(), closed.terminated.tolist(), *arrays, strict=False
-        )
+        ended = [self._names[unit] for unit in zip(closed.player.tolist(), closed.slot.tolist(), strict=True)]
+        outcomes = closed.reward.tolist(), closed.terminated.tolist()
+        self._ended += zip(ended, self._copies(closed), *outcomes, strict=False)
         for name in ended:
             del self.living[name]
 
@@ -51,8 +56,9 @@ class UnitAgents(Roster):
         if len(paid := rows.reward.nonzero()[0]):
             for row, reward in zip(paid.tolist(), rows.reward[paid].tolist(), strict=True):
                 rewards[names[row]] = reward
-        if self._ended:
-            self._add_ended(step)
+        for name, shown, reward, terminated in self._ended:
+            self._add(step, name, shown, reward, terminated, not terminated)
+        self._ended.clear()
         if self._units_may_wait:
             self._add_waiting(step)
         return step
@@ -65,24 +71,24 @@ class UnitAgents(Roster):
             self._names[player, rows.slot.item(row)] = name = name_of(player, rows.id.item(row))
             self.living[name] = None
 
-    def _add_ended(self, step: Step) -> None:
-        observations, rewards, terminations, truncations, infos = step
-        for name, player, reward, terminated, observation, mask in self._ended:
-            observations[name], rewards[name] = observation, reward
-            terminations[name], truncations[name] = terminated, not terminated
-            infos[name] = info = self._other_templates[player].copy()
-            if "action_mask" in info:
-                info["action_mask"] = mask
-        self._ended.clear()
+    def _copies(self, table: Rows) -> Iterator[_Shown]:
+        arrays = self.adapter.export(table.observation), table.mask.astype(np.int8)
+        return zip(table.player.tolist(), *arrays, strict=False)
 
     def _add_waiting(self, step: Step) -> None:
         """A unit that waits for its turn keeps the observation and the mask of its last decision."""
+        self.living.update(zip(self.deciding, self._copies(self.batch.rows), strict=True))
+        for name, (player, observation, mask) in self.living.items():
+            if name not in self._blank:
+                self._add(step, name, (player, observation.copy(), mask.copy()), 0.0, False, False)
+
+    def _add(
+        self, step: Step, name: str, shown: _Shown, reward: float, terminated: bool, truncated: bool
+    ) -> None:
+        """Add an agent that does not decide."""
         observations, rewards, terminations, truncations, infos = step
-        for name in [name for name in self.living if name not in infos]:
-            observations[name], rewards[name] = self._latest[0][name].copy(), 0.0
-            terminations[name] = truncations[name] = False
-            latest = self._latest[1][name]
-            infos[name] = info = self._other_templates[latest["player"]].copy()
-            if "action_mask" in info:
-                info["action_mask"] = latest["action_mask"].copy()
-        self._latest: tuple[dict[str, Any], Infos] = observations.copy(), infos.copy()
+        player, observations[name], mask = shown
+        rewards[name], terminations[name], truncations[name] = reward, terminated, truncated
+        infos[name] = info = self._other_templates[player].copy()
+        if "action_mask" in info:
+            info["action_mask"] = mask

@@ -11,6 +11,8 @@ from tests import ROOT
 
 PAGES = ["README.md", "CHANGELOG.md", "runs/README.md"]
 PAGES += sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.md"))
+LIBRARIES_PAGE = "docs/reference/libraries.md"
+"""Its Python needs more than the extra `dev`, so tests/libraries runs it."""
 
 
 class Block(NamedTuple):

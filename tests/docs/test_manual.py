@@ -39,8 +39,9 @@ OUTCOMES = {
 """What must hold of the names that a page's Python blocks leave, and of what they print."""
 
 
-def pages_with(*languages):
-    return pytest.mark.parametrize("page", [page for page in PAGES if manual.blocks(page, *languages)])
+def pages_with(*languages, but=None):
+    pages = [page for page in PAGES if page != but and manual.blocks(page, *languages)]
+    return pytest.mark.parametrize("page", pages)
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +65,7 @@ def test_every_block_is_of_a_kind_that_is_tested():
     assert others <= {("docs/games/vindinium.md", "")}  # a map, which the tests of that page read
 
 
-@pages_with("python")
+@pages_with("python", but=manual.LIBRARIES_PAGE)
 def test_python_blocks_run_without_a_warning(page, recwarn, capsys, monkeypatch):
     shell.provide_replays(Path("replays"), envs.scenario("halite"))
     script = ModuleType("__main__")

@@ -121,19 +121,18 @@ import json, pathlib, runpy, sys
 from eval import cluster
 
 with cluster.connected(sys.argv[2]):
-    # At their real price, ships do not pay in so short a game.
-    scores = runpy.run_path(sys.argv[1])["train"](16, {"reward_scale": 0.001})
+    scores = runpy.run_path(sys.argv[1])["train"](10)
 pathlib.Path("scores.json").write_text(json.dumps(scores))
 """
 
 
-def test_rllib_learns_through_pettingzoo_to_keep_its_bank(address, tmp_path, monkeypatch):
+def test_rllib_learns_through_pettingzoo_to_feed_its_fleet(address, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))  # RLlib makes a folder there
     monkeypatch.setenv("PYTHONHASHSEED", "0")  # or RLlib's seeded runs differ from process to process
     command = [sys.executable, "-c", RLLIB, ROOT / "docs" / "examples" / "rllib_fleet.py", address]
     subprocess.run(command, check=True)
     scores = json.loads(Path("scores.json").read_text())
-    assert fmean(scores[:2]) < 2000 and fmean(scores[-4:]) > 3000
+    assert fmean(scores[:2]) < 10 and fmean(scores[-3:]) > 25
 
 
 def test_the_work_of_a_node_that_dies_goes_to_the_other(cluster, pool, address):

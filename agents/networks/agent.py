@@ -22,6 +22,8 @@ from envs.core.settings import Widths, between, build
 
 KIND = "network"
 
+_ADVICE_LEAVES = "the view's advice leaves"
+
 
 class _StoredSpec(TypedDict):
     body: str
@@ -118,18 +120,15 @@ class NetworkAgent:
         explanations = []
         for row, count, ruled_out in zip(shown, choices.sum(1), rows.mask & ~choices, strict=True):
             notes = dict.fromkeys(np.flatnonzero(ruled_out).tolist(), note)
-            explanations.append(
-                Explanation(self._text(measure, count, bool(notes)), row, measure, notes=notes)
-            )
+            text = self._text(measure, count, bool(notes))
+            explanations.append(Explanation(text, row, measure, notes=notes))
         return explanations
 
     def _text(self, measure: str, choices: int, is_advised: bool) -> str:
         if choices == 1:
-            return (
-                "The only action that the view's advice leaves." if is_advised else "The only legal action."
-            )
+            return f"The only action that {_ADVICE_LEAVES}." if is_advised else "The only legal action."
         how = "The highest" if self.temperature is None else "Drawn by its"
-        among = "actions that the view's advice leaves" if is_advised else "legal actions"
+        among = f"actions that {_ADVICE_LEAVES}" if is_advised else "legal actions"
         return f"{how} {measure} among the {among}."
 
     def _recall(self) -> Recall | None:

@@ -145,6 +145,8 @@ def _explanation(explanation: Explanation, actions: int, overlays: _Overlays) ->
         values = [float(f"{value:.5g}") for value in np.asarray(explanation.values, np.float64).tolist()]
         content |= {"values": values, "measure": str(explanation.measure)}
     if explanation.notes:
+        if strays := [key for key in explanation.notes if key not in range(actions)]:
+            raise InputError(f"an explanation's notes go by action number, and {strays[0]!r} is none")
         content["notes"] = {int(action): str(note) for action, note in explanation.notes.items()}
     if explanation.fields:
         content["fields"] = [[str(key), overlays.number(key, f)] for key, f in explanation.fields.items()]

@@ -61,9 +61,7 @@ class Rerun:
             return f"Turn {self.turn}, seat {self.seat}: before the decision."
         verdict = "as recorded" if self.matches else "NOT as recorded"
         player = self.playback.players[self.seat]
-        who = (
-            player.name if player.reasoner == player.name else f"{player.reasoner} in place of {player.name}"
-        )
+        who = f"{player.stand_in} in place of {player.name}" if player.stand_in else player.name
         lines = [f"Turn {self.turn}, seat {self.seat}, {who}: {verdict}."]
         for row, unit in enumerate(self.rows.id):
             chosen, recorded = self._action_name(self.actions[row]), self._action_name(self.recorded[row])

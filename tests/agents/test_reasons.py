@@ -14,7 +14,7 @@ import envs
 from envs.agario.orders import DIRECTIONS
 from envs.vindinium.boards import AIR, MINE, TAVERN
 from envs.vindinium.state import tiles_of
-from eval.viewer import Playback
+from eval.viewer import Playback, record
 
 STEPS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
 
@@ -175,6 +175,9 @@ def choices(spec, names):
             for row, mask, action, why in zip(rows.info, rows.mask, chosen.numbers, whys, strict=True):
                 yield Choice(playback.state, scene, marks, row, mask, action, game.actions[action], why)
         playback.play(decisions)
+    assert playback.replay() == record(playback.scenario, names.split(), playback.seed), (
+        "explaining changed it"
+    )
 
 
 @pytest.mark.parametrize(("spec", "names", "claims", "expected"), GAMES, ids=[" ".join(g[:2]) for g in GAMES])

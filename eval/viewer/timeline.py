@@ -1,6 +1,6 @@
 """What a page keeps of every step: the scene, the scores, the units, and their actions, masks and rewards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -74,7 +74,7 @@ class SceneTimeline:
         """Return the steps so far. More may be added afterwards."""
         last = [self._pending_block()] if self._pending else []
         block = Block()
-        tables = {
+        tables: dict[str, Iterable[Array]] = {
             "series": np.transpose(self._series),
             "units": self._units.table(),
             "unexploredSteps": [cells.ravel() for cells in self._unexplored_steps],

@@ -1,8 +1,8 @@
 """The search of one battle, for the moves of one side whose worst outcome is best.
 
 It is a double-oracle search. A side improves its moves ant by ant against a small pool of the other side's
-replies. The other side then looks for its best reply by simulated annealing, and that joins the pool if it hurts.
-An outcome is the worth of the side's surviving ants, less that of the other side's.
+replies. The other side then looks for its best reply by simulated annealing, and that joins the pool if it
+hurts. An outcome is the worth of the side's surviving ants, less that of the other side's.
 
 Ants are numbered within their side, so a set of ants is the bits of a word. Nothing here knows the map.
 """

@@ -7,7 +7,7 @@ import numpy as np
 from agents.ants.expert import food, fronts, hills, scouts, squads, survey, symmetry, traffic
 from agents.ants.expert.memory import NEVER, SEEN, Memory, forget, new_memory, remember
 from agents.ants.expert.parameters import ExpertParameters
-from agents.ants.expert.plan import ANT_AT, ENEMY, HOME, NONE, TAKEN, TARGET, TASKS, Plan, new_plan
+from agents.ants.expert.plan import ANT_AT, ENEMY, HOME, NONE, TARGET, TASKS, Plan, new_plan
 from agents.scripted import CompiledBot
 from envs.ants.state import Sight
 from envs.core.agent import Explanation

@@ -10,6 +10,7 @@ from agents.ants.expert.hills import SENTRY_RANGE
 from agents.ants.expert.plan import (
     ENEMY,
     FETCH,
+    GUARD,
     HOME,
     IDLE,
     MAX_POSTS,
@@ -24,8 +25,8 @@ from envs.ants.state import STAY
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Record, kernel, rare_kernel
 
-_ON_THE_WAY = 3
-"""An engaged ant or a raider fetches only the food within this many steps."""
+_ON_DUTY = 2
+"""A raider or a guard fetches only the food within this many steps."""
 
 
 @rare_kernel
@@ -35,7 +36,7 @@ def fetch(plan: Plan, bot: Record) -> None:
     for cell in plan.food[: totals.food]:
         if last < MAX_POSTS:
             post = open_post(plan, last, cell, min(bot.food_range, plan.planes[ENEMY, cell] + bot.concede))
-            post.candidate, post.is_last = _nearest_ant(plan, last), False
+            post.candidate, post.is_last = _nearest_ant(plan, last, bot), False
             last += post.candidate != NONE
     while True:
         chosen, after, least = NONE, NONE, np.inf
@@ -44,7 +45,7 @@ def fetch(plan: Plan, bot: Record) -> None:
             if post.sent:
                 continue
             if post.candidate != NONE and plan.ants[post.candidate].task == FETCH:
-                post.candidate = _nearest_ant(plan, index)
+                post.candidate = _nearest_ant(plan, index, bot)
             if post.candidate != NONE and route[plan.ants[post.candidate].cell] < least:
                 chosen, after, least = index, NONE, float(route[plan.ants[post.candidate].cell])
             for other in range(first, last):
@@ -65,13 +66,14 @@ def fetch(plan: Plan, bot: Record) -> None:
 
 
 @rare_kernel
-def _nearest_ant(plan: Plan, index: int) -> int:
+def _nearest_ant(plan: Plan, index: int, bot: Record) -> int:
     route, nearest, least = plan.routes[index], NONE, UNSEEN
     is_at_home = plan.planes[HOME, plan.posts[index].cell] <= SENTRY_RANGE
     for number, ant in enumerate(plan.ants[: plan.totals[0].ants]):
         if route[ant.cell] < least:
-            is_free = (ant.task == IDLE and not ant.engaged) or (ant.task == SENTRY and is_at_home)
-            if is_free or (ant.task in (IDLE, RAID) and route[ant.cell] <= _ON_THE_WAY):
+            is_free = ant.task == IDLE and (not ant.engaged or route[ant.cell] <= bot.engaged_range)
+            is_beside = ant.task in (RAID, GUARD) and route[ant.cell] <= _ON_DUTY
+            if is_free or is_beside or (ant.task == SENTRY and is_at_home):
                 nearest, least = number, route[ant.cell]
     return nearest
 

@@ -25,7 +25,7 @@ from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.indices import signed
 
-_RANGE, _CLOSE, _MAX_FRONTIERS = 70, 8, 8
+_RANGE, _MAX_FRONTIERS = 70, 8
 
 
 @rare_kernel
@@ -44,6 +44,7 @@ def find(plan: Plan, bot: Record) -> None:
         for foe in foes:
             if not foe.in_front and plan.routes[totals.fronts, foe.cell] <= bot.front_width:
                 foe.in_front, post.enemies = True, post.enemies + 1
+                post.intruders += home[foe.cell] <= bot.alert
         totals.fronts += 1
 
 
@@ -70,7 +71,7 @@ def reinforce(plan: Plan, cells: Array, bot: Record) -> None:
                 ant.task = RAID
                 steer(ant, plan.neighbours, planes[TARGET], 1.0)
     for ant in ants:
-        if ant.task in (FRONT, RAID, GUARD) and planes[ENEMY, ant.cell] <= _CLOSE:
+        if ant.task in (FRONT, RAID, GUARD) and planes[ENEMY, ant.cell] <= bot.close_range:
             _close_in(plan, ant, bot)
 
 
@@ -114,4 +115,4 @@ def _close_in(plan: Plan, ant: Record, bot: Record) -> None:
             ant.values[order] *= 0.2
         steer(ant, plan.neighbours, planes[TARGET], bot.push)
     steer(ant, plan.neighbours, planes[ENEMY], 0.8 if ant.in_danger and ant.task == FRONT else 0.3)
-    steer(ant, plan.neighbours, planes[FLANK], 0.3 if ant.task == GUARD else 0.8)
+    steer(ant, plan.neighbours, planes[FLANK], bot.flanking)

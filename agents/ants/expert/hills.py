@@ -37,12 +37,11 @@ def guard(plan: Plan, bot: Record) -> None:
     """Meet the fronts near home. A guard first gets between the enemy and the hill, and then closes in."""
     totals, home = plan.totals[0], plan.planes[HOME]
     for post in plan.posts[: totals.fronts]:
-        post.wanted = math.ceil(bot.guards * post.enemies) if home[post.cell] <= bot.alert else 0
-        post.home_limit = home[post.cell] + _LATE
+        post.wanted, post.home_limit = math.ceil(bot.guards * post.intruders), home[post.cell] + _LATE
     recruit(plan, signed(0), totals.fronts, signed(GUARD))
     for ant in plan.ants[: totals.ants]:
         if ant.task == GUARD:
-            steer(ant, plan.neighbours, home, 2.0 if home[ant.cell] + _LEAD > home[ant.goal] else 0.7)
+            steer(ant, plan.neighbours, home, 2.0 if home[ant.cell] + _LEAD > home[ant.goal] else bot.homing)
 
 
 @rare_kernel

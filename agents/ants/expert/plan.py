@@ -46,6 +46,7 @@ TOTALS = record(
     turn=np.int64,  # the number of turns played
     progress=np.float64,  # the share of the turn limit that they are
     attackradius2=np.int64,  # the squared range of battle
+    rivals=np.int64,  # the number of other players that have been met
     ants=np.int64,  # the number of own ants
     foes=np.int64,  # the number of enemies, visible or remembered
     food=np.int64,  # the number of known foods
@@ -76,6 +77,7 @@ FOE = record(
 POST = record(
     cell=np.int64,  # the place to which ants are sent
     enemies=np.int64,  # the number of enemies there
+    intruders=np.int64,  # how many of them are within `alert` steps of an own hill
     wanted=np.int64,  # how many ants it should have
     sent=np.int64,  # how many it has
     home_limit=np.int64,  # it takes only ants that are at most this many steps from an own hill
@@ -151,7 +153,8 @@ def search(plan: Plan, steps: Array, sources: int, limit: int) -> int:
 def open_post(plan: Plan, index: int, cell: int, limit: int) -> Record:
     """Start a post that wants no ant yet, and measure the routes to it up to `limit` steps."""
     post = plan.posts[index]
-    post.cell, post.enemies, post.wanted, post.sent, post.home_limit = cell, 0, 0, 0, UNSEEN
+    post.cell, post.home_limit = cell, UNSEEN
+    post.enemies = post.intruders = post.wanted = post.sent = 0
     plan.queue[0] = cell
     search(plan, plan.routes[index], 1, limit)
     return post

@@ -1,6 +1,6 @@
 """Forming squads of the ants in danger, and setting up each squad's battle for the search.
 
-A battle also has the other own ants that face the squad's enemies, with their orders fixed, and their enemies.
+A battle also has the other own ants that face the squad's enemies, with fixed orders, and their enemies.
 Enemies of several players count as one side, which errs towards caution.
 """
 
@@ -15,8 +15,8 @@ from agents.ants.expert.plan import (
     FOE_AT,
     HOME,
     MOVES,
-    SAFE,
     NONE,
+    SAFE,
     TAKEN,
     TARGET,
     Plan,
@@ -166,7 +166,8 @@ def _appraise(plan: Plan, bot: Record) -> None:
     first = plan.foes[them.numbers[0]]
     for foe in plan.foes[: totals.foes]:
         lead -= squared_gap(totals, first.x, first.y, foe.x, foe.y) <= _NEARBY_RADIUS2
-    trade = min(bot.trade + bot.boldness * (1 + bot.haste * totals.progress) * max(lead, 0), bot.boldest)
+    trade = bot.trade if totals.rivals < 2 else bot.crowded_trade
+    trade = min(trade + bot.boldness * (1 + bot.haste * totals.progress) * max(lead, 0), bot.boldest)
     for member in range(us.ants):
         ant = plan.ants[us.numbers[member]]
         for order in range(ORDERS):

@@ -40,7 +40,7 @@ def mark_water(sight: Sight, plan: Plan, game: int, player: int) -> None:
     """Fill the totals that the sight gives, and the plane `GROUND` with the known water."""
     totals, size = plan.totals[0], sight.rules[game]
     totals.rows, totals.cols, totals.attackradius2 = size.rows, size.cols, size.attackradius2
-    totals.turn = sight.colonies[game, player].turn
+    totals.turn, totals.rivals = sight.colonies[game, player].turn, sight.colonies[game, player].met
     totals.progress = totals.turn / max(size.turn_limit, 1)
     plan.planes[GROUND] = UNSEEN
     for cell in plan.queue[: bits.list_cells(sight.layers[game, player, WATER], size.cols, plan.queue)]:

@@ -20,8 +20,8 @@ ORDERS = STAY + 1
 CLOSED = -1
 
 # The replies with which a pool begins. Only these have weights of their own, apart from the worst outcome's.
-EXPECTED, ALL_STAY, ALL_CHARGE = range(3)
-_GUESSES, _MAX_REPLIES = 3, 20
+ALL_STAY, ALL_CHARGE = range(2)
+_GUESSES, _MAX_REPLIES = 2, 20
 # The ways to start an attempt. Those below `STAY` send ants in one direction.
 _CHARGE, _RETREAT = STAY + 1, STAY + 2
 _FIRST_STARTS = (_RETREAT, STAY, _CHARGE)
@@ -60,14 +60,13 @@ SIDE = record(
 
 @rare_kernel
 def solve(us: Record, them: Record, key: Key, budget: int, trials: int) -> None:
-    """Leave our best orders in `us.best`. The reply that we expect is in `them.best`.
+    """Leave our best orders in `us.best`.
 
     The first three attempts are always made. Others follow for as long as `budget` simulations last.
     """
     us.simulations = them.simulations = us.replies = free = 0
     for ant in range(us.ants):
         us.best[ant], free = us.given[ant], free + us.is_free[ant]
-    _add_reply(us, them, them.best)
     _add_reply(us, them, them.given)
     _start(them, them.given, signed(_CHARGE), signed(_EVERYONE))
     _add_reply(us, them, them.orders)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.ants.expert import food, fronts, hills, scouts, squads, survey, symmetry, traffic
+from agents.ants.expert import food, fronts, hills, scouts, squads, survey, traffic
 from agents.ants.expert.memory import NEVER, SEEN, Memory, forget, new_memory, remember
 from agents.ants.expert.parameters import ExpertParameters
 from agents.ants.expert.plan import ANT_AT, ENEMY, HOME, NONE, TARGET, TASKS, Plan, new_plan
@@ -82,7 +82,8 @@ def _decide(sight: Sight, rows: Array, parameters: Array, memory: Memory, plan: 
     for index, row in enumerate(rows):
         if row.game != game or row.player != player:
             game, player = row.game, row.player
-            if row.new_game or sight.colonies[game, player].turn < memory.notes[game, player].turn:
+            turn = sight.colonies[game, player].turn
+            if row.new_game or turn == 0 or turn < memory.turns[game, player]:
                 forget(memory, game, player)
             _plan(sight, memory, plan, game, player, parameters[game])
         ant = sight.ants[game, player, row.slot]
@@ -92,31 +93,22 @@ def _decide(sight: Sight, rows: Array, parameters: Array, memory: Memory, plan: 
 @kernel
 def _plan(sight: Sight, memory: Memory, plan: Plan, game: int, player: int, bot: Record) -> None:
     """Decide the orders of all of one player's ants. Planning a turn again changes nothing."""
-    colony, notes, cells = (
-        sight.colonies[game, player],
-        memory.notes[game, player],
-        memory.cells[game, player],
-    )
-    known_hills = sight.known_hills[game, player, : colony.hills]
-    survey.mark_water(sight, plan, game, player)
-    if notes.turn != colony.turn:
-        notes.turn = colony.turn
+    colony, cells = sight.colonies[game, player], memory.cells[game, player]
+    if memory.turns[game, player] != colony.turn:
+        memory.turns[game, player] = colony.turn
         remember(sight, plan, cells, game, player)
-        if bot.evidence and len(known_hills) and not known_hills[0].owner:
-            is_wanted = colony.met > 0 and survey.list_targets(plan, notes, cells, known_hills) == 0
-            symmetry.update(plan, notes, cells, known_hills, bot.evidence, is_wanted)
-    survey.measure_hills(plan, notes, cells, known_hills)
+    survey.measure_map(sight, plan, game, player)
     survey.list_ants(plan, sight.layers[game, player], cells, bot)
     fronts.find(plan, bot)
 
     hills.guard(plan, bot)
     hills.raid_near(plan, bot)
-    hills.post_sentries(plan, known_hills, bot)
+    hills.post_sentries(plan, sight.known_hills[game, player, : colony.hills], bot)
     food.fetch(plan, bot)
     scouts.scout(plan, cells, bot)
     fronts.reinforce(plan, cells, bot)
 
     traffic.keep_hills_free(plan)
-    squads.fight(plan, cells, bot)
+    squads.fight(plan, bot)
     traffic.resolve(plan)
     scouts.note_scouts(plan, cells)

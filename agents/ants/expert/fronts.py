@@ -21,6 +21,7 @@ from agents.ants.expert.plan import (
     recruit,
     steer,
 )
+from envs.ants.state import STAY
 from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.indices import signed
@@ -111,7 +112,7 @@ def _close_in(plan: Plan, ant: Record, bot: Record) -> None:
     """Near the enemies, an ant heads for the nearest of them by a way that its friends do not block."""
     planes = plan.planes
     if ant.task == FRONT:
-        for order in range(len(ant.pulls)):
+        for order in range(STAY):
             ant.values[order] *= 0.2
         steer(ant, plan.neighbours, planes[TARGET], bot.push)
     steer(ant, plan.neighbours, planes[ENEMY], 0.8 if ant.in_danger and ant.task == FRONT else 0.3)

@@ -23,7 +23,7 @@ TASKS = (
 )
 IDLE, FETCH, SCOUT, SENTRY, GUARD, FRONT, FRONTIER, RAID = range(len(TASKS))
 
-# The planes, by cell number. GROUND is BLOCKED on known or guessed water, and UNSEEN elsewhere. The next five
+# The planes, by cell number. GROUND is BLOCKED on known water, and UNSEEN elsewhere. The next five
 # are walking distances: to own hills, to enemy hills, to enemies, to enemies without passing an ant that is
 # in danger, and from the ants that could scout.
 GROUND, HOME, TARGET, ENEMY, FLANK, REACH = range(6)
@@ -31,10 +31,9 @@ GROUND, HOME, TARGET, ENEMY, FLANK, REACH = range(6)
 NEAREST, WAYS = range(6, 8)
 # The index of the own ant here, of the visible enemy here, and of the own ant whose order leads here.
 ANT_AT, FOE_AT, TAKEN = range(8, 11)
-# Whether food is here, and the fewest moves that put a visible enemy in battle range of here, up to SAFE.
-HAS_FOOD, MOVES = range(11, 13)
+# Whether food is here, and whether two moves could put a visible enemy in battle range of here.
+HAS_FOOD, DANGER = range(11, 13)
 PLANES = 13
-SAFE = 3
 
 NONE = -1
 FAR = UNSEEN - 1
@@ -51,7 +50,7 @@ TOTALS = record(
     foes=np.int64,  # the number of enemies, visible or remembered
     food=np.int64,  # the number of known foods
     fronts=np.int64,  # the number of posts that are fronts, which come first
-    targets=np.int64,  # the number of known or guessed enemy hills
+    targets=np.int64,  # the number of known enemy hills
 )
 ANT = record(
     values=(np.float32, STAY + 1),  # how well each move serves its task, or -inf if the move is not legal

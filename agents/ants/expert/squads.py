@@ -7,16 +7,13 @@ Enemies of several players count as one side, which errs towards caution.
 import numpy as np
 
 from agents.ants.expert import battle
-from agents.ants.expert.battle import ALL_CHARGE, ALL_STAY, CLOSED, EXPECTED, MAX_ANTS, ORDERS
-from agents.ants.expert.memory import STILL
+from agents.ants.expert.battle import ALL_CHARGE, ALL_STAY, CLOSED, MAX_ANTS, ORDERS
 from agents.ants.expert.plan import (
     ANT_AT,
     FETCH,
     FOE_AT,
     HOME,
-    MOVES,
     NONE,
-    SAFE,
     TAKEN,
     TARGET,
     Plan,
@@ -26,19 +23,19 @@ from agents.ants.expert.survey import is_open
 from envs.ants.features.distances import cell_at
 from envs.ants.state import STAY, STEP_X, STEP_Y
 from envs.core.grid import offset
-from envs.core.kernel import Array, Record, kernel, rare_kernel
+from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.indices import signed
 from envs.core.rng import derive
 
 _HILL, _CHARGE_WEIGHT, _NEARBY_RADIUS2 = 3.0, 0.05, 120
-_CAUTIOUS_TRADE, _CAUTIOUS_ADVANCE = 0.67, 0.002
 
 
 @rare_kernel
-def fight(plan: Plan, cells: Array, bot: Record) -> None:
+def fight(plan: Plan, bot: Record) -> None:
     """Give every ant that is in danger its order."""
     totals, us, them = plan.totals[0], plan.sides[0], plan.sides[1]
     ants, in_danger = plan.ants[: totals.ants], 0
+    us.weights[ALL_STAY], us.weights[ALL_CHARGE] = bot.inertia, _CHARGE_WEIGHT
     for number, ant in enumerate(ants):
         if ant.in_danger:
             plan.planes[TAKEN, ant.cell], in_danger = number, in_danger + 1
@@ -47,13 +44,9 @@ def fight(plan: Plan, cells: Array, bot: Record) -> None:
             continue
         budget = bot.simulations * _enlist(plan, number, bot.squad) // in_danger
         key = derive(np.uint64(totals.turn), ant.cell)
-        _list_moves(plan, cells[STILL], bot.still_after)
+        _list_moves(plan)
         _find_contacts(plan)
-        if bot.foresight:
-            _foresee(plan, key, budget // 4, bot.trials)
         _appraise(plan, bot)
-        us.weights[EXPECTED], us.weights[ALL_STAY] = bot.foresight, bot.inertia
-        us.weights[ALL_CHARGE] = _CHARGE_WEIGHT
         battle.solve(us, them, key, budget, bot.trials)
         for member in range(us.ants):
             own, order = ants[us.numbers[member]], us.best[member]
@@ -99,11 +92,11 @@ def _enlist_opponents(plan: Plan, foe: Record) -> None:
 
 
 @kernel
-def _list_moves(plan: Plan, still: Array, still_after: int) -> None:
+def _list_moves(plan: Plan) -> None:
     planes, us, them = plan.planes, plan.sides[0], plan.sides[1]
     for member in range(us.ants):
         ant = plan.ants[us.numbers[member]]
-        us.given[member] = us.best[member] = STAY if ant.order == NONE else ant.order
+        us.given[member] = STAY if ant.order == NONE else ant.order
         planes[TAKEN, plan.neighbours[ant.cell, us.given[member]]] = NONE
     for member in range(us.ants):
         for order in range(ORDERS):
@@ -112,12 +105,10 @@ def _list_moves(plan: Plan, still: Array, still_after: int) -> None:
             us.targets[member, order] = cell if is_vacant else CLOSED
     for member in range(them.ants):
         foe = plan.foes[them.numbers[member]]
-        them.given[member] = them.best[member] = STAY
-        them.is_free[member] = still[foe.cell] < still_after
+        them.given[member], them.is_free[member] = STAY, True
         for order in range(ORDERS):
             cell = plan.neighbours[foe.cell, order]
-            is_possible = order == STAY or (them.is_free[member] and is_open(planes, cell))
-            them.targets[member, order] = cell if is_possible else CLOSED
+            them.targets[member, order] = cell if order == STAY or is_open(planes, cell) else CLOSED
 
 
 @kernel
@@ -143,20 +134,6 @@ def _find_contacts(plan: Plan) -> None:
 
 
 @kernel
-def _foresee(plan: Plan, key: int, budget: int, trials: int) -> None:
-    """Find what the enemies would do if they came as near as they can without risking an even trade."""
-    us, them = plan.sides[0], plan.sides[1]
-    for member in range(us.ants):
-        for order in range(ORDERS):
-            us.worth[member, order] = _CAUTIOUS_TRADE
-    for member in range(them.ants):
-        for order in range(ORDERS):
-            them.worth[member, order] = 1 + _CAUTIOUS_ADVANCE * them.exposure[member, order]
-    them.weights[EXPECTED] = them.weights[ALL_STAY] = them.weights[ALL_CHARGE] = 0.01
-    battle.solve(them, us, key, budget, trials)
-
-
-@kernel
 def _appraise(plan: Plan, bot: Record) -> None:
     """Set the worth of each ant of both sides on each cell that it can reach."""
     totals, planes, us, them = plan.totals[0], plan.planes, plan.sides[0], plan.sides[1]
@@ -174,7 +151,7 @@ def _appraise(plan: Plan, bot: Record) -> None:
             if us.targets[member, order] != CLOSED:
                 served = (bot.appetite if ant.task == FETCH else bot.advance) * max(ant.values[order], -5.0)
                 cell = us.targets[member, order]
-                served += _HILL * (planes[TARGET, cell] == 0) - bot.cornered * _is_corner(plan, cell)
+                served += _HILL * (planes[TARGET, cell] == 0)
                 us.worth[member, order] = 1 + served
     for member in range(them.ants):
         for order in range(ORDERS):
@@ -182,15 +159,3 @@ def _appraise(plan: Plan, bot: Record) -> None:
                 steps = signed(planes[HOME, them.targets[member, order]])
                 closeness = max(bot.alert - steps, 0) / max(bot.alert, 1)
                 them.worth[member, order] = trade + bot.menace * closeness**2 + _HILL * (steps == 0)
-
-
-@kernel
-def _is_corner(plan: Plan, cell: int) -> bool:
-    """Return whether a cell is in danger, and no step from it leads further from the enemies."""
-    is_corner = plan.planes[MOVES, cell] < SAFE
-    for order in range(STAY):
-        beside = plan.neighbours[cell, order]
-        is_corner &= (
-            not is_open(plan.planes, beside) or plan.planes[MOVES, beside] <= plan.planes[MOVES, cell]
-        )
-    return is_corner

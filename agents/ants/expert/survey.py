@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from agents.ants.expert import symmetry
-from agents.ants.expert.memory import FOE_SEEN, GUESSED_WATER, NEVER, SEEN
+from agents.ants.expert.memory import FOE_SEEN
 from agents.ants.expert.plan import (
     ANT_AT,
+    DANGER,
     ENEMY,
     FAR,
     FLANK,
@@ -14,9 +14,7 @@ from agents.ants.expert.plan import (
     HAS_FOOD,
     HOME,
     IDLE,
-    MOVES,
     NONE,
-    SAFE,
     TAKEN,
     TARGET,
     Plan,
@@ -36,46 +34,26 @@ _NEAR_STEPS, _NEAR_RADIUS2 = 8, 50
 
 
 @rare_kernel
-def mark_water(sight: Sight, plan: Plan, game: int, player: int) -> None:
-    """Fill the totals that the sight gives, and the plane `GROUND` with the known water."""
-    totals, size = plan.totals[0], sight.rules[game]
+def measure_map(sight: Sight, plan: Plan, game: int, player: int) -> None:
+    """Fill the totals that the sight gives, and the planes `GROUND`, `HOME` and `TARGET`."""
+    totals, size, colony = plan.totals[0], sight.rules[game], sight.colonies[game, player]
     totals.rows, totals.cols, totals.attackradius2 = size.rows, size.cols, size.attackradius2
-    totals.turn, totals.rivals = sight.colonies[game, player].turn, sight.colonies[game, player].met
-    totals.progress = totals.turn / max(size.turn_limit, 1)
+    totals.turn, totals.progress, totals.rivals = (
+        colony.turn,
+        colony.turn / max(size.turn_limit, 1),
+        colony.met,
+    )
     plan.planes[GROUND] = UNSEEN
     for cell in plan.queue[: bits.list_cells(sight.layers[game, player, WATER], size.cols, plan.queue)]:
         plan.planes[GROUND, cell] = BLOCKED
-
-
-@rare_kernel
-def list_targets(plan: Plan, notes: Record, cells: Array, hills: Array) -> int:
-    """Put the enemy hills in the queue: those seen standing, and the unexplored images of the own."""
-    totals, count = plan.totals[0], 0
-    for hill in hills:
-        if hill.owner and hill.standing:
-            plan.queue[count], count = hill.y * totals.cols + hill.x, count + 1
-        for index in range(0 if hill.owner else notes.symmetries):
-            cell = symmetry.image(
-                totals, hills[0], notes.copies[index], notes.orientations[index], hill.x, hill.y
-            )
-            if cells[SEEN, cell] == NEVER and count < len(plan.queue) - len(hills):
-                plan.queue[count], count = cell, count + 1
-    return count
-
-
-@rare_kernel
-def measure_hills(plan: Plan, notes: Record, cells: Array, hills: Array) -> None:
-    """Add the guessed water to `GROUND`, and fill `HOME` and `TARGET`."""
-    totals, ground, count = plan.totals[0], plan.planes[GROUND], 0
-    for cell in range(len(ground)):
-        is_guessed = (cells[GUESSED_WATER, cell] != 0) & (cells[SEEN, cell] == NEVER)
-        ground[cell] = BLOCKED if is_guessed else ground[cell]
-    for hill in hills:
-        if hill.standing and not hill.owner:
-            plan.queue[count], count = hill.y * totals.cols + hill.x, count + 1
-    search(plan, plan.planes[HOME], count, FAR)
-    totals.targets = list_targets(plan, notes, cells, hills)
-    search(plan, plan.planes[TARGET], totals.targets, FAR)
+    count = 0
+    for plane in (HOME, TARGET):
+        count = 0
+        for hill in sight.known_hills[game, player, : colony.hills]:
+            if hill.standing and (hill.owner == 0) == (plane == HOME):
+                plan.queue[count], count = hill.y * size.cols + hill.x, count + 1
+        search(plan, plan.planes[plane], count, FAR)
+    totals.targets = count
 
 
 @rare_kernel
@@ -83,8 +61,7 @@ def list_ants(plan: Plan, layers: Array, cells: Array, bot: Record) -> None:
     """List the food and the ants of both sides, and fill the planes that depend on them."""
     totals, planes = plan.totals[0], plan.planes
     planes[ANT_AT] = planes[FOE_AT] = planes[TAKEN] = NONE
-    planes[HAS_FOOD] = False
-    planes[MOVES] = SAFE
+    planes[HAS_FOOD] = planes[DANGER] = False
     totals.food = bits.list_cells(layers[FOOD], totals.cols, plan.food)
     for cell in plan.food[: totals.food]:
         planes[HAS_FOOD, cell] = True
@@ -104,7 +81,7 @@ def list_ants(plan: Plan, layers: Array, cells: Array, bot: Record) -> None:
         near = 0
         for foe in plan.foes[: totals.foes if planes[ENEMY, ant.cell] <= _NEAR_STEPS else 0]:
             near += squared_gap(totals, ant.x, ant.y, foe.x, foe.y) <= _NEAR_RADIUS2
-        ant.engaged, ant.in_danger = near >= bot.engage, planes[MOVES, ant.cell] < SAFE
+        ant.engaged, ant.in_danger = near >= bot.engage, planes[DANGER, ant.cell] != 0
         planes[FLANK, ant.cell] = BLOCKED if ant.in_danger else UNSEEN
     measure(plan.neighbours, planes[FLANK], planes[FLANK], plan.queue, totals.foes, signed(_FLANK_RANGE))
 
@@ -117,7 +94,7 @@ def is_open(planes: Array, cell: int) -> bool:
 
 @kernel
 def _list_foes(plan: Plan, cells: Array, recall: int) -> None:
-    """List the enemies, also in the queue, and fill `FOE_AT` and `MOVES` with the visible ones."""
+    """List the enemies, also in the queue, and fill `FOE_AT` and `DANGER` with the visible ones."""
     totals, planes, count = plan.totals[0], plan.planes, 0
     earliest = max(totals.turn - recall, 0)
     for cell in range(planes.shape[1]):
@@ -129,6 +106,6 @@ def _list_foes(plan: Plan, cells: Array, recall: int) -> None:
                 planes[FOE_AT, cell] = count
                 for near in plan.approaches:
                     at = cell_at(totals.rows, totals.cols, foe.x + near.dx, foe.y + near.dy)
-                    planes[MOVES, at] = min(planes[MOVES, at], near.moves)
+                    planes[DANGER, at] = True
             count += 1
     totals.foes = count

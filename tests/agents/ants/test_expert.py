@@ -5,9 +5,7 @@ import pytest
 
 import agents
 import envs
-from agents.ants.expert.plan import TARGET
-from envs.ants.bits import unpacked
-from envs.ants.state import EXPLORED, STAY, STEP_X, STEP_Y
+from envs.ants.state import STAY, STEP_X, STEP_Y
 from envs.core.grid import EAST, SOUTH, WEST
 from tests.agents.ants.test_bots import moves, win_rate
 
@@ -82,19 +80,6 @@ def test_ants_never_collide_or_take_a_masked_move(settings):
         ants = batch.state.ants[rows.game, rows.player, rows.slot]
         y, x = (ants["y"] + STEP_Y[actions]) % height, (ants["x"] + STEP_X[actions]) % width
         assert len(set(zip(rows.game, rows.player, y, x, strict=True))) == len(rows)
-
-
-def test_the_symmetry_reveals_the_enemy_hill_before_it_is_seen():
-    batch = envs.batch("ants:size=contest,maps=cell_maze,turns=150", 1, seed=500_000, autoreset=False)
-    bot = agents.load("expert", batch.scenario)
-    for _ in turns(batch, bot):
-        if bot._plan.totals[0].targets:  # the plan is that of the last player
-            break
-    columns, hill = batch.scenario.config.shape[1], next(h for h in batch.state.hills[0] if h.owner == 0)
-    explored = unpacked(batch.sight.layers[0, 1, EXPLORED], columns).ravel()
-    assert (
-        not explored[hill.y * columns + hill.x] and bot._plan.planes[TARGET, hill.y * columns + hill.x] == 0
-    )
 
 
 def test_each_explanation_names_the_order_that_the_ant_gets():

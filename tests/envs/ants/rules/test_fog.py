@@ -15,7 +15,7 @@ from envs.ants.state import ALIVE, EXPLORED, sight
 from envs.core.kernel.arrays import read_only
 from envs.core.observer import Observer
 
-BOTS = ("greedy", "rule", "field")
+BOTS = ("greedy", "rule", "field", "expert")
 VIEWS = ("compact", "fields", "grid", "planes")
 ROWS, COLUMNS, TURNS = 20, 70, 3
 

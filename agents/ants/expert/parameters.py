@@ -82,7 +82,7 @@ class ExpertParameters:
     """The worth of an enemy ant where both sides are equally many."""
     crowded_trade: Annotated[Weight, Search(0.4, 1.1)] = 0.75
     """The same once two or more other players have been met, as a third gains from an even trade."""
-    boldness: Annotated[Weight, Search(0, 0.1)] = 0.035
+    boldness: Annotated[Weight, Search(0, 0.1)] = 0.015
     """What each ant by which the colony outnumbers the enemies nearby adds to that worth."""
     haste: Annotated[Weight, Search(0, 4)] = 1.5
     """By the last turn, `boldness` has grown to `1 + haste` times its value."""
@@ -92,7 +92,7 @@ class ExpertParameters:
     """What an enemy is worth in addition beside an own hill. It falls to 0 at `alert` steps."""
     advance: Annotated[Weight, Search(0.01, 0.08)] = 0.02
     """The worth of a step that serves an ant's task."""
-    appetite: Annotated[Weight, Search(0.1, 0.7)] = 0.35
+    appetite: Annotated[Weight, Search(0.1, 0.7)] = 0.3
     """The same for a step towards food."""
-    inertia: Annotated[Weight, Search(0, 1)] = 0.5
+    inertia: Annotated[Weight, Search(0, 1)] = 0.3
     """The weight of the outcome if the enemies all stay. The worst outcome has the weight 1."""

@@ -8,6 +8,7 @@ AGENTS = {
     "idle": "agents.idle:IdleAgent",
     "rule": "agents.vindinium.rule:RuleBot",
     "field": "agents.vindinium.field:FieldBot",
+    "expert": "agents.vindinium.expert.bot:ExpertBot",
     "ga": _SHIPPED / "ga.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",
     "ppo-grid": _SHIPPED / "ppo-grid.safetensors",

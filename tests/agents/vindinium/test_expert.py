@@ -23,7 +23,7 @@ SEEDS = 500_000 + np.arange(8)
             "east",
             "drink at the tavern at (4, 0)",
         ),
-        (["$-@1  @2$2$2", "######$2$2$2", "$2$2$2$2$2$2"], (100, 20), "east", "hunt hero 2"),
+        (["$-@1  @2##", "##########", "$2$2$2$2$2$2"], (100, 20), "east", "hunt hero 2"),
     ],
 )
 def test_it_makes_the_plain_move_and_names_its_plan(rows, life, action, reason):

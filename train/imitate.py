@@ -70,21 +70,23 @@ def clone_teacher(config: ImitateConfig, callback: Callback | None, on_log: OnLo
             # Play a rollout, and let the teacher label it.
             rollout = Rollout(learner, collector, config.rollout)
             while not rollout.is_full:
-                logits, taught = rollout.predict(), collector.actions_of(teacher)
-                own = masked(logits, tensor(collector.waiting.masks)).cpu().numpy().argmax(1)
+                ((logits, masks),), taught = rollout.predict(), collector.actions_of(teacher)
+                own = masked(logits, masks).cpu().numpy().argmax(1)
                 takeovers = (collector.match.rows.game + 1) / config.games * config.teacher_fraction
                 weights = network.allows(collector.waiting.observations, taught) * label_weights(taught)
-                rollout.step(np.where(takeovers <= loop.progress, own, taught), weights, labels=taught)
-            indices, _, returns, weights = rollout.finish(config.gamma, config.gae_lambda)
+                rollout.step([np.where(takeovers <= loop.progress, own, taught)], weights, labels=taught)
+            returns = tensor(rollout.finish(config.gamma, config.gae_lambda)[2])
+            row_weights = tensor(rollout.extras)
 
             # Learn from the rollout.
             network.train()
             metrics = {}
-            for batch, recall in rollout.batches(config.batch_size, config.epochs, rng):
-                observations, masks, labels = learner.minibatch(*collector.buffer.take(indices[batch]), rng)
+            for rows, observations, masks, labels, recall in rollout.batches(
+                config.batch_size, config.epochs, rng
+            ):
                 logits, values = network(observations, recall)
-                policy_loss, accuracy = cloning_loss(logits, masks, labels, tensor(weights[batch]))
-                value_loss = 2 * functional.huber_loss(values, tensor(returns[batch]))
+                policy_loss, accuracy = cloning_loss(logits, masks, labels, row_weights[rows])
+                value_loss = 2 * functional.huber_loss(values, returns[rows])
                 loss = policy_loss + config.value_weight * value_loss
                 loss.backward()
                 optimiser.step()

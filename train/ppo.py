@@ -4,6 +4,7 @@ Examples:
     python -m train.ppo
     python -m train.ppo --view planes --symmetry augment
     python -m train.ppo --env halite --init runs/my-clone --preset fine-tune
+    python -m train.ppo --env halite --view grid --jobs 2
     python -m train.ppo --resume runs/my-run --steps 20000000
 """
 
@@ -26,10 +27,11 @@ from agents.networks import RULED_OUT, Network, masked
 from agents.networks.sampling import sample_actions
 from envs.core.errors import InputError, unknown
 from envs.core.kernel import Array
-from train import recipes
 from train.config import OnLog
 from train.learners.central_critic import CentralCritic
 from train.learners.collector import Collector
+from train.learners.device import Download
+from train.learners.launch import data_parallel
 from train.learners.learner import Learner, training_scenario
 from train.learners.loop import Callback, TrainingLoop
 from train.learners.metrics import Averages, explained_variance
@@ -39,6 +41,7 @@ from train.runs.checkpoint import Parts
 KEEP_WEIGHT = 10.0
 
 
+@data_parallel
 def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | None = None) -> Path:
     """Train with PPO, or resume `config.resume`. To change the algorithm, copy this file and run the copy.
 
@@ -48,6 +51,7 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
     - The value loss is a Huber loss, doubled so that it equals the squared error near 0. It is not clipped.
     - Advantages are normalised once for each rollout, by their mean absolute deviation, and then clipped.
     - The entropy bonus falls linearly to 0, as the learning rate does.
+    - `--growth` makes the rollouts and the batches larger as the run goes on.
     - `--barrier-weight` adds a log barrier that keeps every action possible.
     - `--critic central` mixes the advantage of each unit with that of its team, as MAPPO estimates it.
     - Actions named by `--keep` get no policy gradient, and a second loss holds their probabilities fixed.
@@ -60,10 +64,9 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
     Returns:
         The run's folder, which loads as an agent.
     """
-    config = recipes.checked(config)
     learner = Learner(config, training_scenario(config))
     network, optimiser, tensor = learner.network, learner.optimiser, learner.tensor
-    collector = Collector.for_learner(learner, capacity=2 * config.rollout)
+    collector = Collector.for_learner(learner, capacity=2 * config.rollout * config.growth)
     kept = tensor(kept_actions(config, learner.scenario.game.actions))
     if config.keep and network.is_recurrent:
         raise InputError("--keep does not work with the network gru")
@@ -76,22 +79,19 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
         while not loop.is_finished:
             rng = loop.start_iteration()
             optimiser.learning_rate = config.learning_rate * (1 - loop.progress)
+            grown = 1 + (config.growth - 1) * loop.progress
 
-            # Play a rollout with the current policy.
-            rollout = Rollout(learner, collector, config.rollout)
+            # Play a rollout with the current policy. With --overlap, a GPU is still at work on the second
+            # half of the games while the first is stepped.
+            rollout = Rollout(learner, collector, int(grown * config.rollout))
             while not rollout.is_full:
-                logits, masks = rollout.predict(), tensor(collector.waiting.masks)
-                probabilities = masked(logits, masks).softmax(1).cpu().numpy()
-                sampled = sample_actions(probabilities, rng.random(len(probabilities)))
-                log_policy = masked(logits, masks & ~kept).log_softmax(1)
+                policies = [Download(masked(logits, masks).softmax(1)) for logits, masks in rollout.predict()]
                 if critic:
                     critic.watch()
-                rollout.step(sampled, log_policy.gather(1, tensor(sampled)[:, None])[:, 0].cpu().numpy())
+                rollout.step(sampled(policy.result(), rng) for policy in policies)
 
             # Estimate the advantages by GAE, which is in train/learners/buffer.py.
-            indices, advantages, returns, old_log_probabilities = rollout.finish(
-                config.gamma, config.gae_lambda
-            )
+            indices, advantages, returns = rollout.finish(config.gamma, config.gae_lambda)
             fit = explained_variance(returns, advantages)
             advantages = normalised(advantages, config.max_advantage)
             if critic:
@@ -100,18 +100,21 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
                 fit |= team_fit
 
             # Learn from the rollout.
+            old_policy = masked(rollout.logits, rollout.masks & ~kept).log_softmax(1)
+            old_log_probabilities = old_policy.gather(1, rollout.actions[:, None])[:, 0]
+            targets = torch.stack([old_log_probabilities, tensor(advantages), tensor(returns)], 1)
             network.train()
             metrics = Averages()
-            for batch, recall in rollout.batches(config.batch_size, config.epochs, rng):
-                observations, masks, actions = learner.minibatch(*collector.buffer.take(indices[batch]), rng)
+            batches = rollout.batches(int(grown * config.batch_size), config.epochs, rng)
+            for rows, observations, masks, actions, recall in batches:
+                old_log_probabilities, advantage, value_targets = targets.index_select(0, rows).unbind(1)
                 logits, values = network(observations, recall)
 
                 log_policy = masked(logits, masks & ~kept).log_softmax(1)
                 log_probabilities = log_policy.gather(1, actions[:, None])[:, 0]
-                log_ratios = log_probabilities - tensor(old_log_probabilities[batch])
+                log_ratios = log_probabilities - old_log_probabilities
                 ratios = log_ratios.where(~kept[actions], 0).exp()
                 clipped_ratios = ratios.clamp(1 - config.clip, 1 + config.clip)
-                advantage = tensor(advantages[batch])
                 gradient_loss = -torch.minimum(ratios * advantage, clipped_ratios * advantage).mean()
 
                 entropy = -(log_policy.exp() * log_policy).sum(1).mean()
@@ -121,7 +124,7 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
                 if config.keep:
                     policy_loss += keep_loss(initial_network, observations, logits, masks, kept)
 
-                value_loss = 2 * functional.huber_loss(values, tensor(returns[batch]))
+                value_loss = 2 * functional.huber_loss(values, value_targets)
                 loss = policy_loss + config.value_weight * value_loss
                 loss.backward()
                 optimiser.step()
@@ -132,6 +135,10 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
             network.eval()
             loop.end_iteration(metrics.means() | fit)
     return folder
+
+
+def sampled(probabilities: Array, rng: np.random.Generator) -> Array:
+    return sample_actions(probabilities, rng.random(len(probabilities)))
 
 
 def normalised(advantages: Array, limit: float) -> Array:

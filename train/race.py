@@ -1,8 +1,8 @@
-"""Time our DQN and PPO, and those of Stable-Baselines3, to a validation score. It takes 45 minutes.
+"""Time our DQN and PPO, and those of Stable-Baselines3, to a validation score. It takes 15 minutes.
 
 Examples:
     python -m train.race --json race.json
-    python -m train.race --entrants dqn ppo --seeds 0 1 2
+    python -m train.race --entrants ppo sb3-ppo --seeds 0
 """
 
 from eval.cli import command

@@ -51,6 +51,19 @@ _MUON = {"optimiser": "muon", "validations": 4, "validation_games": 128}
 RECIPES = {
     "halite-solo": {
         "ppo": {"games": 1024, "rollout": 32_768, "gae_lambda": 0.85},
+        "plain/ppo": {
+            "optimiser": "muon",
+            "hidden": (64, 64),
+            "games": 256,
+            "rollout": 2048,
+            "batch_size": 1024,
+            "learning_rate": 8e-3,
+            "growth": 24,
+            "steps": 14_000_000,
+            "gamma": 0.985,
+            "gae_lambda": 0.8,
+            "value_weight": 0.5,
+        },
         "view=grid": _MUON,
         "view=grid/ppo": {"steps": 4_000_000, "batch_size": 2048, "learning_rate": 6e-3},
         "view=grid/dqn": {"steps": 1_000_000, "batch_size": 1024, "learning_rate": 3e-3, "target_every": 16},

@@ -48,7 +48,7 @@ class _Header:
 
 
 class NetworkAgent:
-    """Plays a copy of a network, in evaluation mode and on the CPU.
+    """Plays a copy of a network, in evaluation mode.
 
     Args:
         scenario: The scenario, with the view that the network reads.
@@ -56,6 +56,7 @@ class NetworkAgent:
         standard_pose: Whether the network was trained on observations in their standard pose.
         exact: Whether to compute in float64. In float32 the order of a matrix product's sums, which changes
             with the batch size and the thread count, would now and then change a decision.
+        device: Where it computes its actions.
         temperature: With `None` the agent plays its best legal action. Otherwise it samples from a softmax
             at this temperature, using `rows.dice`.
         has_q_values: Whether the logits are DQN's advantages, which `explain` then shows as Q-values.
@@ -71,31 +72,31 @@ class NetworkAgent:
         standard_pose: bool,
         *,
         exact: bool = True,
+        device: torch.device | str = "cpu",
         temperature: float | None = None,
         has_q_values: bool = False,
     ) -> None:
         self.scenario, self.standard_pose = scenario, standard_pose
         self.temperature, self.has_q_values = temperature, has_q_values
         self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
-        self.network = copy.deepcopy(network).to("cpu", torch.float64 if exact else torch.float32)
+        self.network = copy.deepcopy(network).to(device, torch.float64 if exact else torch.float32)
+        self._device, self._dtype = device, np.float64 if exact else np.float32
         self.network.requires_grad_(False).eval()
         self._recalled: Array | None = None  # the memories with which it last decided
 
     def start(self, games: int) -> None:
         if self.network.is_recurrent:
-            self.memory = memory.new_memories(
-                games, self.scenario.seats, self.network.head.bias.numpy().dtype.type
-            )
+            self.memory = memory.new_memories(games, self.scenario.seats, self._dtype)
 
     def act(self, sight: Sight, rows: Rows) -> Array:
         posed = pose.Posed(self.scenario.layout, rows, self.standard_pose)
         if self.network.is_recurrent:
             self._recalled = memory.recalled(self.memory, rows)
         recall = self._recall()
-        logits, _ = self.network(torch.from_numpy(posed.observations), recall)
+        logits, _ = self.network(self._tensor(posed.observations), recall)
         if recall:
-            self.memory = memory.remembered(self.memory, rows, recall.memories.numpy())
-        logits = masked(logits, torch.from_numpy(posed.masks))
+            self.memory = memory.remembered(self.memory, rows, recall.memories.cpu().numpy())
+        logits = masked(logits.cpu(), torch.from_numpy(posed.masks))
         if self.temperature is None:
             return posed.real_actions(logits.numpy().argmax(1))
         probabilities = (logits / self.temperature).softmax(1).numpy()
@@ -103,7 +104,7 @@ class NetworkAgent:
 
     def explain(self, sight: Sight, rows: Rows, actions: Array) -> list[Explanation]:
         posed = pose.Posed(self.scenario.layout, rows, self.standard_pose)
-        logits, values = self.network(torch.from_numpy(posed.observations), self._recall())
+        logits, values = (out.cpu() for out in self.network(self._tensor(posed.observations), self._recall()))
         order = [posed.posed_actions(np.full(len(rows), action)) for action in range(logits.shape[1])]
         logits = masked(logits.gather(1, torch.tensor(np.column_stack(order))), torch.tensor(rows.mask))
         if self.has_q_values:
@@ -132,7 +133,10 @@ class NetworkAgent:
         return f"{how} {measure} among the {among}."
 
     def _recall(self) -> Recall | None:
-        return None if self._recalled is None else Recall(torch.from_numpy(self._recalled))
+        return None if self._recalled is None else Recall(self._tensor(self._recalled))
+
+    def _tensor(self, array: Array) -> torch.Tensor:
+        return torch.from_numpy(array).to(self._device)
 
     def to_stored(self, steps: int) -> tuple[dict[str, Any], dict[str, Array]]:
         """Return the settings and float32 arrays of a weights file, after `steps` of training."""

@@ -34,9 +34,9 @@ class Posed:
             _choose_standard(self.observations, symmetries.cells, symmetries.compass, self._chosen)
             self.observations, self.masks = transform(symmetries, self._chosen, self.observations, self.masks)
 
-    def real_actions(self, actions: Array) -> Array:
-        """Translate each row's action from the pose that the network sees into the game's own directions."""
-        return self._symmetries.actions[self._chosen, actions] if self._symmetries else actions
+    def real_actions(self, actions: Array, span: slice = slice(None)) -> Array:
+        """Translate some rows' actions from the pose that the network sees into the game's directions."""
+        return self._symmetries.actions[self._chosen[span], actions] if self._symmetries else actions
 
     def posed_actions(self, actions: Array) -> Array:
         """The inverse of `real_actions`."""

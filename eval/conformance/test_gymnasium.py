@@ -54,6 +54,18 @@ def run(env, steps):
     return history
 
 
+@pytest.mark.parametrize(("mode", "dtype"), list(zip(MODES, ["float32", "native"], strict=True)))
+def test_any_thread_count_gives_the_same_steps(make_vec, mode, dtype, monkeypatch):
+    def steps(threads):
+        env = make_vec(7, autoreset_mode=mode, dtype=dtype, threads=threads)
+        return [env.reset(seed=5), *run(env, 80)]
+
+    expected = steps(1)
+    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
+    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_BYTES", 1)
+    assert_same(steps(3), expected)
+
+
 @pytest.mark.filterwarnings("error")
 def test_gymnasiums_checker_finds_nothing(make, spec):
     for view in envs.scenario(spec).game.views:

@@ -137,7 +137,7 @@ def started(jobs: int | None = None, ray: str | None = None) -> Iterator[Workers
 
         # It replaces a worker that has grown by 300 MB, as one does by compiling, and warns of a leak.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-        processes = LokyBackend(nesting_level=0, initializer=_end_with, initargs=(os.getpid(),))
+        processes = LokyBackend(nesting_level=0, initializer=end_with, initargs=(os.getpid(),))
         yield Workers(count, processes, max(1, available_cores(MAX_JOBS) // count))
 
 
@@ -171,7 +171,7 @@ def _call(
         return index, function(*args)
 
 
-def _end_with(parent: int) -> None:
+def end_with(parent: int) -> None:
     """Leave Ctrl-C to the command, and end with it however it ends, so that no worker keeps a run locked."""
     import psutil
 

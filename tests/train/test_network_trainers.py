@@ -96,11 +96,12 @@ def test_nobody_takes_a_masked_action_or_trains_on_a_reserved_seed(trainer, symm
 @pytest.mark.parametrize(
     ("trainer", "settings", "stored"),
     [
-        ("dqn", {"view": "planes"}, ("planes", "cnn", True)),
-        ("ppo", {"view": "planes", "symmetry": "augment"}, ("planes", "cnn", False)),
+        ("dqn", {"view": "planes"}, ("planes", "centred", True)),
+        ("ppo", {"view": "planes", "symmetry": "augment"}, ("planes", "centred", False)),
+        ("ppo", {"view": "planes", "network": "cnn"}, ("planes", "cnn", True)),
         ("imitate", {"symmetry": "none"}, ("compact", "mlp", False)),
-        ("dqn", {"preset": "paper"}, ("planes", "paper", False)),
-        ("ppo", {"preset": "paper"}, ("planes", "paper", False)),
+        ("dqn", {"preset": "paper"}, ("planes", "paper", True)),
+        ("ppo", {"preset": "paper"}, ("planes", "paper", True)),
     ],
     ids=str,
 )
@@ -252,7 +253,8 @@ def test_a_run_names_its_task_its_scores_and_its_opponents(tmp_path, capsys):
     settings = {"reward": "delayed", "opponents": ("random",), "games": 2, "final_games": 2, "quiet": False}
     train("ppo", tmp_path, env=FLEETS, steps=128, validations=1, **settings)
     printed = capsys.readouterr().out
-    assert printed.startswith(f"{FLEETS}: reward delayed, shaping 0, gamma 1, view compact, opponents random")
+    reward = "reward delayed, shaping 0, bonuses 1, gamma 1"
+    assert printed.startswith(f"{FLEETS}: {reward}, view compact, opponents random")
     assert re.search(r"validation score [\d,.]+ with .*\(training score [\d,.]+, ", printed)
     assert f"{FLEETS} against random, seeds 1-2" in printed
 

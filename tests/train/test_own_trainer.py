@@ -83,7 +83,7 @@ def test_the_usage_line_of_a_copy_names_the_copy(python, capsys):
 
 
 def test_an_interrupted_copy_says_how_to_go_on(python, capsys):
-    copy("ppo", {"loop.end_iteration(metrics)": "raise KeyboardInterrupt"})
+    copy("ppo", {"loop.end_iteration(metrics.means() | fit)": "raise KeyboardInterrupt"})
     assert python(f"python my_ppo.py {FLAGS} --out run") == 130
     assert "Go on with: python my_ppo.py --resume run" in capsys.readouterr().out
 

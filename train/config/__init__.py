@@ -167,6 +167,16 @@ class NetworkConfig(RunConfig):
     """CPU threads for the games and for torch."""
 
     @property
+    def processes(self) -> int:
+        """The number of processes that train together."""
+        return 1
+
+    @property
+    def matches(self) -> int:
+        """The number of parts in which a process steps the games of each scenario."""
+        return 1
+
+    @property
     def validation_opponents(self) -> tuple[str, ...]:
         """The opponents of validation and of the final evaluation, where `rule` replaces `self`."""
         return tuple(BASELINE if name == SELF else name for name in self.opponents)
@@ -220,6 +230,7 @@ class PPOConfig(RolloutConfig):
     """The settings of `train.ppo`."""
 
     TRAINER = "ppo"
+    FREE = ("resume", "quiet")
 
     steps: Count = 8_000_000
     """The length of the run. A step is one decision of one of the learner's units, which is one row."""
@@ -239,6 +250,22 @@ class PPOConfig(RolloutConfig):
     keep: tuple[str, ...] = ()
     """Keeps these actions' probabilities close to those of the --init network. It suits actions whose
     reward comes too late for the discount, such as building a ship."""
+    growth: Annotated[int, between(1, 1000)] = 1
+    """The rollout and the batch grow linearly to this many times their size. Small ones learn fastest at
+    first, and large ones end better."""
+    jobs: Annotated[int, between(1, 4096)] = 1
+    """Processes that share the games, each rollout and each batch. Their number changes the result, so a
+    resumed run keeps it. Under torchrun it is the number that torchrun started."""
+    overlap: bool = False
+    """Play the games in two halves, so that a GPU decides for one while the CPU steps the other."""
+
+    @property
+    def processes(self) -> int:
+        return self.jobs
+
+    @property
+    def matches(self) -> int:
+        return 2 if self.overlap else 1
 
 
 @dataclass(frozen=True)

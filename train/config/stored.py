@@ -27,7 +27,8 @@ class ConfigFile(config_file.RunFile, omit_defaults=True):
 
 
 def write_config(folder: Path, config: RunConfig, script: str | None = None) -> None:
-    settings = {name: value for name, value in vars(config).items() if name not in ("out", "jobs", "ray")}
+    left_out = {"out"} | ({"jobs", "ray"} & set(config.FREE))
+    settings = {name: value for name, value in vars(config).items() if name not in left_out}
     # `configure` gives some strings a type of their own, which msgspec would not encode.
     settings |= {name: str(value) for name, value in settings.items() if isinstance(value, str)}
     file = ConfigFile(config_file.FORMAT, config.TRAINER, settings, DEFAULTS_VERSION, script)

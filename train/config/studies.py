@@ -91,18 +91,18 @@ class RaceConfig:
     """The settings of `train.race`."""
 
     entrants: tuple[RaceEntrant, ...] = get_args(RaceEntrant)
-    """Each runs with its default settings and one thread, in a process of its own, one after the other."""
+    """Ours make their default runs, and SB3's have tuned settings. Each runs alone, on one thread."""
     env: str = "halite-solo"
-    """The scenario, with any settings. All get the view, shaping and reward scale of our trainers."""
+    """The scenario, with any settings. All get the view of our trainers."""
     score: float = 7400
     """The mean validation score that ends an entrant's race."""
-    seconds: Annotated[float, between(0, 1e6)] = 1200
+    seconds: Annotated[float, between(0, 1e6)] = 60
     """The CPU time of training after which an entrant is stopped."""
-    seeds: tuple[Annotated[int, between(0, 2**32 - 1)], ...] = (0,)
+    seeds: tuple[Annotated[int, between(0, 2**32 - 1)], ...] = (0, 1, 2, 3, 4)
     """Training seeds. Each entrant runs once from each."""
     validation_games: Annotated[int, between(1, 100_000)] = 256
     """The number of games in each validation."""
-    stock_steps: Count = 3_000_000
-    """The length of a Stable-Baselines3 run. Its DQN's exploration falls during the first tenth."""
+    stock_steps: Count | None = None
+    """The length of a Stable-Baselines3 run, over which its learning rate falls; by default as tuned."""
     json: Path | None = None
     """A new file for the results, with every validation."""

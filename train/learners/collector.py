@@ -1,7 +1,7 @@
 """Playing training games, and adding every row to a buffer."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Self
 
@@ -23,6 +23,7 @@ from envs.core.rows import Results, Rows
 from envs.core.scenario import Scenario
 from train.config import SELF
 from train.learners.buffer import ExperienceBuffer
+from train.learners.group import ALONE, Group
 from train.learners.head_start import give_head_starts
 from train.learners.learner import Learner
 from train.learners.opponent_pool import OpponentPool
@@ -69,32 +70,46 @@ class Collector:
 
     @classmethod
     def for_learner(cls, learner: Learner, capacity: int) -> Self:
-        """Set up the games and opponents of a learner's config, with a buffer of `capacity` rows."""
-        config, mixed = learner.config, learner.scenarios
+        """Set up this process's share of a learner's games, and of a buffer of `capacity` rows."""
+        config, mixed, capacity = learner.config, learner.scenarios, max(2, learner.group.share(capacity))
         if (size := capacity * learner.scenario.layout.size) > MAX_BUFFER_BYTES:
             raise InputError(
                 f"{capacity:,} rows need {size >> 30} GiB: the limit is {MAX_BUFFER_BYTES >> 30}"
             )
-        games = [len(range(index, config.games, len(mixed))) for index in range(len(mixed))]
-        matches = [_new_games(learner, *pair) for pair in zip(mixed, games, strict=True)]
+        parts, own = [*mixed] * config.matches, learner.group.share(config.games)
+        games = [len(range(index, own, len(parts))) for index in range(len(parts))]
+        matches = [_new_games(learner, *pair) for pair in zip(parts, games, strict=True)]
         return cls(matches[0], capacity, learner.standard_pose, matches[1:], learner.network.is_recurrent)
 
-    def start(self, seed: int, agent: Agent | None = None) -> None:
+    def start(self, seed: int, agent: Agent | None = None, group: Group = ALONE) -> None:
         """Start games on the training seeds of the stream `seed`, with head starts by `agent` or `rule`."""
-        game_seeds = seeds.training_seeds(seed, len(self._returns), self.steps)  # new for an extended run
+        games_in_all, steps = group.gathered([len(self._returns), self.steps]).sum(0).astype(int).tolist()
+        # An extended run gets new seeds.
+        game_seeds = seeds.training_seeds(seed, games_in_all, steps)[group.index :: group.size]
         for match, first in zip(self.matches, self._first_games, strict=True):
             games, player = slice(first, first + match.games), agent or agents.load(DEFAULT, match.scenario)
             self._returns[games][give_head_starts(match, game_seeds[games], player) > 0] = np.nan
         self.rows = self._joined([match.rows for match in self.matches])
         self.waiting = self._add(self.rows)
 
+    @property
+    def spans(self) -> list[slice]:
+        """Which of the waiting rows belong to each match."""
+        return [
+            slice(*ends) for ends in pairwise([0, *accumulate(len(match.rows) for match in self.matches)])
+        ]
+
     def step(self, actions: Array, labels: Array | None = None) -> None:
         """Play one action for each waiting row. Any `labels` are stored in place of the actions."""
-        indices = self.buffer.indices_from(self.buffer.count - len(actions))
-        self.buffer.links["action"][indices] = actions if labels is None else labels
-        self.steps, actions = self.steps + len(actions), self.waiting.real_actions(actions)
-        spans = pairwise([0, *accumulate(len(match.rows) for match in self.matches)])
-        tables = [match.step(actions[slice(*span)]) for match, span in zip(self.matches, spans, strict=True)]
+        self.step_each([actions[span] for span in self.spans], labels)
+
+    def step_each(self, actions: Iterable[Array], labels: Array | None = None) -> None:
+        """Like `step`, with an array for each match. Each is played before the next is asked for."""
+        indices, tables = self.buffer.indices_from(self.buffer.count - len(self.rows)), []
+        for match, span, chosen in zip(self.matches, self.spans, actions, strict=True):
+            self.buffer.links["action"][indices[span]] = chosen if labels is None else labels[span]
+            tables.append(match.step(self.waiting.real_actions(chosen, span)))
+        self.steps += len(indices)
         rows, closed, finished = zip(*tables, strict=True)
         if any(closed):
             self._add(ended := self._joined(closed))
@@ -106,22 +121,24 @@ class Collector:
         self._returns += np.bincount(self.rows.game, self.rows.reward, len(self._returns))
         self.waiting = self._add(self.rows)
 
-    def predict(self, learner: Learner, first: int | None = None) -> tuple[Tensor, Tensor]:
-        """Return the network's unmasked logits and values, and keep its new memory of the waiting units.
+    def predict(self, learner: Learner) -> tuple[Tensor, Tensor]:
+        """Return the network's unmasked logits and values for the waiting rows, and keep its new memory."""
+        observations, waiting = learner.tensor(self.waiting.observations), len(self.rows)
+        indices = self.buffer.indices_from(self.buffer.count - waiting)
+        return self.predict_rows(learner, observations, indices, slice(0, waiting))
 
-        They are for the waiting rows, or for all rows in the buffer from the serial number `first` on.
-        """
-        waiting, observations, recall = len(self.rows), self.waiting.observations, None
-        first = self.buffer.count - waiting if first is None else first
-        if first < self.buffer.count - waiting:
-            observations = self.buffer.observations.take(self.buffer.indices_from(first), 0)
-        if self._memories is not None:
-            recall = memory.Recall(learner.tensor(self.buffer.memories[self.buffer.indices_from(first)]))
+    def predict_rows(
+        self, learner: Learner, observations: Tensor, indices: Array, span: slice
+    ) -> tuple[Tensor, Tensor]:
+        """Like `predict`, for the buffer's rows at these indices, which end with a span of waiting rows."""
+        recall = (
+            None if self._memories is None else memory.Recall(learner.tensor(self.buffer.memories[indices]))
+        )
         with learner.no_grad():
-            outputs = learner.network(learner.tensor(observations), recall)
+            outputs = learner.network(observations, recall)
         if recall and self._memories is not None:
-            new = recall.memories[len(observations) - waiting :].cpu().numpy()
-            self._memories = memory.remembered(self._memories, self.rows, new)
+            new = recall.memories[len(indices) - (span.stop - span.start) :].cpu().numpy()
+            self._memories = memory.remembered(self._memories, self.rows[span], new)
         return outputs
 
     def actions_of(self, teacher: Agent) -> Array:

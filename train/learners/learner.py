@@ -18,6 +18,8 @@ from envs.core.match.opponents import load_opponents
 from envs.core.scenario import Scenario
 from envs.core.settings import parse_spec
 from train.config import GAMES_BONUS, OPTIONS, SELF, NetworkConfig
+from train.learners.device import chosen_device, device_memory
+from train.learners.group import Group
 from train.learners.optimiser import Optimiser
 from train.runs.run import opponent_names
 
@@ -78,29 +80,39 @@ class Learner:
         """The scenario of `--env`, and those that are mixed with it."""
         if self.network.is_recurrent and config.symmetry == "augment":
             raise InputError("--symmetry augment would turn the board under the memory of the network gru")
-        if config.games < len(self.scenarios):
-            raise InputError(f"--games {config.games} is too few for {len(self.scenarios)} scenarios")
+        if config.games < (least := len(self.scenarios) * config.processes * config.matches):
+            shared = (
+                f"{len(self.scenarios)} scenarios" if least == len(self.scenarios) else f"{least} matches"
+            )
+            raise InputError(f"--games {config.games} is too few for {shared}")
+        self.group = Group.of(config.processes)
         for name in config.opponents:
             check_name(name, scenario, [SELF])
         self.validation_opponents = [
             load_opponents(config.validation_opponents or None, played) for played in self.scenarios
         ]
         """For each of `scenarios`, the agents in the other seats."""
-        self.device = _device(config.device, self.network.spec.body)
-        self.network.to(self.device).eval()
+        self.device = chosen_device(config.device, self.network.spec.body, self.group.index)
+        with device_memory():
+            self.network.to(self.device).eval()
         layers = self.network.stored_layers()
         hidden = [p for p in layers.parameters() if p.ndim > 1 and p is not self.network.head.weight]
         self.optimiser = Optimiser(
-            layers.parameters(), config.max_gradient_norm, hidden * (config.optimiser == "muon")
+            layers.parameters(), config.max_gradient_norm, hidden * (config.optimiser == "muon"), self.group
         )
         self._augmentation = pose.symmetries_of(scenario.layout) if config.symmetry == "augment" else None
 
     def agent(self, samples: bool = False) -> NetworkAgent:
-        """Return an agent with a copy of the current weights, which samples or plays its best action."""
+        """Return an agent with a copy of the current weights, which samples or plays its best action.
+
+        It plays on the learner's device. Most GPUs are slow in float64, so there it computes in float32.
+        """
         return NetworkAgent(
             self.scenario,
             self.network,
             self.standard_pose,
+            exact=self.device.type == "cpu",
+            device=self.device,
             temperature=self.temperature if samples else None,
             has_q_values=self.has_q_values,
         )
@@ -120,7 +132,9 @@ class Learner:
 
     def tensor(self, array: Array) -> Tensor:
         """Move an array to the device. On the CPU the tensor shares the array's memory."""
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
+        tensor = torch.from_numpy(array)
+        # A copy from memory that is not pinned may wait for all that the GPU has yet to do.
+        return tensor if self.device.type == "cpu" else tensor.pin_memory().to(self.device, non_blocking=True)
 
     def no_grad(self) -> torch.inference_mode | torch.no_grad:
         """Switch gradients off. Inference mode is faster, but breaks a user's body that caches a tensor."""
@@ -173,10 +187,3 @@ def _new_network(spec: NetworkSpec, scenario: Scenario, seed: int) -> Network:
         network = Network(spec, scenario.layout, len(scenario.game.actions))
         network.check_body()
     return network
-
-
-def _device(name: str, body: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("--device cuda was asked for, and torch finds no GPU")
-    wanted = name == "cuda" or (name == "auto" and body != "mlp" and torch.cuda.is_available())
-    return torch.device("cuda" if wanted else "cpu")

@@ -22,11 +22,12 @@ from envs.core.errors import InputError, naming
 from eval.games import faults
 from train.config import SELF, OnLog
 from train.learners.collector import Collector, opponents_in
+from train.learners.device import device_memory
 from train.learners.learner import Learner, torch_settings
 from train.learners.opponent_pool import OpponentPool
 from train.learners.validation import Validation, play_validation
 from train.runs import checkpoint
-from train.runs.run import format_score, open_run
+from train.runs.run import FollowedRun, format_score, open_run
 
 LOGS = 200
 """How many times a run logs its metrics."""
@@ -34,6 +35,8 @@ FIRST_LINE_SECONDS, LINE_SECONDS = 2.0, 30.0
 """A run prints its progress this long after its start, and then at least this often."""
 VERSIONS = "versions"
 """The folder in which a run of self-play keeps the network of each validation."""
+_COMMON = ("network", "optimiser")
+"""The parts of a checkpoint that are the same in all processes of a group."""
 
 Callback: TypeAlias = Callable[["TrainingLoop"], object]
 
@@ -72,7 +75,8 @@ class TrainingLoop:
     ) -> None:
         self.learner, self.collector, self.config = learner, collector, learner.config
         self._script, self._validation_metrics, self._callback = script, validation_metrics, callback
-        self._on_log = on_log
+        self._on_log, self._group = on_log, learner.group
+        self._others_steps = 0  # those of the group's other processes, as of the last iteration
         playing = [opponents_in(match) for match in collector.matches] if collector else []
         opponents = list(
             {id(agent): agent for agent in chain(*playing, *learner.validation_opponents)}.values()
@@ -92,7 +96,9 @@ class TrainingLoop:
     @property
     def steps(self) -> int:
         """The number of rows used so far, which `--steps` limits."""
-        return self.collector.steps if self.collector else self._iterations * self.config.batch_size
+        if self.collector:
+            return self.collector.steps + self._others_steps
+        return self._iterations * self.config.batch_size
 
     @property
     def progress(self) -> float:
@@ -111,34 +117,37 @@ class TrainingLoop:
             teacher: The agent that gives new games their head starts, in place of `rule`.
             source: What is learnt from, for the first line of output. `{reward}` stands for the reward.
         """
-        config, learner = self.config, self.learner
+        config, learner, group = self.config, self.learner, self._group
+        opened = open_run(config, learner.scenario, self._script, self._on_log)
         with (
-            open_run(config, learner.scenario, self._script, self._on_log) as self._run,
+            nullcontext(FollowedRun(config, learner.scenario)) if group.index else opened as self._run,
+            device_memory(),
             torch_settings(config.threads, convolutions=learner.network.body is not None),
         ):
             folder = self._run.folder
             self._run.console.print(learner.describe_task(source))
             self._checkpoint, last = folder / checkpoint.CHECKPOINT, folder / store.LAST
-            if self._checkpoint.exists():
+            if config.resume and self._checkpoint.exists():
                 self._load_checkpoint()
-            elif last.exists() and store.load(last).settings.get("steps", 0) >= config.steps:
+            elif (has_weights := bool(config.resume) and last.exists()) and _steps_of(last) >= config.steps:
                 self._was_finished = True
             else:
-                if last.exists():
+                if has_weights:
                     self._load_weights(last)
                 if self.collector:
-                    self.collector.start(config.seed, teacher)
+                    self.collector.start(config.seed, teacher, group)
+            self._agree()
             with nullcontext() if self._was_finished else self._training():
                 yield folder
             self._run.finish(config.validation_opponents)
 
     def start_iteration(self) -> np.random.Generator:
         """Return an RNG that depends only on the seed and the iteration, so that no checkpoint holds one."""
-        seed = np.random.SeedSequence([self.config.seed, self._iterations])
+        seed = np.random.SeedSequence([self.config.seed, self._iterations, self._group.index])
         if self.learner.network.body is not None:  # a user's dropout draws from torch's global generators
             torch.default_generator.manual_seed(torch_seed := int(seed.generate_state(1)[0]))
             if self.learner.device.type == "cuda":
-                torch.cuda.manual_seed(torch_seed)
+                torch.cuda.manual_seed_all(torch_seed)
         return np.random.default_rng(seed)
 
     def end_iteration(self, metrics: Mapping[str, Tensor | float]) -> None:
@@ -147,11 +156,14 @@ class TrainingLoop:
         if optimiser.has_diverged:
             raise InputError(f"training diverged at step {self.steps:,}: try a lower --learning-rate")
         self._iterations += 1
+        is_interrupted, is_due = self._agree(
+            self._interrupt.is_set(), time.monotonic() - self._saved_at >= config.checkpoint_seconds
+        )
         if "loss" in metrics:
             metrics = {**metrics, "gradient_norm": optimiser.gradient_norm}
         for name, value in {**metrics, "learning_rate": optimiser.learning_rate}.items():
             self._metrics[f"train/{name}"] = value.item() if isinstance(value, Tensor) else value
-        if self._callback:
+        if self._callback and not self._group.index:
             self._callback(self)
         now = time.monotonic()
         if self.steps * LOGS // config.steps > self._logged_steps * LOGS // config.steps:
@@ -160,11 +172,10 @@ class TrainingLoop:
             self._validate()
         elif now >= self._next_line:
             self._print(self._status())
-        faults.write(faults.take(self._external_agents), self._run.folder)
-        is_due = self._interrupt.is_set() or now - self._saved_at >= config.checkpoint_seconds
-        if is_due and not self.is_finished:
+        self._run.add_faults(faults.take(self._external_agents))
+        if (is_due or is_interrupted) and not self.is_finished:
             self._save_checkpoint()
-            if self._interrupt.is_set():
+            if is_interrupted:
                 self._run.console.print(f"Saved at step {self.steps:,}.")
                 raise KeyboardInterrupt
 
@@ -174,6 +185,13 @@ class TrainingLoop:
             "iterations": np.array([self._iterations]),
             "validation": np.array([self._validations, self._best_score, self._samples]),
         }
+
+    def _agree(self, *flags: bool) -> list[bool]:
+        """Learn how far the group's other processes are, and for each flag whether any process has it set."""
+        own = self.collector.steps if self.collector else 0
+        steps, *counts = self._group.gathered([own, *flags]).sum(0).tolist()
+        self._others_steps = int(steps) - own
+        return [count > 0 for count in counts]
 
     @contextmanager
     def _training(self) -> Iterator[None]:
@@ -193,7 +211,8 @@ class TrainingLoop:
         ):
             yield
             self._save_agent(store.LAST)
-            self._checkpoint.unlink(missing_ok=True)
+            if not self._group.index:
+                self._checkpoint.unlink(missing_ok=True)
         if self._interrupt.is_set():
             raise KeyboardInterrupt
 
@@ -232,14 +251,19 @@ class TrainingLoop:
         for pool in self._pools:
             pool.admit(self.learner.network, self._validations)
         if SELF in self.config.opponents:
-            (self._run.folder / VERSIONS).mkdir(exist_ok=True)
             self._save_agent(f"{VERSIONS}/{self.steps:011}.safetensors")
 
     def _save_agent(self, name: str) -> None:
         self._run.save_agent(name, KIND, *self.learner.agent(self._samples).to_stored(self.steps))
 
     def _save_checkpoint(self) -> None:
-        checkpoint.save(self._checkpoint, self.state())
+        """Process 0 writes one file, so that it never holds two different moments."""
+        own = {name: part for name, part in self._parts.items() if name not in _COMMON}
+        states = self._group.collected(checkpoint.state_of(own) if self._group.index else self.state())
+        if states:
+            for index, other in enumerate(states[1:], 1):
+                states[0] |= checkpoint.nested(f"process{index}", other)
+            checkpoint.save(self._checkpoint, states[0])
         self._save_agent(store.LAST)
         if self._best_score == -np.inf:  # so that the run loads as an agent from its first checkpoint on
             self._save_agent(store.BEST)
@@ -251,7 +275,13 @@ class TrainingLoop:
         except InputError as error:
             raise InputError(f"{error}; delete it to go on from the last weights") from None
         try:
-            checkpoint.restore(self._parts, saved)
+            if self._group.index:
+                common = {name: array for name, array in saved.items() if name.split("/")[0] in _COMMON}
+                checkpoint.restore(
+                    self._parts, common | checkpoint.part(f"process{self._group.index}", saved)
+                )
+            else:
+                checkpoint.restore(self._parts, saved)
             self._iterations, validation = int(saved["iterations"][0]), saved["validation"]
             self._best_score, self._samples = float(validation[1]), bool(validation[2:].any())
         except (KeyError, ValueError, RuntimeError) as error:
@@ -269,13 +299,18 @@ class TrainingLoop:
             network.restore(last.network.state())
         steps = stored.settings["steps"]
         if self.collector:
-            self.collector.steps = self._iterations = steps  # so that no iteration's RNG is used again
+            self._iterations = steps  # so that no iteration's RNG is used again
+            self.collector.steps = self._group.share(steps)
         else:
             self._iterations = steps // self.config.batch_size
         self._samples, self.started_from_weights = last.temperature is not None, True
         if (path := path.with_name(store.BEST)).exists():
             best = NetworkAgent.from_stored(learner.scenario, store.load(path))
             self._best_score = play_validation(learner, best).merit
+
+
+def _steps_of(weights: Path) -> int:
+    return store.load(weights).settings.get("steps", 0)
 
 
 @contextmanager

@@ -17,7 +17,8 @@ class OpponentPool:
     def __init__(self, learner: Learner, scenario: Scenario, size: int) -> None:
         self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
         self.members = [
-            NetworkAgent(scenario, learner.network, learner.standard_pose, exact=False) for _ in range(size)
+            NetworkAgent(scenario, learner.network, learner.standard_pose, exact=False, device=learner.device)
+            for _ in range(size)
         ]
 
     @property

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
+from train.learners.group import ALONE, Group
 from train.runs.checkpoint import State
 
 _SETTINGS: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-5}
@@ -31,11 +32,19 @@ class Optimiser:
         max_norm: The norm to which the gradient is clipped.
         by_muon: Those of the parameters that Muon updates in place of Adam. `torch.optim.Muon` computes in
             bfloat16, which many CPUs only emulate.
+        group: The processes over which gradients are averaged.
     """
 
     learning_rate = 0.0
 
-    def __init__(self, parameters: Iterable[Tensor], max_norm: float, by_muon: Sequence[Tensor] = ()) -> None:
+    def __init__(
+        self,
+        parameters: Iterable[Tensor],
+        max_norm: float,
+        by_muon: Sequence[Tensor] = (),
+        group: Group = ALONE,
+    ) -> None:
+        self._group = group
         self._max_norm, self._parameters, self._by_muon = max_norm, list(parameters), set(by_muon)
         for parameter in self._parameters:
             # The fused step walks through memory, so a parameter must be laid out as its moments are.
@@ -56,6 +65,7 @@ class Optimiser:
             if parameter.grad is not None
         ]
         gradients = [row[1] for row in rows]
+        self._group.average(gradients)
         self.gradient_norm = norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
         self._largest_norm = torch.maximum(self._largest_norm, norm)
         torch._foreach_mul_(gradients, (self._max_norm / (norm + 1e-6)).clamp_(max=1))

@@ -52,12 +52,16 @@ class Validation:
 
 
 def play_validation(learner: Learner, agent: NetworkAgent) -> Means:
-    config, means = learner.config, []
-    games = seeds.validation_seeds(config.validation_games)
+    """The processes of a group share the games out, and all get the same result."""
+    config, group, means = learner.config, learner.group, []
+    games = seeds.validation_seeds(config.validation_games)[group.index :: group.size]
     for scenario, opponents in zip(learner.scenarios, learner.validation_opponents, strict=True):
-        player = copy.copy(agent)
+        player, sums = copy.copy(agent), np.zeros(4)
         player.scenario = scenario
-        outcomes = play(scenario, player, games, opponents=opponents, threads=config.threads)
-        merits = outcomes.shares if opponents else outcomes.scores
-        means.append([merits.mean(), outcomes.scores.mean(), outcomes.won.mean()])
+        if len(games):
+            outcomes = play(scenario, player, games, opponents=opponents, threads=config.threads)
+            merits = outcomes.shares if opponents else outcomes.scores
+            sums[:] = merits.size, merits.sum(), outcomes.scores.sum(), outcomes.won.sum()
+        totals = group.gathered(sums).sum(0)
+        means.append(totals[1:] / totals[0])
     return Means(*np.mean(means, axis=0).tolist())

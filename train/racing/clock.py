@@ -10,8 +10,9 @@ from envs.core.scenario import Scenario
 from eval.games import play
 from train.config.studies import RaceConfig
 
-GAP_SECONDS, GAP_SHARE = 0.5, 0.03
-"""Validations are this much CPU time apart, or this share of the time so far if that is more."""
+FIRST_SECONDS = 0.5
+GAP_SECONDS, GAP_SHARE = 0.1, 0.04
+"""Later validations are this much CPU time apart, or this share of the time so far if that is more."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class RaceClock:
         self.config = config
         self.measurements: list[Measurement] = []
         self._cpu_zero, self._wall_zero = time.process_time(), time.monotonic()
-        self._due = min(GAP_SECONDS, config.seconds)
+        self._due = min(FIRST_SECONDS, config.seconds)
 
     def tick(
         self, steps: int, scenario: Scenario, make_agent: Callable[[], Agent], last: bool = False

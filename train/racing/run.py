@@ -71,17 +71,30 @@ def _table(results: list[RaceResult]) -> TextTable:
 
 
 def ratios(results: list[RaceResult]) -> list[str]:
-    """Say how many times as long SB3 takes, for each seed from which our trainer reached the score."""
-    by_name, lines = {(result.entrant, result.seed): result for result in results}, []
-    for ours in results:
-        if ours.reached and (sb3 := by_name.get((SB3 + ours.entrant, ours.seed))):
-            theirs, own = sb3.measurements[-1], ours.measurements[-1]
-            bound = "" if sb3.reached else "over "
-            lines.append(
-                f"Seed {ours.seed}: {sb3.entrant} takes {bound}{theirs.cpu_seconds / own.cpu_seconds:.1f} "
-                f"times the CPU time of {ours.entrant}, and {bound}"
-                f"{theirs.wall_seconds / own.wall_seconds:.1f} times its wall-clock time."
-            )
+    """Give each entrant's median CPU time, and how many times as long SB3's best takes as our best.
+
+    A run that did not reach the score counts as slower than all that did.
+    """
+    medians, lines = {}, []
+    for entrant in dict.fromkeys(result.entrant for result in results):
+        own = sorted(
+            (not one.reached, one.measurements[-1].cpu_seconds) for one in results if one.entrant == entrant
+        )
+        medians[entrant] = missed, seconds = own[len(own) // 2]
+        lines.append(f"The median of {entrant} is {'over ' * missed}{seconds:.1f} CPU seconds.")
+    ours, theirs = (
+        min(
+            (name for name in medians if name.startswith(SB3) == is_rival),
+            key=medians.__getitem__,
+            default=None,
+        )
+        for is_rival in (False, True)
+    )
+    if ours and theirs and not medians[ours][0]:
+        missed, seconds = medians[theirs]
+        lines.append(
+            f"{theirs} takes {'over ' * missed}{seconds / medians[ours][1]:.1f} times as long as {ours}."
+        )
     return lines
 
 

@@ -1,13 +1,13 @@
-"""Stable-Baselines3's DQN and PPO in a race, with their default settings, on one Gymnasium environment."""
+"""Stable-Baselines3's DQN and PPO in a race, on many games at once, as tuned for `halite-solo`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import stable_baselines3
-from stable_baselines3.common.vec_env import DummyVecEnv
+from torch import nn
 
-from envs.api.gym import GymEnv
-from envs.core import seeds
+import envs
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
@@ -15,6 +15,39 @@ from envs.core.scenario import Scenario
 from train.learners.learner import torch_settings, training_scenario
 from train.racing.clock import RaceClock
 from train.studies import trainers
+
+TUNED: dict[str, dict[str, Any]] = {
+    "ppo": {
+        "steps": 1_200_000,
+        "games": 512,
+        "shaping": 0.7,
+        "reward_factor": 1.0,
+        "hidden": [64, 64],
+        "gamma": 0.98,
+        "n_steps": 16,
+        "batch_size": 1024,
+        "n_epochs": 2,
+        "learning_rate": lambda left: 6e-3 * left,
+        "gae_lambda": 0.8,
+        "ent_coef": 0.003,
+    },
+    "dqn": {
+        "steps": 3_000_000,
+        "games": 256,
+        "shaping": 0.5,
+        "reward_factor": 0.2,
+        "hidden": [64, 64],
+        "gamma": 0.97,
+        "train_freq": 1,
+        "batch_size": 512,
+        "n_steps": 3,
+        "buffer_size": 300_000,
+        "target_update_interval": 12_800,
+        "learning_rate": lambda left: 1.5e-3 * left,
+    },
+}
+"""The fastest settings that we found on validation seeds. From `gamma` on they are SB3's own keywords.
+`reward_factor` multiplies the reward scale of our trainers."""
 
 
 class GreedyAgent:
@@ -32,13 +65,22 @@ class GreedyAgent:
 
 
 @torch_settings(threads=1, convolutions=False)  # SB3 too gets what makes torch faster for our trainers
-def run(algorithm: str, seed: int, clock: RaceClock) -> None:
-    scenario = training_scenario(trainers.configure(algorithm, env=clock.config.env))
+def run(algorithm: str, seed: int, clock: RaceClock, tuned: Mapping[str, Mapping[str, Any]] = TUNED) -> None:
+    keywords, ours = (
+        dict(tuned[algorithm]),
+        training_scenario(trainers.configure(algorithm, env=clock.config.env)),
+    )
+    tuned_steps = keywords.pop("steps")
+    steps = clock.config.stock_steps or tuned_steps
+    scale = keywords.pop("reward_factor") * ours.options.reward_scale
+    scenario = ours.replace(shaping=keywords.pop("shaping"), gamma=keywords["gamma"], reward_scale=scale)
     settings = {name: scenario.settings[name] for name in scenario.given} | {"dtype": "float32"}
-    env = DummyVecEnv([lambda: GymEnv(scenario.name, **settings)])
-    model = getattr(stable_baselines3, algorithm.upper())("MlpPolicy", env, seed=seed, device="cpu")
-    env.seed(int(seeds.training_seeds(seed, 1)[0]))  # or the first game would be that of `seed`
-    agent, steps = GreedyAgent(model, scenario), clock.config.stock_steps
+    env = envs.sb3_vec_env(scenario.name, keywords.pop("games"), threads=1, **settings)
+    policy = {"net_arch": keywords.pop("hidden"), "activation_fn": nn.ReLU}
+    model = getattr(stable_baselines3, algorithm.upper())(
+        "MlpPolicy", env, seed=seed, device="cpu", policy_kwargs=policy, **keywords
+    )
+    agent = GreedyAgent(model, scenario)
 
     def tick(*_: object) -> bool:
         clock.tick(model.num_timesteps, scenario, lambda: agent, last=model.num_timesteps >= steps)

@@ -3,7 +3,7 @@
 Begin with `configure`. A game's own values are not here, but in the table `RECIPES` of
 `agents/GAME/__init__.py`, if it has one. Under a scenario's name, that has settings for a trainer, for
 "view=NAME" and "view=NAME/trainer", and for a preset and "preset/trainer". They are applied in that order,
-over the defaults in `train.config`.
+over the defaults in `train.config`. "plain/trainer" is for runs without another view, a preset or an `init`.
 """
 
 import json
@@ -17,6 +17,7 @@ from agents import loading
 from envs.core.errors import InputError, unknown
 from envs.core.scenario import Scenario
 from envs.core.settings import as_name, build, field_names, parse_spec, validated
+from envs.core.settings.options import Options
 from train.config import (
     NETWORK_CONFIGS,
     OPTIONS,
@@ -89,6 +90,8 @@ def configure(kind: type[C], /, **given: Any) -> C:
         inherited = {name: value for name, value in inherited.items() if name not in _SCHEDULE_SETTINGS}
     if (schedule := reward or inherited.get("reward")) not in (None, "immediate"):
         settings |= _preset(kind, table, schedule)
+    elif not (preset or given.get("init")) and named.get("view") in (None, Options.view):
+        settings |= _preset(kind, table, "plain")
     config = build(kind, settings | inherited | _preset(kind, table, preset) | named | {"env": env})
     return as_applied(config)
 

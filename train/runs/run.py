@@ -17,6 +17,7 @@ from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.match.opponents import DEFAULT
 from envs.core.scenario import Scenario
+from envs.core.wire import Failure
 from eval import comparison
 from eval.cli import folders
 from eval.cli.console import plain_console
@@ -72,7 +73,12 @@ class Run(Generic[C]):
 
     def save_agent(self, name: str, kind: str, settings: dict[str, Any], arrays: dict[str, Array]) -> None:
         """Write the weights file `store.BEST`, which the folder loads as, or `store.LAST`."""
-        store.save(self.folder / name, store.Stored(kind, self.scenario.name, settings, self.command, arrays))
+        (path := self.folder / name).parent.mkdir(exist_ok=True)
+        store.save(path, store.Stored(kind, self.scenario.name, settings, self.command, arrays))
+
+    def add_faults(self, failures: Sequence[Failure]) -> None:
+        """Add the faults of contest bots to the run's log of them."""
+        faults.write(failures, self.folder)
 
     def finish(self, opponents: Sequence[str] = ()) -> None:
         """Play the best agent and the baseline on evaluation seeds, and say what to type next."""
@@ -84,7 +90,7 @@ class Run(Generic[C]):
             names = [f"this run={agent}", BASELINE]
             result = comparison.compare(envs.scenario(env), names, seeds, opponents=opponents)
             write_json(self.folder / EVALUATION, comparison.summary(result))
-            faults.write(result.failures, self.folder)
+            self.add_faults(result.failures)
             tables.show(result, self.console)
             if not has_clip:
                 self._add_clip(agent, opponents)
@@ -105,6 +111,19 @@ class Run(Generic[C]):
             self._events.add(self._step, video.summary(envs.scenario(self.config.env), agent, opponents))
         except Exception as error:
             self.console.print(f"\nTensorBoard gets no clip of this run: {error!r}")
+
+
+class FollowedRun(Run[C]):
+    """A run that another process of the group holds. This one may read its folder, and writes nothing."""
+
+    def __init__(self, config: C, scenario: Scenario) -> None:
+        super().__init__(config, scenario, config.resume or config.out or Path(), "")
+        self.console.quiet = True
+
+    def _ignore(self, *_: Any, **__: Any) -> None:
+        pass
+
+    log = save_agent = add_faults = finish = _ignore
 
 
 @contextmanager

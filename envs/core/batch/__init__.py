@@ -71,7 +71,7 @@ class Batch(BaseBatch):
         writes_rows: bool = True,
     ) -> None:
         super().__init__(scenario, check("games", games, Games), autoreset)
-        self.threads: int = available_cores() if threads is None else check("threads", threads, Threads)
+        self.threads = available_cores() if threads is None else check("threads", threads, Threads)
         self.observe, self.writes_rows = observe, writes_rows
         self._teams: dict[str, Array] = {}
         """Once teams are tracked, their `TEAM` records under the name that the driver and snapshots use."""

@@ -50,6 +50,8 @@ class BaseBatch(ABC):
     """The games themselves, as a NamedTuple of read-only arrays whose first axis is the game."""
     sight: Any
     """The part of `state` that the players may know, which an agent's `act` takes."""
+    threads: int
+    """The most threads that a step may use."""
     turn_done: Array | None = None
     """Whether the last step played a turn: bool, shape `(games,)`. It is `None` where every step does."""
 

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise, repeat
 from time import perf_counter_ns
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from envs.core.kernel import Array
 from envs.core.kernel.packed import PackedArguments
 from envs.core.process.threads import run_all
 
+T = TypeVar("T")
 Ends: TypeAlias = tuple[int, int, int, int]
 """Where the rows, closed rows and results end, and how many slots the next step needs."""
 Driver: TypeAlias = Callable[[PackedArguments, Array, Array, int, int, int], Ends]
@@ -22,14 +24,47 @@ _HEAD_START_NS = 30_000  # the calling thread works for this long while the othe
 _UNTIMED_STEPS = 31  # after a small step, since timing every step would cost 5% of the speed
 
 
-class Shards:
-    """Gives each thread a range of games, if the last steps took long enough to make that worthwhile."""
+class Splitter:
+    """Gives each thread a range of games, if the last calls took long enough to make that worthwhile."""
 
     def __init__(self, games: int, threads: int) -> None:
         self._games, self._max_shards = games, min(games, threads)
-        self._work_ns = (0, 0)  # in the last two timed steps
+        self._work_ns = (0, 0)  # in the last two timed calls
         self.is_small = repeat(True) if self._max_shards == 1 else repeat(True, 0)
-        """Yields True for each coming step that should skip `step` and call the driver directly."""
+        """Yields True for each coming call that should skip `split`, and do all the work itself."""
+
+    def split(self, work: Callable[[int, int, int], T], row_games: Array) -> tuple[list[int], list[T]]:
+        """Call `work` on ranges that cover all games, and return the ranges' edges and its results.
+
+        Args:
+            work: Takes a range's first game, its end, and the index of its first row.
+            row_games: The game of each row that awaits an action.
+        """
+
+        def timed(first: int, end: int, row: int) -> tuple[T, int]:
+            started = perf_counter_ns()
+            return work(first, end, row), perf_counter_ns() - started
+
+        work_ns = min(self._work_ns)  # a single slow call is no reason to split
+        shards = min(self._max_shards, work_ns // MIN_SHARD_NS)
+        if shards < 2:
+            result, took = timed(0, self._games, 0)
+            self._work_ns = self._work_ns[1], took
+            if took < MIN_SHARD_NS:
+                self.is_small = repeat(True, _UNTIMED_STEPS)
+            return [0, self._games], [result]
+        lead = min(self._games * _HEAD_START_NS // work_ns, self._games - shards)
+        edges = [0, *(lead + (self._games - lead) * (shard + 1) // shards for shard in range(shards))]
+        parts = run_all(timed, [(*span, bisect_left(row_games, span[0])) for span in pairwise(edges)])
+        pace = min(
+            took / (end - first) for (_, took), (first, end) in zip(parts, pairwise(edges), strict=True)
+        )
+        self._work_ns = self._work_ns[1], int(pace * self._games)
+        return edges, [result for result, _ in parts]
+
+
+class Shards(Splitter):
+    """Splits the driver's work, and joins the tables that the threads write."""
 
     def use(self, tables: Sequence[Sequence[Array]], rows_per_game: int) -> None:
         """Take the buffers of rows, closed rows and results."""
@@ -43,28 +78,8 @@ class Shards:
         self, driver: Driver, packed: PackedArguments, commands: Array, actions: Array, row_games: Array
     ) -> Ends:
         """Call the driver on all games. `row_games` is the game of each row that `actions` answers."""
-
-        def timed(first: int, end: int, action_at: int) -> tuple[Ends, int]:
-            started = perf_counter_ns()
-            return driver(packed, commands, actions, first, end, action_at), perf_counter_ns() - started
-
-        work_ns = min(self._work_ns)  # a single slow step is no reason to split
-        shards = min(self._max_shards, work_ns // MIN_SHARD_NS)
-        if shards < 2:
-            ends, took = timed(0, self._games, 0)
-            self._work_ns = self._work_ns[1], took
-            if took < MIN_SHARD_NS:
-                self.is_small = repeat(True, _UNTIMED_STEPS)
-            return ends
-        lead = min(self._games * _HEAD_START_NS // work_ns, self._games - shards)
-        edges = [0, *(lead + (self._games - lead) * (shard + 1) // shards for shard in range(shards))]
-        starts = [bisect_left(row_games, edge) for edge in edges[:-1]]
-        parts = run_all(timed, [(*span, at) for span, at in zip(pairwise(edges), starts, strict=True)])
-        pace = min(
-            took / (end - first) for (_, took), (first, end) in zip(parts, pairwise(edges), strict=True)
-        )
-        self._work_ns = self._work_ns[1], int(pace * self._games)
-        return self._joined(edges, [ends for ends, _ in parts])
+        edges, parts = self.split(partial(driver, packed, commands, actions), row_games)
+        return parts[0] if len(parts) == 1 else self._joined(edges, parts)
 
     def _joined(self, edges: Sequence[int], parts: Sequence[Ends]) -> Ends:
         """Close the gaps between the threads' parts of the tables."""

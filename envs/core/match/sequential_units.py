@@ -1,7 +1,7 @@
 """A match with exactly one row for each game, for libraries that know of one agent only."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,14 @@ import numpy as np
 from envs.core.batch.base import NO_ACTIONS, BaseBatch
 from envs.core.batch.engine_kernels import cutoff_test, order_giver, result_writer, row_writer
 from envs.core.batch.episodes import HOLD, PLAY, START, add_gain, advance_seed, step_options, take_reward
+from envs.core.batch.shards import Splitter
 from envs.core.batch.snapshot import check_fit, copy_by_name, flattened
 from envs.core.batch.storage import Storage, check_memory, new_buffers
 from envs.core.errors import InputError
 from envs.core.game import NO_UNIT, State
 from envs.core.kernel import Array, Compiled, record
 from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.indices import as_index
 from envs.core.kernel.lazy import lazy_attribute
 from envs.core.kernel.packed import PackedArguments
 from envs.core.match import Match
@@ -37,19 +39,26 @@ def _advance_kernel(engine: Any, view: Any) -> Compiled:
     give_order, is_cut_off = order_giver(engine), cutoff_test(engine)
 
     def advance(
-        packed: PackedArguments, commands: Array, actions: Array, is_new_step: bool
+        packed: PackedArguments,
+        commands: Array,
+        actions: Array,
+        is_new_step: bool,
+        first_game: int,
+        end_game: int,
+        action_at: int,
     ) -> tuple[int, int]:
         """Give the orders and show each game's next unit, or ask in `commands` for a turn or a new game.
 
-        Row i of each table belongs to game i. Returns how many games ask for something, and how many have
-        ended in this step.
+        Row i of each table belongs to game i. Returns how many games of the range ask for something,
+        and how many have ended in this step. The range's actions begin at `action_at`.
         """
         state, source, tracked = packed.state, packed.source, packed.tracked
         rows, closed, finished = packed.rows, packed.closed, packed.finished
         options, cursors = packed.options[0], packed.cursors
-        action_at = asking = ended = 0
+        asking = ended = 0
 
-        for game in range(len(cursors)):
+        for index in range(first_game, end_game):
+            game = as_index(index)
             cursor, episode, command = cursors[game], tracked.episodes[game], commands[game]
             row, player = rows.info[game], episode.seat
             units, team = tracked.units[game, player], tracked.teams[game, player]
@@ -164,6 +173,9 @@ class SequentialUnits(BaseBatch):
         one_game = new_buffers(scenario, 1, 1, scenario.frame_size)
         check_memory(self.games, (array for table in one_game for array in table))
         self._buffers = new_buffers(scenario, self.games, self.games, scenario.frame_size)
+        self.threads = match.threads
+        self._splitters = [Splitter(self.games, self.threads) for _ in range(scenario.seats + 2)]
+        """One for each call of the kernel within a step, because only some of those write many rows."""
         self._cursors = np.zeros(self.games, _CURSOR)
         self._own_arrays = {"units.cursors": self._cursors} | flattened(
             dict(zip(("decisions", "endings", "results"), self._buffers, strict=True))
@@ -177,12 +189,14 @@ class SequentialUnits(BaseBatch):
 
     def run(self, commands: Array, actions: Array) -> Tables:
         commands = commands.copy()
-        asking, ended = self._advance(self._packed, commands, actions, True)
+        asking, ended = self._split(0, commands, actions)
+        turns = 0
         while asking:
             self.match.run(commands, NO_ACTIONS)
             if self.match.storage is not self.storage:
                 self._use(self.match.storage)
-            asking, ended = self._advance(self._packed, commands, actions, False)
+            turns = min(turns + 1, len(self._splitters) - 1)
+            asking, ended = self._split(turns, commands, actions)
             if ended:
                 self._check_decided()
         if ended or self._shows_copies:
@@ -206,7 +220,16 @@ class SequentialUnits(BaseBatch):
     @lazy_attribute
     def _advance(self) -> Callable[..., tuple[int, int]]:
         advance = _advance_kernel(self.scenario.engine, self.scenario.view)
-        return advance.bind(self._packed, self._all_play, NO_ACTIONS, True)
+        return advance.bind(self._packed, self._all_play, NO_ACTIONS, True, 0, 0, 0)
+
+    def _split(self, turns: int, commands: Array, actions: Array) -> tuple[int, int]:
+        """Advance all games after this many turns of a step, on several threads if that is worthwhile."""
+        splitter, is_new_step = self._splitters[turns], turns == 0
+        if next(splitter.is_small, False):
+            return self._advance(self._packed, commands, actions, is_new_step, 0, self.games, 0)
+        work = partial(self._advance, self._packed, commands, actions, is_new_step)
+        asking, ended = map(sum, zip(*splitter.split(work, self.rows.game)[1], strict=True))
+        return asking, ended
 
     def _use(self, storage: Storage) -> None:
         super()._use(storage)

@@ -46,14 +46,14 @@ def test_sequences_give_each_row_once_with_the_logits_that_it_was_played_with(le
     for _ in range(2):
         rollout = Rollout(learner, collector, 900)
         while not rollout.is_full:
-            logits, masks = rollout.predict(), collector.waiting.masks
-            rollout.step((rng.random(masks.shape) * masks).argmax(1), logits[:, 0].numpy())
-        indices, _, _, played = rollout.finish(0.9, 0.9)
-        again = np.full(len(indices), np.nan)
-        for batch, recall in rollout.batches(200, 1, rng):
-            assert np.isnan(again[batch]).all()
-            observations = torch.from_numpy(collector.buffer.observations[indices[batch]])
-            again[batch] = learner.network(observations, recall)[0][:, 0].detach()
+            rollout.step(
+                [(rng.random(masks.shape) * masks.numpy()).argmax(1) for _, masks in rollout.predict()]
+            )
+        rollout.finish(0.9, 0.9)
+        again, played = np.full(len(rollout.logits), np.nan), rollout.logits[:, 0].numpy()
+        for rows, observations, _, _, recall in rollout.batches(200, 1, rng):
+            assert np.isnan(again[rows]).all()
+            again[rows] = learner.network(observations, recall)[0][:, 0].detach()
         assert again == pytest.approx(played, abs=1e-4)
 
 
@@ -67,7 +67,7 @@ def restless(tmp_path):
 
 
 def test_a_game_does_not_depend_on_the_others_in_its_batch_or_on_earlier_ones(restless):
-    games = seeds.validation_seeds(6)
+    games, restless.temperature = seeds.validation_seeds(6), 1.0
     together = play(restless.scenario, restless, games).scores
     assert [
         play(restless.scenario, restless, [seed]).scores[0].tolist() for seed in games

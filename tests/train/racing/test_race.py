@@ -32,46 +32,63 @@ def test_the_clock_stands_still_during_validations(monkeypatch):
             now.seconds += 0.25
             timer.tick(steps, scenario, slow_agent)
     measured = [(one.steps, one.cpu_seconds, one.wall_seconds) for one in timer.measurements]
-    assert measured == [(2, 0.5, 1), (4, 1, 2), (5, 1.25, 2.5)]
+    assert measured == [(2, 0.5, 1), (3, 0.75, 1.5), (4, 1, 2), (5, 1.25, 2.5)]
 
 
 def test_a_race_ends_at_the_score_and_reports_every_entrant(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(run, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
-    monkeypatch.setattr(clock, "GAP_SECONDS", 0)
-    flags = ["--env", SOLO, "--score", 0, "--validation-games", 2, "--json", tmp_path / "race.json"]
+    monkeypatch.setattr(clock, "FIRST_SECONDS", 0)
+    flags = [
+        "--env",
+        SOLO,
+        "--score",
+        0,
+        "--validation-games",
+        2,
+        "--seeds",
+        0,
+        "--json",
+        tmp_path / "race.json",
+    ]
     assert runs.command("race", *flags) == 0
     results = json.loads((tmp_path / "race.json").read_text())["results"]
     assert [(result["entrant"], result["reached"], len(result["laps"])) for result in results] == [
         (name, True, 1) for name in ("dqn", "ppo", "sb3-dqn", "sb3-ppo")
     ]
-    assert "sb3-ppo takes" in capsys.readouterr().out
+    assert " times as long as " in capsys.readouterr().out
 
 
-def test_sb3_gets_our_rewards_and_training_games_and_keeps_its_defaults(monkeypatch):
-    made, real = [], stable_baselines3.DQN
+def test_sb3_gets_many_training_games_and_its_tuned_settings(monkeypatch):
+    made, real = [], stable_baselines3.PPO
 
     def spy(*args, **settings):
-        made.append((real(*args, **settings), settings))
-        return made[0][0]
+        made.append(real(*args, **settings))
+        return made[0]
 
-    monkeypatch.setattr(stable_baselines3, "DQN", spy)
-    timer = RaceClock(RaceConfig(env=SOLO, stock_steps=5, validation_games=1))
+    monkeypatch.setattr(stable_baselines3, "PPO", spy)
+    timer, tuned = (
+        RaceClock(RaceConfig(env=SOLO, stock_steps=5, validation_games=1)),
+        sb3_baseline.TUNED["ppo"],
+    )
     with pytest.raises(RaceOver):
-        sb3_baseline.run("dqn", 1, timer)
-    ((model, settings),) = made
-    (env,) = model.env.envs
-    ours = runs.config("dqn")
-    options = env.batch.scenario.options
-    assert (options.shaping, options.gamma, options.reward_scale) == (ours.shaping, model.gamma, 0.005)
-    assert settings == {"seed": 1, "device": "cpu"}
-    assert model.env.reset_infos[0]["game_seed"] >= FIRST_TRAINING_SEED
-    assert timer.measurements[-1].steps == 5
+        sb3_baseline.run("ppo", 1, timer)
+    (model,) = made
+    options = model.env.batch.scenario.options
+    assert (options.shaping, options.gamma, options.reward_scale) == (tuned["shaping"], model.gamma, 0.005)
+    assert (model.n_envs, model.batch_size) == (tuned["games"], tuned["batch_size"])
+    assert model.env.batch.seeds.min() >= FIRST_TRAINING_SEED
 
 
-def test_a_ratio_is_a_bound_if_sb3_was_stopped_and_absent_if_ours_was():
-    def result(entrant, reached, seconds):
-        return RaceResult(entrant, 0, reached, 1, [Measurement(seconds, 2 * seconds, 1, 0)])
+def test_the_ratio_is_of_the_best_medians_and_a_bound_if_the_rival_was_stopped():
+    def results(entrant, *times):
+        return [RaceResult(entrant, 0, time < 60, 1, [Measurement(time, time, 1, 0)]) for time in times]
 
-    ours = [result("dqn", True, 10), result("ppo", False, 10)]
-    (line,) = run.ratios([*ours, result("sb3-dqn", False, 1200), result("sb3-ppo", True, 5)])
-    assert "sb3-dqn takes over 120.0 times" in line
+    ours = results("dqn", 9, 8, 10) + results("ppo", 60, 1, 2)
+    assert run.ratios(ours + results("sb3-dqn", 60, 60, 5) + results("sb3-ppo", 30, 20, 60))[1:] == [
+        "The median of ppo is 2.0 CPU seconds.",
+        "The median of sb3-dqn is over 60.0 CPU seconds.",
+        "The median of sb3-ppo is 30.0 CPU seconds.",
+        "sb3-ppo takes 15.0 times as long as ppo.",
+    ]
+    assert run.ratios(ours + results("sb3-dqn", 60))[-1] == "sb3-dqn takes over 30.0 times as long as ppo."
+    assert "takes" not in run.ratios(results("ppo", 60) + results("sb3-ppo", 5))[-1]

@@ -63,7 +63,7 @@ def test_the_three_files_hold_the_games_of_the_runs(finished):
 
     learnt = np.mean([score(finished / "halite" / "runs" / f"ppo-interval-{seed}") for seed in (0, 1)])
     rows = {row["agent"]: row for row in csv.DictReader((finished / "suite.csv").read_text().splitlines())}
-    assert len(rows) == 9
+    assert len(rows) == 10
     assert float(rows["ppo-interval"]["score"]) == pytest.approx(learnt)
     for name in ("random", "rule", "ga"):
         assert float(rows["ppo-interval"][f"against_{name}"]) == pytest.approx(learnt - score(name))

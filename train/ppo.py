@@ -15,6 +15,7 @@ if __name__ == "__main__":  # before the other imports, so that --help and error
     flags = cli.parse(PPOConfig, __doc__)
 
 import copy
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,6 +40,7 @@ from train.learners.rollout import Rollout
 from train.runs.checkpoint import Parts
 
 KEEP_WEIGHT = 10.0
+MAX_GROWTH = 32
 
 
 @data_parallel
@@ -51,7 +53,7 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
     - The value loss is a Huber loss, doubled so that it equals the squared error near 0. It is not clipped.
     - Advantages are normalised once for each rollout, by their mean absolute deviation, and then clipped.
     - The entropy bonus falls linearly to 0, as the learning rate does.
-    - `--growth` makes the rollouts and the batches larger as the run goes on.
+    - `--grow-every` makes the rollouts and the batches larger as the run goes on.
     - `--barrier-weight` adds a log barrier that keeps every action possible.
     - `--critic central` mixes the advantage of each unit with that of its team, as MAPPO estimates it.
     - Actions named by `--keep` get no policy gradient, and a second loss holds their probabilities fixed.
@@ -66,7 +68,7 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
     """
     learner = Learner(config, training_scenario(config))
     network, optimiser, tensor = learner.network, learner.optimiser, learner.tensor
-    collector = Collector.for_learner(learner, capacity=2 * config.rollout * config.growth)
+    collector = Collector.for_learner(learner, capacity=2 * config.rollout * int(growth(config, math.inf)))
     kept = tensor(kept_actions(config, learner.scenario.game.actions))
     if config.keep and network.is_recurrent:
         raise InputError("--keep does not work with the network gru")
@@ -79,7 +81,7 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
         while not loop.is_finished:
             rng = loop.start_iteration()
             optimiser.learning_rate = config.learning_rate * (1 - loop.progress)
-            grown = 1 + (config.growth - 1) * loop.progress
+            grown = growth(config, loop.steps)
 
             # Play a rollout with the current policy. With --overlap, a GPU is still at work on the second
             # half of the games while the first is stepped.
@@ -135,6 +137,11 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
             network.eval()
             loop.end_iteration(metrics.means() | fit)
     return folder
+
+
+def growth(config: PPOConfig, steps: float) -> float:
+    """Return how many times their first size the rollout and the batch have after this many steps."""
+    return min(1 + steps / config.grow_every, MAX_GROWTH) if config.grow_every else 1
 
 
 def sampled(probabilities: Array, rng: np.random.Generator) -> Array:

@@ -1,6 +1,7 @@
 """`exec:COMMAND`: an unmodified contest bot as an agent."""
 
 import re
+import secrets
 import sys
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -110,6 +111,9 @@ class ContestBot:
         **settings: Values for the fields of `BotSettings`.
     """
 
+    tells_seed = True
+    """Whether a protocol that gives the bot a seed gives it the game's own, from which the map follows."""
+
     def __init__(
         self, scenario: Scenario, name: str, connect: Callable[[], BotLink], **settings: Any
     ) -> None:
@@ -203,7 +207,8 @@ class ContestBot:
         if (game, player) not in self._seats:
             if len(self._seats) == MAX_BOTS:
                 raise InputError(f"{self.name} may run {MAX_BOTS} times at once: play fewer games together")
-            host = self._new_host(self.scenario.config, game, player, int(self._seeds[game]))
+            seed = int(self._seeds[game]) if self.tells_seed else secrets.randbits(31)
+            host = self._new_host(self.scenario.config, game, player, seed)
             self._seats[game, player] = _Seat(host, self._connect, self.settings.patience)
         return self._seats[game, player]
 

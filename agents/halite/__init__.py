@@ -58,7 +58,7 @@ RECIPES = {
             "rollout": 2048,
             "batch_size": 1024,
             "learning_rate": 8e-3,
-            "growth": 24,
+            "grow_every": 600_000,
             "steps": 14_000_000,
             "gamma": 0.985,
             "gae_lambda": 0.8,

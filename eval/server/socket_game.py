@@ -81,6 +81,7 @@ class SocketGame(SpectatedGame):
                 stack.callback(client.hang_up)
                 link = partial(BotLink, client.connection.recv, client.connection.send)
                 bot = ContestBot(scenario, client.name, link, patience=terms.patience)
+                bot.tells_seed = False
                 remotes.append(Occupant(client.public_name, bot))
             playback = stack.enter_context(started(self._context, remotes, seed, self._files))
             self._seed, self.scores, self.phase = seed, playback.scores, Phase.RUNNING

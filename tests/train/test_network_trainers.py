@@ -234,7 +234,14 @@ def test_help_shows_the_defaults_of_the_scenario_that_is_named(capsys):
 
 def test_plain_help_shows_the_defaults_of_a_run_without_flags(capsys):
     assert runs.command("ppo", "--help") == 0
-    assert re.search(r"--games INT[^(]*\(default: 1024\)", capsys.readouterr().out)
+    assert re.search(r"--steps INT[^(]*\(default: 14000000\)", capsys.readouterr().out)
+
+
+def test_rollouts_grow_with_the_steps_up_to_a_limit(tmp_path):
+    ends, config = [0], runs.config("ppo", out=tmp_path, steps=12_000, grow_every=64)
+    runs.ppo.train(config, lambda loop: ends.append(loop.steps))
+    sizes = np.diff(ends)
+    assert sizes[:2].tolist() == [64, 128] and sizes[-1] == sizes[-2] == pytest.approx(64 * 32, rel=0.05)
 
 
 def test_frames_have_a_flag(tmp_path):

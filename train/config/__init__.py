@@ -250,9 +250,9 @@ class PPOConfig(RolloutConfig):
     keep: tuple[str, ...] = ()
     """Keeps these actions' probabilities close to those of the --init network. It suits actions whose
     reward comes too late for the discount, such as building a ship."""
-    growth: Annotated[int, between(1, 1000)] = 1
-    """The rollout and the batch grow linearly to this many times their size. Small ones learn fastest at
-    first, and large ones end better."""
+    grow_every: Annotated[int, between(0, 10**12)] = 0
+    """The rollout and the batch gain their first size again in this many steps, up to 32 times that size; 0
+    keeps them as they are. Small ones learn fastest at first, and large ones end better."""
     jobs: Annotated[int, between(1, 4096)] = 1
     """Processes that share the games, each rollout and each batch. Their number changes the result, so a
     resumed run keeps it. Under torchrun it is the number that torchrun started."""

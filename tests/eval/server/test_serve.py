@@ -173,6 +173,12 @@ def test_callers_on_tcp_share_a_game_and_a_faulty_one_loses_alone():
     assert f"{names[0]} 5,000, {names[1]} 0; {names[1]} sent unreadable" in site.said[0]
 
 
+def test_a_client_is_not_told_the_seed_from_which_the_hidden_map_follows():
+    with hosted("ants:turns=5", wait=0, seed=2**40) as site, site.connect().makefile() as messages:
+        told = next(line for line in messages if line.startswith("player_seed"))
+    assert 0 <= int(told.split()[1]) < 2**31
+
+
 def test_tcp_games_are_bounded_and_end_with_the_server():
     with hosted("halite:turns=6", wait=0, max_games=1) as site:
         playing = site.connect()

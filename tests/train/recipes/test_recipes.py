@@ -88,8 +88,9 @@ def test_init_inherits_the_runs_task(first, parsed):
 
 def test_flags_outrank_an_inherited_task(first, parsed):
     assert task(parsed("--init", first, "--env", SOLO, "--shaping", 1)) == (SOLO, "interval", 1, 0.97, 0.7)
-    for flags in ("--reward", "delayed"), ("--preset", "delayed"), ("--reward", "immediate"):
+    for flags in ("--reward", "delayed"), ("--preset", "delayed"):
         assert task(parsed("--init", first, *flags))[1:] == task(parsed(*flags))[1:]
+    assert task(parsed("--init", first, "--reward", "immediate"))[1:] == ("immediate", 0.9, 0.99, 0.85)
 
 
 def test_a_sweeps_agent_passes_on_the_task_of_its_run(first, parsed, tmp_path):

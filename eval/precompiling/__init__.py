@@ -90,12 +90,13 @@ def _agent(scenario: Scenario, name: str) -> None:
     agent.start(1)
     match = Match(scenario.seen_by(agent.options), 1, name if scenario.seats > 1 else None, threads=1)
     match.invite(agent)
-    rows, actions = match.reset(seeds.training_seeds(0, 1))[0], []
-    while not len(actions):
-        if len(rows):
-            actions = agent.act(match.sight, rows)
-            getattr(agent, "explain", lambda *_: None)(match.sight, rows, actions)
-        rows = match.step(actions)[0]
+    match.reset(seeds.training_seeds(0, 1))
+    while not len(match.rows):
+        match.step([])
+    actions = agent.act(match.sight, match.rows)
+    if explain := getattr(agent, "explain", None):
+        explain(match.sight, match.rows, actions)
+    match.step(actions)
     match.close()
 
 

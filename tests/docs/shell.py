@@ -135,9 +135,11 @@ def _load_what_it_names(_, config):
         value = settings.get(field) or ()
         names += [value] if isinstance(value, str) else value
     names = [name for name in names if not _NO_AGENT_TO_LOAD.fullmatch(name)]
-    scenario = agent_specs.with_bot_settings(envs.scenario(settings.get("env") or "halite-solo"), names)
-    for name in names:
-        agent_specs.load(scenario, [name])
+    specs = settings.get("env") or "halite-solo"
+    for spec in [specs] if isinstance(specs, str) else specs:
+        scenario = agent_specs.with_bot_settings(envs.scenario(spec), names)
+        for name in names:
+            agent_specs.load(scenario, [name])
     if isinstance(settings.get("seeds"), str):
         seeds.parse(config.seeds)
 

@@ -174,7 +174,7 @@ def test_callers_on_tcp_share_a_game_and_a_faulty_one_loses_alone():
 
 
 def test_a_client_is_not_told_the_seed_from_which_the_hidden_map_follows():
-    with hosted("ants:turns=5", wait=0, seed=2**40) as site, site.connect().makefile() as messages:
+    with hosted("ants:turns=5", wait=0, seed=2**32 - 9) as site, site.connect().makefile() as messages:
         told = next(line for line in messages if line.startswith("player_seed"))
     assert 0 <= int(told.split()[1]) < 2**31
 

@@ -51,6 +51,7 @@ def main(config: CompareConfig) -> None:
     from eval.cli.console import counting_bar, plain_console
     from eval.comparison import tables
     from eval.games import agent_specs, runner
+    from eval.precompiling.alongside import alongside
 
     config = config.resumed()
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
@@ -63,6 +64,7 @@ def main(config: CompareConfig) -> None:
     with (
         runner.from_flags(config, f"compare-{scenario.name}", console) as (folder, options),
         counting_bar(console) as bar,
+        alongside(scenario, [*config.agents, *config.opponents]),
     ):
         task = bar.add_task("Playing", total=games)
         options["progress"] = lambda ended: bar.advance(task, ended)

@@ -29,16 +29,14 @@ class CompileConfig:
 
 
 def main(config: CompileConfig) -> None:
-    from eval import precompiling
     from eval.cli.console import plain_console
+    from eval.precompiling import tasks
 
-    stages, console = (
-        precompiling.stages(config.env, config.agents, config.views, config.training),
-        plain_console(),
-    )
+    stages = tasks.stages(config.env, config.agents, config.views, config.training)
+    console = plain_console()
     total = sum(map(len, stages))
     with workers.started(config.jobs) as pool:
-        for done, label in enumerate(precompiling.run(stages, pool), 1):
+        for done, label in enumerate(tasks.run(stages, pool), 1):
             console.print(f"{done} of {total}: {label}")
     console.print("All is compiled.")
 

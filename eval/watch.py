@@ -13,6 +13,7 @@ Examples:
 """
 
 import pdb
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -71,10 +72,20 @@ class WatchConfig:
 
 
 def main(config: WatchConfig) -> None:
+    import envs
+    from eval.precompiling.alongside import alongside
+
+    _check_flags(config)
+    with (
+        nullcontext() if config.file else alongside(envs.scenario(config.env or "halite-solo"), config.agents)
+    ):
+        _watch(config)
+
+
+def _watch(config: WatchConfig) -> None:
     from eval.cli.console import plain_console
     from eval.viewer import outputs
 
-    _check_flags(config)
     console, files = plain_console(), config.files
     game = _game(config, console)
     if files or config.rerun is None or config.play_on:

@@ -161,7 +161,7 @@ def _run_small(words):
 
 def _scaled_down(config):
     settings = vars(config)
-    changes = {"open": False, "debug": False, "jobs": None}
+    changes = {"open": False, "debug": False, "jobs": 1}
     if isinstance(settings.get("games"), bool):
         changes["games"] = False
     if settings.get("seeds"):

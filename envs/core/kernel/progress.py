@@ -2,13 +2,16 @@
 
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from numba.core import event
 
 SECONDS = 5.0
+
+_on_compiling: ContextVar[Callable[[], None] | None] = ContextVar("on_compiling", default=None)
 
 
 class _Progress(event.Listener):
@@ -20,6 +23,8 @@ class _Progress(event.Listener):
     def on_start(self, started: Any) -> None:
         if self._due is None:
             self._say("; later runs load it from disk.")
+            if notify := _on_compiling.get():
+                notify()
 
     def on_end(self, ended: Any) -> None:
         self._waiting.discard(ended.data["dispatcher"].py_func.__code__)
@@ -37,3 +42,13 @@ def reported(label: str, kernels: Collection[Any]) -> Iterator[None]:
     """Report any compiling within the block under `label`. `kernels` are all that it may have to compile."""
     with event.install_listener("numba:compile", _Progress(label, kernels)):
         yield
+
+
+@contextmanager
+def on_compiling(notify: Callable[[], None]) -> Iterator[None]:
+    """Within the block, call `notify` whenever something that is reported begins to compile."""
+    token = _on_compiling.set(notify)
+    try:
+        yield
+    finally:
+        _on_compiling.reset(token)

@@ -2,10 +2,13 @@
 
 import multiprocessing
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from importlib import import_module
+from typing import TypeVar
 
 import msgspec
 
@@ -17,6 +20,8 @@ from eval.cli.console import plain_console
 from eval.statistics.text import TextTable, print_table
 from train.config.studies import RaceConfig
 from train.racing.clock import Measurement, RaceClock, RaceOver
+
+T = TypeVar("T")
 
 FORMAT = 1
 SB3 = "sb3-"
@@ -39,13 +44,15 @@ def run_race(config: RaceConfig) -> list[RaceResult]:
     if not config.entrants or not config.seeds:
         raise InputError("a race needs at least one of --entrants and one of --seeds")
     folders.check_new_file(config.json)
-    console, results = plain_console(), []
+    console, results, at_peak = plain_console(), [], {}
     for entrant in dict.fromkeys(config.entrants):
         with console.status(f"Timing {entrant}"):
-            # A short run first, so that no compiling is timed.
-            _in_new_process(replace(config, seconds=min(config.seconds, 2), validation_games=1), entrant, 0)
+            # A short run first, so that no compiling is timed, and another to count its arithmetic.
+            short = replace(config, seconds=min(config.seconds, 2), validation_games=1)
+            _in_new_process(run_entrant, short, entrant, 0)
+            at_peak[entrant] = _in_new_process(_seconds_at_peak, short, entrant, 0)
             for seed in config.seeds:
-                results.append(_in_new_process(config, entrant, seed))
+                results.append(_in_new_process(run_entrant, config, entrant, seed))
                 if config.json:
                     settings = asdict(replace(config, json=None))
                     write_json(config.json, {"format": FORMAT, "settings": settings, "results": results})
@@ -53,6 +60,10 @@ def run_race(config: RaceConfig) -> list[RaceResult]:
     print_table(_table(results), console)
     console.print("\nThe times leave out validations, and the start-up: CPU seconds for imports.")
     console.print(*ratios(results), sep="\n")
+    for entrant, seconds in at_peak.items():
+        ends = [result.measurements[-1] for result in results if result.entrant == entrant]
+        share = seconds * sum(end.steps for end in ends) / sum(end.cpu_seconds for end in ends)
+        console.print(f"{entrant} reaches {share:.0%} of the core's peak in matrix products.")
     return results
 
 
@@ -98,9 +109,19 @@ def ratios(results: list[RaceResult]) -> list[str]:
     return lines
 
 
-def _in_new_process(config: RaceConfig, entrant: str, seed: int) -> RaceResult:
+def _in_new_process(
+    function: Callable[[RaceConfig, str, int], T], config: RaceConfig, entrant: str, seed: int
+) -> T:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(run_entrant, config, entrant, seed).result()
+        return pool.submit(function, config, entrant, seed).result()
+
+
+def _seconds_at_peak(config: RaceConfig, entrant: str, seed: int) -> float:
+    """Return the time that the matrix products of an entrant's average step would take at the core's peak."""
+    from train.racing import arithmetic
+
+    result, operations = arithmetic.counted(partial(run_entrant, config, entrant, seed))
+    return operations / result.measurements[-1].steps / arithmetic.peak()
 
 
 def run_entrant(config: RaceConfig, entrant: str, seed: int) -> RaceResult:

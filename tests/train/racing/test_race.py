@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -55,7 +56,8 @@ def test_a_race_ends_at_the_score_and_reports_every_entrant(tmp_path, monkeypatc
     assert [(result["entrant"], result["reached"], len(result["laps"])) for result in results] == [
         (name, True, 1) for name in ("dqn", "ppo", "sb3-dqn", "sb3-ppo")
     ]
-    assert " times as long as " in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert " times as long as " in printed and re.search(r"\nppo reaches \d+% of the core's peak", printed)
 
 
 def test_sb3_gets_many_training_games_and_its_tuned_settings(monkeypatch):

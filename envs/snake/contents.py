@@ -23,7 +23,6 @@ from envs.snake.state import (
     as_grid,
     body,
     cell_at,
-    listed_slots,
     new_state,
     place_of,
 )
@@ -33,13 +32,12 @@ def read(state: State) -> dict[str, Any]:
     rules = state.rules[0]
     inside = as_grid(rules, state.board[0])[1:-1, 1:-1]
     walls, food = ([(x, y) for y, x in (np.argwhere(inside == mark) + 1).tolist()] for mark in (WALL, FOOD))
-    snakes = [
-        (player, int(snake.energy), [place_of(rules, cell) for cell in body(state, 0, snake)])
-        for player in range(state.players.shape[1])
-        for snake in state.snakes[0, player, list(listed_slots(state, 0, player))]
-        if snake.status == ALIVE
-    ]
-    snakes = [(player, energy, [(int(x), int(y)) for x, y in cells]) for player, energy, cells in snakes]
+    snakes = []
+    for player, slots in enumerate(state.snakes[0]):
+        used = slots[: state.players[0, player].slots]
+        for snake in np.sort(used[used["status"] == ALIVE], order="id"):  # the order in which they move
+            x, y = place_of(rules, body(state, 0, snake))
+            snakes.append((player, int(snake.energy), list(zip(x.tolist(), y.tolist(), strict=True))))
     return {"turn": int(state.games[0].tick), "walls": walls, "food": food, "snakes": snakes}
 
 

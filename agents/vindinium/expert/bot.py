@@ -58,7 +58,7 @@ def _aim(sight: State, game: int, plan: Array) -> str:
         return f"hunt hero {plan['goal'] + 1}"
     if plan["kind"] == search.STEP:
         return "wait, and then see" if plan["action"] == STAY else "make this move, and then see"
-    (place,) = places(sight, game, [plan["goal"]])
+    (place,) = places(sight, game, [int(plan["goal"])])
     return (
         f"take the mine at {place}" if plan["kind"] == search.TAKE_MINE else f"drink at the tavern at {place}"
     )

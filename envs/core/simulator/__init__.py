@@ -45,6 +45,9 @@ class Simulator:
             kernel cannot.
     """
 
+    _rows: Rows | None
+    _spare: State
+
     def __init__(self, scenario: Scenario, games: int, slots: int = 1) -> None:
         self.scenario, self.games = scenario, check("games", games, Games)
         self._engine, self._shapes, self._actions = scenario.engine, Shapes(scenario), Actions(scenario.game)
@@ -192,7 +195,7 @@ class Simulator:
         self.sight: Sight = read_only(self._own_sight)
         """The games as an agent's `act` takes them."""
         self._controls = np.zeros((*self._everyone.shape, slots, self._actions.controls))
-        self._rows: Rows | None = None
+        self._rows = None
         self._packed = PackedArguments(
             state=self._state,
             sight=self._own_sight,

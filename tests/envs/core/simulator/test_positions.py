@@ -148,3 +148,8 @@ def test_an_impossible_position_is_refused_and_changes_nothing(spec, position, c
 def test_a_position_of_another_game_is_refused():
     with pytest.raises(envs.InputError, match="one of halite-solo, not of halite"):
         envs.batch("halite", position=envs.batch("halite-solo").position())
+
+
+def test_a_contest_bot_is_not_started_in_the_middle_of_a_game():
+    with pytest.raises(envs.InputError, match="a contest bot cannot start from a position"):
+        envs.batch("halite", opponents="exec:cat", position={"turn": 5})

@@ -22,7 +22,10 @@ class _GuardedConsole(Console):
 
 def plain_console(quiet: bool = False) -> Console:
     """Return a console that prints text as it is, so that a user's names are never read as markup."""
-    return _GuardedConsole(quiet=quiet, highlight=False, markup=False, emoji=False, soft_wrap=True)
+    plain: Any = {"highlight": False, "markup": False, "emoji": False, "soft_wrap": True}
+    if Console().is_jupyter:  # there a progress bar would need widgets, and each line would be an HTML block
+        plain |= {"force_jupyter": False, "force_terminal": False}
+    return _GuardedConsole(quiet=quiet, **plain)
 
 
 def progress_bar(console: Console, *columns: ProgressColumn) -> Progress:

@@ -102,6 +102,8 @@ class Policy:
             return actions[name], state
         if not isinstance(observation, Mapping) or "observation" in observation:
             raise InputError("in the Parallel API, predict takes a dict of observations by agent")
+        if masks is not None and not (isinstance(masks, Mapping) and observation.keys() <= masks.keys()):
+            raise InputError("in the Parallel API, action_masks is a dict with a mask for each observation")
         living = set(self._env.agents)  # a step also returns the last observations of the agents that ended
         observations = {name: each for name, each in observation.items() if name in living}
         return self._predict_named(game, observations, state, masks or {})
@@ -150,11 +152,10 @@ class Policy:
                 "make the policy for their environment, or pass their action_masks"
             )
         info = np.zeros(len(given), ROW)
-        info["game"], info["dice"] = (
-            np.arange(len(given)),
-            self._rng.integers(2**64, size=len(given), dtype=np.uint64),
-        )
-        info["first"] = info["new_game"] = True if state is None else False if starts is None else starts
+        info["game"] = np.arange(len(given))
+        info["dice"] = self._rng.integers(2**64, size=len(given), dtype=np.uint64)
+        if state is None or starts is not None:
+            info["first"] = info["new_game"] = state is None or starts
         return self._act(Rows(info, observations, masks), len(given), state), self._held
 
     def _act(self, rows: Rows, games: int, state: State) -> Array:

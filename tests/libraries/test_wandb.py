@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
 from tests import ROOT
 from tests.train import runs
 
-pytest.importorskip("wandb")
+pytestmark = pytest.mark.skipif(not find_spec("wandb"), reason="needs wandb")
 
 SCRIPT = """
 from pathlib import Path

@@ -1,17 +1,18 @@
 """The expert as an agent: its memory, and the phases of its turn."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.halite.base import HaliteBot
 from agents.halite.expert import economy, goals, matching, reasons, rivals, routes, survey
-from agents.halite.expert.parameters import Parameters
+from agents.halite.expert.parameters import FOUR_PLAYERS, Parameters
 from agents.halite.expert.scratch import BUILD, Scratch, clamp, new_scratch
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
 from envs.core.rows import Rows
+from envs.core.scenario import Scenario
 from envs.core.stored import stored_as
 from envs.halite.state import CONSTRUCT, FIRST_SHIP, NOBODY, SHIPYARD, SPAWN, STAY, State
 
@@ -41,6 +42,9 @@ class ExpertBot(HaliteBot):
     """A fleet that prices time, fuel and collisions in halite, and chooses all its moves at once."""
 
     Parameters = Parameters
+
+    def __init__(self, scenario: Scenario, /, **settings: Any) -> None:
+        super().__init__(scenario, **(FOUR_PLAYERS if scenario.seats == 4 else {}) | settings)
 
     def start(self, games: int) -> None:
         super().start(games)

@@ -6,6 +6,11 @@ from agents.halite.expert.scratch import BUILD, RETURN, Scratch, apart, clamp
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.halite.state import NOBODY
 
+LADEN = 0.7
+"""A ship with this share of a full hold is expected to unload soon."""
+FILLING_TURNS = 10
+"""The turns in which a ship near the planned dropoff is expected to fill its hold."""
+
 
 @kernel
 def ship_worth(fleet: Record, cells: int, params: Record) -> float:
@@ -15,7 +20,7 @@ def ship_worth(fleet: Record, cells: int, params: Record) -> float:
     lead = max(rivals / ships * (1 + fleet.rivalry), 0.5)
     by_halite = params.haul * max(fleet.mean - params.dregs, 0.0) * cells / ships * lead
     by_time = params.pace * fleet.rate * max(fleet.turns_left - params.last_trip, 0.0)
-    return by_halite * by_time / np.sqrt(by_halite**2 + by_time**2 + 1)
+    return by_halite * by_time / np.sqrt(by_halite**2 + by_time**2 + 1)  # a smooth minimum
 
 
 @rare_kernel
@@ -25,6 +30,7 @@ def plan_dropoff(scratch: Scratch, rules: Record, bank: int, last_site: int, par
     richest = 1.0
     for index in range(fleet.homes):
         richest = max(richest, cells[scratch.structures[index].cell].area)
+    # In the last turns a ship starts no new trip, so any structure will do.
     migration = params.migration * clamp(fleet.turns_left / 50 - 0.5, 0.0, 1.0)
     for index in range(fleet.homes):
         structure = scratch.structures[index]
@@ -40,16 +46,17 @@ def plan_dropoff(scratch: Scratch, rules: Record, bank: int, last_site: int, par
         return
     site, coming = cells[fleet.site], 0.0
     for cell in cells:
-        cell.home = min(cell.home, apart(fleet, cell, site) - params.site_pull)
+        cell.home = min(cell.home, apart(fleet, cell, site) + params.site_delay)
     for index in range(fleet.own):
         ship = scratch.ships[index]
-        if ship.cargo >= 0.7 * fleet.hold and ship.steps < apart(fleet, cells[ship.cell], site):
+        if ship.cargo >= LADEN * fleet.hold and ship.steps < apart(fleet, cells[ship.cell], site):
             coming += params.credit * ship.cargo
-    fleet.is_funded = bank + coming + 0.8 * fleet.hold + site.halite >= rules.dropoff_cost
+    fleet.is_funded = bank + coming + LADEN * fleet.hold + site.halite >= rules.dropoff_cost
 
 
 @kernel
 def _best_site(scratch: Scratch, rules: Record, last_site: int, params: Record) -> int:
+    """A good site has a rich area, is far from the fleet's structures, and has its ships near."""
     fleet, site = scratch.fleet[0], NOBODY
     if fleet.own < params.first_site_ships + params.site_ships * (fleet.homes - 1):
         return site
@@ -76,13 +83,13 @@ def spend(scratch: Scratch, rules: Record, bank: int, params: Record) -> None:
             ship = scratch.ships[index]
             cell = scratch.cells[ship.cell]
             steps, cost = apart(fleet, cell, site), max(rules.dropoff_cost - ship.cargo - cell.halite, 0.0)
-            soonest = min(soonest, steps + 10 * (1 - ship.cargo / fleet.hold))
+            soonest = min(soonest, steps + FILLING_TURNS * (1 - ship.cargo / fleet.hold))
             if steps <= (ship.task == RETURN) and cost < price and cell.owner == NOBODY:
                 builder, price = index, cost
         if builder != NOBODY:
             scratch.ships[builder].task, kept = BUILD, price
         elif soonest <= params.saving_turns:
-            kept = max(rules.dropoff_cost - 0.7 * fleet.hold - site.halite, 0.0)
+            kept = max(rules.dropoff_cost - LADEN * fleet.hold - site.halite, 0.0)
     fleet.wants_ship = fleet.ship_worth > rules.ship_cost
     fleet.spawns = fleet.wants_ship and bank - kept >= rules.ship_cost
     fleet.saves = fleet.wants_ship and bank >= rules.ship_cost and not fleet.spawns

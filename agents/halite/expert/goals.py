@@ -40,19 +40,14 @@ def assign_tasks(scratch: Scratch, params: Record) -> None:
                 ship.is_settled = True
                 unsettled -= 1
                 if ship.task <= SEEK:
-                    _claim(scratch, ship, params)
+                    _claim(fleet, ship, cells[ship.goal], params)
         reach += 1
 
 
 @kernel
-def _claim(scratch: Scratch, ship: Record, params: Record) -> None:
-    """The ship will mine its goal, and then probably a cell beside it."""
-    goal, room = scratch.cells[ship.goal], scratch.fleet[0].hold - ship.cargo
-    goal.left *= max(params.leftover, params.sharing * (1 - room / (goal.now * goal.left + 1)))
-    for move in range(STAY):
-        scratch.cells[scratch.around[ship.goal, move]].left *= (
-            1 - params.spread * room / scratch.fleet[0].hold
-        )
+def _claim(fleet: Record, ship: Record, goal: Record, params: Record) -> None:
+    """Leave other ships a fixed share of the goal, or all that does not fit in this ship's hold."""
+    goal.left *= max(params.leftover, 1 - (fleet.hold - ship.cargo) / (goal.now * goal.left + 1))
 
 
 @kernel
@@ -67,7 +62,7 @@ def _bound_blocks(scratch: Scratch) -> None:
 
 @rare_kernel
 def _choose_task(scratch: Scratch, ship: Record, params: Record) -> None:
-    fleet, here = scratch.fleet[0], scratch.cells[ship.cell]
+    fleet = scratch.fleet[0]
     ship.goal, ship.score, ship.task = ship.cell, 0.0, IDLE
     is_late = fleet.turns_left <= ship.steps + recall_margin(fleet, params)
     if not ship.can_move:
@@ -77,7 +72,7 @@ def _choose_task(scratch: Scratch, ship: Record, params: Record) -> None:
         _choose_goal(scratch, ship, params)
         if ship.score > 0:
             ship.task = MINE if ship.goal == ship.cell else SEEK
-    if ship.stake and (ship.task == IDLE or _is_worth_banking(fleet, ship, here, params)):
+    if ship.stake and (ship.task == IDLE or _is_worth_banking(fleet, ship, params)):
         ship.task, ship.goal, ship.score = RETURN, ship.cell, ship.stake / (ship.steps + 1)
     _choose_prey(scratch, ship, params)
     ship.claimed = scratch.cells[ship.goal].left
@@ -90,17 +85,18 @@ def recall_margin(fleet: Record, params: Record) -> float:
 
 
 @kernel
-def _is_worth_banking(fleet: Record, ship: Record, here: Record, params: Record) -> bool:
+def _is_worth_banking(fleet: Record, ship: Record, params: Record) -> bool:
     """Whether a new trip would pay better than filling up, and the cargo is worth the way."""
     load = ship.cargo / fleet.hold
     haste = 1 + params.haste * min(fleet.ship_worth / (5 * fleet.hold), 1.0)
     bar = fleet.rate * haste * (params.return_rate + params.return_load * load**2)
     bar *= clamp((fleet.turns_left - ship.steps) / params.last_trip - 0.5, 0.0, 1.0)
-    return ship.score < bar and ship.cargo * haste > params.return_cargo * fleet.rate * (here.steps + 1)
+    return ship.score < bar and ship.cargo * haste > params.return_cargo * fleet.rate * (ship.steps + 1)
 
 
 @kernel
 def _choose_goal(scratch: Scratch, ship: Record, params: Record) -> None:
+    """Find the ship's best cell on the whole map, skipping the blocks that cannot hold it."""
     fleet, cells, here = scratch.fleet[0], scratch.cells, scratch.cells[ship.cell]
     for at in range(_NEAR):
         _consider(scratch, ship, scratch.around[ship.cell, at], params)
@@ -179,6 +175,7 @@ def _choose_prey(scratch: Scratch, ship: Record, params: Record) -> None:
         prey = scratch.ships[index]
         cell = scratch.cells[prey.cell]
         steps = apart(fleet, here, cell)
+        # Most ships are ruled out by their cargo alone, which is quick.
         if params.hunting * 2 * (prey.stake - ship.stake) <= ship.score * (steps + 1):
             continue
         if apart(fleet, here, scratch.cells[prey.home]) > prey.steps + params.pursuit:

@@ -16,163 +16,184 @@ Amount = Annotated[float, between(0, 1_000_000)]
 
 @dataclass(frozen=True)
 class Parameters:
-    stay_bias: Annotated[Weight, Search(0.9, 1.7)] = 1.15
+    # Goals
+    stay_bias: Annotated[Weight, Search(0.9, 1.7)] = 1.3
     """The factor on what the ship's own cell yields."""
     way_back: Annotated[Weight, Search(0.5, 2)] = 1.1
     """The weight of the turns by which a goal is farther from home than the ship."""
-    repetition: Annotated[Weight, Search(0.2, 1.2)] = 0.8
+    repetition: Annotated[Fraction, Search(0.2, 1)] = 0.6
     """The share of the way to a goal that each later cell is expected to take again."""
-    burn: Annotated[Weight, Search(0, 1.2)] = 0.5
+    burn: Annotated[Weight, Search(0, 1.2)] = 0.54
     """The halite that is expected on the way to a goal, as a share of the mean around."""
-    persistence: Annotated[Fraction, Search(0.5, 0.98)] = 0.8
+    persistence: Annotated[Fraction, Search(0.5, 0.98)] = 0.81
     """For each step to a goal, the factor on the weight of its present inspiration."""
-    inspiration: Annotated[Weight, Search(0.4, 1.2)] = 0.8
+    inspiration: Annotated[Weight, Search(0.2, 1.1)] = 0.63
     """The share of the bonus that is expected at a distant cell among rival ships."""
-    inspiration_hope: Annotated[Signed, Search(-0.3, 1.3)] = 0.5
+    inspiration_hope: Annotated[Signed, Search(-0.3, 1.3)] = 0.6
     """What is added to the number of rival ships that are expected near a distant cell."""
-    inspiration_doubt: Annotated[Positive, Search(0.6, 3.5)] = 1.6
+    inspiration_doubt: Annotated[Positive, Search(0.6, 3.5)] = 1.7
     """The difference in that number between no chance of inspiration and the full chance."""
-    drift: Annotated[Positive, Search(0.7, 3.5)] = 2.0
+    drift: Annotated[Positive, Search(0.7, 3.5)] = 2.1
     """The steps that a rival ship is expected to move before an own ship arrives."""
     area_decay: Annotated[Decay, Search(0.6, 0.88)] = 0.75
     """For each step, the factor on a cell's weight in the mean of the area around another."""
-    area_inspiration: Annotated[Fraction, Search(0, 1)] = 0.4
+    area_inspiration: Annotated[Fraction, Search(0, 1)] = 0.36
     """The share of the expected bonus that counts in that mean."""
     surroundings: Annotated[Fraction, Search(0, 0.8)] = 0.25
     """The most that a rich area adds to a cell's yield, as a share of it."""
-    contest: Annotated[Share, Search(-0.3, 0.8)] = 0.1
+    contest: Annotated[Share, Search(-0.3, 0.8)] = 0.13
     """What is added to a cell's yield, as a share of it, where the rivals have all the control."""
-    crowding: Annotated[Weight, Search(0, 0.15)] = 0.03
-    """What the own ships near a distant cell take from its yield."""
-    rival_crowding: Annotated[Weight, Search(0, 0.12)] = 0.02
-    """The same for rival ships."""
-    occupied: Annotated[Fraction, Search(0.1, 1)] = 0.6
+    occupied: Annotated[Fraction, Search(0.1, 1)] = 0.69
     """The factor on the yield of a cell under a rival ship."""
-    leftover: Annotated[Fraction, Search(0, 0.6)] = 0.3
+    leftover: Annotated[Fraction, Search(0.1, 0.8)] = 0.49
     """The share of a cell that is left for other ships once one has claimed it."""
-    sharing: Annotated[Fraction, Search(0.2, 1)] = 0.8
-    """The share of what does not fit in that ship's hold that is left for others, if that is more."""
-    spread: Annotated[Fraction, Search(0, 0.3)] = 0.08
-    """The share of each cell beside its goal that an empty ship claims."""
-    return_at: Annotated[Fraction, Search(0.8, 0.99)] = 0.92
+
+    # Going home
+    return_at: Annotated[Fraction, Search(0.8, 0.99)] = 0.91
     """The share of a full hold at which a ship always goes home."""
-    return_rate: Annotated[Weight, Search(0, 1.4)] = 0.6
+    return_rate: Annotated[Weight, Search(0, 1.4)] = 0.91
     """A ship goes home earlier if its best score is below this many times the fleet's rate."""
-    return_load: Annotated[Weight, Search(0, 2)] = 0.7
+    return_load: Annotated[Weight, Search(0, 2)] = 0.82
     """What a full hold adds to that factor."""
-    return_cargo: Annotated[Weight, Search(1, 7)] = 3.0
+    return_cargo: Annotated[Weight, Search(1, 7)] = 3.3
     """It does so only with this many times the fleet's rate on board for each step home."""
-    haste: Annotated[Weight, Search(0, 1.2)] = 0.3
+    haste: Annotated[Weight, Search(0, 1.2)] = 0.25
     """How much sooner ships go home while new ships are worth a lot."""
-    top_up: Annotated[Weight, Search(0.8, 3)] = 1.6
+    top_up: Annotated[Weight, Search(0.5, 2.5)] = 1.1
     """A ship on its way home stops to mine for this many times the fleet's rate."""
-    migration: Annotated[Weight, Search(0, 10)] = 3.0
+    migration: Annotated[Weight, Search(0, 10)] = 3.5
     """The turns that a ship would travel to unload in the richest area and not in an empty one."""
-    rate_update: Annotated[Fraction, Search(0.01, 0.1)] = 0.04
+    rate_update: Annotated[Fraction, Search(0.01, 0.1)] = 0.041
     """The weight of the last turn in the fleet's rate, which is what a ship mines in a turn."""
-    recall: Annotated[Weight, Search(0, 4)] = 1.0
+    recall: Annotated[Weight, Search(0, 4)] = 0.8
     """The turns to spare with which a ship starts its last way home."""
-    recall_queue: Annotated[Weight, Search(0, 0.25)] = 0.1
+    recall_queue: Annotated[Weight, Search(0, 0.25)] = 0.11
     """The turns that are added for each ship that a structure serves."""
-    crash_turns: Annotated[Weight, Search(0, 10)] = 3.0
+    crash_turns: Annotated[Weight, Search(0, 10)] = 3.5
     """Ships may crash on their own structures when this many turns more than that are left."""
     punctuality: Annotated[Weight, Search(0.3, 3)] = 1.0
     """The weight of the danger that a ship gets home too late."""
-    last_trip: Annotated[Positive, Search(10, 35)] = 20.0
+    last_trip: Annotated[Positive, Search(10, 35)] = 26.0
     """The turns that a new trip needs."""
-    urgency: Annotated[Fraction, Search(0.2, 1)] = 0.7
+
+    # Moves
+    urgency: Annotated[Fraction, Search(0.2, 1)] = 0.86
     """The weight of a ship's own score, against the fleet's rate, in the price of its turn."""
-    waiting: Annotated[Weight, Search(0.8, 2.2)] = 1.2
+    waiting: Annotated[Weight, Search(0.8, 2.2)] = 1.0
     """The turns that a ship loses by waiting on its way."""
     detour: Annotated[Weight, Search(1.2, 3)] = 1.9
     """The turns that it loses by a step that does not lead to its goal."""
-    commitment: Annotated[Weight, Search(1.5, 6)] = 3.0
+    commitment: Annotated[Weight, Search(1, 5)] = 2.0
     """The turns over which it loses the difference in score if it takes a cell beside it instead."""
-    openness: Annotated[Weight, Search(0, 0.5)] = 0.15
+    openness: Annotated[Weight, Search(0, 0.5)] = 0.17
     """The turns that a step along the longer axis is worth."""
-    homing: Annotated[Weight, Search(0.5, 2.5)] = 1.2
+    homing: Annotated[Weight, Search(0.5, 2.5)] = 1.5
     """The price of a step home, in turns of the fleet's rate."""
-    jam: Annotated[Weight, Search(0, 1.5)] = 0.5
+    jam: Annotated[Weight, Search(0, 1.5)] = 0.51
     """The turns that a route loses by crossing an own ship that is mining."""
-    blockade: Annotated[Weight, Search(0, 2)] = 0.5
+    blockade: Annotated[Weight, Search(0, 2)] = 0.46
     """The turns that it loses by crossing a rival ship."""
-    gift: Annotated[Weight, Search(0, 1.2)] = 0.4
+    gift: Annotated[Weight, Search(0, 1.2)] = 0.39
     """The weight of the inspiration that a move gives to rival ships, with two players."""
-    goal_gift: Annotated[Weight, Search(0, 0.5)] = 0.1
+    goal_gift: Annotated[Weight, Search(0, 0.5)] = 0.19
     """The same for the choice of a goal."""
-    control_decay: Annotated[Decay, Search(0.55, 0.9)] = 0.72
+
+    # Collisions
+    control_decay: Annotated[Decay, Search(0.55, 0.9)] = 0.83
     """For each step, the factor on a ship's part in the control of a cell."""
-    control_doubt: Annotated[Positive, Search(0.2, 2.5)] = 1.0
+    control_doubt: Annotated[Positive, Search(0.2, 2.5)] = 0.9
     """The control of a cell that belongs to nobody."""
-    control_gain: Annotated[Weight, Search(0.6, 2.5)] = 1.3
+    control_gain: Annotated[Weight, Search(0.6, 2.5)] = 1.8
     """How fast a lead in control turns into the whole of a wreck."""
-    laden_weakness: Annotated[Fraction, Search(0.1, 1)] = 0.6
+    laden_weakness: Annotated[Fraction, Search(0.1, 1)] = 0.71
     """The share of its control that a full ship lacks."""
-    structure_control: Annotated[Weight, Search(0, 4)] = 1.5
+    structure_control: Annotated[Weight, Search(0, 4)] = 0.97
     """The control of a structure, in ships."""
-    salvage: Annotated[Weight, Search(0.7, 2.6)] = 1.4
+    salvage: Annotated[Weight, Search(0.7, 2.8)] = 1.5
     """What each halite of a wreck yields to the ships that mine it."""
-    cell_stake: Annotated[Weight, Search(0, 0.8)] = 0.2
+    cell_stake: Annotated[Weight, Search(0, 0.8)] = 0.3
     """The share of a cell's own halite that goes to the side that wins a collision on it."""
-    ship_stake: Annotated[Weight, Search(0.4, 2)] = 1.0
+    ship_stake: Annotated[Weight, Search(0.4, 3)] = 1.1
     """The factor on a ship's worth in a collision. With two players, the two ships cancel out."""
-    reluctance: Annotated[Share, Search(-0.05, 0.12)] = 0.02
+    reluctance: Annotated[Share, Search(-0.05, 0.12)] = 0.022
     """What any collision costs, as a share of a ship's worth."""
-    aggression: Annotated[Weight, Search(0.1, 1.4)] = 0.6
+    aggression: Annotated[Weight, Search(0.1, 1.4)] = 0.85
     """The weight of the gain that is expected from a collision."""
-    caution: Annotated[Weight, Search(0.4, 2)] = 1.0
+    caution: Annotated[Weight, Search(0.4, 2)] = 0.97
     """The weight of the loss that is expected from one."""
-    suspicion: Annotated[Fraction, Search(0, 0.05)] = 0.01
+    suspicion: Annotated[Fraction, Search(0, 0.05)] = 0.012
     """What is added to the predicted chance of each move of a rival ship."""
-    learning_rate: Annotated[Fraction, Search(0.01, 0.15)] = 0.06
+    learning_rate: Annotated[Fraction, Search(0.01, 0.15)] = 0.063
     """How fast the rivals' habits are learnt."""
-    goal_risk: Annotated[Weight, Search(0, 2.5)] = 1.0
+    goal_risk: Annotated[Weight, Search(0, 2.5)] = 1.1
     """The weight of the expected loss in the score of a near goal."""
-    goal_prize: Annotated[Weight, Search(0, 1.2)] = 0.3
+    goal_prize: Annotated[Weight, Search(0, 1.2)] = 0.31
     """The same for the expected gain."""
-    exposure: Annotated[Weight, Search(0, 0.08)] = 0.02
+    exposure: Annotated[Weight, Search(0, 0.08)] = 0.031
     """The share of its cargo that a ship pays for a move among rival ships that outnumber its own."""
-    goal_exposure: Annotated[Weight, Search(0, 0.05)] = 0.01
+    goal_exposure: Annotated[Weight, Search(0, 0.05)] = 0.011
     """The same for each turn of mining at a goal."""
-    way_exposure: Annotated[Weight, Search(0, 0.06)] = 0.015
+    way_exposure: Annotated[Weight, Search(0, 0.06)] = 0.017
     """The same for each cell of a route."""
-    way_risk: Annotated[Weight, Search(0, 1.2)] = 0.4
+    way_risk: Annotated[Weight, Search(0, 1.2)] = 0.45
     """The weight of the expected loss from collisions on the cells of a route."""
-    hunting: Annotated[Weight, Search(0, 0.25)] = 0.06
+    hunting: Annotated[Weight, Search(0, 0.25)] = 0.034
     """The chance that a hunt is taken to have of ending in a collision."""
-    pursuit: Annotated[Signed, Search(-1, 6)] = 2.0
+    pursuit: Annotated[Signed, Search(-1, 6)] = 2.1
     """A hunter may be this many steps farther than its prey from the prey's home."""
-    haul: Annotated[Weight, Search(1, 3.2)] = 1.7
+
+    # Ships and dropoffs
+    haul: Annotated[Weight, Search(1, 3.2)] = 1.8
     """The cargo that each halite on the map is expected to yield."""
-    dregs: Annotated[Amount, Search(0, 40)] = 15.0
+    dregs: Annotated[Amount, Search(0, 30)] = 5.8
     """The halite of a cell that is not expected to be mined."""
-    pace: Annotated[Weight, Search(0.2, 0.9)] = 0.45
+    pace: Annotated[Weight, Search(0.3, 1.3)] = 0.74
     """The share of the fleet's present rate that a new ship is expected to keep up."""
-    spawn_priority: Annotated[Weight, Search(0.2, 4)] = 0.9
+    spawn_priority: Annotated[Weight, Search(0.2, 4)] = 0.89
     """The turns that a ship should give up to let a new one be spawned."""
     first_site_ships: Annotated[Amount, Search(7, 20)] = 13.0
     """The ships that the fleet needs for its first dropoff."""
-    site_ships: Annotated[Amount, Search(5, 18)] = 11.0
+    site_ships: Annotated[Amount, Search(5, 18)] = 13.0
     """The ships that it needs for each further one."""
-    site_above: Annotated[Amount, Search(70, 260)] = 140.0
+    site_above: Annotated[Amount, Search(70, 260)] = 150.0
     """The least score of a site, which is about the mean yield of its area."""
     site_turns: Annotated[Amount, Search(80, 280)] = 160.0
     """With fewer turns left than this, a site has to be better in proportion."""
-    site_near: Annotated[Amount, Search(2, 11)] = 6.0
+    site_near: Annotated[Amount, Search(2, 11)] = 6.1
     """A site scores nothing within so many steps of an own structure."""
-    site_spacing: Annotated[Positive, Search(4, 14)] = 8.0
+    site_spacing: Annotated[Positive, Search(2, 12)] = 6.0
     """It has its plain score this many steps farther away."""
-    site_far: Annotated[Weight, Search(0.9, 2.2)] = 1.4
+    site_far: Annotated[Weight, Search(0.9, 2.2)] = 1.1
     """The most that a yet greater distance multiplies its score by."""
     site_alone: Annotated[Weight, Search(0.2, 1)] = 0.6
     """The factor on a site that no own ship is near."""
-    site_rivals: Annotated[Weight, Search(0, 0.6)] = 0.15
+    site_rivals: Annotated[Weight, Search(0, 0.6)] = 0.18
     """What the rivals' control takes from a site's score."""
     site_loyalty: Annotated[Weight, Search(1, 1.6)] = 1.2
     """The factor on the site that was planned in the last turn."""
-    site_pull: Annotated[Signed, Search(-4, 6)] = 0.0
-    """The steps by which the planned dropoff counts as nearer than it is, in the scores of goals."""
-    credit: Annotated[Weight, Search(0, 1.2)] = 0.6
+    site_delay: Annotated[Signed, Search(-3, 7)] = 2.2
+    """The turns that are added to a return to the planned dropoff, in the scores of goals."""
+    credit: Annotated[Weight, Search(0, 1.2)] = 0.84
     """The share of the cargo on its way home that counts towards the planned dropoff."""
-    saving_turns: Annotated[Amount, Search(6, 26)] = 14.0
+    saving_turns: Annotated[Amount, Search(6, 26)] = 13.0
     """The fleet saves for that dropoff when a full ship could be there in so many turns."""
+
+
+FOUR_PLAYERS = {
+    "stay_bias": 1.15,
+    "inspiration": 0.5,
+    "inspiration_hope": 0.8,
+    "occupied": 0.52,
+    "salvage": 1.85,
+    "ship_stake": 1.55,
+    "aggression": 0.55,
+    "caution": 1.35,
+    "learning_rate": 0.08,
+    "goal_exposure": 0.017,
+    "haul": 2.5,
+    "pace": 0.66,
+    "first_site_ships": 11.0,
+    "site_above": 175.0,
+    "site_spacing": 4.6,
+}
+"""The defaults that differ with four players, where a collision helps the two that keep out of it."""

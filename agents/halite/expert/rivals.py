@@ -1,4 +1,4 @@
-"""Predicts where the rival ships will go, from habits that it learns anew for each rival in every game.
+"""Predicts where the rival ships will go, from habits that are learnt anew for each rival in every game.
 
 A rival's habits are the weights of a softmax over the five moves of a ship. They start from `PRIOR`, and
 take one step of gradient ascent for each move that one of its ships makes near an own ship.
@@ -14,25 +14,13 @@ from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.kernel.indices import as_index
 from envs.halite.state import AFLOAT, NOBODY, STAY, State
 
-HABITS = {
-    "stays": -3.0,
-    "stays on the best cell": 7.0,
-    "stays on a rich cell": 3.0,
-    "stays when full": -1.0,
-    "stays within reach": 0.0,
-    "stays for a good collision": 1.5,
-    "moves to a better cell": 4.0,
-    "moves homewards": -0.3,
-    "moves homewards when full": 3.0,
-    "moves onto its own fleet": -0.7,
-    "moves within reach": -1.5,
-    "moves for a good collision": 1.5,
-    "moves for any gain": 1.0,
-    "rams": -1.0,
-    "rams for any gain": 1.0,
-}
-PRIOR = np.array(list(HABITS.values()))
-"""The habits that a rival is expected to have until it shows its own."""
+# The habits. "Reach" is that of the own ships, and "gain" is what a collision would bring the rival.
+STAYS, STAYS_ON_BEST, STAYS_ON_RICH, STAYS_FULL, STAYS_IN_REACH, STAYS_BY_GAIN = range(6)
+SEEKS_HALITE, GOES_HOME, GOES_HOME_FULL, FOLLOWS_FRIEND = range(6, 10)
+ENTERS_REACH, ENTERS_BY_GAIN, ENTERS_TO_GAIN, RAMS, RAMS_TO_GAIN = range(10, 15)
+
+PRIOR = np.concatenate([(-3, 7, 3, -1, 0, 1.5), (4, -0.3, 3, -0.7), (-1.5, 1.5, 1, -1, 1)])
+"""The weights that a rival's habits are expected to have until it shows its own, in the order above."""
 
 WATCHED = 32
 """The most rival ships that the fleet learns from in one turn."""
@@ -48,7 +36,6 @@ SIGHTING = record(
 )
 
 _PIVOTAL = np.array([0.2, 0.7, 0.25, 0.08, 0.0])
-"""By the number of other own ships near a rival ship, the chance that one more is what inspires it."""
 
 
 @rare_kernel
@@ -68,7 +55,7 @@ def learn(sight: State, game: int, scratch: Scratch, habits: Array, sightings: A
 @kernel
 def _move_made(sight: State, game: int, scratch: Scratch, sighting: Record) -> int:
     """The contest's protocol does not say where a ship sank, but its cargo shows on the cell."""
-    ship = sight.ships[game, sighting.owner, sighting.slot]
+    ship = sight.ships[game, sighting.owner, min(sighting.slot, sight.ships.shape[2] - 1)]
     is_afloat = ship.status == AFLOAT and ship.id == sighting.id
     for move in range(MOVES):
         cell = scratch.cells[scratch.around[sighting.cell, move]]
@@ -124,16 +111,17 @@ def _describe(scratch: Scratch, ship: Record, sighting: Record, params: Record) 
             can_meet = True
         if move == STAY:
             rich = cell.halite * (1 + fleet.bonus * ship.is_inspired)
-            features[0], features[1] = 1, cell.halite / (cell.halite + best + 1)
-            features[2], features[3] = rich / (rich + fleet.mean), full
-            features[4], features[5] = is_in_reach, gain
+            features[STAYS], features[STAYS_ON_BEST] = 1, cell.halite / (cell.halite + best + 1)
+            features[STAYS_ON_RICH], features[STAYS_FULL] = rich / (rich + fleet.mean), full
+            features[STAYS_IN_REACH], features[STAYS_BY_GAIN] = is_in_reach, gain
             continue
         is_homewards = apart(fleet, cell, scratch.cells[ship.home]) < ship.steps
-        rams = NOBODY < cell.ship < fleet.own
-        features[6] = (1 - full) * (cell.halite / (best + here.halite + 1) - 0.3)
-        features[7], features[8] = is_homewards, is_homewards * max(full, fleet.turns_left < ship.steps + 8)
-        features[9], features[10], features[11] = cell.ship >= fleet.own, is_in_reach, gain
-        features[12], features[13], features[14] = gain > 0, rams, rams and gain > 0
+        is_late, rams = fleet.turns_left < ship.steps + 8, NOBODY < cell.ship < fleet.own
+        features[SEEKS_HALITE] = (1 - full) * (cell.halite / (best + here.halite + 1) - 0.3)
+        features[GOES_HOME], features[GOES_HOME_FULL] = is_homewards, is_homewards * max(full, is_late)
+        features[FOLLOWS_FRIEND], features[ENTERS_REACH] = cell.ship >= fleet.own, is_in_reach
+        features[ENTERS_BY_GAIN], features[ENTERS_TO_GAIN] = gain, gain > 0
+        features[RAMS], features[RAMS_TO_GAIN] = rams, rams and gain > 0
     return can_meet
 
 
@@ -167,4 +155,5 @@ def measure_gifts(scratch: Scratch, radius: int) -> None:
 
 @kernel
 def pivotal(others: int) -> float:
+    """Return the chance that a ship decides a rival's inspiration, with so many other own ships near."""
     return _PIVOTAL[as_index(min(others, len(_PIVOTAL) - 1))]

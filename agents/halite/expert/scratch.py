@@ -15,7 +15,7 @@ from envs.halite.config import Config
 from envs.halite.state import STAY
 
 MINE, SEEK, RETURN, HUNT, BUILD, IDLE = range(6)
-"""A ship's tasks."""
+"""A ship's tasks. The first two have a cell to mine: its own, or another."""
 
 MOVES = STAY + 1
 """A ship has four steps to choose from, and staying."""
@@ -78,7 +78,7 @@ CELL = record(
     prize=np.float64,  # that ship's cargo, times the odds
     rival_weight=np.float64,  # that ship's part in `rivals`, times the odds
     lightest=np.float64,  # the cargo of the lightest own ship that could end this turn here, or infinity
-    home=np.float64,  # the turns to the best structure or the planned dropoff, with its `delay`
+    home=np.float64,  # the turns to the best structure or the planned dropoff, with their delays
     toll=np.float64,  # what it costs any ship to pass through
     hazard=np.float64,  # what that costs for each halite on board
     way_home=np.float64,  # what the cheapest way home costs a full ship

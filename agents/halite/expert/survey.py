@@ -122,7 +122,7 @@ def _tabulate(scratch: Scratch, radius: int, params: Record) -> None:
 
 @rare_kernel
 def measure_yields(scratch: Scratch, inspiring_ships: int, params: Record) -> None:
-    """Estimate what each cell yields, with inspiration, its surroundings and the ships that compete."""
+    """Estimate what each cell yields, with inspiration, its surroundings and the rivals that want it."""
     fleet, cells, plane = scratch.fleet[0], scratch.cells, scratch.planes[0]
     total, doubt = 0.0, 1 / params.inspiration_doubt
     for index, cell in enumerate(cells):
@@ -140,7 +140,7 @@ def measure_yields(scratch: Scratch, inspiring_ships: int, params: Record) -> No
         appeal *= 1 + params.contest * share
         cell.threat = cell.rivals * share
         cell.now *= appeal
-        cell.later *= appeal / (1 + params.crowding * cell.friends + params.rival_crowding * cell.rivals)
+        cell.later *= appeal
     for index in range(fleet.own, fleet.ships):
         cells[scratch.ships[index].cell].later *= params.occupied
         cells[scratch.ships[index].cell].now *= params.occupied

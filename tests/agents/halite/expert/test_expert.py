@@ -78,8 +78,7 @@ def test_a_game_is_the_same_alone_and_in_a_batch():
 
 
 def test_it_learns_that_a_rival_rams():
-    rams = list(rivals.HABITS).index("rams for any gain")
-    learnt = []
+    rams, learnt = rivals.RAMS_TO_GAIN, []
     for rival in ("expert:aggression=0,goal_prize=0,hunting=0,reluctance=0.5", "expert:aggression=20"):
         *_, (_, _, bot) = turns("halite", ["expert", rival])
         learnt.append(bot.memory.habits[0, 0, 1, rams])

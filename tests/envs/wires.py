@@ -33,6 +33,9 @@ class Loopback:
     def __init__(self, scenario, name):
         self.scenario, self.name, self.client = scenario, name, None
 
+    def cpu_seconds(self):
+        return None
+
     def ask(self, message, ends_answer, seconds):
         lines = iter(message.splitlines())
         answer = "" if self.client else self._greet(lines)

@@ -18,9 +18,11 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from agents.networks import masked
+from agents.networks import Network, masked
+from agents.networks.pose import Posed
 from envs.core.errors import InputError
 from envs.core.kernel import Array
+from envs.core.scenario import Scenario
 from train import recipes
 from train.config import OnLog
 from train.imitation.replays import ReplayDataset
@@ -73,7 +75,7 @@ def clone_teacher(config: ImitateConfig, callback: Callback | None, on_log: OnLo
                 ((logits, masks),), taught = rollout.predict(), collector.actions_of(teacher)
                 own = masked(logits, masks).cpu().numpy().argmax(1)
                 takeovers = (collector.match.rows.game + 1) / config.games * config.teacher_fraction
-                weights = network.allows(collector.waiting.observations, taught) * label_weights(taught)
+                weights = is_learnable(network, scenario, collector.waiting, taught) * label_weights(taught)
                 rollout.step([np.where(takeovers <= loop.progress, own, taught)], weights, labels=taught)
             returns = tensor(rollout.finish(config.gamma, config.gae_lambda)[2])
             row_weights = tensor(rollout.extras)
@@ -128,6 +130,20 @@ def clone_replays(config: ImitateConfig, callback: Callback | None, on_log: OnLo
             network.eval()
             loop.end_iteration({"loss": loss, "accuracy": accuracy})
     return folder
+
+
+def is_learnable(network: Network, scenario: Scenario, rows: Posed, labels: Array) -> Array:
+    """Return a bool for each row, which is false if the advice that the network follows rules its label out.
+
+    Where the advice rules out every legal action, staying counts as allowed. A clone would otherwise learn
+    nothing there, and a Halite shipyard would spawn onto its own ships.
+    """
+    actions, allowed = scenario.game.actions, network.allows(rows.observations, labels)
+    if "stay" not in actions:
+        return allowed
+    advised = [network.allows(rows.observations, np.full_like(labels, one)) for one in range(len(actions))]
+    has_choice = (rows.masks & np.column_stack(advised)).any(axis=1)
+    return allowed | (~has_choice & (labels == actions.index("stay")))
 
 
 def label_weights(labels: Array) -> Array:

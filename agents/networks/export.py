@@ -91,7 +91,7 @@ class _Decision(nn.Module):
         recall = None if memory is None else Recall(memory.to(self._dtype))
         logits, values = self.network(stored, recall)
         logits = masked(logits, action_mask)
-        if draw is None:
+        if draw is None or self._temperature is None:
             actions = logits.argmax(1)
         else:
             cumulative = (logits / self._temperature).softmax(1).double().cumsum(1)
@@ -130,7 +130,7 @@ class _ProductConvolution(nn.Conv2d):
         planes = functional.pad(input, self._reversed_padding_repeated_twice)
         indices = np.arange(np.prod(planes.shape[1:])).reshape(planes.shape[1:])
         reach = [(side - 1) * gap + 1 for side, gap in zip(self.kernel_size, self.dilation, strict=True)]
-        windows = np.lib.stride_tricks.sliding_window_view(indices, reach, (1, 2))  # type: ignore[call-overload]
+        windows = np.lib.stride_tricks.sliding_window_view(indices, reach, (1, 2))
         windows = windows[:, :: self.stride[0], :: self.stride[1], :: self.dilation[0], :: self.dilation[1]]
         patches = planes.flatten(1)[:, torch.tensor(windows.transpose(1, 2, 0, 3, 4).copy()).flatten(2)]
         return functional.linear(patches, self.weight.flatten(1), self.bias).permute(0, 3, 1, 2)

@@ -85,7 +85,7 @@ class Policy:
         if self._games is None:
             return self._predict_by_name(observation, state, action_masks)
         given, masks = self._stacked(observation, action_masks)
-        pending = self._games.pending() if len(given) == self._games.count else None
+        pending = self._games.pending() if len(given) == self._games.number else None
         if pending and len(pending.shown) + len(pending.ended) and self._shows(pending, given):
             actions, state = self._decide(pending, len(given), masks, state)
         else:
@@ -135,7 +135,7 @@ class Policy:
             own = masks[pending.positions]
             is_changed = (own != pending.shown.mask).any(1, keepdims=True)
             rows = Rows(rows.info, rows.observation, np.where(is_changed, own, rows.mask))
-        chosen = self._act(rows, self._games.count if self._games else 1, state or self._latest)
+        chosen = self._act(rows, self._games.number if self._games else 1, state or self._latest)
         self._latest = self._held
         actions = np.zeros((count, *chosen.shape[1:]), chosen.dtype)
         actions[pending.positions] = chosen

@@ -16,7 +16,7 @@ class Games(NamedTuple):
     """The games of a Gymnasium or SB3 environment, which shows one observation for each."""
 
     scenario: Scenario
-    count: int
+    number: int
     pending: Callable[[], Pending]
 
 

@@ -86,7 +86,7 @@ def _in_batch(scenario: Scenario, agent: Agent) -> Loop:
 
 
 def _in_vector(scenario: Scenario, agent: Agent) -> Loop:
-    keywords = gym_keywords(scenario) | {"threads": 1, "autoreset_mode": "SameStep"}
+    keywords: Any = gym_keywords(scenario) | {"threads": 1, "autoreset_mode": "SameStep"}
     env: Any = gymnasium.make_vec(gym_id(scenario.name), _GAMES, **keywords)
     return _with_policy(env, agent, first_seeds(_GAMES), lambda: _GAMES)
 

@@ -23,13 +23,13 @@ class ProgressFile:
 
     def add(self, step: int, metrics: Mapping[str, float]) -> None:
         """Metrics of the same step as the last ones join their row."""
-        row = {STEP: step} | {tag: float(value) for tag, value in metrics.items()}
+        row: dict[str, object] = {STEP: step, **{tag: float(value) for tag, value in metrics.items()}}
         if self._last.get(STEP) == step:
             row = self._last | row
             os.truncate(self._path, self._last_begins_at)
         if row.keys() - self._columns:
             self._rewrite(row)
-        self._last, self._last_begins_at = dict(row), self._path.stat().st_size
+        self._last, self._last_begins_at = row, self._path.stat().st_size
         append(self._path, self._encoded([row]))
 
     def _rewrite(self, new_columns: Iterable[str], before: int | None = None) -> None:

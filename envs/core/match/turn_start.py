@@ -62,6 +62,7 @@ class TurnStart:
         batch, shown = self._batch, self._batch.rows
         if self._storage is not batch.storage:
             self._use(batch.storage)
+        assert batch.turn_done is not None
         games = shown.game.astype(np.int64)
         self._write(self._packed, games, batch.turn_done[games] | shown.first)
         info, observation, mask = (array[games, shown.slot] for array in self._kept[1:])
@@ -78,7 +79,7 @@ class TurnStart:
         frames = new_frames(scenario, games, self._slots, size)
         rows: RowBuffers = new_row_buffers(scenario, games * self._slots, size)
         kept = [frames, *(array.reshape(games, self._slots, *array.shape[1:]) for array in rows)]
-        copy_into(kept[: len(self._kept) or 1], self._kept or [storage.tracked.frames])
+        copy_into(tuple(kept[: len(self._kept) or 1]), self._kept or [storage.tracked.frames])
         self._kept = kept
         source = storage.source._replace(frames=frames)
         self._packed = PackedArguments(

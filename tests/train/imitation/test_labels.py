@@ -4,6 +4,7 @@ import envs
 from agents.networks import Network, NetworkSpec
 from agents.networks.pose import Posed
 from envs.halite.state import SPAWN, STAY
+from envs.halite.views.compact import CLEARED
 from train.imitate import is_learnable
 
 
@@ -17,5 +18,5 @@ def test_a_shipyard_that_is_not_cleared_learns_to_wait_and_never_to_spawn():
         return is_learnable(network, scenario, rows, np.full(len(batch.rows), action))[0]
 
     assert learnable(STAY) and learnable(SPAWN)
-    batch.step([SPAWN, STAY])  # the new ship stands on the shipyard
+    batch.rows.observation[0, CLEARED + STAY] = 0
     assert learnable(STAY) and not learnable(SPAWN)

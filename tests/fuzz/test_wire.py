@@ -62,6 +62,9 @@ class Script:
     def __init__(self, text):
         self._lines = iter(encoded(text).decode(errors="replace").split("\n"))
 
+    def cpu_seconds(self):
+        return None
+
     def ask(self, message, ends_answer, seconds):
         answer = []
         for line in self._lines:

@@ -1,6 +1,6 @@
 """The built-in agents of `halite` and `halite-solo`, and their training defaults.
 
-`rule` is the scripted fleet, `solo` holds the bots for one ship, and `shipped` holds the weights of the
+`rule` and `expert` are scripted fleets, `solo` holds the bots for one ship, and `shipped` the weights of the
 trained agents. The loader and the trainers read the tables in this module.
 """
 
@@ -29,6 +29,7 @@ FLEET = {
     "expert": "agents.halite.expert.bot:ExpertBot",
     "ga": _SHIPPED / "halite" / "ga.safetensors",
     "clone": _SHIPPED / "halite" / "clone.safetensors",
+    "clone-expert": _SHIPPED / "halite" / "clone-expert.safetensors",
     "ppo": _SHIPPED / "halite" / "ppo.safetensors",
     "ppo-scratch": _SHIPPED / "halite" / "ppo-scratch.safetensors",
     "ppo-grid": _SHIPPED / "halite" / "ppo-grid.safetensors",

@@ -40,3 +40,9 @@ def test_the_networks_are_far_ahead_of_the_papers_best_bot(name):
 @pytest.mark.parametrize("name", ["clone", "ppo", "ppo-scratch"])
 def test_the_fleets_beat_the_scripted_one(name):
     assert outcomes("halite", name, 8).won.mean() > 0.5
+
+
+def test_the_experts_clone_beats_ppo():
+    scenario = envs.scenario("halite")
+    played = play(scenario, agents.load("clone-expert", scenario), validation_seeds(3), opponents="ppo")
+    assert played.won.mean() > 0.5

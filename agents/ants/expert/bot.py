@@ -2,21 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from agents.ants.expert import food, fronts, hills, scouts, squads, survey, traffic
-from agents.ants.expert.memory import NEVER, SEEN, Memory, forget, new_memory, remember
+from agents.ants.expert import food, fronts, hills, reasons, scouts, squads, survey, traffic
+from agents.ants.expert.memory import SEEN, Memory, forget, new_memory, remember
 from agents.ants.expert.parameters import ExpertParameters
-from agents.ants.expert.plan import ANT_AT, ENEMY, HOME, NONE, TARGET, TASKS, Plan, new_plan
+from agents.ants.expert.plan import ANT_AT, NONE, Plan, new_plan
 from agents.scripted import CompiledBot
 from envs.ants.state import Sight
 from envs.core.agent import Explanation
-from envs.core.grid.paths import UNSEEN
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.rows import Rows
-
-_STANCES = {1: "closes in", 0: "holds its distance", -1: "falls back"}
-_DISTANCES = {"steps home": HOME, "steps to an enemy hill": TARGET, "steps to an enemy": ENEMY}
 
 
 class ExpertBot(CompiledBot):
@@ -40,39 +34,14 @@ class ExpertBot(CompiledBot):
         for game, player in dict.fromkeys(zip(rows.game.tolist(), rows.player.tolist(), strict=True)):
             own = rows[(rows.game == game) & (rows.player == player)]
             self.act(sight, own)  # the plan holds one player's turn at a time
-            fields = self._overlays(game, player)
-            for ant in sight.ants[game, player, own.slot]:
-                explanations.append(self._explanation(ant.y * self._size[2] + ant.x, fields))
+            seen, ants = self.memory.cells[game, player, SEEN], sight.ants[game, player, own.slot]
+            explanations += reasons.of_ants(self._plan, seen, ants)
         return explanations
 
     def _allocate(self, size: tuple[int, int, int, int]) -> None:
         players, rows, columns, attackradius2 = self._size = size
         self.memory = new_memory(len(self.parameters), players, rows * columns)
         self._plan = new_plan(rows, columns, attackradius2)
-
-    def _overlays(self, game: int, player: int) -> dict[str, Array]:
-        planes, seen = self._plan.planes, self.memory.cells[game, player, SEEN]
-        overlays = {
-            name: np.where(planes[at] < UNSEEN, planes[at], np.nan) for name, at in _DISTANCES.items()
-        }
-        overlays["turns unseen"] = np.where(seen != NEVER, self._plan.totals[0].turn - seen, np.nan)
-        return {name: overlay.reshape(self._size[1:3]) for name, overlay in overlays.items()}
-
-    def _explanation(self, cell: int, fields: dict[str, Array]) -> Explanation:
-        plan = self._plan
-        number = plan.planes[ANT_AT, cell]
-        ant = plan.ants[number]
-        paths = (
-            [np.column_stack(np.divmod([cell, ant.goal], self._size[2])[::-1])] if ant.goal != NONE else []
-        )
-        if ant.in_danger:
-            return Explanation(
-                f"{_STANCES[ant.stance]} in a battle, to {TASKS[ant.task]}", None, "", fields, paths
-            )
-        values = np.where(np.isfinite(ant["values"]), ant["values"], np.nan)
-        is_denied = values > values[ant.order]
-        text = TASKS[ant.task] + (", but give way to a friend" if is_denied.any() else "")
-        return Explanation(text, np.where(is_denied, np.nan, values), "worth to the task", fields, paths)
 
 
 @Compiled

@@ -18,7 +18,7 @@ TASKS = (
     "stand sentry",
     "guard a hill",
     "join a front",
-    "go to the frontier",
+    "reach the frontier",
     "raid a hill",
 )
 IDLE, FETCH, SCOUT, SENTRY, GUARD, FRONT, FRONTIER, RAID = range(len(TASKS))
@@ -64,6 +64,7 @@ ANT = record(
     member=np.int64,  # its index in the battle that is being searched, or NONE
     stance=np.int64,  # whether the search takes it closer to the enemies (1), further (-1) or neither (0)
     in_danger=np.bool_,  # whether an enemy could be in battle range of it after this turn's moves
+    is_searched=np.bool_,  # whether its order is the one that the search of its battle chose
     engaged=np.bool_,  # whether it has `engage` enemies near it
 )
 FOE = record(

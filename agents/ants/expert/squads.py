@@ -52,6 +52,7 @@ def fight(plan: Plan, bot: Record) -> None:
             own, order = ants[us.numbers[member]], us.best[member]
             own.member, plan.planes[TAKEN, us.targets[member, order]] = NONE, us.numbers[member]
             if us.is_free[member]:
+                own.is_searched = True
                 own.order, own.stance = order, np.sign(us.exposure[member, order] - us.exposure[member, STAY])
         for member in range(them.ants):
             plan.foes[them.numbers[member]].member = NONE

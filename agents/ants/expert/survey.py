@@ -69,7 +69,7 @@ def list_ants(plan: Plan, layers: Array, cells: Array, bot: Record) -> None:
     for number in range(totals.ants):
         ant, cell = plan.ants[number], plan.queue[number]
         ant.cell, ant.x, ant.y, planes[ANT_AT, cell] = cell, cell % totals.cols, cell // totals.cols, number
-        ant.task, ant.goal, ant.order, ant.member = IDLE, NONE, NONE, NONE
+        ant.task, ant.goal, ant.order, ant.member, ant.is_searched = IDLE, NONE, NONE, NONE, False
         for order in range(STAY + 1):
             ant.values[order] = 0.0 if is_open(planes, plan.neighbours[cell, order]) else -np.inf
     _list_foes(plan, cells, bot.recall)

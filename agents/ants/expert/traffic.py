@@ -50,5 +50,5 @@ def _hold_back(plan: Plan, number: int) -> None:
         ant = plan.ants[number]
         if ant.order != NONE and taken[plan.neighbours[ant.cell, ant.order]] == number:
             taken[plan.neighbours[ant.cell, ant.order]] = NONE
-        ant.order, ant.stance = STAY, 0
+        ant.order, ant.is_searched = STAY, False
         taken[ant.cell], number = number, taken[ant.cell]

@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import envs
 from envs.ants.state import STAY, STEP_X, STEP_Y
 from envs.core.grid import EAST, SOUTH, WEST
 from tests.agents.ants.test_bots import moves, win_rate
+from tests.agents.test_reasons import choices
 
 
 def turns(batch, bot):
@@ -82,15 +84,25 @@ def test_ants_never_collide_or_take_a_masked_move(settings):
         assert len(set(zip(rows.game, rows.player, y, x, strict=True))) == len(rows)
 
 
-def test_each_explanation_names_the_order_that_the_ant_gets():
-    batch = envs.batch("ants:turns=80,food_turn=5", 1, seed=1, autoreset=False)
-    bot, texts = agents.load("expert", batch.scenario), set()
-    for actions in turns(batch, bot):
-        for why, action in zip(bot.explain(batch.sight, batch.rows, actions), actions, strict=True):
-            assert why.values is None or why.values[action] == np.nanmax(why.values)
-            texts.add(why.text)
-    assert {"fetch food", "scout", "join a front, but give way to a friend"} <= texts
-    assert any("in a battle" in text for text in texts)
+def test_each_reason_fits_the_order_that_the_ant_gets():
+    claims = {
+        "^Stay": lambda c: c.stays,
+        "^Move": lambda c: c.moves,
+        "^Stay here to fetch": lambda c: c.distance(c.here, c.why.paths[0][-1]) == 1,
+        "^(Close in|Fall back)": lambda c: c.moves,
+        "battle": lambda c: c.nearest(is_own=False) <= 5,
+        "^Give way": lambda c: c.nearest(is_own=True) <= 2,
+        "^Wander": lambda c: c.why.values[c.action] < 0.2,
+    }
+    made = set()
+    for choice in choices("ants:turns=60,food_turn=5", "expert"):
+        why = choice.why
+        patterns = {pattern for pattern in claims if re.search(pattern, why.text)}
+        assert patterns and all(claims[pattern](choice) for pattern in patterns), why.text
+        assert np.array_equal(np.isfinite(why.values), choice.mask)
+        assert set(np.flatnonzero(why.values > why.values[choice.action])) == why.notes.keys()
+        made |= patterns
+    assert made >= claims.keys() - {"^Wander"}
 
 
 @pytest.mark.parametrize(("name", "opponent", "least"), [("expert", "rule", 0.8), ("expert", "ppo", 0.8)])

@@ -17,6 +17,7 @@ AGENTS = {
     "ga": _SHIPPED / "ga.safetensors",
     "clone": _SHIPPED / "clone.safetensors",
     "ppo": _SHIPPED / "ppo.safetensors",
+    "ppo-expert": _SHIPPED / "ppo-expert.safetensors",
     "ppo-scratch": _SHIPPED / "ppo-scratch.safetensors",
     "ppo-grid": _SHIPPED / "ppo-grid.safetensors",
 }

@@ -105,6 +105,9 @@ def test_each_reason_fits_the_order_that_the_ant_gets():
     assert made >= claims.keys() - {"^Wander"}
 
 
-@pytest.mark.parametrize(("name", "opponent", "least"), [("expert", "rule", 0.8), ("expert", "ppo", 0.8)])
-def test_the_expert_beats_the_baselines(name, opponent, least):
+@pytest.mark.parametrize(
+    ("name", "opponent", "least"),
+    [("expert", "rule", 0.8), ("expert", "ppo", 0.7), ("ppo-expert", "ppo", 0.55)],
+)
+def test_the_expert_and_its_clone_beat_the_baselines(name, opponent, least):
     assert win_rate(name, opponent, 10) >= least

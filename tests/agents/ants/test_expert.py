@@ -95,7 +95,7 @@ def test_each_reason_fits_the_order_that_the_ant_gets():
         "^Wander": lambda c: c.why.values[c.action] < 0.2,
     }
     made = set()
-    for choice in choices("ants:turns=60,food_turn=5", "expert"):
+    for choice in choices("ants:turns=60,food_turn=5", "expert expert"):
         why = choice.why
         patterns = {pattern for pattern in claims if re.search(pattern, why.text)}
         assert patterns and all(claims[pattern](choice) for pattern in patterns), why.text

@@ -10,6 +10,7 @@ from envs.ants.state import STAY
 from envs.core.grid import offset
 from envs.core.grid.paths import UNSEEN, flood
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
+from envs.core.kernel.indices import signed
 
 TASKS = (
     "wait",
@@ -144,9 +145,7 @@ def measure(neighbours: Array, ground: Array, steps: Array, queue: Array, source
 @kernel
 def search(plan: Plan, steps: Array, sources: int, limit: int) -> int:
     """Call `measure` on the plan's ground and queue."""
-    return measure(
-        plan.neighbours, plan.planes[GROUND], steps, plan.queue, np.int64(sources), np.int64(limit)
-    )
+    return measure(plan.neighbours, plan.planes[GROUND], steps, plan.queue, signed(sources), signed(limit))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Time our DQN and PPO, and those of Stable-Baselines3, to a validation score. It takes 15 minutes.
+"""Time our DQN and PPO, and those of Stable-Baselines3, to a validation score. It takes 20 minutes.
 
 Examples:
     python -m train.race --json race.json

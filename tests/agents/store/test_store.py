@@ -111,7 +111,7 @@ def test_a_shipped_agent_is_known_by_the_sha256_of_the_file_that_was_first_shipp
     header = {"format": 1} | vars(store.load(file))
     bare = safetensors.numpy.save(header.pop("arrays"), {"contestgym": msgspec.json.encode(header).decode()})
     assert bare != file.read_bytes()
-    is_older_than_checksums = file.stem not in ("ppo-grid", "ppo-scratch")
+    is_older_than_checksums = file.stem not in ("ppo-grid", "ppo-scratch", "ppo-expert", "clone-expert")
     assert (
         store.sha256(file)
         == hashlib.sha256(bare if is_older_than_checksums else file.read_bytes()).hexdigest()

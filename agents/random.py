@@ -7,21 +7,9 @@ import numpy as np
 from agents.scripted import ScriptedBot
 from envs.core.agent import Explanation
 from envs.core.game import Sight
-from envs.core.kernel import Array, Compiled, kernel
-from envs.core.rng import Key, below
+from envs.core.kernel import Array, Compiled
+from envs.core.rng import legal_choice
 from envs.core.rows import Rows
-
-
-@kernel
-def legal_choice(mask: Array, dice: Key) -> int:
-    """Return one of the actions that `mask` allows, drawn uniformly by a row's `dice`."""
-    skip = below(dice, mask.sum())
-    for action in range(len(mask)):
-        if mask[action]:
-            if skip == 0:
-                return action
-            skip -= 1
-    return 0
 
 
 @Compiled

@@ -45,7 +45,7 @@ def check_game(game: object) -> None:
 
 
 def check_view(name: str, view: ModuleType) -> None:
-    _check_functions(f"the view {name!r}", view, View)
+    _check_functions(f"the view {name!r}", view, View, ["refresh_for", "show_orders"])
 
 
 def check_bonus(name: str, bonus: ModuleType) -> None:

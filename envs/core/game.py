@@ -125,10 +125,10 @@ class Engine(Hashable, Protocol):
 
 
 class View(Hashable, Protocol):
-    """A module that turns sights into observations. `refresh` and `observe` are kernels.
+    """A module that turns sights into observations. All functions but `layout` and `new_canvas` are kernels.
 
-    A view that does not show the time left sets `HIDES_TIME = True`. The game's turn limit then counts as a
-    truncation.
+    `refresh_for` and `show_orders` are optional, and only save time. A view that does not show the time left
+    sets `HIDES_TIME = True`. The game's turn limit then counts as a truncation.
     """
 
     def layout(self, config: Any) -> Layout:
@@ -142,6 +142,17 @@ class View(Hashable, Protocol):
 
     def observe(self, sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
         """Write a unit's whole observation into `out`, which has the shape `(layout.size,)`."""
+
+    def refresh_for(self, sight: Sight, canvas: Canvas, game: int, new_game: bool, players: range) -> None:
+        """Like `refresh`, in a game in which only these players observe."""
+
+    def show_orders(
+        self, sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array
+    ) -> None:
+        """Update what `observe` wrote for a unit earlier in this turn, for the orders that were given since.
+
+        Where units decide one by one, they can then all be observed while their game is in the CPU's cache.
+        """
 
 
 class Boards(Hashable, Protocol):

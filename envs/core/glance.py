@@ -15,7 +15,7 @@ from envs.core.rows import Rows
 
 @cache
 def _glance_kernel(engine: Any, view: Any) -> Compiled:
-    write_row, is_cut_off = row_writer(engine, view), cutoff_test(engine)
+    write_row, is_cut_off = row_writer(engine, view.observe), cutoff_test(engine)
 
     def glance(packed: PackedArguments, game: int) -> None:
         state, source, tracked = packed.state, packed.source, packed.tracked

@@ -40,7 +40,7 @@ def _has_no_unit(ids: Array) -> bool:
 
 @cache
 def _look_kernel(engine: Any, view: Any, observes: bool) -> Compiled:
-    write_row = row_writer(engine, view, observes)
+    write_row = row_writer(engine, view.observe, observes)
 
     def look(packed: PackedArguments, commands: Array) -> int:
         """Return the number of rows written or, if there are too few slots, minus the number needed."""

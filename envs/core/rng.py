@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from envs.core.kernel import kernel
+from envs.core.kernel import Array, kernel
 
 Key: TypeAlias = Any  # 64 random bits, as np.uint64
 
@@ -32,3 +32,16 @@ def below(key: Key, count: int) -> int:
 def fraction(key: Key) -> float:
     """Map a key to a uniform float that is at least 0 and less than 1."""
     return float(key >> np.uint64(11)) / 2.0**53
+
+
+@kernel
+def legal_choice(mask: Array, key: Key) -> int:
+    """Map a key to one of the actions that a mask allows, uniformly."""
+    count = 0
+    for index in range(len(mask)):
+        count += mask[index]
+    skipped, action, count = below(key, count), 0, 0
+    for index in range(len(mask)):  # without a branch, because the CPU cannot predict a random choice
+        count += mask[index]
+        action += count <= skipped
+    return action

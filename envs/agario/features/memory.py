@@ -43,9 +43,14 @@ def new_canvas(config: Config, games: int) -> Canvas:
     )
 
 
-@rare_kernel
+@kernel
 def refresh(sight: Sight, canvas: Canvas, game: int, new_game: bool) -> None:
-    for player in range(sight.counts.shape[1]):
+    refresh_for(sight, canvas, game, new_game, range(sight.counts.shape[1]))
+
+
+@rare_kernel
+def refresh_for(sight: Sight, canvas: Canvas, game: int, new_game: bool, players: range) -> None:
+    for player in players:
         clock, tick = canvas.clocks[game, player], sight.counts[game, player].tick
         if new_game:
             clock.tracks, clock.page, clock.estimated_at = 0, 0, tick - _ESTIMATE_EVERY

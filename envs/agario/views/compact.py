@@ -37,7 +37,7 @@ _FORESIGHT = 6  # ticks
 _PER_COS, _PER_SIN = (1 / np.maximum(np.abs(table), 1e-9) for table in (COS, SIN))
 
 new_canvas = memory.new_canvas
-refresh = memory.refresh
+refresh, refresh_for = memory.refresh, memory.refresh_for
 
 
 def layout(config: Config) -> Layout:

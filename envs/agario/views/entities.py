@@ -39,7 +39,7 @@ Table = tuple[int, int, int]  # its start, rows and columns
 
 
 new_canvas = memory.new_canvas
-refresh = memory.refresh
+refresh, refresh_for = memory.refresh, memory.refresh_for
 
 
 def layout(config: Config) -> Layout:

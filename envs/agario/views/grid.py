@@ -42,7 +42,7 @@ ONE_FOOD = 2 * FULL
 _FORESIGHT = 4  # ticks
 
 new_canvas = memory.new_canvas
-refresh = memory.refresh
+refresh, refresh_for = memory.refresh, memory.refresh_for
 
 
 def layout(config: Config) -> Layout:

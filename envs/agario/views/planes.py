@@ -32,7 +32,7 @@ _UNUSED = NUMBERS * AREA + (encoding.COUNT + 1) * SIDE
 Frame = tuple[float, float, float]  # the grid's left and top edges, and its cells for each unit of length
 
 new_canvas = memory.new_canvas
-refresh = memory.refresh
+refresh, refresh_for = memory.refresh, memory.refresh_for
 
 
 def layout(config: Config) -> Layout:

@@ -42,10 +42,15 @@ def new_flag_planes(config: Config, games: int, margin: int) -> FlagPlanes:
 
 @kernel
 def refresh(sight: Sight, canvas: FlagPlanes, game: int, new_game: bool) -> None:
-    """Bring every player's flags and ages up to date with the sight."""
+    refresh_for(sight, canvas, game, new_game, range(canvas.flags.shape[1]))
+
+
+@kernel
+def refresh_for(sight: Sight, canvas: FlagPlanes, game: int, new_game: bool, players: range) -> None:
+    """Bring some players' flags and ages up to date with the sight."""
     columns = sight.rules[game].cols
     margin = (canvas.flags.shape[3] - columns) // 2
-    for player in range(canvas.flags.shape[1]):
+    for player in players:
         flags, drawn = canvas.flags[game, player], canvas.drawn[game, player]
         layers = sight.layers[game, player]
         ages.update_ages(canvas.ages[game, player], layers[VISIBLE], columns, new_game)

@@ -1,9 +1,11 @@
 """A game's random numbers, and the images of a cell under the game's symmetry."""
 
+import numpy as np
+
 from envs.ants.symmetry import oriented
 from envs.core.grid import wrap
 from envs.core.kernel import Record, kernel
-from envs.core.kernel.indices import signed
+from envs.core.kernel.indices import as_index, signed
 from envs.core.rng import below, derive
 
 
@@ -15,7 +17,15 @@ def draw(status: Record, count: int) -> int:
 
 
 @kernel
+def xy_of(cell: int, columns: int) -> tuple[int, int]:
+    """Like `divmod`, in a quarter of its time: a cell's number is small and not negative."""
+    y = signed(np.uint32(cell) // np.uint32(columns))
+    return signed(cell) - y * columns, y
+
+
+@kernel
 def image(placement: Record, cell: int, rows: int, columns: int) -> int:
     """Return the number of the cell to which a placement carries a cell."""
-    y, x = oriented(signed(cell) // columns, signed(cell) % columns, placement.orientation)
-    return wrap(y + placement.dy, rows) * columns + wrap(x + placement.dx, columns)
+    x, y = xy_of(cell, columns)
+    y, x = oriented(y, x, placement.orientation)
+    return as_index(wrap(y + placement.dy, rows) * columns + wrap(x + placement.dx, columns))

@@ -8,12 +8,12 @@ turn adds to a credit, and sets are dealt for as long as the credit pays for the
 import numpy as np
 
 from envs.ants import bits
-from envs.ants.rules.draws import draw, image
+from envs.ants.rules.draws import draw, image, xy_of
 from envs.ants.state import DECK, DRAWN, FOOD, NOBODY, WAITING, WATER, State
 from envs.core.grid import offset
 from envs.core.grid.paths import BLOCKED, UNSEEN, flood
 from envs.core.kernel import Array, Record, allocating_kernel, kernel, rare_kernel
-from envs.core.kernel.indices import signed
+from envs.core.kernel.indices import as_index, signed
 
 OFF_SCRIPT = 2**30
 """The `script_at` of a game whose script named a card that could not be drawn."""
@@ -40,8 +40,9 @@ def deal_first(state: State, game: int) -> None:
     images = np.empty(len(group), np.int64)
     land = 0
     for card in range(rows * columns):
-        land += not bits.has(state.boards[game, WATER], card % columns, card // columns)
-        is_card, is_near = state.cells[game, card // columns, card % columns].hill == NOBODY, False
+        x, y = xy_of(card, columns)
+        land += not bits.has(state.boards[game, WATER], x, y)
+        is_card, is_near = state.cells[game, as_index(y), as_index(x)].hill == NOBODY, False
         for player in range(len(group)):
             cell = images[player] = image(group[player], card, rows, columns)
             is_near |= near[cell] < UNSEEN
@@ -89,7 +90,7 @@ def _deal(state: State, game: int, deck: Array, budget: int) -> int:
             dealt += size
             for player in range(len(group)):
                 at = image(group[player], card, rows, columns)
-                y, x = at // columns, at % columns
+                x, y = xy_of(at, columns)
                 if _is_first(group, card, player, rows, columns) and not bits.has(water, x, y):
                     if not cells[y, x].waiting:
                         waiting[status.waiting] = at
@@ -99,7 +100,7 @@ def _deal(state: State, game: int, deck: Array, budget: int) -> int:
 
     still = 0
     for index in range(status.waiting):
-        y, x = waiting[index] // columns, waiting[index] % columns
+        x, y = xy_of(waiting[index], columns)
         if not cells[y, x].ants and not bits.has(food, x, y):
             bits.put(food, x, y)
             status.food += 1

@@ -9,17 +9,20 @@ import math
 import numpy as np
 
 from envs.ants.fixed_map import HILL, LAND, WATER
-from envs.ants.rules.draws import draw, image
+from envs.ants.rules.draws import draw, image, xy_of
 from envs.ants.state import MAZE, MIXED, RANDOM_WALK, State
 from envs.core.grid import DX, DY, distance, offset, wrap
 from envs.core.grid.paths import BLOCKED, UNSEEN, flood
 from envs.core.kernel import Array, Record, allocating_kernel, kernel, rare_kernel
+from envs.core.kernel.arrays import copy_items
+from envs.core.kernel.indices import as_index, signed
 
 HILL_GAP = 20
 """Hills are at least this many steps apart where the map has room."""
 
 _HILL_TRIES, _WALKERS = 64, 32
 _MAZE_PITCH, _ROOM_CELLS = 7, 130
+_SITE_BITS = 32  # those that `as_index` keeps
 
 
 @allocating_kernel
@@ -46,32 +49,37 @@ def generate(state: State, game: int) -> None:
             _dig_rooms(status, group, ground, sites, placed)
         for hill in range(placed):
             _dig(group, ground, sites[hill] % columns - 2, sites[hill] // columns - 2, 5, 5)
-        for cell in range(rows * columns):
-            steps[cell] = ground[cell // columns, cell % columns]
+        copy_items(steps, 0, ground, 0, len(steps))
         queue[0], steps[sites[0]] = sites[0], 0
         reached = flood(neighbours, steps, queue, 1, UNSEEN - 1)
         is_connected = placed == hills and 2 * reached > rows * columns
         for hill in range(placed):
             is_connected &= steps[sites[hill]] < UNSEEN
 
-    for cell in range(rows * columns):
-        state.cells[game, cell // columns, cell % columns].glyph = LAND if steps[cell] < UNSEEN else WATER
+    for y in range(rows):
+        for x in range(columns):
+            state.cells[game, y, x].glyph = LAND if steps[as_index(y * columns + x)] < UNSEEN else WATER
     for hill in range(hills):
         state.cells[game, sites[hill] // columns, sites[hill] % columns].glyph = HILL + hill % len(group)
 
 
 @rare_kernel
-def _dig(group: Array, ground: Array, left: int, top: int, width: int, height: int) -> int:
-    """Turn a rectangle and its images into land, and return the number of cells that changed."""
+def _dig(group: Array, ground: Array, left: int, top: int, width: int, height: int) -> None:
+    """Turn a rectangle and its images into land."""
     rows, columns = ground.shape
-    dug = 0
     for y in range(top, top + height):
         for x in range(left, left + width):
-            if ground[wrap(y, rows), wrap(x, columns)] == BLOCKED:
-                for player in range(len(group)):
-                    cell = image(group[player], wrap(y, rows) * columns + wrap(x, columns), rows, columns)
-                    dug += ground[cell // columns, cell % columns] == BLOCKED
-                    ground[cell // columns, cell % columns] = UNSEEN
+            _dig_cell(group, ground, wrap(y, rows) * columns + wrap(x, columns))
+
+
+@kernel
+def _dig_cell(group: Array, ground: Array, cell: int) -> int:
+    """Turn a cell and its images into land, and return the number of cells that changed."""
+    (rows, columns), cells, dug = ground.shape, ground.flat, 0
+    for player in range(len(group) if cells[as_index(cell)] == BLOCKED else 0):
+        other = image(group[player], cell, rows, columns)
+        dug += cells[other] == BLOCKED
+        cells[other] = UNSEEN
     return dug
 
 
@@ -112,14 +120,14 @@ def _walk(status: Record, group: Array, ground: Array, neighbours: Array, hill: 
         walkers[walker] = hill if walker < 2 else draw(status, rows * columns)
     while undug > 0:
         walker = draw(status, _WALKERS)
-        cell = walkers[walker] = neighbours[walkers[walker], draw(status, 4)]
-        undug -= _dig(group, ground, cell % columns, cell // columns, 1, 1)
+        cell = walkers[walker] = neighbours[as_index(walkers[walker]), draw(status, 4)]
+        undug -= _dig_cell(group, ground, cell)
     for cell in range(rows * columns):
         shores = 0
         for way in range(4):
-            shores += ground[neighbours[cell, way] // columns, neighbours[cell, way] % columns] != BLOCKED
+            shores += ground.flat[as_index(neighbours[cell, way])] != BLOCKED
         if shores == 4:
-            _dig(group, ground, cell % columns, cell // columns, 1, 1)
+            _dig_cell(group, ground, cell)
 
 
 @rare_kernel
@@ -158,7 +166,7 @@ def _dig_maze(status: Record, group: Array, ground: Array, stack: Array) -> None
         _dig(group, ground, draw(status, columns), draw(status, rows), 1, 1)
 
 
-@rare_kernel
+@allocating_kernel
 def _dig_rooms(status: Record, group: Array, ground: Array, sites: Array, count: int) -> None:
     """Dig irregular rooms with thin walls. A room is the cells nearest to a site, and some walls are open."""
     rows, columns = ground.shape
@@ -166,24 +174,33 @@ def _dig_rooms(status: Record, group: Array, ground: Array, sites: Array, count:
     for _ in range(rows * columns // (_ROOM_CELLS * players)):
         count = _add_site(status, group, ground, sites, count, 11, 6)
     open_share, salt = 40 + draw(status, 30), draw(status, 2**20)
+    across, down = np.empty((columns, count), np.int32), np.empty((rows, count), np.int32)
+    for site in range(count):
+        site_x, site_y = xy_of(sites[site], columns)
+        for x in range(columns):
+            across[x, site] = offset(x, site_x, columns) ** 2
+        for y in range(rows):
+            down[y, site] = offset(y, site_y, rows) ** 2
     for y in range(rows):
         for x in range(columns):
-            first = second = 0
-            nearest = runner_up = 2 * (rows * rows + columns * columns)
+            if ground[y, x] != BLOCKED:
+                continue
+            # Each is a squared distance, followed by the bits of its site.
+            nearest = runner_up = 2 * (rows * rows + columns * columns) << _SITE_BITS
             for site in range(count):
-                dx, dy = offset(x, sites[site] % columns, columns), offset(y, sites[site] // columns, rows)
-                if dx * dx + dy * dy < nearest:
-                    first, second, nearest, runner_up = site, first, dx * dx + dy * dy, nearest
-                elif dx * dx + dy * dy < runner_up:
-                    second, runner_up = site, dx * dx + dy * dy
-            # Whether a wall is open is a hash of its two sites that is the same in every player's image.
-            name = _steps_between(sites[first], sites[second], rows, columns)
-            name += 997 * (first // players + 1) * (second // players + 1)
-            is_open = (name + salt) * (name + salt + 7919) // 13 % 100 < open_share
-            if is_open or math.sqrt(runner_up) - math.sqrt(nearest) > 1.9:
-                _dig(group, ground, x, y, 1, 1)
+                found = signed(across[x, site] + down[y, site]) << _SITE_BITS | site
+                nearest, runner_up = min(nearest, found), min(runner_up, max(nearest, found))
+            is_open = math.sqrt(runner_up >> _SITE_BITS) - math.sqrt(nearest >> _SITE_BITS) > 1.9
+            if not is_open:  # a wall is open by a hash of its two sites that is the same in every image
+                first, second = as_index(nearest), as_index(runner_up)
+                name = _steps_between(sites[first], sites[second], rows, columns)
+                name += 997 * (first // players + 1) * (second // players + 1)
+                is_open = (name + salt) * (name + salt + 7919) // 13 % 100 < open_share
+            if is_open:
+                _dig_cell(group, ground, y * columns + x)
 
 
 @kernel
 def _steps_between(one: int, other: int, rows: int, columns: int) -> int:
-    return distance(one % columns, one // columns, other % columns, other // columns, columns, rows)
+    (x, y), (other_x, other_y) = xy_of(one, columns), xy_of(other, columns)
+    return distance(x, y, other_x, other_y, columns, rows)

@@ -64,7 +64,7 @@ def new_canvas(config: Config, games: int) -> FlagPlanes:
     return flag_plane.new_flag_planes(config, games, _MARGIN)
 
 
-refresh = flag_plane.refresh
+refresh, refresh_for = flag_plane.refresh, flag_plane.refresh_for
 
 
 @kernel
@@ -87,11 +87,16 @@ def observe(sight: Sight, canvas: FlagPlanes, game: int, player: int, slot: int,
     out[ON_OWN_HILL] = FLAG * (_point_to_hill(sight, game, player, x, y, True, out, OWN_HILL) == 0)
     _point_to_hill(sight, game, player, x, y, False, out, ENEMY_HILL)
     _clear_ways(flags, x + _MARGIN, y + _MARGIN, colony.turn, out)
-    for order in range(STAY + 1):
-        to_x, to_y = target(size, ant, order)
-        out[BOOKED + order] = FLAG * bits.has(sight.layers[game, player, state.BOOKED], to_x, to_y)
+    show_orders(sight, canvas, game, player, slot, out)
     out[OWN_ANTS], out[VISIBLE_ENEMIES] = min(4 * colony.ants, FLAG), min(4 * colony.enemies, FLAG)
     out[TURNS_LEFT] = min(max(size.turn_limit - colony.turn, 0), FLAG)
+
+
+@kernel
+def show_orders(sight: Sight, canvas: FlagPlanes, game: int, player: int, slot: int, out: Array) -> None:
+    for order in range(STAY + 1):
+        x, y = target(sight.rules[game], sight.ants[game, player, slot], order)
+        out[BOOKED + order] = FLAG * bits.has(sight.layers[game, player, state.BOOKED], x, y)
 
 
 @kernel

@@ -71,7 +71,14 @@ def new_canvas(config: Config, games: int) -> Canvas:
 
 @kernel
 def refresh(sight: Sight, canvas: Canvas, game: int, new_game: bool) -> None:
-    flag_plane.refresh(sight, FlagPlanes(canvas.flags, canvas.drawn, canvas.ages), game, new_game)
+    refresh_for(sight, canvas, game, new_game, range(canvas.flags.shape[1]))
+
+
+@kernel
+def refresh_for(sight: Sight, canvas: Canvas, game: int, new_game: bool, players: range) -> None:
+    flag_plane.refresh_for(
+        sight, FlagPlanes(canvas.flags, canvas.drawn, canvas.ages), game, new_game, players
+    )
     canvas.measured_for[game] = NOBODY
 
 

@@ -43,7 +43,7 @@ def layout(config: Config) -> Layout:
 
 
 new_canvas = fields.new_canvas
-refresh = fields.refresh
+refresh, refresh_for = fields.refresh, fields.refresh_for
 
 
 @rare_kernel

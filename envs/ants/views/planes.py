@@ -29,7 +29,7 @@ def new_canvas(config: Config, games: int) -> FlagPlanes:
     return flag_plane.new_flag_planes(config, games, _MARGIN)
 
 
-refresh = flag_plane.refresh
+refresh, refresh_for = flag_plane.refresh, flag_plane.refresh_for
 
 
 @rare_kernel

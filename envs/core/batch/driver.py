@@ -29,8 +29,8 @@ def driver(engine: Any, view: Any, bonuses: Any, pays_teams: bool = False) -> Co
     # Numba sees these as constants, and drops the branches that they rule out.
     fixed_seats = getattr(engine, "SEATS", 0)
     has_bonuses, skips_slots = hasattr(bonuses, "bonus"), hasattr(engine, "first_slot")
-    has_own_gains = hasattr(bonuses, "own_gain")
-    write_row, write_result = row_writer(engine, view), result_writer(engine)
+    has_own_gains, refreshes_by_player = hasattr(bonuses, "own_gain"), hasattr(view, "refresh_for")
+    write_row, write_result = row_writer(engine, view.observe), result_writer(engine)
     give_order, is_cut_off = order_giver(engine), cutoff_test(engine)
     prepare_teams, pay_teams = team_payer(engine)
 
@@ -68,6 +68,11 @@ def driver(engine: Any, view: Any, bonuses: Any, pays_teams: bool = False) -> Co
             if not unit.has_acted:
                 row.first, row.new_game = True, not tracked.teams[game, player].has_acted
             return row
+
+        def gain_of(game: int, player: int, slot: int) -> float:
+            if has_own_gains and options.bonuses:
+                return bonuses.own_gain(state, game, player, slot)
+            return engine.gain(state, game, player, slot)
 
         def potential_of(game: int, player: int, slot: int) -> float:
             if not options.shaping:
@@ -124,7 +129,13 @@ def driver(engine: Any, view: Any, bonuses: Any, pays_teams: bool = False) -> Co
                 begin_episode(tracked, options, game)
                 engine.reset(state, game, episode.seed)
             if source.frame_size and command != HOLD:
-                view.refresh(source.sight, source.canvas, game, not plays)
+                if refreshes_by_player:
+                    end = seats if episode.seat == EVERY_SEAT else episode.seat + 1
+                    view.refresh_for(
+                        source.sight, source.canvas, game, not plays, range(max(episode.seat, 0), end)
+                    )
+                else:
+                    view.refresh(source.sight, source.canvas, game, not plays)
 
             live = episode.live
             if live:
@@ -150,16 +161,14 @@ def driver(engine: Any, view: Any, bonuses: Any, pays_teams: bool = False) -> Co
                     if plays and unit.id != NO_UNIT:
                         is_gone = unit_id != unit.id
                         ends = is_gone or not live
-                        if has_own_gains and options.bonuses:
-                            gain = bonuses.own_gain(state, game, player, slot)
-                        else:
-                            gain = engine.gain(state, game, player, slot)
-                        gain += options.team_share * (team_gain - gain)
+                        bonus = 0.0
                         if has_bonuses and options.bonuses:
                             bonus = options.bonuses * bonuses.bonus(state, game, player, slot)
                             add_gain(team, bonus, flush)
-                            gain += bonus
-                        add_gain(unit, gain + prize, flush or ends)
+                        if shown:
+                            gain = gain_of(game, player, slot)
+                            gain += options.team_share * (team_gain - gain)
+                            add_gain(unit, gain + bonus + prize, flush or ends)
                         if ends:
                             if unit.had_row:
                                 row = unit_row(closed, closed_at, game, player, slot)

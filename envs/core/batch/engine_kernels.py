@@ -42,8 +42,8 @@ def _stack_frames(history: Array, stack: Array, size: int, had_row: bool, is_rep
 
 
 @cache
-def row_writer(engine: Any, view: Any, observes: bool = True) -> Callable[..., Record]:
-    """Return the kernel that writes a row. Without `observes`, neither view nor frames are compiled."""
+def row_writer(engine: Any, observe: Callable[..., None], observes: bool = True) -> Callable[..., Record]:
+    """Return the kernel that writes a row. Without `observes`, neither `observe` nor frames are compiled."""
 
     @kernel
     def write_row(
@@ -66,7 +66,7 @@ def row_writer(engine: Any, view: Any, observes: bool = True) -> Callable[..., R
         observation, size = table.observation[at], source.frame_size
         older = len(observation) - size
         if observes and size:
-            view.observe(source.sight, source.canvas, game, player, slot, observation[as_index(older) :])
+            observe(source.sight, source.canvas, game, player, slot, observation[as_index(older) :])
         if observes and older:
             _stack_frames(source.frames[game, player, slot], observation, size, had_row, is_repeat)
         engine.mask(source.sight, game, player, slot, table.mask[at])

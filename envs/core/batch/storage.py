@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -54,10 +55,11 @@ class Storage:
             arrays |= {name: array[:length] for name, array in flattened({table: buffers}).items()}
         return arrays
 
-    def packed(self, buffers: Sequence[tuple[Array, ...]], **more: Array) -> PackedArguments:
+    def packed(self, buffers: Sequence[tuple[Array, ...]], **more: Any) -> PackedArguments:
         """Pack the arrays for a kernel that steps these games and writes its tables into `buffers`."""
         tables = dict(zip(("rows", "closed", "finished"), buffers, strict=True))
-        return PackedArguments(state=self.state, source=self.source, tracked=self.tracked, **tables, **more)
+        own = {"state": self.state, "source": self.source, "tracked": self.tracked}
+        return PackedArguments(**own | tables | more)
 
 
 def new_buffers(

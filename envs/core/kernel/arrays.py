@@ -12,6 +12,9 @@ from envs.core.kernel import INLINED, Array
 
 T = TypeVar("T", bound=tuple[Array, ...])
 
+CACHE_LINE = 64
+"""The bytes that one `prefetch` brings."""
+
 
 def copy_items(target: Array, at: int, source: Array, start: int, count: int) -> None:
     """Do `target.flat[at:at + count] = source.flat[start:start + count]` on contiguous arrays of one dtype.

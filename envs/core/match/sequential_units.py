@@ -1,144 +1,25 @@
 """A match with exactly one row for each game, for libraries that know of one agent only."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from envs.core.batch.base import NO_ACTIONS, BaseBatch
-from envs.core.batch.engine_kernels import cutoff_test, order_giver, result_writer, row_writer
-from envs.core.batch.episodes import HOLD, PLAY, START, add_gain, advance_seed, step_options, take_reward
+from envs.core.batch.episodes import step_options
 from envs.core.batch.shards import Splitter
 from envs.core.batch.snapshot import check_fit, copy_by_name, flattened
 from envs.core.batch.storage import Storage, check_memory, new_buffers
 from envs.core.errors import InputError
-from envs.core.game import NO_UNIT, State
-from envs.core.kernel import Array, Compiled, record
-from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import as_index
+from envs.core.game import State
+from envs.core.kernel import Array
 from envs.core.kernel.lazy import lazy_attribute
-from envs.core.kernel.packed import PackedArguments
 from envs.core.match import Match
 from envs.core.match.opponents import Opponents, load_opponents
+from envs.core.match.sequential_driver import CURSOR, new_fleet_canvas, sequential_driver
 from envs.core.rows import Results, Rows, Tables
 from envs.core.scenario import Scenario
-
-_CURSOR = record(
-    decisions=np.int64,  # how many the learner has made in this game
-    slot=np.int32,  # the unit that decides next; those before it have their orders for this turn
-    needs_row=np.bool_,
-    turn_done=np.bool_,  # a turn was played in this step
-    ended=np.bool_,  # the game ended in this step
-)
-
-
-@cache
-def _advance_kernel(engine: Any, view: Any) -> Compiled:
-    write_row, write_result = row_writer(engine, view), result_writer(engine)
-    give_order, is_cut_off = order_giver(engine), cutoff_test(engine)
-
-    def advance(
-        packed: PackedArguments,
-        commands: Array,
-        actions: Array,
-        is_new_step: bool,
-        first_game: int,
-        end_game: int,
-        action_at: int,
-    ) -> tuple[int, int]:
-        """Give the orders and show each game's next unit, or ask in `commands` for a turn or a new game.
-
-        Row i of each table belongs to game i. Returns how many games of the range ask for something,
-        and how many have ended in this step. The range's actions begin at `action_at`.
-        """
-        state, source, tracked = packed.state, packed.source, packed.tracked
-        rows, closed, finished = packed.rows, packed.closed, packed.finished
-        options, cursors = packed.options[0], packed.cursors
-        asking = ended = 0
-
-        for index in range(first_game, end_game):
-            game = as_index(index)
-            cursor, episode, command = cursors[game], tracked.episodes[game], commands[game]
-            row, player = rows.info[game], episode.seat
-            units, team = tracked.units[game, player], tracked.teams[game, player]
-            commands[game] = HOLD
-
-            # 1. Give the deciding unit its order, or take up a game that has just started.
-            if is_new_step:
-                cursor.ended = cursor.turn_done = False
-                row.reward = 0.0
-                if command == START:
-                    commands[game], cursor.needs_row = START, False
-                elif command == PLAY and episode.live:
-                    give_order(state, tracked.controls, game, player, cursor.slot, actions[action_at])
-                    units[cursor.slot].has_row, units[cursor.slot].has_acted = False, True
-                    cursor.decisions += 1
-                    cursor.needs_row = True
-                action_at += episode.live
-            elif command == START:
-                cursor.decisions, cursor.slot, cursor.needs_row = 0, 0, True
-
-            # 2. Find the next unit that must act. If there is none, ask for the turn to be played.
-            if cursor.needs_row and episode.live:
-                used = engine.slots_used(state, game, player)
-                while cursor.slot < used and not units[cursor.slot].has_row:
-                    cursor.slot += 1
-                if cursor.slot == used:
-                    commands[game], cursor.slot = PLAY, 0
-                    cursor.turn_done |= cursor.decisions > 0
-
-            if cursor.needs_row and commands[game] == HOLD:
-                cursor.needs_row = False
-                over = not episode.live
-                ends = over or cursor.decisions >= options.step_limit
-
-                # 3. Write that unit's row. A game that is over shows the unit that decided last, or keeps
-                # the old row if that unit is gone. But a learner bootstraps from a game that was cut off,
-                # so such a game shows any unit that lives.
-                slot, used = row.slot if over else cursor.slot, engine.slots_used(state, game, player)
-                shows = not over or (slot < used and engine.unit_id(state, game, player, slot) == row.id)
-                was_cut_off = over and is_cut_off(state, options, game)
-                for other in range(used if was_cut_off else 0):
-                    if not shows and engine.unit_id(state, game, player, other) != NO_UNIT:
-                        slot, shows = other, True
-                terminated = over and not (was_cut_off and shows)
-                if shows:
-                    unit_id, had_row = engine.unit_id(state, game, player, slot), units[slot].has_acted
-                    write_row(source, rows, game, episode, game, player, slot, unit_id, had_row, False)
-                row.first = row.new_game = cursor.decisions == 0
-
-                # 4. The reward is the team's. Gains from before the first decision are kept for the next row.
-                potential = 0.0 if over else team.potential
-                if not over and (cursor.turn_done or row.first):
-                    potential = engine.player_potential(state, game, player)
-                if ends:
-                    add_gain(team, 0.0, True)
-                kept = team.due if row.first else 0.0
-                team.due -= kept
-                row.reward = take_reward(team, options, potential)
-                team.due, team.had_row = kept, True
-
-                # 5. When the episode ends, that row becomes its closed row.
-                if ends:
-                    closed.info[game] = row
-                    closed.info[game].terminated, closed.info[game].truncated = terminated, not terminated
-                    copy_items(
-                        closed.observation[game], 0, rows.observation[game], 0, rows.observation.shape[1]
-                    )
-                    copy_items(closed.mask[game], 0, rows.mask[game], 0, rows.mask.shape[1])
-                    write_result(state, finished, game, episode, game)
-                    cursor.ended, episode.live = True, False
-                    if options.autoreset:
-                        advance_seed(episode)
-                        commands[game] = START
-
-            asking += commands[game] != HOLD
-            ended += cursor.ended
-        return asking, ended
-
-    name = f"{engine.__name__}.{view.__name__}"
-    return Compiled(advance, f"single decisions of {engine.__name__} with {view.__name__}", name)
 
 
 class SequentialUnits(BaseBatch):
@@ -176,7 +57,7 @@ class SequentialUnits(BaseBatch):
         self.threads = match.threads
         self._splitters = [Splitter(self.games, self.threads) for _ in range(scenario.seats + 2)]
         """One for each call of the kernel within a step, because only some of those write many rows."""
-        self._cursors = np.zeros(self.games, _CURSOR)
+        self._cursors = np.zeros(self.games, CURSOR)
         self._own_arrays = {"units.cursors": self._cursors} | flattened(
             dict(zip(("decisions", "endings", "results"), self._buffers, strict=True))
         )
@@ -213,13 +94,12 @@ class SequentialUnits(BaseBatch):
         check_fit(arrays, self._own_arrays)
         self.match.load({name: array for name, array in arrays.items() if name not in self._own_arrays})
         copy_by_name(self._own_arrays, arrays)
-        if self.match.storage is not self.storage:
-            self._use(self.match.storage)
+        self._use(self.match.storage)
         self._show()
 
     @lazy_attribute
     def _advance(self) -> Callable[..., tuple[int, int]]:
-        advance = _advance_kernel(self.scenario.engine, self.scenario.view)
+        advance = sequential_driver(self.scenario.engine, self.scenario.view)
         return advance.bind(self._packed, self._all_play, NO_ACTIONS, True, 0, 0, 0)
 
     def _split(self, turns: int, commands: Array, actions: Array) -> tuple[int, int]:
@@ -234,7 +114,8 @@ class SequentialUnits(BaseBatch):
     def _use(self, storage: Storage) -> None:
         super()._use(storage)
         options = step_options(self.scenario, self.autoreset)
-        self._packed = storage.packed(self._buffers, options=options, cursors=self._cursors)
+        source = storage.source._replace(canvas=new_fleet_canvas(self.scenario, storage))
+        self._packed = storage.packed(self._buffers, source=source, options=options, cursors=self._cursors)
 
     def _check_decided(self) -> None:
         """An episode without a step cannot be shown, and new games like it might follow for ever."""

@@ -19,7 +19,7 @@ _TURN = record(seed=np.int64, steps=np.int64)
 
 @cache
 def _turn_start_kernel(engine: Any, view: Any) -> Compiled:
-    write_row = row_writer(engine, view)
+    write_row = row_writer(engine, view.observe)
 
     def write_turn(packed: PackedArguments, games: Array, begins: Array) -> None:
         """In each game whose turn is new, or has no orders yet, write a row for every unit that must act."""

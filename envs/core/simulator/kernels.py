@@ -12,7 +12,7 @@ from envs.core.kernel import Array, Compiled, kernel, record
 from envs.core.kernel.games import copy_game
 from envs.core.kernel.indices import as_index
 from envs.core.kernel.packed import PackedArguments
-from envs.core.rng import Key, below, derive
+from envs.core.rng import Key, derive, legal_choice
 
 PROGRESS = record(
     steps_left=np.int64,  # the steps that the present call has yet to play
@@ -45,23 +45,10 @@ def random_orderer(engine: Any) -> Callable[[State, Sight, int, int, Array, Key]
                 unit_id = engine.unit_id(state, game, player, slot)
                 if unit_id != NO_UNIT and engine.must_act(state, game, player, slot):
                     engine.mask(sight, game, player, slot, mask)
-                    action = _any_legal(mask, derive(key, (slot << 16) + player))
+                    action = legal_choice(mask, derive(key, (slot << 16) + player))
                     engine.order(state, game, player, slot, action)
 
     return order_randomly
-
-
-@kernel
-def _any_legal(mask: Array, key: Key) -> int:
-    """It has no branch, because the CPU cannot predict a random choice."""
-    count = 0
-    for index in range(len(mask)):
-        count += mask[index]
-    skipped, action, count = below(key, count), 0, 0
-    for index in range(len(mask)):
-        count += mask[index]
-        action += count <= skipped
-    return action
 
 
 @cache

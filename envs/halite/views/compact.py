@@ -13,7 +13,8 @@ from envs.core.grid import DX, DY, NORTH, WEST
 from envs.core.grid.layouts import grid_layout, turned_actions
 from envs.core.kernel import Array, Record, kernel, simd
 from envs.core.kernel.arrays import copy_items
-from envs.core.kernel.indices import around, signed, unsigned
+from envs.core.kernel.bits import lowest_bit
+from envs.core.kernel.indices import around, as_index, signed, unsigned
 from envs.core.stored import stored_as
 from envs.core.view import Layout, in_a_row, starts
 from envs.halite.config import Config
@@ -59,6 +60,9 @@ _SHORTEST_SIDE = BLOCKS // 2 * BLOCK  # offsets wrap round the map once at most
 
 _DY, _DX = np.mgrid[-RADIUS : RADIUS + 1, -RADIUS : RADIUS + 1].reshape(2, -1)
 _IS_NEAR = abs(_DX) + abs(_DY) <= RADIUS
+_CLOSE = np.flatnonzero((abs(_DX) + abs(_DY))[_IS_NEAR] <= 2)
+"""The near cells from which a ship can reach a target."""
+_CLOSE_DX, _CLOSE_DY = _DX[_IS_NEAR][_CLOSE], _DY[_IS_NEAR][_CLOSE]
 _TARGET_DX, _TARGET_DY = (*DX, 0), (*DY, 0)
 
 # The planes of the canvas. Their rows are padded by RADIUS cells that wrap around on both sides, and by
@@ -125,6 +129,11 @@ def new_canvas(config: Config, games: int) -> Canvas:
 
 @kernel
 def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
+    refresh_for(sight, canvas, game, new_game, range(sight.players.shape[1]))
+
+
+@kernel
+def refresh_for(sight: State, canvas: Canvas, game: int, new_game: bool, players: range) -> None:
     summary = MapSummary(canvas.cells, canvas.threats, canvas.ships, canvas.slots)
     traffic, planes = Traffic(canvas.courses, canvas.fleets, canvas.bids), canvas.planes[game]
     _, height, width = sight.cells.shape
@@ -148,6 +157,7 @@ def refresh(sight: State, canvas: Canvas, game: int, new_game: bool) -> None:
             if ship.load:
                 _paint(planes, _LOADS, signed(ship.x), signed(ship.y), signed(ship.load))
                 _paint(planes, _OWN_LOADS + player, signed(ship.x), signed(ship.y), signed(ship.load))
+    for player in players:
         right_of_way.plan(sight, summary, traffic, game, player)
         _write_shared(sight, canvas.fleets[game, player], game, player, canvas.shared[game, player])
 
@@ -183,12 +193,7 @@ def _write_shared(sight: State, fleet: Record, game: int, player: int, out: Arra
 
 @kernel
 def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
-    home = sight.players[game, player]
-    x, y, cargo, price = signed(home.x), signed(home.y), 0, signed(sight.rules[game].ship_cost)
-    if slot != SHIPYARD:
-        ship = sight.ships[game, player, slot - FIRST_SHIP]
-        x, y, cargo = signed(ship.x), signed(ship.y), ship.cargo
-        price = costs.dropoff_price(sight, game, ship)
+    x, y, cargo = _unit(sight, game, player, slot)
     # A SIMD store may write past the end of its part, so the parts have to be written in order.
     _write_near(sight, canvas.planes[game], game, player, x, y, out)
     _write_far(canvas.cells[game], player, x, y, out)
@@ -197,12 +202,30 @@ def observe(sight: State, canvas: Canvas, game: int, player: int, slot: int, out
     _write_course(sight, canvas, game, player, slot, cargo, out)
     _write_prospects(out, WORTH, _NEAR_PENALTIES, PROSPECT)
     _write_prospects(out, FAR_HALITE, _FAR_PENALTIES, FAR_PROSPECT)
-    bank = home.bank
+    show_orders(sight, canvas, game, player, slot, out)
+
+
+@kernel
+def show_orders(sight: State, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
+    home = sight.players[game, player]
+    bank, price = home.bank, signed(sight.rules[game].ship_cost)
+    if slot != SHIPYARD:
+        price = costs.dropoff_price(sight, game, sight.ships[game, player, as_index(slot - FIRST_SHIP)])
     if home.has_ordered:
         bank = costs.spare_bank(sight, game, player)
         out[BANK] = level(bank // 32)
-        _write_orders(sight, canvas.cells[game], game, player, slot, x, y, out)
+        _write_orders(sight, canvas.cells[game], game, player, slot, out)
     out[CAN_PAY] = YES * (bank >= price)
+
+
+@kernel
+def _unit(sight: State, game: int, player: int, slot: int) -> tuple[int, int, int]:
+    """Return the x, the y and the cargo of a ship or a shipyard."""
+    if slot == SHIPYARD:
+        home = sight.players[game, player]
+        return signed(home.x), signed(home.y), 0
+    ship = sight.ships[game, player, as_index(slot - FIRST_SHIP)]
+    return signed(ship.x), signed(ship.y), signed(ship.cargo)
 
 
 @kernel
@@ -314,26 +337,26 @@ def _write_way(sight: State, dx: int, dy: int, out: Array, at: int) -> None:
 
 
 @kernel
-def _write_orders(
-    sight: State, cells: Array, game: int, player: int, slot: int, x: int, y: int, out: Array
-) -> None:
+def _write_orders(sight: State, cells: Array, game: int, player: int, slot: int, out: Array) -> None:
     """Mark the targets that other own ships have been ordered to enter or to leave."""
-    height, width = cells.shape
+    (height, width), (x, y, _) = cells.shape, _unit(sight, game, player, slot)
     home = sight.players[game, player]
     for target in range(TARGETS):
         u, v = around(x + _TARGET_DX[target], width), around(y + _TARGET_DY[target], height)
         out[BOOKED + target] = YES * (home.spawns and u == home.x and v == home.y)
-    for dy in range(-2, 3):
-        for dx in range(abs(dy) - 2, 3 - abs(dy)):
-            cell = cells[around(y + dy, height), around(x + dx, width)]
-            if cell.owner != player or cell.slot == slot - FIRST_SHIP:
-                continue
-            ship = sight.ships[game, player, cell.slot]
-            if ship.order == STAY or (ship.order != CONSTRUCT and not orders.can_move(sight, game, ship)):
-                continue
-            for target in range(TARGETS):
-                step = _TARGET_DX[target] - dx, _TARGET_DY[target] - dy
-                if step == (0, 0):
-                    out[VACATED + target] = YES
-                elif ship.order < STAY and step == (DX[ship.order], DY[ship.order]):
-                    out[BOOKED + target] = YES
+    friends = 0
+    for index in range(len(_CLOSE)):
+        friends |= (out[FRIENDS + _CLOSE[index]] > 0) << index
+    friends &= ~(signed(slot != SHIPYARD) << len(_CLOSE) // 2)  # a ship is no friend of its own
+    while friends:
+        index, friends = as_index(lowest_bit(friends)), friends & friends - 1
+        dx, dy = _CLOSE_DX[index], _CLOSE_DY[index]
+        ship = sight.ships[game, player, cells[around(y + dy, height), around(x + dx, width)].slot]
+        if ship.order == STAY or (ship.order != CONSTRUCT and not orders.can_move(sight, game, ship)):
+            continue
+        for target in range(TARGETS):
+            step = _TARGET_DX[target] - dx, _TARGET_DY[target] - dy
+            if step == (0, 0):
+                out[VACATED + target] = YES
+            elif ship.order < STAY and step == (DX[ship.order], DY[ship.order]):
+                out[BOOKED + target] = YES

@@ -35,7 +35,7 @@ class Adapter:
         self._render_modes = render_modes
         self._check_mode(render_mode)
         self.batch = batch
-        observations = Observations(batch.scenario, batch.threads)
+        observations = Observations(batch.scenario, batch.games, batch.threads)
         self.observation_space, self.export = observations.space, observations.export
         self._window: Window | None = None
         self.continuous = batch.scenario.options.continuous

@@ -1,16 +1,14 @@
 """Observations as the adapters return them: scaled floats, or the view's own numbers."""
 
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from envs.api.spaces import observation_box
-from envs.core.batch import shards
+from envs.core.batch.shards import Splitter
 from envs.core.errors import InputError
 from envs.core.kernel import Array
 from envs.core.kernel.lazy import lazy_attribute
-from envs.core.process.threads import run_all
 from envs.core.scenario import Scenario
 from envs.core.view import scale_observations
 
@@ -21,10 +19,16 @@ def view_of(scenario: Scenario) -> dict[str, Any]:
 
 
 class Observations:
-    """Converts between the observations in rows and those of a scenario's observation space."""
+    """Converts between the observations in rows and those of a scenario's observation space.
 
-    def __init__(self, scenario: Scenario, threads: int = 1) -> None:
-        self._threads = threads
+    Args:
+        scenario: The game and its settings.
+        games: How many rows a step of a vector environment has.
+        threads: The most threads that may share the export of so many rows.
+    """
+
+    def __init__(self, scenario: Scenario, games: int = 1, threads: int = 1) -> None:
+        self._games, self._threads = games, min(games, threads)
         layout, dtype = scenario.layout, scenario.options.dtype
         self._dtype, self._scale = layout.dtype, float(layout.scale)
         self.are_scaled = dtype == "float32" or (dtype == "auto" and len(layout.shape) != 3)
@@ -34,18 +38,25 @@ class Observations:
             if self.are_scaled
             else observation_box(layout.low, layout.high, layout.shape, layout.dtype)
         )
-        self._item_bytes = np.dtype(self.space.dtype).itemsize
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_convert"}
+        return {name: value for name, value in vars(self).items() if name not in ("_convert", "_splitter")}
 
     @lazy_attribute
     def _convert(self) -> Any:
         return scale_observations.bind(np.zeros(1, self._dtype), self._scale, np.zeros(1, np.float32))
 
+    @lazy_attribute
+    def _splitter(self) -> Splitter:
+        return Splitter(self._games, self._threads)
+
     def export(self, observations: Array) -> Array:
         """Copy the observations of some rows into a new array of the space's dtype."""
-        if self._threads > 1 and observations.size * self._item_bytes >= 2 * shards.MIN_SHARD_BYTES:
+        if (
+            self._threads > 1
+            and len(observations) == self._games
+            and not next(self._splitter.is_small, False)
+        ):
             return self._exported_by_threads(observations)
         if not self.are_scaled:
             return observations.copy()
@@ -55,12 +66,14 @@ class Observations:
 
     def _exported_by_threads(self, observations: Array) -> Array:
         exported = np.empty(observations.shape, self.space.dtype)
-        count = min(self._threads, exported.nbytes // shards.MIN_SHARD_BYTES)
-        sources, targets = (np.array_split(array.ravel(), count) for array in (observations, exported))
-        if self.are_scaled:
-            run_all(self._convert, list(zip(sources, repeat(self._scale), targets)))
-        else:
-            run_all(np.copyto, list(zip(targets, sources, strict=True)))
+
+        def export(first: int, end: int, row: int) -> None:
+            if self.are_scaled:
+                self._convert(observations[first:end].ravel(), self._scale, exported[first:end].ravel())
+            else:
+                exported[first:end] = observations[first:end]
+
+        self._splitter.split(export, ())
         return exported
 
     def stored(self, exported: Array) -> Array:

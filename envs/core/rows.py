@@ -96,6 +96,11 @@ class Rows:
     def __getitem__(self, selection: Array | slice) -> "Rows":
         return Rows(_read_only(self.info[selection]), self.observation[selection], self.mask[selection])
 
+    def take(self, indices: Array) -> "Rows":
+        """Return `rows[indices]` in a fraction of its time, since NumPy indexes records field by field."""
+        info = _read_only(self.info.take(indices))
+        return Rows(info, self.observation.take(indices, axis=0), self.mask.take(indices, axis=0))
+
 
 def _read_only(info: Array) -> Array:
     """The next step indexes by these columns. And Numba would compile a bot again for a writable array."""

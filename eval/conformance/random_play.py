@@ -6,6 +6,7 @@ import json
 import numpy as np
 
 import envs
+from envs.core.batch import shards
 
 
 def legal(rows):
@@ -80,3 +81,9 @@ def assert_same(one, other):
         assert one.dtype == other.dtype and np.array_equal(one, other), (one, other)
     else:
         assert one == other
+
+
+def split_every_step(monkeypatch):
+    """Make batches use all their threads, however small they are and however busy the cores."""
+    for name, value in {"MIN_SHARD_NS": 1, "MIN_SHARD_BYTES": 1, "MAX_LOSSES": 10**9}.items():
+        monkeypatch.setattr(shards, name, value)

@@ -11,7 +11,15 @@ from agents.loading import built_in
 from envs.core import defaults
 from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
-from eval.conformance.random_play import assert_same, legal, lives, play_randomly, returns, tables
+from eval.conformance.random_play import (
+    assert_same,
+    legal,
+    lives,
+    play_randomly,
+    returns,
+    split_every_step,
+    tables,
+)
 
 
 def start(spec, games=4, **settings):
@@ -92,8 +100,7 @@ def test_nothing_of_an_earlier_game_is_left_in_the_state_or_the_view(spec):
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_any_thread_count_gives_the_same_tables(spec, threads, monkeypatch):
     expected = play_randomly(start(spec, 7, autoreset=True, frames=2), 60)
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_BYTES", 1)
+    split_every_step(monkeypatch)
     assert_same(play_randomly(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
 
 

@@ -13,7 +13,7 @@ from gymnasium.vector import AutoresetMode
 
 import envs
 from envs.core.match import Match
-from eval.conformance.random_play import assert_same, legal, nth_legal
+from eval.conformance.random_play import assert_same, legal, nth_legal, split_every_step
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 
@@ -61,8 +61,7 @@ def test_any_thread_count_gives_the_same_steps(make_vec, mode, dtype, monkeypatc
         return [env.reset(seed=5), *run(env, 80)]
 
     expected = steps(1)
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_BYTES", 1)
+    split_every_step(monkeypatch)
     assert_same(steps(3), expected)
 
 

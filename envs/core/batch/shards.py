@@ -11,17 +11,17 @@ import numpy as np
 
 from envs.core.kernel import Array
 from envs.core.kernel.packed import PackedArguments
-from envs.core.process.threads import run_all
+from envs.core.process.pool import run_all
 
 T = TypeVar("T")
 Ends: TypeAlias = tuple[int, int, int, int]
 """Where the rows, closed rows and results end, and how many slots the next step needs."""
 Driver: TypeAlias = Callable[[PackedArguments, Array, Array, int, int, int], Ends]
 
-MIN_SHARD_NS = 100_000  # a thread is worth starting for this much work
-MIN_SHARD_BYTES = 500_000  # or for this much to copy
-_HEAD_START_NS = 30_000  # the calling thread works for this long while the others wake up
+MIN_SHARD_NS = 25_000  # a thread is worth using for this much work
+MIN_SHARD_BYTES = 150_000  # or for this much to copy
 _UNTIMED_STEPS = 31  # after a small step, since timing every step would cost 5% of the speed
+MAX_LOSSES, _RESTING_STEPS = 4, 1000  # when splitting keeps losing time, as it does on busy cores
 
 
 class Splitter:
@@ -30,37 +30,39 @@ class Splitter:
     def __init__(self, games: int, threads: int) -> None:
         self._games, self._max_shards = games, min(games, threads)
         self._work_ns = (0, 0)  # in the last two timed calls
+        self._losses = 0  # rises with each call that threads made slower, and falls with the others
         self.is_small = repeat(True) if self._max_shards == 1 else repeat(True, 0)
         """Yields True for each coming call that should skip `split`, and do all the work itself."""
 
-    def split(self, work: Callable[[int, int, int], T], row_games: Array) -> tuple[list[int], list[T]]:
+    def split(
+        self, work: Callable[[int, int, int], T], row_games: Array | tuple[()]
+    ) -> tuple[list[int], list[T]]:
         """Call `work` on ranges that cover all games, and return the ranges' edges and its results.
 
         Args:
             work: Takes a range's first game, its end, and the index of its first row.
             row_games: The game of each row that awaits an action.
         """
+        # A single slow call is no reason to split.
+        shards = max(1, min(self._max_shards, min(self._work_ns) // MIN_SHARD_NS))
+        edges = [self._games * shard // shards for shard in range(shards + 1)]
 
-        def timed(first: int, end: int, row: int) -> tuple[T, int]:
-            started = perf_counter_ns()
-            return work(first, end, row), perf_counter_ns() - started
+        def timed(first: int, end: int, row: int) -> T:
+            started, result = perf_counter_ns(), work(first, end, row)
+            if first == 0:
+                self._work_ns = self._work_ns[1], (perf_counter_ns() - started) * shards
+            return result
 
-        work_ns = min(self._work_ns)  # a single slow call is no reason to split
-        shards = min(self._max_shards, work_ns // MIN_SHARD_NS)
-        if shards < 2:
-            result, took = timed(0, self._games, 0)
-            self._work_ns = self._work_ns[1], took
-            if took < MIN_SHARD_NS:
-                self.is_small = repeat(True, _UNTIMED_STEPS)
-            return [0, self._games], [result]
-        lead = min(self._games * _HEAD_START_NS // work_ns, self._games - shards)
-        edges = [0, *(lead + (self._games - lead) * (shard + 1) // shards for shard in range(shards))]
-        parts = run_all(timed, [(*span, bisect_left(row_games, span[0])) for span in pairwise(edges)])
-        pace = min(
-            took / (end - first) for (_, took), (first, end) in zip(parts, pairwise(edges), strict=True)
-        )
-        self._work_ns = self._work_ns[1], int(pace * self._games)
-        return edges, [result for result, _ in parts]
+        started = perf_counter_ns()
+        results = run_all(timed, [(*span, bisect_left(row_games, span[0])) for span in pairwise(edges)])
+        if shards > 1:
+            is_loss = perf_counter_ns() - started > self._work_ns[1] + 2 * MIN_SHARD_NS
+            self._losses = self._losses + 1 if is_loss else max(self._losses - 1, 0)
+            if self._losses >= MAX_LOSSES:
+                self.is_small, self._losses = repeat(True, _RESTING_STEPS), 0
+        elif self._work_ns[1] < 2 * MIN_SHARD_NS:
+            self.is_small = repeat(True, _UNTIMED_STEPS)
+        return edges, results
 
 
 class Shards(Splitter):

@@ -99,7 +99,9 @@ def sequential_driver(engine: Any, view: Any) -> Compiled:
             # 1. Give the deciding unit its order, or take up a game that has been played or started.
             if is_new_step:
                 ahead = as_index(min(game + _GAMES_AHEAD, end_game - 1))
-                prefetch(tracked.units[ahead, as_index(tracked.episodes[ahead].seat)], cursors[ahead].slot + 1)
+                prefetch(
+                    tracked.units[ahead, as_index(tracked.episodes[ahead].seat)], cursors[ahead].slot + 1
+                )
                 cursor.ended = cursor.turn_done = False
                 rows.info[game].reward = 0.0
                 if command == START:
@@ -156,7 +158,10 @@ def sequential_driver(engine: Any, view: Any) -> Compiled:
                                 out = fleet.observations[game, later]
                                 view.observe(source.sight, fleet.canvas, game, player, later, out)
                     unit = units[as_index(slot)]
-                    unit_id, had_row = engine.unit_id(state, game, player, slot) if over else unit.id, unit.has_acted
+                    unit_id, had_row = (
+                        engine.unit_id(state, game, player, slot) if over else unit.id,
+                        unit.has_acted,
+                    )
                     write_row(source, rows, game, episode, game, player, slot, unit_id, had_row, False)
                 row.first = row.new_game = cursor.decisions == 0
 

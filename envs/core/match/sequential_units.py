@@ -61,7 +61,11 @@ class SequentialUnits(BaseBatch):
         self._own_arrays = {"units.cursors": self._cursors} | flattened(
             dict(zip(("decisions", "endings", "results"), self._buffers, strict=True))
         )
-        self.turn_done = self._cursors["turn_done"]
+        self.turn_done, self._ended = self._cursors["turn_done"], self._cursors["ended"]
+        self._all_rows, self._all_closed = (
+            Rows.filled(table, self.games, scenario.layout.shape) for table in self._buffers[:2]
+        )
+        self._no_endings = self._all_closed[:0], Results(*(buffer[:0] for buffer in self._buffers[2]))
         self._use(match.storage)
         self._show()
 
@@ -108,7 +112,9 @@ class SequentialUnits(BaseBatch):
         if next(splitter.is_small, False):
             return self._advance(self._packed, commands, actions, is_new_step, 0, self.games, 0)
         work = partial(self._advance, self._packed, commands, actions, is_new_step)
-        asking, ended = map(sum, zip(*splitter.split(work, self.rows.game)[1], strict=True))
+        asking = ended = 0
+        for more_asking, more_ended in splitter.split(work, self.rows.game)[1]:
+            asking, ended = asking + more_asking, ended + more_ended
         return asking, ended
 
     def _use(self, storage: Storage) -> None:
@@ -119,19 +125,19 @@ class SequentialUnits(BaseBatch):
 
     def _check_decided(self) -> None:
         """An episode without a step cannot be shown, and new games like it might follow for ever."""
-        unplayed = self._cursors["ended"] & (self._cursors["decisions"] == 0) & ~self.live
-        for result in self._buffers[2].info[unplayed]:
-            raise InputError(
-                f"{self.scenario.spec} ends before seat {result.seat} decides, with seed {result.seed}"
-            )
+        for game in self._ended.nonzero()[0].tolist():
+            if not self._cursors["decisions"][game] and not self.episodes["live"][game]:
+                result = self._buffers[2].info[game]
+                raise InputError(
+                    f"{self.scenario.spec} ends before seat {result.seat} decides, with seed {result.seed}"
+                )
 
     def _show(self) -> None:
         """Select the tables' rows. While all games are under way, `rows` is a view that stays up to date."""
-        live, ended, shape = self.live, self._cursors["ended"], self.scenario.layout.shape
-        rows, closed, finished = self._buffers
-        self.rows = Rows.filled(rows, self.games, shape)
-        self._shows_copies = not live.all() or ended.any()
-        if not live.all():
-            self.rows = self.rows[live]
-        self.closed = Rows.filled(closed, self.games, shape)[ended]
-        self.finished = Results(*(buffer[ended] for buffer in finished))
+        (live,), (ended,) = self.episodes["live"].nonzero(), self._ended.nonzero()
+        self._shows_copies = len(live) < self.games or len(ended) > 0
+        self.rows = self._all_rows if len(live) == self.games else self._all_rows.take(live)
+        self.closed, self.finished = self._no_endings
+        if len(ended):
+            self.closed = self._all_closed.take(ended)
+            self.finished = Results(*[buffer.take(ended, axis=0) for buffer in self._buffers[2]])

@@ -1,1 +1,1 @@
-"""The process that we run in: its cores and threads, its forks, and the files that hide our packages."""
+"""The process that we run in: its cores, threads and forks, and the files that hide our packages."""

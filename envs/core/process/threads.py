@@ -1,14 +1,10 @@
-"""The cores that a process may use, and the thread pool for large batches. Kernels release the GIL."""
+"""The cores that a process may use."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
-
-T = TypeVar("T")
 
 MAX_THREADS = 256
 
@@ -51,22 +47,3 @@ def _cgroups() -> Iterator[Path]:
                 own = PurePosixPath(path.lstrip("/"))
                 yield from (CGROUPS / controllers / group for group in (own, *own.parents))
     yield from (CGROUPS, CGROUPS / "cpu")
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="contestgym")
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits the pool but not its threads
-
-
-def run_all(function: Callable[..., T], calls: Sequence[Sequence[Any]]) -> list[T]:
-    """Call `function` with each list of arguments at once, the first on this thread."""
-    others = [_pool().submit(function, *args) for args in calls[1:]]
-    try:
-        return [function(*calls[0]), *(other.result() for other in others)]
-    except BaseException:
-        wait(others)  # no kernel may go on writing after Ctrl-C
-        raise

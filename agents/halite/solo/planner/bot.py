@@ -11,7 +11,8 @@ from agents.halite.solo.steering import neighbour
 from envs.core.agent import Explanation
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled, Record, record
-from envs.core.process.threads import MAX_THREADS, available_cores, run_all
+from envs.core.process.pool import run_all
+from envs.core.process.threads import MAX_THREADS, available_cores
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import between

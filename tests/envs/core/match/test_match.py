@@ -8,7 +8,7 @@ import envs
 from envs.core.batch import Batch
 from envs.core.match import Match
 from envs.core.observer import Observer
-from eval.conformance.random_play import assert_same, legal, play_randomly, returns
+from eval.conformance.random_play import assert_same, legal, play_randomly, returns, split_every_step
 from tests.envs import toy
 from tests.envs.toy import EAT, LEFT, SPLIT
 
@@ -37,7 +37,7 @@ def joined(tables, column):
 @pytest.mark.parametrize("spec", SPECS)
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_match_shows_the_learners_part_of_the_batch_that_the_same_agents_play(spec, threads, monkeypatch):
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
+    split_every_step(monkeypatch)
     seats, settings = np.array([0, 1, 2, 1]), {"seed": 3, "frames": 2, "shaping": 1.0}
     whole = play_randomly(envs.batch(spec, 4, **settings), 70)
     match = play_randomly(

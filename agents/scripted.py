@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import asdict, astuple, dataclass
 from pkgutil import resolve_name
 from typing import Any, ClassVar, get_args, get_type_hints
@@ -148,6 +149,18 @@ class CompiledBot(ScriptedBot):
     def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         """Write each row's action into `actions`: int64, shape `(rows,)`."""
         raise NotImplementedError
+
+    def can_use_threads(self) -> bool:
+        """A user's subclass cannot, since it may keep anything anywhere."""
+        return self.built_in_name is not None
+
+    def copy_for_thread(self) -> "CompiledBot":
+        shared = self.scenario, self.parameters, self.memory, *self.scratch_by_game()
+        return deepcopy(self, {id(part): part for part in shared})
+
+    def scratch_by_game(self) -> Sequence[object]:
+        """Return the scratch arrays that have a part for each game, so that threads need no copies."""
+        return ()
 
 
 def check_started(shown: int, started: int) -> None:

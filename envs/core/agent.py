@@ -62,6 +62,17 @@ class ExternalAgent(Protocol):
         """End the programs."""
 
 
+@runtime_checkable
+class ThreadedAgent(Protocol):
+    """An `Agent` whose kernels can decide for different games on several threads at once."""
+
+    def can_use_threads(self) -> bool:
+        """Return whether `copy_for_thread` may be called. If so, `act` never replaces `memory`."""
+
+    def copy_for_thread(self) -> Agent:
+        """Return a copy of the started agent that shares its `memory`, and has its own scratch space."""
+
+
 def batch_limit(agents: Iterable[Agent], games: int) -> int:
     """Return `games`, or a smaller number if an external agent cannot play so many at once."""
     return min([games, *(agent.games for agent in agents if isinstance(agent, ExternalAgent))])

@@ -254,11 +254,12 @@ def test_a_bad_setting_is_named(spec, settings):
         envs.batch(spec, **settings)
 
 
-def test_a_match_against_each_built_in_bot_repeats_from_a_snapshot_and_from_its_seed(spec):
+def test_a_match_against_each_built_in_bot_repeats_from_a_snapshot_and_from_its_seed(spec, monkeypatch):
+    split_every_step(monkeypatch)
     scenario = envs.scenario(spec)
     bots = [name for name, source in built_in(scenario).items() if isinstance(source, str)]
     for name in bots if scenario.seats > 1 else [None]:
-        first, second = (Match(scenario, 3, name, threads=1) for _ in range(2))
+        first, second = (Match(scenario, 3, name, threads=threads) for threads in (1, 3))
         first.reset(1), second.reset(1)
         assert_same(play_randomly(first, 10), play_randomly(second, 10))
         snapshot = first.snapshot()

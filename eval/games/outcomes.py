@@ -14,6 +14,7 @@ from envs.core.agent import Agent, batch_limit
 from envs.core.batch import Games
 from envs.core.kernel import Array
 from envs.core.match import Match
+from envs.core.match.agent_threads import AgentThreads
 from envs.core.match.opponents import Opponents, load_opponents
 from envs.core.rows import Results
 from envs.core.scenario import Scenario
@@ -64,7 +65,7 @@ def play(
         seeds: A sequence of whole numbers, such as `range(1, 501)`.
         opponents: One agent or name for all other seats, or one for each. The default is `rule`.
         batch_size: The most games that are played at once. It never changes a result.
-        threads: The threads that step the games, by default one for each core.
+        threads: The threads that step the games and run the built-in bots, by default one for each core.
         progress: Called with the number of games that have just ended.
 
     Returns:
@@ -90,8 +91,9 @@ def play(
         match.reset(chunk)
         if measure:
             measures[first : first + len(chunk)] = measure[1](match.state)
+        actor = AgentThreads(agent, match.games, match.threads)
         with closing(match):
-            for finished in step_to_end(match, partial(_step, match, agent)):
+            for finished in step_to_end(match, partial(_step, match, actor)):
                 index = first + finished.game, seat
                 scores[index] = np.roll(finished.scores, -seat, axis=1)
                 ranks[index], won[index] = finished.rank, finished.won
@@ -101,6 +103,6 @@ def play(
     return Outcomes(seeds, scores[..., 0], ranks, won, scores[..., 1:], measures if measure else None)
 
 
-def _step(match: Match, agent: Agent) -> Results:
+def _step(match: Match, actor: AgentThreads) -> Results:
     rows = match.rows
-    return match.step(agent.act(match.sight, rows) if len(rows) else [])[2]
+    return match.step(actor.act(match.sight, rows) if len(rows) else [])[2]

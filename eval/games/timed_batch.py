@@ -11,6 +11,7 @@ from envs.core.agent import Agent, ExternalAgent
 from envs.core.kernel import Array
 from envs.core.match.agent_batch import AgentBatch
 from envs.core.match.seated_agent import SeatedAgent
+from envs.core.process import pool
 from envs.core.scenario import Scenario
 
 
@@ -37,6 +38,7 @@ class TimedBatch(AgentBatch):
         return self._seconds[games], self._turns[games]
 
     def _ask(self, seated: SeatedAgent, own: Array, only_its_games: Array) -> Array:
+        pool.stop_polling()
         began = time.process_time()
         actions = super()._ask(seated, own, only_its_games)
         seconds = time.process_time() - began

@@ -19,6 +19,7 @@ from envs.core import seeds
 from envs.core.errors import InputError
 from envs.core.match import Match
 from envs.core.observer import Observer
+from envs.core.process.pool import run_all
 from envs.core.scenario import Scenario
 from eval.workers import Workers
 
@@ -69,6 +70,7 @@ def _quietly(work: Callable[[], None]) -> None:
 def _rules(scenario: Scenario) -> None:
     batch = envs.batch(scenario.spec, threads=1)
     batch.step(batch.rows.mask.argmax(1))
+    run_all(int, [(), ()])  # for the pool's own kernel
     if scenario.game.boards is not None:
         batch.boards(), batch.states(), batch.cells()
 

@@ -1,5 +1,6 @@
 """The scripted fleet as an agent."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -26,6 +27,9 @@ class RuleBot(HaliteBot):
     def start(self, games: int) -> None:
         super().start(games)
         self._scratch = new_scratch(self.scenario.config, games)
+
+    def scratch_by_game(self) -> Sequence[object]:
+        return self._scratch.summary, self._scratch.traffic
 
     def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         _decide(sight, rows.info, self.parameters, self._scratch, actions)

@@ -63,6 +63,10 @@ class OnlineBot(SnakeBot):
         self.parameters = np.array([network.RATES[self.settings.credit]]).repeat(games, axis=0)
         self.memory = self._new_memory(games, 1)
 
+    def can_use_threads(self) -> bool:
+        """Its memory grows while it acts."""
+        return False
+
     def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
         if sight.snakes.shape[2] > self.memory.histories.shape[2]:
             larger = self._new_memory(len(self.parameters), sight.snakes.shape[2])

@@ -1,5 +1,7 @@
 """The expert as an agent."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from agents.scripted import CompiledBot
@@ -28,6 +30,9 @@ class ExpertBot(CompiledBot):
         cells = self._simulator.sight.tiles.shape[1]
         check_memory(games, new_routes(1, cells))
         self._routes, self._scratch = new_routes(games, cells), search.new_scratch(cells)
+
+    def scratch_by_game(self) -> Sequence[object]:
+        return [self._routes]
 
     def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         self._decide(sight, rows, actions, traces=False)

@@ -34,6 +34,12 @@ class Splitter:
         self.is_small = repeat(True) if self._max_shards == 1 else repeat(True, 0)
         """Yields True for each coming call that should skip `split`, and do all the work itself."""
 
+    def edges(self) -> list[int]:
+        """Return where the ranges of the next `split` begin, and where the last one ends."""
+        work_ns = min(self._work_ns)  # a single slow call is no reason to split
+        shards = max(1, min(self._max_shards, work_ns // MIN_SHARD_NS))
+        return [self._games * shard // shards for shard in range(shards + 1)]
+
     def split(
         self, work: Callable[[int, int, int], T], row_games: Array | tuple[()]
     ) -> tuple[list[int], list[T]]:
@@ -43,9 +49,8 @@ class Splitter:
             work: Takes a range's first game, its end, and the index of its first row.
             row_games: The game of each row that awaits an action.
         """
-        # A single slow call is no reason to split.
-        shards = max(1, min(self._max_shards, min(self._work_ns) // MIN_SHARD_NS))
-        edges = [self._games * shard // shards for shard in range(shards + 1)]
+        edges = self.edges()
+        shards = len(edges) - 1
 
         def timed(first: int, end: int, row: int) -> T:
             started, result = perf_counter_ns(), work(first, end, row)

@@ -1,8 +1,8 @@
 """Batches and single games in which agents play some of the seats.
 
-Begin with `Match` here. `seated_agent` is how all of them run an agent. `sequential_units` serves libraries
-that know of one agent only, `agent_batch` serves leagues and servers, and `agent_runner` serves a game that
-another program runs.
+Begin with `Match` here. `seated_agent` is how all of them run an agent, and `agent_threads` gives it several
+threads. `sequential_units` serves libraries that know of one agent only, `agent_batch` serves leagues and
+servers, and `agent_runner` serves a game that another program runs.
 """
 
 from collections.abc import Mapping
@@ -126,5 +126,5 @@ class Match(Batch):
         for index, agent in enumerate({id(agent): agent for agent in opponents}.values()):
             seats = np.tile([False, *(other is agent for other in opponents)], (self.games, 1))
             label = f"the opponent {type(agent).__name__}"
-            self._seated[f"opponent{index}."] = SeatedAgent(agent, self.scenario, seats, label)
+            self._seated[f"opponent{index}."] = SeatedAgent(agent, self.scenario, seats, label, self.threads)
             self.invite(agent)

@@ -10,6 +10,7 @@ from envs.core.errors import InputError
 from envs.core.game import Sight, State
 from envs.core.kernel import Array
 from envs.core.kernel.lazy import lazy_attribute
+from envs.core.match.agent_threads import AgentThreads
 from envs.core.match.memory import memory_of, memory_restorer
 from envs.core.observer import Observer
 from envs.core.rows import Rows
@@ -25,12 +26,14 @@ class SeatedAgent:
         seats: Which seats the agent has: bool, shape `(games, seats)`. In a `Match` they count from the
             learner's seat.
         label: What to call the agent when its actions are refused, such as "the opponent Greedy".
+        threads: The most threads on which it may decide.
     """
 
-    def __init__(self, agent: Agent, scenario: Scenario, seats: Array, label: str) -> None:
+    def __init__(self, agent: Agent, scenario: Scenario, seats: Array, label: str, threads: int = 1) -> None:
         self.agent, self.seats, self._label = agent, seats, label
         self._scenario = scenario.seen_by(agent.options)
         self._actions = Actions(scenario.game)
+        self._actor = AgentThreads(agent, len(seats), threads) if threads > 1 else agent
 
     def look(self, state: State, episodes: Array, commands: Array | None = None) -> Rows:
         """Return the rows of the agent's units. Call it once after each step. See `Observer.look`."""
@@ -39,7 +42,7 @@ class SeatedAgent:
     def act(self, sight: Sight, rows: Rows, allow_no_answer: bool = False) -> Array:
         """Return the agent's actions for these rows, as `Actions.checked` returns them."""
         count = len(rows.info)
-        actions = self.agent.act(sight, rows) if count else NO_ACTIONS
+        actions = self._actor.act(sight, rows) if count else NO_ACTIONS
         try:
             return self._actions.checked(actions, count, allow_no_answer)
         except InputError as error:  # `naming` would cost a microsecond in every step

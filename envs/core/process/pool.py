@@ -49,6 +49,9 @@ class _PoolThread:
         outcome, self._outcome = self._outcome, (None, None)
         return outcome
 
+    def stop_polling(self) -> None:
+        self._posted[0] = self._calls + 1
+
     def _serve(self) -> None:
         while self._has_call.acquire():
             calls, self._outcome = self._calls, self._run()
@@ -85,6 +88,12 @@ def run_all(function: Callable[..., T], calls: Sequence[Sequence[Any]]) -> list[
             raise error
         results.append(result)
     return results
+
+
+def stop_polling() -> None:
+    """Send the idle threads to sleep now, so that they add nothing to a measurement of CPU time."""
+    for thread in _idle:
+        thread.stop_polling()
 
 
 def _take_thread() -> _PoolThread:

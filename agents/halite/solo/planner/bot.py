@@ -59,6 +59,10 @@ class PlannerBot(HaliteBot):
         super().start(games)
         self.memory = Memory(self.memory, np.full((games, self.scenario.config.turns), STAY, np.uint8))
 
+    def can_use_threads(self) -> bool:
+        """It shares its searches between threads itself."""
+        return False
+
     def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         if (turns := sight.rules["turn_limit"][0]) > self.scenario.config.turns:
             raise InputError(f"the bot was made for {self.scenario.spec} and is shown {turns} turns")

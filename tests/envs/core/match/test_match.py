@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
+import agents
 import envs
 from envs.core.batch import Batch
 from envs.core.match import Match
@@ -192,3 +193,18 @@ def test_schedules_agree_with_a_team_share_and_a_win_reward():
     settings = {"seed": 1, "autoreset": False, "team_share": 0.5, "win_reward": 64}
     delayed = returns(envs.batch("toy", 4, reward="delayed", **settings))
     assert delayed == returns(envs.batch("toy", 4, **settings))
+
+
+def test_a_built_in_bot_decides_on_several_threads_and_a_users_subclass_on_one(monkeypatch):
+    split_every_step(monkeypatch)
+    scenario, shown = envs.scenario("snake"), []
+    built_in = type(agents.load("random", scenario))
+    act = built_in.act
+    monkeypatch.setattr(built_in, "act", lambda *args: shown.append({*args[2].game}) or act(*args))
+    histories = []
+    for kind, games_in_a_call in (built_in, 2), (type("Own", (built_in,), {}), 6):
+        histories.append(
+            play_randomly(envs.batch("snake", 6, seed=3, opponents=kind(scenario), threads=3), 9)
+        )
+        assert len(shown[-1]) == games_in_a_call
+    assert_same(*histories)

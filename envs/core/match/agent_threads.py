@@ -1,0 +1,44 @@
+"""Lets an agent decide for several ranges of games at once."""
+
+from bisect import bisect_left
+from typing import Any
+
+import numpy as np
+
+from envs.core.agent import Agent, ThreadedAgent
+from envs.core.batch.shards import Splitter
+from envs.core.game import Sight
+from envs.core.kernel import Array
+from envs.core.rows import Rows
+
+
+class AgentThreads:
+    """Calls an agent's `act`. A `ThreadedAgent` that takes long enough gets several threads.
+
+    Args:
+        agent: The agent.
+        games: How many games it plays.
+        threads: The most threads that a call may use.
+    """
+
+    def __init__(self, agent: Agent, games: int, threads: int) -> None:
+        is_threaded = isinstance(agent, ThreadedAgent) and agent.can_use_threads()
+        self._agent: Any = agent
+        self._splitter = Splitter(games, threads if is_threaded else 1)
+        self._copies: list[Agent] = []
+        self._copied_memory: object = None
+
+    def act(self, sight: Sight, rows: Rows) -> Array:
+        if next(self._splitter.is_small, False):
+            return self._agent.act(sight, rows)
+        if self._agent.memory is not self._copied_memory:  # `start` or a snapshot has replaced it
+            self._copies, self._copied_memory = [], self._agent.memory
+        firsts = self._splitter.edges()[1:-1]
+        self._copies += [self._agent.copy_for_thread() for _ in firsts[len(self._copies) :]]
+        agents = dict(zip([0, *firsts], [self._agent, *self._copies], strict=False))
+
+        def act(first_game: int, end_game: int, first_row: int) -> Array | None:
+            own = rows[first_row : bisect_left(rows.game, end_game)]
+            return agents[first_game].act(sight, own) if len(own) else None
+
+        return np.concatenate([part for part in self._splitter.split(act, rows.game)[1] if part is not None])

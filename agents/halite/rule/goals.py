@@ -1,5 +1,7 @@
 """Where each ship of the scripted fleet wants to mine."""
 
+from typing import NamedTuple
+
 from agents.halite.rule.scratch import Scratch
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.indices import around, signed, unsigned
@@ -13,6 +15,18 @@ FAR = 2 * BLOCK
 """Blocks are goals up to this far along each axis."""
 UNCLAIMED = 127
 """The distance of the claimant of a cell that no ship has claimed."""
+
+
+class _Best(NamedTuple):
+    """The best goal so far, and the best score in each direction. Unlike an `AIM`, it stays in registers."""
+
+    score: float
+    dx: int
+    dy: int
+    north: float
+    south: float
+    east: float
+    west: float
 
 
 @kernel
@@ -36,8 +50,7 @@ def choose(sight: State, scratch: Scratch, game: int, player: int, slot: int, pa
     course = scratch.traffic.courses[game, player, FIRST_SHIP + slot]
     rules, cells = sight.rules[game], scratch.summary.cells[game]
     height, width = cells.shape
-    aim.north = aim.south = aim.east = aim.west = aim.dx = aim.dy = 0
-    best, turns_left = 0.0, rules.turn_limit - sight.games[game].turn
+    best, turns_left = _Best(0.0, 0, 0, 0.0, 0.0, 0.0, 0.0), rules.turn_limit - sight.games[game].turn
     for dy in range(-NEAR, NEAR + 1):
         y = around(ship.y + dy, height)
         for dx in range(abs(dy) - NEAR, NEAR - abs(dy) + 1):
@@ -46,7 +59,7 @@ def choose(sight: State, scratch: Scratch, game: int, player: int, slot: int, pa
             value = worth(sight, cells, game, player, signed(x), signed(y), params.inspiration)
             value += params.surroundings / BLOCK**2 * cell.block_halite
             value *= params.taken if scratch.claims[y, x] < abs(dx) + abs(dy) else 1.0
-            best = _consider(value * (cell.owner == NOBODY), dx, dy, course, turns_left, params, aim, best)
+            best = _consider(value * (cell.owner == NOBODY), dx, dy, course, turns_left, params, best)
     for dy in range(-FAR, FAR + 1, BLOCK):
         row = cells[around(ship.y + dy, height)]
         for dx in range(-FAR, FAR + 1, BLOCK):
@@ -55,19 +68,26 @@ def choose(sight: State, scratch: Scratch, game: int, player: int, slot: int, pa
             rivals = min(rival_ships(cell.block_ships, player), 2)
             value *= 1.0 + params.far_company * rules.inspiration * rivals
             value /= 1.0 + params.crowding * own_ships(cell.block_ships, player)
-            best = _consider(value, dx, dy, course, turns_left, params, aim, best)
-    return best
+            best = _consider(value, dx, dy, course, turns_left, params, best)
+    aim.dx, aim.dy = best.dx, best.dy
+    aim.north, aim.south, aim.east, aim.west = best.north, best.south, best.east, best.west
+    return best.score
 
 
 @kernel
 def _consider(
-    value: float, dx: int, dy: int, course: Record, turns_left: int, params: Record, aim: Record, best: float
-) -> float:
-    """Score one goal as its value for each turn spent, note it in `aim`, and return the new best."""
+    value: float, dx: int, dy: int, course: Record, turns_left: int, params: Record, best: _Best
+) -> _Best:
+    """Score one goal as its value for each turn spent, and return the best so far."""
     there, back = abs(dx) + abs(dy), abs(course.dx - dx) + abs(course.dy - dy)
     score = value / (params.patience + there + params.way_back * back) if there + back < turns_left else 0.0
-    aim.north, aim.south = max(aim.north, score if dy < 0 else 0.0), max(aim.south, score if dy > 0 else 0.0)
-    aim.east, aim.west = max(aim.east, score if dx > 0 else 0.0), max(aim.west, score if dx < 0 else 0.0)
-    if score > best:
-        aim.dx, aim.dy = dx, dy
-    return max(score, best)
+    is_best = score > best.score
+    return _Best(
+        score if is_best else best.score,
+        dx if is_best else best.dx,
+        dy if is_best else best.dy,
+        score if (dy < 0) & (score > best.north) else best.north,
+        score if (dy > 0) & (score > best.south) else best.south,
+        score if (dx > 0) & (score > best.east) else best.east,
+        score if (dx < 0) & (score > best.west) else best.west,
+    )

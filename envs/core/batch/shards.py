@@ -1,6 +1,7 @@
 """Splits the steps of a large batch between threads."""
 
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise, repeat
@@ -20,6 +21,7 @@ Driver: TypeAlias = Callable[[PackedArguments, Array, Array, int, int, int], End
 
 MIN_SHARD_NS = 25_000  # a thread is worth using for this much work
 MIN_SHARD_BYTES = 150_000  # or for this much to copy
+_TIMED_STEPS = 16  # enough to hold several long ones, where long and short ones take turns
 _UNTIMED_STEPS = 31  # after a small step, since timing every step would cost 5% of the speed
 MAX_LOSSES, _RESTING_STEPS = 4, 1000  # when splitting keeps losing time, as it does on busy cores
 
@@ -29,14 +31,15 @@ class Splitter:
 
     def __init__(self, games: int, threads: int) -> None:
         self._games, self._max_shards = games, min(games, threads)
-        self._work_ns = (0, 0)  # in the last two timed calls
+        self._work_ns = deque([0, 0], _TIMED_STEPS)
+        """How long the last timed calls would have taken on one thread."""
         self._losses = 0  # rises with each call that threads made slower, and falls with the others
         self.is_small = repeat(True) if self._max_shards == 1 else repeat(True, 0)
         """Yields True for each coming call that should skip `split`, and do all the work itself."""
 
     def edges(self) -> list[int]:
         """Return where the ranges of the next `split` begin, and where the last one ends."""
-        work_ns = min(self._work_ns)  # a single slow call is no reason to split
+        work_ns = sorted(self._work_ns)[-2]  # a single slow call is no reason to split
         shards = max(1, min(self._max_shards, work_ns // MIN_SHARD_NS))
         return [self._games * shard // shards for shard in range(shards + 1)]
 
@@ -55,17 +58,17 @@ class Splitter:
         def timed(first: int, end: int, row: int) -> T:
             started, result = perf_counter_ns(), work(first, end, row)
             if first == 0:
-                self._work_ns = self._work_ns[1], (perf_counter_ns() - started) * shards
+                self._work_ns.append((perf_counter_ns() - started) * shards)
             return result
 
         started = perf_counter_ns()
         results = run_all(timed, [(*span, bisect_left(row_games, span[0])) for span in pairwise(edges)])
         if shards > 1:
-            is_loss = perf_counter_ns() - started > self._work_ns[1] + 2 * MIN_SHARD_NS
+            is_loss = perf_counter_ns() - started > self._work_ns[-1] + 2 * MIN_SHARD_NS
             self._losses = self._losses + 1 if is_loss else max(self._losses - 1, 0)
             if self._losses >= MAX_LOSSES:
                 self.is_small, self._losses = repeat(True, _RESTING_STEPS), 0
-        elif self._work_ns[1] < 2 * MIN_SHARD_NS:
+        elif max(self._work_ns[-2], self._work_ns[-1]) < 2 * MIN_SHARD_NS:
             self.is_small = repeat(True, _UNTIMED_STEPS)
         return edges, results
 

@@ -73,7 +73,7 @@ class Observations:
             else:
                 exported[first:end] = observations[first:end]
 
-        self._splitter.split(export, ())
+        self._splitter.split(export)
         return exported
 
     def stored(self, exported: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from envs.core.game import Canvas, Sight, State
+from envs.core.game import Sight, State
 from envs.core.kernel import Array, kernel
 from envs.core.rows import Rows
 from envs.core.stored import stored_as
@@ -93,11 +93,3 @@ def new_canvas(config: Any, games: int) -> NoCanvas:
 @kernel
 def refresh(sight: Sight, canvas: NoCanvas, game: int, new_game: bool) -> None:
     """Do nothing, since the canvas is empty."""
-
-
-# For a view that shows no orders.
-
-
-@kernel
-def show_orders(sight: Sight, canvas: Canvas, game: int, player: int, slot: int, out: Array) -> None:
-    """Do nothing, since an observation stays the same for the whole turn."""

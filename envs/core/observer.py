@@ -17,6 +17,7 @@ from envs.core.kernel.arrays import copy_into, read_only
 from envs.core.kernel.indices import as_index
 from envs.core.kernel.lazy import lazy_attribute
 from envs.core.kernel.packed import PackedArguments
+from envs.core.position.slots import Shapes
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.stored import stored_as
@@ -198,16 +199,10 @@ class Observer:
         self._views, self._packed_state = row_views(self._buffers, self.scenario), None
 
     @lazy_attribute
-    def _samples(self) -> list[State]:
-        return [self.scenario.engine.new_state(self.scenario.config, self.games, slots) for slots in (1, 2)]
+    def _shapes(self) -> Shapes:
+        return Shapes(self.scenario)
 
     def _check(self, state: State) -> None:
-        """Only the axes that grow with the slots may differ from those of a new state."""
-        if type(state) is not type(self._samples[0]):
-            raise InputError(f"expected a state of {self.scenario.name}, got {type(state).__name__}")
-        for name, array, small, large in zip(state._fields, state, *self._samples, strict=True):
-            fits = array.dtype == small.dtype and array.ndim == small.ndim
-            if not fits or any(
-                a != b == c for a, b, c in zip(array.shape, small.shape, large.shape, strict=True)
-            ):
-                raise InputError(f"the state's {name} do not fit {self.games} games of the observer's config")
+        self._shapes.slots_of_state(state)
+        if len(state[0]) != self.games:
+            raise InputError(f"the state has {len(state[0])} games, and the observer {self.games}")

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import envs
 from agents.loading import built_in
 from envs.core import defaults
+from envs.core.batch import Batch
 from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
 from eval.conformance.random_play import (
@@ -266,3 +268,18 @@ def test_a_match_against_each_built_in_bot_repeats_from_a_snapshot_and_from_its_
         expected = play_randomly(first, 30)
         play_randomly(second, 7), second.restore(snapshot)
         assert_same(play_randomly(second, 30), expected)
+
+
+def test_a_seat_sees_the_same_in_a_match_as_in_a_batch_of_all_seats(spec):
+    """A match calls a view's `refresh_for` for the learner alone."""
+    for view in envs.scenario(spec).game.views:
+        scenario = envs.scenario(spec, view=view)
+        if scenario.seats == 1 or not hasattr(scenario.view, "refresh_for"):
+            continue
+        opponent = SimpleNamespace(options={}, start=lambda games: None, act=lambda sight, rows: legal(rows))
+        whole, match = Batch(scenario, 2, threads=1), Match(scenario, 2, opponent, seat=[0, 1], threads=1)
+        whole.reset(1), match.reset(1)
+        for _ in range(60):
+            own = whole.rows[whole.rows.player == whole.rows.game]
+            assert_same(match.rows.observation, own.observation)
+            whole.step(legal(whole.rows)), match.step(legal(match.rows))

@@ -4,6 +4,7 @@ import copy
 import io
 import pickle
 from contextlib import closing
+from itertools import pairwise
 
 import gymnasium as gym
 import numpy as np
@@ -63,6 +64,17 @@ def test_any_thread_count_gives_the_same_steps(make_vec, mode, dtype, monkeypatc
     expected = steps(1)
     split_every_step(monkeypatch)
     assert_same(steps(3), expected)
+
+
+def test_a_unit_sees_the_same_whether_it_was_observed_before_or_after_the_earlier_orders(make):
+    """Restoring a snapshot discards the observations that a view's `show_orders` would update."""
+    env, restored = make().unwrapped, make().unwrapped
+    steps = episode(env, 5)
+    restored.reset(seed=5)
+    numbers = np.random.default_rng(0)
+    for before, expected in pairwise(steps[:200]):
+        restored.restore(restored.snapshot())
+        assert_same(restored.step(nth_legal(before[-1]["action_mask"], numbers.integers(1000))), expected)
 
 
 @pytest.mark.filterwarnings("error")

@@ -37,6 +37,11 @@ class TimedBatch(AgentBatch):
                     )
         return self._seconds[games], self._turns[games]
 
+    @property
+    def _agent_threads(self) -> int:
+        """Threads spend some CPU time in waiting for each other, which is not the agent's."""
+        return 1
+
     def _ask(self, seated: SeatedAgent, own: Array, only_its_games: Array) -> Array:
         pool.stop_polling()
         began = time.process_time()

@@ -44,7 +44,7 @@ class Splitter:
         return [self._games * shard // shards for shard in range(shards + 1)]
 
     def split(
-        self, work: Callable[[int, int, int], T], row_games: Array | tuple[()]
+        self, work: Callable[[int, int, int], T], row_games: Array | tuple[()] = ()
     ) -> tuple[list[int], list[T]]:
         """Call `work` on ranges that cover all games, and return the ranges' edges and its results.
 

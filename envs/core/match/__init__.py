@@ -1,8 +1,8 @@
 """Batches and single games in which agents play some of the seats.
 
 Begin with `Match` here. `seated_agent` is how all of them run an agent, and `agent_threads` gives it several
-threads. `sequential_units` serves libraries that know of one agent only, `agent_batch` serves leagues and
-servers, and `agent_runner` serves a game that another program runs.
+threads. `sequential_units` and its `sequential_driver` serve libraries that know of one agent only,
+`agent_batch` serves leagues and servers, and `agent_runner` serves a game that another program runs.
 """
 
 from collections.abc import Mapping

@@ -38,7 +38,9 @@ class AgentBatch(Batch):
         self._seated: list[tuple[int, SeatedAgent, Array]] = []
         for index in np.unique(self.seating[self.seating != CALLER]):
             agent, seats = agents[index], self.seating == index
-            seated = SeatedAgent(agent, scenario, seats, f"the agent {type(agent).__name__}")
+            seated = SeatedAgent(
+                agent, scenario, seats, f"the agent {type(agent).__name__}", self._agent_threads
+            )
             only_its_games = np.where(seats.any(axis=1), PLAY, HOLD).astype(np.uint8)
             self._seated.append((index, seated, only_its_games))
             agent.start(self.games)
@@ -52,6 +54,10 @@ class AgentBatch(Batch):
             own = np.flatnonzero(deciders == index)
             actions[own] = self._ask(seated, own, only_its_games)
         return actions
+
+    @property
+    def _agent_threads(self) -> int:
+        return self.threads
 
     def _ask(self, seated: SeatedAgent, own: Array, only_its_games: Array) -> Array:
         """Return one agent's actions for the rows whose indices are `own`."""

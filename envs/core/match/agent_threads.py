@@ -24,6 +24,7 @@ class AgentThreads:
     def __init__(self, agent: Agent, games: int, threads: int) -> None:
         is_threaded = isinstance(agent, ThreadedAgent) and agent.can_use_threads()
         self._agent: Any = agent
+        self._games = games
         self._splitter = Splitter(games, threads if is_threaded else 1)
         self._copies: list[Agent] = []
         self._copied_memory: object = None
@@ -37,8 +38,13 @@ class AgentThreads:
         self._copies += [self._agent.copy_for_thread() for _ in firsts[len(self._copies) :]]
         agents = dict(zip([0, *firsts], [self._agent, *self._copies], strict=False))
 
-        def act(first_game: int, end_game: int, first_row: int) -> Array | None:
-            own = rows[first_row : bisect_left(rows.game, end_game)]
-            return agents[first_game].act(sight, own) if len(own) else None
+        def row_at(edge: int) -> int:
+            """Ranges are cut by rows, which may crowd into some of the games, but never within a game."""
+            row = len(rows) * edge // self._games
+            return bisect_left(rows.game, rows.game[row]) if row < len(rows) else row
 
-        return np.concatenate([part for part in self._splitter.split(act, rows.game)[1] if part is not None])
+        def act(first: int, end: int, _: int) -> Array | None:
+            own = rows[row_at(first) : row_at(end)]
+            return agents[first].act(sight, own) if len(own) else None
+
+        return np.concatenate([part for part in self._splitter.split(act)[1] if part is not None])

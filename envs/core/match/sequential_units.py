@@ -98,7 +98,9 @@ class SequentialUnits(BaseBatch):
         check_fit(arrays, self._own_arrays)
         self.match.load({name: array for name, array in arrays.items() if name not in self._own_arrays})
         copy_by_name(self._own_arrays, arrays)
-        self._use(self.match.storage)
+        if self.match.storage is not self.storage:
+            self._use(self.match.storage)
+        self._fleet.is_current[:] = False
         self._show()
 
     @lazy_attribute
@@ -120,7 +122,8 @@ class SequentialUnits(BaseBatch):
     def _use(self, storage: Storage) -> None:
         super()._use(storage)
         options = step_options(self.scenario, self.autoreset)
-        source = storage.source._replace(canvas=new_fleet_canvas(self.scenario, storage))
+        self._fleet = new_fleet_canvas(self.scenario, storage)
+        source = storage.source._replace(canvas=self._fleet)
         self._packed = storage.packed(self._buffers, source=source, options=options, cursors=self._cursors)
 
     def _check_decided(self) -> None:

@@ -39,7 +39,7 @@ def new_canvas(config: Config, games: int) -> Canvas:
     return Canvas()
 
 
-refresh, show_orders = defaults.refresh, defaults.show_orders
+refresh = defaults.refresh
 
 
 @kernel

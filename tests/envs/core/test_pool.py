@@ -65,7 +65,7 @@ def test_a_splitter_stops_using_threads_while_they_lose_time(monkeypatch):
             now[0] += (end - first) * shards.MIN_SHARD_NS * (other_threads_slowness if first else 1)
 
         splitter = shards.Splitter(10, 2)
-        used = [1 if next(splitter.is_small, False) else len(splitter.split(work, ())[1]) for _ in range(50)]
+        used = [1 if next(splitter.is_small, False) else len(splitter.split(work)[1]) for _ in range(50)]
         return used[-1]
 
     assert (threads_used(0), threads_used(3)) == (2, 1)

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from numba import types
+from numba import config, types
 from numba.extending import intrinsic, overload
 
 from envs.core.kernel import INLINED, Array, Compiled
+
+_POLLS = 0 if config.DISABLE_JIT else 300_000  # plain Python would hold the GIL meanwhile
 
 
 def _read(counter: Array) -> int:
@@ -29,9 +31,9 @@ def _compiled_read(counter: Any) -> Any:
 
 
 @Compiled
-def signal_and_poll(own: Array, count: int, other: Array, wanted: int, polls: int) -> None:
-    """Set one int64 counter, and then read another until it has reached `wanted`, at most `polls` times."""
+def signal_and_poll(own: Array, count: int, other: Array, wanted: int) -> None:
+    """Set one int64 counter, and then read another until it has reached `wanted`, for 100 µs or so."""
     own[0] = count
-    for _ in range(polls):
+    for _ in range(_POLLS):
         if _read(other) >= wanted:
             break

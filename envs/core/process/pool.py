@@ -9,14 +9,12 @@ from collections.abc import Callable, Sequence
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
 
 from envs.core.kernel.polling import signal_and_poll
 
 T = TypeVar("T")
 
-_POLLS = 0 if numba.config.DISABLE_JIT else 300_000  # about 100 µs
 _PADDED = 32  # so that no two counters share a cache line
 
 
@@ -28,7 +26,7 @@ class _PoolThread:
 
     def __init__(self) -> None:
         self._calls, self._posted, self._done = 0, np.zeros(_PADDED, np.int64), np.zeros(_PADDED, np.int64)
-        self._poll = signal_and_poll.bind(self._posted, 0, self._done, 0, 0)
+        self._poll = signal_and_poll.bind(self._posted, 0, self._done, 0)
         self._has_call, self._has_outcome = Lock(), Lock()
         self._has_call.acquire()
         self._has_outcome.acquire()
@@ -44,7 +42,7 @@ class _PoolThread:
         """Return the call's result and exception. If the thread has not got a core yet, run the call here."""
         if self._has_call.acquire(blocking=False):
             return self._run()
-        self._poll(self._posted, self._calls, self._done, self._calls, _POLLS)
+        self._poll(self._posted, self._calls, self._done, self._calls)
         self._has_outcome.acquire()
         outcome, self._outcome = self._outcome, (None, None)
         return outcome
@@ -56,7 +54,7 @@ class _PoolThread:
         while self._has_call.acquire():
             calls, self._outcome = self._calls, self._run()
             self._has_outcome.release()
-            self._poll(self._done, calls, self._posted, calls + 1, _POLLS)
+            self._poll(self._done, calls, self._posted, calls + 1)
 
     def _run(self) -> tuple[Any, BaseException | None]:
         assert self._call is not None

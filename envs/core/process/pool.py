@@ -7,13 +7,15 @@ because a thread polls for a moment before it sleeps.
 import os
 from collections.abc import Callable, Sequence
 from threading import Lock, Thread
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from envs.core.kernel.polling import signal_and_poll
 
 T = TypeVar("T")
+Outcome: TypeAlias = tuple[Any, BaseException | None]
+"""The result of a call, or what it raised."""
 
 _PADDED = 32  # so that no two counters share a cache line
 
@@ -22,12 +24,12 @@ class _PoolThread:
     """Runs one call at a time. The locks hand it over, and the counters say when a lock will not block."""
 
     _call: tuple[Callable[..., Any], Sequence[Any]] | None
-    _outcome: tuple[Any, BaseException | None]
+    _outcome: Outcome
 
     def __init__(self) -> None:
         self._calls, self._posted, self._done = 0, np.zeros(_PADDED, np.int64), np.zeros(_PADDED, np.int64)
         self._poll = signal_and_poll.bind(self._posted, 0, self._done, 0)
-        self._has_call, self._has_outcome = Lock(), Lock()
+        self._has_call, self._has_outcome, self._running = Lock(), Lock(), Lock()
         self._has_call.acquire()
         self._has_outcome.acquire()
         Thread(target=self._serve, name="contestgym", daemon=True).start()
@@ -38,8 +40,8 @@ class _PoolThread:
         self._has_call.release()
         self._posted[0] = self._calls
 
-    def outcome(self) -> tuple[Any, BaseException | None]:
-        """Return the call's result and exception. If the thread has not got a core yet, run the call here."""
+    def outcome(self) -> Outcome:
+        """Wait for the call. If the thread has not got a core yet, run the call here."""
         if self._has_call.acquire(blocking=False):
             return self._run()
         self._poll(self._posted, self._calls, self._done, self._calls)
@@ -47,22 +49,32 @@ class _PoolThread:
         outcome, self._outcome = self._outcome, (None, None)
         return outcome
 
+    def abandon(self) -> None:
+        """Cancel the call, or wait for it if it has begun. The thread cannot be used again."""
+        self._call = None
+        with self._running:
+            pass
+
     def stop_polling(self) -> None:
         self._posted[0] = self._calls + 1
 
     def _serve(self) -> None:
         while self._has_call.acquire():
-            calls, self._outcome = self._calls, self._run()
+            with self._running:
+                calls, self._outcome = self._calls, self._run()
             self._has_outcome.release()
             self._poll(self._done, calls, self._posted, calls + 1)
 
-    def _run(self) -> tuple[Any, BaseException | None]:
-        assert self._call is not None
-        (function, arguments), self._call = self._call, None  # an idle thread keeps no batch alive
-        try:
-            return function(*arguments), None
-        except BaseException as error:
-            return None, error
+    def _run(self) -> Outcome:
+        call, self._call = self._call, None  # an idle thread keeps no batch alive
+        return _outcome_of(*call) if call else (None, None)
+
+
+def _outcome_of(function: Callable[..., Any], arguments: Sequence[Any]) -> Outcome:
+    try:
+        return function(*arguments), None
+    except BaseException as error:
+        return None, error
 
 
 _idle: list[_PoolThread] = []
@@ -74,18 +86,19 @@ if hasattr(os, "register_at_fork"):
 def run_all(function: Callable[..., T], calls: Sequence[Sequence[Any]]) -> list[T]:
     """Call `function` with each list of arguments at once, the first on this thread."""
     threads = [_take_thread() for _ in calls[1:]]
-    for thread, arguments in zip(threads, calls[1:], strict=True):
-        thread.post(function, arguments)
     try:
-        results = [function(*calls[0])]
-    finally:  # no kernel may go on writing after Ctrl-C
-        outcomes = [thread.outcome() for thread in threads]
-        _idle.extend(reversed(threads))  # each gets the same games next time, which its core's cache holds
-    for result, error in outcomes:
+        for thread, arguments in zip(threads, calls[1:], strict=True):
+            thread.post(function, arguments)
+        outcomes = [_outcome_of(function, calls[0]), *(thread.outcome() for thread in threads)]
+    except BaseException:
+        for thread in threads:  # no kernel may go on writing after Ctrl-C
+            thread.abandon()
+        raise
+    _idle.extend(reversed(threads))  # each gets the same games next time, which its core's cache holds
+    for _, error in outcomes:
         if error is not None:
             raise error
-        results.append(result)
-    return results
+    return [result for result, _ in outcomes]
 
 
 def stop_polling() -> None:

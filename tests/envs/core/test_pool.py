@@ -1,4 +1,5 @@
 import gc
+import signal
 import threading
 import time
 import weakref
@@ -28,14 +29,33 @@ def test_an_error_is_raised_only_when_all_calls_have_ended(failing):
 
     def work(number):
         if number == failing:
-            raise KeyboardInterrupt
+            raise ValueError
         time.sleep(0.02)
         ended.append(number)
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(ValueError):
         run_all(work, [(0,), (1,), (2,)])
     assert {*ended} == {0, 1, 2} - {failing}
     assert run_all(abs, [(-1,), (-2,), (-3,)]) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("delay", [0, 0.02])
+def test_ctrl_c_waits_for_a_call_that_has_begun(delay):
+    begun, ended = threading.Event(), []
+
+    def work(is_first):
+        if is_first:
+            begun.wait(60)
+            return threading.Timer(delay, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+        begun.set()
+        time.sleep(0.3)
+        return ended.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_all(work, [(True,), (False,)])
+        time.sleep(60)
+    assert ended
+    assert run_all(abs, [(-1,), (-2,)]) == [1, 2]
 
 
 def test_several_threads_can_use_the_pool_at_once():

@@ -4,6 +4,7 @@ Examples:
     python -m eval.bench --json speed.json
     python -m eval.bench --env halite:size=64,players=4 --parts batch parallel
     python -m eval.bench --parts gym parallel --peers
+    python -m eval.bench --env ants --parts make_vec --opponents rule
     python -m eval.bench --parts growth leaks
 """
 
@@ -36,6 +37,8 @@ class BenchConfig:
     """Games in a batch. By default 4 to 256, enough for a million steps, and a large batch is timed too."""
     player: str = "rule"
     """The scripted bot whose recorded games the interfaces play."""
+    opponents: str = "random"
+    """The agent in the other seats of make_vec, sb3 and gym. Its time counts, and its steps do not."""
     repeats: Annotated[int, between(1, 1000)] = 3
     """The number of timed passes over whole games. The median counts."""
     peers: bool = False
@@ -66,7 +69,9 @@ def main(config: BenchConfig) -> None:
             large = envs.scenario(config.large) if config.large else None
         else:
             large = scenario.replace(**scenario.game.large) if scenario.game.large else None
-        planned += plan.of_scenario(scenario, large, config.parts, config.games, config.player, repeats)
+        planned += plan.of_scenario(
+            scenario, large, config.parts, config.games, config.player, repeats, config.opponents
+        )
 
     console = plain_console()
     results: dict[str, list[Any]] = {
@@ -89,6 +94,7 @@ def _check_flags(config: BenchConfig) -> None:
         "games": {"policies", "tasks", "commands", "leaks"},
         "large": {"policies", "simulator", "tasks", "commands", "leaks"},
         "player": {"policies", "tasks", "commands"},
+        "opponents": {*get_args(Part)} - {"make_vec", "sb3", "gym"},
         "repeats": set() if config.peers else {"leaks"},
     }
     for name, parts in unused_by.items():

@@ -54,7 +54,11 @@ def batch(
 def vector(scenario: Scenario, log: ActionLog, games: int, threads: int) -> Workload:
     """Gymnasium's vector environment."""
     env = gymnasium.make_vec(
-        gym_id(scenario.name), games, threads=threads, autoreset_mode="SameStep", **gym_keywords(scenario)
+        gym_id(scenario.name),
+        games,
+        threads=threads,
+        autoreset_mode="SameStep",
+        **gym_keywords(scenario, log.opponents),
     )
     actions, seeds = log.by_decision(games), first_seeds(games)
     run, row_bytes = stepper(env.step, list(actions)), env.single_observation_space.sample().nbytes
@@ -63,7 +67,7 @@ def vector(scenario: Scenario, log: ActionLog, games: int, threads: int) -> Work
 
 def sb3(scenario: Scenario, log: ActionLog, games: int, threads: int) -> Workload:
     """Stable-Baselines3's vector environment."""
-    keywords = gym_keywords(scenario)
+    keywords = gym_keywords(scenario, log.opponents)
     env = envs.sb3_vec_env(keywords.pop("scenario"), games, threads=threads, **keywords)
     actions = log.by_decision(games)
     run, row_bytes = stepper(env.step, list(actions)), env.observation_space.sample().nbytes
@@ -72,7 +76,10 @@ def sb3(scenario: Scenario, log: ActionLog, games: int, threads: int) -> Workloa
 
 def single(scenario: Scenario, log: ActionLog) -> Workload:
     """Gymnasium's single environment."""
-    env, seed = gymnasium.make(gym_id(scenario.name), **gym_keywords(scenario)), int(first_seeds(1)[0])
+    env, seed = (
+        gymnasium.make(gym_id(scenario.name), **gym_keywords(scenario, log.opponents)),
+        int(first_seeds(1)[0]),
+    )
     actions = log.by_decision(1)[:, 0].tolist()
     step_through, steps = stepper(env.step, actions), len(actions)
     return _repeated(lambda: (env.reset(seed=seed), step_through()), steps, steps, env.observation_space)
@@ -138,6 +145,6 @@ def stepper(step: Callable[[Any], object], actions: list[Any]) -> Work:
     return run
 
 
-def gym_keywords(scenario: Scenario) -> dict[str, Any]:
+def gym_keywords(scenario: Scenario, opponents: str = OPPONENTS) -> dict[str, Any]:
     """Return the keywords that make this scenario in the interfaces that play one seat."""
-    return {"scenario": scenario.spec} | ({"opponents": OPPONENTS} if scenario.seats > 1 else {})
+    return {"scenario": scenario.spec} | ({"opponents": opponents} if scenario.seats > 1 else {})

@@ -22,6 +22,7 @@ def of_scenario(
     games: int | None,
     player: str,
     repeats: int,
+    opponents: str,
 ) -> Iterator[PlannedTable]:
     """Yield the tables on one scenario.
 
@@ -32,10 +33,11 @@ def of_scenario(
         games: The number of games in a batch. By default it is chosen from a game's length.
         player: The scripted bot whose recorded games are played.
         repeats: The number of timed passes, of which the median counts.
+        opponents: The agent in the other seats, in Gymnasium and SB3.
     """
     if {*parts} - {"policies", "simulator", "growth", "leaks"}:
         for sized in filter(None, (scenario, large)):
-            yield "timings", sized.spec, stepping.measure(sized, parts, games, player, repeats)
+            yield "timings", sized.spec, stepping.measure(sized, parts, games, player, repeats, opponents)
     if "policies" in parts:
         yield "policies", scenario.spec, policies.measure(scenario, repeats)
     if "simulator" in parts:

@@ -17,7 +17,7 @@ from envs.core.scenario import Scenario
 STREAM = 0
 """The stream of training seeds that every pass plays."""
 OPPONENTS = "random"
-"""The opponents in the interfaces that play one seat."""
+"""The usual opponents in the interfaces that play one seat."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class ActionLog:
     """For each step, the action of each row."""
     rows: list[Array]
     """For each step, the `Rows.info` that the actions answer."""
+    opponents: str = OPPONENTS
+    """Who played the other seats, if the actions are those of one."""
 
     @property
     def steps(self) -> int:
@@ -64,14 +66,21 @@ def first_seeds(games: int) -> Array:
     return seeds.training_seeds(STREAM, games)
 
 
-def record(scenario: Scenario, games: int, player: str = DEFAULT, *, one_seat: bool = False) -> ActionLog:
-    """Record an agent's actions in every seat, or with `one_seat` in one seat against `OPPONENTS`."""
+def record(
+    scenario: Scenario,
+    games: int,
+    player: str = DEFAULT,
+    *,
+    one_seat: bool = False,
+    opponents: str = OPPONENTS,
+) -> ActionLog:
+    """Record an agent's actions in every seat, or with `one_seat` in one seat against `opponents`."""
     agent = agents.load(player, scenario)
     if one_seat and scenario.seats > 1:
-        batch: Batch = Match(scenario, games, OPPONENTS, threads=1, observe=False)
+        batch: Batch = Match(scenario, games, opponents, threads=1, observe=False)
     else:
         batch = Batch(scenario, games, threads=1, observe=False)
-    log, ended = ActionLog([], []), np.zeros(games, np.bool_)
+    log, ended = ActionLog([], [], opponents), np.zeros(games, np.bool_)
     agent.start(games)
     rows = batch.reset(first_seeds(games))[0]
     while not ended.all():

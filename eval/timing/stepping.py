@@ -39,13 +39,18 @@ class Timing:
 
 
 def measure(
-    scenario: Scenario, wanted: Collection[str], games: int | None, player: str, repeats: int
+    scenario: Scenario,
+    wanted: Collection[str],
+    games: int | None,
+    player: str,
+    repeats: int,
+    opponents: str = recorded.OPPONENTS,
 ) -> Iterator[Timing]:
     """Time the rules alone and each view in the packed batch, then the scenario's view in each interface.
 
     The arguments are those of `plan.of_scenario`, where `wanted` is its `parts`.
     """
-    log = cache(partial(recorded.record, scenario, player=player))
+    log = cache(partial(recorded.record, scenario, player=player, opponents=opponents))
     chooses_games = games is None
     games = games or usual_games(log(1).steps)
     own, cores = scenario.options.view, available_cores()

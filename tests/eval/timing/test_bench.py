@@ -4,6 +4,7 @@ from unittest.mock import create_autospec
 
 import pytest
 
+import agents
 import envs
 from envs import InputError
 from envs.api.gym import GymEnv
@@ -72,6 +73,13 @@ def test_one_decision_at_a_time_plays_the_recorded_games(spec):
         assert interfaces.aec(scenario, recorded.record(scenario, 1, "random")).steps > 0
 
 
+def test_a_vector_environment_is_timed_against_the_opponents_that_were_recorded(tmp_path, monkeypatch):
+    loaded, load = [], agents.load
+    monkeypatch.setattr(agents, "load", lambda name, *args: loaded.append(name) or load(name, *args))
+    measured(tmp_path, "snake:turns=5", ("make_vec",), games=2, player="idle", opponents="rule")
+    assert {*loaded} == {"idle", "rule"} and loaded.count("rule") > 1
+
+
 def test_the_simulator_is_timed(tmp_path):
     with toy.registered():
         rows = measured(tmp_path, "toy", ("simulator",), games=4)["simulator"]
@@ -129,7 +137,9 @@ def test_an_existing_file_is_not_overwritten(tmp_path):
     assert (tmp_path / "speed.json").read_text() == "mine"
 
 
-@pytest.mark.parametrize("flags", [{"games": 4}, {"player": "random"}, {"large": "snake:snakes=9"}])
+@pytest.mark.parametrize(
+    "flags", [{"games": 4}, {"player": "random"}, {"large": "snake:snakes=9"}, {"opponents": "rule"}]
+)
 def test_a_flag_that_the_chosen_parts_would_ignore_is_refused(flags):
     with pytest.raises(envs.InputError, match="has no effect"):
         main(BenchConfig("snake", ("tasks",), **flags))

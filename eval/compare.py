@@ -46,14 +46,21 @@ class CompareConfig(Journaled):
 
 def main(config: CompareConfig) -> None:
     import envs
+    from eval.precompiling.alongside import alongside
+
+    config = config.resumed()
+    with alongside(envs.scenario(config.env), [*config.agents, *config.opponents]):
+        _compare(config)
+
+
+def _compare(config: CompareConfig) -> None:
+    import envs
     from envs.core import seeds as seed_ranges
     from eval import comparison, report
     from eval.cli.console import counting_bar, plain_console
     from eval.comparison import tables
     from eval.games import agent_specs, runner
-    from eval.precompiling.alongside import alongside
 
-    config = config.resumed()
     seeds, scenario = seed_ranges.parse(config.seeds), envs.scenario(config.env)
     scenario = agent_specs.with_bot_settings(scenario, [*config.agents, *config.opponents])
     entrants = agent_specs.load(scenario, config.agents)
@@ -64,7 +71,6 @@ def main(config: CompareConfig) -> None:
     with (
         runner.from_flags(config, f"compare-{scenario.name}", console) as (folder, options),
         counting_bar(console) as bar,
-        alongside(scenario, [*config.agents, *config.opponents]),
     ):
         task = bar.add_task("Playing", total=games)
         options["progress"] = lambda ended: bar.advance(task, ended)

@@ -59,6 +59,13 @@ def _register(function: F, **options: bool) -> F:
     return function
 
 
+def compile_kernel(function: Callable[..., Any], *args: Any) -> None:
+    """Put a kernel into the cache, for callers that pass it arguments of the same types as these."""
+    if function in _KERNELS and not numba.config.DISABLE_JIT:
+        with pipeline.without_collecting():
+            pipeline.compile_for(function, tuple(map(numba.typeof, args)))
+
+
 def _dispatcher(source: Any, name: str, **options: Any) -> tuple[Any, list[Any]]:
     """Return a dispatcher that keeps its code on disk, and all the functions that it can reach."""
     code_hash, reached = digest(source, _KERNELS)

@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.misc.appdirs import user_cache_dir
 
@@ -61,7 +63,6 @@ class DiskCache(NullCache):
         self._name, self._source = name, source
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         name = self._file_name(signature, context.codegen())
         for folder in _folders(self._source):
             with suppress(Exception):  # unpickling may raise anything
@@ -107,12 +108,22 @@ def _load(path: Path, signature: Any, context: Any) -> Any:
     checksum, content = stored[:32], stored[32:]
     if checksum != _checksum(path, content):
         raise ValueError(f"{path} is damaged")
+    _add_symbols(context)
     stored_signature, code = pickle.loads(content)
     if tuple(stored_signature) != tuple(signature):
         raise ValueError(f"{path} is for other types")
     with suppress(OSError):
         os.utime(path)
     return CompileResult._rebuild(context, *code)
+
+
+def _add_symbols(context: Any) -> None:
+    """Define the symbols that stored code may use, as a context's `refresh` would.
+
+    That method also imports all of Numba's library, which takes 0.2 s and which only compiling needs.
+    """
+    rtsys.initialize(context)
+    import_module("numba.cpython.hashing")
 
 
 def _save(path: Path, content: bytes) -> None:

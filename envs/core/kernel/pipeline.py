@@ -4,6 +4,7 @@ Numba would optimise each kernel and make machine code for it, and do both again
 a kernel stays LLVM code, which is linked into its callers, and only the outermost function is optimised.
 """
 
+import atexit
 import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -21,10 +22,13 @@ HASHED = "_hashed"
 """Ends the name of a function whose name holds a digest of its code."""
 _FUNCTION, _ENVIRONMENT = "_ZN", "_ZN08NumbaEnv"
 """How Numba's symbols begin. An environment holds a function's Python objects, such as what it prints."""
+_DISPATCHERS: dict[Callable[..., Any], dict[Any, Any]] = {}
 
 # In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
 # compiled would leak its optimisation passes: half a megabyte.
 FunctionPassManager._dispose = ModulePassManager._dispose = NewPassManager._dispose
+# At its exit Python would search Numba's and torch's objects for cycles, which takes up to a second.
+atexit.register(gc.freeze)
 
 
 class _Library(JITCodeLibrary):
@@ -45,6 +49,11 @@ class _KernelLibrary(_Library):
     """The code of a kernel. All that it gives to the machine is room for its environments."""
 
     def finalize(self) -> None:
+        for function in self._final_module.functions:
+            # LLVM would inline any kernel that has one caller, and optimise it again at each level.
+            is_own = HASHED in function.name and not function.is_declaration
+            if is_own and b"alwaysinline" not in b" ".join(function.attributes):
+                function.add_function_attribute("noinline")
         passes = llvm.create_new_module_pass_manager()  # these remove most of the code that passes a state on
         passes.add_sroa_pass()
         passes.add_instruction_combine_pass()
@@ -96,10 +105,15 @@ def register(function: Callable[..., Any], new_dispatcher: Callable[[], Any]) ->
 
     Numba's `register_jitable` would compile the function again for each kind of caller.
     """
-    dispatchers: dict[Any, Any] = defaultdict(new_dispatcher)
+    dispatchers = _DISPATCHERS[function] = defaultdict(new_dispatcher)
     template = make_overload_template(function, lambda *args, **keywords: function, {}, False, "never")
     template._get_impl = lambda self, args, keywords: (dispatchers[(*args, *keywords.items())], args)
     infer_global(function, types.Function(infer(template)))
+
+
+def compile_for(function: Callable[..., Any], signature: tuple[Any, ...]) -> None:
+    """Compile a registered function, as a call with arguments of these types would."""
+    _DISPATCHERS[function][signature].compile(signature)
 
 
 @contextmanager

@@ -141,8 +141,7 @@ def is_learnable(network: Network, scenario: Scenario, rows: Posed, labels: Arra
     actions, allowed = scenario.game.actions, network.allows(rows.observations, labels)
     if "stay" not in actions:
         return allowed
-    advised = [network.allows(rows.observations, np.full_like(labels, one)) for one in range(len(actions))]
-    has_choice = (rows.masks & np.column_stack(advised)).any(axis=1)
+    has_choice = (rows.masks & network.advised(rows.observations)).any(axis=1)
     return allowed | (~has_choice & (labels == actions.index("stay")))
 
 

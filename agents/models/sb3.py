@@ -16,8 +16,8 @@ from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
+from envs.core.settings.options import MAX_FRAMES
 
-_MAX_FRAMES = 16
 
 
 class SB3Agent:
@@ -104,7 +104,7 @@ def _with_view(scenario: Scenario, space: spaces.Space[Any]) -> Scenario:
     views = [own["view"]] if "view" in scenario.given else scenario.game.views
     for view, dtype in product(views, ("float32", "native")):
         frames, rest = divmod((space.shape or (0,))[0], scenario.replace(view=view, frames=1).layout.shape[0])
-        if not rest and 1 <= frames <= _MAX_FRAMES:
+        if not rest and 1 <= frames <= MAX_FRAMES:
             seen = scenario.replace(view=view, frames=frames, dtype=dtype)
             fitting += [seen] * (Observations(seen).space == space)
     fitting = [seen for seen in fitting if view_of(seen) == own] or fitting

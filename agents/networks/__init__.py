@@ -142,12 +142,15 @@ class Network(nn.Module):
             self.body.train(mode)
         return self
 
+    def advised(self, observations: Array) -> Array:
+        """Return a bool for each row and action, which is false if the advice that it follows rules that out."""
+        advised = np.ones((len(observations), self.head.out_features - 1), np.bool_)
+        advised[:, self._advised] = observations[:, self._flags] != 0
+        return advised
+
     def allows(self, observations: Array, actions: Array) -> Array:
-        """Return a bool for each row, which is false if the advice that it follows rules the action out."""
-        allowed = np.ones(len(actions), np.bool_)
-        for action, flag in zip(self._advised, self._flags, strict=True):
-            allowed &= (actions != action) | (observations[:, flag] != 0)
-        return allowed
+        """Return for each row whether its action is `advised`."""
+        return self.advised(observations)[np.arange(len(actions)), actions]
 
     def check_body(self) -> None:
         """Refuse a body whose output has another width than it declares."""

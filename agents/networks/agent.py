@@ -14,6 +14,7 @@ from agents.networks.sampling import draws_from, sample_actions
 from agents.store import Stored
 from envs.core.agent import Explanation
 from envs.core.errors import InputError, unknown
+from envs.api.observations import view_of
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
@@ -78,7 +79,7 @@ class NetworkAgent:
     ) -> None:
         self.scenario, self.standard_pose = scenario, standard_pose
         self.temperature, self.has_q_values = temperature, has_q_values
-        self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
+        self.options = view_of(scenario)
         self.network = copy.deepcopy(network).to(device, torch.float64 if exact else torch.float32)
         self._device, self._dtype = device, np.float64 if exact else np.float32
         self.network.requires_grad_(False).eval()
@@ -111,10 +112,7 @@ class NetworkAgent:
             measure, numbers = "Q-value", values[:, None] + logits - logits.amax(1, keepdim=True)
         else:
             measure, numbers = "probability", (logits / (self.temperature or 1)).softmax(1)
-        advised, advice = np.ones_like(rows.mask), self.scenario.layout.advice
-        if self.network.spec.follows_advice:
-            flags = list(advice.values())
-            advised[:, list(advice)] = rows.observation.reshape(posed.observations.shape)[:, flags] != 0
+        advised = self.network.advised(rows.observation.reshape(posed.observations.shape))
         # Advice is a penalty, so it rules nothing out where the network has gone against it.
         choices = rows.mask & (advised | ~advised[np.arange(len(rows)), actions, None])
         shown, note = np.where(choices, numbers.numpy(), np.nan), self.scenario.layout.advice_note

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from envs.core.batch.base import BaseBatch
 from envs.core.kernel import Array
 from envs.core.match.sequential_units import SequentialUnits
@@ -44,12 +42,6 @@ class PendingReader:
 
 def joined(games: Sequence[Pending]) -> Pending:
     """Join what several single games wait for, as if they were one batch."""
-
-    def table(parts: Sequence[Rows]) -> Rows:
-        columns = zip(*((part.info, part.observation, part.mask) for part in parts), strict=True)
-        rows = Rows(*map(np.concatenate, columns))
-        rows.game[:] = np.arange(len(parts)).repeat(list(map(len, parts)))
-        return rows
-
-    shown, rows, ended = map(table, list(zip(*games, strict=True))[1:])
+    columns = list(zip(*games, strict=True))[1:]
+    shown, rows, ended = (Rows.joined(tables, range(len(games))) for tables in columns)
     return Pending(shown.game, shown, rows, ended)

@@ -3,6 +3,7 @@
 The kernels that fill them are in `batch/engine_kernels.py`.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -89,6 +90,15 @@ class Rows:
         if observation.shape[1]:
             observation = observation.reshape(count, *shape)
         return cls(_read_only(buffers.info[:count]), observation, buffers.mask[:count])
+
+    @classmethod
+    def joined(cls, tables: Sequence["Rows"], first_games: Sequence[int]) -> "Rows":
+        """Copy the tables of several batches into one, in which their games count from `first_games`."""
+        columns = zip(*((rows.info, rows.observation, rows.mask) for rows in tables), strict=True)
+        info, observation, mask = map(np.concatenate, columns)
+        info = info.astype(ROW)  # concatenating drops a record's padding
+        info["game"] += np.repeat(first_games, list(map(len, tables)))
+        return cls(info, observation, mask)
 
     def __len__(self) -> int:
         return len(self.info)

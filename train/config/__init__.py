@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from envs.core.errors import InputError
 from envs.core.settings import Fraction, Widths, between, parse_spec
-from envs.core.settings.options import Schedule
+from envs.core.settings.options import Frames, Schedule
 from eval.cli.resuming import Resumable
 
 Count = Annotated[int, between(1, 10**12)]
@@ -117,9 +117,12 @@ class NetworkConfig(RunConfig):
     """The length of the run. A step is one decision of one of the learner's units, which is one row."""
     games: Annotated[int, between(1, 100_000)] = 256
     """How many games are played at once."""
+    head_starts: Annotated[int, between(0, 100_000)] = 0
+    """The number of different turns at which the first games begin; 0 gives each game its own. Where all games
+    are equally long, a few are faster, because in most steps no game then ends."""
     view: str | None = None
     """The view to learn from; by default the scenario's."""
-    frames: Annotated[int, between(1, 16)] | None = None
+    frames: Frames | None = None
     """How many of a unit's latest observations are stacked; by default as the scenario says, which is 1."""
     reward: Schedule | None = None
     """When the score is paid; by default immediately. `interval` and `delayed` also apply the preset of

@@ -10,7 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from subprocess import PIPE
+from typing import IO, Any, TypeVar, cast
 
 import cloudpickle
 import psutil
@@ -22,7 +23,8 @@ from eval.cli.command import reporting_errors
 from eval.workers import end_with
 from train import recipes
 from train.config import PPOConfig
-from train.learners.group import ProcessLost
+from train.learners.group import LOCAL_MEMORY, ProcessLost
+from train.learners.shared_memory import SharedMemory
 
 Trainer = TypeVar("Trainer", bound=Callable[..., Path])
 
@@ -74,20 +76,22 @@ def _has_nccl() -> bool:
 def _local_group(train: Callable[..., Path], config: PPOConfig) -> Iterator[None]:
     """Start the other processes, and be process 0. They end with the block, however that ends."""
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
-        folder, others = Path(name), {}
+        folder, others, pipes = Path(name), {}, []
         (folder / "work").write_bytes(cloudpickle.dumps((train, config)))
+        SharedMemory.create(folder / "memory", config.jobs)
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         for index in range(1, config.jobs):
             with (folder / f"{index}.log").open("wb") as log:
                 command = [sys.executable, "-m", __name__, name, str(index), str(os.getpid())]
-                other = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=log)
+                other = subprocess.Popen(command, env=environment, stdin=PIPE, stdout=PIPE, stderr=log)
             others[index] = stack.enter_context(other)
+            pipes.append((cast(IO[bytes], other.stdout).fileno(), cast(IO[bytes], other.stdin).fileno()))
             stack.callback(other.kill)
         try:
             # Joining would wait half an hour for a process that has failed to start.
-            if not all(other.stdout and other.stdout.readline() for other in others.values()):
+            if not all(os.read(pipe, 1) for pipe, _ in pipes):
                 raise ProcessLost("another process of this run did not start")
-            with _on_loopback(folder, 0, config.jobs):
+            with _on_loopback(folder, 0, config.jobs), _sharing_memory(folder, 0, pipes):
                 yield
         except ProcessLost as error:
             raise ProcessLost(_cause(others, folder) or error) from None
@@ -123,14 +127,29 @@ def _on_loopback(folder: Path, index: int, size: int) -> Iterator[None]:
         distributed.destroy_process_group()
 
 
+@contextmanager
+def _sharing_memory(folder: Path, index: int, pipes: list[tuple[int, int]]) -> Iterator[None]:
+    token = LOCAL_MEMORY.set(SharedMemory(folder / "memory", index, pipes))
+    try:
+        yield
+    finally:
+        LOCAL_MEMORY.reset(token)
+
+
 def _follow(folder: Path, index: int, parent: int) -> None:
     """Be one of the processes that `_local_group` starts."""
     end_with(parent)
+    from_first, to_first = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # so that a user's code cannot disturb those pipes
+    os.dup2(2, 1)
     load_plugins()
     train, config = pickle.loads((folder / "work").read_bytes())
-    print("ready", flush=True)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads any more of it
-    with _on_loopback(folder, index, config.jobs), suppress(ProcessLost, KeyboardInterrupt):
+    os.write(to_first, b".")
+    with (
+        _on_loopback(folder, index, config.jobs),
+        _sharing_memory(folder, index, [(from_first, to_first)]),
+        suppress(ProcessLost, KeyboardInterrupt),
+    ):
         train(config)
 
 

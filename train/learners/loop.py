@@ -23,6 +23,7 @@ from eval.games import faults
 from train.config import SELF, OnLog
 from train.learners.collector import Collector, opponents_in
 from train.learners.device import device_memory
+from train.learners.group_workers import group_workers
 from train.learners.learner import Learner, torch_settings
 from train.learners.opponent_pool import OpponentPool
 from train.learners.validation import Validation, play_validation
@@ -135,11 +136,12 @@ class TrainingLoop:
                 if has_weights:
                     self._load_weights(last)
                 if self.collector:
-                    self.collector.start(config.seed, teacher, group)
+                    self.collector.start(config.seed, teacher, group, config.head_starts)
             self._agree()
             with nullcontext() if self._was_finished else self._training():
                 yield folder
-            self._run.finish(config.validation_opponents)
+            with group_workers(group) as workers:
+                self._run.finish(config.validation_opponents, workers)
 
     def start_iteration(self) -> np.random.Generator:
         """Return an RNG that depends only on the seed and the iteration, so that no checkpoint holds one."""
@@ -275,13 +277,9 @@ class TrainingLoop:
         except InputError as error:
             raise InputError(f"{error}; delete it to go on from the last weights") from None
         try:
-            if self._group.index:
-                common = {name: array for name, array in saved.items() if name.split("/")[0] in _COMMON}
-                checkpoint.restore(
-                    self._parts, common | checkpoint.part(f"process{self._group.index}", saved)
-                )
-            else:
-                checkpoint.restore(self._parts, saved)
+            common = {name: array for name, array in saved.items() if name.split("/")[0] in _COMMON}
+            own = checkpoint.part(f"process{self._group.index}", saved) if self._group.index else saved
+            checkpoint.restore(self._parts, common | own)
             self._iterations, validation = int(saved["iterations"][0]), saved["validation"]
             self._best_score, self._samples = float(validation[1]), bool(validation[2:].any())
         except (KeyError, ValueError, RuntimeError) as error:
@@ -306,7 +304,7 @@ class TrainingLoop:
         self._samples, self.started_from_weights = last.temperature is not None, True
         if (path := path.with_name(store.BEST)).exists():
             best = NetworkAgent.from_stored(learner.scenario, store.load(path))
-            self._best_score = play_validation(learner, best).merit
+            self._best_score = play_validation(learner, best)[0].merit
 
 
 def _steps_of(weights: Path) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 
 from agents.networks import Network
 from agents.networks.agent import NetworkAgent
+from envs.api.observations import view_of
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
@@ -15,7 +16,7 @@ class OpponentPool:
     """An agent made of `size` past versions of the learner's network, which share a batch's games evenly."""
 
     def __init__(self, learner: Learner, scenario: Scenario, size: int) -> None:
-        self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
+        self.options = view_of(scenario)
         self.members = [
             NetworkAgent(scenario, learner.network, learner.standard_pose, exact=False, device=learner.device)
             for _ in range(size)

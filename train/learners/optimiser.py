@@ -32,7 +32,7 @@ class Optimiser:
         max_norm: The norm to which the gradient is clipped.
         by_muon: Those of the parameters that Muon updates in place of Adam. `torch.optim.Muon` computes in
             bfloat16, which many CPUs only emulate.
-        group: The processes over which gradients are averaged.
+        group: The processes over which gradients are averaged, and which share Muon's matrices.
     """
 
     learning_rate = 0.0
@@ -73,13 +73,17 @@ class Optimiser:
             by_adam = (row for row in rows if row[0] not in self._by_muon)
             parameters, gradients, means, squares, steps = map(list, zip(*by_adam, strict=True))
             adam(parameters, gradients, means, squares, [], steps, lr=self.learning_rate, **_SETTINGS)
-            for parameter, gradient, mean, *_ in rows:
-                if parameter in self._by_muon:
-                    ahead = gradient.lerp(mean.lerp_(gradient, 1 - MOMENTUM), MOMENTUM).flatten(1)
-                    # With this factor a step is as large as Adam's, so both take the same learning rates.
-                    size = 0.2 * max(ahead.shape) ** 0.5 * self.learning_rate
-                    parameter.sub_(orthogonalised(ahead).view_as(parameter), alpha=size)
-                parameter.grad = None
+            by_muon = [row for row in rows if row[0] in self._by_muon]
+            ahead = [
+                gradient.lerp(mean.lerp_(gradient, 1 - MOMENTUM), MOMENTUM).flatten(1)
+                for _, gradient, mean, *_ in by_muon
+            ]
+            for (parameter, *_), change in zip(by_muon, self._group.mapped(orthogonalised, ahead), strict=True):
+                # With this factor a step is as large as Adam's, so both take the same learning rates.
+                size = 0.2 * max(change.shape) ** 0.5 * self.learning_rate
+                parameter.sub_(change.view_as(parameter), alpha=size)
+        for parameter in self._parameters:
+            parameter.grad = None
 
     @property
     def has_diverged(self) -> bool:

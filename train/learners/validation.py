@@ -32,7 +32,7 @@ class Validation:
     """
 
     def __init__(self, learner: Learner, fractions: Mapping[str, float]) -> None:
-        best, sampled = (play_validation(learner, learner.agent(samples)) for samples in (False, True))
+        best, sampled = play_validation(learner, learner.agent(), learner.agent(samples=True))
         self.samples = sampled.merit > best.merit
         """Whether sampling did better. All else is about the better way to play."""
         self.score, score, won = sampled if self.samples else best
@@ -51,17 +51,21 @@ class Validation:
             self.text += f", {re.sub('[/_]', ' ', name)} {fraction:.1%}"
 
 
-def play_validation(learner: Learner, agent: NetworkAgent) -> Means:
-    """The processes of a group share the games out, and all get the same result."""
-    config, group, means = learner.config, learner.group, []
-    games = seeds.validation_seeds(config.validation_games)[group.index :: group.size]
-    for scenario, opponents in zip(learner.scenarios, learner.validation_opponents, strict=True):
-        player, sums = copy.copy(agent), np.zeros(4)
-        player.scenario = scenario
-        if len(games):
-            outcomes = play(scenario, player, games, opponents=opponents, threads=config.threads)
-            merits = outcomes.shares if opponents else outcomes.scores
-            sums[:] = merits.size, merits.sum(), outcomes.scores.sum(), outcomes.won.sum()
-        totals = group.gathered(sums).sum(0)
-        means.append(totals[1:] / totals[0])
-    return Means(*np.mean(means, axis=0).tolist())
+def play_validation(learner: Learner, *agents: NetworkAgent) -> list[Means]:
+    """Return the means of each agent. The processes of a group share the games out, and all get the result.
+
+    A process plays as few of the agents as it can, because a turn of a few games takes long for each of them.
+    """
+    config, group = learner.config, learner.group
+    games, sums = seeds.validation_seeds(config.validation_games), np.zeros((len(agents), len(learner.scenarios), 4))
+    shares = np.arange(len(agents) * len(games)) * group.size // (len(agents) * len(games))
+    for agent, own, rows in zip(agents, shares.reshape(len(agents), -1) == group.index, sums, strict=True):
+        for scenario, opponents, row in zip(learner.scenarios, learner.validation_opponents, rows, strict=True):
+            if own.any():
+                player = copy.copy(agent)
+                player.scenario = scenario
+                outcomes = play(scenario, player, games[own], opponents=opponents, threads=config.threads)
+                merits = outcomes.shares if opponents else outcomes.scores
+                row[:] = merits.size, merits.sum(), outcomes.scores.sum(), outcomes.won.sum()
+    totals = group.gathered(sums.ravel()).sum(0).reshape(sums.shape)
+    return [Means(*means) for means in (totals[..., 1:] / totals[..., :1]).mean(1).tolist()]

@@ -1,6 +1,5 @@
 """Stable-Baselines3's DQN and PPO in a race, on many games at once, as tuned for `halite-solo`."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import stable_baselines3
 from torch import nn
 
 import envs
+from envs.api.observations import view_of
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows
@@ -55,7 +55,7 @@ class GreedyAgent:
 
     def __init__(self, model: Any, scenario: Scenario) -> None:
         self.model, self.scale = model, np.float32(scenario.layout.scale)
-        self.options = {"view": scenario.options.view, "frames": scenario.options.frames}
+        self.options = view_of(scenario)
 
     def start(self, games: int) -> None:
         pass
@@ -65,11 +65,9 @@ class GreedyAgent:
 
 
 @torch_settings(threads=1, convolutions=False)  # SB3 too gets what makes torch faster for our trainers
-def run(algorithm: str, seed: int, clock: RaceClock, tuned: Mapping[str, Mapping[str, Any]] = TUNED) -> None:
-    keywords, ours = (
-        dict(tuned[algorithm]),
-        training_scenario(trainers.configure(algorithm, env=clock.config.env)),
-    )
+def run(algorithm: str, seed: int, clock: RaceClock) -> None:
+    keywords = dict(TUNED[algorithm])
+    ours = training_scenario(trainers.configure(algorithm, env=clock.config.env))
     tuned_steps = keywords.pop("steps")
     steps = clock.config.stock_steps or tuned_steps
     scale = keywords.pop("reward_factor") * ours.options.reward_scale

@@ -25,6 +25,7 @@ from eval.comparison import tables
 from eval.games import faults
 from eval.statistics import Estimate
 from eval.statistics.text import decimals
+from eval.workers import IN_PROCESS, Workers
 from train import recipes
 from train.config import BASELINE, OPTIONS, OnLog, RunConfig
 from train.config.stored import read_config, read_file, write_config
@@ -80,7 +81,7 @@ class Run(Generic[C]):
         """Add the faults of contest bots to the run's log of them."""
         faults.write(failures, self.folder)
 
-    def finish(self, opponents: Sequence[str] = ()) -> None:
+    def finish(self, opponents: Sequence[str] = (), workers: Workers = IN_PROCESS) -> None:
         """Play the best agent and the baseline on evaluation seeds, and say what to type next."""
         env = self.config.env
         agent = str(self.folder.absolute() if len(self.folder.parts) == 1 else self.folder)
@@ -88,7 +89,7 @@ class Run(Generic[C]):
             has_clip = (self.folder / EVALUATION).exists()
             seeds = np.arange(1, self.config.final_games + 1)
             names = [f"this run={agent}", BASELINE]
-            result = comparison.compare(envs.scenario(env), names, seeds, opponents=opponents)
+            result = comparison.compare(envs.scenario(env), names, seeds, opponents=opponents, workers=workers)
             write_json(self.folder / EVALUATION, comparison.summary(result))
             self.add_faults(result.failures)
             tables.show(result, self.console)

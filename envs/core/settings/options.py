@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from envs.core.settings import Fraction, between
 
 Schedule = Literal["immediate", "interval", "delayed"]
+MAX_FRAMES = 16
+Frames = Annotated[int, between(1, MAX_FRAMES)]
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Options:
 
     view: str = "compact"
     """Which of the game's views the units get."""
-    frames: Annotated[int, between(1, 16)] = 1
+    frames: Frames = 1
     """How many of a unit's latest observations are stacked along the first axis, oldest first."""
     dtype: Literal["auto", "float32", "native"] = "auto"
     """Whether adapters give scaled floats or the view's own dtype. "auto" gives floats except for images."""

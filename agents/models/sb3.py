@@ -19,7 +19,6 @@ from envs.core.scenario import Scenario
 from envs.core.settings.options import MAX_FRAMES
 
 
-
 class SB3Agent:
     """Plays the best action of a model of any algorithm in SB3 or sb3-contrib, on the CPU and in float64.
 

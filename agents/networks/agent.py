@@ -12,9 +12,9 @@ from agents.networks import Network, NetworkSpec, masked, memory, pose
 from agents.networks.memory import Recall
 from agents.networks.sampling import draws_from, sample_actions
 from agents.store import Stored
+from envs.api.observations import view_of
 from envs.core.agent import Explanation
 from envs.core.errors import InputError, unknown
-from envs.api.observations import view_of
 from envs.core.game import Sight
 from envs.core.kernel import Array
 from envs.core.rows import Rows

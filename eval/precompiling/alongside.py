@@ -71,7 +71,11 @@ def _compile_opening(scenario: Scenario) -> None:
 def compile_parts(scenario: Scenario) -> None:
     """Compile the kernels of the view and of a new game, for the types with which the step calls them."""
     storage = Batch(scenario, 1, threads=1).storage
-    sight, canvas, observation = storage.source.sight, storage.source.canvas, storage.buffers[0].observation[0]
+    sight, canvas, observation = (
+        storage.source.sight,
+        storage.source.canvas,
+        storage.buffers[0].observation[0],
+    )
     compile_kernel(scenario.view.observe, sight, canvas, 0, 0, 0, observation)
     compile_kernel(scenario.view.refresh, sight, canvas, 0, True)
     _compile_opening(scenario)

@@ -117,9 +117,6 @@ class NetworkConfig(RunConfig):
     """The length of the run. A step is one decision of one of the learner's units, which is one row."""
     games: Annotated[int, between(1, 100_000)] = 256
     """How many games are played at once."""
-    head_starts: Annotated[int, between(0, 100_000)] = 0
-    """The number of different turns at which the first games begin; 0 gives each game its own. Where all games
-    are equally long, a few are faster, because in most steps no game then ends."""
     view: str | None = None
     """The view to learn from; by default the scenario's."""
     frames: Frames | None = None

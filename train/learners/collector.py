@@ -81,14 +81,14 @@ class Collector:
         matches = [_new_games(learner, *pair) for pair in zip(parts, games, strict=True)]
         return cls(matches[0], capacity, learner.standard_pose, matches[1:], learner.network.is_recurrent)
 
-    def start(self, seed: int, agent: Agent | None = None, group: Group = ALONE, head_starts: int = 0) -> None:
+    def start(self, seed: int, agent: Agent | None = None, group: Group = ALONE) -> None:
         """Start games on the training seeds of the stream `seed`, with head starts by `agent` or `rule`."""
         games_in_all, steps = group.gathered([len(self._returns), self.steps]).sum(0).astype(int).tolist()
         # An extended run gets new seeds.
         game_seeds = seeds.training_seeds(seed, games_in_all, steps)[group.index :: group.size]
         for match, first in zip(self.matches, self._first_games, strict=True):
             games, player = slice(first, first + match.games), agent or agents.load(DEFAULT, match.scenario)
-            self._returns[games][give_head_starts(match, game_seeds[games], player, head_starts) > 0] = np.nan
+            self._returns[games][give_head_starts(match, game_seeds[games], player) > 0] = np.nan
         self.rows = self._joined([match.rows for match in self.matches])
         self.waiting = self._add(self.rows)
 

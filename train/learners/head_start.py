@@ -7,12 +7,11 @@ from envs.core.batch import Batch
 from envs.core.kernel import Array
 
 
-def give_head_starts(match: Batch, seeds: Array, agent: Agent, distinct: int = 0) -> Array:
+def give_head_starts(match: Batch, seeds: Array, agent: Agent) -> Array:
     """Start games on these seeds, let `agent` play each for a while, and return their numbers of steps.
 
     The head starts are spread evenly over the length of a game. Games that start together also end
-    together, so the learner would otherwise see one phase of the game at a time. There are at most
-    `distinct` different head starts, unless that is 0.
+    together, so the learner would otherwise see one phase of the game at a time.
     """
 
     def advance(hold: Array) -> int:
@@ -31,8 +30,7 @@ def give_head_starts(match: Batch, seeds: Array, agent: Agent, distinct: int = 0
     while not advance(games > 0):
         length += 1
     match.reset(seeds)
-    distinct = min(distinct or match.games, match.games)
-    head_starts = games * distinct // match.games * length // distinct
+    head_starts = games * length // match.games
     for step in range(head_starts.max()):
         advance(head_starts <= step)
     return head_starts

@@ -136,7 +136,7 @@ class TrainingLoop:
                 if has_weights:
                     self._load_weights(last)
                 if self.collector:
-                    self.collector.start(config.seed, teacher, group, config.head_starts)
+                    self.collector.start(config.seed, teacher, group)
             self._agree()
             with nullcontext() if self._was_finished else self._training():
                 yield folder

@@ -78,7 +78,9 @@ class Optimiser:
                 gradient.lerp(mean.lerp_(gradient, 1 - MOMENTUM), MOMENTUM).flatten(1)
                 for _, gradient, mean, *_ in by_muon
             ]
-            for (parameter, *_), change in zip(by_muon, self._group.mapped(orthogonalised, ahead), strict=True):
+            for (parameter, *_), change in zip(
+                by_muon, self._group.mapped(orthogonalised, ahead), strict=True
+            ):
                 # With this factor a step is as large as Adam's, so both take the same learning rates.
                 size = 0.2 * max(change.shape) ** 0.5 * self.learning_rate
                 parameter.sub_(change.view_as(parameter), alpha=size)

@@ -57,10 +57,15 @@ def play_validation(learner: Learner, *agents: NetworkAgent) -> list[Means]:
     A process plays as few of the agents as it can, because a turn of a few games takes long for each of them.
     """
     config, group = learner.config, learner.group
-    games, sums = seeds.validation_seeds(config.validation_games), np.zeros((len(agents), len(learner.scenarios), 4))
+    games, sums = (
+        seeds.validation_seeds(config.validation_games),
+        np.zeros((len(agents), len(learner.scenarios), 4)),
+    )
     shares = np.arange(len(agents) * len(games)) * group.size // (len(agents) * len(games))
     for agent, own, rows in zip(agents, shares.reshape(len(agents), -1) == group.index, sums, strict=True):
-        for scenario, opponents, row in zip(learner.scenarios, learner.validation_opponents, rows, strict=True):
+        for scenario, opponents, row in zip(
+            learner.scenarios, learner.validation_opponents, rows, strict=True
+        ):
             if own.any():
                 player = copy.copy(agent)
                 player.scenario = scenario

@@ -242,7 +242,7 @@ def _unused(config: NetworkConfig, default: NetworkConfig) -> dict[str, str]:
     if isinstance(config, ImitateConfig) and config.replays is None:
         unused |= dict.fromkeys(["player", "hold_out", "megabytes"], "without --replays")
     elif isinstance(config, ImitateConfig):
-        playing = ["teacher", "teacher_fraction", "games", "head_starts", "rollout", "epochs", "pool_size"]
+        playing = ["teacher", "teacher_fraction", "games", "rollout", "epochs", "pool_size"]
         valuing = ["reward", "shaping", "bonuses", "bonus", "gamma", "gae_lambda", "value_weight"]
         unused |= dict.fromkeys(playing + valuing, "with --replays")
     return unused

@@ -89,7 +89,9 @@ class Run(Generic[C]):
             has_clip = (self.folder / EVALUATION).exists()
             seeds = np.arange(1, self.config.final_games + 1)
             names = [f"this run={agent}", BASELINE]
-            result = comparison.compare(envs.scenario(env), names, seeds, opponents=opponents, workers=workers)
+            result = comparison.compare(
+                envs.scenario(env), names, seeds, opponents=opponents, workers=workers
+            )
             write_json(self.folder / EVALUATION, comparison.summary(result))
             self.add_faults(result.failures)
             tables.show(result, self.console)

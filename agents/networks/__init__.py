@@ -143,7 +143,7 @@ class Network(nn.Module):
         return self
 
     def advised(self, observations: Array) -> Array:
-        """Return a bool for each row and action, which is false if the advice that it follows rules that out."""
+        """Return for each row and action whether the advice that the network follows allows it."""
         advised = np.ones((len(observations), self.head.out_features - 1), np.bool_)
         advised[:, self._advised] = observations[:, self._flags] != 0
         return advised

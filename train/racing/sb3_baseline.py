@@ -18,7 +18,7 @@ from train.studies import trainers
 
 TUNED: dict[str, dict[str, Any]] = {
     "ppo": {
-        "steps": 800_000,
+        "steps": 1_200_000,
         "games": 512,
         "shaping": 0.7,
         "reward_factor": 1.0,
@@ -26,11 +26,10 @@ TUNED: dict[str, dict[str, Any]] = {
         "gamma": 0.98,
         "n_steps": 16,
         "batch_size": 1024,
-        "n_epochs": 3,
-        "clip_range": 0.4,
+        "n_epochs": 2,
         "learning_rate": lambda left: 6e-3 * left,
         "gae_lambda": 0.8,
-        "ent_coef": 0.015,
+        "ent_coef": 0.003,
     },
     "dqn": {
         "steps": 3_000_000,

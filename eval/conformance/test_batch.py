@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,9 +10,18 @@ import pytest
 import envs
 from agents.loading import built_in
 from envs.core import defaults
+from envs.core.batch import Batch
 from envs.core.match import Match
 from envs.core.seeds import FIRST_TRAINING_SEED
-from eval.conformance.random_play import assert_same, legal, lives, play_randomly, returns, tables
+from eval.conformance.random_play import (
+    assert_same,
+    legal,
+    lives,
+    play_randomly,
+    returns,
+    split_every_step,
+    tables,
+)
 
 
 def start(spec, games=4, **settings):
@@ -92,8 +102,7 @@ def test_nothing_of_an_earlier_game_is_left_in_the_state_or_the_view(spec):
 @pytest.mark.parametrize("threads", [2, 3, 16])
 def test_any_thread_count_gives_the_same_tables(spec, threads, monkeypatch):
     expected = play_randomly(start(spec, 7, autoreset=True, frames=2), 60)
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_BYTES", 1)
+    split_every_step(monkeypatch)
     assert_same(play_randomly(start(spec, 7, autoreset=True, frames=2, threads=threads), 60), expected)
 
 
@@ -247,14 +256,30 @@ def test_a_bad_setting_is_named(spec, settings):
         envs.batch(spec, **settings)
 
 
-def test_a_match_against_each_built_in_bot_repeats_from_a_snapshot_and_from_its_seed(spec):
+def test_a_match_against_each_built_in_bot_repeats_from_a_snapshot_and_from_its_seed(spec, monkeypatch):
+    split_every_step(monkeypatch)
     scenario = envs.scenario(spec)
     bots = [name for name, source in built_in(scenario).items() if isinstance(source, str)]
     for name in bots if scenario.seats > 1 else [None]:
-        first, second = (Match(scenario, 3, name, threads=1) for _ in range(2))
+        first, second = (Match(scenario, 3, name, threads=threads) for threads in (1, 3))
         first.reset(1), second.reset(1)
         assert_same(play_randomly(first, 10), play_randomly(second, 10))
         snapshot = first.snapshot()
         expected = play_randomly(first, 30)
         play_randomly(second, 7), second.restore(snapshot)
         assert_same(play_randomly(second, 30), expected)
+
+
+def test_a_seat_sees_the_same_in_a_match_as_in_a_batch_of_all_seats(spec):
+    """A match calls a view's `refresh_for` for the learner alone."""
+    for view in envs.scenario(spec).game.views:
+        scenario = envs.scenario(spec, view=view)
+        if scenario.seats == 1 or not hasattr(scenario.view, "refresh_for"):
+            continue
+        opponent = SimpleNamespace(options={}, start=lambda games: None, act=lambda sight, rows: legal(rows))
+        whole, match = Batch(scenario, 2, threads=1), Match(scenario, 2, opponent, seat=[0, 1], threads=1)
+        whole.reset(1), match.reset(1)
+        for _ in range(60):
+            own = whole.rows[whole.rows.player == whole.rows.game]
+            assert_same(match.rows.observation, own.observation)
+            whole.step(legal(whole.rows)), match.step(legal(match.rows))

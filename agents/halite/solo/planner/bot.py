@@ -11,7 +11,8 @@ from agents.halite.solo.steering import neighbour
 from envs.core.agent import Explanation
 from envs.core.errors import InputError
 from envs.core.kernel import Array, Compiled, Record, record
-from envs.core.process.threads import MAX_THREADS, available_cores, run_all
+from envs.core.process.pool import run_all
+from envs.core.process.threads import MAX_THREADS, available_cores
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.settings import between
@@ -57,6 +58,10 @@ class PlannerBot(HaliteBot):
     def start(self, games: int) -> None:
         super().start(games)
         self.memory = Memory(self.memory, np.full((games, self.scenario.config.turns), STAY, np.uint8))
+
+    def can_use_threads(self) -> bool:
+        """It shares its searches between threads itself."""
+        return False
 
     def write_actions(self, sight: State, rows: Rows, actions: Array) -> None:
         if (turns := sight.rules["turn_limit"][0]) > self.scenario.config.turns:

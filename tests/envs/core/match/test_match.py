@@ -4,11 +4,12 @@ import pickle
 import numpy as np
 import pytest
 
+import agents
 import envs
 from envs.core.batch import Batch
 from envs.core.match import Match
 from envs.core.observer import Observer
-from eval.conformance.random_play import assert_same, legal, play_randomly, returns
+from eval.conformance.random_play import assert_same, legal, play_randomly, returns, split_every_step
 from tests.envs import toy
 from tests.envs.toy import EAT, LEFT, SPLIT
 
@@ -37,7 +38,7 @@ def joined(tables, column):
 @pytest.mark.parametrize("spec", SPECS)
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_match_shows_the_learners_part_of_the_batch_that_the_same_agents_play(spec, threads, monkeypatch):
-    monkeypatch.setattr("envs.core.batch.shards.MIN_SHARD_NS", 1)
+    split_every_step(monkeypatch)
     seats, settings = np.array([0, 1, 2, 1]), {"seed": 3, "frames": 2, "shaping": 1.0}
     whole = play_randomly(envs.batch(spec, 4, **settings), 70)
     match = play_randomly(
@@ -192,3 +193,18 @@ def test_schedules_agree_with_a_team_share_and_a_win_reward():
     settings = {"seed": 1, "autoreset": False, "team_share": 0.5, "win_reward": 64}
     delayed = returns(envs.batch("toy", 4, reward="delayed", **settings))
     assert delayed == returns(envs.batch("toy", 4, **settings))
+
+
+def test_a_built_in_bot_decides_on_several_threads_and_a_users_subclass_on_one(monkeypatch):
+    split_every_step(monkeypatch)
+    scenario, shown = envs.scenario("snake"), []
+    built_in = type(agents.load("random", scenario))
+    act = built_in.act
+    monkeypatch.setattr(built_in, "act", lambda *args: shown.append({*args[2].game}) or act(*args))
+    histories = []
+    for kind, games_in_a_call in (built_in, 2), (type("Own", (built_in,), {}), 6):
+        histories.append(
+            play_randomly(envs.batch("snake", 6, seed=3, opponents=kind(scenario), threads=3), 9)
+        )
+        assert len(shown[-1]) == games_in_a_call
+    assert_same(*histories)

@@ -77,7 +77,10 @@ def compile_parts(scenario: Scenario) -> None:
         storage.buffers[0].observation[0],
     )
     compile_kernel(scenario.view.observe, sight, canvas, 0, 0, 0, observation)
-    compile_kernel(scenario.view.refresh, sight, canvas, 0, True)
+    if refresh_for := getattr(scenario.view, "refresh_for", None):
+        compile_kernel(refresh_for, sight, canvas, 0, True, range(1))
+    else:
+        compile_kernel(scenario.view.refresh, sight, canvas, 0, True)
     _compile_opening(scenario)
 
 

@@ -1,12 +1,14 @@
 import subprocess
 import sys
 
+import numba
 import psutil
 import pytest
 
 import envs
 from envs.core.errors import InputError
-from envs.core.kernel import Compiled
+from envs.core.kernel import Compiled, kernel
+from envs.core.kernel.cache import only_cached
 from eval.precompiling import alongside, tasks
 
 USES = """
@@ -45,18 +47,37 @@ def test_a_misspelt_name_is_refused_before_any_work(names, views):
         tasks.stages(["snake"], names, views, False)
 
 
-def test_bots_are_compiled_alongside_only_while_a_command_compiles(monkeypatch):
-    def helpers():
-        lines = [child.cmdline() for child in psutil.Process().children() if child.status() != "zombie"]
-        return [words[-3:] for words in lines if alongside.__name__ in words]
+def helpers():
+    """The arguments of each process that compiles alongside this one."""
+    lines = [child.cmdline() for child in psutil.Process().children() if child.status() != "zombie"]
+    return [words[words.index(alongside.__name__) + 2 :] for words in lines if alongside.__name__ in words]
 
+
+def test_agents_are_compiled_alongside_only_while_a_command_compiles(monkeypatch):
     monkeypatch.setattr(alongside, "available_cores", lambda: 2)
-    with alongside.alongside(envs.scenario("ants:turns=9"), ["mine=greedy:x=1", "ppo", "exec:bot", "my:Bot"]):
+    envs.batch("ants")
+    with alongside.alongside(envs.scenario("ants:turns=9"), ["ppo", "mine=greedy:x=1", "exec:bot", "my:Bot"]):
         assert not helpers()
         for _ in range(2):
             Compiled(eval("lambda: 1"), "a game")()
-        assert helpers() == [["ants", "rule", "greedy"]]
+        assert helpers() == [["ants", "fields", "rule", "ppo", "greedy"]]
     assert not helpers()
+
+
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
+def test_for_a_game_that_was_never_compiled_the_other_process_starts_at_once(monkeypatch):
+    monkeypatch.setattr(alongside, "available_cores", lambda: 2)
+    scenario = envs.scenario("snake")
+    monkeypatch.setattr(scenario.engine, "reset", kernel(eval("lambda state, game, seed: None")))
+    with alongside.alongside(scenario, ["a-typo"]):
+        assert helpers() == [["snake", "compact", "rule"]]
+
+
+@pytest.mark.parametrize("name", envs.registry.SOURCES)
+def test_the_kernels_that_are_compiled_alongside_are_those_that_the_step_calls(name):
+    envs.batch(name)
+    with only_cached():
+        alongside.compile_parts(envs.scenario(name))
 
 
 @pytest.mark.parametrize("name", envs.registry.SOURCES)

@@ -62,8 +62,9 @@ def _register(function: F, **options: bool) -> F:
 def compile_kernel(function: Callable[..., Any], *args: Any) -> None:
     """Put a kernel into the cache, for callers that pass it arguments of the same types as these."""
     if function in _KERNELS and not numba.config.DISABLE_JIT:
-        with pipeline.without_collecting():
-            pipeline.compile_for(function, tuple(map(numba.typeof, args)))
+        kinds = (numba.types.range_state64_type if type(arg) is range else numba.typeof(arg) for arg in args)
+        with diagnosed(), pipeline.without_collecting():
+            pipeline.compile_for(function, tuple(kinds))
 
 
 def _dispatcher(source: Any, name: str, **options: Any) -> tuple[Any, list[Any]]:

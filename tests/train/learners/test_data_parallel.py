@@ -1,5 +1,7 @@
 import ipaddress
+import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -10,7 +12,9 @@ import pytest
 import torch
 from torch import distributed
 
+import envs
 from envs.core.errors import InputError
+from eval import comparison
 from tests import ROOT
 from tests.train import runs
 from tests.train.runs import weights
@@ -19,7 +23,7 @@ from train.config import PPOConfig
 from train.learners.group import Group, ProcessLost
 from train.learners.optimiser import Optimiser
 from train.runs import checkpoint
-from train.runs.run import flag_words
+from train.runs.run import EVALUATION, flag_words
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("data-parallel")]
 
@@ -66,6 +70,13 @@ def test_a_dead_process_ends_the_run_in_one_line_and_resuming_loses_nothing(unbr
     with pytest.raises(InputError, match="--jobs cannot change"):
         ppo.train(PPOConfig(resume=tmp_path, jobs=3))
     assert weights(runs.resume("ppo", tmp_path)) == weights(unbroken[0])
+
+
+def test_the_processes_share_the_final_evaluation_and_get_the_scores_of_one(unbroken, tmp_path):
+    folder = shutil.copytree(unbroken[0], tmp_path / "run")
+    ppo.train(PPOConfig(resume=folder, final_games=3, quiet=True))
+    alone = comparison.compare(envs.scenario(runs.FLEETS), [f"this run={folder}", "rule"], [1, 2, 3])
+    assert json.loads((folder / EVALUATION).read_text()) == json.loads(json.dumps(comparison.summary(alone)))
 
 
 def test_torchrun_gives_the_weights_that_jobs_gives(unbroken, tmp_path):

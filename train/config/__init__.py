@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from envs.core.errors import InputError
 from envs.core.settings import Fraction, Widths, between, parse_spec
-from envs.core.settings.options import Schedule
+from envs.core.settings.options import Frames, Schedule
 from eval.cli.resuming import Resumable
 
 Count = Annotated[int, between(1, 10**12)]
@@ -119,7 +119,7 @@ class NetworkConfig(RunConfig):
     """How many games are played at once."""
     view: str | None = None
     """The view to learn from; by default the scenario's."""
-    frames: Annotated[int, between(1, 16)] | None = None
+    frames: Frames | None = None
     """How many of a unit's latest observations are stacked; by default as the scenario says, which is 1."""
     reward: Schedule | None = None
     """When the score is paid; by default immediately. `interval` and `delayed` also apply the preset of

@@ -181,13 +181,7 @@ class Collector:
 
     def _joined(self, tables: Sequence[Rows]) -> Rows:
         """Make one table of those of all matches."""
-        if len(tables) == 1:
-            return tables[0]
-        columns = zip(*((rows.info, rows.observation, rows.mask) for rows in tables), strict=True)
-        info, observation, mask = map(np.concatenate, columns)
-        info = info.astype(tables[0].info.dtype)  # concatenating drops a record's padding
-        info["game"] += np.repeat(self._first_games, list(map(len, tables)))
-        return Rows(info, observation, mask)
+        return tables[0] if len(tables) == 1 else Rows.joined(tables, self._first_games)
 
     def _add(self, rows: Rows) -> Posed:
         posed = Posed(self.match.scenario.layout, rows, self._standard_pose)

@@ -19,10 +19,10 @@ Ends: TypeAlias = tuple[int, int, int, int]
 """Where the rows, closed rows and results end, and how many slots the next step needs."""
 Driver: TypeAlias = Callable[[PackedArguments, Array, Array, int, int, int], Ends]
 
-MIN_SHARD_NS = 25_000  # a thread is worth using for this much work
+MIN_SHARD_NS = 40_000  # a thread is worth using for this much work
 MIN_SHARD_BYTES = 150_000  # or for this much to copy
 _TIMED_STEPS = 16  # enough to hold several long ones, where long and short ones take turns
-_UNTIMED_STEPS = 31  # after a small step, since timing every step would cost 5% of the speed
+_UNTIMED_NS, _MOST_UNTIMED_STEPS = 2_000_000, 255  # after a small step, since timing one takes 6 µs
 MAX_LOSSES, _RESTING_STEPS = 4, 1000  # when splitting keeps losing time, as it does on busy cores
 
 
@@ -39,7 +39,8 @@ class Splitter:
 
     def edges(self) -> list[int]:
         """Return where the ranges of the next `split` begin, and where the last one ends."""
-        work_ns = sorted(self._work_ns)[-2]  # a single slow call is no reason to split
+        # A single slow call is no reason to split.
+        work_ns = (sum(self._work_ns) - max(self._work_ns)) // (len(self._work_ns) - 1)
         shards = max(1, min(self._max_shards, work_ns // MIN_SHARD_NS))
         return [self._games * shard // shards for shard in range(shards + 1)]
 
@@ -68,8 +69,8 @@ class Splitter:
             self._losses = self._losses + 1 if is_loss else max(self._losses - 1, 0)
             if self._losses >= MAX_LOSSES:
                 self.is_small, self._losses = repeat(True, _RESTING_STEPS), 0
-        elif max(self._work_ns[-2], self._work_ns[-1]) < 2 * MIN_SHARD_NS:
-            self.is_small = repeat(True, _UNTIMED_STEPS)
+        elif (recent := max(self._work_ns[-2], self._work_ns[-1], 1)) < 2 * MIN_SHARD_NS:
+            self.is_small = repeat(True, min(_UNTIMED_NS // recent, _MOST_UNTIMED_STEPS))
         return edges, results
 
 

@@ -4,7 +4,6 @@ Numba would optimise each kernel and make machine code for it, and do both again
 a kernel stays LLVM code, which is linked into its callers, and only the outermost function is optimised.
 """
 
-import atexit
 import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -27,8 +26,6 @@ _DISPATCHERS: dict[Callable[..., Any], dict[Any, Any]] = {}
 # In llvmlite 0.50 an empty method of their first base class hides this one, so every kernel that is
 # compiled would leak its optimisation passes: half a megabyte.
 FunctionPassManager._dispose = ModulePassManager._dispose = NewPassManager._dispose
-# At its exit Python would search Numba's and torch's objects for cycles, which takes up to a second.
-atexit.register(gc.freeze)
 
 
 class _Library(JITCodeLibrary):

@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from envs.agario.config import EJECT_ABOVE, SPLIT_ABOVE
-from envs.agario.rules.bodies import clamp
 from envs.agario.state import COAST, EJECT, MOVE, SPLIT, Sight, State
 from envs.core.kernel import Array, Record, kernel
+from envs.core.kernel.scalars import clamp
 
 Seen = Sight | State
 """A state begins with the arrays of its sight, so either will do."""

@@ -6,10 +6,11 @@ import numpy as np
 
 from envs.agario.config import MAX_FRAGMENTS, MAX_PLAYERS, SPLIT_SPEED, THROW_SPEED
 from envs.agario.orders import share_inside
-from envs.agario.rules.bodies import clamp, squared_distance, top_speed
+from envs.agario.rules.bodies import squared_distance, top_speed
 from envs.agario.rules.fog import is_in_sight
 from envs.agario.state import NONE, Sight
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
+from envs.core.kernel.scalars import clamp
 
 MAX_TRACKS = (MAX_PLAYERS - 1) * MAX_FRAGMENTS
 

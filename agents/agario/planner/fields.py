@@ -4,11 +4,12 @@ import math
 
 from envs.agario.config import FOOD_RADIUS
 from envs.agario.features.food_estimate import ticks_per_food
-from envs.agario.rules.bodies import clamp, outweighs, squared_distance
+from envs.agario.rules.bodies import outweighs, squared_distance
 from envs.agario.rules.eating import FRAGMENT_POINTS, LAST_FRAGMENT_POINTS
 from envs.agario.rules.fog import is_in_sight
 from envs.agario.state import Sight
 from envs.core.kernel import Array, Compiled, Record, kernel, rare_kernel, record
+from envs.core.kernel.scalars import clamp
 
 FIELD_CELLS = 24
 MAX_KNOWN_FOOD = 96

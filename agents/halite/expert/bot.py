@@ -8,9 +8,10 @@ import numpy as np
 from agents.halite.base import HaliteBot
 from agents.halite.expert import economy, goals, matching, reasons, rivals, routes, survey
 from agents.halite.expert.parameters import FOUR_PLAYERS, Parameters
-from agents.halite.expert.scratch import BUILD, Scratch, clamp, new_scratch
+from agents.halite.expert.scratch import BUILD, Scratch, new_scratch
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
+from envs.core.kernel.scalars import clamp
 from envs.core.rows import Rows
 from envs.core.scenario import Scenario
 from envs.core.stored import stored_as

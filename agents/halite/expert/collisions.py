@@ -1,7 +1,7 @@
 """What a collision with a rival ship is worth: both ships and both cargoes, and who will mine the wreck."""
 
-from agents.halite.expert.scratch import clamp
 from envs.core.kernel import Record, kernel
+from envs.core.kernel.scalars import clamp
 from envs.halite.state import NOBODY
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from agents.halite.expert.scratch import BUILD, RETURN, Scratch, apart, clamp
+from agents.halite.expert.scratch import BUILD, RETURN, Scratch, apart
 from envs.core.kernel import Record, kernel, rare_kernel
+from envs.core.kernel.scalars import clamp
 from envs.halite.state import NOBODY
 
 LADEN = 0.7

@@ -9,9 +9,10 @@ import math
 import numpy as np
 
 from agents.halite.expert import collisions
-from agents.halite.expert.scratch import MOVES, STEPS, Scratch, apart, clamp
+from agents.halite.expert.scratch import MOVES, STEPS, Scratch, apart
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
 from envs.core.kernel.indices import as_index
+from envs.core.kernel.scalars import clamp
 from envs.halite.state import AFLOAT, NOBODY, STAY, State
 
 # The habits. "Reach" is that of the own ships, and "gain" is what a collision would bring the rival.

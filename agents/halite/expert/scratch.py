@@ -186,8 +186,3 @@ def apart(fleet: Record, one: Record, other: Record) -> int:
     """Return the steps between two `CELL` records."""
     dx, dy = abs(signed(one.x) - other.x), abs(signed(one.y) - other.y)
     return as_index(min(dx, fleet.width - dx) + min(dy, fleet.height - dy))
-
-
-@kernel
-def clamp(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)

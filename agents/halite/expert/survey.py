@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from agents.halite.expert.scratch import MOVES, STEPS, Scratch, apart, clamp
+from agents.halite.expert.scratch import MOVES, STEPS, Scratch, apart
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.indices import as_index
+from envs.core.kernel.scalars import clamp
 from envs.halite.rules import orders
 from envs.halite.rules.costs import extraction
 from envs.halite.rules.inspiration import inspires

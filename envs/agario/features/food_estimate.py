@@ -8,11 +8,12 @@ back by the time that it would have taken to fall.
 import math
 
 from envs.agario.config import FIRST_FOOD_SETS, FOOD_PERIOD, FOOD_RADIUS, FOOD_SETS, SET
-from envs.agario.rules.bodies import clamp, covers
+from envs.agario.rules.bodies import covers
 from envs.agario.rules.fog import sight_radius
 from envs.agario.state import Sight
 from envs.core.kernel import Array, Record, kernel
 from envs.core.kernel.indices import as_index
+from envs.core.kernel.scalars import clamp
 
 _TICKS_PER_FOOD = FOOD_PERIOD // (FOOD_SETS * SET)
 

@@ -16,11 +16,6 @@ def squared_distance(one: Record, other: Record) -> float:
 
 
 @kernel
-def clamp(value: float, low: float, high: float) -> float:
-    return max(low, min(high, value))
-
-
-@kernel
 def top_speed(rules: Record, mass: float) -> float:
     return rules.speed_factor / math.sqrt(mass)
 

@@ -3,9 +3,10 @@
 import math
 
 from envs.agario.config import EJECTION_RADIUS
-from envs.agario.rules.bodies import clamp, set_angle, set_velocity, squared_distance, wake_viruses
+from envs.agario.rules.bodies import set_angle, set_velocity, squared_distance, wake_viruses
 from envs.agario.state import COAST, State
 from envs.core.kernel import Record, kernel
+from envs.core.kernel.scalars import clamp
 
 _PUSH, _COINCIDENT = 20, 1e-9
 

@@ -2,9 +2,10 @@
 
 from envs.agario.config import THROW_SPEED, VIRUS_MASS
 from envs.agario.rules import eating, ending, fog, maps, motion, pieces
-from envs.agario.rules.bodies import append_virus, clamp, set_mass, settle
+from envs.agario.rules.bodies import append_virus, set_mass, settle
 from envs.agario.state import EJECT, MOVE, SPLIT, State
 from envs.core.kernel import kernel
+from envs.core.kernel.scalars import clamp
 
 _SHRINK_PERIOD, _SHRINK_ABOVE, _SHRINK_SHARE = 50, 100, 0.01
 

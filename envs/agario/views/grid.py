@@ -13,7 +13,7 @@ from envs.agario.features import memory
 from envs.agario.features.food_estimate import can_reach, cell_at
 from envs.agario.features.memory import ESTIMATE_CELLS, Canvas, track_of
 from envs.agario.orders import DIRECTIONS, centre
-from envs.agario.rules.bodies import clamp, outweighs, top_speed
+from envs.agario.rules.bodies import outweighs, top_speed
 from envs.agario.state import EJECT, Sight
 from envs.agario.views import encoding
 from envs.agario.views.encoding import extent, to_byte, velocity
@@ -21,6 +21,7 @@ from envs.core.grid import centred, turned_squares
 from envs.core.grid.centred import AREA, CENTRE, RADIUS, SIDE
 from envs.core.kernel import Array, Record, kernel, rare_kernel
 from envs.core.kernel.indices import as_index
+from envs.core.kernel.scalars import clamp
 from envs.core.view import Layout
 
 NAMES = ("heading", "own", "food", "heavier enemies", "lighter enemies", "viruses", "walls", "pasture")

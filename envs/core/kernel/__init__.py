@@ -3,7 +3,7 @@
 Begin here. A `@kernel` is a plain function that compiled code can call. Python enters compiled code through a
 `Compiled` function. `pipeline` compiles both kinds, and `cache` keeps each on disk under a `digest` of all
 that can be compiled into it. With `NUMBA_DISABLE_JIT=1` both run as ordinary Python. `arrays`, `bits`,
-`indices` and `simd` have fast operations for inner loops.
+`indices`, `scalars` and `simd` have fast operations for inner loops.
 """
 
 from collections.abc import Callable

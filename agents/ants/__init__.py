@@ -1,7 +1,7 @@
 """The built-in agents of Ants, and the trainers' default settings for the game.
 
-The bots are `greedy.py`, `rule.py` and `field.py`, and the planner that they share is in `colony/`. The
-evolved and trained agents are files in `shipped/`.
+The bots are `greedy.py`, `rule.py` and `field.py`, whose shared planner is in `colony/`, and `expert/`. All
+derive from the class in `base.py`. The evolved and trained agents are files in `shipped/`.
 """
 
 from pathlib import Path

@@ -4,15 +4,15 @@ The bots remember only how long ago they saw each cell, and they know their ants
 the same from our engine's sight as from the contest's messages, in which ants have no ids.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from agents.ants.base import AntsBot
 from agents.ants.colony import crowds, goals, guards, minimax, reasons, traffic, value_field
 from agents.ants.colony.scratch import TACTICS, Scratch, clear, destination, new_scratch
-from agents.scripted import CompiledBot
 from envs.ants.features import distances
 from envs.ants.features.ages import UNKNOWN, new_ages, update_ages
 from envs.ants.features.distances import ANTS, HOME, RAID, DistanceMaps
@@ -37,7 +37,7 @@ class Memory(NamedTuple):
     """The turn in which the ages were last updated."""
 
 
-class ColonyBot(CompiledBot):
+class ColonyBot(AntsBot):
     """A bot that plans the moves of all of a player's ants together. Subclasses set its parameters."""
 
     FIXED: ClassVar[Mapping[str, Any]]
@@ -50,38 +50,21 @@ class ColonyBot(CompiledBot):
             self._tactics[name] = value
         for name in asdict(self.settings):
             self._tactics[name] = self.parameters[name]
-        config = self.scenario.config
-        self._allocate((config.players, *config.shape, config.attackradius2))
 
-    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
-        rules = sight.rules[0]
-        if (size := (sight.colonies.shape[1], rules.rows, rules.cols, rules.attackradius2)) != self._size:
-            self._allocate(size)
-        _decide(sight, rows.info, self._tactics, self.memory, self._maps, self._scratch, actions)
-
-    def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
-        """Each player plans twice here, first for the tasks alone, to see what kept an ant from its task."""
-        explanations, for_tasks = [], self._tactics.copy()
-        for_tasks["fights"] = for_tasks["spacing"] = for_tasks["leave_hill"] = 0
-        for game, player in dict.fromkeys(zip(rows.game.tolist(), rows.player.tolist(), strict=True)):
-            own = rows[(rows.game == game) & (rows.player == player)]
-            ants = sight.ants[game, player, own.slot]
-            cells, orders = ants["y"] * self._size[2] + ants["x"], np.empty(len(own), np.int64)
-            _decide(sight, own.info, for_tasks, self.memory, self._maps, self._scratch, orders)
-            wishes = self._scratch.values[cells]
-            self.act(sight, own)  # the scratch space holds one player's plan at a time
-            bot, fields = self._tactics[game], self._overlays(game, player)
-            explanations += reasons.of_ants(
-                self._maps, self._scratch, bot, self._size[2], cells, wishes, fields
-            )
-        return explanations
-
-    def _allocate(self, size: tuple[int, int, int, int]) -> None:
-        players, rows, columns, attackradius2 = self._size = size
-        games = len(self._tactics)
+    def _allocate(self) -> None:
+        players, rows, columns, attackradius2 = self._size
+        games = len(self.parameters)
         self.memory = Memory(new_ages(games, players, rows, columns), np.full((games, players), -1))
         self._maps = distances.new_distance_maps(rows, columns, attackradius2, 1)
         self._scratch = new_scratch(rows * columns)
+
+    def _decide(self, sight: Sight, rows: Rows, actions: Array) -> None:
+        _decide(sight, rows.info, self._tactics, self.memory, self._maps, self._scratch, actions)
+
+    def _reasons(self, game: int, player: int, ants: Array) -> list[Explanation]:
+        bot, columns, fields = self._tactics[game], self._size.columns, self._overlays(game, player)
+        cells = ants["y"] * columns + ants["x"]
+        return reasons.of_ants(self._maps, self._scratch, bot, columns, cells, fields)
 
     def _overlays(self, game: int, player: int) -> dict[str, Array]:
         planes = self._maps.planes[0]
@@ -94,7 +77,9 @@ class ColonyBot(CompiledBot):
         }
         if self._tactics[game].follows_fields:
             overlays["value"] = np.where(planes[distances.GROUND] == UNSEEN, self._scratch.field, np.nan)
-        return {name: overlay.reshape(self._size[1:3]) for name, overlay in overlays.items()}
+        return {
+            name: overlay.reshape(self._size.rows, self._size.columns) for name, overlay in overlays.items()
+        }
 
 
 @Compiled
@@ -142,7 +127,9 @@ def _plan(
         for order in range(STAY + 1):
             is_home = bot.leave_hill and maps.planes[0, HOME, destination(maps, ant, order)] == 0
             cost = is_home * (_STAYING_HOME if order == STAY else _CROSSING_HOME)
-            scratch.values[ant, order] += cost + _NOISE * fraction(derive(dice, order))
+            noise = _NOISE * fraction(derive(dice, order))
+            scratch.wishes[ant, order] = scratch.values[ant, order] + noise
+            scratch.values[ant, order] += cost + noise
     if bot.fights:
         minimax.fight(sight, maps, scratch, game, player, bot)
     if bot.spacing:

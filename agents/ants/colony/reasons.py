@@ -27,7 +27,6 @@ def of_ants(
     bot: Record,
     columns: int,
     ants: Array,
-    wishes: Array,
     fields: dict[str, Array],
 ) -> list[Explanation]:
     """Explain one player's orders. The scratch arrays must be as that player's plan left them.
@@ -38,12 +37,11 @@ def of_ants(
         bot: The `TACTICS` record.
         columns: The width of the map.
         ants: The cell of each ant.
-        wishes: By ant and order, the value of the move for the ant's task alone.
         fields: The overlays.
     """
     entries, targets = scratch.cells[ants], np.column_stack([maps.neighbours[ants], ants])
     blocked, each, orders = scratch.cells["blocked"][targets], np.arange(len(ants)), entries["order"]
-    values, wishes = (np.where(blocked, np.nan, table) for table in (scratch.values[ants], wishes))
+    values, wishes = (np.where(blocked, np.nan, table[ants]) for table in (scratch.values, scratch.wishes))
     wished, is_outbid = np.nanargmax(wishes, axis=1), values > values[each, orders, None]
     threats, steps_home = maps.planes[0, THREAT][targets], maps.planes[0, HOME][targets]
     causes = {  # the first that holds is given

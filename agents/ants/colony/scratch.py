@@ -47,6 +47,8 @@ class Scratch(NamedTuple):
     """A `CELL` record for each cell."""
     values: Array
     """By ant and order, the value of the move if there were no battles."""
+    wishes: Array
+    """By ant and order, the value of the move for the ant's task alone, which the explanations need."""
     field: Array
     """By cell, the value field of the bot `field`."""
     attackers: Array
@@ -68,6 +70,7 @@ class Scratch(NamedTuple):
 def new_scratch(cells: int) -> Scratch:
     return Scratch(
         np.zeros(cells, CELL),
+        np.zeros((cells, STAY + 1)),
         np.zeros((cells, STAY + 1)),
         np.zeros(cells),
         np.zeros((HYPOTHESES, cells), np.int16),

@@ -11,6 +11,7 @@ import numpy as np
 
 from envs.ants.state import STAY
 from envs.core.kernel import Array, Record, kernel, rare_kernel, record
+from envs.core.kernel.arrays import copy_items
 from envs.core.kernel.bits import lowest_bit
 from envs.core.kernel.indices import as_index, signed
 from envs.core.rng import Key, below, derive
@@ -88,7 +89,7 @@ def solve(us: Record, them: Record, key: Key, budget: int, trials: int) -> None:
                 best, score = _score(us, us.best) if best > -np.inf else best, _score(us, us.orders)
             if score > best:
                 best = score
-                _copy(us, us.orders, us.best)
+                copy_items(us.best, 0, us.orders, 0, us.ants)
             if not is_refuted:
                 break
 
@@ -101,7 +102,7 @@ def _refute(us: Record, them: Record, key: Key, trials: int) -> bool:
         worst = reply if us.outcomes[reply] < us.outcomes[worst] else worst
     them.replies = 0
     _add_reply(them, us, us.orders)
-    _copy(them, us.reply_orders[worst], them.orders)
+    copy_items(them.orders, 0, us.reply_orders[worst], 0, them.ants)
     is_refuted = _anneal(them, key, trials)
     if is_refuted:
         _add_reply(us, them, them.best)
@@ -145,7 +146,7 @@ def _anneal(side: Record, key: Key, trials: int) -> bool:
             lead, outcome = lead + gain, changed
             if lead > best + _MARGIN:
                 best = lead
-                _copy(side, orders, side.best)
+                copy_items(side.best, 0, orders, 0, side.ants)
         else:
             orders[ant], orders[other] = old, other_old
     return best > 0
@@ -276,7 +277,7 @@ def _add_reply(us: Record, them: Record, orders: Array) -> None:
 @rare_kernel
 def _start(side: Record, orders: Array, way: int, ants: int) -> None:
     """Begin with some orders, and change those of a set of ants in one way, as far as they find room."""
-    _copy(side, orders, side.orders)
+    copy_items(side.orders, 0, orders, 0, side.ants)
     for _ in range(3):  # an ant may have to wait for a friend to make room
         for ant in range(side.ants):
             for order in range(ORDERS if side.is_free[ant] and ants >> ant & 1 else 0):
@@ -310,9 +311,3 @@ def _holder(side: Record, cell: int) -> int:
         if side.targets[ant, side.orders[ant]] == cell:
             return ant
     return _NOBODY
-
-
-@kernel
-def _copy(side: Record, source: Array, target: Array) -> None:
-    for ant in range(side.ants):
-        target[ant] = source[ant]

@@ -1,47 +1,31 @@
 """The class of the bot `expert`, and the steps in which it plans a turn."""
 
-from collections.abc import Sequence
-
-from agents.ants.expert import food, fronts, hills, reasons, scouts, squads, survey, traffic
+from agents.ants.base import AntsBot
+from agents.ants.expert import food, fronts, hills, maps, reasons, scouts, squads, traffic
 from agents.ants.expert.memory import SEEN, Memory, forget, new_memory, remember
 from agents.ants.expert.parameters import ExpertParameters
 from agents.ants.expert.plan import ANT_AT, NONE, Plan, new_plan
-from agents.scripted import CompiledBot
 from envs.ants.state import Sight
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel
 from envs.core.rows import Rows
 
 
-class ExpertBot(CompiledBot):
+class ExpertBot(AntsBot):
     """Gathers and scouts with few ants, sends the others to the fronts, and searches each battle."""
 
     Parameters = ExpertParameters
 
-    def start(self, games: int) -> None:
-        super().start(games)
-        config = self.scenario.config
-        self._allocate((config.players, *config.shape, config.attackradius2))
-
-    def write_actions(self, sight: Sight, rows: Rows, actions: Array) -> None:
-        rules = sight.rules[0]
-        if (size := (sight.colonies.shape[1], rules.rows, rules.cols, rules.attackradius2)) != self._size:
-            self._allocate(size)
-        _decide(sight, rows.info, self.parameters, self.memory, self._plan, actions)
-
-    def explain(self, sight: Sight, rows: Rows, actions: Array) -> Sequence[Explanation]:
-        explanations = []
-        for game, player in dict.fromkeys(zip(rows.game.tolist(), rows.player.tolist(), strict=True)):
-            own = rows[(rows.game == game) & (rows.player == player)]
-            self.act(sight, own)  # the plan holds one player's turn at a time
-            seen, ants = self.memory.cells[game, player, SEEN], sight.ants[game, player, own.slot]
-            explanations += reasons.of_ants(self._plan, seen, ants)
-        return explanations
-
-    def _allocate(self, size: tuple[int, int, int, int]) -> None:
-        players, rows, columns, attackradius2 = self._size = size
+    def _allocate(self) -> None:
+        players, rows, columns, attackradius2 = self._size
         self.memory = new_memory(len(self.parameters), players, rows * columns)
         self._plan = new_plan(rows, columns, attackradius2)
+
+    def _decide(self, sight: Sight, rows: Rows, actions: Array) -> None:
+        _decide(sight, rows.info, self.parameters, self.memory, self._plan, actions)
+
+    def _reasons(self, game: int, player: int, ants: Array) -> list[Explanation]:
+        return reasons.of_ants(self._plan, self.memory.cells[game, player, SEEN], ants)
 
 
 @Compiled
@@ -66,8 +50,8 @@ def _plan(sight: Sight, memory: Memory, plan: Plan, game: int, player: int, bot:
     if memory.turns[game, player] != colony.turn:
         memory.turns[game, player] = colony.turn
         remember(sight, plan, cells, game, player)
-    survey.measure_map(sight, plan, game, player)
-    survey.list_ants(plan, sight.layers[game, player], cells, bot)
+    maps.measure_map(sight, plan, game, player)
+    maps.list_ants(plan, sight.layers[game, player], cells, bot)
     fronts.find(plan, bot)
 
     hills.guard(plan, bot)

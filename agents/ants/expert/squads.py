@@ -8,6 +8,7 @@ import numpy as np
 
 from agents.ants.expert import battle
 from agents.ants.expert.battle import ALL_CHARGE, ALL_STAY, CLOSED, MAX_ANTS, ORDERS
+from agents.ants.expert.maps import is_open
 from agents.ants.expert.plan import (
     ANT_AT,
     FETCH,
@@ -19,7 +20,6 @@ from agents.ants.expert.plan import (
     Plan,
     squared_gap,
 )
-from agents.ants.expert.survey import is_open
 from envs.ants.features.distances import cell_at
 from envs.ants.state import STAY, STEP_X, STEP_Y
 from envs.core.grid import offset

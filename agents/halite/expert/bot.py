@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.halite.base import HaliteBot
-from agents.halite.expert import economy, goals, matching, reasons, rivals, routes, survey
+from agents.halite.expert import economy, goals, maps, matching, reasons, rivals, routes
 from agents.halite.expert.parameters import FOUR_PLAYERS, Parameters
 from agents.halite.expert.scratch import BUILD, Scratch, new_scratch
 from envs.core.agent import Explanation
@@ -99,7 +99,7 @@ def _plan(
         memory.habits[game, player],
         memory.sightings[game, player],
     )
-    survey.read_position(sight, game, player, scratch, params)
+    maps.read_position(sight, game, player, scratch, params)
 
     turn = sight.games[game].turn + 1
     if is_new or not 0 < seat.turn <= turn:
@@ -113,8 +113,8 @@ def _plan(
     fleet.ship_worth = economy.ship_worth(fleet, len(scratch.cells), params)
     fleet.salvage = params.salvage * clamp(fleet.turns_left / params.last_trip - 0.2, 0.0, 1.0)
 
-    survey.measure_control(scratch, rules.inspiration_radius, params)
-    survey.measure_yields(scratch, rules.inspiration_ships, params)
+    maps.measure_control(scratch, rules.inspiration_radius, params)
+    maps.measure_yields(scratch, rules.inspiration_ships, params)
     seat.sightings = rivals.predict(sight, game, scratch, habits, sightings, params)
     if fleet.rivalry == 1:
         rivals.measure_gifts(scratch, rules.inspiration_radius)

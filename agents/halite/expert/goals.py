@@ -7,8 +7,8 @@ delay its return. It assumes that the ship goes on mining at the rate of that fi
 import numpy as np
 
 from agents.halite.expert import collisions
+from agents.halite.expert.maps import LONGEST_STOP
 from agents.halite.expert.scratch import BLOCK, HUNT, IDLE, MINE, RETURN, SEEK, Scratch, apart
-from agents.halite.expert.survey import LONGEST_STOP
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.indices import as_index
 from envs.core.kernel.scalars import clamp

@@ -56,6 +56,7 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
     - `--grow-every` makes the rollouts and the batches larger as the run goes on.
     - `--barrier-weight` adds a log barrier that keeps every action possible.
     - `--critic central` mixes the advantage of each unit with that of its team, as MAPPO estimates it.
+    - `--kl-weight` adds the KL divergence from the policy of the `--init` network.
     - Actions named by `--keep` get no policy gradient, and a second loss holds their probabilities fixed.
 
     Args:
@@ -72,6 +73,8 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
     kept = tensor(kept_actions(config, learner.scenario.game.actions))
     if config.keep and network.is_recurrent:
         raise InputError("--keep does not work with the network gru")
+    if config.kl_weight and (config.init is None or network.is_recurrent):
+        raise InputError("--kl-weight needs --init, with any network but gru")
     initial_network = copy.deepcopy(network).requires_grad_(False)
     critic = CentralCritic(config, learner, collector) if config.critic == "central" else None
     checkpointed: Parts = {"first": initial_network, **({"critic": critic} if critic else {})}
@@ -125,6 +128,10 @@ def train(config: PPOConfig, callback: Callback | None = None, on_log: OnLog | N
                     policy_loss += config.barrier_weight * (1 - loop.progress) * log_barrier(log_policy)
                 if config.keep:
                     policy_loss += keep_loss(initial_network, observations, logits, masks, kept)
+                if config.kl_weight:
+                    log_initial = masked(initial_network(observations)[0], masks & ~kept).log_softmax(1)
+                    divergence = (log_policy.exp() * (log_policy - log_initial)).sum(1).mean()
+                    policy_loss += config.kl_weight * divergence
 
                 value_loss = 2 * functional.huber_loss(values, value_targets)
                 loss = policy_loss + config.value_weight * value_loss

@@ -164,6 +164,20 @@ def test_kept_actions_keep_their_probabilities(clone, tmp_path):
     assert drifts[1] < 0.05 < drifts[0]
 
 
+def test_the_kl_term_keeps_the_policy_near_the_initial_one(tmp_path):
+    first = train("ppo", tmp_path / "first", env="toy")
+    scenario = envs.scenario("toy")
+    observations = torch.from_numpy(envs.batch("toy", 8, seeds.FIRST_VALIDATION_SEED).rows.observation)
+
+    def policy(path):
+        return agents.load(str(path), scenario).network(observations)[0].softmax(1)
+
+    settings = {"env": "toy", "init": str(first), "learning_rate": 5e-3}
+    runs = [train("ppo", tmp_path / str(weight), kl_weight=weight, **settings) for weight in (0, 10)]
+    free, held = ((policy(run / store.LAST) - policy(first)).abs().mean() for run in runs)
+    assert held < free / 2
+
+
 def test_self_play_meets_newer_versions(tmp_path, monkeypatch):
     settings = {"env": "toy", "opponents": ("self",), "pool_size": 2, "learning_rate": 0.03}
     renewed = train("ppo", tmp_path / "renewed", **settings)
@@ -207,6 +221,7 @@ def test_self_play_meets_newer_versions(tmp_path, monkeypatch):
         ("ppo", "--env halite --init {clone} --symmetry augment", "sees a standard pose"),
         ("ppo", "--env halite --init {clone} --keep fly", "unknown action"),
         ("ppo", "--keep stay", "--keep needs --init"),
+        ("ppo", "--kl-weight 1", "--kl-weight needs --init"),
         ("ppo", "--out {clone}", "already in use"),
         ("imitate", "--teacher nobody", "unknown halite-solo agent"),
         ("imitate", "--player teccles", "no effect without --replays"),

@@ -250,6 +250,9 @@ class PPOConfig(RolloutConfig):
     keep: tuple[str, ...] = ()
     """Keeps these actions' probabilities close to those of the --init network. It suits actions whose
     reward comes too late for the discount, such as building a ship."""
+    kl_weight: Weight = 0.0
+    """The weight of the policy's KL divergence from that of the --init network. It keeps the skills of a
+    clone for which the reward pays too little, such as defending a hill."""
     grow_every: Annotated[int, between(0, 10**12)] = 0
     """The rollout and the batch gain their first size again in this many steps, up to 32 times that size; 0
     keeps them as they are. Small ones learn fastest at first, and large ones end better."""

@@ -5,7 +5,18 @@ from envs.core.game import Game
 from envs.core.keyboard import COMPASS
 from envs.core.recording import Export, ReplayFormat
 from envs.core.wire import Wire
-from envs.halite import client, contents, engine, export, host, render, replay, solo_contents, solo_engine
+from envs.halite import (
+    client,
+    combat_bonus,
+    contents,
+    engine,
+    export,
+    host,
+    render,
+    replay,
+    solo_contents,
+    solo_engine,
+)
 from envs.halite.config import FleetConfig, SoloConfig
 from envs.halite.features import units
 from envs.halite.rules import maps
@@ -19,18 +30,20 @@ from envs.halite.views import (
     solo_grid,
     solo_overview,
     solo_planes,
+    tactics,
 )
 
 GAME = Game(
     config=FleetConfig,
     engine=engine,
-    views={"compact": compact, "grid": grid, "planes": planes},
+    views={"compact": compact, "tactics": tactics, "grid": grid, "planes": planes},
     actions=("north", "south", "east", "west", "stay", "construct", "spawn"),
     idle=STAY,
     scene=render.scene,
     describe=render.describe,
     agents="agents.halite:FLEET",
     overview=overview.overview,
+    bonuses={"combat": combat_bonus},
     boards=overview,
     contents=contents,
     units=units.of_rows,

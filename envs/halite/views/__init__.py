@@ -1,5 +1,6 @@
 """The observations of Halite. Each view is a module that implements `envs.core.game.View`.
 
-`compact` and `planes` belong to `halite`, and `solo_compact` and `solo_planes` to `halite-solo`. Begin with
-`solo_planes`, the simplest. `overview` shows a whole game to a centralised critic.
+Those whose names begin with `solo` belong to `halite-solo`, and the others to `halite`. Begin with
+`solo_planes`, the simplest. `tactics` extends `compact`. `overview` shows a whole game to a centralised
+critic.
 """

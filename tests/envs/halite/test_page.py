@@ -33,13 +33,14 @@ def test_the_views_and_their_parts(name):
     listed = {view: rest for scenario, view, *rest in PAGE.table("Views") if scenario == name}
     assert listed.keys() == envs.scenario(name).game.views.keys()
     for view, (shape, scale) in listed.items():
-        scenario, offset = envs.scenario(name, view=view), 0
+        scenario = envs.scenario(name, view=view)
         assert shape == written_shape(scenario.layout)
         assert scale == written_scale(scenario.layout)
         if view == "grid":
             assert [row[0] for row in PAGE.table(f"{name}, {view}")] == list(scenario.layout.parts)
             continue
+        offset = envs.scenario(name).layout.size if view == "tactics" else 0
         for part, *rest in PAGE.table(f"{name}, {view}"):
             assert getattr(scenario.view, part) == offset
-            offset += int(rest[0]) if view == "compact" else 1
+            offset += int(rest[0]) if view != "planes" else 1
         assert offset == scenario.layout.shape[0]

@@ -12,7 +12,7 @@ from envs.halite import engine
 from envs.halite.config import Config
 from envs.halite.referee import Referee
 from envs.halite.state import AFLOAT, NOBODY, SHIPYARD, SPAWN, STAY
-from envs.halite.views import compact, planes
+from envs.halite.views import compact, planes, tactics
 from tests.envs.halite.boards import scuffle
 
 NEAR = np.array([(dx, dy) for dy in range(-4, 5) for dx in range(-4, 5) if abs(dx) + abs(dy) <= 4])
@@ -30,7 +30,7 @@ def observer(view):
     return Compiled(observe, variant=view.__name__)
 
 
-OBSERVERS = {view: observer(view) for view in (compact, planes)}
+OBSERVERS = {view: observer(view) for view in (compact, tactics, planes)}
 
 
 def observations(view, game, player=0):
@@ -124,7 +124,7 @@ def random_position(turn=lambda plane: plane, seats=(0, 1, 2, 3)):
     return game
 
 
-@pytest.mark.parametrize("view", [compact, planes])
+@pytest.mark.parametrize("view", [compact, tactics, planes])
 def test_a_view_means_the_same_from_every_seat(view):
     seats = (3, 2, 1, 0)
     for player, seat in enumerate(seats):
@@ -132,13 +132,13 @@ def test_a_view_means_the_same_from_every_seat(view):
         assert (observations(view, random_position(seats=seats), seat) == seen).all()
 
 
-@pytest.mark.parametrize("view", [compact, planes])
+@pytest.mark.parametrize("view", [tactics, planes])
 def test_the_declared_symmetries_are_those_of_the_turned_world(view):
     symmetries, seen = view.layout(Config()).symmetries, observations(view, random_position())
     for index, (flips, turns) in enumerate(np.ndindex(2, 4)):
         game = random_position(lambda plane: np.rot90(plane.T if flips else plane, turns))  # noqa: B023
         differs = observations(view, game) != seen[:, symmetries.cells[index]]
-        if view is compact:  # where a blocked ship has two ways home, the order of directions picks one
+        if view is tactics:  # where a blocked ship has two ways home, the order of directions picks one
             assert differs[:, compact.CLEARED :][:, :5].any(axis=1).mean() < 0.05
             differs[:, compact.CLEARED :][:, :5] = False
         assert not differs.any()
@@ -162,6 +162,27 @@ def test_the_compact_view_shows_own_orders_given_so_far():
     assert second[compact.BANK] == level(4000 // 32)
 
 
+def duel(*others):
+    """What an empty ship sees when a ship with 900 is to its east, and more ships are as given."""
+    game, halite = Referee(Config(), 0), np.zeros((32, 32), int)
+    halite[8, 6] = 400
+    game.stage(halite, [(0, 0), (20, 8)], [0, 0], [(0, 9, 8, 0), (1, 10, 8, 900), *others])
+    seen = observations(tactics, game)[1]
+    assert (seen[: compact.SIZE] == observations(compact, game)[1]).all()
+    return {name: seen[at].tolist() for name, at in tactics.layout(game.config).parts.items()}
+
+
+def test_the_tactics_view_shows_what_a_collision_brings_by_who_controls_the_wreck():
+    even, backed = duel(), duel((0, 10, 6, 0), (0, 10, 10, 0))
+    assert even["gain"] == [0, 0, 229, 0, 229] and not any(even["loss"])
+    assert backed["gain"][EAST] == 255 and backed["share"][EAST] > even["share"][EAST]
+    assert np.flatnonzero(even["prey"]).tolist() == [EAST] and not any(even["hunter"])
+
+
+def test_the_tactics_view_points_to_the_best_cell_to_mine():
+    assert duel()["rate"] == [0, 0, 0, level(int(400 * 2.3 / 6)), 0]
+
+
 def test_the_planes_show_ships_structures_and_own_orders():
     game = neighbours()
     engine.order(game.state, 0, 0, 2, WEST)
@@ -172,7 +193,7 @@ def test_the_planes_show_ships_structures_and_own_orders():
     assert offsets[planes.BOOKED] == [[1, 0]] and not offsets[planes.IS_SHIPYARD]
 
 
-@pytest.mark.parametrize("view", [compact, planes])
+@pytest.mark.parametrize("view", [compact, tactics, planes])
 def test_a_view_never_shows_another_players_orders(view):
     game = neighbours()
     before = observations(view, game, player=1)

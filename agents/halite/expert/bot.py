@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.halite.base import HaliteBot
 from agents.halite.expert import economy, goals, maps, matching, reasons, rivals, routes
-from agents.halite.expert.parameters import FOUR_PLAYERS, Parameters
+from agents.halite.expert.parameters import FOUR_PLAYERS, ONE_PLAYER, Parameters
 from agents.halite.expert.scratch import BUILD, Scratch, new_scratch
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
@@ -45,7 +45,7 @@ class ExpertBot(HaliteBot):
     Parameters = Parameters
 
     def __init__(self, scenario: Scenario, /, **settings: Any) -> None:
-        super().__init__(scenario, **(FOUR_PLAYERS if scenario.seats == 4 else {}) | settings)
+        super().__init__(scenario, **{1: ONE_PLAYER, 4: FOUR_PLAYERS}.get(scenario.seats, {}) | settings)
 
     def start(self, games: int) -> None:
         super().start(games)

@@ -179,6 +179,9 @@ class Parameters:
     """The fleet saves for that dropoff when a full ship could be there in so many turns."""
 
 
+ONE_PLAYER = {"recall_queue": 0.25}
+"""The default that differs without rivals. No ship sinks then, and a structure takes only four in a turn."""
+
 FOUR_PLAYERS = {
     "stay_bias": 1.15,
     "inspiration": 0.5,

@@ -61,7 +61,7 @@ def test_its_actions_are_legal_and_its_ships_meet_only_on_its_structures_at_the_
 def test_alone_it_builds_dropoffs_and_brings_its_cargo_home():
     *_, (batch, _, _) = turns("halite:players=1,size=40", ["expert"], games=3)
     assert batch.state.games["dropoffs"].all()
-    assert batch.state.ships["cargo"].sum() < 0.04 * batch.state.players["bank"].sum()
+    assert batch.state.ships["cargo"].sum() < 0.01 * batch.state.players["bank"].sum()
 
 
 @pytest.mark.parametrize("names", [["expert", "ga"], ["expert", "ga", "ga", "ga"]])
@@ -104,7 +104,7 @@ def test_each_reason_names_the_action_taken_and_explaining_changes_nothing():
     assert len(causes) == 5
 
 
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("players", [1, 2, 4])
 def test_every_parameter_can_be_tuned_around_its_default(players):
     ranges, bot = ExpertBot.search_ranges(), agents.load("expert", envs.scenario("halite", players=players))
     for field in fields(bot.settings):

@@ -31,6 +31,7 @@ FLEET = {
     "clone": _SHIPPED / "halite" / "clone.safetensors",
     "clone-expert": _SHIPPED / "halite" / "clone-expert.safetensors",
     "ppo": _SHIPPED / "halite" / "ppo.safetensors",
+    "ppo-expert": _SHIPPED / "halite" / "ppo-expert.safetensors",
     "ppo-scratch": _SHIPPED / "halite" / "ppo-scratch.safetensors",
     "ppo-grid": _SHIPPED / "halite" / "ppo-grid.safetensors",
 }

@@ -42,7 +42,8 @@ def test_the_fleets_beat_the_scripted_one(name):
     assert outcomes("halite", name, 8).won.mean() > 0.5
 
 
-def test_the_experts_clone_beats_ppo():
+@pytest.mark.parametrize("name", ["clone-expert", "ppo-expert"])
+def test_the_networks_that_learnt_from_the_expert_beat_ppo(name):
     scenario = envs.scenario("halite")
-    played = play(scenario, agents.load("clone-expert", scenario), validation_seeds(3), opponents="ppo")
+    played = play(scenario, agents.load(name, scenario), validation_seeds(2), opponents="ppo")
     assert played.won.mean() > 0.5

@@ -2,6 +2,7 @@ import copy
 import re
 from collections import Counter
 from dataclasses import fields
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from agents.halite.expert.bot import ExpertBot
 from envs.core.grid import DX, DY
 from envs.core.match.agent_batch import AgentBatch
 from envs.core.seeds import FIRST_VALIDATION_SEED
-from envs.halite.state import CONSTRUCT, SHIPYARD, SPAWN, STAY
+from envs.halite.state import CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY
 
 
 def turns(spec, names, games=1, seed=FIRST_VALIDATION_SEED):
@@ -102,6 +103,17 @@ def test_each_reason_names_the_action_taken_and_explaining_changes_nothing():
                 assert "make way" not in why.text or np.nanargmax(why.values) != action
         assert all(np.array_equal(before, now) for before, now in zip(memory, bot.memory, strict=True))
     assert len(causes) == 5
+
+
+def test_a_ship_that_says_it_hunts_is_lighter_than_some_rival():
+    hunters = 0
+    for batch, actions, bot in islice(turns("halite:turns=120", ["expert:hunting=0.25", "ga"]), 60, None, 4):
+        rows, cargo = batch.rows[batch.rows.player == 0], batch.state.ships["cargo"][0]
+        for slot, why in zip(rows.slot, bot.explain(batch.sight, rows, actions[: len(rows)]), strict=True):
+            if "hunt a laden rival" in why.text:
+                assert cargo[0, slot - FIRST_SHIP] < cargo[1].max()
+                hunters += 1
+    assert hunters
 
 
 @pytest.mark.parametrize("players", [1, 2, 4])

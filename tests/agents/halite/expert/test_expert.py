@@ -107,7 +107,7 @@ def test_each_reason_names_the_action_taken_and_explaining_changes_nothing():
 
 def test_a_ship_that_says_it_hunts_is_lighter_than_some_rival():
     hunters = 0
-    for batch, actions, bot in islice(turns("halite:turns=120", ["expert:hunting=0.25", "ga"]), 60, None, 4):
+    for batch, actions, bot in islice(turns("halite", ["expert:hunting=1", "ga"]), 40, 100, 2):
         rows, cargo = batch.rows[batch.rows.player == 0], batch.state.ships["cargo"][0]
         for slot, why in zip(rows.slot, bot.explain(batch.sight, rows, actions[: len(rows)]), strict=True):
             if "hunt a laden rival" in why.text:

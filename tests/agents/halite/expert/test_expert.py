@@ -2,6 +2,7 @@ import copy
 import re
 from collections import Counter
 from dataclasses import fields
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from agents.halite.expert.bot import ExpertBot
 from envs.core.grid import DX, DY
 from envs.core.match.agent_batch import AgentBatch
 from envs.core.seeds import FIRST_VALIDATION_SEED
-from envs.halite.state import CONSTRUCT, SHIPYARD, SPAWN, STAY
+from envs.halite.state import CONSTRUCT, FIRST_SHIP, SHIPYARD, SPAWN, STAY
 
 
 def turns(spec, names, games=1, seed=FIRST_VALIDATION_SEED):
@@ -61,7 +62,7 @@ def test_its_actions_are_legal_and_its_ships_meet_only_on_its_structures_at_the_
 def test_alone_it_builds_dropoffs_and_brings_its_cargo_home():
     *_, (batch, _, _) = turns("halite:players=1,size=40", ["expert"], games=3)
     assert batch.state.games["dropoffs"].all()
-    assert batch.state.ships["cargo"].sum() < 0.04 * batch.state.players["bank"].sum()
+    assert batch.state.ships["cargo"].sum() < 0.01 * batch.state.players["bank"].sum()
 
 
 @pytest.mark.parametrize("names", [["expert", "ga"], ["expert", "ga", "ga", "ga"]])
@@ -104,7 +105,18 @@ def test_each_reason_names_the_action_taken_and_explaining_changes_nothing():
     assert len(causes) == 5
 
 
-@pytest.mark.parametrize("players", [2, 4])
+def test_a_ship_that_says_it_hunts_is_lighter_than_some_rival():
+    hunters = 0
+    for batch, actions, bot in islice(turns("halite", ["expert:hunting=1", "ga"]), 40, 100, 2):
+        rows, cargo = batch.rows[batch.rows.player == 0], batch.state.ships["cargo"][0]
+        for slot, why in zip(rows.slot, bot.explain(batch.sight, rows, actions[: len(rows)]), strict=True):
+            if "hunt a laden rival" in why.text:
+                assert cargo[0, slot - FIRST_SHIP] < cargo[1].max()
+                hunters += 1
+    assert hunters
+
+
+@pytest.mark.parametrize("players", [1, 2, 4])
 def test_every_parameter_can_be_tuned_around_its_default(players):
     ranges, bot = ExpertBot.search_ranges(), agents.load("expert", envs.scenario("halite", players=players))
     for field in fields(bot.settings):

@@ -39,7 +39,7 @@ _DX, _DY = np.array([*DX, 0]), np.array([*DY, 0])
 _STOP, _STOP_YIELD = 3, 2.3  # a stop of three turns yields 2.3 times as much as its first turn
 _FADING = 0.85 ** np.arange(RADIUS + 1)  # how much of a cell's inspiration is expected to last until then
 
-new_canvas, refresh = compact.new_canvas, compact.refresh
+new_canvas, refresh, refresh_for = compact.new_canvas, compact.refresh, compact.refresh_for
 
 
 def layout(config: Config) -> Layout:

@@ -36,7 +36,7 @@ def fraction(key: Key) -> float:
 
 @kernel
 def legal_choice(mask: Array, key: Key) -> int:
-    """Map a key to one of the actions that a mask allows, uniformly."""
+    """Map a key to one of the actions that a mask allows, uniformly, or to 0 if it allows none."""
     count = 0
     for index in range(len(mask)):
         count += mask[index]
@@ -44,4 +44,4 @@ def legal_choice(mask: Array, key: Key) -> int:
     for index in range(len(mask)):  # without a branch, because the CPU cannot predict a random choice
         count += mask[index]
         action += count <= skipped
-    return action
+    return action if count else 0

@@ -30,6 +30,8 @@ Trainer = TypeVar("Trainer", bound=Callable[..., Path])
 
 _INTERFACE = "GLOO_SOCKET_IFNAME"
 _EXIT_SECONDS = 5.0
+_READY = b"contestgym is ready\n"
+"""Ends what a process has printed while it started. From then on its pipes carry only the signals of sums."""
 
 
 def data_parallel(train: Trainer) -> Trainer:
@@ -83,17 +85,22 @@ def _local_group(train: Callable[..., Path], config: PPOConfig) -> Iterator[None
         for index in range(1, config.jobs):
             with (folder / f"{index}.log").open("wb") as log:
                 command = [sys.executable, "-m", __name__, name, str(index), str(os.getpid())]
-                other = subprocess.Popen(command, env=environment, stdin=PIPE, stdout=PIPE, stderr=log)
+                other = subprocess.Popen(
+                    command, bufsize=0, env=environment, stdin=PIPE, stdout=PIPE, stderr=log
+                )
             others[index] = stack.enter_context(other)
-            pipes.append((cast(IO[bytes], other.stdout).fileno(), cast(IO[bytes], other.stdin).fileno()))
+            pipes.append((cast(IO[bytes], other.stdout), cast(IO[bytes], other.stdin)))
             stack.callback(other.kill)
         try:
             # Joining would wait half an hour for a process that has failed to start.
-            if not all(os.read(pipe, 1) for pipe, _ in pipes):
+            if not all(any(line.endswith(_READY) for line in pipe) for pipe, _ in pipes):
                 raise ProcessLost("another process of this run did not start")
-            with _on_loopback(folder, 0, config.jobs), _sharing_memory(folder, 0, pipes):
+            descriptors = [(reading.fileno(), writing.fileno()) for reading, writing in pipes]
+            with _on_loopback(folder, 0, config.jobs), _sharing_memory(folder, 0, descriptors):
                 yield
         except ProcessLost as error:
+            for _, pipe in pipes:  # the healthy processes then end too
+                pipe.close()
             raise ProcessLost(_cause(others, folder) or error) from None
 
 
@@ -144,7 +151,7 @@ def _follow(folder: Path, index: int, parent: int) -> None:
     os.dup2(2, 1)
     load_plugins()
     train, config = pickle.loads((folder / "work").read_bytes())
-    os.write(to_first, b".")
+    os.write(to_first, _READY)
     with (
         _on_loopback(folder, index, config.jobs),
         _sharing_memory(folder, index, [(from_first, to_first)]),

@@ -22,8 +22,9 @@ class AgentThreads:
     """
 
     def __init__(self, agent: Agent, games: int, threads: int) -> None:
-        is_threaded = isinstance(agent, ThreadedAgent) and agent.can_use_threads()
         self._agent: Any = agent
+        # Not `isinstance`, by which a wrapper would pass for the bot that it delegates to.
+        is_threaded = issubclass(type(agent), ThreadedAgent) and self._agent.can_use_threads()
         self._games = games
         self._splitter = Splitter(games, threads if is_threaded else 1)
         self._copies: list[Agent] = []

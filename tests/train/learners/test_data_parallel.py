@@ -79,6 +79,14 @@ def test_the_processes_share_the_final_evaluation_and_get_the_scores_of_one(unbr
     assert json.loads((folder / EVALUATION).read_text()) == json.loads(json.dumps(comparison.summary(alone)))
 
 
+def test_what_a_process_prints_while_it_starts_changes_no_weight(unbroken, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('a banner\\nand more', end='', flush=True)")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert weights(ppo.train(runs.config("ppo", out=tmp_path / "run", jobs=2, **SETTINGS))) == weights(
+        unbroken[0]
+    )
+
+
 def test_torchrun_gives_the_weights_that_jobs_gives(unbroken, tmp_path):
     config = runs.config("ppo", **SETTINGS)
     flags = flag_words(recipes.flags_of(config))

@@ -208,3 +208,19 @@ def test_a_built_in_bot_decides_on_several_threads_and_a_users_subclass_on_one(m
         )
         assert len(shown[-1]) == games_in_a_call
     assert_same(*histories)
+
+
+def test_a_wrapper_that_delegates_to_a_built_in_bot_decides_for_every_game(monkeypatch):
+    class Wrapper:
+        def __getattr__(self, name):
+            return getattr(bot, name)
+
+        def act(self, sight, rows):
+            shown.append({*rows.game})
+            return bot.act(sight, rows)
+
+    split_every_step(monkeypatch)
+    bot, shown, wrapper = agents.load("random", envs.scenario("snake")), [], Wrapper()
+    wrapper.options, wrapper.start = bot.options, bot.start
+    play_randomly(envs.batch("snake", 6, seed=3, opponents=wrapper, threads=3), 9)
+    assert shown[-1] == {*range(6)}

@@ -67,7 +67,7 @@ class ThreadedAgent(Protocol):
     """An `Agent` whose kernels can decide for different games on several threads at once."""
 
     def can_use_threads(self) -> bool:
-        """Return whether `copy_for_thread` may be called. If so, only the first `act` may replace `memory`."""
+        """Return whether `copy_for_thread` may be called. If so, only a first `act` may replace `memory`."""
 
     def copy_for_thread(self) -> Agent:
         """Return a copy of the started agent that shares its `memory`, and has its own scratch space."""

@@ -1,7 +1,7 @@
 """Lets an agent decide for several ranges of games at once."""
 
 from bisect import bisect_left
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class AgentThreads:
     """
 
     def __init__(self, agent: Agent, games: int, threads: int) -> None:
-        self._agent: Any = agent
+        self._agent = cast(Any, agent)
         # Not `isinstance`, by which a wrapper would pass for the bot that it delegates to.
         is_threaded = issubclass(type(agent), ThreadedAgent) and self._agent.can_use_threads()
         self._games = games

@@ -46,7 +46,7 @@ def choose(ways: int, bits: int) -> int:
 
 
 @kernel
-def survey(board: Board, index: int, style: Record) -> tuple[int, int, int]:
+def fight_ways(board: Board, index: int, style: Record) -> tuple[int, int, int]:
     """Look at the enemies nearby.
 
     Returns the ways that fights call for, or `NO_RULE`; the ways to avoid; and whether the first is a flight.

@@ -216,7 +216,7 @@ def _roll_out(
             index = mover(games, _PLAYED)
             bits = signed(dice >> unsigned(16 * index) & unsigned(0xFFFF))
             style = scratch.styles[OWN if index == player else CALM + (bold >> index & 1)]
-            ways, avoided, is_flight = policy.survey(board, index, style)
+            ways, avoided, is_flight = policy.fight_ways(board, index, style)
             if index == player and has_goal:
                 pursued, has_goal = _pursue(bot, board, player, plan, played)
                 if pursued != NO_RULE and (not is_flight or played < bot.commitment):

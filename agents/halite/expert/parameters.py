@@ -143,7 +143,7 @@ class Parameters:
     """A hunter may be this many steps farther than its prey from the prey's home."""
 
     # Ships and dropoffs
-    haul: Annotated[Weight, Search(1, 3.2)] = 1.8
+    haul: Annotated[Weight, Search(0.5, 3.2)] = 1.8
     """The cargo that each halite on the map is expected to yield."""
     dregs: Annotated[Amount, Search(0, 30)] = 5.8
     """The halite of a cell that is not expected to be mined."""
@@ -179,8 +179,9 @@ class Parameters:
     """The fleet saves for that dropoff when a full ship could be there in so many turns."""
 
 
-ONE_PLAYER = {"recall_queue": 0.25}
-"""The default that differs without rivals. No ship sinks then, and a structure takes only four in a turn."""
+ONE_PLAYER = {"haul": 0.7, "site_above": 200.0, "recall_queue": 0.25}
+"""The defaults that differ without rivals. A new ship or dropoff then takes halite only from its own fleet,
+and all ships live to queue for the structures at the end."""
 
 FOUR_PLAYERS = {
     "stay_bias": 1.15,

@@ -59,10 +59,19 @@ def test_its_actions_are_legal_and_its_ships_meet_only_on_its_structures_at_the_
             assert batch.state.rules["turn_limit"][game] - batch.state.games["turn"][game] < 30
 
 
-def test_alone_it_builds_dropoffs_and_brings_its_cargo_home():
+def test_alone_it_builds_dropoffs_on_rich_maps_and_brings_its_cargo_home():
     *_, (batch, _, _) = turns("halite:players=1,size=40", ["expert"], games=3)
-    assert batch.state.games["dropoffs"].all()
+    assert batch.state.games["dropoffs"].any()
     assert batch.state.ships["cargo"].sum() < 0.01 * batch.state.players["bank"].sum()
+
+
+@pytest.mark.parametrize("size", [20, 32, 48])
+def test_alone_it_banks_more_than_the_rule_bot(size):
+    banks = []
+    for name in "expert", "rule":
+        *_, (batch, _, _) = turns(f"halite:players=1,size={size}", [name], games=6)
+        banks.append(batch.state.players["bank"].sum())
+    assert banks[0] > banks[1]
 
 
 @pytest.mark.parametrize("names", [["expert", "ga"], ["expert", "ga", "ga", "ga"]])

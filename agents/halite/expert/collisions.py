@@ -1,7 +1,7 @@
 """What a collision with a rival ship is worth: both ships and both cargoes, and who will mine the wreck."""
 
 from envs.core.kernel import Record, kernel
-from envs.core.kernel.scalars import clamp
+from envs.halite.features.control import edge
 from envs.halite.state import NOBODY
 
 
@@ -9,8 +9,7 @@ from envs.halite.state import NOBODY
 def wreck_share(cell: Record, own_weight: float, rival_weight: float, params: Record) -> float:
     """Return the fleet's share of a wreck, once the two ships with these weights have sunk."""
     friends, rivals = max(cell.friends - own_weight, 0.0), max(cell.rivals - rival_weight, 0.0)
-    edge = params.control_gain * (friends - rivals) / (friends + rivals + params.control_doubt)
-    return 0.5 + 0.5 * clamp(edge, -1.0, 1.0)
+    return 0.5 + 0.5 * edge(friends, rivals, params.control_gain, params.control_doubt)
 
 
 @kernel

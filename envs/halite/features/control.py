@@ -44,10 +44,15 @@ def control(state: State, game: int, player: int, x: int, y: int) -> tuple[float
 
 
 @kernel
+def edge(friends: float, rivals: float, gain: float, doubt: float) -> float:
+    """Return a player's lead in the control of a cell, from -1 to 1. `doubt` is control that nobody has."""
+    return clamp(gain * (friends - rivals) / (friends + rivals + doubt), -1.0, 1.0)
+
+
+@kernel
 def wreck_share(state: State, game: int, player: int, cell: Record, friends: float, rivals: float) -> float:
     """Return a player's share of a wreck on a cell, given the control of the ships that stay afloat."""
     if cell.owner != NOBODY:  # the cargo goes straight to its bank
         return 1.0 if cell.owner == player else 0.0
-    edge = clamp(_GAIN * (friends - rivals) / (friends + rivals + _DOUBT), -1.0, 1.0)
     turns_left = state.rules[game].turn_limit - state.games[game].turn
-    return 0.5 + 0.5 * edge * min(turns_left / SALVAGE_TURNS, 1.0)
+    return 0.5 + 0.5 * edge(friends, rivals, _GAIN, _DOUBT) * min(turns_left / SALVAGE_TURNS, 1.0)

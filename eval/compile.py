@@ -1,7 +1,7 @@
 """Compile ahead of time, for a container image or for a cluster whose jobs should not each wait for that.
 
-With no flags it compiles every scenario, view and built-in agent, on all cores. The code goes where later
-runs look for it: into NUMBA_CACHE_DIR if that is set. It fits only machines with the same kind of CPU.
+With no flags it compiles every scenario, view, simulator and built-in agent, on all cores. The code goes
+where later runs look for it: into NUMBA_CACHE_DIR if that is set. It fits only the same kind of CPU.
 
 Examples:
     python -m eval.compile
@@ -9,7 +9,9 @@ Examples:
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
+from envs.core.settings import between
 from eval import workers
 from eval.cli import command
 
@@ -24,7 +26,7 @@ class CompileConfig:
     """The views, each for every interface; by default all."""
     training: bool = True
     """Also compile what default runs of train.dqn and train.ppo need."""
-    jobs: workers.Jobs = workers.ALL
+    jobs: Annotated[int, between(workers.ALL, workers.MAX_JOBS)] = workers.ALL
     """Worker processes; -1 is one for each core."""
 
 

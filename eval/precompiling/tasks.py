@@ -21,6 +21,7 @@ from envs.core.match import Match
 from envs.core.observer import Observer
 from envs.core.process.pool import run_all
 from envs.core.scenario import Scenario
+from envs.core.simulator import Simulator
 from eval.workers import Workers
 
 _SHORT_RUN = (
@@ -47,6 +48,7 @@ def stages(
             viewed.append(
                 Task(f"{scenario.name} with the view {view}", partial(_view, scenario.replace(view=view)))
             )
+        viewed.append(Task(f"the simulator of {scenario.name}", partial(_simulator, scenario)))
         for name in built_in(scenario) if names is None else names:
             check_name(name, scenario)
             played.append(Task(f"{name} in {scenario.name}", partial(_agent, scenario, name)))
@@ -84,6 +86,17 @@ def _view(scenario: Scenario) -> None:
     env.step(env.action_space.sample())
     envs.parallel_env(scenario.spec).reset()
     envs.aec_env(scenario.spec).reset()
+
+
+def _simulator(scenario: Scenario) -> None:
+    """Search from a game, and start one from a position."""
+    batch, simulator = envs.batch(scenario.spec, threads=1), Simulator(scenario, 2)
+    simulator.determinize(batch.sight, 0, 0)
+    simulator.step(simulator.rows.mask.argmax(1))
+    simulator.copy(0)
+    simulator.rollout(1)
+    simulator.scores.sum()
+    batch.reset(position={} if scenario.game.contents else batch.position())
 
 
 def _agent(scenario: Scenario, name: str) -> None:

@@ -20,6 +20,13 @@ games = gymnasium.make_vec("envs:contestgym/Snake-v0", 3, opponents="random")
 games.reset()
 games.step(games.action_space.sample())
 envs.parallel_env("snake:players=3").reset()
+batch, simulator = envs.batch("snake", position={"food": [(3, 3)]}), envs.simulator("snake", games=5)
+simulator.determinize(batch.sight, 0, 1, seed=batch.rows.dice[0])
+simulator.load(batch.position(), into=[1, 2])
+simulator.copy([0, 0, 1, 1, 2])
+simulator.step([0] * len(simulator.rows))
+simulator.rollout(3)
+simulator.ranks
 """
 
 
@@ -29,7 +36,7 @@ def test_after_compiling_ahead_nothing_is_left_to_compile(tmp_path, monkeypatch)
     flags = ["--env", "snake", "--agents", "random", "--views", "compact", "--no-training", "--jobs", "1"]
     done = subprocess.run([sys.executable, "-m", "eval.compile", *flags], capture_output=True, text=True)
     assert (
-        done.stdout.splitlines()[-2:] == ["3 of 3: random in snake", "All is compiled."] and not done.stderr
+        done.stdout.splitlines()[-2:] == ["4 of 4: random in snake", "All is compiled."] and not done.stderr
     )
     compiled = set(tmp_path.rglob("*.nbc"))
     subprocess.run([sys.executable, "-c", USES], check=True)

@@ -37,4 +37,6 @@ def _by_suffix(path: Path) -> Scenario:
             if replays.suffix in map(str.lower, path.suffixes):
                 return scenario
             suffixes.append(replays.suffix)
-    raise InputError(f"{path} does not end in {', '.join(suffixes)}: name its game with --env")
+    raise InputError(
+        f"{path} does not end in {', '.join(suffixes)}: rename it, or in eval.watch name its game with --env"
+    )

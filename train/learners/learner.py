@@ -81,10 +81,9 @@ class Learner:
         if self.network.is_recurrent and config.symmetry == "augment":
             raise InputError("--symmetry augment would turn the board under the memory of the network gru")
         if config.games < (least := len(self.scenarios) * config.processes * config.matches):
-            shared = (
-                f"{len(self.scenarios)} scenarios" if least == len(self.scenarios) else f"{least} matches"
-            )
-            raise InputError(f"--games {config.games} is too few for {shared}")
+            factors = {"--mix": len(self.scenarios), "--jobs": config.processes, "--overlap": config.matches}
+            flags = " and ".join(flag for flag, factor in factors.items() if factor > 1)
+            raise InputError(f"--games {config.games} is too few: with {flags} it must be at least {least}")
         self.group = Group.of(config.processes)
         for name in config.opponents:
             check_name(name, scenario, [SELF])

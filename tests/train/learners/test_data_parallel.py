@@ -21,6 +21,7 @@ from tests.train.runs import weights
 from train import ppo, recipes
 from train.config import PPOConfig
 from train.learners.group import Group, ProcessLost
+from train.learners.learner import Learner, training_scenario
 from train.learners.optimiser import Optimiser
 from train.runs import checkpoint
 from train.runs.run import EVALUATION, flag_words
@@ -70,6 +71,11 @@ def test_a_dead_process_ends_the_run_in_one_line_and_resuming_loses_nothing(unbr
     with pytest.raises(InputError, match="--jobs cannot change"):
         ppo.train(PPOConfig(resume=tmp_path, jobs=3))
     assert weights(runs.resume("ppo", tmp_path)) == weights(unbroken[0])
+
+
+def test_fewer_games_than_processes_are_refused():
+    with pytest.raises(InputError, match=r"^--games 3 is too few: with --jobs and --overlap .* at least 4$"):
+        Learner(config := PPOConfig(games=3, jobs=2, overlap=True), training_scenario(config))
 
 
 def test_the_processes_share_the_final_evaluation_and_get_the_scores_of_one(unbroken, tmp_path):

@@ -116,7 +116,7 @@ def _spans(elos: Sequence[Estimate]) -> list[list[float]]:
 def _notes(setup: LeagueSetup, standings: Sequence[Standing]) -> list[str]:
     seeds, notes = seed_ranges.parse(setup.seeds), []
     if len(seeds) < _FEW_SEEDS:
-        notes.append(f"With fewer than {_FEW_SEEDS} seeds, the intervals are too narrow.")
+        notes.append(f"With fewer than {_FEW_SEEDS} seeds, the intervals understate the uncertainty.")
     if _has_several_seats(standings):
         notes.append(
             "There are fewer entrants than seats, so some took several in a game. "

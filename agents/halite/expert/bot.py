@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.halite.base import HaliteBot
 from agents.halite.expert import economy, goals, maps, matching, reasons, rivals, routes
-from agents.halite.expert.parameters import FOUR_PLAYERS, ONE_PLAYER, Parameters
+from agents.halite.expert.parameters import FOUR_PLAYERS, LARGE_MAP, ONE_PLAYER, Parameters
 from agents.halite.expert.scratch import BUILD, Scratch, new_scratch
 from envs.core.agent import Explanation
 from envs.core.kernel import Array, Compiled, Record, kernel, record
@@ -45,7 +45,9 @@ class ExpertBot(HaliteBot):
     Parameters = Parameters
 
     def __init__(self, scenario: Scenario, /, **settings: Any) -> None:
-        super().__init__(scenario, **{1: ONE_PLAYER, 4: FOUR_PLAYERS}.get(scenario.seats, {}) | settings)
+        by_size = LARGE_MAP if scenario.config.width * scenario.config.height > 32 * 32 else {}
+        by_players = {1: ONE_PLAYER, 4: FOUR_PLAYERS}.get(scenario.seats, {})
+        super().__init__(scenario, **by_size | by_players | settings)
 
     def start(self, games: int) -> None:
         super().start(games)

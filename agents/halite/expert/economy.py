@@ -66,6 +66,7 @@ def _best_site(scratch: Scratch, rules: Record, last_site: int, params: Record) 
         if cell.steps <= params.site_near or cell.owner != NOBODY or cell.ship >= fleet.own:
             continue
         score = cell.area * min((cell.steps - params.site_near) / params.site_spacing, params.site_far)
+        score /= 1 + params.site_remote * max(cell.steps - params.site_reach, 0.0)
         score *= (cell.friends + params.site_alone) / (cell.friends + 1 + params.site_rivals * cell.rivals)
         score *= (rules.dropoff_cost + 1) / (max(rules.dropoff_cost - cell.halite, 0.0) + 1)
         score *= params.site_loyalty if index == last_site else 1.0
@@ -93,4 +94,5 @@ def spend(scratch: Scratch, rules: Record, bank: int, params: Record) -> None:
             kept = max(rules.dropoff_cost - LADEN * fleet.hold - site.halite, 0.0)
     fleet.wants_ship = fleet.ship_worth > rules.ship_cost
     fleet.spawns = fleet.wants_ship and bank - kept >= rules.ship_cost
+    fleet.affordable = (bank - kept) / rules.ship_cost
     fleet.saves = fleet.wants_ship and bank >= rules.ship_cost and not fleet.spawns

@@ -151,6 +151,8 @@ class Parameters:
     """The share of the fleet's present rate that a new ship is expected to keep up."""
     spawn_priority: Annotated[Weight, Search(0.2, 4)] = 0.89
     """The turns that a ship should give up to let a new one be spawned."""
+    spawn_queue: Annotated[Weight, Search(0, 2)] = 0.0
+    """What is added to those turns for each further ship that the bank could pay for."""
     first_site_ships: Annotated[Amount, Search(7, 20)] = 13.0
     """The ships that the fleet needs for its first dropoff."""
     site_ships: Annotated[Amount, Search(5, 18)] = 13.0
@@ -165,6 +167,10 @@ class Parameters:
     """It has its plain score this many steps farther away."""
     site_far: Annotated[Weight, Search(0.9, 2.2)] = 1.1
     """The most that a yet greater distance multiplies its score by."""
+    site_reach: Annotated[Amount, Search(10, 25)] = 16.0
+    """A site scores less if it is more than so many steps from every own structure."""
+    site_remote: Annotated[Weight, Search(0, 0.1)] = 0.0
+    """What each further step adds to the divisor of its score."""
     site_alone: Annotated[Weight, Search(0.2, 1)] = 0.6
     """The factor on a site that no own ship is near."""
     site_rivals: Annotated[Weight, Search(0, 0.6)] = 0.18
@@ -178,6 +184,22 @@ class Parameters:
     saving_turns: Annotated[Amount, Search(6, 26)] = 13.0
     """The fleet saves for that dropoff when a full ship could be there in so many turns."""
 
+
+LARGE_MAP = {
+    "stay_bias": 1.55,
+    "occupied": 0.98,
+    "leftover": 0.76,
+    "return_rate": 0.35,
+    "migration": 8.6,
+    "recall": 2.6,
+    "homing": 2.3,
+    "spawn_queue": 0.87,
+    "site_turns": 82.0,
+    "site_far": 1.5,
+    "site_remote": 0.04,
+}
+"""The defaults that differ on maps with more cells than 32x32. The richest site can then be too far away,
+and a fleet that unloads at the shipyard can keep it from spawning. The two tables below override this one."""
 
 ONE_PLAYER = {"haul": 0.7, "site_above": 200.0, "recall_queue": 0.25}
 """The defaults that differ without rivals. A new ship or dropoff then takes halite only from its own fleet,

@@ -19,6 +19,7 @@ from agents.halite.expert.scratch import (
 from envs.core.grid import EAST, NORTH, SOUTH, WEST, offset
 from envs.core.kernel import Record, kernel, rare_kernel
 from envs.core.kernel.indices import around, as_index
+from envs.core.kernel.scalars import clamp
 from envs.halite.state import STAY
 
 
@@ -84,7 +85,9 @@ def price_moves(scratch: Scratch, radius: int, params: Record) -> None:
             _add_gifts(scratch, index, radius, params)
     # The shipyard is one more unit. Its first option is to spawn, and all others are to wait.
     shipyard = scratch.structures[0].cell
-    matching.costs[fleet.own], matching.wanted[fleet.own] = params.spawn_priority * fleet.rate, ALONE
+    # Waiting also delays the later ships that the bank could pay for already.
+    priority = params.spawn_priority + params.spawn_queue * clamp(fleet.affordable - 1, 0.0, 10.0)
+    matching.costs[fleet.own], matching.wanted[fleet.own] = priority * fleet.rate, ALONE
     matching.wanted[fleet.own, 0] = shipyard
     matching.costs[fleet.own, 0] = 0.0 if fleet.spawns else np.inf
 

@@ -43,6 +43,7 @@ FLEET = record(
     mean=np.float64,  # the mean halite of a cell
     mean_area=np.float64,  # the mean `area` of a cell
     ship_worth=np.float64,  # what one more ship would add to its lead by the end
+    affordable=np.float64,  # the ships that its bank could pay for, beside the planned dropoff
     salvage=np.float64,  # what each halite of a wreck yields to the ships that mine it
     rivalry=np.float64,  # the weight of one rival's gains against its own
     hold=np.float64,  # the cargo of a full ship

@@ -65,6 +65,13 @@ def test_alone_it_builds_dropoffs_on_rich_maps_and_brings_its_cargo_home():
     assert batch.state.ships["cargo"].sum() < 0.01 * batch.state.players["bank"].sum()
 
 
+def test_on_a_large_map_it_does_not_wait_for_a_site_that_is_out_of_reach():
+    batch, _, _ = next(islice(turns("halite:size=64", ["expert"] * 2, games=8), 200, None))
+    owners = batch.state.cells["owner"]
+    for player in range(2):
+        assert ((owners == player).sum(axis=(1, 2)) > 1).all()
+
+
 @pytest.mark.parametrize("size", [20, 32, 48])
 def test_alone_it_banks_more_than_the_rule_bot(size):
     banks = []
@@ -125,8 +132,10 @@ def test_a_ship_that_says_it_hunts_is_lighter_than_some_rival():
     assert hunters
 
 
+@pytest.mark.parametrize("size", [32, 64])
 @pytest.mark.parametrize("players", [1, 2, 4])
-def test_every_parameter_can_be_tuned_around_its_default(players):
-    ranges, bot = ExpertBot.search_ranges(), agents.load("expert", envs.scenario("halite", players=players))
+def test_every_parameter_can_be_tuned_around_its_default(players, size):
+    scenario = envs.scenario("halite", players=players, size=size)
+    ranges, bot = ExpertBot.search_ranges(), agents.load("expert", scenario)
     for field in fields(bot.settings):
         assert ranges[field.name].low <= getattr(bot.settings, field.name) <= ranges[field.name].high
